@@ -1,0 +1,1 @@
+"""Repair the tags of a photo collection."""

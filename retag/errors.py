@@ -1,0 +1,35 @@
+"""The failures that a user is told of in one line, with no traceback."""
+
+from importlib import import_module
+from types import ModuleType
+
+
+class RetagError(Exception):
+    """The work cannot be done. The message names the cause and, where there is one, the cure."""
+
+
+class UsageError(RetagError):
+    """The options contradict each other, or ask for something that does not exist."""
+
+
+class UnreadablePhoto(RetagError):
+    """One photo cannot be read. A run names it and goes on."""
+
+
+class MissingExtra(RetagError):
+    """An optional dependency is not installed."""
+
+    def __init__(self, extra: str, purpose: str) -> None:
+        super().__init__(extra, purpose)
+
+    def __str__(self) -> str:
+        extra, purpose = self.args
+        return f"{purpose} needs the {extra} extra: pip install '.[{extra}]' in retag's folder"
+
+
+def require(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import an optional dependency, or say which extra brings it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise MissingExtra(extra, purpose) from None

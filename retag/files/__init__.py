@@ -1,0 +1,1 @@
+"""Everything that touches a disk: sources, outputs and the artifact store."""

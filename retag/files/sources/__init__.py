@@ -1,0 +1,1 @@
+"""What users bring: photos, keywords, tables, features and ground truth."""

@@ -1,0 +1,1 @@
+"""The work folder: artifacts, settings and verdicts."""

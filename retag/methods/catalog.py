@@ -1,0 +1,48 @@
+"""The scoring methods, as data. Importing this loads none of them."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+PAPER_GRID = (2**-3, 2**-1, 2.0, 8.0, 32.0)
+
+
+@dataclass(frozen=True)
+class Method:
+    score: str
+    """`module:function` in this package, called as `function(problem, **parameters)`."""
+    parameters: tuple[str, ...] = ()
+    """The settings that the function takes, by name."""
+    grid: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """The values of those that `retag compare` searches."""
+    features: bool = False
+    """Reads the features themselves, be they word counts or embeddings."""
+    graphs: Literal["per tag", "shared"] | None = None
+    """Reads the graphs of (19), which need word counts."""
+    similarity: bool = False
+    """Reads the tag similarity."""
+    divisible: bool = False
+    """Can be solved one group of tags at a time."""
+    predict: str | None = None
+    """`module:function`, called as `function(model, features, given)` to score new photos."""
+
+
+_BOTH = {"alpha": PAPER_GRID, "beta": PAPER_GRID}
+_COUPLED = ("alpha", "beta", "solver")
+
+METHODS = {
+    "learn": Method("learning:learn", features=True, predict="learning:predict"),
+    "tcrt": Method(
+        "propagation:propagate", _COUPLED, _BOTH, graphs="per tag", similarity=True, divisible=True
+    ),
+    "ncrt": Method(
+        "propagation:propagate", _COUPLED, _BOTH, graphs="shared", similarity=True, divisible=True
+    ),
+    "srt": Method(
+        "propagation:propagate",
+        ("beta", "solver"),
+        {"beta": PAPER_GRID},
+        graphs="per tag",
+        divisible=True,
+    ),
+    "tags-only": Method("propagation:propagate", _COUPLED, _BOTH, similarity=True, divisible=True),
+}

@@ -1,0 +1,59 @@
+"""What every scoring method is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+from scipy import sparse
+
+if TYPE_CHECKING:
+    from retag.methods.graphs.laplacians import Laplacians
+
+
+class Matrix(Protocol):
+    """A table that is read and written by slices: an array, or one that stays on disk."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @property
+    def dtype(self) -> np.dtype: ...
+    def __getitem__(self, index: Any, /) -> Any: ...
+    def __setitem__(self, index: Any, value: Any, /) -> None: ...
+
+
+def in_memory(shape: tuple[int, int]) -> Matrix:
+    return np.zeros(shape, np.float32)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """n pictures and m tags. A method gets the optional parts that the catalog lists for it."""
+
+    given: sparse.csr_array
+    """n×m float32, 1 where the owner gave the tag or a review confirmed it: the papers' Ŷ."""
+    features: Matrix | None = None
+    """n×d. Integers are word counts, floats are embeddings."""
+    similarity: np.ndarray | None = None
+    """m×m, the tag similarity S of (3), with a zero diagonal."""
+    graphs: "Laplacians | None" = None
+    """The photo graphs of (19) and the weights V of (20)."""
+    verdicts: sparse.csr_array | None = None
+    """n×m int8, +1 where a review confirmed the tag and −1 where it denied it."""
+    names: np.ndarray | None = None
+    """m×d, the tags' names in the space of the features, if the backbone reads text."""
+    allocate: Callable[[tuple[int, int]], Matrix] = in_memory
+    """Makes the float32 score matrix, for methods that fill it block by block. Call it once."""
+    seed: int = 0
+    jobs: int = 1
+
+
+@dataclass(frozen=True)
+class Solution:
+    scores: Matrix
+    """n×m, finite; higher is likelier."""
+    objective: list[float] = field(default_factory=list)
+    """The objective at the start and after each iteration; empty for a direct method."""
+    converged: bool = True
+    model: dict[str, np.ndarray] = field(default_factory=dict)
+    """Numeric arrays that are stored with the scores, for deciding and for new photos."""

@@ -1,0 +1,1 @@
+"""One module a stage: read artifacts, call a method, write an artifact."""
