@@ -1,0 +1,188 @@
+"""Tags from a table: CSV, TSV or JSON Lines, with a row for each tag or for each photo."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from retag.errors import RetagError
+from retag.files import limits
+from retag.files.sources.keyword import Keyword, fold
+from retag.files.sources.keywords import distinct, keyword, tidy
+from retag.files.sources.rows import commonest, parse_rows, read_rows, read_text, read_word_list
+from retag.files.sources.suffixes import PHOTO_SUFFIXES
+
+__all__ = ["match_photos", "read_rows", "read_tag_table", "read_word_list"]
+
+Entry = tuple[str, list[str]]
+"""A photo's name and some of its tags."""
+
+_PHOTO = re.compile(r"(photo|image|img|picture|(source)?file)s?(name|path|id)?|path|name|id")
+_ONE_TAG = re.compile(r"(tag|keyword|label)(name|\d*)|(tags|keywords|labels)\d+")
+_TAG_LIST = re.compile(r"tags|keywords|labels|subject|(tag|keyword)list")
+_QUOTED_TAG = r'"((?:[^"]|"")*)"'
+
+
+def read_tag_table(path: Path) -> dict[str, list[Keyword]]:
+    """Each photo that the table names, as it names it, with its tags. They are all flat."""
+    text = read_text(path)
+    is_json = text.lstrip().startswith(("{", "[{", "[\n"))
+    entries = _from_json(text, path) if is_json else _from_rows(parse_rows(text, path), path)
+    table: dict[str, list[Keyword]] = defaultdict(list)
+    for photo, cells in entries:
+        tags = list(filter(None, map(tidy, cells)))
+        if tags and not photo:
+            raise RetagError(f"{path}: the row with the tag {tags[0][:40]!r} names no photo")
+        if any(len(tag) > limits.TAG_CHARACTERS for tag in tags):
+            raise RetagError(
+                f"{path}: a tag of {photo} is over {limits.TAG_CHARACTERS:,} characters long"
+            )
+        if photo:
+            table[photo].extend(keyword((tag,)) for tag in tags)
+    return {photo: distinct(keywords) for photo, keywords in table.items()}
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell.lower())
+
+
+def _photo_column(headings: list[str]) -> int | None:
+    """`name` and `id` count only if no column is more plainly the photo's; a path is plainest."""
+    named = [i for i, heading in enumerate(headings) if _PHOTO.fullmatch(heading)]
+    return min(
+        named,
+        key=lambda i: (
+            headings[i].endswith("id"),
+            headings[i] == "name",
+            "path" not in headings[i],
+        ),
+        default=None,
+    )
+
+
+def _from_rows(rows: list[list[str]], path: Path) -> Iterable[Entry]:
+    for top, row in enumerate(rows[:20]):
+        headings = [_heading(cell) for cell in row]
+        photo = _photo_column(headings)
+        if photo is not None and any(map(_is_tag_heading, headings)):
+            body = [other for other in rows[top + 1 :] if other != row]
+            return _under_headings(headings, photo, body, path)
+    if all(PurePosixPath(row[0]).suffix.lower() in PHOTO_SUFFIXES for row in rows):
+        repeated = len({row[0] for row in rows}) < len(rows)
+        if not repeated and all(len(row) <= 2 for row in rows):
+            return _under_headings(["photo", "tags"], 0, rows, path)
+        return [(row[0], row[1:]) for row in rows]
+    raise RetagError(
+        f"{path} needs a row of headings: 'photo', and 'tag' (one a row) or 'tags' (a list). "
+        f"It begins with {', '.join(rows[0])[:60]!r}"
+    )
+
+
+def _is_tag_heading(heading: str) -> bool:
+    return bool(_ONE_TAG.fullmatch(heading) or _TAG_LIST.fullmatch(heading))
+
+
+def _under_headings(
+    headings: list[str], photo: int, rows: list[list[str]], path: Path
+) -> Iterator[Entry]:
+    single = [i for i, heading in enumerate(headings) if _ONE_TAG.fullmatch(heading)]
+    listed = [i for i, heading in enumerate(headings) if _TAG_LIST.fullmatch(heading)]
+    rows = [row + [""] * (len(headings) - len(row)) for row in rows]
+    separator = _list_separator([row[i] for row in rows for i in listed])
+    for row in rows:
+        if "action" in headings and row[headings.index("action")] == "remove":
+            continue  # the table is a tags.csv
+        beyond = row[len(headings) :]
+        if beyond and len(headings) - 1 not in listed:
+            raise RetagError(
+                f"{path}: the row of {row[photo]} has more cells than there are headings. "
+                "Put a tag that holds the separator in quotation marks, or head a list 'tags'"
+            )
+        lists = (tag for i in listed for tag in _split_list(row[i], separator))
+        yield row[photo], [*(row[i] for i in single), *lists, *beyond]
+
+
+def _list_separator(cells: list[str]) -> str:
+    bare = [re.sub(_QUOTED_TAG, "", cell) for cell in cells]
+    return commonest(";," if any("," in cell or ";" in cell for cell in bare) else "|", bare)
+
+
+def _split_list(cell: str, separator: str) -> list[str]:
+    """A tag in quotation marks may hold the separator. A line break separates too."""
+    ends = re.escape(separator) + r"\n"
+    items = re.findall(rf"\s*(?:{_QUOTED_TAG} *(?=[{ends}]|$)|([^{ends}]+))", cell)
+    return [quoted.replace('""', '"') or bare for quoted, bare in items]
+
+
+def _from_json(text: str, path: Path) -> Iterator[Entry]:
+    """Read objects one after another, or in an array, as `exiftool -json` writes them."""
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str)
+    between = re.compile(r"[\s,\[\]]*")
+    position = 0
+    while (start := between.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        try:
+            record, position = decoder.raw_decode(text, start)
+            yield _from_record(record)
+        except (ValueError, RecursionError) as error:
+            line = text.count("\n", 0, start) + 1
+            raise RetagError(f"{path}, line {line}: {getattr(error, 'msg', error)}") from None
+
+
+def _from_record(record: Any) -> Entry:
+    headings = [_heading(name) for name in record] if isinstance(record, dict) else []
+    column = _photo_column(headings)
+    if column is None or not any(map(_is_tag_heading, headings)):
+        raise ValueError('expected an object with "photo" and "tags"')
+    values = list(record.values())
+    tags = []
+    for heading, value in zip(headings, values, strict=True):
+        if isinstance(value, str) and _TAG_LIST.fullmatch(heading):
+            tags += _split_list(value, _list_separator([value]))
+        elif _is_tag_heading(heading):
+            tags += value if isinstance(value, list) else [value]
+    texts = [values[column], *(tag for tag in tags if tag is not None)]
+    if not all(isinstance(text, str) for text in texts):
+        raise ValueError("photos and tags must be text")
+    "".join(texts).encode()  # half of a surrogate pair is no text either
+    return texts[0].strip(), texts[1:]
+
+
+def match_photos(
+    table: dict[str, list[Keyword]], names: Sequence[str], root: Path
+) -> tuple[list[list[Keyword]], list[str]]:
+    """The keywords of each of `names`, and the table's names that fit no one photo.
+
+    A table may use backslashes, another Unicode form or letter case, a path that leads through
+    the folder `root`, or the file's name alone, with or without its suffix.
+    """
+    exact = {name: index for index, name in enumerate(names)}
+    loose = _loose_names(names) if not table.keys() <= exact.keys() else []
+    top = f"/{fold(root.resolve().name)}/"
+    matched: list[list[Keyword]] = [[] for _ in names]
+    unmatched = []
+    for name, keywords in table.items():
+        path = name if name in exact else str(PurePosixPath(name.replace("\\", "/")))
+        folded = fold(path)
+        below = (
+            folded[m.start() + len(top) - 1 :] for m in re.finditer(re.escape(top), f"/{folded}")
+        )
+        fits = (known[form] for form in (folded, *below) for known in loose if form in known)
+        indices = [exact[path]] if path in exact else next(fits, [])
+        if len(indices) == 1:
+            matched[indices[0]] = distinct([*matched[indices[0]], *keywords])
+        else:
+            unmatched.append(name)
+    return matched, unmatched
+
+
+def _loose_names(names: Sequence[str]) -> list[dict[str, list[int]]]:
+    """The photos by folded path, by file name, and by either without its suffix."""
+    forms: list[dict[str, list[int]]] = [defaultdict(list) for _ in range(4)]
+    for index, name in enumerate(map(fold, names)):
+        file = name.rpartition("/")[2]
+        spellings = name, file, name.rpartition(".")[0], file.rpartition(".")[0]
+        for form, spelling in zip(forms, spellings, strict=True):
+            form[spelling].append(index)
+    return forms
