@@ -1,7 +1,9 @@
 """The scoring methods, as data. Importing this loads none of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from importlib import import_module
+from typing import Any, Literal
 
 PAPER_GRID = (2**-3, 2**-1, 2.0, 8.0, 32.0)
 
@@ -27,6 +29,7 @@ class Method:
 
 
 _BOTH = {"alpha": PAPER_GRID, "beta": PAPER_GRID}
+_VOTES: dict[str, tuple[float, ...]] = {"votes": (1000, 300, 100, 30, 10)}  # the first finds all
 _COUPLED = ("alpha", "beta", "solver")
 
 METHODS = {
@@ -45,4 +48,32 @@ METHODS = {
         divisible=True,
     ),
     "tags-only": Method("propagation:propagate", _COUPLED, _BOTH, similarity=True, divisible=True),
+    "owner": Method("baselines.owner:owner"),
+    "tagvote": Method("baselines.tagvote:tagvote", ("votes",), _VOTES, features=True),
+    "cbar": Method("baselines.cbar:cbar", ("votes",), _VOTES, features=True),
+    "trvsc": Method(
+        "baselines.trvsc:trvsc",
+        ("fidelity",),
+        {"fidelity": PAPER_GRID},
+        features=True,
+        similarity=True,
+    ),
+    "ptnmf": Method(
+        "baselines.ptnmf:ptnmf",
+        ("factors", "sparsity", "smoothness", "relatedness"),
+        {
+            "sparsity": (0.01, 0.1, 1.0),
+            "smoothness": (0.1, 1.0, 10.0),
+            "relatedness": (0.001, 0.01, 0.1),
+        },
+        features=True,
+        similarity=True,
+        predict="baselines.ptnmf:predict",
+    ),
 }
+
+
+def resolve(reference: str) -> Callable[..., Any]:
+    """Import the function that a `module:function` of the catalog names."""
+    module, function = reference.split(":")
+    return getattr(import_module(f"retag.methods.{module}"), function)

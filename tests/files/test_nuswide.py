@@ -4,13 +4,13 @@ from retag.errors import RetagError
 from retag.files.sources import nuswide
 
 FILES = {
-    nuswide.PHOTO_LIST: "actor\\0001_7.jpg\r\nlake\\0001_7.jpg\r\nsky\\0002_9.jpg\r\nsky\\3_4.jpg\r\n",
+    nuswide.PHOTO_LIST: "actor\\1_7.jpg\r\nlake\\1_7.jpg\r\nsky\\2_9.jpg\r\nsky\\3_4.jpg\r\n",
     nuswide.OWNER_TAGS: "7      sky lake\n7\tlake été\u2028x sky \n9 \n4 sky nikon\n",
     nuswide.CONCEPTS: "lake\r\nsky\r\n",
     nuswide.WORD_COUNTS: "1 0 2 \n0 300 0 \n0 0 0 \n4 4 4 \n",
     f"{nuswide.LABELS}/Labels_lake.txt": "0\n1\n-1130179\n0\n",
 }
-NAMES = [f"Flickr/{n}.jpg" for n in ("actor/0001_7", "lake/0001_7", "sky/0002_9", "sky/3_4")]
+NAMES = [f"Flickr/{n}.jpg" for n in ("actor/1_7", "lake/1_7", "sky/2_9", "sky/3_4")]
 
 
 @pytest.fixture

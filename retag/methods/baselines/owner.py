@@ -1,0 +1,12 @@
+"""The owners' tags, unchanged: the line that every method has to beat."""
+
+from retag.methods.blocks import blocks
+from retag.methods.problem import Problem, Solution
+
+
+def owner(problem: Problem) -> Solution:
+    """1 where the tag was given, else 0."""
+    scores = problem.allocate(problem.given.shape)
+    for block in blocks(scores.shape[0], 4096):
+        scores[block] = problem.given[block].toarray()
+    return Solution(scores)

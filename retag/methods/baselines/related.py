@@ -1,0 +1,25 @@
+"""What a photo's other tags say of a tag, with no look at the picture."""
+
+import numpy as np
+from scipy import sparse
+
+CHANCE = np.exp(-1)
+"""The similarity (3) of two tags that meet as often as chance has it."""
+
+
+def mean_similarity(given: sparse.csr_array, similarity: np.ndarray) -> np.ndarray:
+    """n×m: each tag's mean similarity to the photo's other tags. The paper's ranking baseline."""
+    others = given.sum(1)[:, None] - given.toarray()
+    return (given @ similarity.astype(np.float32)) / np.maximum(others, 1)
+
+
+def graded(given: sparse.csr_array, similarity: np.ndarray) -> np.ndarray:
+    """n×m: PTNMF's reading of the tags, as degrees of belief.
+
+    With c the tag's mean closeness to the photo's other tags (0 at chance, 1 for tags that always
+    meet), a given tag is believed (1 + c)/2 and a missing one c². A photo's only tag has nothing
+    to be doubted by, and is believed in full.
+    """
+    closeness = mean_similarity(given, np.clip((similarity - CHANCE) / (1 - CHANCE), 0, 1))
+    alone = given.sum(1)[:, None] == 1
+    return np.where(given.toarray() > 0, np.where(alone, 1, (1 + closeness) / 2), closeness**2)

@@ -1,0 +1,22 @@
+"""Neighbour voting (Li, Snoek and Worring 2009), the field's standard baseline."""
+
+import numpy as np
+
+from retag.methods.baselines.likeness import alike
+from retag.methods.blocks import blocks
+from retag.methods.problem import Problem, Solution
+
+
+def tagvote(problem: Problem, votes: int) -> Solution:
+    """A tag's count among the `votes` most alike photos, less the count that chance gives.
+
+    The photo's own tags have no say. A photo with no neighbours is its own only voter.
+    """
+    voters = alike(problem, votes).sign()
+    rate = problem.given.mean(0)
+    scores = problem.allocate(problem.given.shape)
+    for block in blocks(scores.shape[0], 4096):
+        heard = voters[block].sum(1)[:, None]
+        excess = (voters[block] @ problem.given).toarray() - heard * rate
+        scores[block] = np.where(heard > 0, excess, problem.given[block].toarray())
+    return Solution(scores)

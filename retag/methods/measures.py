@@ -1,0 +1,118 @@
+"""How good scores and tags are, given the truth.
+
+Every measure takes `times`, how often each photo counts: 0 and 1 pick a part of the collection,
+and other numbers a bootstrap resample, with nothing sorted again.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+BEST = 5
+"""The papers judge each photo's five best tags."""
+DEPTH = 100
+RESAMPLES = 200
+
+
+def best_first(scores: np.ndarray) -> np.ndarray:
+    """The order along the last axis. Ties fall in one fixed random order, which favours none."""
+    shuffled = np.random.default_rng(0).permutation(scores.shape[-1])
+    return shuffled[np.argsort(-scores[..., shuffled].astype(float), kind="stable")]
+
+
+def precision_recall_f(
+    chosen: np.ndarray, true: np.ndarray, times: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Of each of t tags, from n×t booleans; 0 where there is nothing to divide by."""
+    hits, claimed, wanted = (times @ marks for marks in (chosen & true, chosen, true))
+    return (
+        hits / np.maximum(claimed, 1),
+        hits / np.maximum(wanted, 1),
+        2 * hits / np.maximum(claimed + wanted, 1),
+    )
+
+
+@dataclass(frozen=True)
+class Judged:
+    """One method's answer for the t tags that have ground truth. All arrays are n×t."""
+
+    scores: np.ndarray
+    chosen: np.ndarray
+    """Whether the tag is among the photo's best, of the whole vocabulary."""
+    levels: np.ndarray
+    """The truth: 0 where the tag is false, and the higher the more relevant."""
+
+    def f(self, times: np.ndarray) -> np.ndarray:
+        return precision_recall_f(self.chosen, self.levels > 0, times)[2]
+
+    def average_precision(self, times: np.ndarray) -> np.ndarray:
+        """Of each tag's order of the photos."""
+        result = np.zeros(len(self._orders))
+        for tag, (order, levels) in enumerate(zip(self._orders, self._ranked, strict=True)):
+            ranks = np.flatnonzero(np.repeat(levels > 0, times[order])) + 1
+            result[tag] = np.sum(np.arange(1, len(ranks) + 1) / ranks) / max(len(ranks), 1)
+        return result
+
+    def ndcg(self, times: np.ndarray, depth: int = DEPTH) -> np.ndarray:
+        """t×depth: each tag's NDCG at the depths 1 to `depth`."""
+        found, ideal = np.zeros((2, len(self._orders), depth))
+        for tag, (order, levels) in enumerate(zip(self._orders, self._ranked, strict=True)):
+            listed = np.repeat(levels, times[order])
+            found[tag, : len(listed)] = listed[:depth]
+            ideal[tag, : len(listed)] = np.sort(listed, kind="stable")[::-1][:depth]
+        discount = np.log(np.arange(2, depth + 2))
+        found, ideal = (np.cumsum((2**side - 1) / discount, 1) for side in (found, ideal))
+        return np.divide(found, ideal, out=np.zeros_like(found), where=ideal > 0)
+
+    def miap(self, times: np.ndarray) -> float:
+        """The mean, over photos with a true tag, of the average precision of their order of tags."""
+        precision, counted = self._photo_precision
+        return float(times @ precision / max(times @ counted, 1))
+
+    def over_tags(self, figures: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """The mean of a figure over the tags that are true of some photo that counts."""
+        present = self._true @ times.astype(np.float32) > 0
+        return figures[present].sum(0) / max(present.sum(), 1)
+
+    @cached_property
+    def _true(self) -> np.ndarray:
+        return (self.levels.T > 0).astype(np.float32)
+
+    @cached_property
+    def _orders(self) -> np.ndarray:
+        return best_first(self.scores.T)
+
+    @cached_property
+    def _ranked(self) -> np.ndarray:
+        return np.take_along_axis(self.levels.T, self._orders, 1)
+
+    @cached_property
+    def _photo_precision(self) -> tuple[np.ndarray, np.ndarray]:
+        hits = np.take_along_axis(self.levels > 0, best_first(self.scores), 1)
+        precisions = hits * hits.cumsum(1) / np.arange(1, hits.shape[1] + 1)
+        return precisions.sum(1) / np.maximum(hits.sum(1), 1), hits.any(1)
+
+
+MEASURES: dict[str, Callable[[Judged, np.ndarray], float]] = {
+    "f_top5": lambda judged, times: float(judged.over_tags(judged.f(times), times)),
+    "map": lambda judged, times: float(judged.over_tags(judged.average_precision(times), times)),
+    "miap": Judged.miap,
+    "ndcg100": lambda judged, times: float(judged.over_tags(judged.ndcg(times), times)[-1]),
+}
+
+
+def bootstrap(measure: Callable[[np.ndarray], float], part: np.ndarray, seed: int) -> np.ndarray:
+    """The measure on resamples of the photos in `part` (n booleans).
+
+    One seed gives the same resamples for every method, so that differences are paired.
+    """
+    random, photos = np.random.default_rng(seed), np.flatnonzero(part)
+    draws = (random.choice(photos, len(photos)) for _ in range(RESAMPLES))
+    return np.array([measure(np.bincount(drawn, minlength=len(part))) for drawn in draws])
+
+
+def margin(resampled: np.ndarray) -> float:
+    """Half the width of the 95% interval, from the bootstrap's standard error."""
+    return float(1.96 * np.std(resampled, ddof=1))
