@@ -67,7 +67,7 @@ class Judged:
         return np.divide(found, ideal, out=np.zeros_like(found), where=ideal > 0)
 
     def miap(self, times: np.ndarray) -> float:
-        """The mean, over photos with a true tag, of the average precision of their order of tags."""
+        """The mean average precision of the order of tags, over the photos with a true one."""
         precision, counted = self._photo_precision
         return float(times @ precision / max(times @ counted, 1))
 

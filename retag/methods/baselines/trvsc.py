@@ -37,7 +37,7 @@ def trvsc(problem: Problem, fidelity: float) -> Solution:
         return value + fidelity * dot(change, change), gradient * connected
 
     values: list[float] = []
-    for scores, value in descend(objective, given, step=1 / (2 * fidelity + 8)):  # noqa: B007
+    for scores, value in descend(objective, given, step=1 / (2 * fidelity + 8)):
         values.append(value)
         if len(values) > 3 and values[-4] - value < TOLERANCE * (values[0] - value):
             break
