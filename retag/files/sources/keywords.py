@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from retag.errors import UnreadablePhoto, require
 from retag.files import limits
@@ -33,10 +34,10 @@ def embedded_lists(photo: Path) -> xmp.Lists:
     try:
         image = exiv2.ImageFactory.open(str(photo.absolute()))
         image.readMetadata()
-        packet = image.xmpPacket().encode("utf-8", "surrogateescape")
-    except (exiv2.Exiv2Error, RuntimeError, OverflowError, IndexError, ValueError):
+        packet = _embedded_packet(photo, image)
+    except (exiv2.Exiv2Error, RuntimeError, ArithmeticError, IndexError, ValueError, EOFError):
         raise UnreadablePhoto("its metadata cannot be read") from None
-    lists = xmp.keyword_lists(xmp.parse(packet, "its embedded XMP")) if packet else {}
+    lists = xmp.salvage_lists(packet)
     if any(lists.values()):
         return lists
     iptc = image.iptcData()
@@ -44,6 +45,17 @@ def embedded_lists(photo: Path) -> xmp.Lists:
     words = (item.toString() for item in iptc if item.key() == "Iptc.Application2.Keywords")
     texts = (word.encode("utf-8", "surrogateescape").decode(encoding, "replace") for word in words)
     return {xmp.SUBJECT: [text.strip("\0") for text in texts]}
+
+
+def _embedded_packet(photo: Path, image: Any) -> bytes:
+    """The XMP as it is stored.
+
+    exiv2's own reading of it goes by a table of prefixes that one odd photo can spoil for the
+    rest. In a HEIC it misses XMP that ExifTool has added.
+    """
+    if image.mimeType() in ("image/heic", "image/heif"):
+        return require("pillow_heif", "photos", "HEIC").open_heif(photo).info.get("xmp") or b""
+    return image.xmpData().xmpPacket().encode("utf-8", "surrogateescape")
 
 
 @cache
@@ -60,7 +72,7 @@ def interpret(lists: xmp.Lists) -> list[Keyword]:
     paths = _paths(lists, flat)
     leaves = {fold(path[-1]) for path in paths}
     ancestors = {fold(parent) for path in paths for parent in path[:-1]}
-    unconfirmed = {key(levels(text, "|")) for text in lists.get(xmp.UNCONFIRMED, [])}
+    unconfirmed = set(map(fold, lists.get(xmp.UNCONFIRMED, [])))
 
     keywords = [keyword(path) for path in paths]
     for text in flat:
@@ -72,7 +84,7 @@ def interpret(lists: xmp.Lists) -> list[Keyword]:
             raise UnreadablePhoto(f"a keyword is over {limits.TAG_CHARACTERS:,} characters long")
     return [
         found._replace(role=Role.MACHINE)
-        if found.role == Role.OWN and key(levels("|".join(found.path), "|")) in unconfirmed
+        if found.role == Role.OWN and mark(found) in unconfirmed
         else found
         for found in distinct(keywords)
     ]
@@ -99,6 +111,11 @@ def distinct(keywords: Iterable[Keyword]) -> list[Keyword]:
     for found in keywords:
         first.setdefault(key(found.path), found)
     return list(first.values())
+
+
+def mark(found: Keyword) -> str:
+    """How the keyword is matched in the list of unconfirmed ones."""
+    return fold("|".join(found.path))
 
 
 def tidy(text: str) -> str:

@@ -9,19 +9,22 @@ from retag.errors import RetagError
 
 _QUOTED = re.compile(r'"[^"]*"')
 _HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)  # Excel's way to name the separator
+_FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
+_SAVE_AGAIN = "save it as UTF-8 (in Excel, 'CSV UTF-8')"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
 def read_text(path: Path) -> str:
+    """The file's text, without what copying from a web page adds: code fences, no-break spaces."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise RetagError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
-        text = "\0"
+        raise RetagError(f"{path} is not UTF-8 text: {_SAVE_AGAIN}") from None
     if "\0" in text:
-        raise RetagError(f"{path} is not UTF-8 text: save it as UTF-8 (in Excel, 'CSV UTF-8')")
-    return text
+        raise RetagError(f"{path} holds a NUL byte, so it is not plain text: {_SAVE_AGAIN}")
+    return _FENCE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def read_rows(path: Path) -> list[list[str]]:
@@ -51,10 +54,9 @@ def commonest(separators: str, lines: list[str]) -> str:
 
 
 def _split(text: str, separator: str, path: Path) -> list[list[str]]:
-    padded = re.sub(rf'" +(?={re.escape(separator)}|$)', '"', text, flags=re.MULTILINE)
-    reader = csv.reader(
-        io.StringIO(padded), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    quoted_cell = rf'(?:^|{re.escape(separator)}) *"(?:[^"]|"")*+"'
+    text = re.sub(f"({quoted_cell}) *", r"\1", text, flags=re.MULTILINE)  # csv refuses the spaces
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     rows, line = [], 0
     try:
         for cells in reader:

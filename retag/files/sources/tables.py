@@ -9,8 +9,9 @@ from typing import Any
 
 from retag.errors import RetagError
 from retag.files import limits
-from retag.files.sources.keyword import Keyword, fold
+from retag.files.sources.keyword import Keyword
 from retag.files.sources.keywords import distinct, keyword, tidy
+from retag.files.sources.names import PhotoFinder
 from retag.files.sources.rows import commonest, parse_rows, read_rows, read_text, read_word_list
 from retag.files.sources.suffixes import PHOTO_SUFFIXES
 
@@ -22,13 +23,16 @@ Entry = tuple[str, list[str]]
 _PHOTO = re.compile(r"(photo|image|img|picture|(source)?file)s?(name|path|id)?|path|name|id")
 _ONE_TAG = re.compile(r"(tag|keyword|label)(name|\d*)|(tags|keywords|labels)\d+")
 _TAG_LIST = re.compile(r"tags|keywords|labels|subject|(tag|keyword)list")
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _QUOTED_TAG = r'"((?:[^"]|"")*)"'
 
 
 def read_tag_table(path: Path) -> dict[str, list[Keyword]]:
     """Each photo that the table names, as it names it, with its tags. They are all flat."""
     text = read_text(path)
-    is_json = text.lstrip().startswith(("{", "[{", "[\n"))
+    if not text.strip():
+        raise RetagError(f"{path} is empty")
+    is_json = path.suffix.lower() in _JSON_SUFFIXES or text.lstrip().startswith('{"')
     entries = _from_json(text, path) if is_json else _from_rows(parse_rows(text, path), path)
     table: dict[str, list[Keyword]] = defaultdict(list)
     for photo, cells in entries:
@@ -142,9 +146,11 @@ def _from_record(record: Any) -> Entry:
             tags += _split_list(value, _list_separator([value]))
         elif _is_tag_heading(heading):
             tags += value if isinstance(value, list) else [value]
+    if not isinstance(values[column], str):
+        raise ValueError("the photo has no name")
     texts = [values[column], *(tag for tag in tags if tag is not None)]
     if not all(isinstance(text, str) for text in texts):
-        raise ValueError("photos and tags must be text")
+        raise ValueError("tags must be text")
     "".join(texts).encode()  # half of a surrogate pair is no text either
     return texts[0].strip(), texts[1:]
 
@@ -152,37 +158,13 @@ def _from_record(record: Any) -> Entry:
 def match_photos(
     table: dict[str, list[Keyword]], names: Sequence[str], root: Path
 ) -> tuple[list[list[Keyword]], list[str]]:
-    """The keywords of each of `names`, and the table's names that fit no one photo.
-
-    A table may use backslashes, another Unicode form or letter case, a path that leads through
-    the folder `root`, or the file's name alone, with or without its suffix.
-    """
-    exact = {name: index for index, name in enumerate(names)}
-    loose = _loose_names(names) if not table.keys() <= exact.keys() else []
-    top = f"/{fold(root.resolve().name)}/"
+    """The keywords of each of `names`, and the table's names that fit no one photo."""
+    finder = PhotoFinder(names, root)
     matched: list[list[Keyword]] = [[] for _ in names]
     unmatched = []
     for name, keywords in table.items():
-        path = name if name in exact else str(PurePosixPath(name.replace("\\", "/")))
-        folded = fold(path)
-        below = (
-            folded[m.start() + len(top) - 1 :] for m in re.finditer(re.escape(top), f"/{folded}")
-        )
-        fits = (known[form] for form in (folded, *below) for known in loose if form in known)
-        indices = [exact[path]] if path in exact else next(fits, [])
-        if len(indices) == 1:
-            matched[indices[0]] = distinct([*matched[indices[0]], *keywords])
-        else:
+        if (index := finder.find(name)) is None:
             unmatched.append(name)
+        else:
+            matched[index] = distinct(matched[index] + keywords) if matched[index] else keywords
     return matched, unmatched
-
-
-def _loose_names(names: Sequence[str]) -> list[dict[str, list[int]]]:
-    """The photos by folded path, by file name, and by either without its suffix."""
-    forms: list[dict[str, list[int]]] = [defaultdict(list) for _ in range(4)]
-    for index, name in enumerate(map(fold, names)):
-        file = name.rpartition("/")[2]
-        spellings = name, file, name.rpartition(".")[0], file.rpartition(".")[0]
-        for form, spelling in zip(forms, spellings, strict=True):
-            form[spelling].append(index)
-    return forms

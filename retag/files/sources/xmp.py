@@ -60,6 +60,14 @@ def parse(packet: bytes, origin: str) -> Any:
     return rdf
 
 
+def salvage_lists(packet: bytes) -> Lists:
+    """The keywords of a packet that is only read. Cameras leave junk in and around theirs."""
+    parser = etree().XMLParser(resolve_entities=False, recover=True)
+    root = etree().fromstring(packet[packet.find(b"<") :], parser) if b"<" in packet else None
+    rdf = None if root is None else next(root.iter(f"{{{RDF}}}RDF"), None)
+    return {} if rdf is None else keyword_lists(rdf)
+
+
 def descriptions(rdf: Any) -> list[Any]:
     """The nodes that describe the photo itself, and not, say, a document placed in it."""
     return rdf.findall("*")
@@ -72,7 +80,16 @@ def keyword_lists(rdf: Any) -> Lists:
             if field.tag in description.attrib:
                 lists.setdefault(field, []).append(description.get(field.tag))
             for element in description.iterchildren(field.tag):
-                items = element.findall(f"*/{{{RDF}}}li") or [element]
-                texts = (item.xpath("string()").strip() for item in items)
+                texts = map(text_of, items_of(element) or [element])
                 lists.setdefault(field, []).extend(filter(None, texts))
     return lists
+
+
+def items_of(element: Any) -> list[Any]:
+    return element.findall(f"*/{{{RDF}}}li")
+
+
+def text_of(item: Any) -> str:
+    """An entry's text, which stands in `rdf:value` if the entry has qualifiers."""
+    value = next(item.iter(f"{{{RDF}}}value"), item)
+    return "".join(value.itertext()).strip()

@@ -4,26 +4,23 @@ The file is a log of steps, each one click or key. The latest word on a photo an
 undoing drops the last step.
 """
 
-import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path, PurePosixPath
+from sqlite3 import Connection
 from typing import NamedTuple
 
-from retag.errors import RetagError
+from retag.files.store.database import open_database
 
 FILE = "verdicts.sqlite"
 FORMAT = 1
-_SCHEMA = f"""
-    BEGIN IMMEDIATE;
+_SCHEMA = """
     CREATE TABLE IF NOT EXISTS verdicts (
         step INTEGER NOT NULL, photo TEXT NOT NULL, digest TEXT NOT NULL, tag TEXT NOT NULL,
         present INTEGER
     );
     CREATE INDEX IF NOT EXISTS by_step ON verdicts (step);
-    PRAGMA user_version = {FORMAT};
-    COMMIT;
 """
 
 
@@ -99,16 +96,5 @@ def _likeliest(copies: list[str], old: str) -> str:
     return str(max(paths, key=lambda path: (path.name == was.name, path.parent == was.parent)))
 
 
-@contextmanager
-def _open(work_root: Path) -> Iterator[sqlite3.Connection]:
-    path = work_root / FILE
-    try:
-        with closing(sqlite3.connect(path)) as database, database:
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT:
-                raise RetagError(f"{path} was written by a newer retag: upgrade to read it")
-            if version == 0:
-                database.executescript(_SCHEMA)
-            yield database
-    except sqlite3.Error as error:
-        raise RetagError(f"cannot use the verdicts in {path}: {error}") from None
+def _open(work_root: Path) -> AbstractContextManager[Connection]:
+    return open_database(work_root / FILE, _SCHEMA, FORMAT)

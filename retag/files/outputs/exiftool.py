@@ -1,0 +1,78 @@
+"""Arguments with which ExifTool puts keyword edits into the photos themselves."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from retag.errors import UnreadablePhoto
+from retag.files.atomic import replacing
+from retag.files.outputs.edits import Edit, edit_lists
+from retag.files.outputs.sidecars import Outcome
+from retag.files.sources import xmp
+from retag.files.sources.folder import FoundPhoto
+from retag.files.sources.keywords import embedded_lists
+from retag.files.sources.suffixes import RAW_SUFFIXES
+
+_SIDECAR_ONLY = RAW_SUFFIXES - {".dng"} | {".bmp"}
+_CONFIG = f"""# Tells ExifTool of the field in which retag lists the keywords that no one confirmed.
+%Image::ExifTool::UserDefined = (
+    'Image::ExifTool::XMP::Main' => {{
+        retag => {{ SubDirectory => {{ TagTable => 'Image::ExifTool::UserDefined::retag' }} }},
+    }},
+);
+%Image::ExifTool::UserDefined::retag = (
+    GROUPS => {{ 0 => 'XMP', 1 => 'XMP-retag', 2 => 'Image' }},
+    NAMESPACE => {{ '{xmp.UNCONFIRMED.prefix}' => '{xmp.UNCONFIRMED.namespace}' }},
+    WRITABLE => 'string',
+    {xmp.UNCONFIRMED.name} => {{ List => 'Bag' }},
+);
+1;
+"""
+
+
+def config_path(path: Path) -> Path:
+    return path.with_name(f"{path.name}.config")
+
+
+def write_arguments(
+    path: Path, root: Path, photos: Sequence[FoundPhoto], edits: Mapping[str, Edit], dry_run: bool
+) -> Outcome:
+    """Write a file for `exiftool -@`, to be run in the collection's folder, and its config file."""
+    outcome = Outcome()
+    commands = []
+    for photo in photos:
+        if photo.name not in edits or PurePosixPath(photo.name).suffix.lower() in _SIDECAR_ONLY:
+            continue
+        try:
+            inside = embedded_lists(root / photo.name)
+            wanted, change = edit_lists(inside, edits[photo.name])
+        except UnreadablePhoto as reason:
+            outcome.refused[photo.name] = str(reason)
+            continue
+        if wanted == inside:
+            continue
+        arguments = [*_arguments(inside, wanted, change), f"./{photo.name}"]
+        if any("\n" in argument or "\r" in argument for argument in arguments):
+            outcome.refused[photo.name] = "its name or a keyword holds a line break"
+            continue
+        outcome.changed[photo.name] = str(change) or "confirmed"
+        commands.append("\n".join(arguments) + "\n")
+    if not dry_run:
+        texts = {path: "-execute\n".join(commands), config_path(path): _CONFIG}
+        for target, text in texts.items():
+            with replacing(target) as draft:
+                draft.write_text(text, encoding="utf-8")
+    return outcome
+
+
+def _arguments(inside: xmp.Lists, wanted: xmp.Lists, change: Edit) -> Iterator[str]:
+    """Entries are named one by one, so that a keyword which is given meanwhile survives."""
+    yield from ("-charset", "filename=utf8")
+    for field in xmp.FIELDS:
+        tag = f"-XMP-{field.prefix}:{field.name}"
+        entries = wanted.get(field, [])
+        # Taking an entry out before putting it in is ExifTool's way to avoid repeats.
+        yield from (f"{tag}-={text}" for text in dict.fromkeys(inside.get(field, []) + entries))
+        yield from (f"{tag}+={text}" for text in entries)
+    if change.remove:
+        yield from (f"-IPTC:Keywords-={keyword.text}" for keyword in change.remove)
+        yield "-Photoshop:IPTCDigest=new"  # else Adobe's programs would prefer the IPTC to the XMP

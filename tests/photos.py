@@ -1,0 +1,60 @@
+"""Small photos and sidecars with keywords, and ExifTool as an independent reader of them."""
+
+import json
+import shutil
+import struct
+import subprocess
+from xml.sax.saxutils import escape
+
+import pytest
+from PIL import Image
+
+needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
+
+FIELDS = {
+    "flat": "dc:subject",
+    "lightroom": "lr:hierarchicalSubject",
+    "digikam": "digiKam:TagsList",
+}
+
+
+def packet(other="", attributes="", **fields):
+    lists = "".join(
+        f"<{FIELDS[field]}><rdf:Bag>"
+        + "".join(f"<rdf:li>{escape(text)}</rdf:li>" for text in texts)
+        + f"</rdf:Bag></{FIELDS[field]}>"
+        for field, texts in fields.items()
+    )
+    return f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about="" xmlns:dc="http://purl.org/dc/elements/1.1/"
+ xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmlns:lr="http://ns.adobe.com/lightroom/1.0/"
+ xmlns:digiKam="http://www.digikam.org/ns/1.0/" {attributes}>{other}{lists}</rdf:Description>
+</rdf:RDF></x:xmpmeta>""".encode()
+
+
+def photo(path, iptc=(), **fields):
+    """A JPEG with the given XMP fields, and with IPTC keywords given as bytes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    records = b"".join(b"\x1c\x02\x19" + struct.pack(">H", len(word)) + word for word in iptc)
+    block = b"Photoshop 3.0\08BIM\x04\x04\0\0" + struct.pack(">I", len(records)) + records
+    block += b"\0" * (len(records) % 2)
+    segment = b"\xff\xed" + struct.pack(">H", len(block) + 2) + block if iptc else b""
+    embedded = packet(**fields) if fields else b""
+    Image.new("RGB", (32, 24), "teal").save(path, "JPEG", xmp=embedded, extra=segment)
+    return path
+
+
+def exiftool_fields(*paths):
+    """For each file, its XMP and IPTC fields by name, and any complaint about it."""
+    command = ["exiftool", "-json", "-struct", "-xmp:all", "-iptc:all", "-warning", "-error"]
+    output = subprocess.run([*command, *paths], capture_output=True, check=True).stdout
+    return json.loads(output, parse_int=str, parse_float=str)
+
+
+def contents(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
