@@ -1,5 +1,6 @@
 """The failures that a user is told of in one line, with no traceback."""
 
+from collections.abc import Iterable
 from importlib import import_module
 from types import ModuleType
 
@@ -33,3 +34,10 @@ def require(module: str, extra: str, purpose: str) -> ModuleType:
         return import_module(module)
     except ImportError:
         raise MissingExtra(extra, purpose) from None
+
+
+def some_of(names: Iterable[str], shown: int = 5) -> str:
+    """A list that is short enough for a message: "a, b and 7 more"."""
+    names = list(names)
+    rest = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + rest

@@ -1,68 +1,109 @@
 """Every setting that shapes a result, with its one default, and the presets."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field, fields
 from typing import Any
+
+from retag.errors import UsageError
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "best": {},
+    "paper": {"backbone": "sift", "patches": True, "min_uses": 50, "method": "tcrt", "rule": "top"},
+}
+
+
+def _set(default: Any, meaning: str, **rules: Any) -> Any:
+    """A setting. Its rules are `least`, `above`, `below`, `choices`, and `path` for a file."""
+    return field(default=default, metadata={"help": meaning, **rules})
+
+
+def _path(meaning: str) -> Any:
+    return _set(None, meaning, path=True)
 
 
 @dataclass(frozen=True)
 class Settings:
     """What a work folder remembers. The defaults are the `best` preset; paths are absolute."""
 
-    preset: str = "best"
-    seed: int = 0
+    preset: str = _set("best", "A new preset resets the other settings.", choices=tuple(PRESETS))
+    seed: int = _set(0, "Seed of all that is random.", least=0, below=2**31)
 
     # The collection
-    source: str | None = None
-    tags: str | None = None
-    features: str | None = None
-    sample: int | None = None
+    source: str | None = _path("The folder of photos.")
+    tags: str | None = _path("Tags from a table, in place of the photos' own.")
+    features: str | None = _path("An .npz of `photos` and `features`, in place of pixels.")
+    sample: int | None = _set(None, "NUS-WIDE: this many photos with two concepts.", least=1)
 
     # The vocabulary
-    vocabulary: str | None = None
-    allow: str | None = None
-    deny: str | None = None
-    min_uses: int = 5
+    vocabulary: str | None = _path("Learn these tags, one a line. Replaces --min-uses.")
+    allow: str | None = _path("Learn no tag that is not in this list.")
+    deny: str | None = _path("Learn no tag that is in this list.")
+    min_uses: int = _set(5, "Learn the tags that this many photos carry.", least=1)
 
     # Features
-    backbone: str = "auto"
-    patches: bool = False
-    words: int = 500
+    backbone: str = _set("auto", "auto, sift, dinov2, a Hugging Face name or a model's folder.")
+    patches: bool = _set(False, "Make visual words of the backbone's patch tokens.")
+    words: int = _set(500, "Visual words in the codebook.", least=1, below=2**16)
 
     # Sub-vocabularies
-    selector: str = "nttsvsv"
-    subvocab_size: int = 200
-    c1: float = 2.0
-    c2: float = 8.0
-    search: bool = False
+    selector: str = _set("nttsvsv", "How a tag's words are picked.", choices=("nttsvsv", "dvw"))
+    subvocab_size: int = _set(200, "Words for each tag: K.", least=1)
+    c1: float = _set(2.0, "NTTSVSV: weight of words that occur together.", least=0)
+    c2: float = _set(8.0, "NTTSVSV: weight of each photo's best word.", least=0)
+    search: bool = _set(False, "NTTSVSV: pick c1 and c2 from the paper's grid.")
 
     # Graphs of photos and of tags
-    neighbours: int = 20
-    graph_search: str = "auto"
-    tag_counts: str | None = None
-    partition: int = 1
-    memory: float | None = None
+    neighbours: int = _set(20, "Neighbours of a photo in each graph: k.", least=1, below=1001)
+    graph_search: str = _set(
+        "auto", "auto is exact up to 50,000 photos.", choices=("auto", "exact", "approximate")
+    )
+    tag_counts: str | None = _path("Tag similarity from this table of counts.")
+    partition: int = _set(1, "Solve the tags in this many groups.", least=1)
+    memory: float | None = _set(None, "Split groups until each fits in this many GiB.", above=0)
 
     # Scores
-    method: str = "learn"
-    alpha: float = 0.5
-    beta: float = 32.0
-    solver: str = "cg"
-    rounds: int = 1
-    votes: int = 100
-    fidelity: float = 2.0
-    factors: int = 64
-    sparsity: float = 0.1
-    smoothness: float = 0.1
-    relatedness: float = 0.1
+    method: str = _set("learn", "How photos are scored.")
+    alpha: float = _set(0.5, "Propagation: weight of related tags.", least=0, below=1e9)
+    beta: float = _set(32.0, "Propagation: weight of the owner's tags.", above=0, below=1e9)
+    solver: str = _set("cg", "Propagation: the solver.", choices=("cg", "multiplicative"))
+    rounds: int = _set(1, "Propagation: repeat on its own result.", least=1)
+    votes: int = _set(100, "tagvote: alike photos that vote.", least=1)
+    fidelity: float = _set(2.0, "trvsc: weight of the owner's tags.", above=0)
+    factors: int = _set(64, "ptnmf: size of the latent space.", least=1)
+    sparsity: float = _set(0.1, "ptnmf: weight of the penalty that drops features.", least=0)
+    smoothness: float = _set(0.1, "ptnmf: weight of the photo graph.", least=0)
+    relatedness: float = _set(0.1, "ptnmf: weight of the tag graph.", least=0)
 
     # Decisions
-    rule: str = "likely"
-    confidence: float = 0.5
-    top: int = 5
-    keep_owner: bool = False
+    rule: str = _set("likely", "Tags that are likely, or the best few.", choices=("likely", "top"))
+    confidence: float = _set(0.5, "Rule likely: higher makes fewer changes.", above=0, below=1)
+    top: int = _set(5, "Rule top: tags for each photo.", least=1)
+    keep_owner: bool = _set(False, "Remove none of the owner's tags.")
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value = getattr(self, setting.name)
+            if value is not None and (wanted := _broken_rule(value, setting.metadata)):
+                raise UsageError(f"{flag(setting.name)} must be {wanted}, not {value}")
 
 
-PRESETS: dict[str, dict[str, Any]] = {
-    "best": {},
-    "paper": {"backbone": "sift", "patches": True, "min_uses": 50, "method": "tcrt", "rule": "top"},
-}
+SETTINGS = {setting.name: setting for setting in fields(Settings)}
+PATHS = tuple(name for name, setting in SETTINGS.items() if setting.metadata.get("path"))
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _broken_rule(value: Any, rules: Any) -> str | None:
+    if isinstance(value, float) and not math.isfinite(value):
+        return "a finite number"
+    if "choices" in rules and value not in rules["choices"]:
+        return "one of " + ", ".join(rules["choices"])
+    if "least" in rules and value < rules["least"]:
+        return f"at least {rules['least']}"
+    if "above" in rules and value <= rules["above"]:
+        return f"above {rules['above']}"
+    if "below" in rules and value >= rules["below"]:
+        return f"below {rules['below']}"
+    return None

@@ -46,6 +46,8 @@ class Problem:
     """Makes the float32 score matrix, for methods that fill it block by block. Call it once."""
     seed: int = 0
     jobs: int = 1
+    shared: dict[str, Any] = field(default_factory=dict, init=False, repr=False)
+    """What methods work out from the problem alone, so that a parameter search does it once."""
 
 
 @dataclass(frozen=True)

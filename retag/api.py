@@ -1,0 +1,114 @@
+"""retag from Python. Each function does what the command of its name does.
+
+Settings are keyword arguments, named as in `retag.settings.Settings`. One that is left out keeps
+its last value, and None forgets it. Failures raise `retag.errors.RetagError`. Messages go to the
+`retag` logger. Stages are imported when they are called, so importing this costs nothing.
+"""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from retag.stages.rank import Ranked
+    from retag.stages.runner import State
+    from retag.stages.summary import Summary
+
+Place = str | PathLike[str]
+
+QUICK_TO_LIST = 5000
+"""`status` looks at the files of a collection of up to this many photos without being asked."""
+RANKED = 20
+
+
+def run(
+    source: Place | None,
+    work: Place,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> "Summary":
+    """Run every stage that is stale, up to tags.csv. A `source` of None is the last one."""
+    from retag.stages import runner
+    from retag.stages.configure import working
+    from retag.stages.summary import summarise
+
+    options = settings if source is None else settings | {"source": source}
+    with working(Path(work), options, jobs, scheduler) as folder:
+        runner.update(folder)
+        return summarise(folder)
+
+
+def stage(
+    command: str,
+    work: Place,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> list[str]:
+    """Run one stage by its command's name, such as "solve". Returns the artifacts it made."""
+    from retag.stages import runner
+    from retag.stages.configure import working
+
+    with working(Path(work), settings, jobs, scheduler) as folder:
+        return runner.run_command(folder, command)
+
+
+def summary(work: Place) -> "Summary":
+    """What the last run suggested, tag by tag."""
+    from retag.stages.runner import require_consistent
+    from retag.stages.summary import summarise
+    from retag.stages.work import Work
+
+    folder = Work.reading(Path(work))
+    require_consistent(folder, "decisions")
+    return summarise(folder)
+
+
+def predict(
+    source: Place, work: Place, out: Place, *, jobs: int | None = None, **settings: Any
+) -> "Summary":
+    """Tag new photos with the model in `work`, and write scores.h5 and tags.csv into `out`."""
+    from retag.stages import predict
+    from retag.stages.configure import default_jobs
+    from retag.stages.summary import summarise
+    from retag.stages.work import Work
+
+    trained = Work.reading(Path(work), jobs or default_jobs())
+    return summarise(predict.predict(trained, Path(out), settings | {"source": source}))
+
+
+def rank(tag: str, work: Place, *, top: int = RANKED) -> list["Ranked"]:
+    """The photos that score best for a tag, best first."""
+    from retag.stages import rank
+    from retag.stages.work import Work
+
+    return rank.rank(Work.reading(Path(work)), tag, top)
+
+
+def status(work: Place, *, scan: bool = False) -> list["State"]:
+    """Each artifact's state, and why. A large source is checked for changes only if `scan`."""
+    from retag.stages import runner
+    from retag.stages.work import Work
+
+    return runner.status(Work.reading(Path(work)), None if scan else QUICK_TO_LIST)
+
+
+def inspect(
+    work: Place, artifact: str | None = None, *, tag: str | None = None, photo: str | None = None
+) -> dict[str, Any]:
+    """Facts about an artifact, a tag, a photo, or a tag on a photo; else the folder's settings."""
+    from retag.errors import UsageError
+    from retag.stages import inspect
+    from retag.stages.work import Work
+
+    folder = Work.reading(Path(work))
+    if artifact and (tag or photo):
+        raise UsageError("inspect an artifact, or a tag and a photo, but not both")
+    if photo:
+        return inspect.inspect_photo(folder, photo, tag)
+    if tag:
+        return inspect.inspect_tag(folder, tag)
+    return inspect.inspect_artifact(folder, artifact) if artifact else dict(vars(folder.settings))

@@ -1,0 +1,95 @@
+"""The command line: options, messages and exit codes."""
+
+import errno
+import logging
+import os
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+import click
+
+from retag.errors import RetagError, UsageError
+
+COMMANDS = {
+    "run": "pipeline:run",
+    "extract": "pipeline:extract",
+    "codebook": "pipeline:codebook",
+    "subvocab": "pipeline:subvocab",
+    "build-graphs": "pipeline:build_graphs",
+    "tagsim": "pipeline:tagsim",
+    "solve": "pipeline:solve",
+    "decide": "pipeline:decide",
+    "predict": "pipeline:predict",
+    "status": "queries:status",
+    "inspect": "queries:inspect",
+    "rank": "queries:rank",
+}
+"""Where each command lives, in the order of the help. A module is imported when it is needed."""
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, name = COMMANDS[cmd_name].split(":")
+        return getattr(import_module(f"retag.commands.{module}"), name)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Turn what a user can mend into one line."""
+        try:
+            return super().invoke(ctx)
+        except RetagError as error:
+            failure = click.ClickException(str(error))
+            failure.exit_code = 2 if isinstance(error, UsageError) else 1
+        except MemoryError:
+            failure = click.ClickException("out of memory; try fewer --jobs, tags or photos")
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            failure = click.ClickException(_explain(error))
+        raise failure
+
+
+class Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        clear_bar = "\r\033[K" if sys.stderr.isatty() else ""
+        label = "Warning: " if record.levelno >= logging.WARNING else ""
+        click.echo(clear_bar + label + record.getMessage(), err=True)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="retag")
+def cli() -> None:
+    """Repair the tags of a photo collection: add what is missing, and flag what is wrong.
+
+    Begin with `retag run PHOTOS --work DIR`. Original photos are never changed.
+    """
+    log = logging.getLogger("retag")
+    log.setLevel(logging.INFO)
+    log.handlers, log.propagate = [Messages()], False
+
+
+def main() -> None:
+    try:
+        cli(prog_name="retag")
+    except SystemExit as end:
+        if not end.code:
+            raise
+        # After a failure or Ctrl-C, do not wait for threads that are deep in compiled code.
+        sys.stderr.flush()
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(end.code if isinstance(end.code, int) else 1)
+
+
+def _explain(error: OSError) -> str:
+    """HDF5's own messages run to several lines, of which only the number matters."""
+    cause = os.strerror(error.errno) if error.errno else str(error).splitlines()[0]
+    place = f"{error.filename}: " if error.filename else ""
+    full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return place + cause + ("; free some room and run again, to go on from here" if full else "")

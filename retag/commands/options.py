@@ -1,0 +1,68 @@
+"""Options that commands share. Those for settings are made from `Settings`, defaults and all."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from retag.methods.catalog import METHODS
+from retag.settings import PRESETS, SETTINGS, flag
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+work_option = click.option(
+    "--work",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The work folder. It remembers its settings.",
+)
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), help="Cores to use.  [default: all]"
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run the heavy work on this Dask cluster."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def setting_options(*names: str) -> Decorator:
+    """An option for each setting named. One that is left out arrives as None: see `given`."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for name in reversed(names):
+            command = _option(name)(command)
+        return command
+
+    return decorate
+
+
+def forget_option(*names: str) -> Decorator:
+    choices = click.Choice([flag(name)[2:] for name in names if name != "preset"])
+    meaning = "Put a remembered option back to its default."
+    return click.option("--forget", multiple=True, type=choices, metavar="OPTION", help=meaning)
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """The options that the user typed, as the API takes them."""
+    forgotten = {name.replace("-", "_"): None for name in options.pop("forget", ())}
+    return forgotten | {name: value for name, value in options.items() if value is not None}
+
+
+def _option(name: str) -> Decorator:
+    setting = SETTINGS[name]
+    shown = (
+        [] if setting.default in (None, False) and setting.type is not int else [setting.default]
+    )
+    defaults = [f"default: {value}" for value in shown]
+    defaults += [f"{preset}: {own[name]}" for preset, own in PRESETS.items() if name in own]
+    meaning = setting.metadata["help"] + (f"  [{'; '.join(defaults)}]" if defaults else "")
+    if setting.type is bool:
+        return click.option(f"{flag(name)}/--no-{flag(name)[2:]}", default=None, help=meaning)
+    kind: Any = (get_args(setting.type) or [setting.type])[0]
+    if choices := list(METHODS) if name == "method" else setting.metadata.get("choices"):
+        kind = click.Choice(choices, case_sensitive=False)
+    return click.option(flag(name), type=FILE if "path" in setting.metadata else kind, help=meaning)

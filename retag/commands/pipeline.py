@@ -1,0 +1,135 @@
+"""The commands that make artifacts: `run`, each stage by itself, and `predict`."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from retag import api
+from retag.commands.options import (
+    FOLDER,
+    Decorator,
+    forget_option,
+    given,
+    jobs_option,
+    scheduler_option,
+    setting_options,
+    work_option,
+)
+from retag.errors import some_of
+
+if TYPE_CHECKING:
+    from retag.stages.summary import Summary
+
+INPUT = ("tags", "features", "sample", "vocabulary", "min_uses", "allow", "deny")
+EXTRACT = ("preset", *INPUT, "backbone", "patches", "method", "seed")
+CODEBOOK = ("words", "seed")
+SUBVOCAB = ("selector", "subvocab_size", "c1", "c2", "search", "method")
+GRAPHS = ("neighbours", "graph_search", "method")
+TAGSIM = ("tag_counts", "method")
+PROPAGATION = ("alpha", "beta", "solver", "rounds", "partition", "memory")
+BASELINES = ("votes", "fidelity", "factors", "sparsity", "smoothness", "relatedness")
+SOLVE = ("method", *PROPAGATION, *BASELINES)
+DECIDE = ("rule", "confidence", "top", "keep_owner")
+EVERY = tuple(dict.fromkeys(EXTRACT + CODEBOOK + SUBVOCAB + GRAPHS + TAGSIM + SOLVE + DECIDE))
+
+
+def stage_command(settings: tuple[str, ...], on_cluster: bool = False) -> Decorator:
+    def decorate(function: Callable[..., Any]) -> click.Command:
+        options = [work_option, setting_options(*settings), forget_option(*settings), jobs_option]
+        for option in reversed(options + [scheduler_option] * on_cluster):
+            function = option(function)
+        return click.command()(function)
+
+    return decorate
+
+
+@stage_command(EVERY, on_cluster=True)
+@click.argument("source", type=FOLDER, required=False)
+def run(source: Path | None, work: Path, **options: Any) -> None:
+    """Run every stage that is needed, up to tags.csv.
+
+    SOURCE is a folder of photos, or MIRFlickr or NUS-WIDE as they unpack. It can be left out
+    after the first run.
+    """
+    _report(api.run(source, work, **given(options)), work)
+
+
+@stage_command(EXTRACT, on_cluster=True)
+@click.argument("source", type=FOLDER, required=False)
+def extract(work: Path, **options: Any) -> None:
+    """Read the photos' tags and features, and choose the vocabulary."""
+    api.stage("extract", work, **given(options))
+
+
+@stage_command(CODEBOOK)
+def codebook(work: Path, **options: Any) -> None:
+    """Cluster local descriptors into visual words, and count them."""
+    api.stage("codebook", work, **given(options))
+
+
+@stage_command(SUBVOCAB, on_cluster=True)
+def subvocab(work: Path, **options: Any) -> None:
+    """Pick the visual words that describe each tag."""
+    api.stage("subvocab", work, **given(options))
+
+
+@stage_command(GRAPHS, on_cluster=True)
+def build_graphs(work: Path, **options: Any) -> None:
+    """Find each photo's nearest photos, for each tag."""
+    api.stage("build-graphs", work, **given(options))
+
+
+@stage_command(TAGSIM)
+def tagsim(work: Path, **options: Any) -> None:
+    """Measure how related the tags are."""
+    api.stage("tagsim", work, **given(options))
+
+
+@stage_command(SOLVE, on_cluster=True)
+def solve(work: Path, **options: Any) -> None:
+    """Score every photo for every tag."""
+    api.stage("solve", work, **given(options))
+
+
+@stage_command(DECIDE)
+def decide(work: Path, **options: Any) -> None:
+    """Turn the scores into tags to keep, add and remove."""
+    api.stage("decide", work, **given(options))
+    _report(api.summary(work), work)
+
+
+@click.command()
+@click.argument("source", type=FOLDER)
+@work_option
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the new photos' scores.h5 and tags.csv.",
+)
+@setting_options("tags", "features", *DECIDE)
+@jobs_option
+def predict(source: Path, work: Path, out: Path, **options: Any) -> None:
+    """Tag new photos with what a run has learned."""
+    _report(api.predict(source, work, out, **given(options)), out, can_decide=False)
+
+
+def _report(summary: "Summary", work: Path, can_decide: bool = True) -> None:
+    skipped = f" ({len(summary.skipped):,} more skipped)" if summary.skipped else ""
+    click.echo(
+        f"{summary.photos:,} photos{skipped}, {len(summary.tags):,} tags: {summary.added:,} to add "
+        f"and {summary.removed:,} to remove, in {work / 'tags.csv'}"
+    )
+    judged = sorted((tag for tag in summary.tags if tag.skill >= 0), key=lambda tag: -tag.skill)
+    if learned := [f"{tag.tag} {tag.skill:.2f}" for tag in judged if tag.visible]:
+        click.echo(f"Learned {len(learned):,} (held-out AUC): {some_of(learned, 6)}")
+    if unseen := [tag.tag for tag in summary.tags if not tag.visible]:
+        click.echo(f"Left {len(unseen):,} alone, as not seen in the pictures: {some_of(unseen, 6)}")
+    if summary.tags:
+        where = f"--work {shlex.quote(str(work))}"
+        steps = [f"retag review {where}", f"retag export {where} --xmp"]
+        steps += [f"retag decide {where} --confidence 0.8"] * bool(can_decide and judged)
+        click.echo("Next: " + "\n   or ".join(steps), err=True)

@@ -1,0 +1,28 @@
+"""How much memory the program may use, so that too large a job is refused before it starts."""
+
+from pathlib import Path
+
+import psutil
+
+from retag.errors import RetagError
+
+GIB = 2**30
+CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
+
+
+def usable_memory() -> int:
+    """The least of the machine's memory, a container's share and `ulimit -v`, in bytes."""
+    caps = [psutil.virtual_memory().total]
+    if CONTAINER_LIMIT.exists() and (share := CONTAINER_LIMIT.read_text().strip()).isdigit():
+        caps.append(int(share))
+    if hasattr(psutil, "RLIMIT_AS"):
+        caps.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
+    return min(cap for cap in caps if cap > 0)
+
+
+def check_memory(size: float, what: str, cure: str) -> None:
+    if size > (usable := usable_memory()):
+        raise RetagError(
+            f"{what} would take {size / GIB:,.1f} GiB of memory, "
+            f"and there is {usable / GIB:,.1f} GiB; {cure}"
+        )

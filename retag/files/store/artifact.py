@@ -1,0 +1,87 @@
+"""An artifact: one HDF5 file that records what it was made from."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+
+from retag.errors import RetagError
+from retag.files.atomic import replacing
+
+FORMAT = 1
+
+
+class DamagedArtifact(RetagError):
+    """HDF5 cannot open the file. Its stage can make it again."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """What an artifact was made from. A stage whose record is unchanged has nothing to do."""
+
+    artifact: str
+    settings: dict[str, Any]
+    inputs: dict[str, str]
+    """The fingerprints of the artifacts that were read."""
+    outside: dict[str, str]
+    """The fingerprints of the user's files that were read."""
+
+    @property
+    def key(self) -> str:
+        return digest(asdict(self))
+
+
+def digest(value: Any) -> str:
+    """A short fingerprint of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+@contextmanager
+def create(path: Path, record: Record) -> Iterator[h5py.File]:
+    """Write an artifact, which appears when it is whole.
+
+    Later stages are redone when its `fingerprint` changes. A stage that can give the same content
+    from other inputs overwrites that attribute with a digest of the content.
+    """
+    with replacing(path) as draft, writing(draft) as file:
+        file.attrs["retag_format"] = FORMAT
+        file.attrs["record"] = json.dumps(asdict(record))
+        file.attrs["fingerprint"] = record.key
+        yield file
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[h5py.File]:
+    # With no chunk cache a full disk fails the write itself, and not some later clean-up.
+    with h5py.File(path, "w", locking=False, rdcc_nbytes=0) as file:
+        yield file
+
+
+def read(path: Path) -> h5py.File:
+    """Open an artifact. Finished files never change, so HDF5's own lock is not needed."""
+    try:
+        file = h5py.File(path, "r", locking=False)
+    except OSError as error:
+        if error.errno:
+            raise
+        raise DamagedArtifact(f"{path} is damaged; `retag run` makes it again") from None
+    version = file.attrs.get("retag_format")
+    if version is None or version > FORMAT:
+        file.close()
+        if version is None:
+            raise RetagError(f"{path} was not written by retag; move it out of the work folder")
+        raise newer_format(path, version)
+    return file
+
+
+def record_of(file: h5py.File) -> Record:
+    return Record(**json.loads(file.attrs["record"]))
+
+
+def newer_format(path: Path, version: int) -> RetagError:
+    return RetagError(f"{path} has format {version}, and this retag reads {FORMAT}; upgrade retag")

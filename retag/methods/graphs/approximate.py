@@ -1,0 +1,36 @@
+"""Graphs for large collections: candidates that all tags share, ranked again for each tag."""
+
+import numpy as np
+from numba import njit
+
+from retag.methods.graphs import Graph
+from retag.methods.graphs.lists import bar, empty_lists, offer, shared_words, to_graph
+from retag.methods.neighbours import most_alike
+
+CANDIDATES_A_NEIGHBOUR = 5
+
+
+def shared_candidates(counts: np.ndarray, k: int, jobs: int) -> np.ndarray:
+    """For each photo, those most like it by all of its words."""
+    return most_alike(counts, CANDIDATES_A_NEIGHBOUR * k, jobs, approximate=True)[0]
+
+
+def approximate_graph(counts: np.ndarray, k: int, candidates: np.ndarray) -> Graph:
+    """The k nearest by (19) among each photo's candidates. Time is linear in n."""
+    keys = empty_lists(len(counts), k)
+    _rank(np.ascontiguousarray(counts), counts.sum(1, dtype=np.int64), candidates, keys, k)
+    return to_graph(keys, np.arange(len(counts)), len(counts), k)
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _rank(
+    counts: np.ndarray, totals: np.ndarray, candidates: np.ndarray, keys: np.ndarray, k: int
+) -> None:
+    shared = np.zeros(candidates.shape[1], np.int64)
+    for photo in range(len(counts)):
+        for slot, other in enumerate(candidates[photo]):
+            shared[slot] = shared_words(counts, photo, other)
+        for slot, other in enumerate(candidates[photo]):
+            both = totals[photo] + totals[other]
+            if other != photo and shared[slot] >= bar(keys[photo, k], both):
+                offer(keys, photo, shared[slot], both, other)

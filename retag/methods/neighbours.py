@@ -1,0 +1,61 @@
+"""The photos most like each photo by cosine, through faiss."""
+
+import math
+
+import faiss
+import numpy as np
+
+from retag.methods.blocks import blocks, map_blocks
+from retag.methods.problem import Matrix
+
+EXACT_UP_TO = 50_000
+PROBES = 8
+
+
+def most_alike(
+    features: Matrix, k: int, jobs: int, approximate: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """The indices of each photo's min(k, n − 1) most alike others, best first, and the cosines.
+
+    Embeddings are centred, and word counts are compared by their square roots. Large collections
+    search only the nearest cells of an inverted index; where these hold too few photos, the row
+    is filled with the photo itself, at likeness 0.
+    """
+    vectors = _unit_rows(features)
+    photos, width = vectors.shape
+    k = min(k, photos - 1)
+    faiss.omp_set_num_threads(1)
+    index = faiss.IndexFlatIP(width)
+    if approximate or photos > EXACT_UP_TO:
+        cells = max(min(2 * math.isqrt(photos), photos // (k + 1)), 1)
+        index = faiss.IndexIVFFlat(index, width, cells, faiss.METRIC_INNER_PRODUCT)
+        index.nprobe, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = (
+            PROBES,
+            1,
+            40,
+        )
+        index.train(vectors)
+    index.add(vectors)
+
+    def search(block: slice) -> tuple[np.ndarray, np.ndarray]:
+        faiss.omp_set_num_threads(1)  # OpenMP keeps this number for each thread apart
+        likeness, found = index.search(vectors[block], k + 1)
+        itself = np.arange(block.start, block.stop)[:, None]
+        others = np.argsort(found == itself, axis=1, kind="stable")[:, :k]
+        likeness, found = (np.take_along_axis(part, others, 1) for part in (likeness, found))
+        return np.where(found < 0, itself, found).astype(np.int32), np.where(found < 0, 0, likeness)
+
+    found, likeness = zip(*map_blocks(search, photos, 1024, jobs), strict=True)
+    return np.concatenate(found), np.concatenate(likeness)
+
+
+def _unit_rows(features: Matrix) -> np.ndarray:
+    vectors = np.empty(features.shape, np.float32)
+    for block in blocks(len(vectors), 8192):
+        vectors[block] = features[block]
+    if features.dtype.kind == "f":
+        vectors -= vectors.mean(0, dtype=float).astype(np.float32)
+    else:
+        np.sqrt(vectors, out=vectors)
+    faiss.normalize_L2(vectors)
+    return vectors

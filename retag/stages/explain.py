@@ -1,0 +1,68 @@
+"""Why a photo got a tag: the tagged photos that it looks like, and its related tags.
+
+Photos are known here by their picture's row, and tags by their column.
+"""
+
+import numpy as np
+
+from retag.files.store.columns import get_text
+from retag.stages.pictures import open_pictures
+from retag.stages.work import Work
+
+MOST_COMPARED = 5000
+"""Of a commoner tag's photos, an even sample of this size is compared."""
+
+
+class Explainer:
+    """Holds the tags of all pictures, and reads only the features that a question needs."""
+
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        with work.open("labels") as labels:
+            self.tags = get_text(labels, "tags")
+            self.columns, self.starts = labels["given/indices"][:], labels["given/indptr"][:]
+        self.rows = np.arange(len(self.starts) - 1).repeat(np.diff(self.starts))
+
+    def carriers(self, tag: int) -> np.ndarray:
+        return self.rows[self.columns == tag]
+
+    def alike(self, picture: int, tag: int | None, count: int) -> list[tuple[int, float]]:
+        """The other pictures with the tag, or any at all, that are most like this: (row, cosine)."""
+        with open_pictures(self.work) as features:
+            own = _unit(features[picture : picture + 1])[0]
+            if tag is None:
+                rows = np.arange(len(features))
+                parts = (features[start : start + 4096] for start in rows[::4096])
+                cosines = np.concatenate([_unit(part) @ own for part in parts])
+            else:
+                rows = self.carriers(tag)
+                rows = rows[:: len(rows) // MOST_COMPARED + 1]
+                cosines = _unit(features[rows]) @ own
+        best = [
+            at for at in np.argsort(-cosines, kind="stable")[: count + 1] if rows[at] != picture
+        ]
+        return [(int(rows[at]), float(cosines[at])) for at in best[:count]]
+
+    def related(self, tag: int, count: int, picture: int | None = None) -> list[tuple[str, float]]:
+        """Other tags, or the picture's other tags, by the share of their photos that have `tag`."""
+        has_tag = np.zeros(len(self.starts) - 1, bool)
+        has_tag[self.carriers(tag)] = True
+        uses = np.bincount(self.columns, minlength=len(self.tags))
+        both = np.bincount(self.columns[has_tag[self.rows]], minlength=len(self.tags))
+        others = np.flatnonzero(both)
+        if picture is not None:
+            others = np.intersect1d(
+                others, self.columns[slice(*self.starts[picture : picture + 2])]
+            )
+        # A share of one photo in one says little: rank as if there were a few more without it.
+        order = sorted(
+            set(others) - {tag}, key=lambda other: (-both[other] / (uses[other] + 5), other)
+        )
+        return [(self.tags[other], float(both[other] / uses[other])) for other in order[:count]]
+
+
+def _unit(features: np.ndarray) -> np.ndarray:
+    rows = features.astype(np.float32)
+    if features.dtype.kind != "f":
+        np.sqrt(rows, out=rows)
+    return rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), 1e-12)[:, None]

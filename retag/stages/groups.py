@@ -1,0 +1,77 @@
+"""Propagation, one group of tags at a time. Each group loads only its own graphs."""
+
+import logging
+from dataclasses import replace
+from functools import partial
+
+import h5py
+import numpy as np
+
+from retag.files.memory import GIB, check_memory
+from retag.files.store.artifact import Record
+from retag.methods.catalog import METHODS, resolve
+from retag.methods.problem import Solution
+from retag.stages.pool import run_chunks
+from retag.stages.problem import open_problem, parameters, read_similarity
+from retag.stages.work import Work
+
+log = logging.getLogger(__name__)
+
+BYTES_A_SCORE = {"cg": 36, "multiplicative": 80}
+"""A solver's arrays, for each picture and tag."""
+
+
+def solve_in_groups(work: Work, record: Record, file: h5py.File, scores: h5py.Dataset) -> Solution:
+    """Solve, and note each tag's group in `file`. Several groups are written into `scores`."""
+    settings, (pictures, tags) = work.settings, scores.shape
+    tag_bytes = pictures * BYTES_A_SCORE[settings.solver]
+    if METHODS[settings.method].graphs == "per tag":
+        with work.open("graphs") as graphs:
+            tag_bytes += (graphs["neighbours"].nbytes + graphs["weights"].nbytes) // tags
+    largest = max(int(settings.memory * GIB / tag_bytes), 1) if settings.memory else tags
+    groups = _groups(work, tags, largest)
+    widest = max(map(len, groups))
+    at_once = min(work.jobs, len(groups), largest // widest if settings.memory else work.jobs)
+    if not work.scheduler:
+        cure = "give --memory a budget in GiB, to solve the tags in groups"
+        check_memory(at_once * widest * tag_bytes, "the solve", cure)
+    group_of = np.zeros(tags, np.int32)
+    for number, group in enumerate(groups):
+        group_of[list(group)] = number
+    file["group"] = group_of
+    if len(groups) == 1:
+        return _solve(work, groups[0])
+
+    log.info("solve: %d groups, the largest of %d tags", len(groups), widest)
+    solve = partial(_solve_to_arrays, replace(work, jobs=max(work.jobs // at_once, 1)))
+    pool = replace(work, jobs=at_once)
+    chunks = run_chunks(pool, record, solve, len(groups), groups.__getitem__, "group")
+    objectives, converged = [], True
+    for number, group in enumerate(groups):
+        part = chunks.load(number)
+        scores[:, list(group)] = part["scores"]
+        objectives.append(part["objective"])
+        converged &= bool(part["converged"])
+    longest = max(map(len, objectives))
+    objective = sum(np.pad(own, (0, longest - len(own)), "edge") for own in objectives)
+    return Solution(scores, list(np.asarray(objective)), converged)
+
+
+def _groups(work: Work, tags: int, largest: int) -> list[tuple[int, ...]]:
+    if work.settings.partition == 1 and tags <= largest:
+        return [tuple(range(tags))]
+    from retag.methods.partition import partition_tags
+
+    coupled = METHODS[work.settings.method].similarity
+    similarity = read_similarity(work) if coupled else np.zeros((tags, tags), bool)
+    return partition_tags(similarity, work.settings.partition, largest)
+
+
+def _solve(work: Work, group: tuple[int, ...]) -> Solution:
+    with open_problem(work, group) as problem:
+        return resolve(METHODS[work.settings.method].score)(problem, **parameters(work.settings))
+
+
+def _solve_to_arrays(work: Work, group: tuple[int, ...]) -> dict[str, object]:
+    solved = _solve(work, group)
+    return {"scores": solved.scores, "objective": solved.objective, "converged": solved.converged}
