@@ -5,6 +5,7 @@ its last value, and None forgets it. Failures raise `retag.errors.RetagError`. M
 `retag` logger. Stages are imported when they are called, so importing this costs nothing.
 """
 
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ Place = str | PathLike[str]
 QUICK_TO_LIST = 5000
 """`status` looks at the files of a collection of up to this many photos without being asked."""
 RANKED = 20
+MIRFLICKR = "https://press.liacs.nl/mirflickr/mirflickr25k.v3b"
 
 
 def run(
@@ -112,3 +114,62 @@ def inspect(
     if tag:
         return inspect.inspect_tag(folder, tag)
     return inspect.inspect_artifact(folder, artifact) if artifact else dict(vars(folder.settings))
+
+
+def evaluate(
+    work: Place, truth: Place, *, scores: Mapping[str, Place] | None = None
+) -> dict[str, Any]:
+    """The run's figures against ground truth, beside the owners' and those of other `scores`."""
+    from retag.stages import evaluate
+    from retag.stages.work import Work
+
+    return evaluate.evaluate(Work.reading(Path(work)), Path(truth), _paths(scores))
+
+
+def compare(
+    work: Place,
+    truth: Place,
+    *,
+    methods: Sequence[str] | None = None,
+    split: Place | None = None,
+    scores: Mapping[str, Place] | None = None,
+    jobs: int | None = None,
+) -> dict[str, Any]:
+    """Each method's figures after its search, under the keys `paper` and `clean`."""
+    from retag.stages.compare import Comparison
+    from retag.stages.configure import working
+
+    with working(Path(work), {}, jobs) as folder:
+        comparison = Comparison(folder, Path(truth), Path(split) if split else None)
+        return comparison.result(comparison.rows(methods, _paths(scores)))
+
+
+def reproduce(
+    source: Place,
+    work: Place,
+    truth: Place,
+    *,
+    split: Place | None = None,
+    scores: Mapping[str, Place] | None = None,
+    best_backbone: str = "auto",
+    jobs: int | None = None,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Write the paper's table and figures into `work`/results. Returns the table as `compare`."""
+    from retag.stages import reproduce
+    from retag.stages.configure import working
+
+    with working(Path(work), settings | {"source": source, "preset": "paper"}, jobs) as folder:
+        tuning = Path(split) if split else None
+        return reproduce.reproduce(folder, Path(truth), tuning, _paths(scores), best_backbone)
+
+
+def download(folder: Place, *, url: str = MIRFLICKR) -> None:
+    """Fetch and unpack MIRFlickr-25000 and its annotations, going on from a broken download."""
+    from retag.stages import download
+
+    download.download(Path(folder), url)
+
+
+def _paths(places: Mapping[str, Place] | None) -> dict[str, Path]:
+    return {name: Path(place) for name, place in (places or {}).items()}

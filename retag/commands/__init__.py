@@ -25,6 +25,10 @@ COMMANDS = {
     "status": "queries:status",
     "inspect": "queries:inspect",
     "rank": "queries:rank",
+    "evaluate": "research:evaluate",
+    "compare": "research:compare",
+    "reproduce": "research:reproduce",
+    "download": "research:download",
 }
 """Where each command lives, in the order of the help. A module is imported when it is needed."""
 
@@ -43,16 +47,16 @@ class Commands(click.Group):
         """Turn what a user can mend into one line."""
         try:
             return super().invoke(ctx)
+        except UsageError as error:
+            raise click.UsageError(str(error)) from None
         except RetagError as error:
-            failure = click.ClickException(str(error))
-            failure.exit_code = 2 if isinstance(error, UsageError) else 1
+            raise click.ClickException(str(error)) from None
         except MemoryError:
-            failure = click.ClickException("out of memory; try fewer --jobs, tags or photos")
+            raise click.ClickException("out of memory; try fewer --jobs, tags or photos") from None
         except OSError as error:
             if error.errno == errno.EPIPE:
                 raise
-            failure = click.ClickException(_explain(error))
-        raise failure
+            raise click.ClickException(_explain(error)) from None
 
 
 class Messages(logging.Handler):

@@ -49,6 +49,7 @@ METHODS = {
     ),
     "tags-only": Method("propagation:propagate", _COUPLED, _BOTH, similarity=True, divisible=True),
     "owner": Method("baselines.owner:owner"),
+    "related": Method("baselines.related:related", similarity=True),
     "tagvote": Method("baselines.tagvote:tagvote", ("votes",), _VOTES, features=True),
     "cbar": Method("baselines.cbar:cbar", ("votes",), _VOTES, features=True),
     "trvsc": Method(

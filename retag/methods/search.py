@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -37,6 +38,19 @@ class Outcome:
 
     figures: dict[str, Figure]
     ndcg_by_depth: list[float]
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> "Outcome":
+        """The inverse of `dataclasses.asdict`."""
+        figures = {name: Figure(**own) for name, own in fields["figures"].items()}
+        return cls(figures, fields["ndcg_by_depth"])
+
+    def summary(self) -> dict[str, Any]:
+        """Plain data, with margins in place of the resamples."""
+        return {
+            name: {"value": own.value, "margin": own.margin, "parameters": own.parameters}
+            for name, own in self.figures.items()
+        } | {"ndcg_by_depth": self.ndcg_by_depth}
 
 
 def grid_points(grid: Mapping[str, Iterable[float]]) -> list[Point]:

@@ -29,7 +29,7 @@ def alike(problem: Problem, k: int) -> sparse.csr_array:
     if k == 0:
         return sparse.csr_array((photos, photos), dtype=np.float32)
     if "alike" not in problem.shared or problem.shared["alike"][0].shape[1] < k:
-        problem.shared["alike"] = most_alike(unit_rows(problem.features), k, problem.jobs)
+        problem.shared["alike"] = most_alike(problem.features, k, problem.jobs)
     indices, likeness = (table[:, :k] for table in problem.shared["alike"])
     kept = likeness > 0
     starts = np.append(0, kept.sum(1).cumsum())

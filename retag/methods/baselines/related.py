@@ -3,12 +3,20 @@
 import numpy as np
 from scipy import sparse
 
+from retag.methods.problem import Problem, Solution
+
 CHANCE = np.exp(-1)
 """The similarity (3) of two tags that meet as often as chance has it."""
 
 
+def related(problem: Problem) -> Solution:
+    """The paper's ranking baseline."""
+    assert problem.similarity is not None
+    return Solution(mean_similarity(problem.given, problem.similarity))
+
+
 def mean_similarity(given: sparse.csr_array, similarity: np.ndarray) -> np.ndarray:
-    """n×m: each tag's mean similarity to the photo's other tags. The paper's ranking baseline."""
+    """n×m: each tag's mean similarity to the photo's other tags."""
     others = given.sum(1)[:, None] - given.toarray()
     return (given @ similarity.astype(np.float32)) / np.maximum(others, 1)
 

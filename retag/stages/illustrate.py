@@ -1,0 +1,51 @@
+"""Picks the photos that the figures show. None is picked for coming out well."""
+
+from pathlib import Path
+
+import numpy as np
+
+from retag.files.outputs.figures import Keypoints, Retagged
+from retag.files.sources.pixels import read_photo
+from retag.methods.features import LONGEST_SIDE
+from retag.methods.features.words import nearest_words
+from retag.stages.judge import Judge
+from retag.stages.labels import read_labels
+from retag.stages.table import final_rows
+from retag.stages.work import Work
+
+TAGS_SHOWN = 4
+PHOTOS_SHOWN = 8
+
+
+def keypoints(work: Work, judge: Judge) -> list[Keypoints]:
+    """For the most used of the judged tags, a photo drawn from those that carry it."""
+    carriers = read_labels(work)[0][judge.picture_of].T.tocsr()
+    used = sorted(judge.truth.columns, key=lambda tag: -carriers[[tag]].nnz)[:TAGS_SHOWN]
+    random, shown = np.random.default_rng(work.settings.seed), []
+    with work.open("words") as words, work.open("subvocab") as subvocab:
+        codebook, chosen = words["codebook"][:], subvocab["words"][:]
+    with work.open("features") as features:
+        for tag in (tag for tag in used if carriers[[tag]].nnz):
+            photo = random.choice(carriers[[tag]].indices)
+            own = slice(*features["offsets"][judge.picture_of[photo] :][:2])
+            kept = np.isin(nearest_words(features["descriptors"][own], codebook), chosen[tag])
+            pixels = _pixels(judge.source / judge.photos[photo])
+            shown.append(Keypoints(judge.tags[tag], pixels, features["points"][own], kept))
+    return shown
+
+
+def retagged(work: Work, judge: Judge) -> list[Retagged]:
+    """Photos drawn from the whole collection, with their tags of the vocabulary."""
+    drawn = np.random.default_rng(work.settings.seed).permutation(judge.photos)[:PHOTOS_SHOWN]
+    shown = {str(name): Retagged(_pixels(judge.source / name), [], []) for name in drawn}
+    for row in final_rows(work):
+        if row.photo in shown and row.column is not None:
+            if row.action != "add":
+                shown[row.photo].before.append(row.keyword.text)
+            if row.action != "remove":
+                shown[row.photo].after.append(row.keyword.text)
+    return list(shown.values())
+
+
+def _pixels(path: Path) -> np.ndarray:
+    return np.asarray(read_photo(path, LONGEST_SIDE))
