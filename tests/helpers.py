@@ -1,6 +1,11 @@
 """Small collections with known answers, and readers of what a run writes."""
 
 import csv
+import re
+import shutil
+import subprocess
+import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,3 +74,39 @@ def read_scores(work):
     """The photos, the tags and the scores."""
     with h5py.File(work / "scores.h5") as file:
         return list(file["photos"].asstr()), list(file["tags"].asstr()), file["scores"][:]
+
+
+def copy_scenes(source, count):
+    """A folder with the first scenes of the sample. Returns SOURCE and its input options."""
+    (source / "photos").mkdir(parents=True)
+    for photo in sorted((SAMPLE / "photos").iterdir())[:count]:
+        shutil.copy(photo, source / "photos")
+    lines = (SAMPLE / "tags.csv").read_text().splitlines(keepends=True)
+    (source / "owner.csv").write_text("".join(lines[: count + 1]))
+    return [source, "--tags", source / "owner.csv"]
+
+
+def start(*arguments, before=(), **options):
+    """Start the real command in a process group of its own."""
+    command = [*before, sys.executable, "-m", "retag", *map(str, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen(command, start_new_session=True, **pipes, **options)
+
+
+def finish(process):
+    """The exit status and the messages, which never hold a traceback."""
+    messages = process.communicate(timeout=300)[1]
+    assert "Traceback" not in messages, messages
+    return process.returncode, messages
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def made(result):
+    """The artifacts that a command said it was making."""
+    return re.findall(r"making (\w+)\.h5", result.stderr)

@@ -27,7 +27,7 @@ class Explainer:
         return self.rows[self.columns == tag]
 
     def alike(self, picture: int, tag: int | None, count: int) -> list[tuple[int, float]]:
-        """The other pictures with the tag, or any at all, that are most like this: (row, cosine)."""
+        """The others with the tag, or any at all, that are most like a picture: (row, cosine)."""
         with open_pictures(self.work) as features:
             own = _unit(features[picture : picture + 1])[0]
             if tag is None:

@@ -39,9 +39,8 @@ def predict(trained: Work, out: Path, options: dict[str, object]) -> Work:
         raise UsageError(f"{trained.root} was learned from --features, so give --features here too")
     runner.require_current(trained, "scores")
     _check_out(out)
-    afresh = dict.fromkeys(("tags", "features", "sample"))
-    options = {name: value for name, value in options.items() if value is not None}
-    with working(out, afresh | options, trained.jobs, start=replace(settings, **afresh)) as work:
+    start = replace(settings, tags=None, features=None, sample=None)
+    with working(out, options, trained.jobs, start=start) as work:
         _read_new_photos(trained, work)
         _score(trained, work)
         return work

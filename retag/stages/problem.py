@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
+import h5py
 import numpy as np
 
 from retag.files.store.columns import get_text
@@ -54,13 +55,15 @@ def read_similarity(work: Work) -> np.ndarray:
 def _graphs(work: Work, which: Sequence[int] | np.ndarray) -> "Laplacians":
     from retag.methods.graphs.laplacians import Laplacians
 
+    def rows(dataset: h5py.Dataset) -> np.ndarray:
+        array = np.empty((len(which), *dataset.shape[1:]), dataset.dtype)
+        for place, graph in enumerate(which):
+            dataset.read_direct(array[place], np.s_[graph])
+        return array
+
     with work.open("graphs") as file:
-        arrays = []
-        for dataset in (file["neighbours"], file["weights"], file["coverage"]):
-            arrays.append(np.empty((len(which), *dataset.shape[1:]), dataset.dtype))
-            for place, graph in enumerate(which):
-                dataset.read_direct(arrays[-1][place], np.s_[graph])
-    return Laplacians(*arrays, jobs=work.jobs)
+        neighbours, weights = rows(file["neighbours"]), rows(file["weights"])
+        return Laplacians(neighbours, weights, rows(file["coverage"]), work.jobs)
 
 
 def _names(work: Work) -> np.ndarray | None:

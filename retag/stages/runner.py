@@ -105,7 +105,8 @@ def status(work: Work, most_photos: int | None) -> list[State]:
 
 def states(work: Work, look_at: set[str]) -> list[State]:
     """Every artifact's state. Of the things outside the folder, only `look_at` are checked."""
-    plan, found = needed(work.settings), {}
+    plan = needed(work.settings)
+    found: dict[str, State] = {}
     for name, stage in STAGES.items():
         behind = [n for n in stage.reads(work.settings)[0] if found[n].state != "done"]
         if name not in plan:

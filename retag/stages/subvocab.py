@@ -35,7 +35,7 @@ def run(work: Work, record: Record) -> None:
     carriers = read_labels(work)[0].T.tocsr()
     usage = Usage(counts.sum(0, dtype=np.int64), np.count_nonzero(counts, axis=0), len(counts))
     searching = settings.search and settings.selector == "nttsvsv"
-    pairs = list(product(PAPER_GRID, repeat=2)) if searching else [(settings.c1, settings.c2)]
+    pairs = list(product(PAPER_GRID, PAPER_GRID)) if searching else [(settings.c1, settings.c2)]
     groups = blocks(carriers.shape[0], TAGS_A_TASK)
 
     def photos_of(group: int) -> list[np.ndarray]:
@@ -47,7 +47,7 @@ def run(work: Work, record: Record) -> None:
     scores, sums = np.zeros((len(pairs), 0, counts.shape[1])), np.zeros(len(pairs))
     if parts := [chunks.load(group) for group in range(len(groups))]:
         scores = np.concatenate([part["scores"] for part in parts], axis=1)
-        sums = sum(part["sums"] for part in parts)
+        sums = np.sum([part["sums"] for part in parts], axis=0)
     picked = int(np.argmin(sums))
     size = min(settings.subvocab_size, counts.shape[1])
     words = [best_words(row, usage.word_totals, size) for row in scores[picked]]

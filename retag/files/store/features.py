@@ -19,7 +19,7 @@ class Place(NamedTuple):
 
 
 def packed(descriptions: Sequence[tuple]) -> dict[str, np.ndarray]:
-    """Each picture's (embedding, descriptors, points, reads_text), as the arrays that a file holds."""
+    """Each picture's `Description`, as the arrays that a file holds."""
     embeddings, descriptors, points, reads_text = zip(*descriptions, strict=True)
     return {
         "embeddings": np.stack(embeddings),

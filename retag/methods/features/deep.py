@@ -54,7 +54,8 @@ class Backbone:
             embeddings, tokens = self._forward([pictures[index] for index in indices], side)
             for index, embedding, own in zip(indices, embeddings, tokens, strict=True):
                 local = _unit(own) if patches else own[:0, :0]
-                whole, local, points = map(np.float16, (embedding, local, _grid(len(local))))
+                arrays = embedding, local, _grid(len(local))
+                whole, local, points = (array.astype(np.float16) for array in arrays)
                 described[index] = Description(whole, local, points, self.reads_text)
         return [described[index] for index in range(len(pictures))]
 

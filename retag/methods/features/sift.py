@@ -30,7 +30,8 @@ def pyramid_level(size: float) -> int:
 
 
 def _describe(grey: np.ndarray) -> Description:
-    keypoints, descriptors = (), np.zeros((0, 128))
+    keypoints: Sequence[cv2.KeyPoint] = ()
+    descriptors = np.zeros((0, 128))
     if min(grey.shape) >= THINNEST_SIDE:
         keypoints = cv2.xfeatures2d.HarrisLaplaceFeatureDetector_create().detect(grey)
     for keypoint in keypoints:

@@ -1,0 +1,38 @@
+# Every target sets up what it needs in $(VENV).
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+# The release that retag is tested with. Install another build into $(VENV) first to use that.
+TORCH ?= torch==2.13.0
+
+WORK ?= work
+DATA ?= sample_data
+TRUTH ?= sample_data/truth.csv
+
+.PHONY: install demo test lint bench data reproduce
+
+install: $(VENV)/.installed
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip show --quiet torch 2>/dev/null || $(BIN)/pip install --quiet '$(TORCH)'
+	$(BIN)/pip install --quiet --editable '.[deep,photos,cluster,dev]'
+	touch $@
+
+demo: install
+	$(BIN)/retag run sample_data --tags sample_data/tags.csv --work $(WORK)/demo --preset best
+	$(BIN)/retag evaluate --work $(WORK)/demo --truth sample_data/truth.csv
+
+test: install
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install
+	$(BIN)/pip install --quiet --editable '.[bench]'
+	$(BIN)/python -m benchmarks.graphs
+	$(BIN)/python -m benchmarks.extract
