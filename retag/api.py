@@ -5,12 +5,13 @@ its last value, and None forgets it. Failures raise `retag.errors.RetagError`. M
 `retag` logger. Stages are imported when they are called, so importing this costs nothing.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from retag.files.outputs.sidecars import Naming, Outcome
     from retag.stages.rank import Ranked
     from retag.stages.runner import State
     from retag.stages.summary import Summary
@@ -20,6 +21,8 @@ Place = str | PathLike[str]
 QUICK_TO_LIST = 5000
 """`status` looks at the files of a collection of up to this many photos without being asked."""
 RANKED = 20
+CHANGES = "additions"
+NAMING: "Naming" = "full"
 MIRFLICKR = "https://press.liacs.nl/mirflickr/mirflickr25k.v3b"
 
 
@@ -114,6 +117,62 @@ def inspect(
     if tag:
         return inspect.inspect_tag(folder, tag)
     return inspect.inspect_artifact(folder, artifact) if artifact else dict(vars(folder.settings))
+
+
+def review(work: Place, *, port: int = 0, ready: Callable[[str], None] = print) -> None:
+    """Serve the review page on loopback until interrupted. `ready` is told its address."""
+    from retag.stages import review
+    from retag.stages.work import Work
+
+    review.review(Work.reading(Path(work)), port, ready)
+
+
+def report(work: Place, *, out: Place | None = None) -> Path:
+    """Write the run's summary as one HTML file, and return its path."""
+    from retag.stages import report
+    from retag.stages.work import Work
+
+    return report.report(Work.reading(Path(work)), Path(out) if out else None)
+
+
+def export_xmp(
+    work: Place,
+    *,
+    to: Place | None = None,
+    naming: "Naming" = NAMING,
+    changes: str = CHANGES,
+    dry_run: bool = False,
+) -> "Outcome":
+    """Write sidecars. The result names those that changed, and those refused, with the reason."""
+    from retag.stages import export
+
+    return export.export_sidecars(Path(work), changes, Path(to) if to else None, naming, dry_run)
+
+
+def undo_export(work: Place, *, dry_run: bool = False) -> "Outcome":
+    """Put back the sidecars that the last `export_xmp` wrote."""
+    from retag.stages import export
+
+    return export.undo_export(Path(work), dry_run)
+
+
+def export_exiftool(
+    work: Place, path: Place, *, changes: str = CHANGES, dry_run: bool = False
+) -> "Outcome":
+    """Write the arguments with which ExifTool embeds the changes, and `path`.config for it."""
+    from retag.stages import export
+
+    return export.export_arguments(Path(work), changes, Path(path), dry_run)
+
+
+def export_tables(
+    work: Place, *, csv: Place | None = None, jsonl: Place | None = None, changes: str = CHANGES
+) -> None:
+    """Write the final tags, one row a photo."""
+    from retag.stages import export
+
+    paths = {kind: Path(place) for kind, place in {"csv": csv, "jsonl": jsonl}.items() if place}
+    export.export_tables(Path(work), changes, paths)
 
 
 def evaluate(

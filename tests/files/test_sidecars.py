@@ -184,7 +184,7 @@ def test_exiftool_applies_the_arguments(root):
         "d.jpg": Edit((Keyword("two\nlines"),)),
     }
     start, path = contents(root), root.parent / "retag.args"
-    outcome = write_arguments(path, root, find_photos(root), edits, dry_run=False)
+    outcome = write_arguments(path, root, edits, dry_run=False)
     assert contents(root) == start and list(outcome.refused) == ["d.jpg"]
     for _ in range(2):
         command = ["exiftool", "-config", config_path(path), "-@", path]
@@ -196,7 +196,7 @@ def test_exiftool_applies_the_arguments(root):
         "d.jpg": set(),
     }
     assert len(exiftool_fields(root / "a.jpg")[0]["Subject"]) == 2 + len(odd)
-    assert not write_arguments(path, root, find_photos(root), edits, dry_run=False).changed
+    assert not write_arguments(path, root, edits, dry_run=False).changed
 
 
 WORD = st.text('abAB<&"/ é\n', min_size=1, max_size=3).map(tidy).filter(bool)

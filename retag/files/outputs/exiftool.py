@@ -1,6 +1,6 @@
 """Arguments with which ExifTool puts keyword edits into the photos themselves."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
 from retag.errors import UnreadablePhoto
@@ -8,7 +8,6 @@ from retag.files.atomic import replacing
 from retag.files.outputs.edits import Edit, edit_lists
 from retag.files.outputs.sidecars import Outcome
 from retag.files.sources import xmp
-from retag.files.sources.folder import FoundPhoto
 from retag.files.sources.keywords import embedded_lists
 from retag.files.sources.suffixes import RAW_SUFFIXES
 
@@ -33,28 +32,26 @@ def config_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.config")
 
 
-def write_arguments(
-    path: Path, root: Path, photos: Sequence[FoundPhoto], edits: Mapping[str, Edit], dry_run: bool
-) -> Outcome:
+def write_arguments(path: Path, root: Path, edits: Mapping[str, Edit], dry_run: bool) -> Outcome:
     """Write a file for `exiftool -@`, to be run in the collection's folder, and its config file."""
     outcome = Outcome()
     commands = []
-    for photo in photos:
-        if photo.name not in edits or PurePosixPath(photo.name).suffix.lower() in _SIDECAR_ONLY:
+    for photo, edit in edits.items():
+        if PurePosixPath(photo).suffix.lower() in _SIDECAR_ONLY:
             continue
         try:
-            inside = embedded_lists(root / photo.name)
-            wanted, change = edit_lists(inside, edits[photo.name])
+            inside = embedded_lists(root / photo)
+            wanted, change = edit_lists(inside, edit)
         except UnreadablePhoto as reason:
-            outcome.refused[photo.name] = str(reason)
+            outcome.refused[photo] = str(reason)
             continue
         if wanted == inside:
             continue
-        arguments = [*_arguments(inside, wanted, change), f"./{photo.name}"]
+        arguments = [*_arguments(inside, wanted, change), f"./{photo}"]
         if any("\n" in argument or "\r" in argument for argument in arguments):
-            outcome.refused[photo.name] = "its name or a keyword holds a line break"
+            outcome.refused[photo] = "its name or a keyword holds a line break"
             continue
-        outcome.changed[photo.name] = str(change) or "confirmed"
+        outcome.changed[photo] = str(change) or "confirmed"
         commands.append("\n".join(arguments) + "\n")
     if not dry_run:
         texts = {path: "-execute\n".join(commands), config_path(path): _CONFIG}

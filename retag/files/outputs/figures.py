@@ -1,4 +1,4 @@
-"""The paper's four figures, as PNG files."""
+"""The paper's four figures, as PNG files. Users' text is never read as a formula."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -6,7 +6,6 @@ from pathlib import Path
 from textwrap import fill
 from typing import NamedTuple
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -56,7 +55,8 @@ def draw_ndcg(path: Path, curves: Mapping[str, Sequence[float]]) -> None:
             axes.plot(depths, curves[name], color=colour, linestyle=dashes, label=name)
         axes.set(xlabel="Depth", ylabel="Mean NDCG, clean protocol")
         axes.grid(alpha=0.3)
-        figure.legend(loc="outside right upper")
+        for name in figure.legend(loc="outside right upper").get_texts():
+            name.set_parse_math(False)
 
 
 def draw_keypoints(path: Path, photos: Sequence[Keypoints]) -> None:
@@ -70,7 +70,7 @@ def draw_keypoints(path: Path, photos: Sequence[Keypoints]) -> None:
                 axes.imshow(pixels)
                 places = shown.astype(float) * pixels.shape[1::-1] - 0.5
                 axes.scatter(*places.T, s=16, c=colour, edgecolors="black", linewidths=0.5)
-                axes.set_title(title)
+                axes.set_title(title, parse_math=False)
                 axes.set_axis_off()
 
 
@@ -82,13 +82,12 @@ def draw_retagged(path: Path, photos: Sequence[Retagged]) -> None:
             lines = (f"Before: {', '.join(before) or 'none'}", f"After: {', '.join(after)}")
             caption = "\n".join(fill(line, 36, max_lines=3, placeholder=" …") for line in lines)
             axes.set(xticks=[], yticks=[])
-            axes.set_xlabel(caption, loc="left", fontsize=9)
+            axes.set_xlabel(caption, loc="left", fontsize=9, parse_math=False)
 
 
 @contextmanager
 def _figure(path: Path, width: float, height: float) -> Iterator[Figure]:
-    with mpl.rc_context({"text.parse_math": False}):  # a tag may hold dollar signs
-        figure = Figure((width, height), dpi=110, layout="constrained")
-        yield figure
-        with replacing(path) as draft:
-            figure.savefig(draft, format="png")
+    figure = Figure((width, height), dpi=110, layout="constrained")
+    yield figure
+    with replacing(path) as draft:
+        figure.savefig(draft, format="png")

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from retag.files.sources.keyword import fold
 from retag.files.store.database import open_database
 
 FILE = "verdicts.sqlite"
@@ -39,10 +40,10 @@ def read_verdicts(work_root: Path) -> list[Verdict]:
         return []
     with _open(work_root) as database:
         log = database.execute("SELECT photo, digest, tag, present FROM verdicts ORDER BY rowid")
-        latest = {(photo, tag): (digest, present) for photo, digest, tag, present in log}
+        latest = {(row[0], fold(row[2])): row for row in log}
     return [
         Verdict(photo, digest, tag, bool(present))
-        for (photo, tag), (digest, present) in sorted(latest.items())
+        for photo, digest, tag, present in sorted(latest.values())
         if present is not None
     ]
 

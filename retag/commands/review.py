@@ -1,0 +1,45 @@
+"""The commands that show a run's suggestions: `review` and `report`."""
+
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from retag import api
+from retag.commands.options import work_option
+
+
+@click.command()
+@work_option
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
+@click.option("--open", "browse", is_flag=True, help="Open the page in your browser.")
+def review(work: Path, port: int, browse: bool) -> None:
+    """Accept or reject suggestions in your browser.
+
+    The page is served to this computer only. Each answer is saved at once, overrides the machine
+    in tags.csv and in exports, and teaches the next run.
+    """
+
+    def ready(address: str) -> None:
+        click.echo(address)
+        click.echo("Open that address in your browser. Ctrl-C ends the review.", err=True)
+        if browse:
+            click.launch(address)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that tags.csv is written
+    with suppress(KeyboardInterrupt):
+        api.review(work, port=port, ready=ready)
+    click.echo("Next: `retag run` learns from your answers; `retag export` writes tags.", err=True)
+
+
+@click.command()
+@work_option
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write.  [default: report.html in the work folder]",
+)
+def report(work: Path, out: Path | None) -> None:
+    """Write a summary of the run as one HTML file."""
+    click.echo(api.report(work, out=out))

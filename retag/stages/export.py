@@ -1,0 +1,162 @@
+"""Hand a run's tags to other programs: as sidecars, as ExifTool's arguments, or as a table."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from retag.errors import UsageError
+from retag.files.outputs import exiftool, sidecars
+from retag.files.outputs.edits import Edit
+from retag.files.outputs.sidecars import Naming, Outcome
+from retag.files.outputs.tag_tables import write_csv, write_jsonl
+from retag.files.sources.folder import FoundPhoto
+from retag.files.sources.keyword import Keyword, Role, fold
+from retag.files.sources.suffixes import PHOTO_SUFFIXES
+from retag.files.store.collection import Scanned, get_collection
+from retag.files.store.exports import Journal
+from retag.files.store.folder import SETTINGS_FILE, TABLE_FILE, locked
+from retag.files.store.vocabulary import get_vocabulary
+from retag.settings import PATHS
+from retag.stages.labels import picture_rows, verdict_cells
+from retag.stages.runner import require_consistent
+from retag.stages.table import Row, final_rows
+from retag.stages.work import Work
+
+UNREVIEWED = {"reviewed": (), "additions": ("add",), "all": ("add", "remove")}
+"""For each choice of changes, those that are made without a verdict."""
+TABLES = {"csv": write_csv, "jsonl": write_jsonl}
+
+
+def export_sidecars(
+    root: Path, changes: str, folder: Path | None, naming: Naming, dry_run: bool
+) -> Outcome:
+    with _finished(root) as work:
+        source, collection = _source(work), _collection(work)
+        elsewhere = folder.resolve() if folder and folder.resolve() != source.resolve() else None
+        writer = sidecars.SidecarWriter(source, Journal(root), elsewhere, naming)
+        return writer.write(_as_read(collection), _edits(work, collection, changes), dry_run)
+
+
+def undo_export(root: Path, dry_run: bool) -> Outcome:
+    source = _source(Work.reading(root))
+    with locked(root):
+        return sidecars.undo_sidecars(source, Journal(root), dry_run)
+
+
+def export_arguments(root: Path, changes: str, path: Path, dry_run: bool) -> Outcome:
+    with _finished(root) as work:
+        check_output(work, path)
+        edits = _edits(work, _collection(work), changes)
+        return exiftool.write_arguments(path, _source(work), edits, dry_run)
+
+
+def export_tables(root: Path, changes: str, paths: dict[str, Path]) -> None:
+    """`paths` has a file for some of the keys of `TABLES`."""
+    with _finished(root) as work:
+        tags = _tags_by_photo(work, changes)
+    for kind, path in paths.items():
+        check_output(work, path)
+        TABLES[kind](path, tags.items())
+
+
+def check_output(work: Work, path: Path) -> None:
+    """Refuse to write over a photo, a sidecar, an input or a file of the work folder."""
+    inputs = (Path(given) for name in PATHS if (given := getattr(work.settings, name)))
+    precious = {p.resolve() for p in (*inputs, work.root / TABLE_FILE, work.root / SETTINGS_FILE)}
+    kinds = PHOTO_SUFFIXES | {".xmp", ".h5", ".sqlite"}
+    if path.resolve() in precious or path.suffix.lower() in kinds:
+        raise UsageError(f"retag does not write to {path}, lest a photo or its data be lost")
+    if not path.parent.is_dir():
+        raise UsageError(f"there is no folder {path.parent}")
+
+
+@contextmanager
+def _finished(root: Path) -> Iterator[Work]:
+    work = Work.reading(root)
+    with locked(root):
+        require_consistent(work, "decisions")
+        yield work
+
+
+def _tags_by_photo(work: Work, changes: str) -> dict[str, list[str]]:
+    """Each tag is its leaf, or its path where the vocabulary has that leaf under two parents."""
+    with work.open("labels") as labels:
+        names = get_vocabulary(labels).names
+    tags: dict[str, list[str]] = {photo: [] for photo in picture_rows(work)}
+    for row in _chosen(work, changes):
+        if row.action != "remove":
+            name, leaf = "" if row.column is None else names[row.column], row.keyword.text
+            tags[row.photo].append(name if name and fold(name) != fold(leaf) else leaf)
+    return tags
+
+
+def _chosen(work: Work, changes: str) -> Iterator[Row]:
+    """The final rows, with the suggestions that were not chosen left undone."""
+    if changes not in UNREVIEWED:
+        raise UsageError(f"changes must be one of {', '.join(UNREVIEWED)}, not {changes}")
+    for row in final_rows(work):
+        if row.reviewed or row.action in ("keep", *UNREVIEWED[changes]):
+            yield row
+        elif row.action == "remove":
+            yield row._replace(action="keep")
+
+
+def _edits(work: Work, collection: dict[str, Scanned], changes: str) -> dict[str, Edit]:
+    add: defaultdict[str, list[Keyword]] = defaultdict(list)
+    remove = _rejected(work, collection)
+    # Tags that came from a table are not with the photos yet.
+    elsewhere = work.settings.tags or not all(map(_is_xmp, collection.values()))
+    for row in _chosen(work, changes):
+        if row.action == "remove":
+            remove[row.photo].append(row.keyword)
+        elif row.reviewed or row.action == "add":
+            role = Role.OWN if row.reviewed else Role.MACHINE
+            add[row.photo].append(row.keyword._replace(role=role))
+        elif elsewhere:
+            add[row.photo].append(row.keyword)
+    return {
+        photo: Edit(tuple(add[photo]), tuple(remove[photo]))
+        for photo in collection
+        if add[photo] or remove[photo]
+    }
+
+
+def _rejected(work: Work, collection: dict[str, Scanned]) -> defaultdict[str, list[Keyword]]:
+    """Additions that a review rejected. An export since the run may have written them."""
+    with work.open("labels") as labels:
+        vocabulary = get_vocabulary(labels)
+    denied = defaultdict(list)
+    for (picture, column), present in verdict_cells(work, vocabulary).items():
+        if not present:
+            *parents, leaf = vocabulary.paths[column]
+            denied[picture].append(Keyword(leaf, tuple(parents)))
+    rejected = defaultdict(list)
+    for photo, picture in picture_rows(work).items():
+        if picture in denied:
+            had = {fold(keyword.text) for keyword in collection[photo].keywords}
+            rejected[photo] = [k for k in denied[picture] if fold(k.text) not in had]
+    return rejected
+
+
+def _as_read(collection: dict[str, Scanned]) -> list[FoundPhoto]:
+    return [
+        FoundPhoto(name, read.stamp, read.sidecar or None, read.sidecar_stamp)
+        if _is_xmp(read)
+        else FoundPhoto(name, read.stamp, None, "")
+        for name, read in collection.items()
+    ]
+
+
+def _is_xmp(read: Scanned) -> bool:
+    """MIRFlickr's sidecars are lists of words."""
+    return not read.sidecar or read.sidecar.lower().endswith(".xmp")
+
+
+def _collection(work: Work) -> dict[str, Scanned]:
+    with work.open("collection") as file:
+        return get_collection(file)
+
+
+def _source(work: Work) -> Path:
+    return Path(work.settings.source or "")

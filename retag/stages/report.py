@@ -1,0 +1,38 @@
+"""A run's summary as one HTML file."""
+
+from pathlib import Path
+from typing import Any
+
+from retag.files.outputs.report import write_report
+from retag.stages.export import check_output
+from retag.stages.suggestions import Suggestions
+from retag.stages.summary import summarise
+from retag.stages.work import Work
+
+FILE = "report.html"
+TAGS_SHOWN = 12
+PHOTOS_SHOWN = 8
+
+
+def report(work: Work, path: Path | None) -> Path:
+    path = path or work.root / FILE
+    check_output(work, path)
+    run, summary = Suggestions(work), summarise(work)
+    tags = sorted(run.summaries(), key=lambda tag: -tag["add"] - tag["remove"])
+    samples = {
+        tag["name"]: _sample(run.of_tag(run.column(tag["name"])))
+        for tag in tags[:TAGS_SHOWN]
+        if tag["add"] or tag["remove"]
+    }
+    write_report(path, run.source, summary.photos, tags, samples, summary.skipped)
+    return path
+
+
+def _sample(items: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
+    """A row of additions and one of removals, each at even steps from the first to the last."""
+    rows = []
+    for action in ("add", "remove"):
+        if found := [i for i in items if i["action"] == action and i["present"] is None]:
+            steps = {step * (len(found) - 1) // (PHOTOS_SHOWN - 1) for step in range(PHOTOS_SHOWN)}
+            rows.append([found[step] for step in sorted(steps)])
+    return rows
