@@ -29,11 +29,8 @@ def most_alike(
     if approximate or photos > EXACT_UP_TO:
         cells = max(min(2 * math.isqrt(photos), photos // (k + 1)), 1)
         index = faiss.IndexIVFFlat(index, width, cells, faiss.METRIC_INNER_PRODUCT)
-        index.nprobe, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = (
-            PROBES,
-            1,
-            40,
-        )
+        index.nprobe = PROBES
+        index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 1, 40
         index.train(vectors)
     index.add(vectors)
 

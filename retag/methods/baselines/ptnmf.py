@@ -7,45 +7,24 @@ through three small matrices, and an iteration costs O(d²·p) whatever their nu
 """
 
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from retag.methods.baselines.descent import Smooth, descend, dot, row_lengths
-from retag.methods.baselines.likeness import photo_graph, unit_rows
-from retag.methods.baselines.related import graded
+from retag.methods.baselines.likeness import unit_rows
+from retag.methods.baselines.moments import Moments, moments_of, non_negative
 from retag.methods.problem import Matrix, Problem, Solution
 
 ORTHOGONALITY = 10.0
 """λ. At 1 the columns of P overlap visibly, and the scores are no better."""
-TAG_MASS = 100.0
-"""Each tag's share of ‖M ∘ Ỹ‖², so that rare tags count as much as common ones."""
 ROUNDS = 200
 STEPS = 10
 TOLERANCE = 1e-3
 """Stop when a round gains less than this share of all that was gained after the first."""
-
-
-@dataclass(frozen=True)
-class Moments:
-    """All that the objective needs of the photos. R is the diagonal of their squared weights."""
-
-    gram: np.ndarray
-    """d×d, XᵀR X."""
-    cross: np.ndarray
-    """d×m, XᵀR Ỹ."""
-    total: float
-    """‖M ∘ Ỹ‖²."""
-    tag_weights: np.ndarray
-    """m, the tags' squared weights."""
-    roughness: np.ndarray
-    """d×d, XᵀL_v X."""
-    tag_laplacian: np.ndarray
-    """m×m, L_s."""
-    scale: float
-    """X is the features' non-negative unit rows times this."""
 
 
 def ptnmf(
@@ -56,74 +35,64 @@ def ptnmf(
     P and U take turns at descent, so the objective never rises, and P's rows reach exactly 0.
     """
     assert problem.features is not None
-    if "moments" not in problem.shared:
-        problem.shared["moments"] = _moments(problem)
-    moments: Moments = problem.shared["moments"]
-    projection, tag_factors = _start(moments, factors, problem.seed)
-
-    def objective() -> float:
-        related = relatedness * dot(tag_factors, tag_factors @ moments.tag_laplacian)
-        rest, _ = _over_projection(moments, smoothness, tag_factors)(projection)
-        return moments.total + related + rest + sparsity * float(row_lengths(projection).sum())
-
-    values = [objective()]
-    converged = False
-    while not converged and len(values) <= ROUNDS:
-        tag_factors = _improved(_over_tags(moments, relatedness, projection), tag_factors, 0)
-        smooth = _over_projection(moments, smoothness, tag_factors)
-        projection = _improved(smooth, projection, sparsity)
-        values.append(objective())
-        converged = values[-2] - values[-1] <= TOLERANCE * (values[1] - values[-1])
-    model = {"projection": projection, "tag_factors": tag_factors * moments.scale}
-    return Solution(predict(model, problem.features, problem.given), values, converged, model)
+    with threadpool_limits(1):  # BLAS rounds differently for each of its thread counts
+        if "moments" not in problem.shared:
+            problem.shared["moments"] = moments_of(problem)
+        moments: Moments = problem.shared["moments"]
+        start = _start(moments, factors, problem.seed)
+        values: list[float] = []
+        for projection, tag_factors, value in _rounds(  # noqa: B007
+            moments, *start, sparsity, smoothness, relatedness
+        ):
+            values.append(value)
+            if len(values) > 2 and values[-2] - value <= TOLERANCE * (values[1] - value):
+                break
+        model = {"projection": projection, "tag_factors": tag_factors * moments.scale}
+        scores = predict(model, problem.features, problem.given)
+    return Solution(scores, values, len(values) <= ROUNDS, model)
 
 
 def predict(model: dict[str, np.ndarray], features: Matrix, given: sparse.csr_array) -> np.ndarray:
     """x P U, for photos old or new. Their own tags have no say."""
-    latent = _non_negative(features) @ model["projection"].astype(np.float32)
+    latent = non_negative(features) @ model["projection"].astype(np.float32)
     return latent @ model["tag_factors"].astype(np.float32)
 
 
-def _non_negative(features: Matrix) -> np.ndarray:
-    """Unit rows; an embedding is split into its positive and its negative part."""
-    rows = unit_rows(features)
-    if np.issubdtype(features.dtype, np.integer):
-        return rows
-    return np.maximum(np.hstack([rows, -rows]), 0)
-
-
-def _moments(problem: Problem) -> Moments:
-    assert problem.features is not None and problem.similarity is not None
-    rows = _non_negative(problem.features)
-    belief = graded(problem.given, problem.similarity)
-    photo_weights = problem.given.multiply(belief).sum(1).astype(np.float32)
-    scale = np.sqrt(rows.shape[1] / max(photo_weights.sum(), 1))
-    rows *= np.float32(scale)
-    weighted = rows * photo_weights[:, None]
-    squares = photo_weights @ belief**2
-    tag_weights = TAG_MASS / np.maximum(squares, 1)
-    degree = np.maximum(problem.similarity.sum(0), 1e-12) ** -0.5
-    return Moments(
-        gram=(weighted.T @ rows).astype(float),
-        cross=(weighted.T @ belief).astype(float),
-        total=float(tag_weights @ squares),
-        tag_weights=tag_weights.astype(float),
-        roughness=(rows.T @ (rows - photo_graph(problem) @ rows)).astype(float),
-        tag_laplacian=np.eye(len(degree)) - degree[:, None] * problem.similarity * degree,
-        scale=float(scale),
-    )
-
-
 def _start(moments: Moments, factors: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Group the features that go with the same tags: columns of P that are orthogonal."""
+    """Group the features that go with the same tags: columns of P that are orthogonal.
+
+    There are no more groups than features or tags, since those bound the rank of P U.
+    """
     profiles = moments.cross * np.sqrt(moments.tag_weights)
     profiles = unit_rows(unit_rows(profiles) - unit_rows(profiles.sum(0, keepdims=True)))
-    centres = np.random.default_rng(seed).permutation(profiles)[:factors]
+    centres = np.random.default_rng(seed).permutation(profiles)[: min(factors, profiles.shape[1])]
     for _ in range(10):
-        members = np.eye(len(centres))[np.argmax(profiles @ centres.T, 1)]
+        members = np.eye(len(centres), dtype=np.float32)[np.argmax(profiles @ centres.T, 1)]
         centres = unit_rows(members.T @ profiles)
     projection = members / np.sqrt(np.maximum(members.sum(0), 1))
-    return projection, np.zeros((len(centres), moments.cross.shape[1]))
+    return projection, np.zeros((len(centres), profiles.shape[1]), np.float32)
+
+
+def _rounds(
+    moments: Moments,
+    projection: np.ndarray,
+    tag_factors: np.ndarray,
+    sparsity: float,
+    smoothness: float,
+    relatedness: float,
+) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
+    """P, U and the objective, at the start and after each round that lowers it."""
+    smooth, last = _over_projection(moments, smoothness, tag_factors), np.inf
+    for _ in range(ROUNDS + 1):
+        value = moments.total + smooth(projection)[0]
+        value += relatedness * dot(tag_factors, tag_factors @ moments.tag_laplacian)
+        value += sparsity * float(row_lengths(projection).sum())
+        if value >= last:
+            return
+        yield projection, tag_factors, (last := value)
+        tag_factors = _improved(_over_tags(moments, relatedness, projection), tag_factors, 0)
+        smooth = _over_projection(moments, smoothness, tag_factors)
+        projection = _improved(smooth, projection, sparsity)
 
 
 def _improved(smooth: Smooth, point: np.ndarray, sparsity: float) -> np.ndarray:
@@ -150,7 +119,7 @@ def _over_projection(moments: Moments, smoothness: float, tag_factors: np.ndarra
 
     def smooth(projection: np.ndarray) -> tuple[float, np.ndarray]:
         curved = moments.gram @ projection @ mixing + smoothness * (moments.roughness @ projection)
-        skew = projection.T @ projection - np.eye(len(mixing))
+        skew = projection.T @ projection - np.eye(len(mixing), dtype=np.float32)
         value = dot(projection, curved - 2 * linear) + ORTHOGONALITY * dot(skew, skew)
         return value, 2 * (curved - linear) + 4 * ORTHOGONALITY * projection @ skew
 

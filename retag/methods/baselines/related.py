@@ -21,13 +21,17 @@ def mean_similarity(given: sparse.csr_array, similarity: np.ndarray) -> np.ndarr
     return (given @ similarity.astype(np.float32)) / np.maximum(others, 1)
 
 
+def closeness(similarity: np.ndarray) -> np.ndarray:
+    """The similarity above chance: 0 for unrelated tags, and 1 for tags that always meet."""
+    return np.clip((similarity - CHANCE) / (1 - CHANCE), 0, 1)
+
+
 def graded(given: sparse.csr_array, similarity: np.ndarray) -> np.ndarray:
     """n×m: PTNMF's reading of the tags, as degrees of belief.
 
-    With c the tag's mean closeness to the photo's other tags (0 at chance, 1 for tags that always
-    meet), a given tag is believed (1 + c)/2 and a missing one c². A photo's only tag has nothing
-    to be doubted by, and is believed in full.
+    With c the tag's mean closeness to the photo's other tags, a given tag is believed (1 + c)/2
+    and a missing one c². A photo's only tag has nothing to be doubted by, and is believed in full.
     """
-    closeness = mean_similarity(given, np.clip((similarity - CHANCE) / (1 - CHANCE), 0, 1))
+    close = mean_similarity(given, closeness(similarity))
     alone = given.sum(1)[:, None] == 1
-    return np.where(given.toarray() > 0, np.where(alone, 1, (1 + closeness) / 2), closeness**2)
+    return np.where(given.toarray() > 0, np.where(alone, 1, (1 + close) / 2), close**2)

@@ -1,12 +1,14 @@
 """Tag refinement by visual and semantic consistency: a reconstruction of Liu et al. 2010."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from retag.methods.baselines.descent import descend, dot
 from retag.methods.baselines.likeness import photo_graph
+from retag.methods.baselines.related import closeness
 from retag.methods.problem import Problem, Solution
 
-ITERATIONS = 60
+ITERATIONS = 200
 TOLERANCE = 1e-3
 """Stop when three steps gain less than this share of all that was gained."""
 
@@ -14,15 +16,15 @@ TOLERANCE = 1e-3
 def trvsc(problem: Problem, fidelity: float) -> Solution:
     """Minimise ‖W − Y S Yᵀ‖² / n + fidelity·‖Y − Ŷ‖² over Y ≥ 0, starting from Ŷ.
 
-    W is the sparse graph of likeness in looks, scaled to the sum of Ŷ S Ŷᵀ, and S has a unit
-    diagonal. Neither n×n matrix is formed, as the square expands to
+    W is the sparse graph of likeness in looks, scaled to the sum of Ŷ S Ŷᵀ, and S is the tags'
+    closeness, with a unit diagonal. Neither n×n matrix is formed, as the square expands to
     ‖W‖² − 2⟨W Y, Y S⟩ + tr((YᵀY S)²). The constant ‖W‖² is left out of the objective that is
     reported. A step costs O(n·m²).
     """
     assert problem.similarity is not None
     given = problem.given.toarray()
     photos, tags = given.shape
-    related = (problem.similarity + np.eye(tags)).astype(np.float32)
+    related = (closeness(problem.similarity) + np.eye(tags)).astype(np.float32)
     graph = photo_graph(problem)
     uses = given.sum(0)
     graph *= np.float32(uses @ related @ uses / max(graph.sum(), 1) / photos)
@@ -37,10 +39,11 @@ def trvsc(problem: Problem, fidelity: float) -> Solution:
         return value + fidelity * dot(change, change), gradient * connected
 
     values: list[float] = []
-    for scores, value in descend(objective, given, step=1 / (2 * fidelity + 8)):
-        values.append(value)
-        if len(values) > 3 and values[-4] - value < TOLERANCE * (values[0] - value):
-            break
-        if len(values) > ITERATIONS:
-            return Solution(scores, values, converged=False)
+    with threadpool_limits(1):  # BLAS rounds differently for each of its thread counts
+        for scores, value in descend(objective, given, step=1 / (2 * fidelity + 8)):
+            values.append(value)
+            if len(values) > 3 and values[-4] - value < TOLERANCE * (values[0] - value):
+                break
+            if len(values) > ITERATIONS:
+                return Solution(scores, values, converged=False)
     return Solution(scores, values)
