@@ -74,40 +74,40 @@ def _search(
 ) -> None:
     starts, words, counts = _lay_out(rows, tiles)
     top = np.int64(np.iinfo(tiles.dtype).max)
-    sums, bars = np.zeros(TILE, tiles.dtype), np.zeros(TILE, tiles.dtype)
+    sums, bars = np.zeros(TILE * TILE, tiles.dtype), np.zeros(TILE, tiles.dtype)
+    hits, places = np.zeros(TILE * TILE + 1, np.int64), np.zeros(TILE * TILE + 1, np.int32)
     for first in range(0, len(rows), TILE):
-        tile, size = tiles[first // TILE], min(TILE, len(rows) - first)
+        tile = tiles[first // TILE]
         bars[:] = top
         # The nearest totals come first: they fill the lists with good pairs, and raise the bars.
         for low in range(first, -1, -TILE):
-            for lane in range(size):
-                both = totals[first + lane] + totals[low]
-                bars[lane] = min(bar(keys[first + lane, k], both), top)
-            lowest_bar = bars.min()
+            for other in range(first, min(first + TILE, len(rows))):
+                bars[other - first] = min(bar(keys[other, k], totals[other] + totals[low]), top)
+            lowest_bar, queued = bars.min(), 0
+
+            # Queue a word of bits for each 64 sums of which one may enter a list.
             for query in range(low, min(low + TILE, len(rows))):
-                total = totals[query]
-                own_bar = min(bar(keys[query, k], total + totals[first]), top)
-                if total < min(own_bar, lowest_bar):
+                own_bar = min(bar(keys[query, k], totals[query] + totals[first]), top)
+                if totals[query] < min(own_bar, lowest_bar):
                     continue
-                sum_minima(tile, words, counts, starts[query], starts[query + 1], sums)
-                for half in range(0, TILE, 64):
-                    for_tile = reaching(sums, half, bars)
-                    # Within one tile every pair comes up twice, and is offered one way each time.
-                    for_query = reaching(sums, half, own_bar) if low < first else 0
-                    while for_tile:
-                        lane = half + lowest_bit(for_tile)
-                        for_tile &= for_tile - 1
-                        other, shared = first + lane, np.int64(sums[lane])
-                        if other == query:
-                            continue
-                        if shared == top:
-                            shared = shared_words(rows, query, other)
-                        offer(keys, other, shared, total + totals[other], photos[query])
-                        bars[lane] = min(bar(keys[other, k], totals[other] + totals[low]), top)
-                    while for_query:
-                        lane = half + lowest_bit(for_query)
-                        for_query &= for_query - 1
-                        other, shared = first + lane, np.int64(sums[lane])
-                        if shared == top:
-                            shared = shared_words(rows, query, other)
-                        offer(keys, query, shared, total + totals[other], photos[other])
+                row = (query - low) * TILE
+                sum_minima(tile, words, counts, starts[query], starts[query + 1], sums, row)
+                for lane in range(0, TILE, 64):
+                    hit = reaching(sums, row + lane, bars, lane, own_bar)
+                    hits[queued], places[queued] = hit, row + lane
+                    queued += hit != 0
+
+            # Take one bit of each word and queue the rest again, so that no branch is a guess.
+            done = 0
+            while done < queued:
+                place, rest = places[done] + lowest_bit(hits[done]), hits[done] & hits[done] - 1
+                hits[queued], places[queued] = rest, places[done]
+                queued, done = queued + (rest != 0), done + 1
+                query, other = low + place // TILE, first + place % TILE
+                if query < other:  # within one tile, every pair comes up twice
+                    shared = np.int64(sums[place])
+                    if shared == top:
+                        shared = shared_words(rows, query, other)
+                    both = totals[query] + totals[other]
+                    offer(keys, other, shared, both, photos[query])
+                    offer(keys, query, shared, both, photos[other])

@@ -11,8 +11,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-TILE = 128
-"""Photos that one query is compared with at once. Their counts of 200 words fit the L1 cache."""
+TILE = 256
+"""Photos that a query meets at once. Their counts of 200 words about fill an L1 cache."""
 KEYS_AT_ONCE = 8
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
@@ -52,14 +52,14 @@ class _Lanes:
 
 
 @intrinsic
-def sum_minima(_: Any, tile: Any, words: Any, counts: Any, start: Any, stop: Any, sums: Any) -> Any:
-    """sums = Σ min(tile[words[e]], counts[e]) for e in [start, stop), stopping at the type's top.
+def sum_minima(_: Any, tile: Any, words: Any, counts: Any, start: Any, stop: Any, sums: Any, at: Any) -> Any:
+    """sums[at:] = Σ min(tile[words[e]], counts[e]) for e in [start, stop), up to the type's top.
 
     `tile` is K×TILE. The sums stay in registers until the end.
     """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        tile, words, counts, start, stop, sums = zip(signature.args, values, strict=True)
+        tile, words, counts, start, stop, sums, at = zip(signature.args, values, strict=True)
         lanes = _Lanes(context, builder, tile[0], TILE)
         total = cgutils.alloca_once_value(builder, lanes.type(None))
         with cgutils.for_range_slice(builder, start[1], stop[1], I64(1)) as (entry, _):
@@ -67,25 +67,22 @@ def sum_minima(_: Any, tile: Any, words: Any, counts: Any, start: Any, stop: Any
             count = lanes.repeat(builder.load(lanes.item(counts, entry)))
             least = lanes.apply("umin", lanes.load(tile, builder.mul(word, I64(TILE))), count)
             builder.store(lanes.apply("uadd.sat", builder.load(total), least), total)
-        lanes.store(builder.load(total), sums, I64(0))
+        lanes.store(builder.load(total), sums, at[1])
 
-    return types.void(tile, words, counts, types.int64, types.int64, sums), generate
+    return types.void(tile, words, counts, types.int64, types.int64, sums, types.int64), generate
 
 
 @intrinsic
-def reaching(_: Any, sums: Any, start: Any, bars: Any) -> Any:
-    """A bit for each of the 64 sums from `start` that reaches its bar: an array, or one number."""
-    is_array = isinstance(bars, types.Array)
+def reaching(_: Any, sums: Any, at: Any, bars: Any, lane: Any, own_bar: Any) -> Any:
+    """A bit for each of the 64 sums from `at` that reaches `own_bar`, or its bar from `lane` on."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        sums, start, bars = zip(signature.args, values, strict=True)
+        sums, at, bars, lane, own_bar = zip(signature.args, values, strict=True)
         lanes = _Lanes(context, builder, sums[0], 64)
-        heights = lanes.load(bars, start[1]) if is_array else lanes.repeat(bars[1])
-        return builder.bitcast(
-            builder.icmp_unsigned(">=", lanes.load(sums, start[1]), heights), I64
-        )
+        lower = lanes.apply("umin", lanes.load(bars, lane[1]), lanes.repeat(own_bar[1]))
+        return builder.bitcast(builder.icmp_unsigned(">=", lanes.load(sums, at[1]), lower), I64)
 
-    return types.int64(sums, types.int64, bars if is_array else types.int64), generate
+    return types.int64(sums, types.int64, bars, types.int64, types.int64), generate
 
 
 @intrinsic
