@@ -20,8 +20,8 @@ from retag.commands.options import (
 from retag.commands.pipeline import INPUT
 from retag.files.outputs.comparison import comparison_text, evaluation_text
 
-REPRODUCE = (*INPUT, "backbone", "words", "subvocab_size", "c1", "c2", "search", "neighbours")
-REPRODUCE += ("tag_counts", "seed")
+WORDS = ("backbone", "words", "subvocab_size", "c1", "c2", "search")
+REPRODUCE = (*INPUT, *WORDS, "neighbours", "tag_counts", "seed")
 
 
 def _named_files(ctx: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict:

@@ -26,7 +26,8 @@ def precision_recall_f(
     chosen: np.ndarray, true: np.ndarray, times: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Of each of t tags, from n×t booleans; 0 where there is nothing to divide by."""
-    hits, claimed, wanted = (times @ marks for marks in (chosen & true, chosen, true))
+    counts = times.astype(float)
+    hits, claimed, wanted = (counts @ marks for marks in (chosen & true, chosen, true))
     return (
         hits / np.maximum(claimed, 1),
         hits / np.maximum(wanted, 1),
@@ -50,20 +51,16 @@ class Judged:
     def average_precision(self, times: np.ndarray) -> np.ndarray:
         """Of each tag's order of the photos."""
         result = np.zeros(len(self._orders))
-        for tag, (order, levels) in enumerate(zip(self._orders, self._ranked, strict=True)):
-            ranks = np.flatnonzero(np.repeat(levels > 0, times[order])) + 1
-            result[tag] = np.sum(np.arange(1, len(ranks) + 1) / ranks) / max(len(ranks), 1)
+        for tag, (order, hits) in enumerate(zip(self._orders, self._hits, strict=True)):
+            counts = times[order]
+            misses = counts.cumsum()[hits] - counts[hits].cumsum()  # before each hit
+            found = np.arange(counts[hits].sum()) + 1
+            result[tag] = np.sum(found / (found + misses.repeat(counts[hits]))) / max(len(found), 1)
         return result
 
     def ndcg(self, times: np.ndarray, depth: int = DEPTH) -> np.ndarray:
         """t×depth: each tag's NDCG at the depths 1 to `depth`."""
-        found, ideal = np.zeros((2, len(self._orders), depth))
-        for tag, (order, levels) in enumerate(zip(self._orders, self._ranked, strict=True)):
-            listed = np.repeat(levels, times[order])
-            found[tag, : len(listed)] = listed[:depth]
-            ideal[tag, : len(listed)] = np.sort(listed, kind="stable")[::-1][:depth]
-        discount = np.log(np.arange(2, depth + 2))
-        found, ideal = (np.cumsum((2**side - 1) / discount, 1) for side in (found, ideal))
+        found, ideal = (self._gain(orders, times, depth) for orders in (self._orders, self._ideal))
         return np.divide(found, ideal, out=np.zeros_like(found), where=ideal > 0)
 
     def miap(self, times: np.ndarray) -> float:
@@ -76,6 +73,16 @@ class Judged:
         present = self._true @ times.astype(np.float32) > 0
         return figures[present].sum(0) / max(present.sum(), 1)
 
+    def _gain(self, orders: np.ndarray, times: np.ndarray, depth: int) -> np.ndarray:
+        """t×depth: the discounted cumulative gain of each tag's order."""
+        levels = np.zeros((len(orders), depth))
+        reach = depth + np.count_nonzero(times == 0)
+        for tag, order in enumerate(orders[:, :reach]):
+            top = order[times[order] > 0][:depth]
+            listed = self.levels[top, tag].repeat(times[top])[:depth]
+            levels[tag, : len(listed)] = listed
+        return np.cumsum((2**levels - 1) / np.log(np.arange(2, depth + 2)), 1)
+
     @cached_property
     def _true(self) -> np.ndarray:
         return (self.levels.T > 0).astype(np.float32)
@@ -85,8 +92,13 @@ class Judged:
         return best_first(self.scores.T)
 
     @cached_property
-    def _ranked(self) -> np.ndarray:
-        return np.take_along_axis(self.levels.T, self._orders, 1)
+    def _ideal(self) -> np.ndarray:
+        return np.argsort(-self.levels.T.astype(np.int8), kind="stable")
+
+    @cached_property
+    def _hits(self) -> list[np.ndarray]:
+        """For each tag, the places of its true photos in its order."""
+        return [np.flatnonzero(row) for row in np.take_along_axis(self._true, self._orders, 1)]
 
     @cached_property
     def _photo_precision(self) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,7 @@ is made once, under `compare/`.
 import hashlib
 import json
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -28,7 +29,7 @@ from retag.stages import runner
 from retag.stages.judge import Judge
 from retag.stages.outside import file_digest
 from retag.stages.pictures import embeddings_refused
-from retag.stages.plan import STAGES, needed, uses_words
+from retag.stages.plan import STAGES, needed, pictures, uses_words
 from retag.stages.problem import open_problem, parameters
 from retag.stages.progress import progress
 from retag.stages.work import Work
@@ -54,7 +55,7 @@ class Comparison:
         self.judge = Judge(work, truth)
         self.tuning = _tuning(self.judge, split, work.settings.seed)
         self.work = work.branch("compare", partition=1, memory=None, rounds=1)
-        self._shared: dict[str, Any] = {}
+        self._shared: dict[str, dict[str, Any]] = defaultdict(dict)
 
     def rows(self, names: Sequence[str] | None, others: Mapping[str, Path]) -> dict[str, Row]:
         """The methods named, or all that take the folder's features; then the other matrices."""
@@ -90,13 +91,13 @@ class Comparison:
             "clean": {name: row["clean"].summary() for name, row in rows.items()},
         }
 
-    def _can_run(self, changes: dict[str, str]) -> bool:
+    def _can_run(self, changes: dict[str, Any]) -> bool:
         settings = replace(self.work.settings, **changes)
         with self.work.open("features") as features:
             has_words = "counts" in features or uses_words(settings)
         return has_words or not METHODS[settings.method].graphs
 
-    def _prepared(self, changes: dict[str, str]) -> Work:
+    def _prepared(self, changes: dict[str, Any]) -> Work:
         """Make what a method reads. Each kind of graph has a folder, and all else is common."""
         common = work = replace(self.work, settings=replace(self.work.settings, **changes))
         if graphs := METHODS[work.settings.method].graphs:
@@ -110,16 +111,16 @@ class Comparison:
         method = METHODS[work.settings.method]
         points = grid_points(method.grid)
         with open_problem(work) as problem, progress(name, len(points), "solve") as bar:
-            # These methods all see the same features, so one search for neighbours serves them.
-            shares = method.score.startswith("baselines")
-            problem.shared.update(self._shared if shares else {})
+            # One search for neighbours serves all the methods that see the same features.
+            shared = self._shared[pictures(work.settings)]
+            problem.shared.update(shared)
             for point in points:
                 solution = resolve(method.score)(problem, **parameters(work.settings) | point)
                 if not solution.converged:
                     log.warning("compare: %s did not converge at %s", name, point)
                 yield point, self.judge.by_picture(solution.scores)
                 bar.update()
-            self._shared.update(problem.shared if shares else {})
+            shared.update(problem.shared)
 
     def _row(self, name: str, made_from: object, answers: Callable[[], Answers]) -> Row:
         truth, seed = self.judge.truth, self.work.settings.seed
@@ -137,7 +138,7 @@ class Comparison:
         return row
 
 
-def _settings_of(name: str) -> dict[str, str]:
+def _settings_of(name: str) -> dict[str, Any]:
     method, plus, selector = name.partition("+")
     if method in METHODS and not plus:
         return {"method": method}

@@ -1,6 +1,5 @@
 """How a finished run, the owners' tags and other score matrices fare against ground truth."""
 
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,7 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
     require_consistent(work, "decisions")
     judge = Judge(work, truth)
     true = judge.truth.levels > 0
-    marks, counts = _actions(work, judge)
+    marks, additions = _actions(work, judge)
     with work.open("scores") as file:
         run = judge.by_photo(file["scores"])
     given = marks["keep"] | marks["remove"]
@@ -31,9 +30,9 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
     return {
         "photos": len(judge.photos),
         "tags": len(judge.tags),
-        "added": counts["add"],
-        "removed": counts["remove"],
-        "adds_per_photo": counts["add"] / len(judge.photos),
+        "adds_per_photo": additions / len(judge.photos),
+        "added": int(marks["add"].sum()),
+        "removed": int(marks["remove"].sum()),
         "add_precision": _share(marks["add"], true),
         "remove_precision": _share(marks["remove"], ~true),
         "f_top5": MEASURES["f_top5"](run, np.ones(len(true), int)),
@@ -44,18 +43,18 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
     }
 
 
-def _actions(work: Work, judge: Judge) -> tuple[dict[str, np.ndarray], Counter[str]]:
-    """For each action: where it is taken on a judged tag, and how often it is taken in all."""
+def _actions(work: Work, judge: Judge) -> tuple[dict[str, np.ndarray], int]:
+    """Where each action is taken on a judged tag; and the number of additions of any tag."""
     rows = {photo: row for row, photo in enumerate(judge.photos)}
     places = {column: place for place, column in enumerate(judge.truth.columns)}
     shape = judge.truth.levels.shape
     marks = {action: np.zeros(shape, bool) for action in ("keep", "add", "remove")}
-    counts: Counter[str] = Counter()
+    additions = 0
     for row in final_rows(work):
-        counts[row.action] += 1
+        additions += row.action == "add"
         if row.column in places:
             marks[row.action][rows[row.photo], places[row.column]] = True
-    return marks, counts
+    return marks, additions
 
 
 def _figures(judge: Judge, judged: Judged, final: np.ndarray) -> dict[str, Any]:

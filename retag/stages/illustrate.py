@@ -28,9 +28,11 @@ def keypoints(work: Work, judge: Judge) -> list[Keypoints]:
         for tag in (tag for tag in used if carriers[[tag]].nnz):
             photo = random.choice(carriers[[tag]].indices)
             own = slice(*features["offsets"][judge.picture_of[photo] :][:2])
-            kept = np.isin(nearest_words(features["descriptors"][own], codebook), chosen[tag])
+            rank_of = np.zeros(len(codebook), int)
+            rank_of[chosen[tag]] = np.arange(chosen.shape[1]) + 1
+            ranks = rank_of[nearest_words(features["descriptors"][own], codebook)]
             pixels = _pixels(judge.source / judge.photos[photo])
-            shown.append(Keypoints(judge.tags[tag], pixels, features["points"][own], kept))
+            shown.append(Keypoints(judge.tags[tag], pixels, features["points"][own], ranks))
     return shown
 
 

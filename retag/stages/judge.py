@@ -36,7 +36,8 @@ class Judge:
         return self._judged(scores, self.picture_of)
 
     def file(self, path: Path) -> Judged:
-        return self.by_photo(read_scores(path, self.photos, self.tags, self.truth.columns))
+        scores = read_scores(path, self.photos, self.tags, self.truth.columns, self.source)
+        return self.by_photo(scores)
 
     def _judged(self, scores: Matrix, rows: slice | np.ndarray) -> Judged:
         columns = self.truth.columns

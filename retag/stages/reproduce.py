@@ -27,7 +27,10 @@ CLAIMS = (
     ("tcrt+nttsvsv", "cbar"),
     ("tcrt+nttsvsv", "trvsc"),
     ("tcrt+nttsvsv", "tags-only"),
+    ("srt+nttsvsv", "tags-only"),
     ("ncrt", "tags-only"),
+    ("cbar", "tags-only"),
+    ("trvsc", "tags-only"),
 )
 """Pairs of rows, of which the first should be the better."""
 
@@ -61,7 +64,7 @@ def reproduce(
     else:
         figures.draw_retagged(out / "retagged.png", illustrate.retagged(work, comparison.judge))
         if shown := illustrate.keypoints(work, comparison.judge):
-            figures.draw_keypoints(out / "keypoints.png", shown)
+            figures.draw_keypoints(out / "keypoints.png", shown, work.settings.subvocab_size)
     log.info("The table and the figures are in %s", out)
     return result
 

@@ -45,6 +45,7 @@ def test_nuswide_labels_follow_the_photo_list(tmp_path, given):
         ("\ufeffThe truth\r\n\r\nPhoto;Tags\r\nim12.jpg;SKY, tree\r\nim3.jpg;dog\r\n", 1),
         ('{"photo": "im12.jpg", "tags": ["sky"]}\n{"photo": "im3.jpg", "tags": ["dog"]}', 1),
         ("Tag\tPhoto\tRelevance\nsky\tim12.jpg\t2\ndog\tim3.jpg\t1\nsky\tim1.jpg\t0\n", 2),
+        ("Truth;;\nphoto;tag;relevance\nim12.jpg;sky;2,0\nim3.jpg;dog;1\nim1.jpg;sky;0\n", 2),
     ],
 )
 def test_tables(tmp_path, text, sky):
@@ -68,3 +69,12 @@ def test_bad_truth_is_refused(tmp_path, files, given, message):
     write(tmp_path, files)
     with pytest.raises(RetagError, match=message):
         read_truth(tmp_path / given, PHOTOS, TAGS, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("rows", "warns"), [("im1.jpg,sky", True), ("im1.jpg,sky\nim3.jpg,x", False)]
+)
+def test_a_table_that_leaves_out_most_photos_is_warned_of(tmp_path, caplog, rows, warns):
+    write(tmp_path, {"t.csv": f"photo,tag\n{rows}\n"})
+    read_truth(tmp_path / "t.csv", PHOTOS, TAGS, tmp_path)
+    assert ("says nothing of 2 of the 3 photos" in caplog.text) == warns

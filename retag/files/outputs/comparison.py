@@ -69,8 +69,8 @@ def evaluation_text(result: Mapping[str, Any]) -> str:
     for name, own in [("owners' tags", result["owner"]), ("this run", result), *others]:
         means.append([name, *(f"{own[key]:.3f}" for key in names)])
     changes = (
-        f"F of each photo's five best: {result['f_top5']:.3f}. Of the changes to these tags, "
-        f"{result['add_precision']:.0%} of additions and {result['remove_precision']:.0%} of "
-        "removals are right."
+        f"{result[count]:,} {count}" + f" ({result[right]:.0%} rightly)" * bool(result[count])
+        for count, right in (("added", "add_precision"), ("removed", "remove_precision"))
     )
-    return "\n\n".join([markdown_table(tags), markdown_table(means), changes])
+    last = f"Of these tags: {', '.join(changes)}. F of the five best: {result['f_top5']:.3f}."
+    return "\n\n".join([markdown_table(tags), markdown_table(means), last])

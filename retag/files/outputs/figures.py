@@ -7,6 +7,8 @@ from textwrap import fill
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -18,8 +20,8 @@ class Keypoints(NamedTuple):
     pixels: np.ndarray
     points: np.ndarray
     """Each keypoint's (x, y), as fractions of the width and height."""
-    kept: np.ndarray
-    """Whether its word is in the tag's sub-vocabulary."""
+    ranks: np.ndarray
+    """Its word's place in the tag's sub-vocabulary, from 1; 0 for a word outside it."""
 
 
 class Retagged(NamedTuple):
@@ -35,7 +37,7 @@ def draw_convergence(path: Path, objectives: Mapping[str, Sequence[float]]) -> N
         for solver, values in objectives.items():
             whole.plot(values, ".-", label=solver)
             gaps = np.subtract(values, least) / least
-            rest.plot(np.where(gaps > 1e-7, gaps, np.nan), ".-")  # float32 tells no less
+            rest.plot(np.where(gaps > 1e-6, gaps, np.nan), ".-")  # float32 tells no less
         whole.set(ylabel="Objective (7)", yscale="log")
         rest.set(ylabel="Share above the minimum", yscale="log")
         whole.legend()
@@ -55,23 +57,28 @@ def draw_ndcg(path: Path, curves: Mapping[str, Sequence[float]]) -> None:
             axes.plot(depths, curves[name], color=colour, linestyle=dashes, label=name)
         axes.set(xlabel="Depth", ylabel="Mean NDCG, clean protocol")
         axes.grid(alpha=0.3)
-        for name in figure.legend(loc="outside right upper").get_texts():
-            name.set_parse_math(False)
+        for label in figure.legend(loc="outside right upper").get_texts():
+            label.set_parse_math(False)
 
 
-def draw_keypoints(path: Path, photos: Sequence[Keypoints]) -> None:
-    with _figure(path, 3 * len(photos), 6) as figure:
+def draw_keypoints(path: Path, photos: Sequence[Keypoints], size: int) -> None:
+    """`size` is that of a sub-vocabulary."""
+    with _figure(path, 3 * len(photos), 6.8) as figure:
         columns = figure.subplots(2, len(photos), squeeze=False).T
-        for (above, below), (tag, pixels, points, kept) in zip(columns, photos, strict=True):
-            for axes, shown, title, colour in (
-                (above, points, f"All {len(points)} keypoints", "yellow"),
-                (below, points[kept], f"The {kept.sum()} of “{tag}”", "red"),
+        shades = ScalarMappable(Normalize(1, size), "autumn")
+        for (above, below), (tag, pixels, points, ranks) in zip(columns, photos, strict=True):
+            kept = ranks > 0
+            for axes, shown, title, colours in (
+                (above, points, f"All {len(points)} keypoints", "white"),
+                (below, points[kept], f"The {kept.sum()} of “{tag}”", shades.to_rgba(ranks[kept])),
             ):
                 axes.imshow(pixels)
-                places = shown.astype(float) * pixels.shape[1::-1] - 0.5
-                axes.scatter(*places.T, s=16, c=colour, edgecolors="black", linewidths=0.5)
+                x, y = (shown.astype(float) * pixels.shape[1::-1] - 0.5).T
+                axes.scatter(x, y, s=20, facecolors=colours, edgecolors="black", linewidths=0.5)
                 axes.set_title(title, parse_math=False)
                 axes.set_axis_off()
+        label = "The word's rank in the tag's sub-vocabulary"
+        figure.colorbar(shades, ax=columns, location="bottom", shrink=0.4, aspect=40, label=label)
 
 
 def draw_retagged(path: Path, photos: Sequence[Retagged]) -> None:

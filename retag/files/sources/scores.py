@@ -10,6 +10,7 @@ import numpy as np
 
 from retag.errors import RetagError, some_of
 from retag.files.sources.keyword import fold
+from retag.files.sources.names import PhotoFinder
 
 log = logging.getLogger(__name__)
 
@@ -17,14 +18,18 @@ ARRAYS = ("photos", "tags", "scores")
 
 
 def read_scores(
-    path: Path, photos: Sequence[str], tags: Sequence[str], judged: Sequence[int]
+    path: Path, photos: Sequence[str], tags: Sequence[str], judged: Sequence[int], source: Path
 ) -> np.ndarray:
     """The matrix in the order of `photos` and `tags`.
 
-    It needs every photo and the `judged` columns. Any other tag that it lacks scores 0.
+    It needs every photo and the `judged` columns. Any other tag that it lacks scores 0. Photos
+    are named as in a table of tags, so a path may lead through their folder, `source`.
     """
     own_photos, own_tags, scores = _arrays(path)
-    rows = _places(path, own_photos)
+    find = PhotoFinder(photos, source).find
+    rows = _places(
+        path, [name if (at := find(name)) is None else photos[at] for name in own_photos]
+    )
     columns = _places(path, [fold(tag) for tag in own_tags])
     lacking = [photo for photo in photos if photo not in rows]
     lacking += [tags[column] for column in judged if fold(tags[column]) not in columns]
@@ -52,8 +57,8 @@ def read_scores(
 def _arrays(path: Path) -> tuple[list[str], list[str], np.ndarray]:
     try:
         with h5py.File(path, locking=False) if h5py.is_hdf5(path) else np.load(path) as file:
-            photos, tags, scores = (np.asarray(file[name]) for name in ARRAYS)
-        names = [[_text(name) for name in array.tolist()] for array in (photos, tags)]
+            *names, scores = (np.asarray(file[name]) for name in ARRAYS)
+        photos, tags = ([_text(name) for name in array] for array in names)
     except (KeyError, ValueError, TypeError, EOFError, BadZipFile):
         raise RetagError(
             f"{path} must be an .npz or HDF5 file with the arrays photos and tags (as text, "
@@ -64,7 +69,7 @@ def _arrays(path: Path) -> tuple[list[str], list[str], np.ndarray]:
             f"{path} names {len(photos):,} photos and {len(tags):,} tags, so its scores must be "
             f"numbers of that shape, and not {scores.dtype} of shape {scores.shape}"
         )
-    return names[0], names[1], scores
+    return photos, tags, scores
 
 
 def _text(name: object) -> str:

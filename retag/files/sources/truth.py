@@ -1,9 +1,11 @@
 """Ground truth: MIRFlickr's annotations, NUS-WIDE's labels, or a table of the true tags."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,8 @@ from retag.files.sources import nuswide
 from retag.files.sources.keyword import Keyword, fold
 from retag.files.sources.rows import read_rows, read_text
 from retag.files.sources.tables import match_photos, read_tag_table
+
+log = logging.getLogger(__name__)
 
 Levels = dict[str, np.ndarray]
 """For each tag, its relevance to each photo."""
@@ -78,16 +82,22 @@ def _from_lists(folder: Path, photos: Sequence[str]) -> Levels:
 
 def _from_table(path: Path, photos: Sequence[str], source: Path) -> Levels:
     known: Levels = defaultdict(lambda: np.zeros(len(photos), np.int8))
+    silent = set(range(len(photos)))
     for level, table in sorted(_tables_by_level(path).items()):
         for row, keywords in enumerate(match_photos(table, photos, source)[0]):
             for keyword in keywords:
                 known[fold(keyword.text)][row] = level
+                silent.discard(row)
+    if len(photos) / 2 < len(silent) < len(photos):
+        count = f"{len(silent):,} of the {len(photos):,} photos"
+        log.warning("%s says nothing of %s, so every tag counts as false for them.", path, count)
     return known
 
 
 def _tables_by_level(path: Path) -> dict[int, dict[str, list[Keyword]]]:
     """Any table of tags, or one with a row for each tag and a column of relevance."""
     rows = [] if read_text(path).lstrip().startswith(("{", "[")) else read_rows(path)
+    rows = list(dropwhile(lambda row: sum(map(bool, row)) < 2, rows))  # a title
     headings = [cell.lower() for cell in rows[0]] if rows else []
     if "relevance" not in headings:
         return {1: read_tag_table(path)}
@@ -97,7 +107,7 @@ def _tables_by_level(path: Path) -> dict[int, dict[str, list[Keyword]]]:
     for row in rows[1:]:
         cells = dict(zip(headings, row, strict=False))
         photo, tag, level = (cells.get(heading, "") for heading in _GRADED)
-        if level not in ("0", "1", "2"):
+        if not re.fullmatch(r"[012]([.,]0+)?", level):
             raise RetagError(f"{path}: the relevance of {tag!r} to {photo} must be 0, 1 or 2")
-        tables[int(level)][photo].append(Keyword(tag))
+        tables[int(level[0])][photo].append(Keyword(tag))
     return tables
