@@ -13,12 +13,14 @@ from retag.files.outputs.tag_tables import write_csv, write_jsonl
 from retag.files.sources.folder import FoundPhoto
 from retag.files.sources.keyword import Keyword, Role, fold
 from retag.files.sources.suffixes import PHOTO_SUFFIXES
+from retag.files.sources.vocabulary import SEPARATOR
 from retag.files.store.collection import Scanned, get_collection
 from retag.files.store.exports import Journal
 from retag.files.store.folder import SETTINGS_FILE, TABLE_FILE, locked
 from retag.files.store.vocabulary import get_vocabulary
 from retag.settings import PATHS
 from retag.stages.labels import picture_rows, verdict_cells
+from retag.stages.progress import progress
 from retag.stages.runner import require_consistent
 from retag.stages.table import Row, final_rows
 from retag.stages.work import Work
@@ -35,7 +37,9 @@ def export_sidecars(
         source, collection = _source(work), _collection(work)
         elsewhere = folder.resolve() if folder and folder.resolve() != source.resolve() else None
         writer = sidecars.SidecarWriter(source, Journal(root), elsewhere, naming)
-        return writer.write(_as_read(collection), _edits(work, collection, changes), dry_run)
+        edits = _edits(work, collection, changes)
+        with progress("sidecars", len(edits), "photo") as bar:
+            return writer.write(_as_read(collection), edits, dry_run, bar.update)
 
 
 def undo_export(root: Path, dry_run: bool) -> Outcome:
@@ -48,16 +52,18 @@ def export_arguments(root: Path, changes: str, path: Path, dry_run: bool) -> Out
     with _finished(root) as work:
         check_output(work, path)
         edits = _edits(work, _collection(work), changes)
-        return exiftool.write_arguments(path, _source(work), edits, dry_run)
+        with progress("arguments", len(edits), "photo") as bar:
+            return exiftool.write_arguments(path, _source(work), edits, dry_run, bar.update)
 
 
 def export_tables(root: Path, changes: str, paths: dict[str, Path]) -> None:
     """`paths` has a file for some of the keys of `TABLES`."""
     with _finished(root) as work:
+        for path in paths.values():
+            check_output(work, path)
         tags = _tags_by_photo(work, changes)
     for kind, path in paths.items():
-        check_output(work, path)
-        TABLES[kind](path, tags.items())
+        TABLES[kind](path, tags)
 
 
 def check_output(work: Work, path: Path) -> None:
@@ -79,27 +85,35 @@ def _finished(root: Path) -> Iterator[Work]:
         yield work
 
 
-def _tags_by_photo(work: Work, changes: str) -> dict[str, list[str]]:
-    """Each tag is its leaf, or its path where the vocabulary has that leaf under two parents."""
+def _tags_by_photo(work: Work, changes: str) -> dict[str, list[Keyword]]:
+    """Each tag is its leaf, or its path where that is needed to tell it apart or to protect it."""
     with work.open("labels") as labels:
         names = get_vocabulary(labels).names
-    tags: dict[str, list[str]] = {photo: [] for photo in picture_rows(work)}
+    tags: dict[str, list[Keyword]] = {photo: [] for photo in picture_rows(work)}
     for row in _chosen(work, changes):
         if row.action != "remove":
-            name, leaf = "" if row.column is None else names[row.column], row.keyword.text
-            tags[row.photo].append(name if name and fold(name) != fold(leaf) else leaf)
+            leaf, _, role = row.keyword
+            shared = row.column is not None and fold(names[row.column]) != fold(leaf)
+            text = SEPARATOR.join(row.keyword.path) if shared or role == Role.PROTECTED else leaf
+            tags[row.photo].append(Keyword(text, role=role))
     return tags
 
 
 def _chosen(work: Work, changes: str) -> Iterator[Row]:
-    """The final rows, with the suggestions that were not chosen left undone."""
+    """The final rows, less the suggestions that were not chosen. Roles say who stands for a tag."""
     if changes not in UNREVIEWED:
         raise UsageError(f"changes must be one of {', '.join(UNREVIEWED)}, not {changes}")
     for row in final_rows(work):
-        if row.reviewed or row.action in ("keep", *UNREVIEWED[changes]):
-            yield row
+        if row.reviewed:
+            yield _with_role(row, Role.OWN) if row.keyword.role == Role.MACHINE else row
+        elif row.action in ("keep", *UNREVIEWED[changes]):
+            yield _with_role(row, Role.MACHINE) if row.action == "add" else row
         elif row.action == "remove":
             yield row._replace(action="keep")
+
+
+def _with_role(row: Row, role: Role) -> Row:
+    return row._replace(keyword=row.keyword._replace(role=role))
 
 
 def _edits(work: Work, collection: dict[str, Scanned], changes: str) -> dict[str, Edit]:
@@ -110,10 +124,7 @@ def _edits(work: Work, collection: dict[str, Scanned], changes: str) -> dict[str
     for row in _chosen(work, changes):
         if row.action == "remove":
             remove[row.photo].append(row.keyword)
-        elif row.reviewed or row.action == "add":
-            role = Role.OWN if row.reviewed else Role.MACHINE
-            add[row.photo].append(row.keyword._replace(role=role))
-        elif elsewhere:
+        elif row.action == "add" or row.reviewed or elsewhere:
             add[row.photo].append(row.keyword)
     return {
         photo: Edit(tuple(add[photo]), tuple(remove[photo]))

@@ -31,8 +31,9 @@ def report(work: Work, path: Path | None) -> Path:
 def _sample(items: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
     """A row of additions and one of removals, each at even steps from the first to the last."""
     rows = []
+    waiting = [item for item in items if item["present"] is None and item["confidence"]]
     for action in ("add", "remove"):
-        if found := [i for i in items if i["action"] == action and i["present"] is None]:
+        if found := [item for item in waiting if item["action"] == action]:
             steps = {step * (len(found) - 1) // (PHOTOS_SHOWN - 1) for step in range(PHOTOS_SHOWN)}
             rows.append([found[step] for step in sorted(steps)])
     return rows

@@ -9,9 +9,10 @@ from typing import Any
 
 from retag.errors import RetagError
 from retag.files.outputs.review.server import serve
+from retag.files.outputs.thumbnail import photo_path
 from retag.files.sources.folder import stamp
-from retag.files.store.folder import locked
-from retag.files.store.verdicts import Verdict, record_verdicts, undo_verdicts
+from retag.files.store.folder import TABLE_FILE, locked
+from retag.files.store.verdicts import Verdict, answered_since, record_verdicts, undo_verdicts
 from retag.stages.explain import Explainer
 from retag.stages.runner import is_consistent, require_consistent
 from retag.stages.suggestions import Suggestions
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 
 ALIKE = 6
 RELATED = 4
+LEAST_RELATED = 0.1
+"""Another tag is no reason unless this share of its photos have the suggested one."""
 QUIET_SECONDS = 2
 """tags.csv is written whole, so that waits for a pause in the answers."""
 
@@ -42,6 +45,8 @@ class Reviewer:
         self._lock = threading.RLock()
         self._table = _TableKeeper(work)
         self._load()
+        if answered_since(work.root, work.root / TABLE_FILE):  # the last review was cut short
+            self._table.write_soon()
 
     def _load(self) -> None:
         work, stamps = Work.reading(self._root), self._stamps()
@@ -69,9 +74,9 @@ class Reviewer:
 
     def path(self, photo: str) -> Path:
         """Only of a photo that the run read, and that lies within the collection."""
-        if photo not in self._run.rows or Path(photo).anchor or ".." in Path(photo).parts:
+        if photo not in self._run.rows:
             raise KeyError(photo)
-        return self._run.source / photo
+        return photo_path(self._run.source, photo)
 
     def why(self, photo: str, tag: str) -> dict[str, Any]:
         with self._lock:
@@ -79,22 +84,28 @@ class Reviewer:
         row, column = run.rows[photo], run.column(tag)
         replaced = self._stamps()[0] != self._loaded[0]  # by a run that has yet to end
         alike = [] if replaced else explainer.alike(row, column, ALIKE)
+        related = explainer.related(column, RELATED, row)
         return {
             "alike": [run.photos[other] for other, _ in alike],
-            "related": explainer.related(column, RELATED, row),
+            "related": [(other, share) for other, share in related if share >= LEAST_RELATED],
             "tags": list(dict.fromkeys(keyword.text for keyword in run.keywords[row])),
         }
 
     def answer(self, tag: str, verdicts: Sequence[tuple[str, bool | None]]) -> dict[str, Any]:
         with self._lock:
             run = self._latest()
-            column = run.column(tag)
-            step = [Verdict(photo, run.digests[photo], tag, yes) for photo, yes in verdicts]
+            column, said = run.column(tag), {run.rows[photo]: yes for photo, yes in verdicts}
+            # A RAW and its JPEG each get the verdict, which so outlives either of them.
+            step = [
+                Verdict(photo, run.digests[photo], tag, said[row])
+                for photo, row in run.rows.items()
+                if row in said
+            ]
             record_verdicts(self._root, step)
-            for photo, present in verdicts:
-                run.verdicts[column].pop(run.rows[photo], None)
+            for row, present in said.items():
+                run.verdicts[column].pop(row, None)
                 if present is not None:
-                    run.verdicts[column][run.rows[photo]] = present
+                    run.verdicts[column][row] = present
             self._table.write_soon()
             return run.summary(column)
 
@@ -107,7 +118,8 @@ class Reviewer:
             self._table.write_soon()
             column = run.vocabulary.find(tag)
             summary = None if column is None else run.summary(column)
-            return {"photos": [photo for photo, _ in undone], "tag": tag, "summary": summary}
+            shown = (run.photos[run.rows[p]] if p in run.rows else p for p, _ in undone)
+            return {"photos": list(dict.fromkeys(shown)), "tag": tag, "summary": summary}
 
     def close(self) -> None:
         self._table.close()

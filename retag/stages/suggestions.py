@@ -5,20 +5,27 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 from scipy import sparse
 
 from retag.files.sources.keyword import Role
-from retag.files.store.columns import get_text
+from retag.files.store.columns import SCORE_BLOCK, get_text
+from retag.files.store.verdicts import read_verdicts
 from retag.files.store.vocabulary import get_vocabulary
+from retag.methods.blocks import blocks
 from retag.stages.decide import read_decision
-from retag.stages.labels import keywords_by_picture, picture_rows, verdict_cells
+from retag.stages.labels import keywords_by_picture, picture_rows
 from retag.stages.runner import require_consistent
+from retag.stages.solve import picture_scores
 from retag.stages.work import Work
 
 
 class Suggestions:
-    """A picture is known by its row, and shown by the photo that stands for it."""
+    """A picture is known by its row, and shown by the photo that stands for it.
+
+    Only the verdicts are ever read again, so a new run can replace the artifacts meanwhile.
+    """
 
     def __init__(self, work: Work) -> None:
         require_consistent(work, "decisions")
@@ -32,7 +39,11 @@ class Suggestions:
             self.digests = dict(zip(photos, get_text(features, "digests"), strict=True))
         self.photos = [photos[index] for index in pictures]
         self._decision = read_decision(work)
-        self._changes = {"add": self._decision.add.tocsc(), "remove": self._decision.remove.tocsc()}
+        with work.open("scores") as file:
+            self._changes = {
+                "add": _Ranking(self._decision.add, picture_scores(file), best_first=True),
+                "remove": _Ranking(self._decision.remove, picture_scores(file), best_first=False),
+            }
         self._carriers: defaultdict[tuple[int | None, Role], set[int]] = defaultdict(set)
         for row, keywords in enumerate(self.keywords):
             for keyword in keywords:
@@ -41,8 +52,9 @@ class Suggestions:
 
     def read_verdicts(self) -> None:
         verdicts: defaultdict[int, dict[int, bool]] = defaultdict(dict)
-        for (row, column), present in verdict_cells(self.work, self.vocabulary).items():
-            verdicts[column][row] = present
+        for photo, _, tag, present in read_verdicts(self.work.root):
+            if photo in self.rows and (column := self.vocabulary.find(tag)) is not None:
+                verdicts[column][self.rows[photo]] = bool(present)
         self.verdicts = verdicts
 
     def column(self, tag: str) -> int:
@@ -53,11 +65,10 @@ class Suggestions:
     def of_tag(self, column: int) -> list[dict[str, Any]]:
         """The tag's suggestions, surest first, then the verdicts that no suggestion goes with."""
         said, owned = self.verdicts[column], self._carriers[column, Role.OWN]
-        sure = {action: self._suggested(action, column) for action in self._changes}
-        cases: dict[int, tuple[str, float | None]] = {
-            row: (action, round(confidence, 4))
-            for action, rows in sure.items()
-            for row, confidence in rows.items()
+        cases = {
+            row: (action, confidence)
+            for action in self._changes
+            for row, confidence in self._suggested(action, column).items()
         }
         for row in said:
             cases.setdefault(row, ("remove" if row in owned else "add", None))
@@ -85,11 +96,34 @@ class Suggestions:
     def summaries(self) -> list[dict[str, Any]]:
         return [self.summary(column) for column in range(len(self.vocabulary))]
 
-    def _suggested(self, action: str, column: int) -> dict[int, float]:
-        """The confidence of each picture, surest first. A parent's flat repeat needs no adding."""
-        matrix: sparse.csc_array = self._changes[action]
-        span = slice(*matrix.indptr[column : column + 2])
-        order = np.argsort(-matrix.data[span], kind="stable")
-        rows, values = matrix.indices[span][order].tolist(), matrix.data[span][order].tolist()
+    def _suggested(self, action: str, column: int) -> dict[int, float | None]:
+        """The confidence of each picture, surest first.
+
+        A parent's flat repeat needs no adding. An addition that was exported, and is no longer
+        suggested, still waits for a verdict: it comes last, with no confidence.
+        """
+        sure = self._changes[action].of_tag(column)
+        if action == "remove":
+            return sure
+        for row in sorted(self._carriers[column, Role.MACHINE] - self._carriers[column, Role.OWN]):
+            sure.setdefault(row, None)
         implied = self._carriers[column, Role.ANCESTOR]
-        return {row: sure for row, sure in zip(rows, values, strict=True) if row not in implied}
+        return {row: confidence for row, confidence in sure.items() if row not in implied}
+
+
+class _Ranking:
+    """Each tag's changes by confidence. Many may share one, and those go by score."""
+
+    def __init__(self, changes: sparse.csr_array, scores: h5py.Dataset, best_first: bool) -> None:
+        cells = changes.tocoo()
+        score = np.empty(cells.nnz, np.float32)
+        for block in blocks(len(scores), SCORE_BLOCK[0]):
+            part = slice(changes.indptr[block.start], changes.indptr[block.stop])
+            score[part] = scores[block][cells.row[part] - block.start, cells.col[part]]
+        order = np.lexsort((-score if best_first else score, -cells.data, cells.col))
+        self._rows, self._confidences = cells.row[order], cells.data[order].astype(float).round(4)
+        self._starts = np.searchsorted(cells.col[order], np.arange(changes.shape[1] + 1))
+
+    def of_tag(self, column: int) -> dict[int, float | None]:
+        span = slice(*self._starts[column : column + 2])
+        return dict(zip(self._rows[span].tolist(), self._confidences[span].tolist(), strict=True))

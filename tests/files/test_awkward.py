@@ -57,7 +57,9 @@ def test_every_photo_gets_a_sidecar_that_exiftool_reads(tmp_path):
         folder.chmod(0o755)
     start, wanted = contents(root), expected()
     edits = dict.fromkeys(wanted, Edit((Keyword("added"),)))
-    SidecarWriter(root, Journal(tmp_path)).write(find_photos(root), edits, dry_run=False)
+    SidecarWriter(root, Journal(tmp_path)).write(
+        find_photos(root), edits, False, lambda count: None
+    )
     sidecars = {photo.name: photo.sidecar for photo in find_photos(root)}
     read_back = exiftool_fields(*(root / sidecars[name] for name in wanted))
     for tags, fields in zip(wanted.values(), read_back, strict=True):

@@ -11,19 +11,19 @@ def tree(root, *names):
     return root
 
 
-def names(root, skip=None):
-    return [photo.name for photo in find_photos(root, skip)]
+def names(root):
+    return [photo.name for photo in find_photos(root)]
 
 
 def test_only_the_collections_own_photos_are_found(tmp_path):
     wanted = ["B.JPG", "a.jpg/inner.png", "trips/c.NEF"]
     others = [".a.jpg", "._B.JPG", ".thumbnails/a.png", "@eaDir/B.JPG/t.jpg", "notes.txt", "jpg"]
-    works = ["old/retag.json", "old/figure.png", "new/figure.png", "x Previews.lrdata/p.dng"]
-    assert names(tree(tmp_path, *wanted, *others, *works), tmp_path / "new") == wanted
+    works = ["old/retag.json", "old/figure.png", "x Previews.lrdata/p.dng"]
+    assert names(tree(tmp_path, *wanted, *others, *works)) == wanted
 
 
 def test_the_collection_may_be_its_own_work_folder(tmp_path):
-    assert names(tree(tmp_path, "a.jpg", "retag.json"), tmp_path) == ["a.jpg"]
+    assert names(tree(tmp_path, "a.jpg", "retag.json")) == ["a.jpg"]
 
 
 def test_links_are_followed_once_and_real_names_win(tmp_path):

@@ -35,10 +35,12 @@ def upright(image, orientation):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "heic"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "webp", "heic", "avif"])
 def test_photos_come_upright(tmp_path, suffix, orientation):
     if suffix == "heic":
         pytest.importorskip("pillow_heif").register_heif_opener()
+    if suffix == "avif" and "AVIF" not in Image.registered_extensions().values():
+        pytest.skip("this Pillow has no AVIF")
     corners().save(tmp_path / f"a.{suffix}", exif=oriented(orientation).tobytes())
     assert layout(read_photo(tmp_path / f"a.{suffix}", 64)) == layout(
         upright(corners(), orientation)
@@ -95,6 +97,34 @@ def dng(path, orientation):
 def test_raw_is_developed_upright(tmp_path, orientation):
     dng(tmp_path / "a.DNG", orientation)
     assert layout(read_photo(tmp_path / "a.DNG", 64)) == layout(upright(corners(), orientation))
+
+
+def add_preview(path, preview):
+    """Append a JPEG to a TIFF file, in a directory of its own, as cameras do."""
+    data, jpeg = bytearray(path.read_bytes()), io.BytesIO()
+    preview.save(jpeg, "JPEG")
+    (first,) = struct.unpack_from("<I", data, 4)
+    (entries,) = struct.unpack_from("<H", data, first)
+    tags = {
+        254: 1,
+        256: preview.width,
+        257: preview.height,
+        259: 6,
+        513: len(data),
+        514: jpeg.tell(),
+    }
+    data += jpeg.getvalue()
+    struct.pack_into("<I", data, first + 2 + 12 * entries, len(data))
+    fields = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
+    path.write_bytes(data + struct.pack("<H", len(tags)) + fields + bytes(4))
+
+
+@pytest.mark.parametrize(("size", "used"), [((1200, 900), True), ((160, 120), False)])
+def test_a_raws_preview_is_used_if_it_is_large(tmp_path, size, used):
+    dng(tmp_path / "a.dng", 6)
+    add_preview(tmp_path / "a.dng", ImageOps.mirror(corners(size)))
+    expected = ImageOps.mirror(corners()) if used else corners()
+    assert layout(read_photo(tmp_path / "a.dng", 64)) == layout(upright(expected, 6))
 
 
 def test_a_thumbnail_does_not_pass_for_a_raw(tmp_path):

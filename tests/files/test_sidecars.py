@@ -36,9 +36,13 @@ def root(tmp_path):
     return tmp_path / "photos"
 
 
+def ignore(count):
+    pass
+
+
 def export(root, edits, photos=None, dry_run=False, **options):
     writer = SidecarWriter(root, Journal(root.parent), **options)
-    return writer.write(photos or find_photos(root), edits, dry_run)
+    return writer.write(photos or find_photos(root), edits, dry_run, ignore)
 
 
 def undo(root):
@@ -63,6 +67,7 @@ def test_exiftool_reads_the_keywords_and_all_else_as_before(root):
         "HierarchicalSubject": ["At|sea", "=1+1", "Birds|heron", "<b>&"],
         "TagsList": ["At/sea", "=1+1", "Birds/heron", "<b>&"],
         "Unconfirmed": ["Birds|heron"],
+        "Written": ["At|sea", "=1+1", "Birds|heron", "<b>&"],
     }
     assert before["Note"] == "two\nlines & a\ttab" and len(before["History"]) == 2
     assert b"<!-- a remark -->" in (root / "a.xmp").read_bytes()
@@ -141,6 +146,55 @@ def test_a_changed_or_broken_sidecar_is_refused_and_the_rest_written(root, name,
     assert (root / name).read_bytes() == now
 
 
+def test_one_sidecar_that_cannot_be_written_does_not_stop_the_rest(root):
+    longest = "0" * 251 + ".jpg"
+    photo(root / longest)
+    outcome = export(root, {longest: ADD, "a.jpg": ADD})
+    assert list(outcome.changed) == ["a.jpg.xmp"] and list(outcome.refused) == [f"{longest}.xmp"]
+    assert not undo(root).refused and not (root / "a.jpg.xmp").exists()
+
+
+def edit_as_lightroom_would(path, flat, hierarchical):
+    """It knows neither digiKam's field nor retag's, and leaves them as they are."""
+    lists = {xmp.SUBJECT: flat, xmp.LIGHTROOM: hierarchical}
+    path.write_bytes(with_lists(path.read_bytes(), lists, ""))
+
+
+def test_a_keyword_that_the_owner_deletes_stays_deleted(root):
+    export(root, {"a.jpg": ADD})
+    edit_as_lightroom_would(root / "a.jpg.xmp", [], [])
+    assert keywords(root) == {"a.jpg": set()}
+    assert not export(root, {"a.jpg": ADD}).changed
+
+    reed = Keyword("reed", role=Role.MACHINE)
+    for _ in range(2):
+        export(root, {"a.jpg": Edit((HERON, reed))})
+        assert keywords(root) == {"a.jpg": {reed}}
+    assert b"Birds/heron" not in (root / "a.jpg.xmp").read_bytes()
+
+    confirmed = HERON._replace(role=Role.OWN)
+    export(root, {"a.jpg": Edit((confirmed,))})
+    assert keywords(root) == {"a.jpg": {reed, confirmed}}
+
+
+def test_a_keyword_that_the_owner_moves_is_in_one_place(root):
+    export(root, {"a.jpg": ADD})
+    edit_as_lightroom_would(root / "a.jpg.xmp", ["lake", "heron"], ["Waders|heron"])
+    assert keywords(root) == {"a.jpg": {Keyword("lake"), Keyword("heron", ("Waders",))}}
+
+
+def test_exiv2_reads_a_sidecar_as_digikam_and_darktable_would(root):
+    exiv2 = pytest.importorskip("exiv2")
+    export(root, {"a.jpg": ADD})
+    sidecar = exiv2.ImageFactory.open(str(root / "a.jpg.xmp"))
+    sidecar.readMetadata()
+    fields = {item.key(): item.toString() for item in sidecar.xmpData()}
+    assert fields["Xmp.dc.subject"] == "lake, heron"
+    assert fields["Xmp.digiKam.TagsList"] == "lake, Birds/heron"
+    sidecar.writeMetadata()
+    assert keywords(root) == {"a.jpg": {Keyword("lake"), HERON}}
+
+
 def test_undo_leaves_a_sidecar_that_was_edited_since(root):
     export(root, {"a.jpg": ADD})
     (root / "a.jpg.xmp").write_bytes(packet(flat=["mine"]))
@@ -184,7 +238,7 @@ def test_exiftool_applies_the_arguments(root):
         "d.jpg": Edit((Keyword("two\nlines"),)),
     }
     start, path = contents(root), root.parent / "retag.args"
-    outcome = write_arguments(path, root, edits, dry_run=False)
+    outcome = write_arguments(path, root, edits, False, ignore)
     assert contents(root) == start and list(outcome.refused) == ["d.jpg"]
     for _ in range(2):
         command = ["exiftool", "-config", config_path(path), "-@", path]
@@ -196,7 +250,7 @@ def test_exiftool_applies_the_arguments(root):
         "d.jpg": set(),
     }
     assert len(exiftool_fields(root / "a.jpg")[0]["Subject"]) == 2 + len(odd)
-    assert not write_arguments(path, root, edits, dry_run=False).changed
+    assert not write_arguments(path, root, edits, False, ignore).changed
 
 
 WORD = st.text('abAB<&"/ é\n', min_size=1, max_size=3).map(tidy).filter(bool)

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from retag.errors import RetagError
 from retag.files.outputs.tag_tables import write_csv, write_jsonl
-from retag.files.sources.keyword import Keyword, fold
+from retag.files.sources.keyword import Keyword, Role, fold
 from retag.files.sources.keywords import tidy
-from retag.files.sources.tables import match_photos, read_rows, read_tag_table, read_word_list
+from retag.files.sources.rows import read_rows, read_word_list
+from retag.files.sources.tables import match_photos, read_tag_table
 
 
 def read(path, text=None):
@@ -72,6 +73,8 @@ def test_a_tag_stays_whole(tmp_path, name, text, tags):
         ("photo,tag\na.jpg,sea\n,sky", "'sky' names no photo"),
         ("photo,tag\na.jpg," + "x" * 1001, "over 1,000 characters"),
         ('{"photo": "a.jpg", "tags": []}\n{"photo": "b.jpg", "tags": [', "line 2"),
+        pytest.param("photo,tag\na.jpg," + "x" * 10**6, "line 2: a cell is too long", id="huge"),
+        ('{"photo": "a.jpg", "tags": [], "unconfirmed": true}', "tags must be text"),
         ('{"photo": "a.jpg", "tags": [{"name": "x"}]}', "tags must be text"),
     ],
 )
@@ -105,22 +108,37 @@ def test_rows_and_word_lists(tmp_path):
     assert read_rows(tmp_path / "t") == [["tag", "count"], ["sea", "1,200"]]
     (tmp_path / "t").write_bytes("\ufeffsea \r\n\r\nPortland, Maine\r\nsea".encode())
     assert read_word_list(tmp_path / "t") == ["sea", "Portland, Maine"]
+    (tmp_path / "t").write_text("x" * 1001)
+    with pytest.raises(RetagError, match="over 1,000 characters"):
+        read_word_list(tmp_path / "t")
+
+
+def test_a_tags_csv_gives_only_confirmed_additions_as_the_owners(tmp_path):
+    (tmp_path / "tags.csv").write_text(
+        "photo,tag,score,action,confidence,reviewed,path\n"
+        "a.jpg,sea,1,keep,,,\na.jpg,sky,1,add,,yes,\na.jpg,gull,1,add,0.9,,Birds|gull\n"
+    )
+    assert read_tag_table(tmp_path / "tags.csv") == {
+        "a.jpg": [Keyword("sea"), Keyword("sky"), Keyword("gull", role=Role.MACHINE)]
+    }
 
 
 TAG = st.text("=+-@'\",;|<>&\\/ \n\tab1é桜", min_size=1, max_size=6).map(tidy).filter(bool)
+KEYWORD = st.builds(Keyword, TAG, st.just(()), st.sampled_from([Role.OWN, Role.MACHINE]))
+TAGS = st.lists(KEYWORD, max_size=3, unique_by=lambda keyword: fold(keyword.text))
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)
-@given(st.dictionaries(TAG.map("{}.jpg".format), st.lists(TAG, max_size=3, unique_by=fold)))
+@given(st.dictionaries(TAG.map("{}.jpg".format), TAGS))
 def test_exported_tables_hold_no_formula_and_come_back_unchanged(tmp_path_factory, table):
     path = tmp_path_factory.getbasetemp() / "exported.csv"
-    write_csv(path, table.items())
-    assert read(path) == table
+    write_csv(path, table)
+    assert read_tag_table(path) == table
     with path.open(encoding="utf-8-sig", newline="") as file:
         assert not any(cell.startswith(tuple("=+-@")) for row in csv.reader(file) for cell in row)
     if table:
-        write_jsonl(path, table.items())
-        assert read(path) == table
+        write_jsonl(path, table)
+        assert read_tag_table(path) == table
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from retag.files.sources import xmp
 from retag.files.sources.keyword import Keyword, Role, fold
-from retag.files.sources.keywords import distinct, interpret, key, levels, mark, tidy
+from retag.files.sources.keywords import deleted, distinct, interpret, key, levels, mark, tidy
 
 
 class Edit(NamedTuple):
@@ -59,9 +59,11 @@ def edit_lists(lists: xmp.Lists, edit: Edit) -> tuple[xmp.Lists, Edit]:
 
     If the edit changes anything, each field comes to list every keyword that it can spell, since
     most programs read only one of them. Entries that stay keep their spelling and their order.
+    What the owner has deleted comes back only by a person's word.
     """
-    before = interpret(lists)
-    after = edit.apply(before)
+    before, unwanted = interpret(lists), deleted(lists)
+    add = tuple(new for new in edit.add if new.role != Role.MACHINE or not _among(new, unwanted))
+    after = edit._replace(add=add).apply(before)
     if after == before:
         return lists, Edit()
     change = _difference(before, after)
@@ -77,12 +79,14 @@ def edit_lists(lists: xmp.Lists, edit: Edit) -> tuple[xmp.Lists, Edit]:
     gone = {fold(keyword.text) for keyword in change.remove} - set(map(fold, leaves))
     flat = [text for text in lists.get(xmp.SUBJECT, []) if fold(text) not in gone]
     paths = [keyword.path for keyword in after if keyword.role != Role.ANCESTOR]
-    removed = [keyword.path for keyword in change.remove]
+    removed = [keyword.path for keyword in (*change.remove, *unwanted)]
+    written = [*paths, *(keyword.path for keyword in unwanted)]
     return {
         xmp.SUBJECT: _extended(flat, leaves),
         xmp.LIGHTROOM: _hierarchy(lists.get(xmp.LIGHTROOM, []), "|", paths, removed),
         xmp.DIGIKAM: _hierarchy(lists.get(xmp.DIGIKAM, []), "/", paths, removed),
         xmp.UNCONFIRMED: ["|".join(k.path) for k in after if k.role == Role.MACHINE],
+        xmp.WRITTEN: _extended([], map("|".join, written)),
     }, change
 
 

@@ -6,13 +6,13 @@ from pathlib import Path, PurePosixPath
 from retag.errors import UnreadablePhoto
 from retag.files.atomic import replacing
 from retag.files.outputs.edits import Edit, edit_lists
-from retag.files.outputs.sidecars import Outcome
+from retag.files.outputs.sidecars import Advance, Outcome
 from retag.files.sources import xmp
 from retag.files.sources.keywords import embedded_lists
 from retag.files.sources.suffixes import RAW_SUFFIXES
 
 _SIDECAR_ONLY = RAW_SUFFIXES - {".dng"} | {".bmp"}
-_CONFIG = f"""# Tells ExifTool of the field in which retag lists the keywords that no one confirmed.
+_CONFIG = f"""# Tells ExifTool of the fields in which retag notes the keywords that it wrote.
 %Image::ExifTool::UserDefined = (
     'Image::ExifTool::XMP::Main' => {{
         retag => {{ SubDirectory => {{ TagTable => 'Image::ExifTool::UserDefined::retag' }} }},
@@ -23,6 +23,7 @@ _CONFIG = f"""# Tells ExifTool of the field in which retag lists the keywords th
     NAMESPACE => {{ '{xmp.UNCONFIRMED.prefix}' => '{xmp.UNCONFIRMED.namespace}' }},
     WRITABLE => 'string',
     {xmp.UNCONFIRMED.name} => {{ List => 'Bag' }},
+    {xmp.WRITTEN.name} => {{ List => 'Bag' }},
 );
 1;
 """
@@ -32,27 +33,26 @@ def config_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.config")
 
 
-def write_arguments(path: Path, root: Path, edits: Mapping[str, Edit], dry_run: bool) -> Outcome:
+def write_arguments(
+    path: Path, root: Path, edits: Mapping[str, Edit], dry_run: bool, advance: Advance
+) -> Outcome:
     """Write a file for `exiftool -@`, to be run in the collection's folder, and its config file."""
     outcome = Outcome()
     commands = []
     for photo, edit in edits.items():
+        advance(1)
         if PurePosixPath(photo).suffix.lower() in _SIDECAR_ONLY:
             continue
-        try:
+        with outcome.attempt(photo):
             inside = embedded_lists(root / photo)
             wanted, change = edit_lists(inside, edit)
-        except UnreadablePhoto as reason:
-            outcome.refused[photo] = str(reason)
-            continue
-        if wanted == inside:
-            continue
-        arguments = [*_arguments(inside, wanted, change), f"./{photo}"]
-        if any("\n" in argument or "\r" in argument for argument in arguments):
-            outcome.refused[photo] = "its name or a keyword holds a line break"
-            continue
-        outcome.changed[photo] = str(change) or "confirmed"
-        commands.append("\n".join(arguments) + "\n")
+            if wanted == inside:
+                continue
+            arguments = [*_arguments(inside, wanted, change), f"./{photo}"]
+            if any("\n" in argument or "\r" in argument for argument in arguments):
+                raise UnreadablePhoto("its name or a keyword holds a line break")
+            outcome.changed[photo] = str(change) or "confirmed"
+            commands.append("\n".join(arguments) + "\n")
     if not dry_run:
         texts = {path: "-execute\n".join(commands), config_path(path): _CONFIG}
         for target, text in texts.items():

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader
 
 from retag.errors import UnreadablePhoto
 from retag.files.atomic import replacing
-from retag.files.outputs.thumbnail import thumbnail
+from retag.files.outputs.thumbnail import photo_path, thumbnail
 
 _LONGEST = 240
 
@@ -35,7 +35,7 @@ def write_report(
 
 def _picture(source: Path, photo: str) -> str | None:
     try:
-        jpeg = thumbnail(source / photo, _LONGEST)
+        jpeg = thumbnail(photo_path(source, photo), _LONGEST)
     except UnreadablePhoto:
         return None
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"

@@ -3,8 +3,8 @@
 import os
 import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -21,6 +21,8 @@ from retag.files.store.exports import Journal, Write, digest
 
 Naming = Literal["full", "short"]
 """`a.jpg.xmp`, as digiKam and darktable have it, or `a.xmp`, as Lightroom does."""
+Advance = Callable[[int], object]
+"""Is told how many more photos are done."""
 
 _BATCH = 256  # sidecars to a commit of the journal
 
@@ -31,6 +33,16 @@ class Outcome:
     """What was done to each file, or would be."""
     refused: dict[str, str] = field(default_factory=dict)
     """Why each of these was left alone."""
+
+    @contextmanager
+    def attempt(self, name: str) -> Iterator[None]:
+        """One file's failure does not stop the others."""
+        try:
+            yield
+        except UnreadablePhoto as reason:
+            self.refused[name] = str(reason)
+        except OSError as error:
+            self.refused[name] = str(error.strerror)
 
 
 class _Draft(NamedTuple):
@@ -51,37 +63,45 @@ class SidecarWriter:
         self._left_beside, self._left = journal.left(""), journal.left(self._key)
 
     def write(
-        self, read: Sequence[FoundPhoto], edits: Mapping[str, Edit], dry_run: bool
+        self,
+        read: Sequence[FoundPhoto],
+        edits: Mapping[str, Edit],
+        dry_run: bool,
+        advance: Advance,
     ) -> Outcome:
         """Apply the edits, which are given by photo name. `read` is what the last run saw."""
         outcome = Outcome()
-        drafts = self._drafts({photo.name: photo for photo in read}, edits, outcome.refused)
+        drafts = self._drafts({photo.name: photo for photo in read}, edits, outcome, advance)
         while batch := list(islice(drafts, _BATCH)):
             if not dry_run:
                 self._journal.record(Write(self._key, d.name, d.old, digest(d.new)) for d in batch)
             for draft in batch:
-                if not dry_run:
-                    _save((self._folder or self._root) / draft.name, draft.new)
-                outcome.changed[draft.name] = str(draft.change) or "confirmed"
+                with outcome.attempt(draft.name):
+                    if not dry_run:
+                        _save((self._folder or self._root) / draft.name, draft.new)
+                    outcome.changed[draft.name] = str(draft.change) or "confirmed"
         return outcome
 
     def _drafts(
-        self, read: dict[str, FoundPhoto], edits: Mapping[str, Edit], refused: dict[str, str]
+        self,
+        read: dict[str, FoundPhoto],
+        edits: Mapping[str, Edit],
+        outcome: Outcome,
+        advance: Advance,
     ) -> Iterator[_Draft]:
         photos = find_photos(self._root)
         for name in sorted(edits.keys() - {photo.name for photo in photos}):
-            refused[name] = "the photo is not there"
+            outcome.refused[name] = "the photo is not there"
         for name, sharers in self._targets(photos).items():
             edited = [photo for photo in sharers if photo.name in edits]
             if not edited:
                 continue
-            try:
+            with outcome.attempt(name):
                 if draft := self._draft(name, sharers, merged(edits[p.name] for p in edited)):
                     for photo in edited:
                         self._check_unchanged(read[photo.name], photo)
                     yield draft
-            except UnreadablePhoto as reason:
-                refused[name] = str(reason)
+            advance(len(edited))
 
     def _targets(self, photos: list[FoundPhoto]) -> dict[str, list[FoundPhoto]]:
         """The photos of each sidecar. Only a RAW and its JPEG may share an `a.xmp`."""
@@ -142,13 +162,14 @@ def undo_sidecars(root: Path, journal: Journal, dry_run: bool) -> Outcome:
         if not write.folder and not root.is_dir():
             raise RetagError(f"the collection is not at {root}")
         path = folder / write.name
-        now = digest(_content(path))
-        if now == write.new_digest:
-            outcome.changed[write.name] = "deleted" if write.old is None else "restored"
-            if not dry_run:
-                _restore(path, write.old, folder)
-        elif now != digest(write.old):
-            outcome.refused[write.name] = "it has changed since it was written"
+        with suppress(UnreadablePhoto):  # then it is not what the export left
+            if (now := digest(_content(path))) == write.new_digest:
+                if not dry_run:
+                    _restore(path, write.old, folder)
+                outcome.changed[write.name] = "deleted" if write.old is None else "restored"
+            if now in (write.new_digest, digest(write.old)):
+                continue
+        outcome.refused[write.name] = "it has changed since it was written"
     if write is None:
         raise RetagError("there is no export to undo")
     if not dry_run:

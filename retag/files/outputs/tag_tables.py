@@ -3,21 +3,25 @@
 import csv
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from retag.files.atomic import replacing
+from retag.files.sources.keyword import Keyword, Role
 from retag.files.sources.rows import escape
 
-Rows = Iterable[tuple[str, list[str]]]
+Table = Mapping[str, list[Keyword]]
+
+COLUMNS = ("photo", "tags", "unconfirmed")
 
 
-def write_csv(path: Path, rows: Rows) -> None:
+def write_csv(path: Path, table: Table) -> None:
     """For spreadsheets: no cell is a formula, and a byte order mark tells Excel the encoding."""
     with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-        writer.writerow(["photo", "tags"])
-        writer.writerows([escape(photo), escape(_listed(tags))] for photo, tags in rows)
+        writer.writerow(COLUMNS)
+        for photo, *lists in _rows(table):
+            writer.writerow(map(escape, [photo, *map(_listed, lists)]))
 
 
 def _listed(tags: list[str]) -> str:
@@ -27,7 +31,12 @@ def _listed(tags: list[str]) -> str:
     )
 
 
-def write_jsonl(path: Path, rows: Rows) -> None:
+def write_jsonl(path: Path, table: Table) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
-        for photo, tags in rows:
-            print(json.dumps({"photo": photo, "tags": tags}, ensure_ascii=False), file=file)
+        for row in _rows(table):
+            print(json.dumps(dict(zip(COLUMNS, row, strict=True)), ensure_ascii=False), file=file)
+
+
+def _rows(table: Table) -> Iterator[tuple[str, list[str], list[str]]]:
+    for photo, tags in table.items():
+        yield photo, [t.text for t in tags], [t.text for t in tags if t.role == Role.MACHINE]

@@ -9,7 +9,7 @@ import numpy as np
 
 from retag.errors import RetagError
 from retag.files.limits import WORDS_IN_A_PHOTO
-from retag.files.memory import check_memory
+from retag.files.room import check_memory
 
 
 def read_names(path: Path) -> list[str]:

@@ -40,10 +40,10 @@ def stamp(file: Path | os.DirEntry[str]) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
-def find_photos(root: Path, skip: Path | None = None) -> list[FoundPhoto]:
-    """Every photo under `root` but outside `skip`, by name. Costs one `stat` a photo or sidecar."""
+def find_photos(root: Path) -> list[FoundPhoto]:
+    """Every photo under `root`, by name. Costs one `stat` a photo or sidecar."""
     found = []
-    for prefix, files in _walk(root, skip):
+    for prefix, files in _walk(root):
         sidecars = {_split(file.name)[0]: file for file in files if _split(file.name)[1] == ".xmp"}
         any_case = {_split(name): file for name, file in sidecars.items()}
         for file in files:
@@ -76,12 +76,12 @@ def _split(name: str) -> tuple[str, str]:
     return (stem, dot + suffix.lower()) if dot else (name, "")
 
 
-def _walk(root: Path, skip: Path | None) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
+def _walk(root: Path) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
     """Yield each folder's prefix and visible files, once.
 
     Links are followed last, so that a folder within the tree goes by its real name.
     """
-    seen = {skip.resolve()} if skip and skip.resolve() != root.resolve() else set()
+    seen = set()
     queue = deque([("", root)])
     while queue:
         prefix, folder = queue.popleft()

@@ -95,7 +95,26 @@ def _paths(lists: xmp.Lists, flat: list[str]) -> list[tuple[str, ...]]:
     # Where another field has the same keyword, a slash in digiKam's may be part of a name.
     spelled = {fold("/".join(path)) for path in paths} | {fold(t) for t in flat if "/" in t}
     others = (text for text in lists.get(xmp.DIGIKAM, []) if fold(tidy(text)) not in spelled)
-    return list(filter(None, [*paths, *(levels(text, "/") for text in others)]))
+    stale = {key(gone.path) for gone in deleted(lists)}
+    paths += (levels(text, "/") for text in others)
+    return [path for path in paths if path and key(path) not in stale]
+
+
+def deleted(lists: xmp.Lists) -> list[Keyword]:
+    """The keywords that retag left, and that the owner has since deleted or moved.
+
+    A program that does not know digiKam's field leaves them standing there.
+    """
+    placed = {key(levels(text, "|")) for text in lists.get(xmp.LIGHTROOM, [])}
+    flat = {fold(tidy(text)) for text in lists.get(xmp.SUBJECT, [])}
+    flat -= {path[-1] for path in placed if path}
+    return [
+        Keyword(path[-1], path[:-1])
+        for text in lists.get(xmp.WRITTEN, [])
+        if (path := levels(text, "|"))
+        and key(path) not in placed
+        and flat.isdisjoint(key([path[-1], text]))
+    ]
 
 
 def keyword(path: tuple[str, ...]) -> Keyword:

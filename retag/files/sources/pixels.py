@@ -11,9 +11,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from retag.errors import MissingExtra, UnreadablePhoto, require
 from retag.files import limits
-from retag.files.sources.suffixes import HEIF_SUFFIXES, PHOTO_SUFFIXES, RAW_SUFFIXES
-
-__all__ = ["PHOTO_SUFFIXES", "RAW_SUFFIXES", "read_photo"]
+from retag.files.sources.suffixes import HEIF_SUFFIXES, RAW_SUFFIXES
 
 # Pillow's own limit would refuse a large panorama, and it warns of every odd EXIF field.
 Image.MAX_IMAGE_PIXELS = limits.PHOTO_PIXELS

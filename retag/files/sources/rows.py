@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from retag.errors import RetagError
+from retag.files.limits import TAG_CHARACTERS
 
 _QUOTED = re.compile(r'"[^"]*"')
 _HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)  # Excel's way to name the separator
@@ -67,7 +68,8 @@ def _split(text: str, separator: str, path: Path) -> list[list[str]]:
                 rows.append(row)
             line = reader.line_num
     except csv.Error as error:
-        raise RetagError(f"{path}, line {line + 1}: check the quotation marks ({error})") from None
+        cause = "a cell is too long" if "limit" in str(error) else "check the quotation marks"
+        raise RetagError(f"{path}, line {line + 1}: {cause} ({error})") from None
     return rows
 
 
@@ -77,7 +79,10 @@ def _filled(row: list[str]) -> int:
 
 def read_word_list(path: Path) -> list[str]:
     """The file's lines, trimmed, without empty ones and repeats."""
-    return list(dict.fromkeys(filter(None, map(str.strip, read_text(path).split("\n")))))
+    words = list(dict.fromkeys(filter(None, map(str.strip, read_text(path).split("\n")))))
+    if any(len(word) > TAG_CHARACTERS for word in words):
+        raise RetagError(f"{path}: a line is over {TAG_CHARACTERS:,} characters long")
+    return words
 
 
 def escape(cell: str) -> str:

@@ -5,26 +5,30 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from retag.errors import RetagError
 from retag.files import limits
-from retag.files.sources.keyword import Keyword
+from retag.files.sources.keyword import Keyword, Role
 from retag.files.sources.keywords import distinct, keyword, tidy
 from retag.files.sources.names import PhotoFinder
-from retag.files.sources.rows import commonest, parse_rows, read_rows, read_text, read_word_list
+from retag.files.sources.rows import commonest, parse_rows, read_text, read_word_list
 from retag.files.sources.suffixes import PHOTO_SUFFIXES
 
-__all__ = ["match_photos", "read_rows", "read_tag_table", "read_word_list"]
-
-Entry = tuple[str, list[str]]
-"""A photo's name and some of its tags."""
+__all__ = ["match_photos", "read_tag_table", "read_word_list"]
 
 _PHOTO = re.compile(r"(photo|image|img|picture|(source)?file)s?(name|path|id)?|path|name|id")
 _ONE_TAG = re.compile(r"(tag|keyword|label)(name|\d*)|(tags|keywords|labels)\d+")
 _TAG_LIST = re.compile(r"tags|keywords|labels|subject|(tag|keyword)list")
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _QUOTED_TAG = r'"((?:[^"]|"")*)"'
+
+
+class Entry(NamedTuple):
+    photo: str
+    tags: Sequence[str]
+    unconfirmed: Sequence[str] = ()
+    """In a table that retag wrote, those of the tags that no person stands for."""
 
 
 def read_tag_table(path: Path) -> dict[str, list[Keyword]]:
@@ -35,7 +39,7 @@ def read_tag_table(path: Path) -> dict[str, list[Keyword]]:
     is_json = path.suffix.lower() in _JSON_SUFFIXES or text.lstrip().startswith('{"')
     entries = _from_json(text, path) if is_json else _from_rows(parse_rows(text, path), path)
     table: dict[str, list[Keyword]] = defaultdict(list)
-    for photo, cells in entries:
+    for photo, cells, unconfirmed in entries:
         tags = list(filter(None, map(tidy, cells)))
         if tags and not photo:
             raise RetagError(f"{path}: the row with the tag {tags[0][:40]!r} names no photo")
@@ -44,8 +48,12 @@ def read_tag_table(path: Path) -> dict[str, list[Keyword]]:
                 f"{path}: a tag of {photo} is over {limits.TAG_CHARACTERS:,} characters long"
             )
         if photo:
-            table[photo].extend(keyword((tag,)) for tag in tags)
+            table[photo].extend(_keywords(tags, set(map(tidy, unconfirmed))))
     return {photo: distinct(keywords) for photo, keywords in table.items()}
+
+
+def _keywords(tags: list[str], unconfirmed: set[str]) -> list[Keyword]:
+    return [Keyword(t, role=Role.MACHINE) if t in unconfirmed else keyword((t,)) for t in tags]
 
 
 def _heading(cell: str) -> str:
@@ -53,11 +61,12 @@ def _heading(cell: str) -> str:
 
 
 def _photo_column(headings: list[str]) -> int | None:
-    """`name` and `id` count only if no column is more plainly the photo's; a path is plainest."""
+    """`photo` comes first, then a path; `name` and `id` count only if there is nothing plainer."""
     named = [i for i, heading in enumerate(headings) if _PHOTO.fullmatch(heading)]
     return min(
         named,
         key=lambda i: (
+            headings[i] != "photo",
             headings[i].endswith("id"),
             headings[i] == "name",
             "path" not in headings[i],
@@ -77,7 +86,7 @@ def _from_rows(rows: list[list[str]], path: Path) -> Iterable[Entry]:
         repeated = len({row[0] for row in rows}) < len(rows)
         if not repeated and all(len(row) <= 2 for row in rows):
             return _under_headings(["photo", "tags"], 0, rows, path)
-        return [(row[0], row[1:]) for row in rows]
+        return [Entry(row[0], row[1:]) for row in rows]
     raise RetagError(
         f"{path} needs a row of headings: 'photo', and 'tag' (one a row) or 'tags' (a list). "
         f"It begins with {', '.join(rows[0])[:60]!r}"
@@ -96,8 +105,9 @@ def _under_headings(
     rows = [row + [""] * (len(headings) - len(row)) for row in rows]
     separator = _list_separator([row[i] for row in rows for i in listed])
     for row in rows:
-        if "action" in headings and row[headings.index("action")] == "remove":
-            continue  # the table is a tags.csv
+        cells = dict(zip(headings, row, strict=False))
+        if cells.get("action") == "remove":  # the table is a tags.csv
+            continue
         beyond = row[len(headings) :]
         if beyond and len(headings) - 1 not in listed:
             raise RetagError(
@@ -105,7 +115,11 @@ def _under_headings(
                 "Put a tag that holds the separator in quotation marks, or head a list 'tags'"
             )
         lists = (tag for i in listed for tag in _split_list(row[i], separator))
-        yield row[photo], [*(row[i] for i in single), *lists, *beyond]
+        tags = [*(row[i] for i in single), *lists, *beyond]
+        if (cells.get("action"), cells.get("reviewed")) == ("add", ""):
+            yield Entry(row[photo], tags, tags)
+        else:
+            yield Entry(row[photo], tags, _split_list(cells.get("unconfirmed", ""), separator))
 
 
 def _list_separator(cells: list[str]) -> str:
@@ -116,7 +130,7 @@ def _list_separator(cells: list[str]) -> str:
 def _split_list(cell: str, separator: str) -> list[str]:
     """A tag in quotation marks may hold the separator. A line break separates too."""
     ends = re.escape(separator) + r"\n"
-    items = re.findall(rf"\s*(?:{_QUOTED_TAG} *(?=[{ends}]|$)|([^{ends}]+))", cell)
+    items = re.findall(rf"[^\S\n]*(?:{_QUOTED_TAG} *(?=[{ends}]|$)|([^{ends}]+))", cell)
     return [quoted.replace('""', '"') or bare for quoted, bare in items]
 
 
@@ -148,11 +162,12 @@ def _from_record(record: Any) -> Entry:
             tags += value if isinstance(value, list) else [value]
     if not isinstance(values[column], str):
         raise ValueError("the photo has no name")
-    texts = [values[column], *(tag for tag in tags if tag is not None)]
+    tags, unconfirmed = [tag for tag in tags if tag is not None], record.get("unconfirmed") or []
+    texts = [values[column], *tags, *(unconfirmed if isinstance(unconfirmed, list) else [None])]
     if not all(isinstance(text, str) for text in texts):
         raise ValueError("tags must be text")
     "".join(texts).encode()  # half of a surrogate pair is no text either
-    return texts[0].strip(), texts[1:]
+    return Entry(values[column].strip(), tags, unconfirmed)
 
 
 def match_photos(

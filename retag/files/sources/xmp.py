@@ -25,7 +25,9 @@ LIGHTROOM = Field("lr", "http://ns.adobe.com/lightroom/1.0/", "hierarchicalSubje
 DIGIKAM = Field("digiKam", "http://www.digikam.org/ns/1.0/", "TagsList", "Seq")
 UNCONFIRMED = Field("retag", "urn:retag:xmp:1.0/", "Unconfirmed")
 """The keywords that retag answers for and no person does, with `|` between levels."""
-FIELDS = (SUBJECT, LIGHTROOM, DIGIKAM, UNCONFIRMED)
+WRITTEN = UNCONFIRMED._replace(name="Written")
+"""All the keywords as retag left them, by which it knows those that were deleted since."""
+FIELDS = (SUBJECT, LIGHTROOM, DIGIKAM, UNCONFIRMED, WRITTEN)
 
 Lists = dict[Field, list[str]]
 """The fields that a document has. An empty list says "none"; a missing field says nothing."""

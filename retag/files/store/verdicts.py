@@ -48,6 +48,12 @@ def read_verdicts(work_root: Path) -> list[Verdict]:
     ]
 
 
+def answered_since(work_root: Path, file: Path) -> bool:
+    """Whether the verdicts changed after `file` was last written, or it is missing."""
+    log = work_root / FILE
+    return log.exists() and (not file.exists() or file.stat().st_mtime <= log.stat().st_mtime)
+
+
 def record_verdicts(work_root: Path, verdicts: Iterable[Verdict]) -> None:
     """Save verdicts as one step. They are on the disk when this returns."""
     with _open(work_root) as database:

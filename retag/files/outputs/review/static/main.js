@@ -2,8 +2,8 @@
 
 import { CHOICES, Grid } from "./grid.js";
 import { $, get, notify, number, post } from "./shared.js";
-import { describe, firstListed, neighbour, selectTag, setTags, tags, updateTag } from "./tags.js";
-import { showWhy, zoom } from "./why.js";
+import { describe, firstListed, neighbour, selectTag, setTags, tags, takeMatch, updateTag } from "./tags.js";
+import { showWhy, zoomOn } from "./why.js";
 
 const VIEWS = ["add", "remove", "reviewed"];
 const ACCEPT = 0;
@@ -23,7 +23,7 @@ const grid = new Grid({
   isAbove,
   answer: (item, present) => save([[item, present]]),
   move: (item) => showWhy(tag, item),
-  zoom: () => grid.current && zoom(grid.current.photo),
+  zoom: () => grid.current && zoomOn(tag, grid.current),
 });
 
 async function visit(name, wanted) {
@@ -121,6 +121,14 @@ async function undo() {
 }
 
 const upToHere = () => grid.items.slice(0, grid.index + 1).filter(isOpen);
+
+// With the wrong ones rejected first, this answers a row of cards in one stroke.
+function acceptRow() {
+  const start = grid.index - (grid.index % grid.columns);
+  answer(grid.items.slice(start, start + grid.columns).filter(isOpen), ACCEPT);
+  grid.moveTo(start + grid.columns);
+}
+
 const KEYS = {
   arrowleft: () => grid.moveTo(grid.index - 1),
   arrowright: () => grid.moveTo(grid.index + 1),
@@ -128,6 +136,7 @@ const KEYS = {
   arrowdown: () => grid.moveTo(grid.index + grid.columns),
   a: (shift) => answerAndGoOn(shift ? upToHere() : [grid.current], ACCEPT),
   r: (shift) => answerAndGoOn(shift ? upToHere() : [grid.current], REJECT),
+  enter: () => $("zoom").open || acceptRow(),
   backspace: () => grid.current && !isOpen(grid.current) && save([[grid.current, null]]),
   u: undo,
   j: () => visit(neighbour(1)),
@@ -140,20 +149,23 @@ const KEYS = {
 addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   if (event.target === $("search")) {
-    if (key === "enter") visit(firstListed());
+    if (key === "enter") visit(takeMatch());
     if (key === "escape") $("scroller").focus();
     return;
   }
-  const usedByControl = event.target.matches("input, select, button") && /^(arrow| )/.test(key);
+  const usedByControl = event.target.matches("a, input, select, button") && /^(arrow| |enter)/.test(key);
   const chord = event.ctrlKey || event.metaKey || event.altKey;
   const action = chord ? key === "z" && !event.shiftKey && undo : !usedByControl && KEYS[key];
   if (!action) return;
   event.preventDefault();
+  if (event.repeat && key === "enter") return; // a held key must not accept rows unseen
   action(event.shiftKey);
 });
 
 // After the mouse has used a control, the keys go back to the grid.
-document.querySelector("main").onclick = (event) => event.detail && $("scroller").focus();
+for (const part of [document.querySelector("main"), $("tags")]) {
+  part.onclick = (event) => event.detail && $("scroller").focus();
+}
 $("undo").onclick = undo;
 $("threshold").oninput = refresh;
 $("accept-all").onclick = () => answer(grid.items.filter(isAbove), ACCEPT);

@@ -7,7 +7,7 @@ const open = (tag) => tag.add + tag.remove;
 const skill = (tag) => (tag.visible ? (tag.skill ?? 0) : 0);
 const ORDERS = {
   open: (a, b) => open(b) - open(a) || skill(b) - skill(a),
-  skill: (a, b) => skill(b) - skill(a),
+  skill: (a, b) => (open(b) > 0) - (open(a) > 0) || skill(b) - skill(a),
   name: (a, b) => a.name.localeCompare(b.name),
 };
 
@@ -51,6 +51,15 @@ export function selectTag(name) {
   links.get(name).scrollIntoView({ block: "nearest" });
 }
 
+// Ends a search, so that J and K lead through all the tags again. Returns the best match.
+export function takeMatch() {
+  const match = firstListed();
+  if (match === undefined) return;
+  $("search").value = "";
+  list();
+  return match;
+}
+
 function link(tag) {
   const bar = element("span", { className: "skill" });
   bar.style.setProperty("--fill", `${Math.max(0, skill(tag) - 0.5) * 200}%`); // 0.5 is chance
@@ -58,7 +67,7 @@ function link(tag) {
     "a",
     {
       href: address(tag.name),
-      title: describe(tag),
+      title: `${tag.name}\n${describe(tag)}`,
       className: open(tag) ? "" : "idle",
       ariaCurrent: tag.name === current ? "true" : null,
     },

@@ -15,26 +15,33 @@ export function showWhy(tag, item) {
   const large = picture(item.photo);
   const reasons = element("div");
   $("why").replaceChildren(large, element("p", { className: "quiet" }, item.photo), reasons);
-  if ($("zoom").open) zoom(item.photo);
+  if ($("zoom").open) zoomOn(tag, item);
   waiting = setTimeout(async () => {
     large.src = pictureUrl("large", item.photo);
     const why = await get("why", { photo: item.photo, tag });
     reasons.append(
-      ...section(`Most alike with “${tag}”`, "alike", why.alike.map(picture)),
-      ...section("Related tags on it", "related", why.related.map(related)),
+      ...section(`Looks like these with “${tag}”`, "alike", why.alike.map(picture)),
+      ...section("Related tags on it", "related", why.related.map((pair) => related(tag, ...pair))),
       ...section("Its tags", "chips", why.tags.map(chip)),
     );
   }, PAUSE);
 }
 
-export function zoom(photo) {
+export function zoomOn(tag, { photo, action, present }) {
+  const question = `${action === "add" ? "Add" : "Remove"} “${tag}”?`;
+  const answer = present === (action === "add") ? "Accepted." : "Rejected.";
+  zoom(photo, present === null ? question : `${question} ${answer}`);
+}
+
+function zoom(photo, title = "") {
   Object.assign($("zoom").querySelector("img"), { src: pictureUrl("large", photo), alt: photo });
-  $("zoom").querySelector("p").textContent = photo;
+  $("zoom").querySelector("b").textContent = title;
+  $("zoom").querySelector("span").textContent = photo;
   if (!$("zoom").open) $("zoom").showModal();
 }
 
-const related = ([tag, share]) =>
-  element("p", {}, element("b", {}, tag), `: ${percent(share)} of its photos have this tag too`);
+const related = (tag, other, share) =>
+  element("p", {}, `${percent(share)} of your `, element("b", {}, other), ` photos have “${tag}”`);
 
 const chip = (text) => element("span", {}, text);
 
