@@ -1,6 +1,6 @@
 """words.h5: a codebook of visual words, and each picture's counts of them."""
 
-from retag.files.memory import check_memory
+from retag.files.room import check_memory
 from retag.files.store.artifact import Record
 from retag.methods.features.words import SAMPLES_A_WORD, count_words, train_codebook
 from retag.stages.work import Work

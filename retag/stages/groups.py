@@ -7,34 +7,25 @@ from functools import partial
 import h5py
 import numpy as np
 
-from retag.files.memory import GIB, check_memory
 from retag.files.store.artifact import Record
 from retag.methods.catalog import METHODS, resolve
 from retag.methods.problem import Solution
+from retag.stages.budget import check_groups, tags_in_budget
 from retag.stages.pool import run_chunks
 from retag.stages.problem import open_problem, parameters, read_similarity
 from retag.stages.work import Work
 
 log = logging.getLogger(__name__)
 
-BYTES_A_SCORE = {"cg": 36, "multiplicative": 80}
-"""A solver's arrays, for each picture and tag."""
-
 
 def solve_in_groups(work: Work, record: Record, file: h5py.File, scores: h5py.Dataset) -> Solution:
     """Solve, and note each tag's group in `file`. Several groups are written into `scores`."""
     settings, (pictures, tags) = work.settings, scores.shape
-    tag_bytes = pictures * BYTES_A_SCORE[settings.solver]
-    if METHODS[settings.method].graphs == "per tag":
-        with work.open("graphs") as graphs:
-            tag_bytes += (graphs["neighbours"].nbytes + graphs["weights"].nbytes) // tags
-    largest = max(int(settings.memory * GIB / tag_bytes), 1) if settings.memory else tags
+    largest = tags_in_budget(settings, pictures, tags)
     groups = _groups(work, tags, largest)
     widest = max(map(len, groups))
     at_once = min(work.jobs, len(groups), largest // widest if settings.memory else work.jobs)
-    if not work.scheduler:
-        cure = "give --memory a budget in GiB, to solve the tags in groups"
-        check_memory(at_once * widest * tag_bytes, "the solve", cure)
+    check_groups(work, pictures, at_once * widest)
     group_of = np.zeros(tags, np.int32)
     for number, group in enumerate(groups):
         group_of[list(group)] = number

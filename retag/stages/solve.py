@@ -9,20 +9,17 @@ from functools import partial
 import h5py
 import numpy as np
 
-from retag.files.memory import check_memory
 from retag.files.store.artifact import Record
 from retag.files.store.columns import SCORE_BLOCK, create_scores, get_text, put_text
 from retag.methods.blocks import blocks
 from retag.methods.catalog import METHODS, resolve
 from retag.methods.problem import Matrix, Solution
+from retag.stages.budget import check_room
 from retag.stages.groups import solve_in_groups
 from retag.stages.problem import open_problem, parameters
 from retag.stages.work import Work
 
 log = logging.getLogger(__name__)
-
-BYTES_A_SCORE = 24
-"""What a method that works on the whole score matrix at once holds for each of its cells."""
 
 
 def run(work: Work, record: Record) -> None:
@@ -38,9 +35,6 @@ def run(work: Work, record: Record) -> None:
         if method.divisible:
             solution = solve_in_groups(work, record, file, scores)
         else:
-            if settings.method != "learn":
-                size = BYTES_A_SCORE * scores.size
-                check_memory(size, f"--method {settings.method}", "use --method learn")
             with open_problem(work) as problem:
                 problem = replace(problem, allocate=partial(_same, scores))
                 solution = resolve(method.score)(problem, **parameters(settings))
@@ -57,6 +51,7 @@ def scores_file(work: Work, record: Record) -> Iterator[tuple[h5py.File, h5py.Da
     with work.open("features") as features, work.open("labels") as labels:
         photos, tags = get_text(features, "photos"), get_text(labels, "tags")
         picture_of, pictures = features["picture_of"][:], len(features["pictures"])
+    check_room(work, pictures, len(tags))
     with work.create(record) as file:
         put_text(file, "photos", photos)
         put_text(file, "tags", tags)

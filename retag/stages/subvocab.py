@@ -12,6 +12,7 @@ from retag.methods.blocks import blocks
 from retag.methods.catalog import PAPER_GRID
 from retag.methods.dvw import dvw_scores
 from retag.methods.nttsvsv import best_words, nttsvsv_scores
+from retag.stages.budget import check_room
 from retag.stages.labels import read_labels
 from retag.stages.pictures import read_counts
 from retag.stages.pool import run_chunks
@@ -33,6 +34,7 @@ class Usage(NamedTuple):
 def run(work: Work, record: Record) -> None:
     settings, counts = work.settings, read_counts(work)
     carriers = read_labels(work)[0].T.tocsr()
+    check_room(work, len(counts), carriers.shape[0])  # now, and not after hours of graphs
     usage = Usage(counts.sum(0, dtype=np.int64), np.count_nonzero(counts, axis=0), len(counts))
     searching = settings.search and settings.selector == "nttsvsv"
     pairs = list(product(PAPER_GRID, PAPER_GRID)) if searching else [(settings.c1, settings.c2)]

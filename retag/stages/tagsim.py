@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from retag.files.memory import check_memory
+from retag.files.room import check_memory
 from retag.files.sources.tag_counts import read_tag_counts
 from retag.files.store.artifact import Record
 from retag.files.store.columns import get_sparse

@@ -49,7 +49,7 @@ def test_killed_in_every_stage_then_resumed(retag, tmp_path):
     retag("run", "--work", work)
     np.testing.assert_array_equal(read_scores(work)[2], read_scores(tmp_path / "calm")[2])
     assert read_table(work) == read_table(tmp_path / "calm")
-    assert sorted(os.listdir(work)) == sorted(os.listdir(tmp_path / "calm"))
+    assert {path.name for path in work.iterdir()} == {path.name for path in tmp_path.glob("calm/*")}
 
 
 @pytest.mark.parametrize("artifact", ["features", "subvocab", "graphs", "scores"])

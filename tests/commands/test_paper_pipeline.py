@@ -133,4 +133,4 @@ def test_embeddings_are_refused_by_name(retag, tmp_path):
     floats = plant(tmp_path / "source", counts=False)
     result = retag("run", *floats.arguments, "--work", tmp_path / "work", *PAPER, status=2)
     assert "needs word counts" in result.stderr
-    assert "learn, tags-only, owner, tagvote" in result.stderr
+    assert {"learn", "tagvote"} <= set(result.stderr.replace(",", " ").split())

@@ -1,6 +1,7 @@
 """An artifact: one HDF5 file that records what it was made from."""
 
 import hashlib
+import io
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -57,9 +58,38 @@ def create(path: Path, record: Record) -> Iterator[h5py.File]:
 
 @contextmanager
 def writing(path: Path) -> Iterator[h5py.File]:
-    # With no chunk cache a full disk fails the write itself, and not some later clean-up.
-    with h5py.File(path, "w", locking=False, rdcc_nbytes=0) as file:
-        yield file
+    with _PatientFile(path, "w+") as raw:
+        try:
+            with h5py.File(raw, "w") as file:
+                yield file
+        finally:
+            if raw.failure:
+                raise raw.failure
+
+
+class _PatientFile(io.FileIO):
+    """Keeps a full disk from HDF5, which cannot close a file after that, and may crash."""
+
+    failure: OSError | None = None
+
+    def write(self, data: Any, /) -> int:
+        rest = memoryview(data)
+        with self._noting_failure():
+            while rest and not self.failure:
+                rest = rest[super().write(rest) :]
+        return len(data)
+
+    def truncate(self, size: int | None = None, /) -> int:
+        with self._noting_failure():
+            return super().truncate(size)
+        return 0
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.failure = self.failure or error
 
 
 def read(path: Path) -> h5py.File:

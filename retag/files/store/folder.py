@@ -13,6 +13,8 @@ from retag.settings import Settings
 
 SETTINGS_FILE = "retag.json"
 TABLE_FILE = "tags.csv"
+LOCK_SECONDS = 4
+"""Long enough to wait out an open review, which rewrites the table after a click."""
 
 
 def load_settings(root: Path) -> Settings | None:
@@ -45,7 +47,7 @@ def locked(root: Path) -> Iterator[None]:
         )
     root.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(root / ".lock").acquire(timeout=0)
+        held = FileLock(root / ".lock").acquire(timeout=LOCK_SECONDS)
     except Timeout:
         raise RetagError(f"another retag is working in {root}; wait for it to end") from None
     with held:

@@ -1,5 +1,6 @@
-"""How much memory the program may use, so that too large a job is refused before it starts."""
+"""The memory and disk at hand, so that too large a job is refused before it starts."""
 
+import shutil
 from pathlib import Path
 
 import psutil
@@ -25,4 +26,12 @@ def check_memory(size: float, what: str, cure: str) -> None:
         raise RetagError(
             f"{what} would take {size / GIB:,.1f} GiB of memory, "
             f"and there is {usable / GIB:,.1f} GiB; {cure}"
+        )
+
+
+def check_disk(folder: Path, size: float, what: str) -> None:
+    if size > (free := shutil.disk_usage(folder).free):
+        raise RetagError(
+            f"{what} would take {size / GIB:,.2f} GiB in {folder}, which has {free / GIB:,.2f} GiB "
+            "left; free some room and run again, to go on from here"
         )
