@@ -7,7 +7,12 @@ TORCH ?= torch==2.13.0
 
 WORK ?= work
 DATA ?= sample_data
+ifeq ($(DATA),sample_data)
 TRUTH ?= sample_data/truth.csv
+OPTIONS ?= --tags sample_data/tags.csv --min-uses 10
+endif
+TRUTH ?= $(DATA)/annotations
+BENCHMARKS ?= graphs extract learning scale approximate
 
 .PHONY: install demo test lint bench data reproduce
 
@@ -34,5 +39,10 @@ lint: install
 
 bench: install
 	$(BIN)/pip install --quiet --editable '.[bench]'
-	$(BIN)/python -m benchmarks.graphs
-	$(BIN)/python -m benchmarks.extract
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
+
+data: install
+	$(BIN)/retag download data
+
+reproduce: install
+	$(BIN)/retag reproduce '$(DATA)' --work '$(WORK)/reproduce' --truth '$(TRUTH)' $(OPTIONS)

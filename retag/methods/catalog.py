@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Literal
 
+Grid = dict[str, tuple[float, ...]]
 PAPER_GRID = (2**-3, 2**-1, 2.0, 8.0, 32.0)
 
 
@@ -14,7 +15,7 @@ class Method:
     """`module:function` in this package, called as `function(problem, **parameters)`."""
     parameters: tuple[str, ...] = ()
     """The settings that the function takes, by name."""
-    grid: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    grid: Grid = field(default_factory=dict)
     """The values of those that `retag compare` searches."""
     features: bool = False
     """Reads the features themselves, be they word counts or embeddings."""
@@ -24,16 +25,18 @@ class Method:
     """Reads the tag similarity."""
     divisible: bool = False
     """Can be solved one group of tags at a time."""
+    calibrated: bool = False
+    """Its model holds the curves that turn a score into a probability."""
     predict: str | None = None
     """`module:function`, called as `function(model, features, given)` to score new photos."""
 
 
-_BOTH = {"alpha": PAPER_GRID, "beta": PAPER_GRID}
-_VOTES: dict[str, tuple[float, ...]] = {"votes": (1000, 300, 100, 30, 10)}  # the first finds all
+_BOTH: Grid = {"alpha": PAPER_GRID, "beta": PAPER_GRID}
+_VOTES: Grid = {"votes": (1000, 300, 100, 30, 10)}  # the first finds all
 _COUPLED = ("alpha", "beta", "solver")
 
 METHODS = {
-    "learn": Method("learning:learn", features=True, predict="learning:predict"),
+    "learn": Method("learning:learn", features=True, calibrated=True, predict="learning:predict"),
     "tcrt": Method(
         "propagation:propagate", _COUPLED, _BOTH, graphs="per tag", similarity=True, divisible=True
     ),

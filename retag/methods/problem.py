@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from retag.methods.graphs.laplacians import Laplacians
 
 
+Model = dict[str, np.ndarray]
+"""Numeric arrays that are stored with the scores, for deciding and for new photos."""
+
+
 class Matrix(Protocol):
     """A table that is read and written by slices: an array, or one that stays on disk."""
 
@@ -57,5 +61,4 @@ class Solution:
     objective: list[float] = field(default_factory=list)
     """The objective at the start and after each iteration; empty for a direct method."""
     converged: bool = True
-    model: dict[str, np.ndarray] = field(default_factory=dict)
-    """Numeric arrays that are stored with the scores, for deciding and for new photos."""
+    model: Model = field(default_factory=dict)

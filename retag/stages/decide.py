@@ -7,6 +7,10 @@ from scipy import sparse
 from retag.files.store.artifact import Record
 from retag.files.store.columns import get_arrays, get_sparse, put_sparse
 from retag.methods.decisions import Decision
+from retag.methods.decisions.likely import decide_likely
+from retag.methods.decisions.top import decide_top
+from retag.methods.problem import Model
+from retag.stages import plan
 from retag.stages.labels import read_labels
 from retag.stages.solve import picture_scores
 from retag.stages.table import write_table
@@ -14,23 +18,25 @@ from retag.stages.work import Work
 
 
 def run(work: Work, record: Record) -> None:
-    settings, (given, verdicts) = work.settings, read_labels(work)
+    with work.open("scores") as file:
+        model = stored_model(file)
+    decide(work, record, model)
+
+
+def decide(work: Work, record: Record, model: Model) -> None:
+    """Decide on the folder's scores, which `model` gave, and write the table."""
+    settings, (given, _) = work.settings, read_labels(work)
     with work.open("scores") as file:
         scores = picture_scores(file)
-        if settings.rule == "top" or not scores.shape[1]:
-            from retag.methods.decisions.top import decide_top
-
+        if plan.rule(settings) == "top" or not scores.shape[1]:
             decision = decide_top(scores, given, settings.top)
         else:
-            from retag.methods.decisions.likely import decide_likely
-
-            model = stored_model(file)
-            decision = decide_likely(scores, given, verdicts, model, settings.confidence, work.jobs)
-    write_decision(work, record, decision)
+            decision = decide_likely(scores, given, model, settings.confidence, work.jobs)
+    _store(work, record, decision)
+    write_table(work)
 
 
-def write_decision(work: Work, record: Record, decision: Decision) -> None:
-    """Store the decision, and write the table."""
+def _store(work: Work, record: Record, decision: Decision) -> None:
     blank = _blank(work)
     with work.create(record) as file:
         for name, changes in (("add", decision.add), ("remove", decision.remove)):
@@ -42,7 +48,6 @@ def write_decision(work: Work, record: Record, decision: Decision) -> None:
             changes.eliminate_zeros()
             put_sparse(file, name, changes)
         file.update(skill=decision.skill, visible=decision.visible)
-    write_table(work)
 
 
 def read_decision(work: Work) -> Decision:
@@ -52,7 +57,7 @@ def read_decision(work: Work) -> Decision:
         return Decision(add, remove, file["skill"][:], file["visible"][:])
 
 
-def stored_model(scores: h5py.File) -> dict[str, np.ndarray]:
+def stored_model(scores: h5py.File) -> Model:
     return get_arrays(scores["model"]) if "model" in scores else {}
 
 

@@ -32,6 +32,11 @@ def pictures(settings: Settings) -> str:
     return "words" if uses_words(settings) else "features"
 
 
+def rule(settings: Settings) -> str:
+    """The rule of decision. Only a calibrated method's scores can say what is likely."""
+    return settings.rule if METHODS[settings.method].calibrated else "top"
+
+
 def _features(settings: Settings) -> tuple[Names, Names]:
     if settings.features:
         return (), ()
@@ -65,8 +70,9 @@ def _scores(settings: Settings) -> tuple[Names, Names]:
 
 
 def _decisions(settings: Settings) -> tuple[Names, Names]:
-    threshold = "top" if settings.rule == "top" else "confidence"
-    return ("collection", "labels", "scores"), ("rule", threshold, "keep_owner")
+    choice = ("rule",) * METHODS[settings.method].calibrated
+    threshold = "top" if rule(settings) == "top" else "confidence"
+    return ("collection", "labels", "scores"), (*choice, threshold, "keep_owner")
 
 
 STAGES = {

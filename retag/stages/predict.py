@@ -13,14 +13,12 @@ from retag.files.store.folder import load_settings
 from retag.files.store.vocabulary import get_vocabulary
 from retag.methods.blocks import blocks
 from retag.methods.catalog import METHODS, resolve
-from retag.methods.decisions.likely import decide_new
-from retag.methods.decisions.top import decide_top
 from retag.methods.features.words import count_words
 from retag.stages import labels, plan, runner, scan
 from retag.stages.configure import working
-from retag.stages.decide import stored_model, write_decision
+from retag.stages.decide import decide, stored_model
 from retag.stages.pictures import open_pictures
-from retag.stages.solve import picture_scores, scores_file
+from retag.stages.solve import scores_file
 from retag.stages.work import Work
 
 log = logging.getLogger(__name__)
@@ -89,13 +87,7 @@ def _score(trained: Work, work: Work) -> None:
             raise RetagError(f"the model takes {learned_from}, and these are {_kind(features)}")
         for block in blocks(len(features) if given.shape[1] else 0, SCORE_BLOCK[0]):
             scores[block] = score(model, features[block], given[block])
-    with work.open("scores") as file:
-        if settings.rule == "top" or not given.shape[1]:
-            decision = decide_top(picture_scores(file), given, settings.top)
-        else:
-            decision = decide_new(picture_scores(file), given, model, settings.confidence)
-    record = _record(trained, work, "decisions", "collection", "labels", "scores")
-    write_decision(work, record, decision)
+    decide(work, _record(trained, work, "decisions", "collection", "labels", "scores"), model)
 
 
 def _kind(features: np.ndarray) -> str:

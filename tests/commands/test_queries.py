@@ -51,7 +51,9 @@ def test_inspect_shows_a_tags_words_and_a_photos_reasons(retag, planted, work):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["run", "--help"], ["status"], ["rank", "tag1"], ["inspect", "--tag", "tag1"]], ids=str
+    "arguments",
+    [["run", "--help"], ["status"], ["rank", "tag1"], ["inspect", "--tag", "tag1"]],
+    ids=str,
 )
 def test_looking_imports_nothing_heavy(work, arguments):
     command = [sys.executable, "-X", "importtime", "-m", "retag", *arguments, "--work", work]

@@ -1,44 +1,71 @@
-"""Add the tags that are likely true, and remove those that are likely false."""
+"""Add the tags that are likely true, and remove those that are very likely false."""
 
 import numpy as np
-from scipy import optimize, sparse, stats
+from scipy import sparse
+from scipy.special import expit, log_expit, logit
 
+from retag.methods.blocks import map_blocks
 from retag.methods.decisions import Decision
-from retag.methods.problem import Matrix
+from retag.methods.decisions.calibration import step_of
+from retag.methods.problem import Matrix, Model
+
+LEAST_SKILL = 0.8
+MOST_OUTLIERS = 0.08
+WRONG = 0.15
+"""The share of the owner's tags that is taken to be wrong before the picture is seen."""
+SLOPE = 1.5
+"""The odds that a tag is true grow with this power of the rate at which such photos are tagged."""
+EVEN = 0.4
+"""The odds are even where that rate is this share of the typical one."""
 
 
 def decide_likely(
-    scores: Matrix,
-    given: sparse.csr_array,
-    verdicts: sparse.csr_array | None,
-    model: dict[str, np.ndarray],
-    confidence: float,
-    jobs: int,
+    scores: Matrix, given: sparse.csr_array, model: Model, confidence: float, jobs: int
 ) -> Decision:
-    owned = given.toarray() > 0
-    held_out = scores[:] - (0.03 * owned if "weights" in model else 0)
-    add, remove = np.zeros((2, *owned.shape), np.float32)
-    skill = np.full(owned.shape[1], np.nan)
-    for tag, (score, has) in enumerate(zip(held_out.T, owned.T, strict=True)):
-        if has.sum() < 2 or has.all():
-            continue
-        ranks = stats.rankdata(score) / len(score)
-        skill[tag] = 0.5 + ranks[has].mean() - ranks[~has].mean()
-        if skill[tag] > 0.8:
-            order = np.argsort(score, kind="stable")
-            rate = np.empty(len(score))
-            rate[order] = optimize.isotonic_regression(has[order].astype(float)).x
-            chance = np.minimum(2 * rate / rate[order[-has.sum() :]].mean(), 1)
-            add[:, tag] = chance * ((chance > confidence) & ~has)
-            remove[:, tag] = (1 - ranks) * ((ranks < 0.6 * (1 - confidence)) & has)
-    return Decision(sparse.csr_array(add), sparse.csr_array(remove), skill, skill > 0.8)
+    """Add above `confidence`. Remove only where the risk of an error is half as large."""
+    visible = is_visible(model)
+    odds = _log_odds_true(model)
+    tags = np.arange(given.shape[1])
+
+    def decide(block: slice) -> tuple[sparse.csr_array, sparse.csr_array]:
+        own = given[block]
+        tagged = own.toarray() > 0
+        steps = step_of(scores[block] / model["scale"] - np.float32(model["owner"]) * tagged)
+        true = expit(odds[tags, steps] + SLOPE * (own[:, model["clues"]] @ model["rivals"].T))
+        false = expit(model["doubt"][tags, steps] + np.float32(logit(WRONG)))
+        add = true * (visible & ~tagged & (true > confidence))
+        remove = false * (visible & tagged & (false > (1 + confidence) / 2))
+        return sparse.csr_array(add), sparse.csr_array(remove)
+
+    parts = zip(*map_blocks(decide, given.shape[0], 4096, jobs), strict=True)
+    add, remove = (sparse.vstack(part, format="csr") for part in parts)
+    return Decision(add, remove, model["skill"], visible)
 
 
-def decide_new(
-    scores: Matrix, given: sparse.csr_array, model: dict[str, np.ndarray], confidence: float
-) -> Decision:
-    chance = np.clip(4 * scores[:], 0, 1) * (given.toarray() == 0)
-    add = sparse.csr_array(chance * (chance > confidence), dtype=np.float32)
-    tags = given.shape[1]
-    nothing = sparse.csr_array(given.shape, dtype=np.float32)
-    return Decision(add, nothing, np.full(tags, np.nan), np.ones(tags, bool))
+def is_visible(model: Model) -> np.ndarray:
+    """Whether the pictures show each tag, by more than luck would give with so few uses.
+
+    A subject on half of all photos cannot reach a high AUC, as most of its photos are untagged.
+    It is known by having hardly any tagged photo among those that look least like it.
+    """
+    uses = np.maximum(model["uses"], 1)
+    skilled = (model["skill"] > LEAST_SKILL) & (model["skill"] - 0.5 > 3 / np.sqrt(12 * uses))
+    widespread = (model["outliers"] + 3) / uses < MOST_OUTLIERS
+    return skilled | widespread
+
+
+def _log_odds_true(model: Model) -> np.ndarray:
+    """m×steps: for a photo that the owner did not give the tag."""
+    typical = np.clip(model["typical"], 1e-6, 0.999)[:, None]
+    odds = SLOPE * np.log(np.maximum(model["rate"], 1e-9) / (EVEN * typical)) + np.log1p(-typical)
+    for tag in np.flatnonzero((model["accepted"] + model["rejected"]).any(1)):
+        odds[tag] += _shift(odds[tag], model["accepted"][tag], model["rejected"][tag])
+    return odds.astype(np.float32)
+
+
+def _shift(odds: np.ndarray, accepted: np.ndarray, rejected: np.ndarray) -> float:
+    """How far the verdicts show a tag's log odds to be off, under a standard normal prior."""
+    shifts = np.linspace(-4, 4, 81)
+    shifted = np.clip(odds, -4, 4) + shifts[:, None]
+    fit = log_expit(shifted) @ accepted + log_expit(-shifted) @ rejected
+    return shifts[np.argmax(fit - shifts**2 / 2)]

@@ -52,7 +52,9 @@ class _Lanes:
 
 
 @intrinsic
-def sum_minima(_: Any, tile: Any, words: Any, counts: Any, start: Any, stop: Any, sums: Any, at: Any) -> Any:
+def sum_minima(
+    _: Any, tile: Any, words: Any, counts: Any, start: Any, stop: Any, sums: Any, at: Any
+) -> Any:
     """sums[at:] = Σ min(tile[words[e]], counts[e]) for e in [start, stop), up to the type's top.
 
     `tile` is K×TILE. The sums stay in registers until the end.

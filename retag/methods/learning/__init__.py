@@ -1,33 +1,88 @@
-"""Learn each tag from the photos that have it, and score every photo leave-one-out."""
+"""Learn each tag from the photos that have it, and score every photo without its own say.
+
+Time is O(n d (d + m)) and memory O(n d), for n photos, d features and m tags. A score ranks the
+photos for one tag; the model holds the curves that turn it into a probability.
+"""
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
-from retag.methods.problem import Matrix, Problem, Solution
+from retag.methods.blocks import blocks, map_ahead
+from retag.methods.decisions.calibration import calibrate
+from retag.methods.learning.bursts import averaging, find_bursts
+from retag.methods.learning.context import Context, from_context
+from retag.methods.learning.looks import Learner
+from retag.methods.learning.recipe import Recipe
+from retag.methods.learning.ridge import best_penalty, principal_basis
+from retag.methods.learning.rows import projection, read_rows, recentre, unit_rows
+from retag.methods.problem import Matrix, Model, Problem, Solution
+
+TAGS_AT_ONCE = 32
+RECIPE = Recipe()
 
 
-def _unit(rows: np.ndarray) -> np.ndarray:
-    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
-
-
-def _read(features: Matrix) -> np.ndarray:
-    rows = np.asarray(features[:], np.float32)
-    return _unit(np.sqrt(rows) if features.dtype.kind in "iu" else rows)
-
-
-def learn(problem: Problem) -> Solution:
+def learn(problem: Problem, recipe: Recipe = RECIPE) -> Solution:
     assert problem.features is not None
-    rows, given = _read(problem.features), problem.given.toarray()
-    centre, share = rows.mean(0), given.mean(0)
-    rows = _unit(rows - centre)
-    inverse = np.linalg.inv(rows.T @ rows + (1 + len(rows) / 200) * np.eye(rows.shape[1]))
-    weights = inverse @ (rows.T @ (given - share))
-    own = ((rows @ inverse) * rows).sum(1, keepdims=True)
-    scores = problem.allocate(given.shape)
-    scores[:] = (rows @ weights - own * (given - share)) / (1 - own) + share + 0.03 * given
-    return Solution(scores, model={"centre": centre, "weights": weights, "share": share})
+    given, jobs = problem.given, problem.jobs
+    verdicts = sparse.csr_array(given.shape) if problem.verdicts is None else problem.verdicts
+    narrowing = projection(problem.features.shape[1], problem.seed)
+    rows = read_rows(problem.features, narrowing, jobs)
+    mean = rows.mean(0, dtype=np.float64).astype(np.float32)
+    recentre(rows, mean)
+    names = None
+    if problem.names is not None and recipe.names:
+        names = unit_rows(problem.names, narrowing)
+
+    burst_of = np.arange(len(rows))
+    if recipe.bursts:
+        burst_of = find_bursts(rows, given + 2 * verdicts, jobs)
+    leaders = np.unique(burst_of, return_index=True)[1]
+    if len(leaders) < len(rows):
+        rows, given, verdicts = averaging(burst_of) @ rows, given[leaders], verdicts[leaders]
+
+    with threadpool_limits(1):
+        basis, context = principal_basis(rows, jobs), Context(given)
+        learner = Learner(basis, best_penalty(basis, given), recipe)
+    by_tag, said_by_tag = given.T.tocsr(), verdicts.T.tocsr()
+
+    def score(tags: slice) -> tuple[np.ndarray, Model]:
+        tagged, said = by_tag[tags].toarray() > 0, said_by_tag[tags].astype(np.int8).toarray()
+        looks = learner.learn(tagged, said < 0, None if names is None else names[tags])
+        clues = context.fit(looks.final.held_out, np.arange(tags.start, tags.stop))
+        own = {"context": recipe.context * clues, "scale": np.sqrt(looks.level)}
+        own |= {"final": looks.final.weights, "sharp": looks.sharp.weights}
+        others = given.sum(1) - tagged
+        evidence = looks.final.held_out + from_context(own["context"], context.marks, others)
+        evidence += recipe.prominence * np.maximum(looks.sharp.held_out - 1, 0)
+        own |= calibrate(evidence, looks.first.held_out, tagged, said, context.marks)
+        return _in_scale(evidence, tagged, recipe.owner, own["scale"]), own
+
+    scores, parts = problem.allocate(problem.given.shape), []
+    every = blocks(given.shape[1], TAGS_AT_ONCE)
+    for tags, (block, own) in zip(every, map_ahead(score, every, jobs), strict=True):
+        scores[:, tags] = block[burst_of]
+        parts.append(own)
+    model = {name: np.concatenate([own[name] for own in parts]) for name in parts[0]}
+    model |= {"mean": mean, "centre": basis.centre, "clues": context.clues}
+    constants = {"seed": problem.seed, "owner": recipe.owner, "prominence": recipe.prominence}
+    return Solution(scores, model=model | {name: np.array(x) for name, x in constants.items()})
 
 
-def predict(model: dict[str, np.ndarray], features: Matrix, given: sparse.csr_array) -> np.ndarray:
-    rows = _unit(_read(features) - model["centre"])
-    return (rows @ model["weights"] + model["share"] + 0.03 * given.toarray()).astype(np.float32)
+def predict(model: Model, features: Matrix, given: sparse.csr_array) -> np.ndarray:
+    """n×m scores for photos that the model has not seen."""
+    rows = unit_rows(features[:], projection(features.shape[1], int(model["seed"])))
+    recentre(rows, model["mean"])
+    rows -= model["centre"]
+    tagged = given.T.toarray() > 0
+    evidence = model["final"] @ rows.T
+    evidence += from_context(model["context"], given[:, model["clues"]], given.sum(1) - tagged)
+    evidence += model["prominence"] * np.maximum(model["sharp"] @ rows.T - 1, 0)
+    return _in_scale(evidence, tagged, float(model["owner"]), model["scale"])
+
+
+def _in_scale(
+    evidence: np.ndarray, tagged: np.ndarray, owner: float, scale: np.ndarray
+) -> np.ndarray:
+    """n×t scores. A tag that looks say little of gets small ones, so that tags can be compared."""
+    return (np.where(tagged, evidence + owner, evidence).T * scale).astype(np.float32)
