@@ -11,6 +11,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from scipy import sparse
 
 REPOSITORY = Path(__file__).parents[1]
 SAMPLE = REPOSITORY / "sample_data"
@@ -57,6 +58,18 @@ def plant(source, photos=240, tags=6, counts=True, seed=0):
         features = rng.normal(2 * strength).astype(np.float32)
     names = [f"p{row:05}.jpg" for row in range(photos)]
     return Planted(source, names, features, truth, truth & (rng.random(truth.shape) < 0.6)).save()
+
+
+def subjects(photos, tags=6, width=40, noise=1.0, seed=0):
+    """Embeddings of photos that show one subject each; the truth; and half of it, as given."""
+    rng = np.random.default_rng(seed)
+    truth = np.eye(tags, dtype=bool)[np.arange(photos) % tags]
+    features = truth @ rng.normal(size=(tags, width)) + noise * rng.normal(size=(photos, width))
+    return features.astype(np.float32), truth, truth & (rng.random(truth.shape) < 0.5)
+
+
+def as_marks(rows):
+    return sparse.csr_array(np.array(rows, np.float32))
 
 
 def write_rows(path, rows):

@@ -28,7 +28,7 @@ class Method:
     calibrated: bool = False
     """Its model holds the curves that turn a score into a probability."""
     predict: str | None = None
-    """`module:function`, called as `function(model, features, given)` to score new photos."""
+    """`module:function`, called as `function(model, problem)` to score new photos."""
 
 
 _BOTH: Grid = {"alpha": PAPER_GRID, "beta": PAPER_GRID}

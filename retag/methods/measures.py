@@ -104,7 +104,7 @@ class Judged:
     def _photo_precision(self) -> tuple[np.ndarray, np.ndarray]:
         hits = np.take_along_axis(self.levels > 0, best_first(self.scores), 1)
         precisions = hits * hits.cumsum(1) / np.arange(1, hits.shape[1] + 1)
-        return precisions.sum(1) / np.maximum(hits.sum(1), 1), hits.any(1)
+        return precisions.sum(1) / np.maximum(hits.sum(1), 1), hits.sum(1) > 0
 
 
 MEASURES: dict[str, Callable[[Judged, np.ndarray], float]] = {

@@ -44,6 +44,8 @@ class Problem:
     """The photo graphs of (19) and the weights V of (20)."""
     verdicts: sparse.csr_array | None = None
     """n×m int8, +1 where a review confirmed the tag and −1 where it denied it."""
+    hints: sparse.csr_array | None = None
+    """n×h float32, 1 where a picture has one of the owner's tags from outside the vocabulary."""
     names: np.ndarray | None = None
     """m×d, the tags' names in the space of the features, if the backbone reads text."""
     allocate: Callable[[tuple[int, int]], Matrix] = in_memory

@@ -10,14 +10,14 @@ from scipy import sparse
 
 from retag.errors import RetagError
 from retag.files.limits import TAGS_IN_A_VOCABULARY
-from retag.files.sources.keyword import Keyword, Role
+from retag.files.sources.keyword import Keyword, Role, fold
 from retag.files.sources.tables import read_word_list
-from retag.files.sources.vocabulary import Vocabulary, build_vocabulary
+from retag.files.sources.vocabulary import Vocabulary, build_hints, build_vocabulary
 from retag.files.store.artifact import Record, digest
 from retag.files.store.collection import get_collection
 from retag.files.store.columns import get_sparse, get_text, put_sparse
 from retag.files.store.verdicts import read_verdicts
-from retag.files.store.vocabulary import put_vocabulary
+from retag.files.store.vocabulary import Hints, get_hints, put_hints, put_vocabulary
 from retag.stages.work import Work
 
 log = logging.getLogger(__name__)
@@ -40,11 +40,15 @@ def run(work: Work, record: Record) -> None:
         )
     if not vocabulary:
         log.warning("The vocabulary is empty, so every tag is kept: %s.", _why(work, keywords))
-    label(work, record, keywords, vocabulary)
+    label(work, record, keywords, vocabulary, build_hints(keywords, vocabulary))
 
 
 def label(
-    work: Work, record: Record, keywords: Sequence[list[Keyword]], vocabulary: Vocabulary
+    work: Work,
+    record: Record,
+    keywords: Sequence[list[Keyword]],
+    vocabulary: Vocabulary,
+    hints: list[str],
 ) -> None:
     """Write the artifact for a vocabulary. A verdict overrides the owner's keyword."""
     columns = {k: vocabulary.column(k) for k in {k for own in keywords for k in own}}
@@ -58,7 +62,17 @@ def label(
     shape = len(keywords), len(vocabulary)
     given = _matrix(cells | {cell: int(yes) for cell, yes in answers.items()}, shape, np.float32)
     verdicts = _matrix({cell: 1 if yes else -1 for cell, yes in answers.items()}, shape, np.int8)
-    write_labels(work, record, vocabulary, given, verdicts)
+    write_labels(work, record, vocabulary, given, verdicts, _hinted(keywords, columns, hints))
+
+
+def _hinted(
+    keywords: Sequence[list[Keyword]], columns: Mapping[Keyword, int | None], names: list[str]
+) -> Hints:
+    by_name = {name: place for place, name in enumerate(names)}
+    outside = (k for k, column in columns.items() if column is None and k.role == Role.OWN)
+    places = {k: by_name[key] for k in outside if (key := fold(k.text)) in by_name}
+    cells = {(row, places[k]): 1 for row, own in enumerate(keywords) for k in own if k in places}
+    return Hints(names, _matrix(cells, (len(keywords), len(names)), np.float32))
 
 
 def write_labels(
@@ -67,17 +81,19 @@ def write_labels(
     vocabulary: Vocabulary,
     given: sparse.csr_array,
     verdicts: sparse.csr_array,
+    hints: Hints,
 ) -> None:
     content = hashlib.sha256()
-    for matrix in (given, verdicts):
+    for matrix in (given, verdicts, hints.marks):
         for part in (matrix.indptr, matrix.indices, matrix.data):
             content.update(part.astype(np.int64))
     with work.create(record) as file:
         put_vocabulary(file, vocabulary)
         put_sparse(file, "given", given)
         put_sparse(file, "verdicts", verdicts)
+        put_hints(file, hints)
         file.attrs["fingerprint"] = digest(
-            [vocabulary.names, vocabulary.paths, content.hexdigest()]
+            [vocabulary.names, vocabulary.paths, hints.names, content.hexdigest()]
         )
 
 
@@ -86,6 +102,11 @@ def read_labels(work: Work) -> tuple[sparse.csr_array, sparse.csr_array | None]:
     with work.open("labels") as file:
         verdicts = get_sparse(file, "verdicts")
         return get_sparse(file, "given"), verdicts if verdicts.nnz else None
+
+
+def read_hints(work: Work) -> Hints:
+    with work.open("labels") as file:
+        return get_hints(file)
 
 
 def picture_rows(work: Work) -> dict[str, int]:

@@ -70,9 +70,8 @@ def _scores(settings: Settings) -> tuple[Names, Names]:
 
 
 def _decisions(settings: Settings) -> tuple[Names, Names]:
-    choice = ("rule",) * METHODS[settings.method].calibrated
     threshold = "top" if rule(settings) == "top" else "confidence"
-    return ("collection", "labels", "scores"), (*choice, threshold, "keep_owner")
+    return ("collection", "labels", "scores"), ("rule", threshold, "keep_owner")
 
 
 STAGES = {

@@ -14,6 +14,7 @@ from retag.files.store.vocabulary import get_vocabulary
 from retag.methods.blocks import blocks
 from retag.methods.catalog import METHODS, resolve
 from retag.methods.features.words import count_words
+from retag.methods.problem import Problem
 from retag.stages import labels, plan, runner, scan
 from retag.stages.configure import working
 from retag.stages.decide import decide, stored_model
@@ -67,7 +68,8 @@ def _read_new_photos(trained: Work, work: Work) -> None:
     with trained.open("labels") as file:
         vocabulary = get_vocabulary(file)
     record = _record(trained, work, "labels", "collection", "features")
-    labels.label(work, record, labels.keywords_by_picture(work), vocabulary)
+    hints = labels.read_hints(trained).names
+    labels.label(work, record, labels.keywords_by_picture(work), vocabulary, hints)
     if plan.uses_words(work.settings):
         with trained.open("words") as words, work.open("features") as features:
             codebook, offsets = words["codebook"][:], features["offsets"][:]
@@ -78,6 +80,7 @@ def _read_new_photos(trained: Work, work: Work) -> None:
 
 def _score(trained: Work, work: Work) -> None:
     settings, (given, _) = work.settings, labels.read_labels(work)
+    hints = labels.read_hints(work).marks
     score = resolve(str(METHODS[settings.method].predict))
     with trained.open("scores") as file, open_pictures(trained) as old:
         model, learned_from = stored_model(file), _kind(old)
@@ -86,7 +89,7 @@ def _score(trained: Work, work: Work) -> None:
         if _kind(features) != learned_from:
             raise RetagError(f"the model takes {learned_from}, and these are {_kind(features)}")
         for block in blocks(len(features) if given.shape[1] else 0, SCORE_BLOCK[0]):
-            scores[block] = score(model, features[block], given[block])
+            scores[block] = score(model, Problem(given[block], features[block], hints=hints[block]))
     decide(work, _record(trained, work, "decisions", "collection", "labels", "scores"), model)
 
 

@@ -12,7 +12,7 @@ from retag.files.store.features import reads_text
 from retag.methods.catalog import METHODS
 from retag.methods.problem import Problem
 from retag.settings import Settings
-from retag.stages.labels import read_labels
+from retag.stages.labels import read_hints, read_labels
 from retag.stages.pictures import open_pictures
 from retag.stages.work import Work
 
@@ -37,6 +37,7 @@ def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Pro
             if method.graphs
             else None,
             verdicts=verdicts,
+            hints=read_hints(work).marks if work.settings.method == "learn" else None,
             names=_names(work) if work.settings.method == "learn" else None,
             seed=work.settings.seed,
             jobs=work.jobs,

@@ -4,7 +4,7 @@ import numpy as np
 
 from retag.files.store.artifact import Record
 from retag.files.store.columns import get_sparse
-from retag.files.store.vocabulary import get_vocabulary
+from retag.files.store.vocabulary import get_hints, get_vocabulary
 from retag.methods.decisions.top import top_tags
 from retag.stages import runner
 from retag.stages.labels import write_labels
@@ -17,7 +17,7 @@ REPEATED = ("subvocab", "graphs", "tagsim", "scores")
 
 def solve_in_rounds(work: Work, record: Record) -> None:
     with work.open("labels") as labels:
-        vocabulary = get_vocabulary(labels)
+        vocabulary, hints = get_vocabulary(labels), get_hints(labels)
         owners, verdicts = get_sparse(labels, "given"), get_sparse(labels, "verdicts")
     latest = work.branch("rounds/1", rounds=1)
     runner.refresh(latest, "scores")
@@ -28,7 +28,7 @@ def solve_in_rounds(work: Work, record: Record) -> None:
             given = given.maximum(owners)
         made_from = Record("labels", record.settings, {"scores": latest.fingerprint("scores")}, {})
         latest = work.branch(f"rounds/{number}", rounds=1)
-        write_labels(latest, made_from, vocabulary, given, verdicts)
+        write_labels(latest, made_from, vocabulary, given, verdicts, hints)
         for name in needed(latest.settings, "scores"):
             if name in REPEATED:
                 runner.refresh(latest, name)

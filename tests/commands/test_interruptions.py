@@ -7,6 +7,7 @@ import resource
 import shutil
 import signal
 import time
+from functools import partial
 
 import numpy as np
 import psutil
@@ -69,7 +70,10 @@ def test_finished_chunks_are_not_redone(retag, tmp_path, artifact):
 
 def test_ctrl_c_leaves_no_process_and_no_traceback(tmp_path):
     work = tmp_path / "work"
-    process = start("run", *copy_scenes(tmp_path / "source", 320), *PAPER, "--work", work)
+    arguments = *copy_scenes(tmp_path / "source", 320), *PAPER, "--work", work
+    # A shell's background jobs inherit an ignored SIGINT, and so would the command.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    process = start("run", *arguments, preexec_fn=heed)
     wait_until(lambda: len(group_members(process)) > 3)  # its workers are just starting
     os.killpg(process.pid, signal.SIGINT)
     status, messages = finish(process)

@@ -37,7 +37,7 @@ def settings_of(retag, work):
     [
         ((), []),
         (("--jobs", 1), []),
-        (("--confidence", 0.9), ["decisions"]),
+        (("--top", 2), ["decisions"]),
         (("--alpha", 2), ["scores", "decisions"]),
         (("--neighbours", 5), ["graphs", "scores", "decisions"]),
         (("--c1", 8), ["subvocab", "graphs", "scores", "decisions"]),

@@ -50,6 +50,7 @@ def write_format_1(root):
     artifact("features", {}, [], embeddings=np.eye(3, dtype=np.float16), **who, **rows)
     vocabulary = {"tags": TAGS, "paths": ['["Nature", "sea"]', '["sky"]']}
     given, none = marks([1, 1], [0, 0], [0, 0]), marks(*[[0, 0]] * 3, dtype=np.int8)
+    vocabulary |= {"hint_names": [], "hints": marks([], [], [])}
     inputs = ["collection", "features"]
     artifact("labels", {"min_uses": 1}, inputs, given=given, verdicts=none, **vocabulary)
     scores = {"photos": PHOTOS, "tags": TAGS, "scores": np.float32([[1, 0.25], [0.5, 0], [0, 0]])}

@@ -108,5 +108,5 @@ def test_every_parameter_that_is_searched_matters(name):
 def test_new_photos_are_tagged_without_refitting(name, kind):
     model = solve(name, pose(name, GIVEN[:200], FEATURES[kind][:200])).model
     no_tags = sparse.csr_array((PHOTOS - 200, TAGS), dtype=np.float32)
-    scores = resolve(METHODS[name].predict)(model, FEATURES[kind][200:], no_tags)
+    scores = resolve(METHODS[name].predict)(model, Problem(no_tags, FEATURES[kind][200:]))
     assert TRUTH[np.arange(200, PHOTOS), scores.argmax(1)].all()

@@ -8,6 +8,7 @@ from retag.files.sources.keyword import Keyword, Role, fold
 
 TagPath = tuple[str, ...]
 SEPARATOR = "|"
+HINT_USES, MOST_HINTS = 5, 1500
 
 _fold = lru_cache(maxsize=2**20)(fold)
 
@@ -71,6 +72,18 @@ def build_vocabulary(
         for key in chosen
     ]
     return Vocabulary(names, [paths[key] for key in chosen])
+
+
+def build_hints(pictures: Sequence[Sequence[Keyword]], vocabulary: Vocabulary) -> list[str]:
+    """The owner's commonest tags outside the vocabulary, folded. They are clues to those in it."""
+    outside = {
+        keyword: _fold(keyword.text)
+        for keyword in {keyword for picture in pictures for keyword in picture}
+        if keyword.role == Role.OWN and vocabulary.column(keyword) is None
+    }
+    uses = Counter(key for own in pictures for key in {outside[k] for k in own if k in outside})
+    usable = (key for key in uses if uses[key] >= HINT_USES and "\0" not in key)
+    return sorted(usable, key=lambda key: (-uses[key], key))[:MOST_HINTS]
 
 
 def _tag_keys(keywords: Iterable[Keyword]) -> dict[Keyword, str]:

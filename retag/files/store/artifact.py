@@ -68,9 +68,9 @@ def writing(path: Path) -> Iterator[h5py.File]:
 
 
 class _PatientFile(io.FileIO):
-    """Keeps a full disk from HDF5, which cannot close a file after that, and may crash."""
+    """Keeps a full disk or Ctrl-C from HDF5, which cannot close a file after a failed write."""
 
-    failure: OSError | None = None
+    failure: BaseException | None = None
 
     def write(self, data: Any, /) -> int:
         rest = memoryview(data)
@@ -88,7 +88,7 @@ class _PatientFile(io.FileIO):
     def _noting_failure(self) -> Iterator[None]:
         try:
             yield
-        except OSError as error:
+        except (OSError, KeyboardInterrupt) as error:
             self.failure = self.failure or error
 
 

@@ -1,11 +1,31 @@
-"""How the vocabulary lies in labels.h5."""
+"""How the vocabulary and the hints lie in labels.h5."""
 
 import json
+from typing import TYPE_CHECKING, NamedTuple
 
 import h5py
 
 from retag.files.sources.vocabulary import Vocabulary
-from retag.files.store.columns import get_text, put_text
+from retag.files.store.columns import get_sparse, get_text, put_sparse, put_text
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+
+class Hints(NamedTuple):
+    """The owner's tags from outside the vocabulary, which are read and never changed."""
+
+    names: list[str]
+    marks: "sparse.csr_array"
+
+
+def put_hints(file: h5py.File, hints: Hints) -> None:
+    put_text(file, "hint_names", hints.names)
+    put_sparse(file, "hints", hints.marks)
+
+
+def get_hints(file: h5py.File) -> Hints:
+    return Hints(get_text(file, "hint_names"), get_sparse(file, "hints"))
 
 
 def put_vocabulary(file: h5py.File, vocabulary: Vocabulary) -> None:

@@ -11,13 +11,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
-from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from retag.methods.baselines.descent import Smooth, descend, dot, row_lengths
 from retag.methods.baselines.likeness import unit_rows
 from retag.methods.baselines.moments import Moments, moments_of, non_negative
-from retag.methods.problem import Matrix, Problem, Solution
+from retag.methods.problem import Model, Problem, Solution
 
 ORTHOGONALITY = 10.0
 """λ. At 1 the columns of P overlap visibly, and the scores are no better."""
@@ -48,13 +47,14 @@ def ptnmf(
             if len(values) > 2 and values[-2] - value <= TOLERANCE * (values[1] - value):
                 break
         model = {"projection": projection, "tag_factors": tag_factors * moments.scale}
-        scores = predict(model, problem.features, problem.given)
+        scores = predict(model, problem)
     return Solution(scores, values, len(values) <= ROUNDS, model)
 
 
-def predict(model: dict[str, np.ndarray], features: Matrix, given: sparse.csr_array) -> np.ndarray:
+def predict(model: Model, problem: Problem) -> np.ndarray:
     """x P U, for photos old or new. Their own tags have no say."""
-    latent = non_negative(features) @ model["projection"].astype(np.float32)
+    assert problem.features is not None
+    latent = non_negative(problem.features) @ model["projection"].astype(np.float32)
     return latent @ model["tag_factors"].astype(np.float32)
 
 

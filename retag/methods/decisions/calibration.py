@@ -31,7 +31,7 @@ def calibrate(
 
     `rate`       t×steps: the share of photos with that evidence that the owner tagged.
     `typical`    its mean over the tagged photos: Elkan and Noto's chance that a true tag is given.
-    `doubt`      t×steps: the log odds that such evidence comes from a wrong tag and not a right one.
+    `doubt`      t×steps: the log odds that such evidence comes from a wrong tag.
     `rivals`     t×clues: the log of how much rarer the tag is beside a clue than looks predict.
     `accepted`, `rejected`   t×steps: the verdicts.
     `skill`, `uses`, `outliers`   the AUC, the tagged photos, and those in the lowest third.

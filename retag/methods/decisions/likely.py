@@ -17,6 +17,8 @@ SLOPE = 1.5
 """The odds that a tag is true grow with this power of the rate at which such photos are tagged."""
 EVEN = 0.4
 """The odds are even where that rate is this share of the typical one."""
+SELDOM = 0.4
+"""Where the owner tags more than this share of typical photos, no tag is itself a sign."""
 
 
 def decide_likely(
@@ -26,12 +28,13 @@ def decide_likely(
     visible = is_visible(model)
     odds = _log_odds_true(model)
     tags = np.arange(given.shape[1])
+    clues = model["clues"][model["clues"] < len(tags)]
 
     def decide(block: slice) -> tuple[sparse.csr_array, sparse.csr_array]:
         own = given[block]
         tagged = own.toarray() > 0
         steps = step_of(scores[block] / model["scale"] - np.float32(model["owner"]) * tagged)
-        true = expit(odds[tags, steps] + SLOPE * (own[:, model["clues"]] @ model["rivals"].T))
+        true = expit(odds[tags, steps] + SLOPE * (own[:, clues] @ model["rivals"].T))
         false = expit(model["doubt"][tags, steps] + np.float32(logit(WRONG)))
         add = true * (visible & ~tagged & (true > confidence))
         remove = false * (visible & tagged & (false > (1 + confidence) / 2))
@@ -46,18 +49,19 @@ def is_visible(model: Model) -> np.ndarray:
     """Whether the pictures show each tag, by more than luck would give with so few uses.
 
     A subject on half of all photos cannot reach a high AUC, as most of its photos are untagged.
-    It is known by having hardly any tagged photo among those that look least like it.
+    It is known by being given often, and hardly ever to the photos that look least like it.
     """
     uses = np.maximum(model["uses"], 1)
     skilled = (model["skill"] > LEAST_SKILL) & (model["skill"] - 0.5 > 3 / np.sqrt(12 * uses))
-    widespread = (model["outliers"] + 3) / uses < MOST_OUTLIERS
+    widespread = ((model["outliers"] + 3) / uses < MOST_OUTLIERS) & (model["typical"] > 0.1)
     return skilled | widespread
 
 
 def _log_odds_true(model: Model) -> np.ndarray:
     """m×steps: for a photo that the owner did not give the tag."""
     typical = np.clip(model["typical"], 1e-6, 0.999)[:, None]
-    odds = SLOPE * np.log(np.maximum(model["rate"], 1e-9) / (EVEN * typical)) + np.log1p(-typical)
+    odds = SLOPE * np.log(np.maximum(model["rate"], 1e-9) / (EVEN * typical))
+    odds += np.log(np.minimum((1 - typical) / (1 - SELDOM), 1))
     for tag in np.flatnonzero((model["accepted"] + model["rejected"]).any(1)):
         odds[tag] += _shift(odds[tag], model["accepted"][tag], model["rejected"][tag])
     return odds.astype(np.float32)

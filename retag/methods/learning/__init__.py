@@ -16,7 +16,7 @@ from retag.methods.learning.looks import Learner
 from retag.methods.learning.recipe import Recipe
 from retag.methods.learning.ridge import best_penalty, principal_basis
 from retag.methods.learning.rows import projection, read_rows, recentre, unit_rows
-from retag.methods.problem import Matrix, Model, Problem, Solution
+from retag.methods.problem import Model, Problem, Solution
 
 TAGS_AT_ONCE = 32
 RECIPE = Recipe()
@@ -24,7 +24,7 @@ RECIPE = Recipe()
 
 def learn(problem: Problem, recipe: Recipe = RECIPE) -> Solution:
     assert problem.features is not None
-    given, jobs = problem.given, problem.jobs
+    given, marks, jobs = problem.given, _all_tags(problem), problem.jobs
     verdicts = sparse.csr_array(given.shape) if problem.verdicts is None else problem.verdicts
     narrowing = projection(problem.features.shape[1], problem.seed)
     rows = read_rows(problem.features, narrowing, jobs)
@@ -39,12 +39,14 @@ def learn(problem: Problem, recipe: Recipe = RECIPE) -> Solution:
         burst_of = find_bursts(rows, given + 2 * verdicts, jobs)
     leaders = np.unique(burst_of, return_index=True)[1]
     if len(leaders) < len(rows):
-        rows, given, verdicts = averaging(burst_of) @ rows, given[leaders], verdicts[leaders]
+        rows = averaging(burst_of) @ rows
+        given, marks, verdicts = given[leaders], marks[leaders], verdicts[leaders]
 
     with threadpool_limits(1):
-        basis, context = principal_basis(rows, jobs), Context(given)
+        basis, context = principal_basis(rows, jobs), Context(marks)
         learner = Learner(basis, best_penalty(basis, given), recipe)
     by_tag, said_by_tag = given.T.tocsr(), verdicts.T.tocsr()
+    uses, rivals = marks.sum(1), given[:, context.clues[context.clues < given.shape[1]]]
 
     def score(tags: slice) -> tuple[np.ndarray, Model]:
         tagged, said = by_tag[tags].toarray() > 0, said_by_tag[tags].astype(np.int8).toarray()
@@ -52,10 +54,9 @@ def learn(problem: Problem, recipe: Recipe = RECIPE) -> Solution:
         clues = context.fit(looks.final.held_out, np.arange(tags.start, tags.stop))
         own = {"context": recipe.context * clues, "scale": np.sqrt(looks.level)}
         own |= {"final": looks.final.weights, "sharp": looks.sharp.weights}
-        others = given.sum(1) - tagged
-        evidence = looks.final.held_out + from_context(own["context"], context.marks, others)
+        evidence = looks.final.held_out + from_context(own["context"], context.marks, uses - tagged)
         evidence += recipe.prominence * np.maximum(looks.sharp.held_out - 1, 0)
-        own |= calibrate(evidence, looks.first.held_out, tagged, said, context.marks)
+        own |= calibrate(evidence, looks.first.held_out, tagged, said, rivals)
         return _in_scale(evidence, tagged, recipe.owner, own["scale"]), own
 
     scores, parts = problem.allocate(problem.given.shape), []
@@ -69,16 +70,25 @@ def learn(problem: Problem, recipe: Recipe = RECIPE) -> Solution:
     return Solution(scores, model=model | {name: np.array(x) for name, x in constants.items()})
 
 
-def predict(model: Model, features: Matrix, given: sparse.csr_array) -> np.ndarray:
+def predict(model: Model, problem: Problem) -> np.ndarray:
     """n×m scores for photos that the model has not seen."""
+    assert problem.features is not None
+    features, marks = problem.features, _all_tags(problem)
     rows = unit_rows(features[:], projection(features.shape[1], int(model["seed"])))
     recentre(rows, model["mean"])
     rows -= model["centre"]
-    tagged = given.T.toarray() > 0
+    tagged = problem.given.T.toarray() > 0
     evidence = model["final"] @ rows.T
-    evidence += from_context(model["context"], given[:, model["clues"]], given.sum(1) - tagged)
+    evidence += from_context(model["context"], marks[:, model["clues"]], marks.sum(1) - tagged)
     evidence += model["prominence"] * np.maximum(model["sharp"] @ rows.T - 1, 0)
     return _in_scale(evidence, tagged, float(model["owner"]), model["scale"])
+
+
+def _all_tags(problem: Problem) -> sparse.csr_array:
+    """The vocabulary's columns, then the hints'."""
+    if problem.hints is None:
+        return problem.given
+    return sparse.hstack([problem.given, problem.hints], format="csr")
 
 
 def _in_scale(

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-MOST_CLUES = 1024
+MOST_CLUES = 1500
 """Only this many of the commonest tags speak of others, since the fit is cubic in their number."""
 PENALTY = 30.0
 """In photos: a tag on this many says half of what it would if it were common."""

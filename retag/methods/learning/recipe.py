@@ -12,9 +12,9 @@ class Recipe:
 
     relearn: bool = True
     """Fit again, with the untagged photos that look tagged counted as tagged."""
-    context: float = 0.5
+    context: float = 0.8
     """The photo's other tags."""
-    owner: float = 0.6
+    owner: float = 0.7
     """The owner's own word."""
     prominence: float = 1.5
     """Relearning levels the top of the order. This restores it, from a fit to the owner's tags."""

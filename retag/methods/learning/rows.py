@@ -31,7 +31,7 @@ def unit_rows(features: np.ndarray, narrowing: np.ndarray) -> np.ndarray:
 
 
 def recentre(rows: np.ndarray, centre: np.ndarray | float) -> None:
-    """In place: each row becomes its direction from `centre`, or zero if only rounding gives one."""
+    """In place: each row becomes its direction from `centre`, or zero if it has none."""
     rows -= centre
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
     rows /= np.where(lengths > 1e-5, lengths, np.inf)

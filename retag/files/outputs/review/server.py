@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import waitress
 from flask import Flask, Response, abort, jsonify, request
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import BadRequest, HTTPException
 
 from retag.errors import RetagError, UnreadablePhoto
 from retag.files.outputs.thumbnail import thumbnail
@@ -82,7 +82,7 @@ def create_app(review: Review) -> Flask:
         match request.get_json():
             case {"tag": str(tag), "verdicts": list(pairs)} if all(map(_is_verdict, pairs)):
                 return jsonify(review.answer(tag, pairs))
-        abort(400, "expected a tag and its verdicts")
+        raise BadRequest("expected a tag and its verdicts")
 
     @app.post("/api/undo")
     def undo() -> Response:
