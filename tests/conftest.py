@@ -1,5 +1,6 @@
 import logging
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,8 @@ from hypothesis import settings
 
 from retag import api
 from retag.commands import cli
-from tests.helpers import SAMPLE, SHARED
+from tests import photos
+from tests.helpers import SAMPLE, SHARED, finish, start
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -46,3 +48,34 @@ def _sample_run(tmp_path_factory) -> Path:
 def sample_work(_sample_run, tmp_path) -> Path:
     """A work folder of the test's own: sample_data, run on SIFT words with the default method."""
     return shutil.copytree(_sample_run, tmp_path / "sample_work")
+
+
+@pytest.fixture(scope="session")
+def _library_run(tmp_path_factory) -> Path:
+    root = tmp_path_factory.mktemp("library")
+    api.run(photos.library(root / "pictures"), root / "work", backbone="sift")
+    return root
+
+
+@pytest.fixture
+def library(_library_run, tmp_path) -> tuple[Path, Path]:
+    """The test's own folder of photos with keywords, and its finished work folder."""
+    root = shutil.copytree(_library_run, tmp_path / "library")
+    api.run(root / "pictures", root / "work")
+    return root / "pictures", root / "work"
+
+
+@pytest.fixture
+def reviewing():
+    """Runs `retag review` on a work folder, and yields its address."""
+
+    @contextmanager
+    def serve(work):
+        process = start("review", "--work", work)
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.terminate()
+            assert finish(process)[0] == 0
+
+    return serve

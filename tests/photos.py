@@ -1,13 +1,17 @@
 """Small photos and sidecars with keywords, and ExifTool as an independent reader of them."""
 
+import csv
 import json
 import shutil
 import struct
 import subprocess
+from pathlib import Path
 from xml.sax.saxutils import escape
 
 import pytest
 from PIL import Image
+
+from tests.helpers import SAMPLE
 
 needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="needs ExifTool")
 
@@ -43,6 +47,19 @@ def photo(path, iptc=(), **fields):
     embedded = packet(**fields) if fields else b""
     Image.new("RGB", (32, 24), "teal").save(path, "JPEG", xmp=embedded, extra=segment)
     return path
+
+
+def library(root):
+    """The sample scenes with embedded keywords, two of which look like code."""
+    renamed = {"clouds": "=1+1", "stars": "<b>stars</b>"}
+    root.mkdir()
+    with (SAMPLE / "tags.csv").open(newline="") as lines:
+        for name, listed in list(csv.reader(lines))[1:]:
+            tags = [renamed.get(tag, tag) for tag in listed.split(", ") if tag]
+            Image.open(SAMPLE / name).save(
+                root / Path(name).name, xmp=packet(flat=tags), quality=95
+            )
+    return root
 
 
 def exiftool_fields(*paths):

@@ -1,6 +1,6 @@
 """A table of how often tags occur, alone and in pairs, in some larger collection."""
 
-import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ from retag.files.sources.rows import read_rows
 from retag.files.sources.vocabulary import Vocabulary
 
 HEADER = ("tag", "other", "photos")
+_COUNT = re.compile(r"[0-9]+(\.00?)?|[0-9](\.[0-9]+)?[eE]\+?[0-9]+")  # 2.000 may be two thousand
 
 
 def read_tag_counts(path: Path, vocabulary: Vocabulary) -> tuple[np.ndarray, float]:
@@ -26,8 +27,8 @@ def read_tag_counts(path: Path, vocabulary: Vocabulary) -> tuple[np.ndarray, flo
     together, photos = np.zeros((len(vocabulary), len(vocabulary))), 0.0
     for row in filter(any, rows[top + 1 :]):
         tag, other, cell = (row[place] if place < len(row) else "" for place in places)
-        if not (cell.isascii() and cell.isdigit() and math.isfinite(float(cell))):
-            raise RetagError(f"{path}: a count must be plain digits, not {cell!r}")
+        if not (_COUNT.fullmatch(cell) and float(cell).is_integer()):
+            raise RetagError(f"{path}: a count must be a plain whole number, not {cell!r}")
         first, second = vocabulary.find(tag or other), vocabulary.find(other or tag)
         if not tag and not other:
             photos = float(cell)

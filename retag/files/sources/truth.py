@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from retag.errors import RetagError
+from retag.errors import RetagError, some_of
 from retag.files.sources import nuswide
 from retag.files.sources.keyword import Keyword, fold
 from retag.files.sources.rows import read_rows, read_text
@@ -49,6 +49,8 @@ def read_truth(path: Path, photos: Sequence[str], tags: Sequence[str], source: P
     columns = [column for column, tag in enumerate(tags) if fold(tag) in known]
     if not columns:
         raise RetagError(f"{path} gives none of these photos a tag of the vocabulary")
+    if unscored := sorted(known.keys() - set(map(fold, tags))):
+        log.info("Not judged, since they are not in the vocabulary: %s.", some_of(unscored, 6))
     columns.sort(key=lambda column: fold(tags[column]))
     return Truth(columns, np.stack([known[fold(tags[c])] for c in columns], 1).astype(np.int8))
 

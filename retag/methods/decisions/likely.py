@@ -10,7 +10,7 @@ from retag.methods.decisions.calibration import step_of
 from retag.methods.problem import Matrix, Model
 
 LEAST_SKILL = 0.8
-MOST_OUTLIERS = 0.08
+OFTEN, MOST_OUTLIERS = 0.2, 0.1
 WRONG = 0.15
 """The share of the owner's tags that is taken to be wrong before the picture is seen."""
 SLOPE = 1.5
@@ -52,9 +52,9 @@ def is_visible(model: Model) -> np.ndarray:
     It is known by being given often, and hardly ever to the photos that look least like it.
     """
     uses = np.maximum(model["uses"], 1)
-    skilled = (model["skill"] > LEAST_SKILL) & (model["skill"] - 0.5 > 3 / np.sqrt(12 * uses))
-    widespread = ((model["outliers"] + 3) / uses < MOST_OUTLIERS) & (model["typical"] > 0.1)
-    return skilled | widespread
+    beyond_luck = model["skill"] - 0.5 > 3 / np.sqrt(12 * uses)
+    widespread = (model["typical"] > OFTEN) & (model["outliers"] / uses < MOST_OUTLIERS)
+    return beyond_luck & ((model["skill"] > LEAST_SKILL) | widespread)
 
 
 def _log_odds_true(model: Model) -> np.ndarray:
