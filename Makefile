@@ -12,7 +12,7 @@ TRUTH ?= sample_data/truth.csv
 OPTIONS ?= --tags sample_data/tags.csv --min-uses 10
 endif
 TRUTH ?= $(DATA)/annotations
-BENCHMARKS ?= graphs extract learning scale approximate
+BENCHMARKS ?= graphs extract learning library scale approximate
 
 .PHONY: install demo test lint bench data reproduce
 

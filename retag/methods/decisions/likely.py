@@ -15,8 +15,9 @@ WRONG = 0.15
 """The share of the owner's tags that is taken to be wrong before the picture is seen."""
 SLOPE = 1.5
 """The odds that a tag is true grow with this power of the rate at which such photos are tagged."""
-EVEN = 0.4
-"""The odds are even where that rate is this share of the typical one."""
+HABIT, EVEN = (0.13, 0.26), (0.4, 0.8)
+"""The odds are even where that rate is `EVEN` of the typical one, between an owner who tags these
+shares of typical photos. One who tags seldom picks what is prominent, and passes over far more."""
 SELDOM = 0.4
 """Where the owner tags more than this share of typical photos, no tag is itself a sign."""
 
@@ -26,7 +27,7 @@ def decide_likely(
 ) -> Decision:
     """Add above `confidence`. Remove only where the risk of an error is half as large."""
     visible = is_visible(model)
-    odds = _log_odds_true(model)
+    odds = _log_odds_true(model, visible)
     tags = np.arange(given.shape[1])
     clues = model["clues"][model["clues"] < len(tags)]
 
@@ -57,10 +58,11 @@ def is_visible(model: Model) -> np.ndarray:
     return beyond_luck & ((model["skill"] > LEAST_SKILL) | widespread)
 
 
-def _log_odds_true(model: Model) -> np.ndarray:
+def _log_odds_true(model: Model, visible: np.ndarray) -> np.ndarray:
     """m×steps: for a photo that the owner did not give the tag."""
     typical = np.clip(model["typical"], 1e-6, 0.999)[:, None]
-    odds = SLOPE * np.log(np.maximum(model["rate"], 1e-9) / (EVEN * typical))
+    even = np.interp(np.median(typical[visible]) if visible.any() else 0, HABIT, EVEN)
+    odds = SLOPE * np.log(np.maximum(model["rate"], 1e-9) / (even * typical))
     odds += np.log(np.minimum((1 - typical) / (1 - SELDOM), 1))
     for tag in np.flatnonzero((model["accepted"] + model["rejected"]).any(1)):
         odds[tag] += _shift(odds[tag], model["accepted"][tag], model["rejected"][tag])
