@@ -13,8 +13,9 @@ LEAST_SKILL = 0.8
 OFTEN, MOST_OUTLIERS = 0.2, 0.1
 WRONG = 0.15
 """The share of the owner's tags that is taken to be wrong before the picture is seen."""
-SLOPE = 1.5
-"""The odds that a tag is true grow with this power of the rate at which such photos are tagged."""
+TYPICAL_ODDS = 4.0
+"""That a tag is true of an untagged photo which scores like a typical tagged one. The odds grow
+with a power of the rate at which such photos are tagged."""
 HABIT, EVEN = (0.13, 0.26), (0.4, 0.8)
 """The odds are even where that rate is `EVEN` of the typical one, between an owner who tags these
 shares of typical photos. One who tags seldom picks what is prominent, and passes over far more."""
@@ -27,7 +28,7 @@ def decide_likely(
 ) -> Decision:
     """Add above `confidence`. Remove only where the risk of an error is half as large."""
     visible = is_visible(model)
-    odds = _log_odds_true(model, visible)
+    odds, power = _log_odds_true(model, visible)
     tags = np.arange(given.shape[1])
     clues = model["clues"][model["clues"] < len(tags)]
 
@@ -35,7 +36,7 @@ def decide_likely(
         own = given[block]
         tagged = own.toarray() > 0
         steps = step_of(scores[block] / model["scale"] - np.float32(model["owner"]) * tagged)
-        true = expit(odds[tags, steps] + SLOPE * (own[:, clues] @ model["rivals"].T))
+        true = expit(odds[tags, steps] + power * (own[:, clues] @ model["rivals"].T))
         false = expit(model["doubt"][tags, steps] + np.float32(logit(WRONG)))
         add = true * (visible & ~tagged & (true > confidence))
         remove = false * (visible & tagged & (false > (1 + confidence) / 2))
@@ -58,15 +59,16 @@ def is_visible(model: Model) -> np.ndarray:
     return beyond_luck & ((model["skill"] > LEAST_SKILL) | widespread)
 
 
-def _log_odds_true(model: Model, visible: np.ndarray) -> np.ndarray:
-    """m×steps: for a photo that the owner did not give the tag."""
+def _log_odds_true(model: Model, visible: np.ndarray) -> tuple[np.ndarray, float]:
+    """m×steps, for a photo that the owner did not give the tag; and the power of the rate."""
     typical = np.clip(model["typical"], 1e-6, 0.999)[:, None]
     even = np.interp(np.median(typical[visible]) if visible.any() else 0, HABIT, EVEN)
-    odds = SLOPE * np.log(np.maximum(model["rate"], 1e-9) / (even * typical))
+    power = float(-np.log(TYPICAL_ODDS) / np.log(even))
+    odds = power * np.log(np.maximum(model["rate"], 1e-9) / (even * typical))
     odds += np.log(np.minimum((1 - typical) / (1 - SELDOM), 1))
     for tag in np.flatnonzero((model["accepted"] + model["rejected"]).any(1)):
         odds[tag] += _shift(odds[tag], model["accepted"][tag], model["rejected"][tag])
-    return odds.astype(np.float32)
+    return odds.astype(np.float32), power
 
 
 def _shift(odds: np.ndarray, accepted: np.ndarray, rejected: np.ndarray) -> float:
