@@ -1,4 +1,4 @@
-"""Descriptive visual words: a reconstruction of Zhang et al. 2009 (see docs/baselines.md)."""
+"""Descriptive visual words: a reconstruction of Zhang et al. 2009 (see docs/method.md)."""
 
 import numpy as np
 
