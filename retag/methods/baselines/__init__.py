@@ -1,1 +1,1 @@
-"""The methods that retag's own are compared with. docs/baselines.md has the form of each."""
+"""The methods that retag's own are compared with. docs/method.md has the form of each."""
