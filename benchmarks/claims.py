@@ -1,6 +1,6 @@
 """Whether other settings rescue the paper's claims, on a WORK folder of the paper preset.
 
-Each figure is the best of a small grid, picked on the TRUTH itself: every claim gets its best chance.
+Each figure is the best of a small grid, picked on the TRUTH itself, which favours every claim.
 What the variants need is kept under WORK/claims.
 """
 
