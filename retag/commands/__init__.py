@@ -1,6 +1,7 @@
 """The command line: options, messages and exit codes."""
 
 import errno
+import io
 import logging
 import os
 import sys
@@ -82,6 +83,8 @@ def cli() -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a tag's letters
     try:
         cli(prog_name="retag")
     except SystemExit as end:

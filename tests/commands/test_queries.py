@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 
 from retag import api
-from tests.helpers import plant, read_scores, read_table, write_rows
+from tests.helpers import plant, read_scores, read_table, start, write_rows
 
 HEAVY = {"torch", "numba", "cv2", "scipy", "matplotlib", "faiss", "flask", "distributed"}
 
@@ -76,3 +77,12 @@ def test_every_given_tag_has_a_row_as_it_was_spelled(retag, tmp_path):
     photos, tags, scores = read_scores(tmp_path / "work")
     score = scores[photos.index(given[0][0]), tags.index(given[0][1].lower())]
     assert float(rows[given[0]]["score"]) == pytest.approx(score)
+
+
+def test_letters_that_the_terminal_lacks_are_escaped(retag, tmp_path):
+    planted = plant(tmp_path / "source", counts=False)
+    planted.names[0] = "海.jpg"
+    retag("run", *planted.save().arguments, "--work", tmp_path / "work")
+    latin = os.environ | {"PYTHONIOENCODING": "latin-1"}
+    process = start("rank", "tag1", "--top", 9999, "--work", tmp_path / "work", env=latin)
+    assert "\\u6d77.jpg" in process.communicate()[0]
