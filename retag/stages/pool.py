@@ -7,7 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -174,12 +174,21 @@ class _Cluster:
 
 @contextmanager
 def _interrupts_held() -> Iterator[None]:
-    """Workers that start now inherit a blocked SIGINT, and leave Ctrl-C to their parent."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
+    """Put Ctrl-C off, since a pool that is half started cannot be shut down.
+
+    Workers that start now inherit a blocked SIGINT, and leave Ctrl-C to their parent. The block
+    holds for this thread alone and another may take the signal, so the handler is swapped too.
+    """
+    with ExitStack() as afterwards:
+        if threading.current_thread() is threading.main_thread():
+            owed = afterwards.enter_context(ExitStack())
+            handler = signal.signal(
+                signal.SIGINT, lambda number, _: owed.callback(signal.raise_signal, number)
+            )
+            afterwards.callback(signal.signal, signal.SIGINT, handler)
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        afterwards.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
         yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _follow(parent: int) -> None:

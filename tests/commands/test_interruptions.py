@@ -7,6 +7,7 @@ import resource
 import shutil
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -14,6 +15,7 @@ import psutil
 import pytest
 
 from retag.files.store.folder import locked
+from retag.stages import pool
 from retag.stages.plan import STAGES
 from tests.helpers import copy_scenes, finish, plant, read_scores, read_table, start, wait_until
 
@@ -80,6 +82,17 @@ def test_ctrl_c_leaves_no_process_and_no_traceback(tmp_path):
     assert (status, messages.split()[-1]) == (1, "Aborted!")
     assert not (work / "features.h5").exists()
     wait_until(lambda: not group_members(process))
+
+
+def test_ctrl_c_waits_for_the_pool_whichever_thread_takes_it():
+    handler, steps = signal.signal(signal.SIGINT, signal.default_int_handler), []
+    with ThreadPoolExecutor(1) as other:
+        other.submit(int).result()  # the thread starts before the signal is blocked
+        with pytest.raises(KeyboardInterrupt), pool._interrupts_held():
+            other.submit(signal.raise_signal, signal.SIGINT).result()
+            steps.append("started")
+    signal.signal(signal.SIGINT, handler)
+    assert steps == ["started"]
 
 
 def test_a_decoder_that_crashes_costs_only_its_photo(tmp_path):
