@@ -85,6 +85,8 @@ def cli() -> None:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a tag's letters
+    # The quick exit below leaves the workers' semaphores to their tracker, which need not say so.
+    os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     try:
         cli(prog_name="retag")
     except SystemExit as end:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -136,6 +137,7 @@ class _Processes:
     def _start(jobs: int) -> Any:
         from loky import ProcessPoolExecutor
 
+        resource_tracker.ensure_running()  # started with the workers, it would unblock SIGINT
         return ProcessPoolExecutor(
             jobs, initializer=_follow, initargs=[os.getpid()], env=WORKER_ENV
         )

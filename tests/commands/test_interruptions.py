@@ -70,13 +70,15 @@ def test_finished_chunks_are_not_redone(retag, tmp_path, artifact):
     assert int(done) == (min(64 * finished, 130) if artifact == "features" else finished)
 
 
-def test_ctrl_c_leaves_no_process_and_no_traceback(tmp_path):
+@pytest.mark.parametrize("delay", [0, 0.02, 0.3])
+def test_ctrl_c_leaves_no_process_and_no_traceback(tmp_path, delay):
     work = tmp_path / "work"
     arguments = *copy_scenes(tmp_path / "source", 320), *PAPER, "--work", work
     # A shell's background jobs inherit an ignored SIGINT, and so would the command.
     heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     process = start("run", *arguments, preexec_fn=heed)
     wait_until(lambda: len(group_members(process)) > 3)  # its workers are just starting
+    time.sleep(delay)
     os.killpg(process.pid, signal.SIGINT)
     status, messages = finish(process)
     assert (status, messages.split()[-1]) == (1, "Aborted!")
