@@ -12,13 +12,14 @@ from benchmarks.timing import python, retag
 
 PLAIN_LOOP = """
 import sys, pathlib, cv2
+from retag.methods.features.sift import pyramid_level
 cv2.setNumThreads(1)
 detector, sift = cv2.xfeatures2d.HarrisLaplaceFeatureDetector_create(), cv2.SIFT_create()
 for path in pathlib.Path(sys.argv[1]).glob("*.jpg"):
     grey = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
     keypoints = detector.detect(grey)
     for keypoint in keypoints:
-        keypoint.octave = 0
+        keypoint.octave = pyramid_level(min(keypoint.size, *grey.shape))
     sift.compute(grey, keypoints)
 """
 
