@@ -82,8 +82,9 @@ def test_identical_photos_take_the_earliest():
     assert (graph.weights == 1).all()
 
 
-def test_ranking_every_photo_as_a_candidate_is_exact():
-    counts = random_counts(3, 90, 15, 300)
+@pytest.mark.parametrize(("words", "most"), [(15, 300), (64, 255), (75, 3), (5, 70_000)])
+def test_ranking_every_photo_as_a_candidate_is_exact(words, most):
+    counts = random_counts(3, 90, words, most)
     everyone = np.tile(np.arange(90, dtype=np.int32), (90, 1))
     assert_matches_naive(approximate_graph(counts, 6, everyone), counts, 6)
 

@@ -4,21 +4,26 @@ import numpy as np
 from numba import njit
 
 from retag.methods.graphs import Graph
-from retag.methods.graphs.lists import bar, empty_lists, offer, shared_words, to_graph
-from retag.methods.neighbours import most_alike
+from retag.methods.graphs.lists import bar, empty_lists, offer, to_graph
+from retag.methods.graphs.simd import WORDS_AT_ONCE, pair_minima
+from retag.methods.neighbours import most_alike, unit_rows
 
 CANDIDATES_A_NEIGHBOUR = 5
 
 
 def shared_candidates(counts: np.ndarray, k: int, jobs: int) -> np.ndarray:
-    """For each photo, those most like it by all of its words."""
-    return most_alike(counts, CANDIDATES_A_NEIGHBOUR * k, jobs, approximate=True)[0]
+    """For each photo, those most like it by all of its words.
+
+    As floats they are centred, which evens out the index's cells and so shortens the search.
+    """
+    return most_alike(unit_rows(counts), CANDIDATES_A_NEIGHBOUR * k, jobs, approximate=True)[0]
 
 
 def approximate_graph(counts: np.ndarray, k: int, candidates: np.ndarray) -> Graph:
     """The k nearest by (19) among each photo's candidates. Time is linear in n."""
     keys = empty_lists(len(counts), k)
-    _rank(np.ascontiguousarray(counts), counts.sum(1, dtype=np.int64), candidates, keys, k)
+    rows = np.ascontiguousarray(np.pad(counts, [(0, 0), (0, -counts.shape[1] % WORDS_AT_ONCE)]))
+    _rank(rows, counts.sum(1, dtype=np.int64), candidates, keys, k)
     return to_graph(keys, np.arange(len(counts)), len(counts), k)
 
 
@@ -29,7 +34,7 @@ def _rank(
     shared = np.zeros(candidates.shape[1], np.int64)
     for photo in range(len(counts)):
         for slot, other in enumerate(candidates[photo]):
-            shared[slot] = shared_words(counts, photo, other)
+            shared[slot] = pair_minima(counts, photo, other)
         for slot, other in enumerate(candidates[photo]):
             both = totals[photo] + totals[other]
             if other != photo and shared[slot] >= bar(keys[photo, k], both):
