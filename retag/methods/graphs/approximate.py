@@ -5,7 +5,7 @@ from numba import njit
 
 from retag.methods.graphs import Graph
 from retag.methods.graphs.lists import bar, empty_lists, offer, to_graph
-from retag.methods.graphs.simd import WORDS_AT_ONCE, pair_minima
+from retag.methods.graphs.simd import WORDS_AT_ONCE, pair_minima, prefetch
 from retag.methods.neighbours import most_alike, unit_rows
 
 CANDIDATES_A_NEIGHBOUR = 5
@@ -31,11 +31,13 @@ def approximate_graph(counts: np.ndarray, k: int, candidates: np.ndarray) -> Gra
 def _rank(
     counts: np.ndarray, totals: np.ndarray, candidates: np.ndarray, keys: np.ndarray, k: int
 ) -> None:
-    shared = np.zeros(candidates.shape[1], np.int64)
+    width = counts.shape[1]
     for photo in range(len(counts)):
+        coming = candidates[min(photo + 1, len(counts) - 1)]
         for slot, other in enumerate(candidates[photo]):
-            shared[slot] = pair_minima(counts, photo, other)
-        for slot, other in enumerate(candidates[photo]):
-            both = totals[photo] + totals[other]
-            if other != photo and shared[slot] >= bar(keys[photo, k], both):
-                offer(keys, photo, shared[slot], both, other)
+            prefetch(totals, coming[slot])  # waiting for memory would take most of the time
+            for word in range(0, width, WORDS_AT_ONCE):
+                prefetch(counts, coming[slot] * width + word)
+            shared, both = pair_minima(counts, photo, other), totals[photo] + totals[other]
+            if other != photo and shared >= bar(keys[photo, k], both):
+                offer(keys, photo, shared, both, other)

@@ -114,6 +114,21 @@ def pair_minima(_: Any, rows: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Have the item at a flat index brought into the cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        array, (_, index) = zip(signature.args, values, strict=True)
+        item = _Lanes(context, builder, array[0], 1).item(array, index)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, I32, I32, I32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        to_read, soon, data = I32(0), I32(2), I32(1)
+        builder.call(function, [builder.bitcast(item, cgutils.voidptr_t), to_read, soon, data])
+
+    return types.void(array, types.int64), generate
+
+
+@intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The place of the lowest bit that is set. There must be one."""
 
