@@ -7,7 +7,6 @@ from scipy import sparse
 from retag.files.store.artifact import Record
 from retag.files.store.columns import get_arrays, get_sparse, put_sparse
 from retag.methods.decisions import Decision
-from retag.methods.decisions.likely import decide_likely
 from retag.methods.decisions.top import decide_top
 from retag.methods.problem import Model
 from retag.stages import plan
@@ -31,6 +30,8 @@ def decide(work: Work, record: Record, model: Model) -> None:
         if plan.rule(settings) == "top" or not scores.shape[1]:
             decision = decide_top(scores, given, settings.top)
         else:
+            from retag.methods.decisions.likely import decide_likely  # slow to import
+
             decision = decide_likely(scores, given, model, settings.confidence, work.jobs)
     _store(work, record, decision)
     write_table(work)
