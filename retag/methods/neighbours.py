@@ -21,7 +21,7 @@ def most_alike(
     search only the nearest cells of an inverted index; where these hold too few photos, the row
     is filled with the photo itself, at likeness 0.
     """
-    vectors = unit_rows(features)
+    vectors = cosine_rows(features)
     photos, width = vectors.shape
     k = min(k, photos - 1)
     faiss.omp_set_num_threads(1)
@@ -46,7 +46,8 @@ def most_alike(
     return np.concatenate(found), np.concatenate(likeness)
 
 
-def unit_rows(features: Matrix) -> np.ndarray:
+def cosine_rows(features: Matrix) -> np.ndarray:
+    """Centred embeddings, or the roots of word counts, at length one."""
     vectors = np.empty(features.shape, np.float32)
     for block in blocks(len(vectors), 8192):
         vectors[block] = features[block]

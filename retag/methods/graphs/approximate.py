@@ -6,7 +6,7 @@ from numba import njit
 from retag.methods.graphs import Graph
 from retag.methods.graphs.lists import bar, empty_lists, offer, to_graph
 from retag.methods.graphs.simd import WORDS_AT_ONCE, pair_minima, prefetch
-from retag.methods.neighbours import most_alike, unit_rows
+from retag.methods.neighbours import cosine_rows, most_alike
 
 CANDIDATES_A_NEIGHBOUR = 5
 
@@ -16,7 +16,7 @@ def shared_candidates(counts: np.ndarray, k: int, jobs: int) -> np.ndarray:
 
     As floats they are centred, which evens out the index's cells and so shortens the search.
     """
-    return most_alike(unit_rows(counts), CANDIDATES_A_NEIGHBOUR * k, jobs, approximate=True)[0]
+    return most_alike(cosine_rows(counts), CANDIDATES_A_NEIGHBOUR * k, jobs, approximate=True)[0]
 
 
 def approximate_graph(counts: np.ndarray, k: int, candidates: np.ndarray) -> Graph:
