@@ -17,11 +17,11 @@ from sklearn.datasets import load_digits
 from retag.methods.decisions.likely import decide_likely
 from retag.methods.learning import RECIPE, learn, predict
 from retag.methods.learning.recipe import Recipe
-from retag.methods.measures import Judged, precision_recall_f
 from retag.methods.problem import Problem
-from retag.stages.judge import Judge
-from retag.stages.problem import open_problem
-from retag.stages.work import Work
+from retag.pipeline.stages.problem import open_problem
+from retag.pipeline.work import Work
+from retag.research.judge import Judge
+from retag.research.measures import Judged, precision_recall_f
 
 ABLATIONS = {
     "no relearning": replace(RECIPE, relearn=False, prominence=0),

@@ -14,18 +14,19 @@ import numpy as np
 
 from benchmarks.synthetic import collection
 from benchmarks.timing import retag
-from retag.methods.graphs.approximate import approximate_graph, shared_candidates
-from retag.methods.graphs.exact import exact_graph
-from retag.stages.pictures import read_counts
-from retag.stages.work import Work
+from retag.methods.paper.graphs.approximate import approximate_graph, shared_candidates
+from retag.methods.paper.graphs.exact import exact_graph
+from retag.pipeline.pictures import read_counts
+from retag.pipeline.work import Work
+from retag.store.paper import Subvocab
 
 K = 20
 TIMED_TAGS = 3
 
 
 def measure(work: Work) -> None:
-    with work.open("subvocab") as file:
-        counts, words = read_counts(work), file["words"][:]
+    with work.open(Subvocab) as file:
+        counts, words = read_counts(work), file.words()
     cores, few = os.cpu_count() or 1, counts[:500, words[0]]
     exact_graph(few, K), approximate_graph(few, K, shared_candidates(few, K, 1))  # compile them
     start = time.perf_counter()

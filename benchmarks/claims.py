@@ -12,14 +12,14 @@ from typing import Any
 import click
 import numpy as np
 
-from retag.files.outputs.comparison import markdown_table
-from retag.methods.measures import MEASURES
-from retag.methods.propagation import propagate
-from retag.stages import runner
-from retag.stages.judge import Judge
-from retag.stages.plan import needed
-from retag.stages.problem import open_problem
-from retag.stages.work import Work
+from retag.methods.paper.propagation import propagate
+from retag.pipeline import runner
+from retag.pipeline.plan import needed
+from retag.pipeline.stages.problem import open_problem
+from retag.pipeline.work import Work
+from retag.research.judge import Judge
+from retag.research.markdown import markdown_table
+from retag.research.measures import MEASURES
 
 BETAS = (0.125, 2.0, 32.0)
 ALPHAS = {"tcrt": (0.125, 0.5), "srt": (0.0,), "ncrt": (0.125, 0.5)}

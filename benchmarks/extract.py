@@ -12,7 +12,7 @@ from benchmarks.timing import python, retag
 
 PLAIN_LOOP = """
 import sys, pathlib, cv2
-from retag.methods.features.sift import pyramid_level
+from retag.backbones.sift import pyramid_level
 cv2.setNumThreads(1)
 detector, sift = cv2.xfeatures2d.HarrisLaplaceFeatureDetector_create(), cv2.SIFT_create()
 for path in pathlib.Path(sys.argv[1]).glob("*.jpg"):

@@ -12,8 +12,8 @@ from sklearn.model_selection import cross_val_predict
 from benchmarks.synthetic import collection
 from benchmarks.timing import retag, seconds
 from retag.methods.learning.rows import recentre
-from retag.stages.problem import open_problem
-from retag.stages.work import Work
+from retag.pipeline.stages.problem import open_problem
+from retag.pipeline.work import Work
 
 TIMED_TAGS = 10
 

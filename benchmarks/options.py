@@ -8,7 +8,7 @@ import click
 
 from benchmarks.timing import retag
 from retag import api
-from retag.files.outputs.comparison import markdown_table
+from retag.research.markdown import markdown_table
 
 TRIALS = (
     "",

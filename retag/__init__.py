@@ -1,1 +1,5 @@
 """Repair the tags of a photo collection."""
+
+from retag import moved
+
+moved.install()

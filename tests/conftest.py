@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from retag import api
 from retag.commands import cli
-from tests import photos
+from tests import drawn
 from tests.helpers import SAMPLE, SHARED, finish, start
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -53,7 +53,7 @@ def sample_work(_sample_run, tmp_path) -> Path:
 @pytest.fixture(scope="session")
 def _library_run(tmp_path_factory) -> Path:
     root = tmp_path_factory.mktemp("library")
-    api.run(photos.library(root / "pictures"), root / "work", backbone="sift")
+    api.run(drawn.library(root / "pictures"), root / "work", backbone="sift")
     return root
 
 

@@ -12,7 +12,7 @@ from retag.commands.options import work_option
 from retag.errors import RetagError, UsageError
 
 if TYPE_CHECKING:
-    from retag.files.outputs.sidecars import Outcome
+    from retag.types import Outcome
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 REFUSALS_NAMED = 20
@@ -94,7 +94,7 @@ def _tell(outcome: "Outcome", dry_run: bool, done: str, unit: str) -> None:
 
 
 def _say_how_to_apply(work: Path, path: Path) -> None:
-    from retag.files.outputs.exiftool import config_path
+    from retag.export.exiftool import config_path
 
     go = shlex.join(["cd", api.inspect(work)["source"]])
     apply = shlex.join(["exiftool", "-config", str(config_path(path)), "-@", str(path)])

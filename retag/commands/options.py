@@ -11,6 +11,17 @@ from retag.settings import PRESETS, SETTINGS, flag
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+INPUT = ("tags", "features", "sample", "vocabulary", "min_uses", "allow", "deny")
+EXTRACT = ("preset", *INPUT, "backbone", "patches", "method", "seed")
+CODEBOOK = ("words", "seed")
+SUBVOCAB = ("selector", "subvocab_size", "c1", "c2", "search", "method")
+GRAPHS = ("neighbours", "graph_search", "method")
+TAGSIM = ("tag_counts", "method")
+PARAMETERS = tuple(dict.fromkeys(name for own in METHODS.values() for name in own.parameters))
+SOLVE = ("method", *PARAMETERS, "rounds", "partition", "memory")
+DECIDE = ("rule", "confidence", "top", "keep_owner")
+EVERY = tuple(dict.fromkeys(EXTRACT + CODEBOOK + SUBVOCAB + GRAPHS + TAGSIM + SOLVE + DECIDE))
+
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 

@@ -9,7 +9,15 @@ import click
 
 from retag import api
 from retag.commands.options import (
+    CODEBOOK,
+    DECIDE,
+    EVERY,
+    EXTRACT,
     FOLDER,
+    GRAPHS,
+    SOLVE,
+    SUBVOCAB,
+    TAGSIM,
     Decorator,
     forget_option,
     given,
@@ -21,19 +29,7 @@ from retag.commands.options import (
 from retag.errors import some_of
 
 if TYPE_CHECKING:
-    from retag.stages.summary import Summary
-
-INPUT = ("tags", "features", "sample", "vocabulary", "min_uses", "allow", "deny")
-EXTRACT = ("preset", *INPUT, "backbone", "patches", "method", "seed")
-CODEBOOK = ("words", "seed")
-SUBVOCAB = ("selector", "subvocab_size", "c1", "c2", "search", "method")
-GRAPHS = ("neighbours", "graph_search", "method")
-TAGSIM = ("tag_counts", "method")
-PROPAGATION = ("alpha", "beta", "solver", "rounds", "partition", "memory")
-BASELINES = ("votes", "fidelity", "factors", "sparsity", "smoothness", "relatedness")
-SOLVE = ("method", *PROPAGATION, *BASELINES)
-DECIDE = ("rule", "confidence", "top", "keep_owner")
-EVERY = tuple(dict.fromkeys(EXTRACT + CODEBOOK + SUBVOCAB + GRAPHS + TAGSIM + SOLVE + DECIDE))
+    from retag.types import Summary
 
 
 def stage_command(settings: tuple[str, ...], on_cluster: bool = False) -> Decorator:

@@ -10,6 +10,7 @@ from retag import api
 from retag.commands.options import (
     FILE,
     FOLDER,
+    INPUT,
     forget_option,
     given,
     jobs_option,
@@ -17,8 +18,7 @@ from retag.commands.options import (
     setting_options,
     work_option,
 )
-from retag.commands.pipeline import INPUT
-from retag.files.outputs.comparison import comparison_text, evaluation_text
+from retag.research.markdown import comparison_text, evaluation_text
 
 WORDS = ("backbone", "words", "subvocab_size", "c1", "c2", "search")
 REPRODUCE = (*INPUT, *WORDS, "neighbours", "tag_counts", "seed")

@@ -23,6 +23,16 @@ class Method:
     """Reads the graphs of (19), which need word counts."""
     similarity: bool = False
     """Reads the tag similarity."""
+    hints: bool = False
+    """Reads the owner's tags from outside the vocabulary."""
+    names: bool = False
+    """Reads the tags' names, where the backbone reads text."""
+    embeddings: bool = False
+    """Takes a backbone's embeddings even where there are visual words too."""
+    cell_bytes: int = 24
+    """The memory that it holds for each picture and tag; 0 if it works in blocks."""
+    version: int = 1
+    """Raised by a release that changes the method's result, so that old scores are made again."""
     divisible: bool = False
     """Can be solved one group of tags at a time."""
     calibrated: bool = False
@@ -36,21 +46,42 @@ _VOTES: Grid = {"votes": (1000, 300, 100, 30, 10)}  # the first finds all
 _COUPLED = ("alpha", "beta", "solver")
 
 METHODS = {
-    "learn": Method("learning:learn", features=True, calibrated=True, predict="learning:predict"),
+    "learn": Method(
+        "learning:learn",
+        features=True,
+        hints=True,
+        names=True,
+        embeddings=True,
+        cell_bytes=0,
+        calibrated=True,
+        predict="learning:predict",
+    ),
     "tcrt": Method(
-        "propagation:propagate", _COUPLED, _BOTH, graphs="per tag", similarity=True, divisible=True
+        "paper.propagation:propagate",
+        _COUPLED,
+        _BOTH,
+        graphs="per tag",
+        similarity=True,
+        divisible=True,
     ),
     "ncrt": Method(
-        "propagation:propagate", _COUPLED, _BOTH, graphs="shared", similarity=True, divisible=True
+        "paper.propagation:propagate",
+        _COUPLED,
+        _BOTH,
+        graphs="shared",
+        similarity=True,
+        divisible=True,
     ),
     "srt": Method(
-        "propagation:propagate",
+        "paper.propagation:propagate",
         ("beta", "solver"),
         {"beta": PAPER_GRID},
         graphs="per tag",
         divisible=True,
     ),
-    "tags-only": Method("propagation:propagate", _COUPLED, _BOTH, similarity=True, divisible=True),
+    "tags-only": Method(
+        "paper.propagation:propagate", _COUPLED, _BOTH, similarity=True, divisible=True
+    ),
     "owner": Method("baselines.owner:owner"),
     "related": Method("baselines.related:related", similarity=True),
     "tagvote": Method("baselines.tagvote:tagvote", ("votes",), _VOTES, features=True),

@@ -5,8 +5,8 @@ import math
 import faiss
 import numpy as np
 
-from retag.methods.blocks import blocks, map_blocks
-from retag.methods.problem import Matrix
+from retag.methods.rows import recentre
+from retag.system.blocks import Matrix, blocks, map_blocks
 
 EXACT_UP_TO = 50_000
 PROBES = 8
@@ -52,8 +52,7 @@ def cosine_rows(features: Matrix) -> np.ndarray:
     for block in blocks(len(vectors), 8192):
         vectors[block] = features[block]
     if features.dtype.kind == "f":
-        vectors -= vectors.mean(0, dtype=float).astype(np.float32)
+        recentre(vectors, vectors.mean(0, dtype=float).astype(np.float32))
     else:
-        np.sqrt(vectors, out=vectors)
-    faiss.normalize_L2(vectors)
+        recentre(np.sqrt(vectors, out=vectors), 0)
     return vectors

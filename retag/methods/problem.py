@@ -2,28 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy import sparse
 
+from retag.system.blocks import Matrix
+
 if TYPE_CHECKING:
-    from retag.methods.graphs.laplacians import Laplacians
+    from retag.methods.laplacians import Laplacians
 
 
 Model = dict[str, np.ndarray]
 """Numeric arrays that are stored with the scores, for deciding and for new photos."""
-
-
-class Matrix(Protocol):
-    """A table that is read and written by slices: an array, or one that stays on disk."""
-
-    @property
-    def shape(self) -> tuple[int, ...]: ...
-    @property
-    def dtype(self) -> np.dtype: ...
-    def __getitem__(self, index: Any, /) -> Any: ...
-    def __setitem__(self, index: Any, value: Any, /) -> None: ...
 
 
 def in_memory(shape: tuple[int, int]) -> Matrix:

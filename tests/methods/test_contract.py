@@ -6,11 +6,11 @@ from scipy import sparse
 
 from retag.methods.catalog import METHODS, resolve
 from retag.methods.decisions.top import top_tags
-from retag.methods.graphs import coverage
-from retag.methods.graphs.exact import exact_graph
-from retag.methods.graphs.laplacians import Laplacians
+from retag.methods.laplacians import Laplacians
+from retag.methods.paper.graphs import coverage
+from retag.methods.paper.graphs.exact import exact_graph
+from retag.methods.paper.tagsim import co_occurrence, tag_similarity
 from retag.methods.problem import Problem
-from retag.methods.tagsim import co_occurrence, tag_similarity
 from retag.settings import Settings
 
 PHOTOS, TAGS = 240, 6

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from retag.methods.baselines.likeness import alike
-from retag.methods.blocks import blocks, map_blocks
 from retag.methods.problem import Problem, Solution
+from retag.system.blocks import blocks, map_blocks
 
 RESTART = 0.3
 STEPS = 26  # (1 − RESTART) ** STEPS < 1e-4

@@ -4,18 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from retag.methods.neighbours import most_alike
-from retag.methods.problem import Matrix, Problem
+from retag.methods.problem import Problem
 
 GRAPH_NEIGHBOURS = 20
-
-
-def unit_rows(features: Matrix) -> np.ndarray:
-    """Rows of length 1. Counts take their square root first, lest one common word rule them."""
-    rows = np.array(features[:], np.float32)
-    if np.issubdtype(features.dtype, np.integer):
-        np.sqrt(rows, out=rows)
-    rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
-    return rows
 
 
 def alike(problem: Problem, k: int) -> sparse.csr_array:

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from retag.methods.baselines.likeness import photo_graph, unit_rows
+from retag.methods.baselines.likeness import photo_graph
 from retag.methods.baselines.related import graded
-from retag.methods.problem import Matrix, Problem
-from retag.methods.tagsim import normalised
+from retag.methods.paper.tagsim import normalised
+from retag.methods.problem import Problem
+from retag.methods.rows import unit_rows
+from retag.system.blocks import Matrix
 
 TAG_MASS = 100.0
 """Each tag's share of ‖M ∘ Ỹ‖², so that rare tags count as much as common ones."""
@@ -35,7 +37,7 @@ class Moments:
 
 def non_negative(features: Matrix) -> np.ndarray:
     """Unit rows; an embedding is split into its positive and its negative part."""
-    rows = unit_rows(features)
+    rows = unit_rows(features[:])
     if np.issubdtype(features.dtype, np.integer):
         return rows
     return np.maximum(np.hstack([rows, -rows]), 0)

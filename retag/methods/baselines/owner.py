@@ -1,7 +1,7 @@
 """The owners' tags, unchanged: the line that every method has to beat."""
 
-from retag.methods.blocks import blocks
 from retag.methods.problem import Problem, Solution
+from retag.system.blocks import blocks
 
 
 def owner(problem: Problem) -> Solution:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from retag.methods.baselines.likeness import alike
-from retag.methods.blocks import blocks
 from retag.methods.problem import Problem, Solution
+from retag.system.blocks import blocks
 
 
 def tagvote(problem: Problem, votes: int) -> Solution:

@@ -4,10 +4,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, log_expit, logit
 
-from retag.methods.blocks import map_blocks
 from retag.methods.decisions import Decision
 from retag.methods.decisions.calibration import step_of
-from retag.methods.problem import Matrix, Model
+from retag.methods.problem import Model
+from retag.system.blocks import Matrix, map_blocks
 
 LEAST_SKILL = 0.8
 OFTEN, MOST_OUTLIERS = 0.2, 0.1

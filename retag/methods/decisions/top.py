@@ -3,9 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from retag.methods.blocks import blocks
 from retag.methods.decisions import Decision
-from retag.methods.problem import Matrix
+from retag.system.blocks import Matrix, blocks
 
 LEAST_SURE = 1e-6
 

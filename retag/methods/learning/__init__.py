@@ -8,15 +8,16 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from retag.methods.blocks import blocks, map_ahead
 from retag.methods.decisions.calibration import calibrate
 from retag.methods.learning.bursts import averaging, find_bursts
 from retag.methods.learning.context import Context, from_context
 from retag.methods.learning.looks import Learner
 from retag.methods.learning.recipe import Recipe
 from retag.methods.learning.ridge import best_penalty, principal_basis
-from retag.methods.learning.rows import projection, read_rows, recentre, unit_rows
+from retag.methods.learning.rows import narrowed, projection, read_rows
 from retag.methods.problem import Model, Problem, Solution
+from retag.methods.rows import recentre
+from retag.system.blocks import blocks, map_ahead
 
 TAGS_AT_ONCE = 32
 RECIPE = Recipe()
@@ -32,7 +33,7 @@ def learn(problem: Problem, recipe: Recipe = RECIPE) -> Solution:
     recentre(rows, mean)
     names = None
     if problem.names is not None and recipe.names:
-        names = unit_rows(problem.names, narrowing)
+        names = narrowed(problem.names, narrowing)
 
     burst_of = np.arange(len(rows))
     if recipe.bursts:
@@ -74,7 +75,7 @@ def predict(model: Model, problem: Problem) -> np.ndarray:
     """n×m scores for photos that the model has not seen."""
     assert problem.features is not None
     features, marks = problem.features, _all_tags(problem)
-    rows = unit_rows(features[:], projection(features.shape[1], int(model["seed"])))
+    rows = narrowed(features[:], projection(features.shape[1], int(model["seed"])))
     recentre(rows, model["mean"])
     rows -= model["centre"]
     tagged = problem.given.T.toarray() > 0

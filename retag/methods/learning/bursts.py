@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from retag.methods.blocks import map_blocks
+from retag.system.blocks import map_blocks
 
 WINDOW = 256
 """A photo is compared with this many others that have its tags, nearest in the collection."""

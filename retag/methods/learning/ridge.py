@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from retag.methods.blocks import map_blocks
 from retag.methods.learning.rows import BLOCK
+from retag.system.blocks import map_blocks
 
 PENALTIES = np.geomspace(0.1, 100, 13)
 """The candidates, in units of the mean energy of an axis."""

@@ -1,0 +1,57 @@
+"""Questions to a finished run."""
+
+from pathlib import Path
+from typing import Any
+
+from retag.types import Place, Ranked, State, Summary
+
+__all__ = ["QUICK_TO_LIST", "RANKED", "inspect", "rank", "status", "summary"]
+
+QUICK_TO_LIST = 5000
+"""`status` looks at the files of a collection of up to this many photos without being asked."""
+RANKED = 20
+
+
+def summary(work: Place) -> Summary:
+    """What the last run suggested, tag by tag."""
+    from retag.pipeline.runner import require_consistent
+    from retag.pipeline.work import Work
+    from retag.results.summary import summarise
+
+    folder = Work.reading(Path(work))
+    require_consistent(folder, "decisions")
+    return summarise(folder)
+
+
+def rank(tag: str, work: Place, *, top: int = RANKED) -> list[Ranked]:
+    """The photos that score best for a tag, best first."""
+    from retag.pipeline.work import Work
+    from retag.results import rank
+
+    return rank.rank(Work.reading(Path(work)), tag, top)
+
+
+def status(work: Place, *, scan: bool = False) -> list[State]:
+    """Each artifact's state, and why. A large source is checked for changes only if `scan`."""
+    from retag.pipeline import runner
+    from retag.pipeline.work import Work
+
+    return runner.status(Work.reading(Path(work)), None if scan else QUICK_TO_LIST)
+
+
+def inspect(
+    work: Place, artifact: str | None = None, *, tag: str | None = None, photo: str | None = None
+) -> dict[str, Any]:
+    """Facts about an artifact, a tag, a photo, or a tag on a photo; else the folder's settings."""
+    from retag.errors import UsageError
+    from retag.pipeline.work import Work
+    from retag.results import inspect
+
+    folder = Work.reading(Path(work))
+    if artifact and (tag or photo):
+        raise UsageError("inspect an artifact, or a tag and a photo, but not both")
+    if photo:
+        return inspect.inspect_photo(folder, photo, tag)
+    if tag:
+        return inspect.inspect_tag(folder, tag)
+    return inspect.inspect_artifact(folder, artifact) if artifact else dict(vars(folder.settings))

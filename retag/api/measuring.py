@@ -1,0 +1,70 @@
+"""Measuring against ground truth."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from retag.types import Place
+
+__all__ = ["MIRFLICKR", "compare", "download", "evaluate", "reproduce"]
+
+MIRFLICKR = "https://press.liacs.nl/mirflickr/mirflickr25k.v3b"
+
+
+def evaluate(
+    work: Place, truth: Place, *, scores: Mapping[str, Place] | None = None
+) -> dict[str, Any]:
+    """The run's figures against ground truth, beside the owners' and those of other `scores`."""
+    from retag.pipeline.work import Work
+    from retag.research import evaluate
+
+    return evaluate.evaluate(Work.reading(Path(work)), Path(truth), _paths(scores))
+
+
+def compare(
+    work: Place,
+    truth: Place,
+    *,
+    methods: Sequence[str] | None = None,
+    split: Place | None = None,
+    scores: Mapping[str, Place] | None = None,
+    jobs: int | None = None,
+) -> dict[str, Any]:
+    """Each method's figures after its search, under the keys `paper` and `clean`."""
+    from retag.pipeline.configure import working
+    from retag.research.compare import Comparison
+
+    with working(Path(work), {}, jobs) as folder:
+        comparison = Comparison(folder, Path(truth), Path(split) if split else None)
+        return comparison.result(comparison.rows(methods, _paths(scores)))
+
+
+def reproduce(
+    source: Place,
+    work: Place,
+    truth: Place,
+    *,
+    split: Place | None = None,
+    scores: Mapping[str, Place] | None = None,
+    best_backbone: str = "auto",
+    jobs: int | None = None,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Write the paper's table and figures into `work`/results. Returns the table as `compare`."""
+    from retag.pipeline.configure import working
+    from retag.research import reproduce
+
+    with working(Path(work), settings | {"source": source, "preset": "paper"}, jobs) as folder:
+        tuning = Path(split) if split else None
+        return reproduce.reproduce(folder, Path(truth), tuning, _paths(scores), best_backbone)
+
+
+def download(folder: Place, *, url: str = MIRFLICKR) -> None:
+    """Fetch and unpack MIRFlickr-25000 and its annotations, going on from a broken download."""
+    from retag.research import download
+
+    download.download(Path(folder), url)
+
+
+def _paths(places: Mapping[str, Place] | None) -> dict[str, Path]:
+    return {name: Path(place) for name, place in (places or {}).items()}

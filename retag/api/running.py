@@ -1,0 +1,56 @@
+"""Making artifacts."""
+
+from pathlib import Path
+from typing import Any
+
+from retag.types import Place, Summary
+
+__all__ = ["predict", "run", "stage"]
+
+
+def run(
+    source: Place | None,
+    work: Place,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> Summary:
+    """Run every stage that is stale, up to tags.csv. A `source` of None is the last one."""
+    from retag.pipeline import runner
+    from retag.pipeline.configure import working
+    from retag.results.summary import summarise
+
+    options = settings if source is None else settings | {"source": source}
+    with working(Path(work), options, jobs, scheduler) as folder:
+        runner.update(folder)
+        return summarise(folder)
+
+
+def stage(
+    command: str,
+    work: Place,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **settings: Any,
+) -> list[str]:
+    """Run one stage by its command's name, such as "solve". Returns the artifacts it made."""
+    from retag.pipeline import runner
+    from retag.pipeline.configure import working
+
+    with working(Path(work), settings, jobs, scheduler) as folder:
+        return runner.run_command(folder, command)
+
+
+def predict(
+    source: Place, work: Place, out: Place, *, jobs: int | None = None, **settings: Any
+) -> Summary:
+    """Tag new photos with the model in `work`, and write scores.h5 and tags.csv into `out`."""
+    from retag.pipeline import predict
+    from retag.pipeline.configure import default_jobs
+    from retag.pipeline.work import Work
+    from retag.results.summary import summarise
+
+    trained = Work.reading(Path(work), jobs or default_jobs())
+    return summarise(predict.predict(trained, Path(out), settings | {"source": source}))

@@ -1,1 +1,0 @@
-"""Everything that touches a disk: sources, outputs and the artifact store."""

@@ -1,1 +1,0 @@
-"""What users take away: tables, sidecars, pages and figures."""

@@ -1,1 +1,0 @@
-"""What users bring: photos, keywords, tables, features and ground truth."""

@@ -1,1 +1,0 @@
-"""The work folder: artifacts, settings and verdicts."""

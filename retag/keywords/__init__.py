@@ -1,0 +1,1 @@
+"""What a keyword is, how photos and sidecars hold it, and which tag it stands for."""

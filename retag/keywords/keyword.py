@@ -1,0 +1,58 @@
+"""A tag as it stands on one photo."""
+
+import unicodedata
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Role(IntEnum):
+    """What a keyword counts for. The numbers are stored in work folders."""
+
+    OWN = 0  # the owner's word: learned from, and open to removal
+    ANCESTOR = 1  # a flat repeat of a parent in the hierarchy: kept, not learned from
+    PROTECTED = 2  # housekeeping or a person's name: never learned, proposed or removed
+    MACHINE = 3  # written by retag and confirmed by no one: kept, not learned from
+
+
+class Keyword(NamedTuple):
+    text: str
+    """The keyword as the owner spelled it; of a hierarchical one, the leaf."""
+    parents: tuple[str, ...] = ()
+    """Its ancestors, the root first."""
+    role: Role = Role.OWN
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return (*self.parents, self.text)
+
+
+def fold(text: str) -> str:
+    """The form in which tags are matched: letter case and Unicode form do not count."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
+
+
+def distinct(keywords: Iterable[Keyword]) -> list[Keyword]:
+    """Each keyword once, in its first spelling."""
+    first: dict[tuple[str, ...], Keyword] = {}
+    for found in keywords:
+        first.setdefault(key(found.path), found)
+    return list(first.values())
+
+
+def mark(found: Keyword) -> str:
+    """How the keyword is matched in the list of unconfirmed ones."""
+    return fold("|".join(found.path))
+
+
+def tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def levels(text: str, separator: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(tidy, text.split(separator))))
+
+
+def key(path: Iterable[str]) -> tuple[str, ...]:
+    """The form in which paths are matched."""
+    return tuple(map(fold, path))

@@ -1,0 +1,125 @@
+"""From keywords as they were typed to the tags that are learned."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from retag.keywords.keyword import Keyword, Role, fold
+
+TagPath = tuple[str, ...]
+SEPARATOR = "|"
+HINT_USES, MOST_HINTS = 5, 1500
+
+_fold = lru_cache(maxsize=2**20)(fold)
+
+
+class Vocabulary:
+    """The m tags, in column order. A tag is known by its leaf unless two parents share that."""
+
+    def __init__(self, names: Sequence[str], paths: Sequence[TagPath]) -> None:
+        self.names = list(names)
+        """The leaf, or `parent|leaf` where the leaf alone would not say which tag is meant."""
+        self.paths = list(paths)
+        """The spelling and the place in the hierarchy that the owner uses most."""
+        self._columns = {_fold(name): column for column, name in enumerate(names)}
+        self._shared = {_fold(p[-1]) for n, p in zip(names, paths, strict=True) if n != p[-1]}
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def find(self, name: str) -> int | None:
+        return self._columns.get(_fold(name))
+
+    def column(self, keyword: Keyword) -> int | None:
+        shared = _fold(keyword.text) in self._shared
+        return self.find(SEPARATOR.join(keyword.path) if shared else keyword.text)
+
+
+def build_vocabulary(
+    pictures: Sequence[Sequence[Keyword]],
+    min_uses: int,
+    listed: Sequence[str] | None = None,
+    allow: Sequence[str] | None = None,
+    deny: Sequence[str] = (),
+) -> Vocabulary:
+    """The `listed` tags, or else those on `min_uses` pictures, the commonest first."""
+    keywords = Counter(keyword for picture in pictures for keyword in picture)
+    keys = _tag_keys(keywords)
+    uses = Counter(
+        key for picture in pictures for key in {keys[k] for k in picture if k.role == Role.OWN}
+    )
+    spellings: defaultdict[str, Counter[TagPath]] = defaultdict(Counter)
+    for keyword, times in keywords.items():
+        spellings[keys[keyword]][keyword.path] += times
+    paths = {key: _usual_path(spelled) for key, spelled in spellings.items()}
+
+    if listed is None:
+        chosen = sorted((k for k in uses if uses[k] >= min_uses), key=lambda k: (-uses[k], k))
+    else:
+        chosen = _listed_keys(listed, paths)
+    barred = {keys[keyword] for keyword in keywords if keyword.role == Role.PROTECTED}
+    allowed, denied = {fold(word) for word in allow or ()}, {fold(word) for word in deny}
+    chosen = [
+        key
+        for key in chosen
+        if key not in barred
+        and "\0" not in key  # HDF5 cannot store it
+        and not _aliases(paths[key]) & denied
+        and (allow is None or _aliases(paths[key]) & allowed)
+    ]
+    names = [
+        paths[key][-1] if _fold(paths[key][-1]) == key else SEPARATOR.join(paths[key])
+        for key in chosen
+    ]
+    return Vocabulary(names, [paths[key] for key in chosen])
+
+
+def build_hints(pictures: Sequence[Sequence[Keyword]], vocabulary: Vocabulary) -> list[str]:
+    """The owner's commonest tags outside the vocabulary, folded. They are clues to those in it."""
+    outside = {
+        keyword: _fold(keyword.text)
+        for keyword in {keyword for picture in pictures for keyword in picture}
+        if keyword.role == Role.OWN and vocabulary.column(keyword) is None
+    }
+    uses = Counter(key for own in pictures for key in {outside[k] for k in own if k in outside})
+    usable = (key for key in uses if uses[key] >= HINT_USES and "\0" not in key)
+    return sorted(usable, key=lambda key: (-uses[key], key))[:MOST_HINTS]
+
+
+def _tag_keys(keywords: Iterable[Keyword]) -> dict[Keyword, str]:
+    """Each keyword's tag, as a folded name."""
+    places = defaultdict(set)
+    for keyword in keywords:
+        if keyword.parents:
+            places[_fold(keyword.text)].add(_fold(SEPARATOR.join(keyword.parents)))
+    return {
+        k: _fold(SEPARATOR.join(k.path) if len(places[_fold(k.text)]) > 1 else k.text)
+        for k in keywords
+    }
+
+
+def _usual_path(spelled: Counter[TagPath]) -> TagPath:
+    leaves: Counter[str] = Counter()
+    places: Counter[TagPath] = Counter()
+    for path, times in spelled.items():
+        leaves[path[-1]] += times
+        places[path[:-1]] += times
+    place = min(places, key=lambda parents: (-places[parents], -len(parents), parents))
+    return (*place, min(leaves, key=lambda leaf: (-leaves[leaf], leaf)))
+
+
+def _aliases(path: TagPath) -> set[str]:
+    return {_fold(path[-1]), _fold(SEPARATOR.join(path))}
+
+
+def _listed_keys(listed: Sequence[str], paths: dict[str, TagPath]) -> list[str]:
+    """The tags that the words of a list name. A word that no photo carries joins `paths`."""
+    named = defaultdict(list)
+    for key, path in sorted(paths.items()):
+        for alias in _aliases(path) | {key}:
+            named[alias].append(key)
+    for word in listed:
+        if not named[fold(word)]:
+            named[fold(word)].append(fold(word))
+            paths[fold(word)] = (word,)
+    return list(dict.fromkeys(key for word in listed for key in named[fold(word)]))

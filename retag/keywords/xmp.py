@@ -1,0 +1,97 @@
+"""The keyword lists of an XMP document, as they stand in it."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from retag.errors import UnreadablePhoto, require
+from retag.system import limits
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+
+
+class Field(NamedTuple):
+    prefix: str
+    namespace: str
+    name: str
+    container: str = "Bag"
+
+    @property
+    def tag(self) -> str:
+        return f"{{{self.namespace}}}{self.name}"
+
+
+SUBJECT = Field("dc", "http://purl.org/dc/elements/1.1/", "subject")
+LIGHTROOM = Field("lr", "http://ns.adobe.com/lightroom/1.0/", "hierarchicalSubject")
+DIGIKAM = Field("digiKam", "http://www.digikam.org/ns/1.0/", "TagsList", "Seq")
+UNCONFIRMED = Field("retag", "urn:retag:xmp:1.0/", "Unconfirmed")
+"""The keywords that retag answers for and no person does, with `|` between levels."""
+WRITTEN = UNCONFIRMED._replace(name="Written")
+"""All the keywords as retag left them, by which it knows those that were deleted since."""
+FIELDS = (SUBJECT, LIGHTROOM, DIGIKAM, UNCONFIRMED, WRITTEN)
+
+Lists = dict[Field, list[str]]
+"""The fields that a document has. An empty list says "none"; a missing field says nothing."""
+
+
+def etree() -> Any:
+    return require("lxml.etree", "photos", "Reading and writing XMP")
+
+
+def read_sidecar(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            if path.stat().st_size > limits.SIDECAR_BYTES:
+                raise UnreadablePhoto(f"{path.name} is over {limits.SIDECAR_BYTES // 2**20} MiB")
+            return file.read()
+    except OSError as error:
+        raise UnreadablePhoto(f"{path.name}: {error.strerror}") from None
+
+
+def parse(packet: bytes, origin: str) -> Any:
+    """The document's `rdf:RDF` element. `origin` names the document in errors."""
+    if b"\0" not in packet[:4]:  # not UTF-16, so NULs at the end are padding
+        packet = packet.strip(b"\0 \t\r\n")
+    parser = etree().XMLParser(resolve_entities=False, huge_tree=True)
+    try:
+        root = etree().fromstring(packet, parser)
+    except etree().XMLSyntaxError as error:
+        raise UnreadablePhoto(f"{origin} is not well-formed XML (line {error.lineno})") from None
+    rdf = next(root.iter(f"{{{RDF}}}RDF"), None)
+    if rdf is None or root.getroottree().docinfo.doctype:
+        raise UnreadablePhoto(f"{origin} is not XMP")
+    return rdf
+
+
+def salvage_lists(packet: bytes) -> Lists:
+    """The keywords of a packet that is only read. Cameras leave junk in and around theirs."""
+    parser = etree().XMLParser(resolve_entities=False, recover=True)
+    root = etree().fromstring(packet[packet.find(b"<") :], parser) if b"<" in packet else None
+    rdf = None if root is None else next(root.iter(f"{{{RDF}}}RDF"), None)
+    return {} if rdf is None else keyword_lists(rdf)
+
+
+def descriptions(rdf: Any) -> list[Any]:
+    """The nodes that describe the photo itself, and not, say, a document placed in it."""
+    return rdf.findall("*")
+
+
+def keyword_lists(rdf: Any) -> Lists:
+    lists: Lists = {}
+    for description in descriptions(rdf):
+        for field in FIELDS:
+            if field.tag in description.attrib:
+                lists.setdefault(field, []).append(description.get(field.tag))
+            for element in description.iterchildren(field.tag):
+                texts = map(text_of, items_of(element) or [element])
+                lists.setdefault(field, []).extend(filter(None, texts))
+    return lists
+
+
+def items_of(element: Any) -> list[Any]:
+    return element.findall(f"*/{{{RDF}}}li")
+
+
+def text_of(item: Any) -> str:
+    """An entry's text, which stands in `rdf:value` if the entry has qualifiers."""
+    value = next(item.iter(f"{{{RDF}}}value"), item)
+    return "".join(value.itertext()).strip()

@@ -1,0 +1,1 @@
+"""The papers' system: visual words, sub-vocabularies, graphs and propagation."""

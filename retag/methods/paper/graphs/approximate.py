@@ -1,0 +1,43 @@
+"""Graphs for large collections: candidates that all tags share, ranked again for each tag."""
+
+import numpy as np
+from numba import njit
+
+from retag.methods.neighbours import cosine_rows, most_alike
+from retag.methods.paper.graphs import Graph
+from retag.methods.paper.graphs.lists import bar, empty_lists, offer, to_graph
+from retag.methods.paper.graphs.simd import WORDS_AT_ONCE, pair_minima, prefetch
+
+CANDIDATES_A_NEIGHBOUR = 5
+
+
+def shared_candidates(counts: np.ndarray, k: int, jobs: int) -> np.ndarray:
+    """For each photo, those most like it by all of its words.
+
+    As floats they are centred, which evens out the index's cells and so shortens the search.
+    """
+    return most_alike(cosine_rows(counts), CANDIDATES_A_NEIGHBOUR * k, jobs, approximate=True)[0]
+
+
+def approximate_graph(counts: np.ndarray, k: int, candidates: np.ndarray) -> Graph:
+    """The k nearest by (19) among each photo's candidates. Time is linear in n."""
+    keys = empty_lists(len(counts), k)
+    rows = np.ascontiguousarray(np.pad(counts, [(0, 0), (0, -counts.shape[1] % WORDS_AT_ONCE)]))
+    _rank(rows, counts.sum(1, dtype=np.int64), candidates, keys, k)
+    return to_graph(keys, np.arange(len(counts)), len(counts), k)
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _rank(
+    counts: np.ndarray, totals: np.ndarray, candidates: np.ndarray, keys: np.ndarray, k: int
+) -> None:
+    width = counts.shape[1]
+    for photo in range(len(counts)):
+        coming = candidates[min(photo + 1, len(counts) - 1)]
+        for slot, other in enumerate(candidates[photo]):
+            prefetch(totals, coming[slot])  # waiting for memory would take most of the time
+            for word in range(0, width, WORDS_AT_ONCE):
+                prefetch(counts, coming[slot] * width + word)
+            shared, both = pair_minima(counts, photo, other), totals[photo] + totals[other]
+            if other != photo and shared >= bar(keys[photo, k], both):
+                offer(keys, photo, shared, both, other)

@@ -1,0 +1,1 @@
+"""Photo files: their kinds, and their pixels."""

@@ -1,0 +1,129 @@
+"""A photo's pixels: upright, RGB and no larger than needed."""
+
+import io
+import warnings
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from retag.errors import MissingExtra, UnreadablePhoto, require
+from retag.photos.suffixes import HEIF_SUFFIXES, RAW_SUFFIXES
+from retag.system import limits
+
+# Pillow's own limit would refuse a large panorama, and it warns of every odd EXIF field.
+Image.MAX_IMAGE_PIXELS = limits.PHOTO_PIXELS
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "HEIF")
+_UPRIGHT = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+_ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)  # LibRaw numbers them in its own way
+_LEAST_PREVIEW = 1000  # pixels; anything smaller is a thumbnail, which even a ruined RAW may hold
+_TOO_LARGE = f"more than {limits.PHOTO_PIXELS:,} pixels"
+
+
+def read_photo(path: Path, longest: int) -> Image.Image:
+    """The photo, scaled down until its longer side is at most `longest`.
+
+    The content decides the format, not the name, except that a RAW file is only ever read as one.
+    """
+    read = _read_raw if path.suffix.lower() in RAW_SUFFIXES else _read_ordinary
+    try:
+        picture, orientation = read(path, longest)
+    except (UnreadablePhoto, MemoryError):
+        raise
+    except Exception as error:  # on damaged files, decoders raise nearly every kind there is
+        raise UnreadablePhoto(_reason(error)) from None
+    return picture.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else picture
+
+
+def _reason(error: Exception) -> str:
+    match error:
+        case UnidentifiedImageError():
+            return "not a picture in a known format"
+        case Image.DecompressionBombError():
+            return _TOO_LARGE
+        case OSError(strerror=str(reason)):
+            return reason
+        case Exception(args=(bytes(reason),)):  # LibRaw's
+            return reason.decode("ascii", "replace")
+    return " ".join(str(error).split()) or type(error).__name__
+
+
+def _read_ordinary(path: Path, longest: int) -> tuple[Image.Image, int | None]:
+    if path.suffix.lower() in HEIF_SUFFIXES:
+        require("pillow_heif", "photos", "HEIC")
+    with path.open("rb") as file, Image.open(file, formats=_known_formats()) as image:
+        picture = _shrink(image, longest)
+        # Asked after decoding, since the TIFF and HEIF decoders turn the picture themselves.
+        return picture, _orientation(image)
+
+
+@cache
+def _known_formats() -> tuple[str, ...]:
+    """Only formats that photos come in: Pillow would hand some others to outside programs."""
+    Image.init()
+    with suppress(MissingExtra):
+        require("pillow_heif", "photos", "HEIC").register_heif_opener()
+    return tuple(name for name in _FORMATS if name in Image.OPEN)
+
+
+def _orientation(image: Image.Image) -> int | None:
+    try:
+        return image.getexif().get(ExifTags.Base.Orientation)
+    except (SyntaxError, ValueError, OSError):  # a damaged EXIF block does not spoil the picture
+        return None
+
+
+def _read_raw(path: Path, longest: int) -> tuple[Image.Image, int | None]:
+    """Take the camera's own preview if it is large enough: developing costs far more."""
+    rawpy = require("rawpy", "photos", "RAW")
+    with rawpy.imread(str(path)) as raw:
+        _check_size(raw.sizes.raw_width, raw.sizes.raw_height)
+        orientation = _ORIENTATION_OF_FLIP[raw.sizes.flip % 8]
+        try:
+            preview = Image.open(io.BytesIO(raw.extract_thumb().data), formats=["JPEG"])
+            if max(preview.size) >= max(longest, _LEAST_PREVIEW):
+                return _shrink(preview, longest), orientation
+        except (rawpy.LibRawNonFatalError, OSError):
+            pass
+        developed = raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0)
+    return _shrink(Image.fromarray(developed.squeeze()), longest), orientation
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > limits.PHOTO_PIXELS:
+        raise UnreadablePhoto(_TOO_LARGE)
+
+
+def _shrink(image: Image.Image, longest: int) -> Image.Image:
+    _check_size(*image.size)
+    image.draft("RGB", _fit(image.size, longest))  # a JPEG decodes at 1/2, 1/4 or 1/8 of its size
+    image.load()
+    size = _fit(image.size, longest)
+    return _to_rgb(image).resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
+
+
+def _fit(size: tuple[int, int], longest: int) -> tuple[int, int]:
+    scale = min(1, longest / max(size))
+    return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+
+
+def _to_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):  # deep grey, which `convert` would clip at 255
+        grey = np.nan_to_num(np.asarray(image, np.float32))
+        white = max(1 if image.mode == "F" else 2**16 - 1, grey.max())
+        image = Image.fromarray((grey.clip(0) * (255 / white)).round().astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image if image.mode == "RGB" else image.convert("RGB")

@@ -1,0 +1,1 @@
+"""From settings to tags.csv: the plan, the runner, and the pool that does the work."""

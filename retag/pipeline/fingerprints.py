@@ -1,0 +1,66 @@
+"""Fingerprints of what lies outside the artifacts. None depends on where the collection is."""
+
+import hashlib
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+
+from retag.errors import RetagError
+from retag.methods.catalog import METHODS
+from retag.pipeline.work import Work
+from retag.settings import flag
+from retag.sources.folder import stamp
+from retag.store.artifact import digest
+from retag.store.verdicts import read_verdicts
+
+LISTED = {"photos", "sidecars", "pixels"}
+"""These need a look at every file of the source."""
+CHANGES = {
+    "photos": "photos were added, changed or removed",
+    "pixels": "photos were added, changed or removed",
+    "sidecars": "the photos' tags changed",
+    "verdicts": "there are new verdicts",
+    "version": "this release has a newer form of the method",
+}
+
+
+def beyond_artifacts(work: Work, names: Iterable[str]) -> dict[str, str]:
+    """Leaves out what is not in use, such as a list that was not given."""
+    return {name: found for name in names if (found := _fingerprint(work, name))}
+
+
+def describe_change(name: str) -> str:
+    return CHANGES.get(name, f"the {flag(name)} file changed")
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def _fingerprint(work: Work, name: str) -> str | None:
+    if name == "verdicts":
+        verdicts = [(v.photo, v.tag, v.present) for v in read_verdicts(work.origin.root)]
+        return digest(verdicts) if verdicts else None
+    if name == "version":
+        version = METHODS[work.settings.method].version
+        return str(version) if version > 1 else None
+    if name in LISTED:
+        return digest(_listed(work, name))
+    if (setting := getattr(work.settings, name)) is None:
+        return None
+    if not (path := Path(setting)).is_file():
+        raise RetagError(
+            f"{path} is gone; give {flag(name)} its new place, or use --forget {flag(name)[2:]}"
+        )
+    return stamp(path) if name == "features" else file_digest(path)
+
+
+def _listed(work: Work, name: str) -> object:
+    listing = work.origin.listing
+    if name == "sidecars":
+        return listing.tag_stamps()
+    if name == "pixels" and work.settings.features:
+        return [photo.name for photo in listing.photos]
+    # Photos that were skipped for want of the extra are tried again once it is there.
+    return [photo[:2] for photo in listing.photos], bool(find_spec("exiv2"))

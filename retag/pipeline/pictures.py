@@ -1,0 +1,73 @@
+"""What a run knows of each picture: its photos, features, keywords and verdicts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from retag.errors import UsageError
+from retag.keywords.keyword import Keyword
+from retag.keywords.vocabulary import Vocabulary
+from retag.methods.catalog import METHODS
+from retag.pipeline import plan
+from retag.pipeline.work import Work
+from retag.settings import Settings
+from retag.store.collection import Collection
+from retag.store.features import Features
+from retag.store.paper import Words
+from retag.store.verdicts import read_verdicts
+from retag.system.blocks import Matrix
+
+Cell = tuple[int, int]
+"""A picture's row and a tag's column."""
+
+
+def picture_rows(work: Work) -> dict[str, int]:
+    """The row of each readable photo's picture, in the order of the photos."""
+    with work.open(Features) as features:
+        return dict(zip(features.photos(), features.picture_of().tolist(), strict=True))
+
+
+def keywords_by_picture(work: Work) -> list[list[Keyword]]:
+    rows = picture_rows(work)
+    keywords: list[list[Keyword]] = [[] for _ in range(max(rows.values()) + 1)]
+    with work.open(Collection) as collection:
+        for name, scanned in collection.photos().items():
+            if name in rows:
+                keywords[rows[name]] += scanned.keywords
+    return keywords
+
+
+def verdict_cells(work: Work, vocabulary: Vocabulary) -> dict[Cell, bool]:
+    """The verdicts that stand now. One on a JPEG holds for its RAW too."""
+    if not (verdicts := read_verdicts(work.origin.root)):
+        return {}
+    rows = picture_rows(work)
+    return {
+        (rows[verdict.photo], column): bool(verdict.present)
+        for verdict in verdicts
+        if verdict.photo in rows and (column := vocabulary.find(verdict.tag)) is not None
+    }
+
+
+@contextmanager
+def open_pictures(work: Work) -> Iterator[Matrix]:
+    """The features that a method is given: word counts or embeddings."""
+    with work.open(Words) if plan.uses_words(work.settings) else work.open(Features) as made:
+        yield made.rows()
+
+
+def read_counts(work: Work) -> np.ndarray:
+    with open_pictures(work) as features:
+        if features.dtype.kind == "f":
+            raise embeddings_refused(work.settings)
+        return features[:]
+
+
+def embeddings_refused(settings: Settings) -> UsageError:
+    takers = ", ".join(name for name, method in METHODS.items() if not method.graphs)
+    words = "" if settings.features else "; or make words with --patches or --backbone sift"
+    return UsageError(
+        f"--method {settings.method} needs word counts, and these features are embeddings. "
+        f"The methods that take them are {takers}{words}"
+    )

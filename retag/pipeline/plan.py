@@ -1,0 +1,105 @@
+"""The stages as data: what each one reads, given the settings. Importing this loads none."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from retag.methods.catalog import METHODS
+from retag.settings import Settings
+
+Names = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Stage:
+    command: str
+    module: str
+    """Has `run(work, record)`, which writes the artifact."""
+    reads: Callable[[Settings], tuple[Names, Names]]
+    """Gives the artifacts that the stage reads, and the settings that shape its result."""
+    outside: Names = ()
+    """What it reads that is not an artifact: see `fingerprints.py`."""
+
+
+def uses_words(settings: Settings) -> bool:
+    """Whether the method is given a codebook's word counts."""
+    return not settings.features and (
+        settings.backbone == "sift"
+        or (settings.patches and not METHODS[settings.method].embeddings)
+    )
+
+
+def pictures(settings: Settings) -> str:
+    """The artifact that holds the features which the method is given."""
+    return "words" if uses_words(settings) else "features"
+
+
+def rule(settings: Settings) -> str:
+    """The rule of decision. Only a calibrated method's scores can say what is likely."""
+    return settings.rule if METHODS[settings.method].calibrated else "top"
+
+
+def _features(settings: Settings) -> tuple[Names, Names]:
+    if settings.features:
+        return (), ()
+    return (), ("backbone",) if settings.backbone == "sift" else ("backbone", "patches")
+
+
+def _labels(settings: Settings) -> tuple[Names, Names]:
+    return ("collection", "features"), () if settings.vocabulary else ("min_uses",)
+
+
+def _subvocab(settings: Settings) -> tuple[Names, Names]:
+    weights = ("search",) if settings.search else ("search", "c1", "c2")
+    names = ("selector", "subvocab_size", *(weights if settings.selector == "nttsvsv" else ()))
+    return (pictures(settings), "labels"), names
+
+
+def _graphs(settings: Settings) -> tuple[Names, Names]:
+    per_tag = ("subvocab",) if METHODS[settings.method].graphs == "per tag" else ()
+    return (pictures(settings), *per_tag), ("neighbours", "graph_search")
+
+
+def _scores(settings: Settings) -> tuple[Names, Names]:
+    method = METHODS[settings.method]
+    inputs = ["features", "labels"]
+    inputs += [pictures(settings)] * bool(method.features or method.graphs)
+    inputs += ["graphs"] * bool(method.graphs) + ["tagsim"] * method.similarity
+    names = ["method", "seed", *method.parameters]
+    names += ["partition", "memory"] * method.divisible
+    names += ["rounds", *["top", "keep_owner"] * (settings.rounds > 1)] * bool(method.graphs)
+    return tuple(dict.fromkeys(inputs)), tuple(names)
+
+
+def _decisions(settings: Settings) -> tuple[Names, Names]:
+    threshold = "top" if rule(settings) == "top" else "confidence"
+    return ("collection", "labels", "scores"), ("rule", threshold, "keep_owner")
+
+
+STAGES = {
+    "collection": Stage("extract", "scan", lambda _: ((), ()), ("photos", "sidecars", "tags")),
+    "features": Stage("extract", "extract", _features, ("pixels", "features")),
+    "labels": Stage("extract", "labels", _labels, ("vocabulary", "allow", "deny", "verdicts")),
+    "words": Stage("codebook", "codebook", lambda _: (("features",), ("words", "seed"))),
+    "subvocab": Stage("subvocab", "subvocab", _subvocab),
+    "graphs": Stage("build-graphs", "graphs", _graphs),
+    "tagsim": Stage("tagsim", "tagsim", lambda _: (("labels",), ()), ("tag_counts",)),
+    "scores": Stage("solve", "solve", _scores, ("version",)),
+    "decisions": Stage("decide", "decide", _decisions, ("verdicts",)),
+}
+"""By the name of the artifact, in the order in which they run."""
+
+
+def needed(settings: Settings, target: str = "decisions") -> list[str]:
+    """`target` and all that it rests on, in order."""
+    wanted = {target}
+    for name in reversed(STAGES):
+        if name in wanted:
+            wanted.update(STAGES[name].reads(settings)[0])
+    return [name for name in STAGES if name in wanted]
+
+
+def idle_settings(settings: Settings) -> set[str]:
+    """The settings on which nothing in this plan depends."""
+    stages = [STAGES[name] for name in needed(settings)]
+    read = {name for stage in stages for name in stage.reads(settings)[1] + stage.outside}
+    return set(vars(settings)) - read - {"preset", "source", "sample", "catalog"}

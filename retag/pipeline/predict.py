@@ -1,0 +1,98 @@
+"""Tags for photos that were not in the run, from the model that the run stored."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from retag.errors import MissingExtra, RetagError, UsageError
+from retag.methods.catalog import METHODS, resolve
+from retag.methods.paper.words import count_words
+from retag.methods.problem import Problem
+from retag.pipeline import plan, runner
+from retag.pipeline.configure import working
+from retag.pipeline.pictures import keywords_by_picture, open_pictures
+from retag.pipeline.stages import labels, scan
+from retag.pipeline.stages.decide import decide
+from retag.pipeline.stages.solve import scores_draft
+from retag.pipeline.work import Work
+from retag.store.artifact import Record
+from retag.store.features import Features
+from retag.store.folder import load_settings
+from retag.store.labels import Labels
+from retag.store.paper import Words, write_words
+from retag.store.scores import SCORE_BLOCK, Scores
+from retag.system.blocks import Matrix, blocks
+
+log = logging.getLogger(__name__)
+
+MARK = "predicted_by"
+"""Stands in the record of what `predict` writes, so that no other stage takes it for its own."""
+
+
+def predict(trained: Work, out: Path, options: dict[str, object]) -> Work:
+    """Fill `out` like a work folder. `options` name the new photos, and may change the decision."""
+    settings = trained.settings
+    if not METHODS[settings.method].predict:
+        able = " or ".join(name for name, method in METHODS.items() if method.predict)
+        raise UsageError(f"--method {settings.method} cannot tag new photos; solve with {able}")
+    if settings.features and not options.get("features"):
+        raise UsageError(f"{trained.root} was learned from --features, so give --features here too")
+    runner.require_current(trained, "scores")
+    _check_out(out)
+    start = replace(settings, tags=None, features=None, sample=None)
+    with working(out, options, trained.jobs, start=start) as work:
+        _read_new_photos(trained, work)
+        _score(trained, work)
+        return work
+
+
+def _check_out(out: Path) -> None:
+    if (there := load_settings(out)) and (out / "labels.h5").exists():
+        with Work(out, there).open(Labels) as made:
+            if MARK not in made.record.settings:
+                raise UsageError(f"{out} holds a run of its own; give --out a new folder")
+
+
+def _record(trained: Work, work: Work, name: str, *inputs: str) -> Record:
+    made_from = {source: work.fingerprint(source) for source in inputs}
+    return Record(name, {MARK: trained.fingerprint("scores")}, made_from, {})
+
+
+def _read_new_photos(trained: Work, work: Work) -> None:
+    try:
+        runner.refresh(work, "collection")
+    except MissingExtra as missing:
+        log.warning("%s. Going on as if they had none.", missing)
+        untagged = [None] * len(work.listing.photos)
+        scan.store_keywords(work, _record(trained, work, "collection"), untagged)
+    runner.refresh(work, "features")
+    with trained.open(Labels) as learned:
+        vocabulary, hints = learned.vocabulary(), learned.hints().names
+    record = _record(trained, work, "labels", "collection", "features")
+    labels.label(work, record, keywords_by_picture(work), vocabulary, hints)
+    if plan.uses_words(work.settings):
+        with trained.open(Words) as words, work.open(Features) as features:
+            codebook = words.codebook()
+            counts = count_words(features.descriptors(), features.offsets(), codebook, work.jobs)
+        write_words(work.target(_record(trained, work, "words", "features")), codebook, counts)
+
+
+def _score(trained: Work, work: Work) -> None:
+    with work.open(Labels) as made:
+        given, hints = made.given(), made.hints().marks
+    score = resolve(str(METHODS[work.settings.method].predict))
+    with trained.open(Scores) as scores, open_pictures(trained) as old:
+        model, learned_from = scores.model(), _kind(old)
+    record = _record(trained, work, "scores", "features", "labels")
+    with open_pictures(work) as features, scores_draft(work, record) as draft:
+        if _kind(features) != learned_from:
+            raise RetagError(f"the model takes {learned_from}, and these are {_kind(features)}")
+        for block in blocks(len(features) if given.shape[1] else 0, SCORE_BLOCK[0]):
+            new = Problem(given[block], features[block], hints=hints[block])
+            draft.scores[block] = score(model, new)
+    decide(work, _record(trained, work, "decisions", "collection", "labels", "scores"), model)
+
+
+def _kind(features: Matrix) -> str:
+    kind = "embeddings" if features.dtype.kind == "f" else "word counts"
+    return f"{kind} of {features.shape[1]} numbers"

@@ -1,0 +1,168 @@
+"""Knows which artifacts are stale, and why, and runs the stages that make them."""
+
+import logging
+import shutil
+from contextlib import suppress
+from importlib import import_module
+
+from retag.errors import RetagError, UsageError
+from retag.pipeline import fingerprints
+from retag.pipeline.plan import STAGES, needed
+from retag.pipeline.work import CHUNKS, Work
+from retag.settings import flag
+from retag.store.artifact import Artifact, DamagedArtifact, Record
+from retag.store.collection import Collection
+from retag.store.folder import TABLE_FILE
+from retag.types import State
+
+log = logging.getLogger(__name__)
+
+
+def update(work: Work, target: str = "decisions") -> list[str]:
+    """Make `target` and all that it rests on current. Returns the artifacts that were made."""
+    return [name for name in needed(work.settings, target) if refresh(work, name)]
+
+
+def refresh(work: Work, name: str) -> bool:
+    """Run one stage if its record has changed, taking the artifacts before it as they are."""
+    stage = STAGES[name]
+    record = wanted_record(work, name, fingerprints.beyond_artifacts(work, stage.outside))
+    why = _difference(work, record)
+    if why and work.parent and not _difference(work.parent, record):
+        work.own_path(name).unlink(missing_ok=True)
+    elif why:
+        log.info("%s: making %s.h5 (%s)", stage.command, name, why)
+        _run(work, record)
+    shutil.rmtree(work.root / CHUNKS / name, ignore_errors=True)
+    with suppress(OSError):
+        (work.root / CHUNKS).rmdir()
+    return bool(why)
+
+
+def _run(work: Work, record: Record) -> None:
+    if record.settings.get("rounds", 1) > 1:
+        from retag.pipeline.rounds import solve_in_rounds
+
+        solve_in_rounds(work, record, refresh)
+    else:
+        import_module(f"retag.pipeline.stages.{STAGES[record.artifact].module}").run(work, record)
+
+
+def run_command(work: Work, command: str) -> list[str]:
+    """Run the stages of one command, or say why that cannot or need not be done."""
+    if command not in {stage.command for stage in STAGES.values()}:
+        raise UsageError(f"there is no stage named {command}")
+    plan = needed(work.settings)
+    names = [name for name in plan if STAGES[name].command == command]
+    if not names:
+        given = " and --features" if work.settings.features else ""
+        log.info("%s: not needed with --method %s%s", command, work.settings.method, given)
+        return []
+    require_current(work, *(n for n in needed(work.settings, names[-1]) if n not in names))
+    made = [name for name in names if refresh(work, name)]
+    if not made:
+        log.info("%s: up to date", command)
+    return made
+
+
+def require_current(work: Work, *names: str) -> None:
+    """Name the command to run first, unless these artifacts agree with each other and the settings.
+
+    Changes to the user's files are left to `run`, and to the stage that reads those files.
+    """
+    rested_on = {earlier for name in names for earlier in needed(work.settings, name)}
+    for state in states(work, look_at=set()):
+        if state.artifact in rested_on and state.state in ("stale", "missing"):
+            what = f"is stale ({state.why})" if state.state == "stale" else "is missing"
+            raise RetagError(
+                f"{state.artifact}.h5 {what}; run `retag {state.command}` first, or `retag run`"
+            )
+
+
+def is_consistent(work: Work, name: str) -> bool:
+    """Whether the artifact was made from the others as they are now, whatever the settings."""
+    if not work.path(name).exists():
+        return False
+    with work.open_named(name) as made:
+        inputs = made.record.inputs.items()
+    return all(is_consistent(work, n) and work.fingerprint(n) == then for n, then in inputs)
+
+
+def require_consistent(work: Work, name: str) -> None:
+    """For commands that read several artifacts together, and change none."""
+    if not is_consistent(work, name):
+        require_current(work, name)
+
+
+def status(work: Work, most_photos: int | None) -> list[State]:
+    """Every artifact's state. A source of over `most_photos` is taken to be unchanged."""
+    look_at = {name for stage in STAGES.values() for name in stage.outside}
+    if most_photos and work.path("collection").exists():
+        with suppress(DamagedArtifact), work.open(Collection) as collection:
+            if len(collection) > most_photos:
+                log.info("The photos were not checked for changes; --scan does that.")
+                look_at -= fingerprints.LISTED
+    return states(work, look_at)
+
+
+def states(work: Work, look_at: set[str]) -> list[State]:
+    """Every artifact's state. Of the things outside the folder, only `look_at` are checked."""
+    plan = needed(work.settings)
+    found: dict[str, State] = {}
+    for name, stage in STAGES.items():
+        behind = [n for n in stage.reads(work.settings)[0] if found[n].state != "done"]
+        if name not in plan:
+            found[name] = State(name, stage.command, "not needed", "")
+        elif not work.path(name).exists():
+            found[name] = State(name, stage.command, "missing", "not made yet")
+        else:
+            why = f"{behind[0]}.h5 must be made first" if behind else _check(work, name, look_at)
+            found[name] = State(name, stage.command, "stale" if why else "done", why or "")
+    return list(found.values())
+
+
+def wanted_record(work: Work, name: str, outside_now: dict[str, str]) -> Record:
+    inputs, settings = STAGES[name].reads(work.settings)
+    return Record(
+        name,
+        {setting: getattr(work.settings, setting) for setting in settings},
+        {source: work.fingerprint(source) for source in inputs},
+        outside_now,
+    )
+
+
+def _check(work: Work, name: str, look_at: set[str]) -> str | None:
+    looked = look_at.intersection(STAGES[name].outside)
+    try:
+        now = fingerprints.beyond_artifacts(work, looked)
+    except RetagError as error:
+        return str(error)
+    return _difference(work, wanted_record(work, name, now), set(STAGES[name].outside) - looked)
+
+
+def _difference(work: Work, wanted: Record, unseen: set[str] | None = None) -> str | None:
+    """Why the artifact does not match `wanted`, or None if it does."""
+    path = work.path(wanted.artifact)
+    if not path.exists():
+        return "not made yet"
+    try:
+        with Artifact(path) as artifact:
+            made = artifact.record
+    except DamagedArtifact:
+        return "the file is damaged"
+    for name, value in wanted.settings.items():
+        if (old := made.settings.get(name, value)) != value:
+            return f"{flag(name)} changed from {old} to {value}"
+    for name in sorted((made.outside.keys() | wanted.outside.keys()) - (unseen or set())):
+        if made.outside.get(name) != wanted.outside.get(name):
+            return fingerprints.describe_change(name)
+    for name, fingerprint in wanted.inputs.items():
+        if made.inputs.get(name) != fingerprint:
+            return f"{name}.h5 changed"
+    if (made.settings, made.inputs) != (wanted.settings, wanted.inputs):
+        return "it was made with other settings"
+    if wanted.artifact == "decisions":
+        table = path.with_name(TABLE_FILE)
+        if not table.exists() or table.stat().st_mtime_ns < path.stat().st_mtime_ns:
+            return f"{TABLE_FILE} was not written"
+    return None

@@ -1,0 +1,1 @@
+"""One module for each stage, whose `run(work, record)` writes its artifact."""

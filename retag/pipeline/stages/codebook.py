@@ -1,0 +1,19 @@
+"""words.h5: a codebook of visual words, and each picture's counts of them."""
+
+from retag.methods.paper.words import SAMPLES_A_WORD, count_words, train_codebook
+from retag.pipeline.work import Work
+from retag.store.artifact import Record
+from retag.store.features import Features
+from retag.store.paper import write_words
+from retag.system.capacity import check_memory
+
+
+def run(work: Work, record: Record) -> None:
+    words = work.settings.words
+    with work.open(Features) as features:
+        descriptors, offsets = features.descriptors(), features.offsets()
+        sampled = min(len(descriptors), SAMPLES_A_WORD * words)
+        check_memory(4 * words * max(sampled, len(offsets)), "the codebook", "lower --words")
+        codebook = train_codebook(descriptors, words, work.settings.seed)
+        counts = count_words(descriptors, offsets, codebook, work.jobs)
+    write_words(work.target(record), codebook, counts)

@@ -1,0 +1,53 @@
+"""decisions.h5 and tags.csv: which tags to add and which to remove."""
+
+import numpy as np
+from scipy import sparse
+
+from retag.methods.decisions import Decision
+from retag.methods.decisions.top import decide_top
+from retag.methods.problem import Model
+from retag.pipeline import plan
+from retag.pipeline.table import write_table
+from retag.pipeline.work import Work
+from retag.store.artifact import Record
+from retag.store.decisions import write_decisions
+from retag.store.features import Features
+from retag.store.labels import Labels
+from retag.store.scores import Scores
+
+
+def run(work: Work, record: Record) -> None:
+    with work.open(Scores) as scores:
+        model = scores.model()
+    decide(work, record, model)
+
+
+def decide(work: Work, record: Record, model: Model) -> None:
+    """Decide on the folder's scores, which `model` gave, and write the table."""
+    settings = work.settings
+    with work.open(Scores) as made, work.open(Labels) as labels:
+        scores, given = made.by_picture(), labels.given()
+        if plan.rule(settings) == "top" or not scores.shape[1]:
+            decision = decide_top(scores, given, settings.top)
+        else:
+            from retag.methods.decisions.likely import decide_likely  # slow to import
+
+            decision = decide_likely(scores, given, model, settings.confidence, work.jobs)
+    _store(work, record, decision)
+    write_table(work)
+
+
+def _store(work: Work, record: Record, decision: Decision) -> None:
+    with work.open(Features) as features:
+        blank = features.blank()  # nothing can be said of these, so they keep their tags
+    add, remove = (
+        sparse.csr_array(changes, dtype=np.float32, copy=True)
+        for changes in (decision.add, decision.remove)
+    )
+    if work.settings.keep_owner:
+        remove.data[:] = 0
+    for changes in (add, remove):
+        if blank is not None:
+            changes.data[blank.repeat(np.diff(changes.indptr))] = 0
+        changes.eliminate_zeros()
+    write_decisions(work.target(record), add, remove, decision.skill, decision.visible)

@@ -1,0 +1,71 @@
+"""Gathers from the artifacts what a method needs, and no more."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from retag.methods.catalog import METHODS
+from retag.methods.problem import Problem
+from retag.pipeline.pictures import open_pictures
+from retag.pipeline.work import Work
+from retag.settings import Settings
+from retag.store.features import Features
+from retag.store.labels import Labels
+from retag.store.paper import Graphs, TagSimilarity
+
+if TYPE_CHECKING:
+    from retag.methods.laplacians import Laplacians
+
+
+@contextmanager
+def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Problem]:
+    """The problem for the folder's method: all of it, or only that of a `group` of tags."""
+    method = METHODS[work.settings.method]
+    with work.open(Labels) as labels:
+        given, verdicts, hints = labels.given(), labels.verdicts(), labels.hints().marks
+    tags = np.arange(given.shape[1]) if group is None else np.array(group)
+    if group is not None:
+        given, verdicts = given[:, tags], verdicts[:, tags]
+    with ExitStack() as files:
+        yield Problem(
+            given,
+            features=files.enter_context(open_pictures(work)) if method.features else None,
+            similarity=read_similarity(work)[np.ix_(tags, tags)] if method.similarity else None,
+            graphs=_graphs(work, tags if method.graphs == "per tag" else [0])
+            if method.graphs
+            else None,
+            verdicts=verdicts if verdicts.nnz else None,
+            hints=hints if method.hints else None,
+            names=_names(work) if method.names else None,
+            seed=work.settings.seed,
+            jobs=work.jobs,
+        )
+
+
+def parameters(settings: Settings) -> dict[str, object]:
+    return {name: getattr(settings, name) for name in METHODS[settings.method].parameters}
+
+
+def read_similarity(work: Work) -> np.ndarray:
+    with work.open(TagSimilarity) as tagsim:
+        return tagsim.similarity()[:]
+
+
+def _graphs(work: Work, which: Sequence[int] | np.ndarray) -> "Laplacians":
+    from retag.methods.laplacians import Laplacians
+
+    with work.open(Graphs) as graphs:
+        neighbours, weights, coverage = graphs.of_tags(which)
+    return Laplacians(neighbours, weights, coverage, work.jobs)
+
+
+def _names(work: Work) -> np.ndarray | None:
+    with work.open(Features) as features, work.open(Labels) as labels:
+        if not features.reads_text():
+            return None
+        from retag.backbones.deep import load_backbone
+
+        leaves = [name.split("|")[-1] for name in labels.tags()]
+        return load_backbone(work.settings.backbone).embed_names(leaves)

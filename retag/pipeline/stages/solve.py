@@ -1,0 +1,47 @@
+"""scores.h5: every photo's score for every tag of the vocabulary."""
+
+import logging
+from contextlib import AbstractContextManager
+from dataclasses import replace
+
+from retag.methods.catalog import METHODS, resolve
+from retag.pipeline.budget import check_room
+from retag.pipeline.stages.groups import solve_in_groups
+from retag.pipeline.stages.problem import open_problem, parameters
+from retag.pipeline.work import Work
+from retag.store.artifact import Record
+from retag.store.features import Features
+from retag.store.labels import Labels
+from retag.store.scores import SCORE_BLOCK, ScoresDraft, writing_scores
+from retag.system.blocks import blocks
+
+log = logging.getLogger(__name__)
+
+
+def run(work: Work, record: Record) -> None:
+    settings = work.settings
+    method = METHODS[settings.method]
+    with scores_draft(work, record) as draft:
+        scores = draft.scores
+        if not scores.shape[1]:
+            return
+        if method.divisible:
+            solution = solve_in_groups(work, record, draft)
+        else:
+            with open_problem(work) as problem:
+                problem = replace(problem, allocate=lambda _: scores)
+                solution = resolve(method.score)(problem, **parameters(settings))
+        if solution.scores is not scores:
+            for block in blocks(len(scores), SCORE_BLOCK[0]):
+                scores[block] = solution.scores[block]
+        draft.note_solution(solution.objective, solution.converged, solution.model)
+    if not solution.converged:
+        iterations = len(solution.objective) - 1
+        log.warning("solve: %s did not converge in %d iterations", settings.method, iterations)
+
+
+def scores_draft(work: Work, record: Record) -> AbstractContextManager[ScoresDraft]:
+    with work.open(Features) as features, work.open(Labels) as labels:
+        photos, picture_of, tags = features.photos(), features.picture_of(), labels.tags()
+    check_room(work, int(picture_of.max()) + 1, len(tags))
+    return writing_scores(work.target(record), photos, picture_of, tags)

@@ -1,0 +1,22 @@
+"""tagsim.h5: how related each two tags are, by the collection or by a table of counts."""
+
+from pathlib import Path
+
+from retag.methods.paper.tagsim import co_occurrence, tag_similarity
+from retag.pipeline.work import Work
+from retag.sources.tables.tag_counts import read_tag_counts
+from retag.store.artifact import Record
+from retag.store.labels import Labels
+from retag.store.paper import write_similarity
+from retag.system.capacity import check_memory
+
+
+def run(work: Work, record: Record) -> None:
+    with work.open(Labels) as labels:
+        vocabulary, given = labels.vocabulary(), labels.given()
+    check_memory(24 * len(vocabulary) ** 2, "the tag similarity", "raise --min-uses")
+    if path := work.settings.tag_counts:
+        together, photos = read_tag_counts(Path(path), vocabulary)
+    else:
+        together, photos = co_occurrence(given), given.shape[0]
+    write_similarity(work.target(record), tag_similarity(together, photos))

@@ -1,0 +1,102 @@
+"""The final word on each photo's tags: the owner's keywords, the decision, then the verdicts."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from scipy import sparse
+
+from retag.keywords.keyword import Keyword, Role
+from retag.keywords.vocabulary import SEPARATOR
+from retag.pipeline.pictures import picture_rows, verdict_cells
+from retag.pipeline.work import Work
+from retag.store.collection import Collection
+from retag.store.decisions import Decisions
+from retag.store.folder import TABLE_FILE
+from retag.store.labels import Labels
+from retag.store.scores import SCORE_BLOCK, Scores
+from retag.system.atomic import replacing
+from retag.system.blocks import blocks
+
+COLUMNS = ("photo", "tag", "score", "action", "confidence", "reviewed", "path")
+
+
+class Row(NamedTuple):
+    photo: str
+    keyword: Keyword
+    """As it stands on the photo; of an addition, as the owner most often writes it."""
+    column: int | None
+    """The tag's place in the vocabulary, if it has one."""
+    score: float | None
+    action: Literal["keep", "add", "remove"]
+    confidence: float | None
+    """How sure the machine is of a change that it suggests."""
+    reviewed: bool
+    """Whether a verdict decided it."""
+
+
+def final_rows(work: Work) -> Iterator[Row]:
+    """Every keyword and addition, photo by photo, with the verdicts as they stand now."""
+    with work.open(Collection) as scanned, work.open(Labels) as labels:
+        collection, vocabulary = scanned.photos(), labels.vocabulary()
+    with work.open(Decisions) as decisions:
+        additions, removals = decisions.changes("add"), decisions.changes("remove")
+    verdicts: defaultdict[int, dict[int, bool]] = defaultdict(dict)
+    for (picture, tag), present in verdict_cells(work, vocabulary).items():
+        verdicts[picture][tag] = present
+    keywords = {keyword for entry in collection.values() for keyword in entry.keywords}
+    columns = {keyword: vocabulary.column(keyword) for keyword in keywords}
+    usual = [Keyword(path[-1], path[:-1]) for path in vocabulary.paths]
+
+    def rows_of(photo: str, picture: int, scores: memoryview) -> Iterator[Row]:
+        said, remove = verdicts.get(picture, {}), _row(removals, picture)
+        add = _row(additions, picture) | {tag: None for tag, yes in said.items() if yes}
+        for keyword in collection[photo].keywords:
+            if (tag := columns[keyword]) is None:
+                yield Row(photo, keyword, None, None, "keep", None, False)
+                continue
+            add.pop(tag, None)
+            sure = remove.get(tag) if keyword.role == Role.OWN and tag not in said else None
+            stays = said.get(tag, sure is None) or keyword.role == Role.ANCESTOR
+            action: Literal["keep", "remove"] = "keep" if stays else "remove"
+            yield Row(photo, keyword, tag, scores[tag], action, sure, tag in said)
+        for tag in sorted(add, key=scores.__getitem__, reverse=True):
+            if said.get(tag, True):
+                yield Row(photo, usual[tag], tag, scores[tag], "add", add[tag], tag in said)
+
+    photos = list(picture_rows(work).items())
+    with work.open(Scores) as made:
+        for block in blocks(len(photos), SCORE_BLOCK[0]):
+            for (photo, picture), scores in zip(photos[block], made.by_photo()[block], strict=True):
+                yield from rows_of(photo, picture, scores.data)
+
+
+def write_table(work: Work) -> None:
+    """Write tags.csv. It is for programs, so nothing in it is escaped for spreadsheets."""
+    with (
+        replacing(work.root / TABLE_FILE) as draft,
+        draft.open("w", encoding="utf-8", newline="") as lines,
+    ):
+        table = csv.writer(lines)
+        table.writerow(COLUMNS)
+        table.writerows(
+            (
+                photo,
+                keyword.text,
+                "" if score is None else f"{score:.7g}",
+                action,
+                "" if confidence is None else f"{confidence:.3f}",
+                "yes" if reviewed else "",
+                SEPARATOR.join(keyword.path) if keyword.parents else "",
+            )
+            for photo, keyword, _, score, action, confidence, reviewed in final_rows(work)
+        )
+
+
+def _row(matrix: sparse.csr_array, row: int) -> dict[int, float | None]:
+    start, stop = matrix.indptr[row : row + 2].tolist()
+    if start == stop:
+        return {}
+    tags, values = matrix.indices[start:stop], matrix.data[start:stop]
+    return dict(zip(tags.tolist(), values.tolist(), strict=True))

@@ -1,0 +1,99 @@
+"""A work folder together with the settings of one command: all that a stage is given."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from retag.errors import RetagError
+from retag.pipeline.plan import STAGES
+from retag.settings import Settings
+from retag.store.artifact import Artifact, Record, Target
+from retag.store.chunks import Chunks
+from retag.store.folder import load_settings
+
+if TYPE_CHECKING:
+    from retag.sources.listing import Listing
+
+A = TypeVar("A", bound=Artifact)
+CHUNKS = "chunks"
+
+
+@dataclass(frozen=True)
+class Work:
+    root: Path
+    settings: Settings
+    jobs: int = 1
+    scheduler: str | None = None
+    """The address of a Dask scheduler, to be used in place of this machine's cores."""
+    parent: "Work | None" = None
+
+    @classmethod
+    def reading(cls, root: Path, jobs: int = 1) -> "Work":
+        """An existing work folder, with the settings that it remembers. Takes no lock."""
+        if (settings := load_settings(root)) is None:
+            raise not_a_work_folder(root)
+        return cls(root.absolute(), settings, jobs)
+
+    def branch(self, name: str, **changes: Any) -> "Work":
+        """A sub-folder for other settings. It uses every artifact of this one that still fits."""
+        (self.root / name).mkdir(parents=True, exist_ok=True)
+        settings = replace(self.settings, **changes)
+        return replace(self, root=self.root / name, settings=settings, parent=self)
+
+    @property
+    def origin(self) -> "Work":
+        """The folder that is no branch, where the verdicts are kept."""
+        return self.parent.origin if self.parent else self
+
+    def own_path(self, name: str) -> Path:
+        return self.root / f"{name}.h5"
+
+    def path(self, name: str) -> Path:
+        own = self.own_path(name)
+        return self.parent.path(name) if self.parent and not own.exists() else own
+
+    def open(self, kind: type[A]) -> A:
+        return kind(self._made(kind.name))
+
+    def open_named(self, name: str) -> Artifact:
+        """Any artifact, for what all of them have: the record and the fingerprint."""
+        return Artifact(self._made(name))
+
+    def _made(self, name: str) -> Path:
+        if not self.path(name).exists():
+            command = STAGES[name].command
+            raise RetagError(
+                f"{self.root} has no {name}.h5 yet; run `retag {command}` or `retag run` first"
+            )
+        return self.path(name)
+
+    def fingerprint(self, name: str) -> str:
+        with self.open_named(name) as made:
+            return made.fingerprint
+
+    def target(self, record: Record) -> Target:
+        return Target(self.own_path(record.artifact), record)
+
+    @property
+    def source(self) -> Path:
+        return Path(self.settings.source or "")
+
+    def chunks(self, record: Record, key: str | None = None) -> Chunks:
+        """What an interrupted stage had finished. The runner clears it when the stage ends."""
+        return Chunks(self.root / CHUNKS / record.artifact, key or record.key)
+
+    @cached_property
+    def listing(self) -> "Listing":
+        """The source's files, looked at once for each command."""
+        from retag.sources.listing import list_collection
+
+        return list_collection(self.settings)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Workers get this with every task, and need no listing."""
+        return {name: value for name, value in vars(self).items() if name != "listing"}
+
+
+def not_a_work_folder(root: Path) -> RetagError:
+    return RetagError(f"{root} is not a work folder yet; run `retag extract` or `retag run` first")

@@ -1,0 +1,82 @@
+"""How a finished run, the owners' tags and other score matrices fare against ground truth."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from retag.pipeline.runner import require_consistent
+from retag.pipeline.table import final_rows
+from retag.pipeline.work import Work
+from retag.research.judge import Judge
+from retag.research.measures import MEASURES, Judged, precision_recall_f
+from retag.store.scores import Scores
+
+
+def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, Any]:
+    """The run's figures, with the owners' under `owner` and each other matrix's under `others`.
+
+    Precision, recall and F are of the final tags; for another matrix, of its five best.
+    """
+    require_consistent(work, "decisions")
+    judge = Judge(work, truth)
+    true = judge.truth.levels > 0
+    marks, additions = _actions(work, judge)
+    with work.open(Scores) as scores:
+        run = judge.by_photo(scores.by_photo())
+    given = marks["keep"] | marks["remove"]
+    owner = _figures(judge, Judged(given, given, judge.truth.levels), given)
+    matrices = {name: judge.file(path) for name, path in others.items()}
+    return {
+        "photos": len(judge.photos),
+        "tags": len(judge.tags),
+        "adds_per_photo": additions / len(judge.photos),
+        "added": int(marks["add"].sum()),
+        "removed": int(marks["remove"].sum()),
+        "add_precision": _share(marks["add"], true),
+        "remove_precision": _share(marks["remove"], ~true),
+        "f_top5": MEASURES["f_top5"](run, np.ones(len(true), int)),
+        "f_owner": owner["f"],
+        **_figures(judge, run, marks["keep"] | marks["add"]),
+        "owner": owner,
+        "others": {name: _figures(judge, own, own.chosen) for name, own in matrices.items()},
+    }
+
+
+def _actions(work: Work, judge: Judge) -> tuple[dict[str, np.ndarray], int]:
+    """Where each action is taken on a judged tag; and the number of additions of any tag."""
+    rows = {photo: row for row, photo in enumerate(judge.photos)}
+    places = {column: place for place, column in enumerate(judge.truth.columns)}
+    shape = judge.truth.levels.shape
+    marks = {action: np.zeros(shape, bool) for action in ("keep", "add", "remove")}
+    additions = 0
+    for row in final_rows(work):
+        additions += row.action == "add"
+        if row.column in places:
+            marks[row.action][rows[row.photo], places[row.column]] = True
+    return marks, additions
+
+
+def _figures(judge: Judge, judged: Judged, final: np.ndarray) -> dict[str, Any]:
+    once = np.ones(len(final), int)
+    precision, recall, f = precision_recall_f(final, judged.levels > 0, once)
+    by_tag = {
+        "precision": precision,
+        "recall": recall,
+        "f": f,
+        "map": judged.average_precision(once),
+        "ndcg100": judged.ndcg(once)[:, -1],
+    }
+    return {
+        **{name: float(values.mean()) for name, values in by_tag.items()},
+        "miap": judged.miap(once),
+        "per_tag": {
+            tag: {name: float(values[place]) for name, values in by_tag.items()}
+            for place, tag in enumerate(judge.judged_tags)
+        },
+    }
+
+
+def _share(changes: np.ndarray, right: np.ndarray) -> float:
+    return float((changes & right).sum() / max(changes.sum(), 1))

@@ -1,0 +1,56 @@
+"""Picks the photos that the figures show. None is picked for coming out well."""
+
+from pathlib import Path
+
+import numpy as np
+
+from retag.backbones import LONGEST_SIDE
+from retag.methods.paper.words import nearest_words
+from retag.photos.pixels import read_photo
+from retag.pipeline.table import final_rows
+from retag.pipeline.work import Work
+from retag.research.figures import Keypoints, Retagged
+from retag.research.judge import Judge
+from retag.store.features import Features
+from retag.store.labels import Labels
+from retag.store.paper import Subvocab, Words
+
+TAGS_SHOWN = 4
+PHOTOS_SHOWN = 8
+
+
+def keypoints(work: Work, judge: Judge) -> list[Keypoints]:
+    """For the most used of the judged tags, a photo drawn from those that carry it."""
+    with work.open(Labels) as labels:
+        carriers = labels.given()[judge.picture_of].T.tocsr()
+    used = sorted(judge.truth.columns, key=lambda tag: -carriers[[tag]].nnz)[:TAGS_SHOWN]
+    random, shown = np.random.default_rng(work.settings.seed), []
+    with work.open(Words) as words, work.open(Subvocab) as subvocab:
+        codebook, chosen = words.codebook(), subvocab.words()
+    with work.open(Features) as features:
+        for tag in (tag for tag in used if carriers[[tag]].nnz):
+            photo = random.choice(carriers[[tag]].indices)
+            own = slice(*features.offsets()[judge.picture_of[photo] :][:2])
+            rank_of = np.zeros(len(codebook), int)
+            rank_of[chosen[tag]] = np.arange(chosen.shape[1]) + 1
+            ranks = rank_of[nearest_words(features.descriptors()[own], codebook)]
+            pixels = _pixels(judge.source / judge.photos[photo])
+            shown.append(Keypoints(judge.tags[tag], pixels, features.points()[own], ranks))
+    return shown
+
+
+def retagged(work: Work, judge: Judge) -> list[Retagged]:
+    """Photos drawn from the whole collection, with their tags of the vocabulary."""
+    drawn = np.random.default_rng(work.settings.seed).permutation(judge.photos)[:PHOTOS_SHOWN]
+    shown = {str(name): Retagged(_pixels(judge.source / name), [], []) for name in drawn}
+    for row in final_rows(work):
+        if row.photo in shown and row.column is not None:
+            if row.action != "add":
+                shown[row.photo].before.append(row.keyword.text)
+            if row.action != "remove":
+                shown[row.photo].after.append(row.keyword.text)
+    return list(shown.values())
+
+
+def _pixels(path: Path) -> np.ndarray:
+    return np.asarray(read_photo(path, LONGEST_SIDE))

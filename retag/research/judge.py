@@ -1,0 +1,46 @@
+"""A work folder's photos and tags beside their ground truth, for `evaluate` and `compare`."""
+
+from pathlib import Path
+
+import numpy as np
+
+from retag.methods.decisions.top import top_tags
+from retag.pipeline.pictures import picture_rows
+from retag.pipeline.work import Work
+from retag.research.measures import BEST, Judged
+from retag.research.score_files import read_scores
+from retag.research.truth import read_truth
+from retag.store.labels import Labels
+from retag.store.scores import SCORE_BLOCK
+from retag.system.blocks import Matrix, blocks
+
+
+class Judge:
+    def __init__(self, work: Work, truth: Path) -> None:
+        rows = picture_rows(work)
+        self.photos, self.picture_of = list(rows), np.array(list(rows.values()))
+        with work.open(Labels) as labels:
+            self.tags = labels.tags()
+        self.source = work.source
+        self.truth = read_truth(truth, self.photos, self.tags, self.source)
+
+    @property
+    def judged_tags(self) -> list[str]:
+        return [self.tags[column] for column in self.truth.columns]
+
+    def by_photo(self, scores: Matrix) -> Judged:
+        return self._judged(scores, slice(None))
+
+    def by_picture(self, scores: Matrix) -> Judged:
+        """For scores as a method gives them, where a RAW and its JPEG share a row."""
+        return self._judged(scores, self.picture_of)
+
+    def file(self, path: Path) -> Judged:
+        scores = read_scores(path, self.photos, self.tags, self.truth.columns, self.source)
+        return self.by_photo(scores)
+
+    def _judged(self, scores: Matrix, rows: slice | np.ndarray) -> Judged:
+        columns = self.truth.columns
+        parts = [scores[block][:, columns] for block in blocks(scores.shape[0], SCORE_BLOCK[0])]
+        chosen = top_tags(scores, BEST)[:, columns].toarray()
+        return Judged(np.concatenate(parts)[rows], chosen[rows], self.truth.levels)

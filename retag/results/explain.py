@@ -1,0 +1,59 @@
+"""Why a photo got a tag: the tagged photos that it looks like, and its related tags.
+
+Photos are known here by their picture's row, and tags by their column.
+"""
+
+import numpy as np
+
+from retag.methods.rows import unit_rows
+from retag.pipeline.pictures import open_pictures
+from retag.pipeline.work import Work
+from retag.store.labels import Labels
+
+MOST_COMPARED = 5000
+"""Of a commoner tag's photos, an even sample of this size is compared."""
+
+
+class Explainer:
+    """Holds the tags of all pictures, and reads only the features that a question needs."""
+
+    def __init__(self, work: Work) -> None:
+        self.work = work
+        with work.open(Labels) as labels:
+            self.tags = labels.tags()
+            self.rows, self.columns, (self.pictures, _) = labels.given_cells()
+
+    def carriers(self, tag: int) -> np.ndarray:
+        return self.rows[self.columns == tag]
+
+    def alike(self, picture: int, tag: int | None, count: int) -> list[tuple[int, float]]:
+        """The others with the tag, or any at all, that are most like a picture: (row, cosine)."""
+        with open_pictures(self.work) as features:
+            own = unit_rows(features[picture : picture + 1])[0]
+            if tag is None:
+                rows = np.arange(len(features))
+                parts = (features[start : start + 4096] for start in rows[::4096])
+                cosines = np.concatenate([unit_rows(part) @ own for part in parts])
+            else:
+                rows = self.carriers(tag)
+                rows = rows[:: len(rows) // MOST_COMPARED + 1]
+                cosines = unit_rows(features[rows]) @ own
+        best = [
+            at for at in np.argsort(-cosines, kind="stable")[: count + 1] if rows[at] != picture
+        ]
+        return [(int(rows[at]), float(cosines[at])) for at in best[:count]]
+
+    def related(self, tag: int, count: int, picture: int | None = None) -> list[tuple[str, float]]:
+        """Other tags, or the picture's other tags, by the share of their photos that have `tag`."""
+        has_tag = np.zeros(self.pictures, bool)
+        has_tag[self.carriers(tag)] = True
+        uses = np.bincount(self.columns, minlength=len(self.tags))
+        both = np.bincount(self.columns[has_tag[self.rows]], minlength=len(self.tags))
+        others = np.flatnonzero(both)
+        if picture is not None:
+            others = np.intersect1d(others, self.columns[self.rows == picture])
+        # A share of one photo in one says little: rank as if there were a few more without it.
+        order = sorted(
+            set(others) - {tag}, key=lambda other: (-both[other] / (uses[other] + 5), other)
+        )
+        return [(self.tags[other], float(both[other] / uses[other])) for other in order[:count]]

@@ -1,0 +1,1 @@
+"""The review page with its server, and the report."""

@@ -1,0 +1,39 @@
+"""A run's summary as one HTML file."""
+
+from pathlib import Path
+from typing import Any
+
+from retag.export.changes import check_output
+from retag.pipeline.work import Work
+from retag.results.summary import summarise
+from retag.review.report_page import write_report
+from retag.review.suggestions import Suggestions
+
+FILE = "report.html"
+TAGS_SHOWN = 12
+PHOTOS_SHOWN = 8
+
+
+def report(work: Work, path: Path | None) -> Path:
+    path = path or work.root / FILE
+    check_output(work, path)
+    run, summary = Suggestions(work), summarise(work)
+    tags = sorted(run.summaries(), key=lambda tag: -tag["add"] - tag["remove"])
+    samples = {
+        tag["name"]: _sample(run.of_tag(run.column(tag["name"])))
+        for tag in tags[:TAGS_SHOWN]
+        if tag["add"] or tag["remove"]
+    }
+    write_report(path, run.source, summary.photos, tags, samples, summary.skipped)
+    return path
+
+
+def _sample(items: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
+    """A row of additions and one of removals, each at even steps from the first to the last."""
+    rows = []
+    waiting = [item for item in items if item["present"] is None and item["confidence"]]
+    for action in ("add", "remove"):
+        if found := [item for item in waiting if item["action"] == action]:
+            steps = {step * (len(found) - 1) // (PHOTOS_SHOWN - 1) for step in range(PHOTOS_SHOWN)}
+            rows.append([found[step] for step in sorted(steps)])
+    return rows

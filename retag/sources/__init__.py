@@ -1,0 +1,1 @@
+"""Where photos and their tags come from: folders, tables, data sets and catalogues."""

@@ -1,0 +1,76 @@
+"""Features that the user brings, in place of pixels."""
+
+import zipfile
+import zlib
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from retag.errors import RetagError
+from retag.system.capacity import check_memory
+from retag.system.limits import WORDS_IN_A_PHOTO
+
+
+def read_names(path: Path) -> list[str]:
+    """The photos' names in an .npz, with forward slashes."""
+    stored = _read_array(path, "photos")
+    if stored.ndim != 1 or (stored.size and stored.dtype.kind not in "US"):
+        raise RetagError(f"{path}: `photos` must be a list of names, not {_describe(stored)}")
+    if stored.dtype.kind == "S":
+        stored = np.char.decode(stored, "utf-8", "surrogateescape")
+    names = [name.replace("\\", "/").removeprefix("./") for name in stored.tolist()]
+    if any(not name or "\0" in name for name in names):
+        raise RetagError(f"{path}: `photos` holds a name that is empty or has a NUL in it")
+    if len(set(names)) < len(names):
+        [(name, times)] = Counter(names).most_common(1)
+        raise RetagError(f"{path}: a name is repeated in `photos`: {name}, {times} times")
+    return names
+
+
+def read_features(path: Path, names: list[str]) -> np.ndarray:
+    """One row for each of the file's `names`: word counts if integers, embeddings if floats."""
+    return checked_features(_read_array(path, "features"), names, path)
+
+
+def checked_features(features: np.ndarray, names: list[str], path: Path) -> np.ndarray:
+    """The features in the smallest type that holds them, if they can be used."""
+    shaped = features.ndim == 2 and len(features) == len(names) and features.shape[1] > 0
+    if not shaped or features.dtype.kind not in "iuf":
+        raise RetagError(
+            f"{path}: `features` must hold a row of numbers for each of the {len(names):,} "
+            f"photos, not {_describe(features)}"
+        )
+
+    def refuse(rows: np.ndarray, fault: str) -> None:
+        if rows.any():
+            raise RetagError(f"{path}: the features of {names[rows.argmax()]} hold {fault}")
+
+    if features.dtype.kind == "f":
+        if features.dtype != np.float16:
+            with np.errstate(over="ignore"):
+                features = features.astype(np.float32, copy=False)
+        refuse(~np.isfinite(features).all(1), "NaN or an infinite value")
+        return features
+    refuse(features.min(1) < 0, "a negative word count; save embeddings as floats")
+    refuse(features.sum(1, dtype=float) > WORDS_IN_A_PHOTO, f"over {WORDS_IN_A_PHOTO:,} words")
+    return features.astype(np.min_scalar_type(features.max()))
+
+
+def _read_array(path: Path, name: str) -> np.ndarray:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            entry = archive.getinfo(f"{name}.npy")
+            check_memory(1.5 * entry.file_size, f"{path}: `{name}`", "use fewer photos")
+            with archive.open(entry) as stream:
+                return np.lib.format.read_array(stream, allow_pickle=False)
+    except KeyError:
+        raise RetagError(f"{path} has no array named `{name}`") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise RetagError(f"{path} is not a whole .npz file ({error})") from None
+    except ValueError as error:
+        raise RetagError(f"{path}: `{name}` must be a plain NumPy array ({error})") from None
+
+
+def _describe(array: np.ndarray) -> str:
+    return f"{array.dtype} of shape {array.shape}"

@@ -1,0 +1,118 @@
+"""The photos of a folder tree, and their sidecars."""
+
+import logging
+import os
+from collections import deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from retag.errors import RetagError
+from retag.photos.suffixes import HEIF_SUFFIXES, JPEG_SUFFIXES, PHOTO_SUFFIXES, RAW_SUFFIXES
+
+log = logging.getLogger(__name__)
+
+WORK_MARKER = "retag.json"
+# Thumbnails, waste bins and snapshots of file servers, systems and photo programs.
+_PASSED_OVER = frozenset(
+    {"@eadir", "@__thumb", "thumbnails", "thumbs", "_thumbs", "__macosx", "captureone"}
+    | {"#recycle", "@recycle", "$recycle.bin", "#snapshot", "@recently-snapshot"}
+    | {"system volume information", "lost+found"}
+)
+
+
+class FoundPhoto(NamedTuple):
+    name: str
+    """The path from the root, with forward slashes."""
+    stamp: str
+    """Changes when the file does."""
+    sidecar: str | None
+    sidecar_stamp: str
+    """Empty if there is no sidecar."""
+
+
+def stamp(file: Path | os.DirEntry[str]) -> str:
+    """A file's size and time of change; empty if it is not there."""
+    try:
+        status = file.stat()
+    except OSError:
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def find_photos(root: Path) -> list[FoundPhoto]:
+    """Every photo under `root`, by name. Costs one `stat` a photo or sidecar."""
+    found = []
+    for prefix, files in _walk(root):
+        sidecars = {_split(file.name)[0]: file for file in files if _split(file.name)[1] == ".xmp"}
+        any_case = {_split(name): file for name, file in sidecars.items()}
+        for file in files:
+            stem, suffix = _split(file.name)
+            if suffix not in PHOTO_SUFFIXES:
+                continue
+            sidecar = sidecars.get(file.name) or any_case.get((stem, suffix)) or sidecars.get(stem)
+            beside = (prefix + sidecar.name, stamp(sidecar)) if sidecar else (None, "")
+            found.append(FoundPhoto(prefix + file.name, stamp(file), *beside))
+    return sorted(found)
+
+
+def twins(names: Sequence[str]) -> list[int]:
+    """For each photo, the index of the one that stands for its picture.
+
+    That is the camera's JPEG or HEIC for a RAW of the same name and folder; else the photo itself.
+    """
+    parts = [_split(name) for name in names]
+    finished = JPEG_SUFFIXES | HEIF_SUFFIXES
+    developed = {stem: index for index, (stem, suffix) in enumerate(parts) if suffix in finished}
+    return [
+        developed.get(stem, index) if suffix in RAW_SUFFIXES else index
+        for index, (stem, suffix) in enumerate(parts)
+    ]
+
+
+def _split(name: str) -> tuple[str, str]:
+    """The stem, and the suffix in lower case. Many times as fast as `Path`."""
+    stem, dot, suffix = name.rpartition(".")
+    return (stem, dot + suffix.lower()) if dot else (name, "")
+
+
+def _walk(root: Path) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
+    """Yield each folder's prefix and visible files, once.
+
+    Links are followed last, so that a folder within the tree goes by its real name.
+    """
+    seen = set()
+    queue = deque([("", root)])
+    while queue:
+        prefix, folder = queue.popleft()
+        if (real := folder.resolve()) in seen:
+            continue
+        seen.add(real)
+        entries = _list(folder, required=not prefix)
+        if prefix and any(entry.name == WORK_MARKER for entry in entries):
+            continue
+        files = []
+        for entry in entries:
+            if entry.is_symlink() and not stamp(entry):  # it leads nowhere, or to itself
+                continue
+            if entry.is_file():
+                files.append(entry)
+            elif entry.is_dir() and not _is_passed_over(entry.name.lower()):
+                put = queue.append if entry.is_symlink() else queue.appendleft
+                put((f"{prefix}{entry.name}/", folder / entry.name))
+        yield prefix, files
+
+
+def _is_passed_over(name: str) -> bool:
+    return name in _PASSED_OVER or name.endswith(".lrdata")
+
+
+def _list(folder: Path, required: bool) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted((e for e in entries if e.name[0] != "."), key=lambda entry: entry.name)
+    except OSError as error:
+        if required:
+            raise RetagError(f"cannot read the folder {folder}: {error.strerror}") from None
+        log.warning("Passed over the folder %s: %s", folder, error.strerror)
+        return []

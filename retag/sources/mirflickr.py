@@ -1,0 +1,39 @@
+"""MIRFlickr as it unpacks: `mirflickr/imN.jpg`, with its tags in `meta/tags/tagsN.txt`."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from retag.keywords.keyword import Keyword, distinct, tidy
+from retag.sources.folder import FoundPhoto, stamp
+
+TAGS = "meta/tags"
+_PHOTO = re.compile(r"(?:.*/)?im(\d+)\.jpg")
+
+
+def inner_folder(root: Path) -> str | None:
+    """The prefix of the photos' names, or None if `root` is not laid out as MIRFlickr."""
+    return next((inner for inner in ("mirflickr/", "") if (root / inner / TAGS).is_dir()), None)
+
+
+def list_mirflickr(root: Path, inner: str, names: Sequence[str] | None) -> list[FoundPhoto]:
+    """The photos in the order of their numbers, or else those named. A tag file is a sidecar."""
+    tag_files = {entry.name: stamp(entry) for entry in os.scandir(root / inner / TAGS)}
+    if names is None:
+        files = [entry for entry in os.scandir(root / inner) if _PHOTO.fullmatch(entry.name)]
+        files.sort(key=lambda entry: (len(entry.name), entry.name))
+        stamps = {inner + entry.name: stamp(entry) for entry in files}
+    else:
+        stamps = dict.fromkeys(names, "")
+    found = []
+    for name, own_stamp in stamps.items():
+        file = f"tags{match[1]}.txt" if (match := _PHOTO.fullmatch(name)) else ""
+        sidecar = f"{inner}{TAGS}/{file}" if file in tag_files else None
+        found.append(FoundPhoto(name, own_stamp, sidecar, tag_files.get(file, "")))
+    return found
+
+
+def read_tag_file(path: Path) -> list[Keyword]:
+    lines = path.read_text("utf-8-sig", "replace").split("\n")
+    return distinct(Keyword(tag) for tag in map(tidy, lines) if tag)

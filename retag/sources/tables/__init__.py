@@ -1,0 +1,1 @@
+"""Tables and lists, as people and spreadsheets save them."""

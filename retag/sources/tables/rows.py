@@ -1,0 +1,94 @@
+"""Delimited text as people and spreadsheets save it."""
+
+import csv
+import io
+import re
+from pathlib import Path
+
+from retag.errors import RetagError
+from retag.system.limits import TAG_CHARACTERS
+
+_QUOTED = re.compile(r'"[^"]*"')
+_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)  # Excel's way to name the separator
+_FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
+_SAVE_AGAIN = "save it as UTF-8 (in Excel, 'CSV UTF-8')"
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def read_text(path: Path) -> str:
+    """The file's text, without what copying from a web page adds: code fences, no-break spaces."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise RetagError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise RetagError(f"{path} is not UTF-8 text: {_SAVE_AGAIN}") from None
+    if "\0" in text:
+        raise RetagError(f"{path} holds a NUL byte, so it is not plain text: {_SAVE_AGAIN}")
+    return _FENCE.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """The rows of a file with tabs, semicolons, commas or bars between its cells.
+
+    Cells are trimmed. Empty rows, empty columns at the left, empty cells at the end of a row and
+    title rows (those with one cell, above the first with more) are dropped.
+    """
+    return parse_rows(read_text(path), path)
+
+
+def parse_rows(text: str, path: Path) -> list[list[str]]:
+    if hint := _HINT.match(text):
+        separator, text = hint[1], text[hint.end() :]
+    else:
+        separator = commonest("\t;,|", _QUOTED.sub("", text[: 2**16]).split("\n"))
+    rows = _split(text, separator, path)
+    rows = rows[next((i for i, row in enumerate(rows) if _filled(row) > 1), 0) :]
+    margin = min((next(i for i, cell in enumerate(row) if cell) for row in rows), default=0)
+    return [row[margin:] for row in rows]
+
+
+def commonest(separators: str, lines: list[str]) -> str:
+    """The separator that is in the most lines; of equals, the first. A comma if there is none."""
+    counts = {mark: sum(mark in line for line in lines) for mark in separators}
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else ","
+
+
+def _split(text: str, separator: str, path: Path) -> list[list[str]]:
+    quoted_cell = rf'(?:^|{re.escape(separator)}) *"(?:[^"]|"")*+"'
+    text = re.sub(f"({quoted_cell}) *", r"\1", text, flags=re.MULTILINE)  # csv refuses the spaces
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows, line = [], 0
+    try:
+        for cells in reader:
+            row = [unescape(cell).strip() for cell in cells]
+            while row and not row[-1]:
+                row.pop()
+            if row:
+                rows.append(row)
+            line = reader.line_num
+    except csv.Error as error:
+        cause = "a cell is too long" if "limit" in str(error) else "check the quotation marks"
+        raise RetagError(f"{path}, line {line + 1}: {cause} ({error})") from None
+    return rows
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def read_word_list(path: Path) -> list[str]:
+    """The file's lines, trimmed, without empty ones and repeats."""
+    words = list(dict.fromkeys(filter(None, map(str.strip, read_text(path).split("\n")))))
+    if any(len(word) > TAG_CHARACTERS for word in words):
+        raise RetagError(f"{path}: a line is over {TAG_CHARACTERS:,} characters long")
+    return words
+
+
+def escape(cell: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would take for a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unescape(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -1,1 +1,0 @@
-"""One module a stage: read artifacts, call a method, write an artifact."""

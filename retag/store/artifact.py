@@ -1,0 +1,167 @@
+"""An artifact: one HDF5 file that records what it was made from."""
+
+import hashlib
+import io
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
+
+import h5py
+import numpy as np
+
+from retag.errors import RetagError
+from retag.system.atomic import replacing
+
+FORMAT = 1
+
+
+class DamagedArtifact(RetagError):
+    """HDF5 cannot open the file. Its stage can make it again."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """What an artifact was made from. A stage whose record is unchanged has nothing to do."""
+
+    artifact: str
+    settings: dict[str, Any]
+    inputs: dict[str, str]
+    """The fingerprints of the artifacts that were read."""
+    outside: dict[str, str]
+    """The fingerprints of what else it rests on: the user's files, a model, a method's version."""
+
+    @property
+    def key(self) -> str:
+        return digest(asdict(self))
+
+
+def digest(value: Any) -> str:
+    """A short fingerprint of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+class Target(NamedTuple):
+    """Where an artifact is to be written, and what it is made from."""
+
+    path: Path
+    record: Record
+
+
+class Artifact:
+    """An open artifact. Each kind has a subclass, whose methods read its datasets."""
+
+    name: ClassVar[str]
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._file = path, _open(path)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+    @property
+    def record(self) -> Record:
+        return Record(**json.loads(self._file.attrs["record"]))
+
+    @property
+    def fingerprint(self) -> str:
+        return self._file.attrs["fingerprint"]
+
+    def outline(self) -> dict[str, str]:
+        """The shape and type of each dataset."""
+        arrays = {}
+
+        def note(path: str, item: object) -> None:
+            if isinstance(item, h5py.Dataset):
+                kind = "text" if item.dtype.kind == "O" else item.dtype.name
+                arrays[path] = f"{' × '.join(map(str, item.shape)) or 'one'} {kind}"
+
+        self._file.visititems(note)
+        return arrays
+
+    def notes(self) -> dict[str, object]:
+        """The few facts beside the arrays that a person would ask for."""
+        attributes = self._file.attrs.items()
+        return {key: np.asarray(value).tolist() for key, value in attributes if key != "record"}
+
+    def copy_to(self, target: Target) -> None:
+        with create(target) as file:
+            for name in self._file:
+                self._file.copy(name, file)
+            file.attrs.update({k: v for k, v in self._file.attrs.items() if k not in file.attrs})
+
+
+@contextmanager
+def create(target: Target, fingerprint: str | None = None) -> Iterator[h5py.File]:
+    """Write an artifact, which appears when it is whole.
+
+    Later stages are redone when its fingerprint changes. A stage that can give the same content
+    from other inputs passes a digest of the content.
+    """
+    with replacing(target.path) as draft, writing(draft) as file:
+        file.attrs["retag_format"] = FORMAT
+        file.attrs["record"] = json.dumps(asdict(target.record))
+        file.attrs["fingerprint"] = fingerprint or target.record.key
+        yield file
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[h5py.File]:
+    with _PatientFile(path, "w+") as raw:
+        try:
+            with h5py.File(raw, "w") as file:
+                yield file
+        finally:
+            if raw.failure:
+                raise raw.failure
+
+
+class _PatientFile(io.FileIO):
+    """Keeps a full disk or Ctrl-C from HDF5, which cannot close a file after a failed write."""
+
+    failure: BaseException | None = None
+
+    def write(self, data: Any, /) -> int:
+        rest = memoryview(data)
+        with self._noting_failure():
+            while rest and not self.failure:
+                rest = rest[super().write(rest) :]
+        return len(data)
+
+    def truncate(self, size: int | None = None, /) -> int:
+        with self._noting_failure():
+            return super().truncate(size)
+        return 0
+
+    @contextmanager
+    def _noting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, KeyboardInterrupt) as error:
+            self.failure = self.failure or error
+
+
+def _open(path: Path) -> h5py.File:
+    """Open an artifact. Finished files never change, so HDF5's own lock is not needed."""
+    try:
+        file = h5py.File(path, "r", locking=False)
+    except OSError as error:
+        if error.errno:
+            raise
+        raise DamagedArtifact(f"{path} is damaged; `retag run` makes it again") from None
+    version = file.attrs.get("retag_format")
+    if version is None or version > FORMAT:
+        file.close()
+        if version is None:
+            raise RetagError(f"{path} was not written by retag; move it out of the work folder")
+        raise newer_format(path, version)
+    return file
+
+
+def newer_format(path: Path, version: int) -> RetagError:
+    return RetagError(f"{path} has format {version}, and this retag reads {FORMAT}; upgrade retag")

@@ -1,0 +1,67 @@
+"""labels.h5: the vocabulary, and what the owner has said of each picture."""
+
+import hashlib
+import json
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from retag.keywords.vocabulary import Vocabulary
+from retag.store.artifact import Artifact, Target, create, digest
+from retag.store.columns import Cells, get_cells, get_sparse, get_text, put_sparse, put_text
+
+if TYPE_CHECKING:
+    from scipy import sparse
+
+
+class Hints(NamedTuple):
+    """The owner's tags from outside the vocabulary, which are read and never changed."""
+
+    names: list[str]
+    marks: "sparse.csr_array"
+
+
+class Labels(Artifact):
+    name = "labels"
+
+    def tags(self) -> list[str]:
+        return get_text(self._file, "tags")
+
+    def vocabulary(self) -> Vocabulary:
+        paths = [tuple(json.loads(path)) for path in get_text(self._file, "paths")]
+        return Vocabulary(self.tags(), paths)
+
+    def given(self) -> "sparse.csr_array":
+        """Pictures × tags, 1 where the owner gave the tag or a verdict confirms it: Ŷ."""
+        return get_sparse(self._file, "given")
+
+    def given_cells(self) -> Cells:
+        return get_cells(self._file, "given")
+
+    def verdicts(self) -> "sparse.csr_array":
+        """Pictures × tags, +1 where a verdict confirms the tag and −1 where one denies it."""
+        return get_sparse(self._file, "verdicts")
+
+    def hints(self) -> Hints:
+        return Hints(get_text(self._file, "hint_names"), get_sparse(self._file, "hints"))
+
+
+def write_labels(
+    target: Target,
+    vocabulary: Vocabulary,
+    given: "sparse.csr_array",
+    verdicts: "sparse.csr_array",
+    hints: Hints,
+) -> None:
+    content = hashlib.sha256()
+    for matrix in (given, verdicts, hints.marks):
+        for part in (matrix.indptr, matrix.indices, matrix.data):
+            content.update(part.astype(np.int64))
+    made_of = [vocabulary.names, vocabulary.paths, hints.names, content.hexdigest()]
+    with create(target, digest(made_of)) as file:
+        put_text(file, "tags", vocabulary.names)
+        put_text(file, "paths", [json.dumps(path) for path in vocabulary.paths])
+        put_sparse(file, "given", given)
+        put_sparse(file, "verdicts", verdicts)
+        put_text(file, "hint_names", hints.names)
+        put_sparse(file, "hints", hints.marks)

@@ -1,0 +1,91 @@
+"""scores.h5: every photo's score for every tag, and the model that gave them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import h5py
+import numpy as np
+
+from retag.store.artifact import Artifact, Target, create
+from retag.store.columns import get_arrays, get_text, put_text
+from retag.system.blocks import Matrix, blocks
+
+SCORE_BLOCK = (4096, 16)
+"""Scores are stored in such tiles, so that both a tag and a run of photos are quick to read."""
+
+
+class Scores(Artifact):
+    name = "scores"
+
+    def tags(self) -> list[str]:
+        return get_text(self._file, "tags")
+
+    def photos_at(self, rows: Sequence[int] | np.ndarray) -> list[str]:
+        names = self._file["photos"].asstr()
+        names = names[:] if len(rows) > 100 else names
+        return [names[row] for row in rows]
+
+    def by_photo(self) -> Matrix:
+        return self._file["scores"]
+
+    def by_picture(self) -> Matrix:
+        """A RAW and its JPEG have one row between them."""
+        return self._file["picture_scores" if "picture_scores" in self._file else "scores"]
+
+    def objective(self) -> list[float]:
+        return self._file["objective"][:].tolist() if "objective" in self._file else []
+
+    def model(self) -> dict[str, np.ndarray]:
+        """The arrays of the method's own record."""
+        return get_arrays(self._file["model"]) if "model" in self._file else {}
+
+    def notes(self) -> dict[str, object]:
+        notes = super().notes()
+        if objective := self.objective():
+            notes["objective"] = {"first": objective[0], "last": objective[-1]}
+        if "group" in self._file:
+            notes["tags in each group"] = np.bincount(self._file["group"][:]).tolist()
+        return notes
+
+
+class ScoresDraft(NamedTuple):
+    """A scores.h5 that is being written."""
+
+    file: h5py.File
+    scores: Matrix
+    """Pictures × tags, to be filled."""
+
+    def note_groups(self, group_of_tag: np.ndarray) -> None:
+        self.file["group"] = group_of_tag
+
+    def note_solution(
+        self, objective: Sequence[float], converged: bool, model: Mapping[str, np.ndarray]
+    ) -> None:
+        self.file["objective"] = np.array(objective, float)
+        self.file.attrs["converged"] = bool(converged)
+        self.file.attrs["iterations"] = max(len(objective) - 1, 0)
+        self.file.create_group("model").update(model)
+
+
+@contextmanager
+def writing_scores(
+    target: Target, photos: Sequence[str], picture_of: np.ndarray, tags: Sequence[str]
+) -> Iterator[ScoresDraft]:
+    """Yield a draft whose scores by picture then become scores by photo."""
+    pictures = int(picture_of.max()) + 1
+    with create(target) as file:
+        put_text(file, "photos", photos)
+        put_text(file, "tags", tags)
+        by_photo = by_picture = _matrix(file, "scores", (len(photos), len(tags)))
+        if pictures < len(photos):
+            by_picture = _matrix(file, "picture_scores", (pictures, len(tags)))
+        yield ScoresDraft(file, by_picture)
+        if pictures < len(photos):
+            for columns in blocks(len(tags), SCORE_BLOCK[1]):
+                by_photo[:, columns] = by_picture[:, columns][picture_of]
+
+
+def _matrix(file: h5py.File, name: str, shape: tuple[int, int]) -> h5py.Dataset:
+    tile = tuple(map(min, shape, SCORE_BLOCK)) if all(shape) else None
+    return file.create_dataset(name, shape, np.float32, chunks=tile)

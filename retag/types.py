@@ -1,0 +1,71 @@
+"""What the functions of `retag.api` take and return."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Literal, NamedTuple
+
+from retag.errors import UnreadablePhoto
+
+Place = str | PathLike[str]
+Naming = Literal["full", "short"]
+"""`a.jpg.xmp`, as digiKam and darktable have it, or `a.xmp`, as Lightroom does."""
+
+
+class TagSummary(NamedTuple):
+    tag: str
+    uses: int
+    added: int
+    removed: int
+    skill: float
+    """Held-out AUC, from 0.5 for chance to 1; NaN where it is not known."""
+    visible: bool
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The machine's suggestions, counted by picture, before any verdict."""
+
+    photos: int
+    skipped: dict[str, str]
+    """Why each unreadable photo was left out."""
+    tags: list[TagSummary]
+
+    @property
+    def added(self) -> int:
+        return sum(tag.added for tag in self.tags)
+
+    @property
+    def removed(self) -> int:
+        return sum(tag.removed for tag in self.tags)
+
+
+class Ranked(NamedTuple):
+    photo: str
+    score: float
+
+
+class State(NamedTuple):
+    artifact: str
+    command: str
+    state: Literal["done", "stale", "missing", "not needed"]
+    why: str
+
+
+@dataclass
+class Outcome:
+    changed: dict[str, str] = field(default_factory=dict)
+    """What was done to each file, or would be."""
+    refused: dict[str, str] = field(default_factory=dict)
+    """Why each of these was left alone."""
+
+    @contextmanager
+    def attempt(self, name: str) -> Iterator[None]:
+        """One file's failure does not stop the others."""
+        try:
+            yield
+        except UnreadablePhoto as reason:
+            self.refused[name] = str(reason)
+        except OSError as error:
+            self.refused[name] = str(error.strerror)

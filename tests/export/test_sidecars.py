@@ -1,0 +1,275 @@
+import subprocess
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from retag.errors import RetagError
+from retag.export.edits import Edit, edit_lists
+from retag.export.exiftool import config_path, write_arguments
+from retag.export.journal import Journal
+from retag.export.packets import BLANK, with_lists
+from retag.export.sidecars import SidecarWriter, undo_sidecars
+from retag.keywords import xmp
+from retag.keywords.keyword import Keyword, Role, fold, tidy
+from retag.keywords.meaning import interpret
+from retag.keywords.reading import read_keywords
+from retag.sources.folder import find_photos
+from tests.drawn import contents, exiftool_fields, needs_exiftool, packet, photo
+
+HERON = Keyword("heron", ("Birds",), Role.MACHINE)
+ADD = Edit(add=(HERON,))
+OTHER_FIELDS = {
+    "attributes": 'xmlns:own="urn:own/" xmp:Rating="4" own:Note="two&#10;lines &amp; a&#9;tab"',
+    "other": """<!-- a remark -->
+        <dc:title><rdf:Alt><rdf:li xml:lang="x-default">Pier</rdf:li>
+        <rdf:li xml:lang="de">Steg</rdf:li></rdf:Alt></dc:title>
+        <own:History><rdf:Seq><rdf:li own:Step="crop" own:On="1"/>
+        <rdf:li rdf:parseType="Resource"><own:Step> tone </own:Step></rdf:li>
+        </rdf:Seq></own:History>
+        <xmp:CreateDate>2019-05-04T10:00:00.25+02:00</xmp:CreateDate>""",
+}
+
+
+@pytest.fixture
+def root(tmp_path):
+    photo(tmp_path / "photos/a.jpg", flat=["lake"])
+    return tmp_path / "photos"
+
+
+def ignore(count):
+    pass
+
+
+def export(root, edits, photos=None, dry_run=False, **options):
+    writer = SidecarWriter(root, Journal(root.parent), **options)
+    return writer.write(photos or find_photos(root), edits, dry_run, ignore)
+
+
+def undo(root):
+    return undo_sidecars(root, Journal(root.parent), dry_run=False)
+
+
+def keywords(root):
+    return {
+        found.name: set(read_keywords(root / found.name, found.sidecar and root / found.sidecar))
+        for found in find_photos(root)
+    }
+
+
+@needs_exiftool
+def test_exiftool_reads_the_keywords_and_all_else_as_before(root):
+    (root / "a.xmp").write_bytes(packet(**OTHER_FIELDS, flat=["=1+1", "dog"], digikam=["At/sea"]))
+    (before,) = exiftool_fields(root / "a.xmp")
+    outcome = export(root, {"a.jpg": Edit((HERON, Keyword("<b>&")), (Keyword("DOG"),))})
+    assert outcome.changed == {"a.xmp": "+Birds|heron, +<b>&, -dog"}
+    assert exiftool_fields(root / "a.xmp")[0] == before | {
+        "Subject": ["=1+1", "sea", "heron", "<b>&"],
+        "HierarchicalSubject": ["At|sea", "=1+1", "Birds|heron", "<b>&"],
+        "TagsList": ["At/sea", "=1+1", "Birds/heron", "<b>&"],
+        "Unconfirmed": ["Birds|heron"],
+        "Written": ["At|sea", "=1+1", "Birds|heron", "<b>&"],
+    }
+    assert before["Note"] == "two\nlines & a\ttab" and len(before["History"]) == 2
+    assert b"<!-- a remark -->" in (root / "a.xmp").read_bytes()
+
+
+def test_a_new_sidecar_carries_the_embedded_keywords(root):
+    photo(root / "b.jpg", ["été".encode("latin-1")])
+    photo(root / "c.jpg", flat=["open 24/7"])
+    (root / "c.xmp").write_bytes(packet(attributes='xmp:Rating="2"'))
+    before = keywords(root)
+    outcome = export(root, dict.fromkeys(before, ADD))
+    assert list(outcome.changed) == ["a.jpg.xmp", "b.jpg.xmp", "c.xmp"]
+    assert keywords(root) == {name: had | {HERON} for name, had in before.items()}
+
+
+def test_removing_the_last_keyword_does_not_bring_back_the_embedded_ones(root):
+    export(root, {"a.jpg": Edit(remove=(Keyword("lake"),))})
+    assert keywords(root) == {"a.jpg": set()}
+
+
+def test_parents_and_names_are_never_removed_nor_learned(root):
+    photo(root / "a.jpg", flat=["Birds", "heron"], lightroom=["Birds|heron", "People|Ada"])
+    export(root, {"a.jpg": Edit(remove=(HERON, Keyword("Birds"), Keyword("Ada")))})
+    assert keywords(root)["a.jpg"] == {
+        Keyword("Birds", role=Role.MACHINE),
+        Keyword("Ada", ("People",), Role.PROTECTED),
+    }
+
+
+def test_exports_stack_and_are_undone_byte_for_byte(root):
+    photo(root / "x/b.jpg")
+    (root / "x/b.xmp").write_bytes(packet(flat=["pier"]).replace(b"\n", b"\r\n") + b"\0")
+    (root / "x/b.xmp").chmod(0o640)
+    photos, start = find_photos(root), contents(root)
+    edits = {"a.jpg": ADD, "x/b.jpg": ADD}
+    assert len(export(root, edits, photos, dry_run=True).changed) == 2 and contents(root) == start
+
+    export(root, edits, photos)
+    first = contents(root)
+    again = export(root, edits, photos)
+    assert not again.changed and not again.refused and contents(root) == first
+    assert (root / "x/b.xmp").stat().st_mode & 0o777 == 0o640
+
+    confirmed = HERON._replace(role=Role.OWN)
+    export(root, {"a.jpg": Edit((confirmed,)), "x/b.jpg": Edit(remove=(HERON,))}, photos)
+    assert keywords(root) == {"a.jpg": {Keyword("lake"), confirmed}, "x/b.jpg": {Keyword("pier")}}
+
+    undo(root)
+    assert contents(root) == first
+    undo(root)
+    assert contents(root) == start
+    with pytest.raises(RetagError, match="no export to undo"):
+        undo(root)
+    export(root, edits, photos)
+    assert contents(root) == first
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "reason"),
+    [
+        (packet(flat=["old"]), packet(flat=["edited"]), "changed since it was read"),
+        (None, packet(flat=["new"]), "changed since it was read"),
+        (b"<x:xmpmeta", b"<x:xmpmeta", "not well-formed"),
+    ],
+    ids=["edited", "appeared", "broken"],
+)
+@pytest.mark.parametrize("name", ["a.jpg.xmp", "a.xmp"])
+def test_a_changed_or_broken_sidecar_is_refused_and_the_rest_written(root, name, then, now, reason):
+    photo(root / "b.jpg")
+    if then:
+        (root / name).write_bytes(then)
+    photos = find_photos(root)
+    (root / name).write_bytes(now)
+    outcome = export(root, {"a.jpg": ADD, "b.jpg": ADD}, photos)
+    assert reason in outcome.refused[name] and list(outcome.changed) == ["b.jpg.xmp"]
+    assert (root / name).read_bytes() == now
+
+
+def test_one_sidecar_that_cannot_be_written_does_not_stop_the_rest(root):
+    longest = "0" * 251 + ".jpg"
+    photo(root / longest)
+    outcome = export(root, {longest: ADD, "a.jpg": ADD})
+    assert list(outcome.changed) == ["a.jpg.xmp"] and list(outcome.refused) == [f"{longest}.xmp"]
+    assert not undo(root).refused and not (root / "a.jpg.xmp").exists()
+
+
+def edit_as_lightroom_would(path, flat, hierarchical):
+    """It knows neither digiKam's field nor retag's, and leaves them as they are."""
+    lists = {xmp.SUBJECT: flat, xmp.LIGHTROOM: hierarchical}
+    path.write_bytes(with_lists(path.read_bytes(), lists, ""))
+
+
+def test_a_keyword_that_the_owner_deletes_stays_deleted(root):
+    export(root, {"a.jpg": ADD})
+    edit_as_lightroom_would(root / "a.jpg.xmp", [], [])
+    assert keywords(root) == {"a.jpg": set()}
+    assert not export(root, {"a.jpg": ADD}).changed
+
+    reed = Keyword("reed", role=Role.MACHINE)
+    for _ in range(2):
+        export(root, {"a.jpg": Edit((HERON, reed))})
+        assert keywords(root) == {"a.jpg": {reed}}
+    assert b"Birds/heron" not in (root / "a.jpg.xmp").read_bytes()
+
+    confirmed = HERON._replace(role=Role.OWN)
+    export(root, {"a.jpg": Edit((confirmed,))})
+    assert keywords(root) == {"a.jpg": {reed, confirmed}}
+
+
+def test_a_keyword_that_the_owner_moves_is_in_one_place(root):
+    export(root, {"a.jpg": ADD})
+    edit_as_lightroom_would(root / "a.jpg.xmp", ["lake", "heron"], ["Waders|heron"])
+    assert keywords(root) == {"a.jpg": {Keyword("lake"), Keyword("heron", ("Waders",))}}
+
+
+def test_exiv2_reads_a_sidecar_as_digikam_and_darktable_would(root):
+    exiv2 = pytest.importorskip("exiv2")
+    export(root, {"a.jpg": ADD})
+    sidecar = exiv2.ImageFactory.open(str(root / "a.jpg.xmp"))
+    sidecar.readMetadata()
+    fields = {item.key(): item.toString() for item in sidecar.xmpData()}
+    assert fields["Xmp.dc.subject"] == "lake, heron"
+    assert fields["Xmp.digiKam.TagsList"] == "lake, Birds/heron"
+    sidecar.writeMetadata()
+    assert keywords(root) == {"a.jpg": {Keyword("lake"), HERON}}
+
+
+def test_undo_leaves_a_sidecar_that_was_edited_since(root):
+    export(root, {"a.jpg": ADD})
+    (root / "a.jpg.xmp").write_bytes(packet(flat=["mine"]))
+    assert list(undo(root).refused) == ["a.jpg.xmp"]
+    assert keywords(root) == {"a.jpg": {Keyword("mine")}}
+
+
+def test_a_short_name_is_shared_by_twins_only(root):
+    photo(root / "a.png", flat=["other"])
+    photo(root / "b.jpg", flat=["jpeg"])
+    photo(root / "b.nef", flat=["raw"])
+    outcome = export(root, dict.fromkeys(["a.jpg", "b.jpg", "b.nef"], ADD), naming="short")
+    assert list(outcome.changed) == ["a.jpg.xmp", "b.xmp"]
+    assert keywords(root)["a.png"] == {Keyword("other")}
+    assert keywords(root)["b.nef"] == {Keyword("jpeg"), Keyword("raw"), HERON}
+
+
+def test_another_folder_gets_whole_copies(root):
+    photo(root / "x/b.jpg")
+    (root / "x/b.xmp").write_bytes(packet(attributes='xmp:Rating="4"', flat=["pier"]))
+    start, out = contents(root), root.parent / "out"
+    assert list(export(root, {"x/b.jpg": ADD}, folder=out).changed) == ["x/b.jpg.xmp"]
+    assert b'Rating="4"' in (out / "x/b.jpg.xmp").read_bytes()
+    assert read_keywords(root / "x/b.jpg", out / "x/b.jpg.xmp") == [Keyword("pier"), HERON]
+    assert not export(root, {"x/b.jpg": ADD}, folder=out).changed
+    undo(root)
+    assert contents(root) == start and not list(out.iterdir())
+
+
+@needs_exiftool
+def test_exiftool_applies_the_arguments(root):
+    photo(root / "-b é.jpg", [b"dog", "été".encode("latin-1")])
+    photo(root / "c.jpg", [b"dog"])
+    photo(root / "d.jpg")
+    odd = [Keyword(text) for text in ("=1+1", "<b>", "-all=", "$x @y", "#1", "a, b", "桜")]
+    drop = (Keyword("dog"),)
+    edits = {
+        "a.jpg": Edit((HERON, *odd)),
+        "-b é.jpg": Edit((HERON,), drop),
+        "c.jpg": Edit(remove=drop),
+        "d.jpg": Edit((Keyword("two\nlines"),)),
+    }
+    start, path = contents(root), root.parent / "retag.args"
+    outcome = write_arguments(path, root, edits, False, ignore)
+    assert contents(root) == start and list(outcome.refused) == ["d.jpg"]
+    for _ in range(2):
+        command = ["exiftool", "-config", config_path(path), "-@", path]
+        assert subprocess.run(command, cwd=root, capture_output=True, check=True).stderr == b""
+    assert keywords(root) == {
+        "a.jpg": {Keyword("lake"), HERON, *odd},
+        "-b é.jpg": {Keyword("été"), HERON},
+        "c.jpg": set(),
+        "d.jpg": set(),
+    }
+    assert len(exiftool_fields(root / "a.jpg")[0]["Subject"]) == 2 + len(odd)
+    assert not write_arguments(path, root, edits, False, ignore).changed
+
+
+WORD = st.text('abAB<&"/ é\n', min_size=1, max_size=3).map(tidy).filter(bool)
+KEYWORD = st.builds(
+    Keyword, WORD, st.sampled_from([(), ("Top",), ("Top", "Mid")]), st.just(Role.OWN)
+)
+KEYWORDS = st.lists(KEYWORD, max_size=6, unique_by=lambda keyword: fold(keyword.text))
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(KEYWORDS, st.integers(0, 6), st.integers(0, 6))
+def test_a_document_holds_what_was_added_less_what_was_removed(pool, owned, removed):
+    def apply(document, edit):
+        lists, _ = edit_lists(xmp.keyword_lists(xmp.parse(document, "")), edit)
+        return with_lists(document, lists, "")
+
+    own, new = pool[:owned], [keyword._replace(role=Role.MACHINE) for keyword in pool[owned:]]
+    edit = Edit(tuple(new), tuple(own[:removed]))
+    result = apply(apply(BLANK, Edit(tuple(own))), edit)
+    assert set(interpret(xmp.keyword_lists(xmp.parse(result, "")))) == {*own[removed:], *new}
+    assert apply(result, edit) == result

@@ -1,0 +1,107 @@
+import io
+
+import pytest
+from PIL import Image
+
+from retag import api
+from retag.pipeline.work import Work
+from retag.review.reviewer import Reviewer
+from retag.review.server import create_app
+from tests.helpers import made, read_table
+
+TAG = "=1+1"
+
+
+@pytest.fixture
+def reviewer(library):
+    reviewer = Reviewer(Work.reading(library[1]))
+    yield reviewer
+    reviewer.close()
+
+
+@pytest.fixture
+def page(reviewer):
+    return create_app(reviewer).test_client()
+
+
+def suggested(page):
+    return page.get("/api/suggestions", query_string={"tag": TAG}).json
+
+
+def answer(page, *verdicts, **more):
+    return page.post("/api/verdicts", json={"tag": TAG, "verdicts": verdicts}, **more)
+
+
+def rows_of(work):
+    return {row["photo"]: row for row in read_table(work) if row["tag"] == TAG}
+
+
+def test_the_page_lists_the_tables_additions_surest_first_and_says_why(page, library):
+    listed = [item for item in suggested(page) if item["action"] == "add"]
+    rows = rows_of(library[1])
+    assert {item["photo"] for item in listed} == {p for p in rows if rows[p]["action"] == "add"}
+    sure = [item["confidence"] for item in listed]
+    assert sure == sorted(sure, reverse=True)
+    alike = page.get("/api/why", query_string={"tag": TAG, "photo": listed[0]["photo"]}).json
+    assert [rows[photo]["action"] for photo in alike["alike"]] == ["keep"] * 6
+
+
+def test_a_verdict_overrides_survives_renaming_and_is_learned_from(retag, page, reviewer, library):
+    (pictures, work), (yes, no) = library, (item["photo"] for item in suggested(page)[:2])
+    answer(page, [yes, True], [no, False])
+    reviewer.close()
+    assert (rows_of(work)[yes]["action"], rows_of(work)[yes]["reviewed"]) == ("add", "yes")
+    assert no not in rows_of(work)
+
+    (pictures / "moved").mkdir()
+    (pictures / yes).rename(pictures / "moved/yes.jpg")
+    (pictures / no).rename(pictures / "moved/no.jpg")
+    assert "scores" in made(retag("run", "--work", work))
+    assert rows_of(work)["moved/yes.jpg"]["reviewed"] == "yes"
+    assert "moved/no.jpg" not in rows_of(work)
+    assert TAG in api.inspect(work, photo="moved/yes.jpg")["given"]
+
+
+def test_undo_drops_one_step_even_after_a_restart(page, library):
+    photos = [item["photo"] for item in suggested(page)[:3]]
+    answer(page, [photos[0], True])
+    answer(page, [photos[1], False], [photos[2], False])
+    again = Reviewer(Work.reading(library[1]))
+    assert sorted(again.undo()["photos"]) == sorted(photos[1:])
+    assert [item["present"] for item in again.suggestions(TAG)[:3]] == [True, None, None]
+    again.close()
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [{"Origin": "http://other.test"}, {"Sec-Fetch-Site": "cross-site"}, {"Host": "other.test"}],
+)
+def test_other_sites_can_neither_read_nor_write(page, headers):
+    photo = suggested(page)[0]["photo"]
+    replies = [answer(page, [photo, True], headers=headers)]
+    replies += [
+        page.get(p, headers=headers) for p in ("/api/tags", f"/picture/small?photo={photo}")
+    ]
+    assert {reply.status_code for reply in replies} <= {400, 403}
+    assert suggested(page)[0]["present"] is None
+
+
+def test_only_the_collections_photos_are_served(page, library):
+    outside = library[0].parent / "outside.jpg"
+    Image.new("RGB", (8, 8)).save(outside)
+    for name in ("../outside.jpg", outside, "../work/tags.csv"):
+        assert page.get("/picture/small", query_string={"photo": name}).status_code == 404
+    assert Image.open(io.BytesIO(page.get("/picture/small?photo=scene001.jpg").data)).width == 192
+
+
+@pytest.mark.parametrize("verdict", [["scene001.jpg", "yes"], ["none.jpg", True], 3])
+def test_a_bad_answer_saves_nothing(page, verdict):
+    assert answer(page, [suggested(page)[0]["photo"], True], verdict).status_code in (400, 404)
+    assert suggested(page)[0]["present"] is None
+
+
+def test_the_report_shows_tags_as_text(retag, library):
+    retag("report", "--work", library[1])
+    text = (library[1] / "report.html").read_text()
+    assert "&lt;b&gt;stars" in text
+    assert "<b>stars" not in text
