@@ -1,7 +1,7 @@
 """The SQLite files of a work folder."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -9,17 +9,32 @@ from retag.errors import RetagError
 
 
 @contextmanager
-def open_database(path: Path, schema: str, version: int) -> Iterator[sqlite3.Connection]:
-    """Open the file, or make it by `schema`. What the block changes is saved if it succeeds."""
+def open_database(
+    path: Path, schema: str, version: int, upgrades: Sequence[str] = ()
+) -> Iterator[sqlite3.Connection]:
+    """Open the file, or make it. What the block changes is saved if it succeeds.
+
+    `schema` makes format 1, and each script of `upgrades` makes the next, up to `version`.
+    """
     try:
         with closing(sqlite3.connect(path)) as database, database:
-            (found,) = database.execute("PRAGMA user_version").fetchone()
-            if found > version:
+            if (found := _format(database)) > version:
                 raise RetagError(f"{path} was written by a newer retag: upgrade to read it")
-            if found == 0:
-                database.executescript(
-                    f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {version}; COMMIT"
-                )
+            if found < version:
+                _upgrade(database, [schema, *upgrades], version)
             yield database
     except sqlite3.Error as error:
         raise RetagError(f"cannot use {path}: {error}") from None
+
+
+def _format(database: sqlite3.Connection) -> int:
+    return database.execute("PRAGMA user_version").fetchone()[0]
+
+
+def _upgrade(database: sqlite3.Connection, scripts: Sequence[str], version: int) -> None:
+    """All or nothing. The format is read again under the lock: another program may be first."""
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        for statement in ";".join(scripts[_format(database) :]).split(";"):
+            database.execute(statement)
+        database.execute(f"PRAGMA user_version = {version}")

@@ -1,21 +1,22 @@
 """What a person said in review. Unlike the artifacts, this cannot be computed again.
 
-The file is a log of steps, each one click or key. The latest word on a photo and tag stands, and
-undoing drops the last step.
+The file is a log of steps, each one click or key, and nothing is ever deleted from it. The latest
+word on a photo and tag stands. A step that is undone is only marked so, and can be brought back.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path, PurePosixPath
 from sqlite3 import Connection
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from retag.keywords.keyword import fold
 from retag.store.database import open_database
 
 FILE = "verdicts.sqlite"
-FORMAT = 1
+FORMAT = 2
 _SCHEMA = """
     CREATE TABLE IF NOT EXISTS verdicts (
         step INTEGER NOT NULL, photo TEXT NOT NULL, digest TEXT NOT NULL, tag TEXT NOT NULL,
@@ -23,6 +24,15 @@ _SCHEMA = """
     );
     CREATE INDEX IF NOT EXISTS by_step ON verdicts (step);
 """
+_TO_FORMAT_2 = """
+    ALTER TABLE verdicts ADD COLUMN manner TEXT NOT NULL DEFAULT 'seen';
+    ALTER TABLE verdicts ADD COLUMN undone INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE verdicts ADD COLUMN former_names TEXT NOT NULL DEFAULT '[]';
+"""
+
+Manner = Literal["seen", "check", "bulk"]
+"""How an answer was given: to a photo on screen, to one drawn at random to check a tag, or to many
+at once, unseen. The last kind decides tags, but is no evidence."""
 
 
 class Verdict(NamedTuple):
@@ -34,18 +44,51 @@ class Verdict(NamedTuple):
     """Whether the photo shows the tag. Recording None withdraws the earlier verdict."""
 
 
-def read_verdicts(work_root: Path) -> list[Verdict]:
-    """The verdicts that stand, by photo and tag. None of them is a withdrawal."""
+class Entry(NamedTuple):
+    """One line of the log."""
+
+    step: int
+    verdict: Verdict
+    manner: Manner
+    undone: bool
+
+
+def read_verdicts(work_root: Path, teaching: bool = False) -> list[Verdict]:
+    """The verdicts that stand, by photo and tag. None of them is a withdrawal.
+
+    With `teaching`, only those that a method may learn from: none that was given in bulk.
+    """
+    entries = standing(read_log(work_root))
+    return sorted(e.verdict for e in entries if not (teaching and e.manner == "bulk"))
+
+
+def read_log(work_root: Path, after_step: int = 0) -> list[Entry]:
+    """All that was ever said, the oldest first."""
     if not (work_root / FILE).exists():
         return []
     with _open(work_root) as database:
-        log = database.execute("SELECT photo, digest, tag, present FROM verdicts ORDER BY rowid")
-        latest = {(row[0], fold(row[2])): row for row in log}
+        rows = database.execute(
+            "SELECT step, photo, digest, tag, present, manner, undone FROM verdicts "
+            "WHERE step > ? ORDER BY step, rowid",
+            (after_step,),
+        ).fetchall()
     return [
-        Verdict(photo, digest, tag, bool(present))
-        for photo, digest, tag, present in sorted(latest.values())
-        if present is not None
+        Entry(step, Verdict(photo, digest, tag, yes if yes is None else bool(yes)), how, bool(off))
+        for step, photo, digest, tag, yes, how, off in rows
     ]
+
+
+def standing(log: Iterable[Entry]) -> list[Entry]:
+    latest = {(e.verdict.photo, fold(e.verdict.tag)): e for e in log if not e.undone}
+    return [entry for entry in latest.values() if entry.verdict.present is not None]
+
+
+def read_undone(work_root: Path) -> set[int]:
+    """The steps that are undone."""
+    if not (work_root / FILE).exists():
+        return set()
+    with _open(work_root) as database:
+        return {step for (step,) in database.execute("SELECT step FROM verdicts WHERE undone")}
 
 
 def answered_since(work_root: Path, file: Path) -> bool:
@@ -54,49 +97,74 @@ def answered_since(work_root: Path, file: Path) -> bool:
     return log.exists() and (not file.exists() or file.stat().st_mtime <= log.stat().st_mtime)
 
 
-def record_verdicts(work_root: Path, verdicts: Iterable[Verdict]) -> None:
-    """Save verdicts as one step. They are on the disk when this returns."""
+def record_verdicts(work_root: Path, verdicts: Iterable[Verdict], manner: Manner = "seen") -> int:
+    """Save verdicts as one step, and return its number. They are on the disk by then."""
+    return record_step(work_root, ((verdict, manner) for verdict in verdicts))
+
+
+def record_step(work_root: Path, answers: Iterable[tuple[Verdict, Manner]]) -> int:
     with _open(work_root) as database:
         database.execute("BEGIN IMMEDIATE")
         (step,) = database.execute("SELECT coalesce(max(step), 0) + 1 FROM verdicts").fetchone()
-        rows = ((step, *verdict) for verdict in verdicts)
-        database.executemany("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?)", rows)
+        database.executemany(
+            "INSERT INTO verdicts (step, photo, digest, tag, present, manner) "
+            "VALUES (?, ?, ?, ?, ?, ?)",
+            ((step, *verdict, manner) for verdict, manner in answers),
+        )
+    return step
 
 
-def undo_verdicts(work_root: Path) -> list[tuple[str, str]]:
-    """Drop the last step, and return the photo and tag of each verdict in it."""
-    last = "FROM verdicts WHERE step = (SELECT max(step) FROM verdicts)"
+def undo_verdicts(
+    work_root: Path, step: int | None = None, undone: bool = True
+) -> list[tuple[str, str]]:
+    """Undo a step, by default the last that stands, or bring it back if `undone` is False.
+
+    Returns the photo and tag of each verdict in it.
+    """
+    chosen = "WHERE step = coalesce(?, (SELECT max(step) FROM verdicts WHERE NOT undone))"
     with _open(work_root) as database:
         database.execute("BEGIN IMMEDIATE")
-        undone = database.execute(f"SELECT photo, tag {last} ORDER BY rowid").fetchall()
-        database.execute(f"DELETE {last}")
-    return undone
+        query = f"SELECT photo, tag FROM verdicts {chosen} ORDER BY rowid"
+        concerned = database.execute(query, (step,)).fetchall()
+        database.execute(f"UPDATE verdicts SET undone = ? {chosen}", (undone, step))
+    return concerned
 
 
-def follow_renames(work_root: Path, digests: Mapping[str, str]) -> None:
+def follow_renames(
+    work_root: Path, digests: Mapping[str, str], before: Mapping[str, str] | None = None
+) -> None:
     """Bring the verdicts up to date with the photos, given as the digest of each name.
 
-    A verdict follows its photo's content to a new name. If that content is nowhere, it stays with
-    the name: the photo was edited, or may come back.
+    A verdict follows its photo's content to a new name, but not to a copy that was there `before`:
+    that is a backup, and the photo is away. Where the content is nowhere else, the verdict stays
+    with the name: the photo was edited, or may come back. A copy that is first seen while the photo
+    is away looks like a renaming, so a verdict returns to a former name when its photo does.
     """
     if not (work_root / FILE).exists():
         return
-    names = defaultdict(list)
+    arrived = defaultdict(list)
     for name, digest in digests.items():
-        names[digest].append(name)
+        if digest and (before or {}).get(name) != digest:
+            arrived[digest].append(name)
     with _open(work_root) as database:
+        database.execute("BEGIN IMMEDIATE")
         changes = []
-        for row, photo, digest in database.execute("SELECT rowid, photo, digest FROM verdicts"):
-            if (now := digests.get(photo)) == digest:
-                continue
-            if digest and digest in names:
-                changes.append((_likeliest(names[digest], photo), digest, row))
-            elif now:
-                changes.append((photo, now, row))
-        database.executemany("UPDATE verdicts SET photo = ?, digest = ? WHERE rowid = ?", changes)
+        query = "SELECT rowid, photo, digest, former_names FROM verdicts"
+        for row, photo, digest, listed in database.execute(query):
+            former, now = json.loads(listed), digests.get(photo)
+            if back := [at for at, name in enumerate(former) if digests.get(name) == digest]:
+                changes.append((former[back[0]], digest, json.dumps(former[: back[0]]), row))
+            elif now != digest and digest in arrived:
+                moved_to = likeliest_copy(arrived[digest], photo)
+                changes.append((moved_to, digest, json.dumps([*former, photo]), row))
+            elif now and now != digest:
+                changes.append((photo, now, listed, row))
+        database.executemany(
+            "UPDATE verdicts SET photo = ?, digest = ?, former_names = ? WHERE rowid = ?", changes
+        )
 
 
-def _likeliest(copies: list[str], old: str) -> str:
+def likeliest_copy(copies: list[str], old: str) -> str:
     """Of identical files, the one that kept the old file name, else the old folder."""
     was = PurePosixPath(old)
     paths = map(PurePosixPath, copies)
@@ -104,4 +172,4 @@ def _likeliest(copies: list[str], old: str) -> str:
 
 
 def _open(work_root: Path) -> AbstractContextManager[Connection]:
-    return open_database(work_root / FILE, _SCHEMA, FORMAT)
+    return open_database(work_root / FILE, _SCHEMA, FORMAT, [_TO_FORMAT_2])

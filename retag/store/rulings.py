@@ -1,0 +1,114 @@
+"""What the owner has said of whole tags. Like the verdicts, this cannot be computed again."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from retag.errors import UsageError
+from retag.keywords.keyword import fold, tidy
+from retag.store.database import open_database
+
+FILE = "rulings.sqlite"
+FORMAT = 1
+KINDS = ("subject", "place", "event", "person", "equipment", "date", "group", "award", "other")
+RULES = ("never", "kind", "same", "apart")
+_SCHEMA = """
+    CREATE TABLE rulings (
+        tag TEXT NOT NULL, rule TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (tag, rule, value)
+    )
+"""
+
+
+class Ruling(NamedTuple):
+    tag: str
+    rule: str
+    """One of `RULES`."""
+    value: str = ""
+    """For `kind`, one of `KINDS`; for `same`, the other tag."""
+
+
+@dataclass(frozen=True)
+class Rulings:
+    """Every tag is named in its folded form."""
+
+    never: frozenset[str] = frozenset()
+    """Never to be suggested."""
+    kinds: dict[str, str] = field(default_factory=dict)
+    same: list[tuple[str, str]] = field(default_factory=list)
+    """Pairs that mean the same."""
+    apart: frozenset[str] = frozenset()
+    """Taken out of their group of synonyms."""
+
+
+def read_rulings(work_root: Path) -> Rulings:
+    listed = list_rulings(work_root)
+    return Rulings(
+        frozenset(tag for tag, rule, _ in listed if rule == "never"),
+        {tag: kind for tag, rule, kind in listed if rule == "kind"},
+        [(tag, other) for tag, rule, other in listed if rule == "same"],
+        frozenset(tag for tag, rule, _ in listed if rule == "apart"),
+    )
+
+
+def list_rulings(work_root: Path) -> list[Ruling]:
+    """The rulings that stand, sorted."""
+    if not (work_root / FILE).exists():
+        return []
+    with _open(work_root) as database:
+        return sorted(map(Ruling._make, database.execute("SELECT tag, rule, value FROM rulings")))
+
+
+def set_ruling(work_root: Path, ruling: Ruling, stands: bool = True) -> None:
+    """Make a ruling, or take it back. A kind is taken back whatever `value` names."""
+    if stands:
+        set_rulings(work_root, [ruling])
+        return
+    tag, rule, value = _folded(ruling)
+    with _open(work_root) as database:
+        database.execute(
+            "DELETE FROM rulings WHERE tag = ? AND rule = ? AND (value = ? OR rule != 'same')",
+            (tag, rule, value),
+        )
+
+
+def set_rulings(work_root: Path, rulings: Iterable[Ruling]) -> None:
+    """Make all of them or none. Each replaces the earlier ones that it contradicts."""
+    with _open(work_root) as database:
+        for tag, rule, value in map(checked, rulings):
+            contradicted = {
+                "never": "0",
+                "kind": "rule = 'kind' AND tag = :tag",
+                "same": "rule = 'apart' AND tag IN (:tag, :value)",
+                "apart": "rule = 'same' AND :tag IN (tag, value)",
+            }[rule]
+            names = {"tag": tag, "rule": rule, "value": value}
+            database.execute(f"DELETE FROM rulings WHERE {contradicted}", names)
+            database.execute("INSERT OR IGNORE INTO rulings VALUES (:tag, :rule, :value)", names)
+
+
+def checked(ruling: Ruling) -> Ruling:
+    """The ruling as it is stored. Raises UsageError if it makes no sense."""
+    tag, rule, value = ruling = _folded(ruling)
+    if rule not in RULES:
+        raise UsageError(f"a ruling is one of {', '.join(RULES)}, not {rule}")
+    if rule == "kind" and value not in KINDS:
+        raise UsageError(f"a tag's kind is one of {', '.join(KINDS)}, not {value}")
+    if rule == "same" and tag in ("", value):
+        raise UsageError("two different tags are needed, to mean the same")
+    if not tag:
+        raise UsageError("a ruling needs a tag")
+    return ruling if rule in ("kind", "same") else Ruling(tag, rule)
+
+
+def _folded(ruling: Ruling) -> Ruling:
+    tag, rule, value = (fold(tidy(text)) for text in ruling)
+    if rule == "same":
+        tag, value = sorted((tag, value))
+    return Ruling(tag, rule, value)
+
+
+def _open(work_root: Path) -> AbstractContextManager[Connection]:
+    return open_database(work_root / FILE, _SCHEMA, FORMAT)
