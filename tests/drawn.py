@@ -9,7 +9,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from tests.helpers import SAMPLE
 
@@ -37,15 +37,28 @@ def packet(other="", attributes="", **fields):
 </rdf:RDF></x:xmpmeta>""".encode()
 
 
-def photo(path, iptc=(), **fields):
-    """A JPEG with the given XMP fields, and with IPTC keywords given as bytes."""
+def exif(time=None, position=None, **texts):
+    """EXIF as a camera writes it: a `datetime`, degrees north and east, and such as Model="X"."""
+    made = Image.Exif()
+    made.update({ExifTags.Base[name]: text for name, text in texts.items()})
+    if time:
+        made[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: f"{time:%Y:%m:%d %H:%M:%S}"}
+    if position:
+        north, east = ((abs(a) // 1, abs(a) * 60 % 60 // 1, abs(a) * 3600 % 60) for a in position)
+        sides = "NS"[position[0] < 0], "EW"[position[1] < 0]
+        made[ExifTags.IFD.GPSInfo] = {1: sides[0], 2: north, 3: sides[1], 4: east}
+    return made.tobytes()
+
+
+def photo(path, iptc=(), exif=b"", **fields):
+    """A JPEG with the given XMP fields and EXIF, and with IPTC keywords given as bytes."""
     path.parent.mkdir(parents=True, exist_ok=True)
     records = b"".join(b"\x1c\x02\x19" + struct.pack(">H", len(word)) + word for word in iptc)
     block = b"Photoshop 3.0\08BIM\x04\x04\0\0" + struct.pack(">I", len(records)) + records
     block += b"\0" * (len(records) % 2)
     segment = b"\xff\xed" + struct.pack(">H", len(block) + 2) + block if iptc else b""
     embedded = packet(**fields) if fields else b""
-    Image.new("RGB", (32, 24), "teal").save(path, "JPEG", xmp=embedded, extra=segment)
+    Image.new("RGB", (32, 24), "teal").save(path, "JPEG", xmp=embedded, exif=exif, extra=segment)
     return path
 
 

@@ -47,13 +47,16 @@ def read_sidecar(path: Path) -> bytes:
         raise UnreadablePhoto(f"{path.name}: {error.strerror}") from None
 
 
+def trimmed(packet: bytes) -> bytes:
+    """Without its padding. In UTF-16, NULs are part of the text."""
+    return packet if b"\0" in packet[:4] else packet.strip(b"\0 \t\r\n")
+
+
 def parse(packet: bytes, origin: str) -> Any:
     """The document's `rdf:RDF` element. `origin` names the document in errors."""
-    if b"\0" not in packet[:4]:  # not UTF-16, so NULs at the end are padding
-        packet = packet.strip(b"\0 \t\r\n")
     parser = etree().XMLParser(resolve_entities=False, huge_tree=True)
     try:
-        root = etree().fromstring(packet, parser)
+        root = etree().fromstring(trimmed(packet), parser)
     except etree().XMLSyntaxError as error:
         raise UnreadablePhoto(f"{origin} is not well-formed XML (line {error.lineno})") from None
     rdf = next(root.iter(f"{{{RDF}}}RDF"), None)

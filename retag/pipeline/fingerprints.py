@@ -15,7 +15,10 @@ from retag.store.verdicts import read_verdicts
 
 LISTED = {"photos", "sidecars", "pixels"}
 """These need a look at every file of the source."""
+READER = "2"
+"""Rises when the same files give other keywords or facts, so that they are read again."""
 CHANGES = {
+    "reader": "this release reads more from the photos",
     "photos": "photos were added, changed or removed",
     "pixels": "photos were added, changed or removed",
     "sidecars": "the photos' tags changed",
@@ -45,6 +48,8 @@ def _fingerprint(work: Work, name: str) -> str | None:
     if name == "version":
         version = METHODS[work.settings.method].version
         return str(version) if version > 1 else None
+    if name == "reader":
+        return READER
     if name in LISTED:
         return digest(_listed(work, name))
     if (setting := getattr(work.settings, name)) is None:

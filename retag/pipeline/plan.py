@@ -76,7 +76,9 @@ def _decisions(settings: Settings) -> tuple[Names, Names]:
 
 
 STAGES = {
-    "collection": Stage("extract", "scan", lambda _: ((), ()), ("photos", "sidecars", "tags")),
+    "collection": Stage(
+        "extract", "scan", lambda _: ((), ()), ("photos", "sidecars", "tags", "reader")
+    ),
     "features": Stage("extract", "extract", _features, ("pixels", "features")),
     "labels": Stage("extract", "labels", _labels, ("vocabulary", "allow", "deny", "verdicts")),
     "words": Stage("codebook", "codebook", lambda _: (("features",), ("words", "seed"))),

@@ -63,8 +63,7 @@ def _read_new_photos(trained: Work, work: Work) -> None:
         runner.refresh(work, "collection")
     except MissingExtra as missing:
         log.warning("%s. Going on as if they had none.", missing)
-        untagged = [None] * len(work.listing.photos)
-        scan.store_keywords(work, _record(trained, work, "collection"), untagged)
+        scan.store_untagged(work, _record(trained, work, "collection"))
     runner.refresh(work, "features")
     with trained.open(Labels) as learned:
         vocabulary, hints = learned.vocabulary(), learned.hints().names

@@ -1,4 +1,4 @@
-"""collection.h5: every photo's keywords. Only files that changed are read again."""
+"""collection.h5: every photo's keywords and facts. Only files that changed are read again."""
 
 import logging
 from collections.abc import Sequence
@@ -8,8 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from retag.errors import UnreadablePhoto, require, some_of
+from retag.keywords.facts import Facts, read_facts
 from retag.keywords.keyword import Keyword, distinct
 from retag.keywords.reading import read_keywords
+from retag.pipeline.fingerprints import READER
 from retag.pipeline.pool import run_guarded
 from retag.pipeline.work import Work
 from retag.sources import mirflickr, nuswide
@@ -23,22 +25,30 @@ from retag.system.progress import progress
 log = logging.getLogger(__name__)
 
 PHOTOS_A_TASK = 64
+UNREAD = Scanned([], "", "", "")
+"""With no stamp, the photo is tried again."""
 
 
 def run(work: Work, record: Record) -> None:
-    store_keywords(work, record, _keywords(work))
+    given = _given_keywords(work)
+    photos = _read_files(work, with_keywords=given is None)
+    if given is not None:
+        pairs = zip(photos.items(), given, strict=True)
+        photos = {name: read._replace(keywords=own) for (name, read), own in pairs}
+    _store(work, record, photos)
 
 
-def store_keywords(work: Work, record: Record, keywords: Sequence[list[Keyword] | None]) -> None:
-    """None stands for keywords that could not be read. With no stamp, they are tried again."""
-    photos = {
-        photo.name: Scanned([], "", "", "") if own is None else Scanned(own, *_stamps(photo))
-        for photo, own in zip(work.listing.photos, keywords, strict=True)
-    }
-    write_collection(work.target(record), photos, digest([list(photos), keywords]))
+def store_untagged(work: Work, record: Record) -> None:
+    _store(work, record, _read_files(work, with_keywords=False))
 
 
-def _keywords(work: Work) -> Sequence[list[Keyword] | None]:
+def _store(work: Work, record: Record, photos: dict[str, Scanned]) -> None:
+    content: list[object] = [list(photos), [read.keywords for read in photos.values()]]
+    content += [(name, read.facts) for name, read in photos.items() if read.facts != Facts()]
+    write_collection(work.target(record), photos, digest(content))
+
+
+def _given_keywords(work: Work) -> Sequence[list[Keyword]] | None:
     root, photos = work.listing.root, work.listing.photos
     if table := work.settings.tags:
         names = [photo.name for photo in photos]
@@ -52,45 +62,48 @@ def _keywords(work: Work) -> Sequence[list[Keyword] | None]:
     if work.listing.layout == "nuswide":
         tags = nuswide.read_nuswide(root, None, 0)
         return [distinct(map(Keyword, tags.get(photo.name, []))) for photo in photos]
-    return _own_keywords(work)
+    return None
 
 
-def _own_keywords(work: Work) -> list[list[Keyword] | None]:
-    photos, before = work.listing.photos, _scanned_before(work)
-    known: dict[str, list[Keyword] | None] = {
-        photo.name: before[photo.name].keywords if photo.stamp else []
-        for photo in photos
-        if not photo.stamp or (photo.name in before and before[photo.name][1:] == _stamps(photo))
-    }
+def _read_files(work: Work, with_keywords: bool) -> dict[str, Scanned]:
+    photos, before = work.listing.photos, _scanned_before(work, with_keywords)
+    known = {photo.name: Scanned([], *_stamps(photo)) for photo in photos if not photo.stamp}
+    for photo in photos:
+        if photo.stamp and before.get(photo.name, UNREAD)[1:4] == _stamps(photo):
+            known[photo.name] = before[photo.name]
     if changed := [photo for photo in photos if photo.name not in known]:
-        require("exiv2", "photos", "Without --tags, reading the photos' own keywords")
+        if with_keywords:
+            require("exiv2", "photos", "Without --tags, reading the photos' own keywords")
         batches = (changed[block] for block in blocks(len(changed), PHOTOS_A_TASK))
-        read = partial(_read, work.listing.root)
+        read = partial(_read, work.listing.root, with_keywords)
         with progress("keywords", len(changed), "photo") as bar:
             for batch, results in run_guarded(replace(work, scheduler=None), read, batches):
                 for photo, own in zip(batch, results or ["it crashed the reader"], strict=True):
                     if isinstance(own, str):
                         log.warning("Read no keywords from %s: %s", photo.name, own)
-                    known[photo.name] = None if isinstance(own, str) else own
+                    known[photo.name] = UNREAD if isinstance(own, str) else own
                 bar.update(len(batch))
-    return [known[photo.name] for photo in photos]
+    return {photo.name: known[photo.name] for photo in photos}
 
 
-def _read(root: Path, photos: Sequence[FoundPhoto]) -> list[list[Keyword] | str]:
-    results: list[list[Keyword] | str] = []
+def _read(root: Path, with_keywords: bool, photos: Sequence[FoundPhoto]) -> list[Scanned | str]:
+    results: list[Scanned | str] = []
     for photo in photos:
+        path, sidecar = root / photo.name, root / photo.sidecar if photo.sidecar else None
         try:
-            sidecar = root / photo.sidecar if photo.sidecar else None
-            results.append(read_keywords(root / photo.name, sidecar))
+            keywords = read_keywords(path, sidecar) if with_keywords else []
+            facts = read_facts(path, [sidecar] if sidecar else [])
+            results.append(Scanned(keywords, *_stamps(photo), facts))
         except UnreadablePhoto as error:
             results.append(str(error))
     return results
 
 
-def _scanned_before(work: Work) -> dict[str, Scanned]:
+def _scanned_before(work: Work, with_keywords: bool) -> dict[str, Scanned]:
     if work.path("collection").exists():
         with suppress(DamagedArtifact), work.open(Collection) as collection:
-            if "tags" not in collection.record.outside:
+            outside = collection.record.outside
+            if outside.get("reader") == READER and not (with_keywords and "tags" in outside):
                 return collection.photos()
     return {}
 

@@ -1,0 +1,173 @@
+"""The metadata inside a photo's file, as it is stored there."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from retag.errors import RetagError, UnreadablePhoto, require
+from retag.photos.suffixes import HEIF_SUFFIXES, RAW_SUFFIXES
+
+_PILLOW_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF")
+_EXIF_TEXTS = ("DateTimeOriginal", "DateTimeDigitized", "Make", "Model", "LensMake", "LensModel")
+_EXIF_ANGLES = ("GPSLatitude", "GPSLongitude")
+_EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
+_GIF_XMP = re.compile(rb"\x0bXMP DataXMP(.*?)\x01\xff\xfe\xfd", re.DOTALL)
+
+
+class Embedded(NamedTuple):
+    packets: list[bytes]
+    """Its XMP documents: one, or two in a JPEG that has more than 64 KB of it."""
+    iptc: list[str]
+    """The IPTC keywords."""
+    windows: list[str]
+    """The keywords in EXIF's XPKeywords, where Windows Explorer puts them."""
+
+
+class Header(NamedTuple):
+    packets: list[bytes]
+    exif: dict[str, str]
+    """What EXIF says of the time, the position and the camera, spelled as XMP would."""
+
+
+def read_embedded(photo: Path) -> Embedded:
+    """All the fields that may hold keywords."""
+    exiv2 = _exiv2()
+    with _failing_as_unreadable():
+        with photo.open("rb") as file:
+            start = file.read(4)
+        if start == b"GIF8":  # exiv2 and Pillow read no XMP from these
+            return Embedded(_GIF_XMP.findall(photo.read_bytes())[:1], [], [])
+        if start in (b"II+\0", b"MM\0+"):
+            return _read_big_tiff(photo)
+        image = exiv2.ImageFactory.open(str(photo.absolute()))
+        image.readMetadata()
+        iptc, exif = image.iptcData(), image.exifData()
+        words = [_bytes(i.toString()) for i in iptc if i.key() == "Iptc.Application2.Keywords"]
+        windows = exif.findKey(exiv2.ExifKey("Exif.Image.XPKeywords"))
+        return Embedded(
+            _exiv2_packets(photo, image),
+            _iptc_texts(words, iptc.detectCharset() == "UTF-8"),
+            [] if windows == exif.end() else _windows_texts(map(int, windows.toString().split())),
+        )
+
+
+def read_header(photo: Path) -> Header:
+    """Decodes no pixel, and needs the photos extra only for RAW and HEIC."""
+    with _failing_as_unreadable():
+        if photo.suffix.lower() in RAW_SUFFIXES:
+            image = _exiv2().ImageFactory.open(str(photo.absolute()))
+            image.readMetadata()
+            return Header(_exiv2_packets(photo, image), _as_xmp(_exiv2_exif(image)))
+        with _opened(photo) as image:
+            return Header(_pillow_packets(image), _as_xmp(_pillow_exif(image)))
+
+
+@contextmanager
+def _failing_as_unreadable() -> Iterator[None]:
+    try:
+        yield
+    except (RetagError, MemoryError):
+        raise
+    except Exception:  # on damaged files, the readers raise nearly every kind there is
+        raise UnreadablePhoto("its metadata cannot be read") from None
+
+
+def _read_big_tiff(photo: Path) -> Embedded:
+    """exiv2 does not know BigTIFF."""
+    from PIL import ExifTags, IptcImagePlugin
+
+    with _opened(photo) as image:
+        words = (IptcImagePlugin.getiptcinfo(image) or {}).get((2, 25), [])
+        words = [words] if isinstance(words, bytes) else words
+        is_utf8 = all(word.decode(errors="ignore").encode() == word for word in words)
+        windows = _windows_texts(image.tag_v2.get(ExifTags.Base.XPKeywords, b""))
+        return Embedded(_pillow_packets(image), _iptc_texts(words, is_utf8), windows)
+
+
+def _iptc_texts(words: list[bytes], is_utf8: bool) -> list[str]:
+    return [word.decode("utf-8" if is_utf8 else "cp1252", "replace").strip("\0") for word in words]
+
+
+def _windows_texts(octets: Any) -> list[str]:
+    return list(filter(None, bytes(octets).decode("utf-16-le", "replace").strip("\0").split(";")))
+
+
+def _exiv2_packets(photo: Path, image: Any) -> list[bytes]:
+    """The XMP as it is stored.
+
+    exiv2's own reading of it goes by a table of prefixes that one odd photo can spoil for the
+    rest. It misses a JPEG's extended XMP, and in a HEIC the XMP that ExifTool has added.
+    """
+    if image.mimeType() in ("image/heic", "image/heif"):
+        packet = require("pillow_heif", "photos", "HEIC").open_heif(photo).info.get("xmp")
+    else:
+        packet = _bytes(image.xmpData().xmpPacket())
+    if image.mimeType() == "image/jpeg" and b"HasExtendedXMP" in packet:
+        with _opened(photo) as jpeg:
+            return _pillow_packets(jpeg)
+    return [packet] if packet else []
+
+
+def _pillow_packets(image: Any) -> list[bytes]:
+    """Each part of extended XMP has a digest that the main packet names, a length and an offset."""
+    main = image.info.get("xmp") or b""
+    segments = (data for _, data in getattr(image, "applist", ()) if data.startswith(_EXTENSION))
+    parts = (data.removeprefix(_EXTENSION) for data in segments)
+    extension = b"".join(part[40:] for part in sorted(parts) if part[:32] in main)
+    return list(filter(None, [main, extension]))
+
+
+def _pillow_exif(image: Any) -> dict[str, Any]:
+    from PIL import ExifTags
+
+    if "exif" not in image.info and image.format != "TIFF":  # else a PNG would be decoded
+        return {}
+    exif = image.getexif()
+    named = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
+    values = {name: named.get(ExifTags.Base[name]) for name in _EXIF_TEXTS}
+    gps = exif.get_ifd(ExifTags.IFD.GPSInfo).items()
+    return values | {ExifTags.GPSTAGS.get(tag, ""): value for tag, value in gps}
+
+
+def _exiv2_exif(image: Any) -> dict[str, Any]:
+    wanted = {*_EXIF_TEXTS, *_EXIF_ANGLES, *(f"{name}Ref" for name in _EXIF_ANGLES)}
+    items = (item for item in image.exifData() if item.groupName() in ("Image", "Photo", "GPSInfo"))
+    values: dict[str, Any] = {i.tagName(): i.toString() for i in items if i.tagName() in wanted}
+    for name in values.keys() & _EXIF_ANGLES:
+        values[name] = [Fraction(part) for part in values[name].split() if not part.endswith("/0")]
+    return values
+
+
+def _as_xmp(exif: dict[str, Any]) -> dict[str, str]:
+    texts = {name: value.partition("\0")[0] for name, value in exif.items() if type(value) is str}
+    fields = {name: _bytes(texts[name]).decode(errors="replace") for name in texts}
+    for name in _EXIF_ANGLES:
+        if isinstance(parts := exif.get(name), tuple | list):
+            spelled = ",".join(f"{float(part):.8f}" for part in parts)
+            fields[name] = spelled + texts.get(f"{name}Ref", "").upper()
+    return fields
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def _opened(photo: Path) -> Any:
+    from retag.photos import pixels  # sets Pillow's limits, and quiets its warnings
+
+    if photo.suffix.lower() in HEIF_SUFFIXES:
+        return require("pillow_heif", "photos", "HEIC").HeifImageFile(photo)
+    return pixels.Image.open(photo, formats=_PILLOW_FORMATS)
+
+
+@cache
+def _exiv2() -> ModuleType:
+    exiv2 = require("exiv2", "photos", "Reading keywords from photos")
+    exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
+    exiv2.XmpParser.initialize()
+    return exiv2
