@@ -6,7 +6,7 @@ word on a photo and tag stands. A step that is undone is only marked so, and can
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path, PurePosixPath
 from sqlite3 import Connection
@@ -56,10 +56,10 @@ class Entry(NamedTuple):
 def read_verdicts(work_root: Path, teaching: bool = False) -> list[Verdict]:
     """The verdicts that stand, by photo and tag. None of them is a withdrawal.
 
-    With `teaching`, only those that a method may learn from: none that was given in bulk.
+    With `teaching`, only those that a method may learn from.
     """
     entries = standing(read_log(work_root))
-    return sorted(e.verdict for e in entries if not (teaching and e.manner == "bulk"))
+    return sorted(entry.verdict for entry in (lessons(entries) if teaching else entries))
 
 
 def read_log(work_root: Path, after_step: int = 0) -> list[Entry]:
@@ -81,6 +81,15 @@ def read_log(work_root: Path, after_step: int = 0) -> list[Entry]:
 def standing(log: Iterable[Entry]) -> list[Entry]:
     latest = {(e.verdict.photo, fold(e.verdict.tag)): e for e in log if not e.undone}
     return [entry for entry in latest.values() if entry.verdict.present is not None]
+
+
+def lessons(entries: Sequence[Entry]) -> list[Entry]:
+    """Of standing entries, those that teach. An answer in bulk never does. A check must leave alone
+    the suggestions that it measures, so it teaches only once its tag is taught again."""
+    seen = sorted(entry for entry in entries if entry.manner == "seen")
+    taught = {fold(entry.verdict.tag): entry.step for entry in seen}
+    checks = (entry for entry in entries if entry.manner == "check")
+    return seen + [entry for entry in checks if entry.step < taught.get(fold(entry.verdict.tag), 0)]
 
 
 def read_undone(work_root: Path) -> set[int]:

@@ -71,9 +71,17 @@ def test_any_step_is_undone_alone_and_can_be_brought_back(tmp_path):
 
 def test_an_answer_in_bulk_decides_and_does_not_teach(tmp_path):
     record_verdicts(tmp_path, [SEA], "bulk")
-    record_verdicts(tmp_path, [SKY], "check")
+    record_verdicts(tmp_path, [SKY])
     assert read_verdicts(tmp_path) == [SEA, SKY]
     assert read_verdicts(tmp_path, teaching=True) == [SKY]
+
+
+def test_a_check_teaches_once_its_tag_is_taught_again(tmp_path):
+    record_verdicts(tmp_path, [SEA], "check")
+    record_verdicts(tmp_path, [SKY])
+    assert read_verdicts(tmp_path, teaching=True) == [SKY]
+    record_verdicts(tmp_path, [SEA._replace(photo="c.jpg")])
+    assert SEA in read_verdicts(tmp_path, teaching=True)
 
 
 BOTH, AWAY = {"a.jpg": "aa", "backup/a.jpg": "aa"}, {"backup/a.jpg": "aa"}
