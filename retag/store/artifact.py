@@ -133,6 +133,13 @@ class _PatientFile(io.FileIO):
                 rest = rest[super().write(rest) :]
         return len(data)
 
+    def readinto(self, buffer: Any, /) -> int:
+        """Past the end HDF5 expects zeros. h5py leaves there whatever its buffer held."""
+        view = memoryview(buffer).cast("B")
+        read = super().readinto(view) or 0
+        view[read:] = bytes(len(view) - read)
+        return len(view)
+
     def truncate(self, size: int | None = None, /) -> int:
         with self._noting_failure():
             return super().truncate(size)
