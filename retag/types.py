@@ -46,6 +46,16 @@ class Ranked(NamedTuple):
     score: float
 
 
+class AnswersRead(NamedTuple):
+    answers: int
+    """Those that the work folder did not have yet."""
+    reversed: int
+    """Of those, how many replace the opposite answer."""
+    rulings: int
+    absent: list[str]
+    """The table's photos that are not in the collection. Their answers are kept for them."""
+
+
 class State(NamedTuple):
     artifact: str
     command: str

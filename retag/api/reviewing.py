@@ -1,11 +1,11 @@
-"""The review page and the report."""
+"""The review page, its answers, and the report."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-from retag.types import Place
+from retag.types import AnswersRead, Place
 
-__all__ = ["report", "review"]
+__all__ = ["read_answers", "report", "review", "write_answers"]
 
 
 def review(work: Place, *, port: int = 0, ready: Callable[[str], None] = print) -> None:
@@ -22,3 +22,19 @@ def report(work: Place, *, out: Place | None = None) -> Path:
     from retag.review import report
 
     return report.report(Work.reading(Path(work)), Path(out) if out else None)
+
+
+def write_answers(work: Place, path: Place) -> int:
+    """Write the answers and rulings that stand as a CSV table, and return their number."""
+    from retag.pipeline.work import Work
+    from retag.review import answer_table
+
+    return answer_table.write_answers(Work.reading(Path(work)), Path(path))
+
+
+def read_answers(work: Place, path: Place) -> AnswersRead:
+    """Add the answers and rulings of such a table, which may come from another work folder."""
+    from retag.pipeline.work import Work
+    from retag.review import answer_table
+
+    return answer_table.read_answers(Work.reading(Path(work)), Path(path))

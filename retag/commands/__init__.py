@@ -24,6 +24,7 @@ COMMANDS = {
     "decide": "pipeline:decide",
     "predict": "pipeline:predict",
     "review": "review:review",
+    "answers": "review:answers",
     "report": "review:report",
     "export": "export:export",
     "status": "queries:status",

@@ -1,5 +1,6 @@
-"""The commands that show a run's suggestions: `review` and `report`."""
+"""The commands around a run's suggestions: `review`, `answers` and `report`."""
 
+import shlex
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,7 @@ import click
 
 from retag import api
 from retag.commands.options import work_option
+from retag.errors import UsageError, some_of
 
 
 @click.command()
@@ -31,6 +33,34 @@ def review(work: Path, port: int, browse: bool) -> None:
     with suppress(KeyboardInterrupt):
         api.review(work, port=port, ready=ready)
     click.echo("Next: `retag run` learns from your answers; `retag export` writes tags.", err=True)
+
+
+@click.command()
+@work_option
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The table to write.")
+@click.option(
+    "--read",
+    "table",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A table to read, with the columns photo, tag and answer.",
+)
+def answers(work: Path, out: Path | None, table: Path | None) -> None:
+    """Save your answers as a table, or read such a table.
+
+    Answers are the one thing that retag cannot compute again. Their photos are found by content,
+    so a table can be read into any work folder.
+    """
+    if out and not table:
+        click.echo(f"Wrote {api.write_answers(work, out):,} answers and rulings to {out}")
+    elif table and not out:
+        read = api.read_answers(work, table)
+        reversed_ = f", of which {read.reversed:,} reverse earlier ones" if read.reversed else ""
+        click.echo(f"New answers: {read.answers:,}{reversed_}. New rulings: {read.rulings:,}.")
+        if read.absent:
+            click.echo(f"Kept for photos that are not here: {some_of(read.absent)}", err=True)
+        click.echo(f"Next: retag run --work {shlex.quote(str(work))}", err=True)
+    else:
+        raise UsageError("give either --out or --read")
 
 
 @click.command()

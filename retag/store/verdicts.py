@@ -30,9 +30,9 @@ _TO_FORMAT_2 = """
     ALTER TABLE verdicts ADD COLUMN former_names TEXT NOT NULL DEFAULT '[]';
 """
 
-Manner = Literal["seen", "check", "bulk"]
-"""How an answer was given: to a photo on screen, to one drawn at random to check a tag, or to many
-at once, unseen. The last kind decides tags, but is no evidence."""
+Manner = Literal["seen", "check", "bulk", "program"]
+"""How an answer was given: to a photo on screen; to one drawn at random to check a tag; to many at
+once, unseen; or by an edit in the owner's photo program."""
 
 
 class Verdict(NamedTuple):
@@ -86,7 +86,7 @@ def standing(log: Iterable[Entry]) -> list[Entry]:
 def lessons(entries: Sequence[Entry]) -> list[Entry]:
     """Of standing entries, those that teach. An answer in bulk never does. A check must leave alone
     the suggestions that it measures, so it teaches only once its tag is taught again."""
-    seen = sorted(entry for entry in entries if entry.manner == "seen")
+    seen = sorted(entry for entry in entries if entry.manner in ("seen", "program"))
     taught = {fold(entry.verdict.tag): entry.step for entry in seen}
     checks = (entry for entry in entries if entry.manner == "check")
     return seen + [entry for entry in checks if entry.step < taught.get(fold(entry.verdict.tag), 0)]
@@ -126,11 +126,12 @@ def record_step(work_root: Path, answers: Iterable[tuple[Verdict, Manner]]) -> i
 def undo_verdicts(
     work_root: Path, step: int | None = None, undone: bool = True
 ) -> list[tuple[str, str]]:
-    """Undo a step, by default the last that stands, or bring it back if `undone` is False.
+    """Undo a step, by default the last of a review, or bring it back if `undone` is False.
 
     Returns the photo and tag of each verdict in it.
     """
-    chosen = "WHERE step = coalesce(?, (SELECT max(step) FROM verdicts WHERE NOT undone))"
+    last = "SELECT max(step) FROM verdicts WHERE NOT undone AND manner != 'program'"
+    chosen = f"WHERE step = coalesce(?, ({last}))"
     with _open(work_root) as database:
         database.execute("BEGIN IMMEDIATE")
         query = f"SELECT photo, tag FROM verdicts {chosen} ORDER BY rowid"

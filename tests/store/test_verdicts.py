@@ -117,3 +117,10 @@ def test_format_1_opens_whole_with_its_steps(tmp_path):
     assert read_verdicts(tmp_path, teaching=True) == [SEA]
     assert undo_verdicts(tmp_path) == [("b.jpg", "sky")]
     assert read_verdicts(tmp_path) == [SEA, SKY]
+
+
+def test_undo_passes_over_what_the_owner_did_in_a_photo_program(tmp_path):
+    record_verdicts(tmp_path, [SEA])
+    record_verdicts(tmp_path, [SKY], "program")
+    undo_verdicts(tmp_path)
+    assert read_verdicts(tmp_path, teaching=True) == [SKY]

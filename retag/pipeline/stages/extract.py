@@ -149,6 +149,13 @@ def _roster(work: Work, digests: dict[str, str], skipped: dict[str, str]) -> Ros
 def _store(
     work: Work, record: Record, roster: Roster, rows: np.ndarray | list[Place], recipe: object
 ) -> None:
-    follow_renames(work.root, roster.digests)
+    follow_renames(work.root, roster.digests, _digests_before(work))
     fingerprint = digest([list(roster.digests.items()), recipe])
     write_features(work.target(record), roster, rows, fingerprint)
+
+
+def _digests_before(work: Work) -> dict[str, str]:
+    if work.path("features").exists():
+        with suppress(DamagedArtifact), work.open(Features) as before:
+            return before.digests()
+    return {}

@@ -1,0 +1,133 @@
+"""The owner's answers and rulings as a plain table, which any work folder can read."""
+
+import csv
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, cast, get_args
+
+from retag.errors import RetagError, UsageError
+from retag.export.changes import check_output
+from retag.keywords.keyword import fold, tidy
+from retag.pipeline.work import Work
+from retag.review.answers import checked_tag
+from retag.sources.tables.names import PhotoFinder
+from retag.sources.tables.rows import escape, read_rows
+from retag.store import rulings
+from retag.store.features import Features
+from retag.store.rulings import Ruling
+from retag.store.verdicts import (
+    Manner,
+    Verdict,
+    lessons,
+    likeliest_copy,
+    read_log,
+    record_step,
+    standing,
+)
+from retag.system.atomic import replacing
+from retag.types import AnswersRead
+
+COLUMNS = ("photo", "tag", "answer", "manner", "digest", "value")
+"""A ruling has no photo. Its answer is the rule, and its value the kind or the other tag."""
+_ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+
+
+class _Answer(NamedTuple):
+    verdict: Verdict
+    manner: Manner
+
+
+def write_answers(work: Work, path: Path) -> int:
+    """Safe to open in a spreadsheet. Returns the number of answers and rulings."""
+    check_output(work, path)
+    entries = sorted(standing(read_log(work.root)), key=lambda entry: entry.verdict)
+    taught = {entry for entry in lessons(entries) if entry.manner == "check"}
+    rows: list[tuple[str, ...]] = []
+    for entry in entries:
+        photo, digest, tag, present = entry.verdict
+        manner = "seen" if entry in taught else entry.manner
+        rows.append((photo, tag, "yes" if present else "no", manner, digest, ""))
+    rows += [("", tag, rule, "", "", value) for tag, rule, value in rulings.list_rulings(work.root)]
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([COLUMNS, *(map(escape, row) for row in rows)])
+    return len(rows)
+
+
+def read_answers(work: Work, path: Path) -> AnswersRead:
+    """Add a table's answers as one step. Where they differ from the folder's own, they win.
+
+    A photo is found by its content, else by its name. An answer whose photo is not there is kept
+    all the same, and counts once the photo has come.
+    """
+    answers, ruled = _parse(path)
+    with work.open(Features) as features:
+        locator = _Locator(features.digests(), work.source)
+    placed: dict[tuple[str, str], _Answer] = {}
+    for verdict, manner in answers:
+        verdict = locator.place(verdict)
+        first = placed.setdefault((verdict.photo, fold(verdict.tag)), _Answer(verdict, manner))
+        if first.verdict.present != verdict.present:
+            raise RetagError(f"{path} says both yes and no of {verdict.tag} on {verdict.photo}")
+    had = {(e.verdict.photo, fold(e.verdict.tag)): e.verdict for e in standing(read_log(work.root))}
+    new = {
+        key: answer
+        for key, answer in placed.items()
+        if key not in had or had[key].present != answer.verdict.present
+    }
+    new_rulings = set(ruled) - set(rulings.list_rulings(work.root))
+    if new:
+        record_step(work.root, new.values())
+    if new_rulings:
+        rulings.set_rulings(work.root, ruled)
+    absent = sorted({photo for photo, _ in placed} - locator.digests.keys())
+    return AnswersRead(len(new), len(new.keys() & had.keys()), len(new_rulings), absent)
+
+
+class _Locator:
+    def __init__(self, digests: dict[str, str], source: Path) -> None:
+        self.digests, self._names = digests, list(digests)
+        self._finder = PhotoFinder(self._names, source)
+        self._copies = defaultdict(list)
+        for name, digest in digests.items():
+            self._copies[digest].append(name)
+
+    def place(self, verdict: Verdict) -> Verdict:
+        photo, digest = verdict.photo, verdict.digest
+        if digest and (copies := self._copies.get(digest)):
+            photo = photo if photo in copies else likeliest_copy(copies, photo)
+        elif not digest and (index := self._finder.find(photo)) is not None:
+            # With other content, a loosely matching name is likely another IMG_0001.JPG.
+            photo = self._names[index]
+        return verdict._replace(photo=photo, digest=self.digests.get(photo, digest))
+
+
+def _parse(path: Path) -> tuple[list[_Answer], list[Ruling]]:
+    answers, ruled = [], []
+    for cells in _records(path):
+        photo, tag, answer, manner, digest, value = (cells.get(name, "") for name in COLUMNS)
+        answer, manner = answer.lower(), manner.lower() or "seen"
+        try:
+            if not photo:
+                ruled.append(rulings.checked(Ruling(tag, answer, value)))
+            elif answer and answer not in _ANSWERS:
+                raise UsageError(f"an answer is yes or no, not {answer}")
+            elif manner not in get_args(Manner):
+                raise UsageError(f"a manner is one of {', '.join(get_args(Manner))}, not {manner}")
+            elif answer:
+                verdict = Verdict(photo, digest.lower(), checked_tag(tag), _ANSWERS[answer])
+                answers.append(_Answer(verdict, cast(Manner, manner)))
+        except UsageError as error:
+            raise RetagError(f"{path}, in the row of {photo or tag}: {error}") from None
+    return answers, ruled
+
+
+def _records(path: Path) -> Iterator[dict[str, str]]:
+    """The rows below the header, by its names."""
+    rows = iter(read_rows(path))
+    for row in rows:
+        header = [fold(tidy(cell)) for cell in row]
+        if set(COLUMNS[:3]) <= set(header):
+            named = (dict(zip(header, cells, strict=False)) for cells in rows)
+            return (cells for cells in named if sum(map(bool, cells.values())) > 1)
+    raise RetagError(f"{path} has no row that names the columns photo, tag and answer")
