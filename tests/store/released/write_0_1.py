@@ -15,7 +15,7 @@ import h5py
 from PIL import Image
 
 from retag import api
-from retag.files.store.verdicts import Verdict, record_verdicts
+from retag.files.store.verdicts import Verdict, record_verdicts  # isort: skip
 
 HERE = Path(__file__).parent
 SAMPLE = HERE.parents[2] / "sample_data"
