@@ -41,7 +41,8 @@ class Settings:
     min_uses: int = _set(5, "Learn the tags that this many photos carry.", least=1)
 
     # Features
-    backbone: str = _set("auto", "auto, sift, dinov2, a Hugging Face name or a model's folder.")
+    backbone: str = _set("auto", "auto, siglip2, dinov2, sift, a hub name or a model's folder.")
+    precision: str = _set("fast", "full runs the model in 32-bit floats.", choices=("fast", "full"))
     patches: bool = _set(False, "Make visual words of the backbone's patch tokens.")
     words: int = _set(500, "Visual words in the codebook.", least=1, below=2**16)
 

@@ -9,7 +9,8 @@ from hypothesis import settings
 
 from retag import api
 from retag.commands import cli
-from tests import drawn
+from retag.pipeline import names
+from tests import drawn, models
 from tests.helpers import SAMPLE, SHARED, finish, start
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -79,3 +80,28 @@ def reviewing():
             assert finish(process)[0] == 0
 
     return serve
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_model_by_default(tmp_path_factory):
+    """`auto` is SIFT, and the user's cache is left alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RETAG_BACKBONE", "sift")
+        patch.setenv("RETAG_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def tiny_backbone(tmp_path_factory) -> Path:
+    """For --backbone: a real image-text model that is untrained, and so means nothing."""
+    return models.tiny_siglip(tmp_path_factory.mktemp("siglip"))
+
+
+@pytest.fixture
+def meanings(monkeypatch):
+    """Call it with {word: vector}. In this process, any `backbone` of an .npz then reads so."""
+
+    def script(vectors):
+        monkeypatch.setattr(names, "load_backbone", lambda *_: models.Scripted(vectors))
+
+    return script

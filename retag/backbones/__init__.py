@@ -1,11 +1,16 @@
-"""From pixels to features: SIFT, pretrained models, and visual words."""
+"""From pixels and sentences to vectors. `catalog.py` finds the backbone that a name stands for."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 LONGEST_SIDE = 500
 """Larger photos are scaled down to this first. It is the size of the papers' photos."""
+
+Decoder = Callable[[Path], np.ndarray]
+"""A photo's RGB pixels, or UnreadablePhoto. It is sent to other processes, which load no model."""
 
 
 class Description(NamedTuple):
@@ -19,3 +24,22 @@ class Description(NamedTuple):
     """Each descriptor's centre (x, y), as fractions of the width and height."""
     reads_text: bool = False
     """Whether the backbone can put a tag's name in the same space as the embedding."""
+
+
+class Backbone(Protocol):
+    """Making one costs little: its weights load when they are first used."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with all that shapes the output: weights, preprocessing and precision."""
+
+    @property
+    def reads_text(self) -> bool: ...
+
+    def decoder(self) -> Decoder: ...
+
+    def describe(self, pictures: Sequence[np.ndarray], patches: bool) -> list[Description]:
+        """The features of decoded pictures. Several threads may call this at once."""
+
+    def read(self, texts: Sequence[str]) -> np.ndarray:
+        """A unit vector for each sentence, in the space of the embeddings."""

@@ -2,15 +2,33 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import cv2
 import numpy as np
 
-from retag.backbones import Description
+from retag.backbones import LONGEST_SIDE, Decoder, Description
+from retag.errors import RetagError
+from retag.photos.pixels import read_array
 
 THINNEST_SIDE = 8  # the detector raises when a level of its pyramid has no pixels
 LAYERS = 3  # in an octave of SIFT's pyramid
 SMALLEST_SIZE = 3.2  # of a keypoint at octave 0, layer 0: twice SIFT's sigma
+
+
+class Sift:
+    fingerprint = "sift"
+    reads_text = False
+
+    def decoder(self) -> Decoder:
+        """As in the papers, colours are taken as the file has them."""
+        return partial(read_array, longest=LONGEST_SIDE, srgb=False)
+
+    def describe(self, pictures: Sequence[np.ndarray], patches: bool) -> list[Description]:
+        return describe(pictures)
+
+    def read(self, texts: Sequence[str]) -> np.ndarray:
+        raise RetagError("SIFT reads no text")
 
 
 def describe(pictures: Sequence[np.ndarray]) -> list[Description]:

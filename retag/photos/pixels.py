@@ -47,6 +47,15 @@ def read_photo(path: Path, longest: int) -> Image.Image:
     return picture.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else picture
 
 
+def read_array(path: Path, longest: int, srgb: bool = True) -> np.ndarray:
+    return np.asarray(read_photo(path, longest))
+
+
+def read_square(path: Path, side: int, resample: int) -> np.ndarray:
+    """The whole photo, squeezed into a square with Pillow's filter number `resample`."""
+    return np.asarray(read_photo(path, max(2 * side, 500)).resize((side, side), resample))
+
+
 def _reason(error: Exception) -> str:
     match error:
         case UnidentifiedImageError():

@@ -4,11 +4,11 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from retag.errors import MissingExtra, UsageError
+from retag.backbones.choice import settle_backbone
+from retag.errors import UsageError
 from retag.methods.catalog import METHODS
 from retag.pipeline.pictures import embeddings_refused
 from retag.pipeline.plan import idle_settings, uses_words
@@ -19,7 +19,6 @@ from retag.store.folder import TABLE_FILE, load_settings, locked, save_settings
 
 log = logging.getLogger(__name__)
 
-DINOV2 = "facebook/dinov2-small"
 KEPT_BY_A_NEW_PRESET = ("source", "tags")
 
 
@@ -80,7 +79,7 @@ def configure(remembered: Settings | None, options: Mapping[str, Any]) -> Settin
         log.info("There are no photos in %s: using its published word counts.", source)
         values["features"] = str(counts)
     if not values["features"]:
-        values["backbone"] = _backbone(values["backbone"])
+        values["backbone"] = settle_backbone(values["backbone"])
     settings = Settings(**values)
     if METHODS[settings.method].graphs and not settings.features and not uses_words(settings):
         raise embeddings_refused(settings)
@@ -101,22 +100,6 @@ def _moved(kept: dict[str, Any], old: Path, new: Path) -> dict[str, Any]:
         for name, path in paths.items()
         if path.is_relative_to(old) and not path.exists()
     }
-
-
-def _backbone(name: str) -> str:
-    """The backbone by a name that will mean the same tomorrow, whatever is installed then."""
-    installed = find_spec("torch") and find_spec("transformers")
-    if name == "auto" and not installed:
-        log.warning(
-            "Using SIFT words, which tell little of what a photo shows. %s; then add "
-            "--backbone dinov2. That about doubles the F-score on real photos.",
-            MissingExtra("deep", "DINOv2"),
-        )
-        return "sift"
-    if name in ("auto", "dinov2"):
-        return DINOV2
-    folder = Path(name).expanduser()
-    return str(folder.resolve()) if name != "sift" and folder.is_dir() else name
 
 
 def _check_places(root: Path, settings: Settings) -> None:

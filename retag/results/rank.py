@@ -48,11 +48,13 @@ def _by_name(work: Work, tags: list[str], tag: str) -> np.ndarray:
     with work.open(Features) as features:
         if not features.reads_text():
             raise unknown_tag(tags, tag)
-        from retag.backbones.deep import load_backbone
+        from retag.pipeline.names import read_texts
         from retag.system.blocks import blocks
 
         log.info("%s. Ranking by what the word means.", str(unknown_tag(tags, tag)).rstrip("?"))
-        [name] = load_backbone(work.settings.backbone).embed_names([tag])
+        if (read := read_texts(work, [f"a photo of {tag}."])) is None:
+            raise unknown_tag(tags, tag)
+        [name] = read
         embeddings = features.rows()
         cosines = np.concatenate(
             [embeddings[rows] @ name for rows in blocks(len(embeddings), 8192)]

@@ -1,5 +1,6 @@
 """Features that the user brings, in place of pixels."""
 
+import os
 import zipfile
 import zlib
 from collections import Counter
@@ -31,6 +32,22 @@ def read_names(path: Path) -> list[str]:
 def read_features(path: Path, names: list[str]) -> np.ndarray:
     """One row for each of the file's `names`: word counts if integers, embeddings if floats."""
     return checked_features(_read_array(path, "features"), names, path)
+
+
+def read_backbone(path: Path) -> str | None:
+    """The model that the file names: on the hub, or in a folder that may be given from the file."""
+    with zipfile.ZipFile(path) as archive:
+        if "backbone.npy" not in archive.namelist():
+            return None
+    stored = _read_array(path, "backbone")
+    if stored.size != 1 or stored.dtype.kind not in "US":
+        raise RetagError(f"{path}: `backbone` must be one model's name, not {_describe(stored)}")
+    name = stored.item()
+    name = (name.decode(errors="replace") if isinstance(name, bytes) else name).strip()
+    if not name.isprintable():
+        raise RetagError(f"{path}: `backbone` must be one model's name, not {name!r}")
+    folder = path.parent / name
+    return str(folder.resolve()) if name and os.path.isdir(folder) else name or None  # noqa: PTH112
 
 
 def checked_features(features: np.ndarray, names: list[str], path: Path) -> np.ndarray:

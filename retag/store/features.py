@@ -89,15 +89,28 @@ class Features(Artifact):
         """Whether tags' names can be compared with these embeddings."""
         return "reads_text" in self._file and bool(self._file["reads_text"][()])
 
+    def backbone(self) -> str | None:
+        """What made the features. A file of features may not say."""
+        return self._file.attrs.get("backbone") or self.record.settings.get("backbone")
+
     def notes(self) -> dict[str, object]:
         return super().notes() | {"skipped": self.skipped()}
 
 
 def write_features(
-    target: Target, roster: Roster, rows: np.ndarray | Sequence[Place], fingerprint: str
+    target: Target,
+    roster: Roster,
+    rows: np.ndarray | Sequence[Place],
+    fingerprint: str,
+    backbone: str | None = None,
 ) -> None:
-    """`rows` has, for each picture, its features or the place from which they are copied."""
+    """`rows` has, for each picture, its features or the place from which they are copied.
+
+    `backbone` is the image-text model that a file of features names.
+    """
     with create(target, fingerprint) as file:
+        if backbone:
+            file.attrs["backbone"], file["reads_text"] = backbone, True
         put_text(file, "photos", list(roster.digests))
         put_text(file, "stamps", roster.stamps)
         put_text(file, "digests", list(roster.digests.values()))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from retag.backbones import LONGEST_SIDE, Description
+from retag.backbones import Backbone, Decoder, Description
+from retag.backbones.catalog import load_backbone
 from retag.errors import RetagError, UnreadablePhoto
-from retag.photos.pixels import read_photo
 from retag.pipeline.pool import run_guarded
 from retag.pipeline.work import Work
 from retag.settings import Settings
@@ -29,43 +29,34 @@ def describe_photos(work: Work, names: Sequence[str]) -> Iterator[Outcomes]:
             yield done or _crashed(batch)
         return
     # One copy of the model serves all cores, or the GPU.
-    from retag.backbones.deep import load_backbone
-
-    threads = work.jobs if load_backbone(settings.backbone).device == "cpu" else 1
-    decoded = run_guarded(work, partial(_decode, settings), batches)
+    backbone = load_backbone(settings.backbone, settings.precision, work.jobs)
+    decoded = run_guarded(work, partial(_decode, backbone.decoder(), work.source), batches)
     pictures = (done or _crashed(batch) for batch, done in decoded)
-    yield from map_ahead(partial(_describe, settings), pictures, threads)
+    yield from map_ahead(partial(_describe, backbone, settings.patches), pictures, work.jobs)
 
 
-def _decode(settings: Settings, names: Sequence[str]) -> dict[str, np.ndarray | str]:
-    root = Path(settings.source or "")
+def _decode(decoder: Decoder, root: Path, names: Sequence[str]) -> dict[str, np.ndarray | str]:
     if not root.is_dir():
         raise RetagError(f"a worker cannot see {root}; every worker must read it at that path")
     pictures: dict[str, np.ndarray | str] = {}
     for name in names:
         try:
-            pictures[name] = np.asarray(read_photo(root / name, LONGEST_SIDE))
+            pictures[name] = decoder(root / name)
         except UnreadablePhoto as error:
             pictures[name] = str(error)
     return pictures
 
 
-def _describe(settings: Settings, decoded: dict) -> Outcomes:
+def _describe(backbone: Backbone, patches: bool, decoded: dict) -> Outcomes:
     pictures = {name: pixels for name, pixels in decoded.items() if not isinstance(pixels, str)}
-    if settings.backbone == "sift":
-        from retag.backbones.sift import describe
-
-        described = describe(list(pictures.values()))
-    else:
-        from retag.backbones.deep import load_backbone
-
-        backbone = load_backbone(settings.backbone)
-        described = backbone.describe(list(pictures.values()), settings.patches)
+    described = backbone.describe(list(pictures.values()), patches)
     return decoded | dict(zip(pictures, described, strict=True))
 
 
 def _decode_and_describe(settings: Settings, names: Sequence[str]) -> Outcomes:
-    return _describe(settings, _decode(settings, names))
+    backbone = load_backbone(settings.backbone, settings.precision)
+    decoded = _decode(backbone.decoder(), Path(settings.source or ""), names)
+    return _describe(backbone, settings.patches, decoded)
 
 
 def _crashed(names: Sequence[str]) -> dict:

@@ -18,7 +18,7 @@ from retag.pipeline.fingerprints import file_digest
 from retag.pipeline.stages.describe import PHOTOS_A_TASK, Outcomes, describe_photos
 from retag.pipeline.work import Work
 from retag.sources import nuswide
-from retag.sources.features_file import checked_features, read_features
+from retag.sources.features_file import checked_features, read_backbone, read_features
 from retag.sources.folder import twins
 from retag.sources.listing import is_word_count_file
 from retag.store.artifact import DamagedArtifact, Record, digest
@@ -42,15 +42,17 @@ def run(work: Work, record: Record) -> None:
 
 def _import_features(work: Work, record: Record, path: Path) -> None:
     names = [photo.name for photo in work.listing.photos]
+    backbone = None
     if is_word_count_file(path):
         features = checked_features(nuswide.read_word_counts(path.parents[1], names), names, path)
     else:
         features = read_features(path, names)
+        backbone = read_backbone(path) if features.dtype.kind == "f" else None
     rows = np.ascontiguousarray(features)
     digests = {n: hashlib.sha256(row).hexdigest()[:32] for n, row in zip(names, rows, strict=True)}
     roster = _roster(work, digests, {})
     rows = rows if len(roster.pictures) == len(rows) else rows[roster.pictures]
-    _store(work, record, roster, rows, [rows.dtype.str])
+    _store(work, record, roster, rows, [rows.dtype.str, *filter(None, [backbone])], backbone)
 
 
 def _extract_features(work: Work, record: Record) -> None:
@@ -147,11 +149,16 @@ def _roster(work: Work, digests: dict[str, str], skipped: dict[str, str]) -> Ros
 
 
 def _store(
-    work: Work, record: Record, roster: Roster, rows: np.ndarray | list[Place], recipe: object
+    work: Work,
+    record: Record,
+    roster: Roster,
+    rows: np.ndarray | list[Place],
+    recipe: object,
+    backbone: str | None = None,
 ) -> None:
     follow_renames(work.root, roster.digests, _digests_before(work))
     fingerprint = digest([list(roster.digests.items()), recipe])
-    write_features(work.target(record), roster, rows, fingerprint)
+    write_features(work.target(record), roster, rows, fingerprint, backbone)
 
 
 def _digests_before(work: Work) -> dict[str, str]:

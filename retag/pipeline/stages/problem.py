@@ -8,10 +8,10 @@ import numpy as np
 
 from retag.methods.catalog import METHODS
 from retag.methods.problem import Problem
+from retag.pipeline.names import read_texts
 from retag.pipeline.pictures import open_pictures
 from retag.pipeline.work import Work
 from retag.settings import Settings
-from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.store.paper import Graphs, TagSimilarity
 
@@ -62,10 +62,6 @@ def _graphs(work: Work, which: Sequence[int] | np.ndarray) -> "Laplacians":
 
 
 def _names(work: Work) -> np.ndarray | None:
-    with work.open(Features) as features, work.open(Labels) as labels:
-        if not features.reads_text():
-            return None
-        from retag.backbones.deep import load_backbone
-
-        leaves = [name.split("|")[-1] for name in labels.tags()]
-        return load_backbone(work.settings.backbone).embed_names(leaves)
+    with work.open(Labels) as labels:
+        leaves = [name.split("|")[-1].replace("_", " ") for name in labels.tags()]
+    return read_texts(work, [f"a photo of {leaf}." for leaf in leaves])

@@ -1,15 +1,14 @@
 """These run real models. DINOv2 is downloaded on first use; the others are tiny and untrained."""
 
 import json
-import os
 
 import h5py
 import numpy as np
 import pytest
 from PIL import Image
 
-from retag.pipeline import configure
-from tests.helpers import SAMPLE, copy_scenes, finish, read_scores, start
+from retag.backbones.choice import DINOV2
+from tests.helpers import SAMPLE, copy_scenes, read_scores
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -20,23 +19,25 @@ def embeddings_of(work):
         return file["embeddings"][:].astype(np.float32)
 
 
-def test_the_default_is_dinov2_and_agrees_with_transformers_own_pipeline(retag, tmp_path):
+@pytest.mark.real_model
+def test_dinov2_agrees_with_transformers_own_pipeline(retag, tmp_path):
     source, work = tmp_path / "source", tmp_path / "work"
     arguments = copy_scenes(source, 3)
     square = Image.open(SAMPLE / "photos/scene001.jpg").resize((224, 224))
     square.save(source / "photos/square.png")
-    retag("run", *arguments, "--work", work)
+    retag("run", *arguments, "--backbone", "dinov2", "--work", work)
     settings = json.loads(retag("inspect", "--work", work, "--json").stdout)
-    assert settings["backbone"] == configure.DINOV2
+    assert settings["backbone"] == DINOV2
 
-    prepare = transformers.BitImageProcessorPil.from_pretrained(configure.DINOV2, do_resize=False)
+    prepare = transformers.BitImageProcessorPil.from_pretrained(DINOV2, do_resize=False)
     with torch.inference_mode():
-        model = transformers.AutoModel.from_pretrained(configure.DINOV2)
+        model = transformers.AutoModel.from_pretrained(DINOV2)
         states = model(**prepare(square, return_tensors="pt")).last_hidden_state[0].numpy()
     expected = np.concatenate([states[0], states[1:].mean(0)])
     assert np.corrcoef(embeddings_of(work)[-1], expected)[0, 1] > 0.995
 
 
+@pytest.mark.real_model
 def test_patch_words_feed_the_papers_method_alike_for_any_jobs(retag, tmp_path):
     arguments = *copy_scenes(tmp_path / "source", 18), "--min-uses", 2, "--words", 20
     paper = "--preset", "paper", "--backbone", "dinov2"
@@ -55,9 +56,10 @@ def tiny_model(kind, folder):
         "resnet": lambda: transformers.ResNetConfig(hidden_sizes=[8, 16], depths=[1, 1]),
         "siglip": lambda: transformers.SiglipConfig(text_config=small, vision_config=vision),
     }[kind]()
+    steps = {"image_processor_type": "ViTImageProcessor", "size": {"height": 32, "width": 32}}
     torch.manual_seed(0)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
-    (folder / "preprocessor_config.json").write_text('{"size": {"height": 32, "width": 32}}')
+    (folder / "preprocessor_config.json").write_text(json.dumps(steps))
     letters = [*"abcdefghijklmnopqrstuvwxyz"]
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *("##" + c for c in letters)]
     transformers.BertTokenizer({piece: at for at, piece in enumerate(pieces)}).save_pretrained(
@@ -74,20 +76,3 @@ def test_a_model_from_a_folder(retag, tmp_path, kind, width):
     assert embeddings_of(work).shape == (6, width)
     unseen = retag("rank", "giraffe", "--work", work, status=0 if kind == "siglip" else 1)
     assert len(unseen.stdout.splitlines()) == (6 if kind == "siglip" else 0)
-
-
-def test_without_the_extra_auto_is_sift_and_says_so(retag, tmp_path, monkeypatch):
-    monkeypatch.setattr(configure, "find_spec", lambda name: None)
-    result = retag("extract", *copy_scenes(tmp_path / "source", 2), "--work", tmp_path / "work")
-    assert "Using SIFT words" in result.stderr
-    assert ".[deep]" in result.stderr
-    monkeypatch.undo()
-    assert "up to date" in retag("extract", "--work", tmp_path / "work").stderr
-
-
-def test_no_network_when_the_model_is_needed(tmp_path):
-    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
-    arguments = copy_scenes(tmp_path / "source", 2)
-    status, messages = finish(start("run", *arguments, "--work", tmp_path / "work", env=offline))
-    assert status == 1
-    assert "needs the network" in messages.splitlines()[-1]

@@ -1,0 +1,88 @@
+"""SigLIP and SigLIP 2 on the processor, in 8 bits and without torch."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from retag.backbones import Decoder, Description
+from retag.backbones.descriptions import description
+from retag.backbones.model_files import PINNED, TOKENIZER, ModelFiles
+from retag.backbones.siglip.checkpoint import Checkpoint, is_supported
+from retag.methods.rows import unit_rows
+from retag.system.blocks import map_blocks
+
+if TYPE_CHECKING:
+    from retag.backbones.siglip.runtime import Runner
+
+RECIPE = 1
+"""Raised when a change here alters the vectors, which makes every work folder read its photos."""
+PICTURES_AT_ONCE = 2
+SENTENCES_AT_ONCE = 8
+
+
+def runs_without_torch(files: ModelFiles) -> bool:
+    return files.name in PINNED or is_supported(files)
+
+
+class Siglip:
+    def __init__(self, files: ModelFiles, precision: str, jobs: int) -> None:
+        self.files, self.exact, self.jobs = files, precision == "full", jobs
+        self.fingerprint = files.fingerprint("siglip", RECIPE, precision)
+        self._runners: dict[str, Runner] = {}
+        self._loading = Lock()
+
+    @property
+    def reads_text(self) -> bool:
+        return self.files.name in PINNED or (self.files.folder / TOKENIZER).exists()
+
+    def decoder(self) -> Decoder:
+        from retag.photos.pixels import read_square
+
+        preprocessing = self._checkpoint.preprocessing
+        return partial(read_square, side=preprocessing.side, resample=preprocessing.resample)
+
+    def describe(self, pictures: Sequence[np.ndarray], patches: bool) -> list[Description]:
+        if not pictures:
+            return []
+        pooled, *tokens = self._runner("patches" if patches else "pictures").run(np.stack(pictures))
+        return [
+            description(embedding, tokens[0][row] if patches else None, self.reads_text)
+            for row, embedding in enumerate(unit_rows(pooled))
+        ]
+
+    def read(self, texts: Sequence[str]) -> np.ndarray:
+        checkpoint, runner = self._checkpoint, self._runner("text")
+        ids = np.array([tokens.ids for tokens in self._tokenizer.encode_batch(list(texts))])
+
+        def read(block: slice) -> np.ndarray:
+            return runner.run(checkpoint.word_vectors(ids[block]))[0]
+
+        read_blocks = map_blocks(read, len(ids), SENTENCES_AT_ONCE, self.jobs)
+        return unit_rows(np.concatenate(list(read_blocks)))
+
+    @cached_property
+    def _checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.files)
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return self._checkpoint.tokenizer()
+
+    def _runner(self, tower: str) -> "Runner":
+        from retag.backbones.siglip import runtime, towers
+
+        if tower == "text":
+            build = partial(towers.text_tower, batch=SENTENCES_AT_ONCE)
+        else:
+            build = partial(towers.image_tower, batch=PICTURES_AT_ONCE, patches=tower == "patches")
+        with self._loading:
+            if tower not in self._runners:
+                self._runners.clear()  # a run is done with the photos when it comes to the names
+                model = runtime.converted(
+                    f"{self.fingerprint}-{tower}", lambda: build(self._checkpoint, self.exact)
+                )
+                self._runners[tower] = runtime.Runner(model, self.exact, self.jobs)
+            return self._runners[tower]

@@ -1,0 +1,68 @@
+"""Linear layers in 8 bits, as nodes of an OpenVINO graph. None needs photos to calibrate it.
+
+Weights are rounded with a scale for each output. Inputs are rounded on a fixed grid, which the
+runtime turns into a product of integers; the three kinds differ in how an input is brought to it.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from retag.backbones.siglip.runtime import op
+
+Node = Any
+
+SPREADS = 4
+"""How far the grid of a normalised input reaches. A normal value passes it once in 16,000."""
+GELU_FLOOR = 0.17
+STEPS_BELOW_ZERO = 32
+
+
+class Linear(NamedTuple):
+    weight: np.ndarray
+    """Outputs × inputs."""
+    bias: np.ndarray
+
+    def after(self, first: "Linear") -> "Linear":
+        """The one layer that does `first`, then this."""
+        return Linear(self.weight @ first.weight, first.bias @ self.weight.T + self.bias)
+
+
+def constant(value: Any) -> Node:
+    return op.constant(np.array(value, np.float32, order="C"))
+
+
+def in_floats(x: Node, layer: Linear) -> Node:
+    return op.matmul(x, constant(layer.weight), False, True) + constant(layer.bias)
+
+
+def of_normal(x: Node, layer: Linear) -> Node:
+    """For inputs that are spread like a standard normal distribution."""
+    return _product(x, layer, SPREADS, 128) + constant(layer.bias)
+
+
+def of_any(x: Node, layer: Linear) -> Node:
+    """Each token is scaled by its largest value."""
+    largest = op.maximum(op.reduce_max(op.absolute(x), [-1], True), constant(1e-6))
+    return _scaled(x, layer, largest, 128)
+
+
+def of_gelu(x: Node, layer: Linear) -> Node:
+    """The same after GELU, which is never far below zero: most steps go to the positive side."""
+    least = GELU_FLOOR * (255 - STEPS_BELOW_ZERO) / STEPS_BELOW_ZERO
+    largest = op.maximum(op.reduce_max(x, [-1], True), constant(least))
+    return _scaled(x, layer, largest, STEPS_BELOW_ZERO)
+
+
+def _scaled(x: Node, layer: Linear, largest: Node, below_zero: int) -> Node:
+    product = _product(x * (constant(1) / largest), layer, 1, below_zero)
+    return product * largest + constant(layer.bias)
+
+
+def _product(x: Node, layer: Linear, top: float, below_zero: int) -> Node:
+    """Zero must be on the grid: it is the commonest input, and its errors would add up."""
+    ends = constant(-top * below_zero / (255 - below_zero)), constant(top)
+    scales = np.abs(layer.weight).max(1, keepdims=True).clip(1e-12) / 127
+    steps = op.constant(np.round(layer.weight / scales).astype(np.int8, order="C"))
+    weight = op.convert(steps, "f32") * constant(scales)
+    return op.matmul(op.fake_quantize(x, *ends, *ends, 256), weight, False, True)

@@ -1,0 +1,95 @@
+"""OpenVINO: imported with no telemetry, its converted models cached, and run on the processor."""
+
+import logging
+import sys
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from retag.system.atomic import replacing
+from retag.system.blocks import blocks
+from retag.system.cache import cache_path, cached_file, unwritable
+
+log = logging.getLogger(__name__)
+
+_CONVERTER = "openvino.tools.ovc"
+
+
+def _import_quietly() -> Any:
+    """The package loads its converter if it can, and the converter reports each import to Intel."""
+    if "openvino" in sys.modules:
+        return sys.modules["openvino"]
+    sys.modules[_CONVERTER] = None  # type: ignore[assignment]
+    try:
+        return import_module("openvino")
+    finally:
+        del sys.modules[_CONVERTER]
+
+
+openvino = _import_quietly()
+op = import_module("openvino.opset13")
+
+
+def converted(name: str, build: Callable[[], Any]) -> Any:
+    """The model that `build` makes, from the user's cache if it was built before."""
+
+    def write(graph: Path) -> None:
+        log.info("Preparing the model for this machine, once.")
+        with threadpool_limits(1):  # BLAS rounds differently for each of its thread counts
+            model = build()
+        draft = graph.with_suffix(".xml")
+        try:
+            openvino.save_model(model, draft, compress_to_fp16=False)
+        except RuntimeError:
+            raise unwritable(graph, "is the disk full?") from None
+        with replacing(cache_path(f"{stem}.bin")) as weights:  # in place before the graph is
+            draft.with_suffix(".bin").replace(weights)
+        draft.replace(graph)
+
+    stem = f"models/{name}-{openvino.__version__.split('-')[0]}"
+    path = cached_file(f"{stem}.xml", write)
+    try:
+        return openvino.Core().read_model(path)
+    except RuntimeError:  # damaged
+        path.unlink(missing_ok=True)
+        return openvino.Core().read_model(cached_file(f"{stem}.xml", write))
+
+
+class Runner:
+    """One copy of a model for `jobs` threads.
+
+    Every batch has one size and runs on one core, so that no result depends on `jobs`.
+    """
+
+    def __init__(self, model: Any, exact: bool, jobs: int) -> None:
+        core = openvino.Core()
+        has_bfloat = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        options = {
+            # Never float16, ARM's default: a few of SigLIP's values overflow it when squared.
+            "INFERENCE_PRECISION_HINT": "bf16" if has_bfloat and not exact else "f32",
+            "NUM_STREAMS": jobs,
+            "INFERENCE_NUM_THREADS": jobs,
+            "ENABLE_CPU_PINNING": False,
+            "ENABLE_HYPER_THREADING": True,
+        }
+        compiled = core.compile_model(model, "CPU", options)
+        self.batch = compiled.input().shape[0]
+        self.idle: SimpleQueue[Any] = SimpleQueue()
+        for _ in range(jobs):
+            self.idle.put(compiled.create_infer_request())
+
+    def run(self, inputs: np.ndarray) -> list[np.ndarray]:
+        """Each of the model's outputs, with a row for each input."""
+        request, results = self.idle.get(), []
+        try:
+            for block in blocks(len(inputs), self.batch):
+                filled = np.resize(inputs[block], (self.batch, *inputs.shape[1:]))
+                results.append(request.infer(filled).to_tuple())
+        finally:
+            self.idle.put(request)
+        return [np.concatenate(output)[: len(inputs)] for output in zip(*results, strict=True)]
