@@ -3,7 +3,7 @@
 Run it with commit 8917a4c on PYTHONPATH. The archive is kept as it is; this says what is in it.
 """
 
-import csv
+import csv  # noqa: I001
 import json
 import os
 import shutil
@@ -15,7 +15,7 @@ import h5py
 from PIL import Image
 
 from retag import api
-from retag.files.store.verdicts import Verdict, record_verdicts  # isort: skip
+from retag.files.store.verdicts import Verdict, record_verdicts
 
 HERE = Path(__file__).parent
 SAMPLE = HERE.parents[2] / "sample_data"
