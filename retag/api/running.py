@@ -5,7 +5,7 @@ from typing import Any
 
 from retag.types import Place, Summary
 
-__all__ = ["predict", "run", "stage"]
+__all__ = ["predict", "prune", "run", "stage"]
 
 
 def run(
@@ -54,3 +54,14 @@ def predict(
 
     trained = Work.reading(Path(work), jobs or default_jobs())
     return summarise(predict.predict(trained, Path(out), settings | {"source": source}))
+
+
+def prune(work: Place) -> list[str]:
+    """Drop the features of the photos that were missing in the last run. Returns their names."""
+    from retag.pipeline.extraction import missing
+    from retag.pipeline.work import Work
+    from retag.store.folder import locked
+
+    folder = Work.reading(Path(work))
+    with locked(folder.root):
+        return missing.prune(folder)

@@ -2,10 +2,13 @@
 
 import logging
 import os
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 from retag.backbones.model_files import SIGLIP2, ModelFiles, ModelUnavailable
+from retag.errors import RetagError
+from retag.settings import Settings
 from retag.system.cache import CacheUnwritable, cache_path
 
 log = logging.getLogger(__name__)
@@ -27,10 +30,25 @@ def settle_backbone(name: str) -> str:
     return str(folder.resolve()) if is_path else name
 
 
+def tell_of_better(settings: Settings) -> None:
+    if settings.preset == "best" and settings.backbone in ("sift", DINOV2):
+        log.warning(
+            "This work folder keeps its backbone, %s. There is now a better one, which also reads "
+            "the tags' names: add --backbone siglip2. It will look at every photo once more.",
+            settings.backbone,
+        )
+
+
+def fetch_if_possible(name: str) -> None:
+    """For a model that a run can do without. Whoever then needs it says why it is not there."""
+    with suppress(RetagError):
+        ModelFiles(name).fetch()
+
+
 def _best_at_hand() -> str:
     try:
         cache_path("models/any")
-        ModelFiles(SIGLIP2).folder  # noqa: B018
+        ModelFiles(SIGLIP2).fetch()
     except (ModelUnavailable, CacheUnwritable) as error:
         has_extra = find_spec("torch") and find_spec("transformers")
         has_dinov2 = has_extra and ModelFiles(DINOV2).at_hand()

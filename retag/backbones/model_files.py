@@ -11,6 +11,7 @@ from typing import Any
 
 from retag.errors import RetagError
 from retag.system.cache import cached_file
+from retag.system.digests import file_digest
 
 log = logging.getLogger(__name__)
 
@@ -41,8 +42,12 @@ class ModelFiles:
 
     @cached_property
     def folder(self) -> Path:
+        return self.fetch()
+
+    def fetch(self) -> Path:
+        """The folder of the files, which are downloaded if they are not at hand."""
         if not self.is_local:
-            return self._fetched() or self._fetch()
+            return self._fetched() or self._download()
         if not self.at_hand():
             fault = f"has no {CONFIG}" if Path(self.name).is_dir() else "is not a folder"
             raise ModelUnavailable(f"{self.name} {fault}; --backbone needs a model's own folder")
@@ -87,7 +92,7 @@ class ModelFiles:
         has_weights = any(any(folder.glob(pattern)) for pattern in _WEIGHT_FILES)
         return folder if has_weights and (folder / PREPROCESSING).exists() else None
 
-    def _fetch(self) -> Path:
+    def _download(self) -> Path:
         import huggingface_hub as hub
 
         hub.constants.HF_HUB_DISABLE_TELEMETRY = True
@@ -141,9 +146,5 @@ def _content_digest(path: Path) -> str:
 @lru_cache(maxsize=64)
 def _digest_of_version(path: Path, *stamp: int) -> str:
     """Weights are large, so each version of a file is read only once."""
-
-    def write(note: Path) -> None:
-        with path.open("rb") as file:
-            note.write_text(hashlib.file_digest(file, "sha256").hexdigest())
-
-    return cached_file(f"digests/{fingerprint_of(str(path), stamp)}", write).read_text()
+    name = f"digests/{fingerprint_of(str(path), stamp)}"
+    return cached_file(name, lambda note: note.write_text(file_digest(path))).read_text()

@@ -23,6 +23,7 @@ COMMANDS = {
     "solve": "pipeline:solve",
     "decide": "pipeline:decide",
     "predict": "pipeline:predict",
+    "prune": "pipeline:prune",
     "review": "review:review",
     "answers": "review:answers",
     "report": "review:report",

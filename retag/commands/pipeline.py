@@ -113,6 +113,15 @@ def predict(source: Path, work: Path, out: Path, **options: Any) -> None:
     _report(api.predict(source, work, out, **given(options)), out, can_decide=False)
 
 
+@click.command()
+@work_option
+def prune(work: Path) -> None:
+    """Drop the features of photos that were missing in the last run."""
+    dropped = api.prune(work)
+    listed = f": {some_of(dropped)}" if dropped else ""
+    click.echo(f"Dropped the features of {len(dropped):,} missing photos{listed}")
+
+
 def _report(summary: "Summary", work: Path, can_decide: bool = True) -> None:
     skipped = f" ({len(summary.skipped):,} more skipped)" if summary.skipped else ""
     click.echo(

@@ -1,12 +1,13 @@
 """The photos most like each photo by cosine, through faiss."""
 
 import math
+from functools import partial
 
-import faiss
 import numpy as np
 
 from retag.methods.rows import recentre
 from retag.system.blocks import Matrix, blocks, map_blocks
+from retag.system.processes import apart_from_torch
 
 EXACT_UP_TO = 50_000
 PROBES = 8
@@ -21,12 +22,20 @@ def most_alike(
     search only the nearest cells of an inverted index; where these hold too few photos, the row
     is filled with the photo itself, at likeness 0.
     """
-    vectors = cosine_rows(features)
+    approximate = approximate or len(features) > EXACT_UP_TO
+    return apart_from_torch(partial(_search, k, jobs, approximate), cosine_rows(features))
+
+
+def _search(
+    k: int, jobs: int, approximate: bool, vectors: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    import faiss
+
     photos, width = vectors.shape
     k = min(k, photos - 1)
     faiss.omp_set_num_threads(1)
     index = faiss.IndexFlatIP(width)
-    if approximate or photos > EXACT_UP_TO:
+    if approximate:
         cells = max(min(2 * math.isqrt(photos), photos // (k + 1)), 1)
         index = faiss.IndexIVFFlat(index, width, cells, faiss.METRIC_INNER_PRODUCT)
         index.nprobe = PROBES

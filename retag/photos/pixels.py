@@ -1,21 +1,26 @@
-"""A photo's pixels: upright, RGB and no larger than needed."""
+"""A photo's pixels: upright, in sRGB and no larger than needed."""
 
 import io
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from retag.errors import MissingExtra, UnreadablePhoto, require
+from retag.photos.colour import to_rgb, to_srgb
 from retag.photos.suffixes import HEIF_SUFFIXES, RAW_SUFFIXES
 from retag.system import limits
 
 # Pillow's own limit would refuse a large panorama, and it warns of every odd EXIF field.
 Image.MAX_IMAGE_PIXELS = limits.PHOTO_PIXELS
 warnings.filterwarnings("ignore", module=r"PIL\.")
+
+Size = tuple[int, int]
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "HEIF")
 _UPRIGHT = {  # by EXIF orientation
@@ -32,28 +37,44 @@ _LEAST_PREVIEW = 1000  # pixels; anything smaller is a thumbnail, which even a r
 _TOO_LARGE = f"more than {limits.PHOTO_PIXELS:,} pixels"
 
 
-def read_photo(path: Path, longest: int) -> Image.Image:
+class _Need(NamedTuple):
+    """What a photo is decoded for."""
+
+    size: Callable[[Size], Size]
+    """From the size of the stored picture to the size that is wanted."""
+    resample: int
+    least_preview: int
+    """The longer side of a RAW's preview that may stand for it."""
+    srgb: bool = True
+
+
+def read_photo(path: Path, longest: int, srgb: bool = True) -> Image.Image:
     """The photo, scaled down until its longer side is at most `longest`.
 
     The content decides the format, not the name, except that a RAW file is only ever read as one.
     """
+    fit = partial(_fit, longest=longest)
+    return _read(path, _Need(fit, Image.Resampling.BICUBIC, max(longest, _LEAST_PREVIEW), srgb))
+
+
+def read_array(path: Path, longest: int, srgb: bool = True) -> np.ndarray:
+    return np.asarray(read_photo(path, longest, srgb))
+
+
+def read_square(path: Path, side: int, resample: int) -> np.ndarray:
+    """The whole photo, squeezed into a square with Pillow's filter number `resample`."""
+    return np.asarray(_read(path, _Need(lambda _: (side, side), resample, max(2 * side, 400))))
+
+
+def _read(path: Path, need: _Need) -> Image.Image:
     read = _read_raw if path.suffix.lower() in RAW_SUFFIXES else _read_ordinary
     try:
-        picture, orientation = read(path, longest)
+        picture, orientation = read(path, need)
     except (UnreadablePhoto, MemoryError):
         raise
     except Exception as error:  # on damaged files, decoders raise nearly every kind there is
         raise UnreadablePhoto(_reason(error)) from None
     return picture.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else picture
-
-
-def read_array(path: Path, longest: int, srgb: bool = True) -> np.ndarray:
-    return np.asarray(read_photo(path, longest))
-
-
-def read_square(path: Path, side: int, resample: int) -> np.ndarray:
-    """The whole photo, squeezed into a square with Pillow's filter number `resample`."""
-    return np.asarray(read_photo(path, max(2 * side, 500)).resize((side, side), resample))
 
 
 def _reason(error: Exception) -> str:
@@ -69,11 +90,11 @@ def _reason(error: Exception) -> str:
     return " ".join(str(error).split()) or type(error).__name__
 
 
-def _read_ordinary(path: Path, longest: int) -> tuple[Image.Image, int | None]:
+def _read_ordinary(path: Path, need: _Need) -> tuple[Image.Image, int | None]:
     if path.suffix.lower() in HEIF_SUFFIXES:
         require("pillow_heif", "photos", "HEIC")
     with path.open("rb") as file, Image.open(file, formats=_known_formats()) as image:
-        picture = _shrink(image, longest)
+        picture = _shrink(image, need)
         # Asked after decoding, since the TIFF and HEIF decoders turn the picture themselves.
         return picture, _orientation(image)
 
@@ -94,7 +115,7 @@ def _orientation(image: Image.Image) -> int | None:
         return None
 
 
-def _read_raw(path: Path, longest: int) -> tuple[Image.Image, int | None]:
+def _read_raw(path: Path, need: _Need) -> tuple[Image.Image, int | None]:
     """Take the camera's own preview if it is large enough: developing costs far more."""
     rawpy = require("rawpy", "photos", "RAW")
     with rawpy.imread(str(path)) as raw:
@@ -102,12 +123,12 @@ def _read_raw(path: Path, longest: int) -> tuple[Image.Image, int | None]:
         orientation = _ORIENTATION_OF_FLIP[raw.sizes.flip % 8]
         try:
             preview = Image.open(io.BytesIO(raw.extract_thumb().data), formats=["JPEG"])
-            if max(preview.size) >= max(longest, _LEAST_PREVIEW):
-                return _shrink(preview, longest), orientation
+            if max(preview.size) >= need.least_preview:
+                return _shrink(preview, need), orientation
         except (rawpy.LibRawNonFatalError, OSError):
             pass
         developed = raw.postprocess(half_size=True, use_camera_wb=True, user_flip=0)
-    return _shrink(Image.fromarray(developed.squeeze()), longest), orientation
+    return _shrink(Image.fromarray(developed.squeeze()), need), orientation
 
 
 def _check_size(width: int, height: int) -> None:
@@ -115,24 +136,16 @@ def _check_size(width: int, height: int) -> None:
         raise UnreadablePhoto(_TOO_LARGE)
 
 
-def _shrink(image: Image.Image, longest: int) -> Image.Image:
+def _shrink(image: Image.Image, need: _Need) -> Image.Image:
     _check_size(*image.size)
-    image.draft("RGB", _fit(image.size, longest))  # a JPEG decodes at 1/2, 1/4 or 1/8 of its size
+    # A JPEG then decodes at 1/2, 1/4 or 1/8 of its size, and a HEIC gives a thumbnail that will do.
+    image.draft("RGB", need.size(image.size))
     image.load()
-    size = _fit(image.size, longest)
-    return _to_rgb(image).resize(size, Image.Resampling.BICUBIC, reducing_gap=3)
+    picture = image if need.srgb and image.mode == "CMYK" else to_rgb(image)
+    picture = picture.resize(need.size(image.size), need.resample, reducing_gap=3)
+    return to_srgb(picture, image.info.get("icc_profile"), image.mode) if need.srgb else picture
 
 
-def _fit(size: tuple[int, int], longest: int) -> tuple[int, int]:
+def _fit(size: Size, longest: int) -> Size:
     scale = min(1, longest / max(size))
     return max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
-
-
-def _to_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith(("I", "F")):  # deep grey, which `convert` would clip at 255
-        grey = np.nan_to_num(np.asarray(image, np.float32))
-        white = max(1 if image.mode == "F" else 2**16 - 1, grey.max())
-        image = Image.fromarray((grey.clip(0) * (255 / white)).round().astype(np.uint8))
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image if image.mode == "RGB" else image.convert("RGB")

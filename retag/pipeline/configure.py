@@ -10,6 +10,7 @@ from typing import Any
 from retag.backbones.choice import settle_backbone
 from retag.errors import UsageError
 from retag.methods.catalog import METHODS
+from retag.pipeline.extraction.model import fetch_model
 from retag.pipeline.pictures import embeddings_refused
 from retag.pipeline.plan import idle_settings, uses_words
 from retag.pipeline.work import Work, not_a_work_folder
@@ -40,6 +41,7 @@ def working(
         raise not_a_work_folder(root)
     settings = configure(remembered, options)
     _check_places(root, settings)
+    fetch_model(settings, chosen=options.get("backbone") is not None)
     with locked(root):
         if settings != load_settings(root):
             save_settings(root, settings)

@@ -1,23 +1,27 @@
 """Fingerprints of what lies outside the artifacts. None depends on where the collection is."""
 
-import hashlib
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
 from retag.errors import RetagError
 from retag.methods.catalog import METHODS
+from retag.pipeline.extraction.model import model_fingerprint, reader_fingerprint
 from retag.pipeline.work import Work
 from retag.settings import flag
 from retag.sources.folder import stamp
 from retag.store.artifact import digest
 from retag.store.verdicts import read_verdicts
+from retag.system.digests import file_digest
 
 LISTED = {"photos", "sidecars", "pixels"}
 """These need a look at every file of the source."""
 READER = "2"
 """Rises when the same files give other keywords or facts, so that they are read again."""
 CHANGES = {
+    "digests": "this release knows photos by their image data",
+    "model": "the model's weights, preprocessing or precision changed",
+    "names": "the model that reads the tags' names changed, or came within reach",
     "reader": "this release reads more from the photos",
     "photos": "photos were added, changed or removed",
     "pixels": "photos were added, changed or removed",
@@ -36,11 +40,6 @@ def describe_change(name: str) -> str:
     return CHANGES.get(name, f"the {flag(name)} file changed")
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-
-
 def _fingerprint(work: Work, name: str) -> str | None:
     if name == "verdicts":
         verdicts = [(v.photo, v.tag, v.present) for v in read_verdicts(work.origin.root)]
@@ -50,6 +49,12 @@ def _fingerprint(work: Work, name: str) -> str | None:
         return str(version) if version > 1 else None
     if name == "reader":
         return READER
+    if name == "digests":
+        return None if work.settings.features else "image data"
+    if name == "model":
+        return None if work.settings.features else model_fingerprint(work)
+    if name == "names":
+        return reader_fingerprint(work)
     if name in LISTED:
         return digest(_listed(work, name))
     if (setting := getattr(work.settings, name)) is None:

@@ -10,6 +10,7 @@ from retag.backbones.catalog import load_backbone
 from retag.backbones.sentences import read_cached
 from retag.errors import RetagError, UnreadablePhoto
 from retag.methods.rows import unit_rows
+from retag.pipeline.extraction.model import require_same_model
 from retag.pipeline.work import Work
 from retag.store.features import Features
 
@@ -31,6 +32,7 @@ def read_texts(work: Work, texts: Sequence[str]) -> np.ndarray | None:
     name, width, able = _maker(work)
     if name is None or not able:
         return None
+    require_same_model(work)
     if not len(texts):
         return np.zeros((0, width), np.float32)
     try:
@@ -54,6 +56,7 @@ def describe_file(work: Work, path: Path) -> np.ndarray:
             "a photo from outside can be compared only with the features of a pretrained model, "
             f"and these {'are SIFT words' if name else 'name none in an array `backbone`'}"
         )
+    require_same_model(work)
     backbone = load_backbone(name, work.settings.precision)
     try:
         [described] = backbone.describe([backbone.decoder()(path)], patches=False)

@@ -41,7 +41,9 @@ def rule(settings: Settings) -> str:
 def _features(settings: Settings) -> tuple[Names, Names]:
     if settings.features:
         return (), ()
-    return (), ("backbone",) if settings.backbone == "sift" else ("backbone", "patches")
+    if settings.backbone == "sift":
+        return (), ("backbone",)
+    return (), ("backbone", "patches", *["precision"] * (settings.precision != Settings.precision))
 
 
 def _labels(settings: Settings) -> tuple[Names, Names]:
@@ -79,13 +81,21 @@ STAGES = {
     "collection": Stage(
         "extract", "scan", lambda _: ((), ()), ("photos", "sidecars", "tags", "reader")
     ),
-    "features": Stage("extract", "extract", _features, ("pixels", "features")),
+    "features": Stage("extract", "extract", _features, ("pixels", "features", "model", "digests")),
     "labels": Stage("extract", "labels", _labels, ("vocabulary", "allow", "deny", "verdicts")),
     "words": Stage("codebook", "codebook", lambda _: (("features",), ("words", "seed"))),
     "subvocab": Stage("subvocab", "subvocab", _subvocab),
     "graphs": Stage("build-graphs", "graphs", _graphs),
     "tagsim": Stage("tagsim", "tagsim", lambda _: (("labels",), ()), ("tag_counts",)),
-    "scores": Stage("solve", "solve", _scores, ("version",)),
+    "scores": Stage(
+        "solve",
+        "solve",
+        _scores,
+        (
+            "version",
+            "names",
+        ),
+    ),
     "decisions": Stage("decide", "decide", _decisions, ("verdicts",)),
 }
 """By the name of the artifact, in the order in which they run."""
@@ -104,4 +114,4 @@ def idle_settings(settings: Settings) -> set[str]:
     """The settings on which nothing in this plan depends."""
     stages = [STAGES[name] for name in needed(settings)]
     read = {name for stage in stages for name in stage.reads(settings)[1] + stage.outside}
-    return set(vars(settings)) - read - {"preset", "source", "sample", "catalog"}
+    return set(vars(settings)) - read - {"preset", "source", "sample", "precision", "catalog"}

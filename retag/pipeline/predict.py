@@ -10,6 +10,7 @@ from retag.methods.paper.words import count_words
 from retag.methods.problem import Problem
 from retag.pipeline import plan, runner
 from retag.pipeline.configure import working
+from retag.pipeline.extraction.model import require_same_model
 from retag.pipeline.pictures import keywords_by_picture, open_pictures
 from retag.pipeline.stages import labels, scan
 from retag.pipeline.stages.decide import decide
@@ -38,6 +39,7 @@ def predict(trained: Work, out: Path, options: dict[str, object]) -> Work:
     if settings.features and not options.get("features"):
         raise UsageError(f"{trained.root} was learned from --features, so give --features here too")
     runner.require_current(trained, "scores")
+    require_same_model(trained)
     _check_out(out)
     start = replace(settings, tags=None, features=None, sample=None)
     with working(out, options, trained.jobs, start=start) as work:

@@ -21,7 +21,6 @@ from retag.errors import RetagError, UsageError, some_of
 from retag.keywords.keyword import Keyword
 from retag.methods.catalog import METHODS, resolve
 from retag.pipeline import runner
-from retag.pipeline.fingerprints import file_digest
 from retag.pipeline.pictures import embeddings_refused
 from retag.pipeline.plan import STAGES, needed, pictures, uses_words
 from retag.pipeline.stages.problem import open_problem, parameters
@@ -33,6 +32,7 @@ from retag.sources.tables.tags import match_photos, read_word_list
 from retag.store.artifact import FORMAT, digest
 from retag.store.features import Features
 from retag.system.atomic import replacing
+from retag.system.digests import file_digest
 from retag.system.progress import progress
 
 log = logging.getLogger(__name__)

@@ -53,4 +53,4 @@ def retagged(work: Work, judge: Judge) -> list[Retagged]:
 
 
 def _pixels(path: Path) -> np.ndarray:
-    return np.asarray(read_photo(path, LONGEST_SIDE))
+    return np.asarray(read_photo(path, LONGEST_SIDE, srgb=False))

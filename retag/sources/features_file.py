@@ -13,6 +13,10 @@ from retag.system.capacity import check_memory
 from retag.system.limits import WORDS_IN_A_PHOTO
 
 
+class _NoSuchArray(RetagError):
+    pass
+
+
 def read_names(path: Path) -> list[str]:
     """The photos' names in an .npz, with forward slashes."""
     stored = _read_array(path, "photos")
@@ -36,10 +40,10 @@ def read_features(path: Path, names: list[str]) -> np.ndarray:
 
 def read_backbone(path: Path) -> str | None:
     """The model that the file names: on the hub, or in a folder that may be given from the file."""
-    with zipfile.ZipFile(path) as archive:
-        if "backbone.npy" not in archive.namelist():
-            return None
-    stored = _read_array(path, "backbone")
+    try:
+        stored = _read_array(path, "backbone")
+    except _NoSuchArray:
+        return None
     if stored.size != 1 or stored.dtype.kind not in "US":
         raise RetagError(f"{path}: `backbone` must be one model's name, not {_describe(stored)}")
     name = stored.item()
@@ -82,7 +86,7 @@ def _read_array(path: Path, name: str) -> np.ndarray:
             with archive.open(entry) as stream:
                 return np.lib.format.read_array(stream, allow_pickle=False)
     except KeyError:
-        raise RetagError(f"{path} has no array named `{name}`") from None
+        raise _NoSuchArray(f"{path} has no array named `{name}`") from None
     except (zipfile.BadZipFile, zlib.error, EOFError) as error:
         raise RetagError(f"{path} is not a whole .npz file ({error})") from None
     except ValueError as error:

@@ -1,6 +1,6 @@
 """features.h5, and the chunks of an unfinished extraction: who the photos are, and their looks."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from retag.store.columns import get_text, put_text
 from retag.system.blocks import Matrix
 
 ROWS_AT_ONCE = 256
+MISSING = "missing"
+"""The group that holds the photos which are gone for now, and their features."""
 
 
 class Place(NamedTuple):
@@ -20,18 +22,27 @@ class Place(NamedTuple):
 
     path: Path
     row: int
+    group: str = "/"
+
+
+class Seen(NamedTuple):
+    """A photo's file, as it was last seen."""
+
+    stamp: str
+    digest: str
 
 
 class Roster(NamedTuple):
     """The photos that have features, and those that have none."""
 
     digests: dict[str, str]
-    """Of each photo's content, by its name."""
+    """Of each photo's image data, by its name."""
     stamps: list[str]
     pictures: np.ndarray
     """For each picture, the index of the photo that stands for it."""
     picture_of: np.ndarray
     skipped: dict[str, str]
+    missing: dict[str, Seen]
 
 
 class Features(Artifact):
@@ -46,8 +57,20 @@ class Features(Artifact):
     def digests(self) -> dict[str, str]:
         return dict(zip(self.photos(), get_text(self._file, "digests"), strict=True))
 
-    def stamps(self) -> list[str]:
-        return get_text(self._file, "stamps")
+    def seen(self) -> dict[str, Seen]:
+        return _seen(self._file)
+
+    def missing(self) -> dict[str, Seen]:
+        """The photos that an earlier run read, and the last one did not find."""
+        return _seen(self._file[MISSING]) if MISSING in self._file else {}
+
+    def places(self) -> dict[str, Place]:
+        """By digest, of the missing photos too."""
+        away = (seen.digest for seen in self.missing().values())
+        digests = get_text(self._file, "digests")
+        places = {digest: Place(self.path, row, MISSING) for row, digest in enumerate(away)}
+        rows = enumerate(self.pictures().tolist())
+        return places | {digests[photo]: Place(self.path, row) for row, photo in rows}
 
     def pictures(self) -> np.ndarray:
         """For each picture, the index of the photo that stands for it."""
@@ -94,33 +117,41 @@ class Features(Artifact):
         return self._file.attrs.get("backbone") or self.record.settings.get("backbone")
 
     def notes(self) -> dict[str, object]:
-        return super().notes() | {"skipped": self.skipped()}
+        return super().notes() | {"skipped": self.skipped(), "missing": len(self.missing())}
 
 
-def write_features(
-    target: Target,
-    roster: Roster,
-    rows: np.ndarray | Sequence[Place],
-    fingerprint: str,
-    backbone: str | None = None,
+def write_imported(
+    target: Target, roster: Roster, rows: np.ndarray, fingerprint: str, backbone: str | None
 ) -> None:
-    """`rows` has, for each picture, its features or the place from which they are copied.
-
-    `backbone` is the image-text model that a file of features names.
-    """
+    """`rows` has each picture's features, and `backbone` is the model that their file names."""
     with create(target, fingerprint) as file:
+        _put_roster(file, roster)
+        file["embeddings" if rows.dtype.kind == "f" else "counts"] = rows
         if backbone:
             file.attrs["backbone"], file["reads_text"] = backbone, True
-        put_text(file, "photos", list(roster.digests))
-        put_text(file, "stamps", roster.stamps)
-        put_text(file, "digests", list(roster.digests.values()))
-        put_text(file, "skipped", list(roster.skipped))
-        put_text(file, "reasons", list(roster.skipped.values()))
-        file.update(pictures=roster.pictures, picture_of=roster.picture_of)
-        if isinstance(rows, np.ndarray):
-            file["embeddings" if rows.dtype.kind == "f" else "counts"] = rows
-        else:
-            _gather(file, rows)
+
+
+def write_extracted(
+    target: Target, roster: Roster, places: Mapping[str, Place], fingerprint: str
+) -> None:
+    """`places` says, by digest, from where each picture's features are copied."""
+    digests = list(roster.digests.values())
+    with create(target, fingerprint) as file:
+        _put_roster(file, roster)
+        _gather(file, [places[digests[photo]] for photo in roster.pictures])
+        if roster.missing:
+            stamps, away = zip(*roster.missing.values(), strict=True)
+            _put_seen(file.create_group(MISSING), roster.missing, stamps, away)
+            _gather(file[MISSING], [places[digest] for digest in away])
+
+
+def drop_missing(path: Path) -> None:
+    """Nothing else changes, not even the fingerprint, so no later stage is redone."""
+    with Features(path) as old:
+        target, fingerprint = Target(path, old.record), old.fingerprint
+    with create(target, fingerprint) as file, h5py.File(path, locking=False) as whole:
+        for name in whole.keys() - {MISSING}:
+            whole.copy(name, file)
 
 
 def places_in_chunk(path: Path) -> dict[str, Place]:
@@ -141,21 +172,42 @@ def packed(descriptions: Sequence[tuple]) -> dict[str, np.ndarray]:
     }
 
 
-def _gather(out: h5py.File, places: Sequence[Place]) -> None:
+def _seen(group: h5py.Group) -> dict[str, Seen]:
+    names, stamps, digests = (get_text(group, name) for name in ("photos", "stamps", "digests"))
+    return dict(zip(names, map(Seen, stamps, digests), strict=True))
+
+
+def _put_seen(
+    group: h5py.Group, names: Iterable[str], stamps: Iterable[str], digests: Iterable[str]
+) -> None:
+    for name, texts in (("photos", names), ("stamps", stamps), ("digests", digests)):
+        put_text(group, name, list(texts))
+
+
+def _put_roster(file: h5py.File, roster: Roster) -> None:
+    _put_seen(file, roster.digests, roster.stamps, roster.digests.values())
+    put_text(file, "skipped", list(roster.skipped))
+    put_text(file, "reasons", list(roster.skipped.values()))
+    file.update(pictures=roster.pictures, picture_of=roster.picture_of)
+
+
+def _gather(out: h5py.Group, places: Sequence[Place]) -> None:
     """Copy the features at `places` into `out`, in that order, a few rows at a time."""
-    opened = lru_cache(maxsize=16)(lambda path: h5py.File(path, locking=False))
-    runs = list(_runs(places))
-    bounds = [opened(path)["offsets"][start : stop + 1] for path, start, stop in runs]
+    opened = lru_cache(maxsize=16)(lambda path, group: h5py.File(path, locking=False)[group])
+    runs, first = list(_runs(places)), opened(places[0].path, places[0].group)
+    bounds = [
+        opened(path, group)["offsets"][start : stop + 1] for (path, start, group), stop in runs
+    ]
     offsets = np.cumsum(np.concatenate([[0], *map(np.diff, bounds)]))
-    out.update(offsets=offsets, reads_text=opened(places[0].path)["reads_text"][()])
+    out.update(offsets=offsets, reads_text=first["reads_text"][()])
     lengths = {"embeddings": len(places), "descriptors": offsets[-1], "points": offsets[-1]}
     for name, length in lengths.items():
-        like = opened(places[0].path).get(name)
+        like = first.get(name)
         if like is not None and like.shape[1] and (name != "points" or "descriptors" in out):
             out.create_dataset(name, (length, like.shape[1]), like.dtype)
     row = 0
-    for (path, start, stop), own in zip(runs, bounds, strict=True):
-        source, end = opened(path), row + stop - start
+    for ((path, start, group), stop), own in zip(runs, bounds, strict=True):
+        source, end = opened(path, group), row + stop - start
         if "embeddings" in out:
             out["embeddings"][row:end] = source["embeddings"][start:stop]
         if own[-1] > own[0]:
@@ -164,15 +216,12 @@ def _gather(out: h5py.File, places: Sequence[Place]) -> None:
         row = end
 
 
-def _runs(places: Iterable[Place]) -> Iterator[tuple[Path, int, int]]:
-    """Neighbouring rows of one file, as (path, start, stop)."""
-    run = None
-    for path, row in places:
-        if run and (path, row) == (run[0], run[2]) and row - run[1] < ROWS_AT_ONCE:
-            run = path, run[1], row + 1
-            continue
-        if run:
-            yield run
-        run = path, row, row + 1
-    if run:
-        yield run
+def _runs(places: Sequence[Place]) -> Iterator[tuple[Place, int]]:
+    """Neighbouring rows of one file, as the first one's place and the row after the last."""
+    first, stop = places[0], places[0].row
+    for place in places:
+        if place != (first.path, stop, first.group) or stop - first.row == ROWS_AT_ONCE:
+            yield first, stop
+            first = place
+        stop = place.row + 1
+    yield first, stop

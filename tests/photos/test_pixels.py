@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps, TiffImagePlugin
 
 from retag.errors import UnreadablePhoto
-from retag.photos.pixels import read_photo
+from retag.photos.pixels import read_photo, read_square
 
 
 def corners(size=(64, 48)):
@@ -125,6 +125,30 @@ def test_a_raws_preview_is_used_if_it_is_large(tmp_path, size, used):
     add_preview(tmp_path / "a.dng", ImageOps.mirror(corners(size)))
     expected = ImageOps.mirror(corners()) if used else corners()
     assert layout(read_photo(tmp_path / "a.dng", 64)) == layout(upright(expected, 6))
+
+
+@pytest.mark.parametrize(("size", "used"), [((640, 480), True), ((160, 120), False)])
+def test_a_model_takes_a_smaller_preview(tmp_path, size, used):
+    dng(tmp_path / "a.dng", 6)
+    add_preview(tmp_path / "a.dng", ImageOps.mirror(corners(size)))
+    expected = upright(ImageOps.mirror(corners()) if used else corners(), 6).resize((224, 224))
+    assert layout(Image.fromarray(read_square(tmp_path / "a.dng", 224, 2))) == layout(expected)
+
+
+@pytest.mark.parametrize(("thumbnail", "decoded"), [(320, (320, 240)), (160, (640, 480))])
+def test_a_heics_thumbnail_is_used_if_it_is_large(tmp_path, monkeypatch, thumbnail, decoded):
+    pytest.importorskip("pillow_heif").register_heif_opener()
+    corners((640, 480)).save(tmp_path / "a.heic", thumbnails=[thumbnail])
+    sizes = []
+    monkeypatch.setattr("retag.photos.pixels.to_rgb", lambda im: sizes.append(im.size) or im)
+    square = Image.fromarray(read_square(tmp_path / "a.heic", 224, 2))
+    assert (sizes, layout(square)) == ([decoded], layout(corners((224, 224))))
+
+
+def test_an_animation_is_its_first_frame(tmp_path):
+    later = [ImageOps.mirror(corners())]
+    corners().save(tmp_path / "a.gif", save_all=True, append_images=later, loop=0)
+    assert layout(read_photo(tmp_path / "a.gif", 64)) == layout(corners())
 
 
 def test_a_thumbnail_does_not_pass_for_a_raw(tmp_path):

@@ -14,9 +14,9 @@ import numpy as np
 import psutil
 import pytest
 
-from retag.pipeline import pool
 from retag.pipeline.plan import STAGES
 from retag.store.folder import locked
+from retag.system import processes
 from tests.helpers import copy_scenes, finish, plant, read_scores, read_table, start, wait_until
 
 PAPER = ("--preset", "paper", "--min-uses", 3, "--words", 60, "--subvocab-size", 20, "--jobs", 2)
@@ -90,7 +90,7 @@ def test_ctrl_c_waits_for_the_pool_whichever_thread_takes_it():
     handler, steps = signal.signal(signal.SIGINT, signal.default_int_handler), []
     with ThreadPoolExecutor(1) as other:
         other.submit(int).result()  # the thread starts before the signal is blocked
-        with pytest.raises(KeyboardInterrupt), pool._interrupts_held():
+        with pytest.raises(KeyboardInterrupt), processes._interrupts_held():
             other.submit(signal.raise_signal, signal.SIGINT).result()
             steps.append("started")
     signal.signal(signal.SIGINT, handler)

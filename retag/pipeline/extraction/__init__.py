@@ -1,0 +1,1 @@
+"""The parts of `extract` that concern pixels: reading them, and never reading them twice."""

@@ -1,0 +1,86 @@
+"""What earlier runs know of the photos, and which of today's photos are those."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from retag.photos.identity import PREFIX, image_digest
+from retag.pipeline.work import Work
+from retag.store.artifact import DamagedArtifact, Record
+from retag.store.features import Features, Place, Seen
+from retag.system.blocks import map_blocks
+from retag.system.digests import file_digest
+from retag.system.progress import progress
+
+
+@dataclass
+class Earlier:
+    photos: dict[str, Seen] = field(default_factory=dict)
+    """By name, also those that were missing then."""
+    places: dict[str, Place] = field(default_factory=dict)
+    """By digest, the features that the backbone would give again."""
+    fits: bool = False
+    """Whether the backbone is as it was."""
+    from_old_release: bool = False
+
+
+class Recognised(NamedTuple):
+    digests: dict[str, str]
+    """Of each photo that can be opened."""
+    skipped: dict[str, str]
+    """Why the others cannot."""
+    file_digests: dict[str, str]
+    """By a photo's digest, that of its whole file, where release 0.1 knew it by that."""
+
+
+def read_earlier(work: Work, record: Record) -> Earlier:
+    if work.path("features").exists():
+        with suppress(DamagedArtifact), work.open(Features) as before:
+            made = before.record
+            if "features" not in made.outside:
+                # Release 0.1 did not record the model. It is taken to be the one that is there now.
+                model = record.outside.get("model")
+                fits = (
+                    made.settings == record.settings and made.outside.get("model", model) == model
+                )
+                places = before.places() if fits else {}
+                return Earlier(
+                    before.missing() | before.seen(), places, fits, "digests" not in made.outside
+                )
+    return Earlier()
+
+
+def recognise(work: Work, earlier: Earlier) -> Recognised:
+    """Only files that are new, or whose size or time changed, are opened."""
+    photos, root = work.listing.photos, work.listing.root
+    known = {seen.digest for seen in earlier.photos.values()} | earlier.places.keys()
+    some_by_file = any(not digest.startswith(PREFIX) for digest in known)
+    skipped, file_digests = {}, {}
+
+    def digest_of(name: str, stamp: str) -> str:
+        seen = earlier.photos.get(name)
+        then = seen.digest if seen and seen.stamp == stamp else ""
+        if then.startswith(PREFIX):
+            return then
+        digest = image_digest(root / name)
+        if some_by_file and digest not in known:
+            whole = then or file_digest(root / name)
+            if whole in known:
+                file_digests[digest] = whole
+        return digest
+
+    def read(block: slice) -> dict[str, str]:
+        digests = {}
+        for name, stamp, *_ in photos[block]:
+            try:
+                digests[name] = digest_of(name, stamp)
+            except OSError as error:
+                skipped[name] = str(error.strerror)
+        return digests
+
+    found: dict[str, str] = {}
+    with progress("fingerprints", len(photos), "photo") as bar:
+        for digests in map_blocks(read, len(photos), 100, work.jobs):
+            found |= digests
+            bar.update(len(digests))
+    return Recognised(found, dict(sorted(skipped.items())), file_digests)

@@ -1,0 +1,46 @@
+"""Photos that are gone for now, as when a drive is not mounted. Their features wait for them."""
+
+import logging
+import shlex
+from collections.abc import Container
+
+from retag.errors import some_of
+from retag.pipeline.extraction.earlier import Earlier
+from retag.pipeline.work import Work
+from retag.store.features import Features, Seen, drop_missing
+
+log = logging.getLogger(__name__)
+
+
+def missing_photos(
+    earlier: Earlier, names: Container[str], digests: Container[str]
+) -> dict[str, Seen]:
+    """Those that have features, and are here neither by their name nor by their picture."""
+    return {
+        name: seen
+        for name, seen in sorted(earlier.photos.items())
+        if name not in names and seen.digest not in digests and seen.digest in earlier.places
+    }
+
+
+def tell_of_missing(work: Work) -> None:
+    with work.open(Features) as features:
+        missing = list(features.missing())
+    if missing:
+        log.warning(
+            "%s missing (%s). The features are kept for when %s back; `retag prune --work %s` "
+            "drops them.",
+            "1 photo is" if len(missing) == 1 else f"{len(missing):,} photos are",
+            some_of(missing, 3),
+            "it is" if len(missing) == 1 else "they are",
+            shlex.quote(str(work.root)),
+        )
+
+
+def prune(work: Work) -> list[str]:
+    """Drop the features of the photos that were missing in the last run, and return their names."""
+    with work.open(Features) as features:
+        missing = list(features.missing())
+    if missing:
+        drop_missing(features.path)
+    return missing

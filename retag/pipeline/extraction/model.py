@@ -1,0 +1,64 @@
+"""The pretrained model behind a work folder: whether it is at hand, and still the same."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from retag.backbones.catalog import load_backbone
+from retag.backbones.choice import fetch_if_possible
+from retag.backbones.model_files import PINNED, ModelFiles
+from retag.errors import RetagError
+from retag.methods.catalog import METHODS
+from retag.pipeline.work import Work
+from retag.settings import Settings
+from retag.sources.features_file import read_backbone
+from retag.store.artifact import DamagedArtifact, Record
+from retag.store.features import Features
+
+
+def fetch_model(settings: Settings, chosen: bool) -> None:
+    """Before the settings are saved, so that a backbone that cannot be had is not remembered."""
+    if name := _named_by_file(settings):
+        fetch_if_possible(name)
+    elif chosen and not settings.features and settings.backbone != "sift":
+        ModelFiles(settings.backbone).fetch()
+
+
+def model_fingerprint(work: Work) -> str | None:
+    """A model that is not at hand is taken to be as it was: its features are of use without it."""
+    name, made = work.settings.backbone, _record(work)
+    is_known = name == "sift" or name in PINNED or ModelFiles(name).at_hand()
+    if not is_known and made and made.settings.get("backbone") == name:
+        return made.outside.get("model")
+    return load_backbone(name, work.settings.precision).fingerprint
+
+
+def reader_fingerprint(work: Work) -> str | None:
+    """Of the model that a file of features names, if the method would read the tags with it."""
+    if (name := _named_by_file(work.settings)) and ModelFiles(name).at_hand():
+        with suppress(RetagError):
+            return load_backbone(name, work.settings.precision).fingerprint
+    return None
+
+
+def require_same_model(work: Work) -> None:
+    """Before new vectors are compared with the stored ones."""
+    made = _record(work)
+    if made and (then := made.outside.get("model")):
+        name, precision = made.settings["backbone"], made.settings.get("precision", "fast")
+        if load_backbone(name, precision).fingerprint != then:
+            raise RetagError(f"{name} changed since the photos were read; run `retag run` first")
+
+
+def _named_by_file(settings: Settings) -> str | None:
+    """A file that cannot be read is left for `extract` to refuse."""
+    if settings.features and METHODS[settings.method].names:
+        with suppress(RetagError, OSError):
+            return read_backbone(Path(settings.features))
+    return None
+
+
+def _record(work: Work) -> Record | None:
+    if work.path("features").exists():
+        with suppress(DamagedArtifact), work.open(Features) as features:
+            return features.record
+    return None
