@@ -141,9 +141,10 @@ def _shrink(image: Image.Image, need: _Need) -> Image.Image:
     # A JPEG then decodes at 1/2, 1/4 or 1/8 of its size, and a HEIC gives a thumbnail that will do.
     image.draft("RGB", need.size(image.size))
     image.load()
-    picture = image if need.srgb and image.mode == "CMYK" else to_rgb(image)
+    profile = image.info.get("icc_profile") if need.srgb else None
+    picture = image if profile and image.mode == "CMYK" else to_rgb(image)
     picture = picture.resize(need.size(image.size), need.resample, reducing_gap=3)
-    return to_srgb(picture, image.info.get("icc_profile"), image.mode) if need.srgb else picture
+    return to_srgb(picture, profile, image.mode) if profile else picture
 
 
 def _fit(size: Size, longest: int) -> Size:

@@ -45,8 +45,8 @@ def test_a_wide_gamut_becomes_srgb_for_models_and_pages_but_not_for_sift(tmp_pat
     Image.new("RGB", (64, 64), STORED).save(path, **options)
     expected = encoded(np.linalg.solve(SRGB, PROPHOTO @ (np.array(STORED) / 255) ** 1.8))
     assert read_photo(path, 32).getpixel((9, 9)) == pytest.approx(expected, abs=4)
-    assert read_square(path, 16, 2)[9, 9] == pytest.approx(expected, abs=4)
-    assert Sift().decoder()(path)[9, 9] == pytest.approx(STORED, abs=2)
+    assert read_square(path, 16, 2)[9, 9].tolist() == pytest.approx(expected, abs=4)
+    assert Sift().decoder()(path)[9, 9].tolist() == pytest.approx(STORED, abs=2)
 
 
 def test_a_grey_profile_is_heeded(tmp_path):
