@@ -31,6 +31,14 @@ class Settings:
     # The collection
     source: str | None = _path("The folder of photos.")
     tags: str | None = _path("Tags from a table, in place of the photos' own.")
+    catalog: str | None = field(
+        default=None,
+        kw_only=True,
+        metadata={
+            "help": "Keywords from digiKam's, darktable's or Lightroom's database.",
+            "path": True,
+        },
+    )
     features: str | None = _path("An .npz of `photos` and `features`, in place of pixels.")
     sample: int | None = _set(None, "NUS-WIDE: this many photos with two concepts.", least=1)
 

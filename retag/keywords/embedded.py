@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -15,6 +15,8 @@ from retag.photos.suffixes import HEIF_SUFFIXES, RAW_SUFFIXES
 _PILLOW_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF")
 _EXIF_TEXTS = ("DateTimeOriginal", "DateTimeDigitized", "Make", "Model", "LensMake", "LensModel")
 _EXIF_ANGLES = ("GPSLatitude", "GPSLongitude")
+_IPTC_KEYWORDS = 25
+_IPTC_PLACES = {"Location": 92, "City": 90, "State": 95, "Country": 101}
 _EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
 _GIF_XMP = re.compile(rb"\x0bXMP DataXMP(.*?)\x01\xff\xfe\xfd", re.DOTALL)
 
@@ -30,8 +32,8 @@ class Embedded(NamedTuple):
 
 class Header(NamedTuple):
     packets: list[bytes]
-    exif: dict[str, str]
-    """What EXIF says of the time, the position and the camera, spelled as XMP would."""
+    fields: dict[str, str]
+    """What EXIF and IPTC say of the time, the place and the camera, spelled as XMP would."""
 
 
 def read_embedded(photo: Path) -> Embedded:
@@ -64,7 +66,7 @@ def read_header(photo: Path) -> Header:
             image.readMetadata()
             return Header(_exiv2_packets(photo, image), _as_xmp(_exiv2_exif(image)))
         with _opened(photo) as image:
-            return Header(_pillow_packets(image), _as_xmp(_pillow_exif(image)))
+            return Header(_pillow_packets(image), _as_xmp(_pillow_exif(image)) | _places(image))
 
 
 @contextmanager
@@ -79,14 +81,27 @@ def _failing_as_unreadable() -> Iterator[None]:
 
 def _read_big_tiff(photo: Path) -> Embedded:
     """exiv2 does not know BigTIFF."""
-    from PIL import ExifTags, IptcImagePlugin
+    from PIL import ExifTags
 
     with _opened(photo) as image:
-        words = (IptcImagePlugin.getiptcinfo(image) or {}).get((2, 25), [])
-        words = [words] if isinstance(words, bytes) else words
-        is_utf8 = all(word.decode(errors="ignore").encode() == word for word in words)
         windows = _windows_texts(image.tag_v2.get(ExifTags.Base.XPKeywords, b""))
-        return Embedded(_pillow_packets(image), _iptc_texts(words, is_utf8), windows)
+        return Embedded(_pillow_packets(image), _pillow_iptc(image, _IPTC_KEYWORDS), windows)
+
+
+def _places(image: Any) -> dict[str, str]:
+    places = {}
+    with suppress(OSError, SyntaxError):  # damage in IPTC need not cost what EXIF says
+        for name, number in _IPTC_PLACES.items():
+            places[name] = "".join(_pillow_iptc(image, number)[:1])
+    return places
+
+
+def _pillow_iptc(image: Any, dataset: int) -> list[str]:
+    from PIL import IptcImagePlugin
+
+    found = (IptcImagePlugin.getiptcinfo(image) or {}).get((2, dataset)) or []
+    words = [found] if isinstance(found, bytes) else list(filter(None, found))
+    return _iptc_texts(words, all(w.decode(errors="ignore").encode() == w for w in words))
 
 
 def _iptc_texts(words: list[bytes], is_utf8: bool) -> list[str]:
@@ -94,7 +109,8 @@ def _iptc_texts(words: list[bytes], is_utf8: bool) -> list[str]:
 
 
 def _windows_texts(octets: Any) -> list[str]:
-    return list(filter(None, bytes(octets).decode("utf-16-le", "replace").strip("\0").split(";")))
+    text = bytes(octets).decode("utf-16-le", "replace").partition("\0")[0]
+    return [word.strip() for word in text.lstrip("\ufeff").split(";") if word.strip()]
 
 
 def _exiv2_packets(photo: Path, image: Any) -> list[bytes]:

@@ -1,4 +1,4 @@
-"""When, where and with what a photo was taken, from its EXIF and XMP. Needs no extra."""
+"""When, where, with what and of whom a photo was taken, from its EXIF and XMP. Needs no extra."""
 
 import math
 import re
@@ -22,6 +22,13 @@ _PLACES = ("Location", "Sublocation", "City", "State", "ProvinceState", "Country
 _GEAR = ("Make", "Model", "LensMake", "LensModel", "Lens")
 _WANTED = frozenset({*_TIMES, *_PLACES, *_GEAR, "GPSLatitude", "GPSLongitude"})
 _NAMESPACES = ("{http://ns.adobe.com/", "{http://cipa.jp/exif/", "{http://iptc.org/std/")
+_PERSON_IN_IMAGE = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}PersonInImage"
+_MEDIAPRO_PEOPLE = "{http://ns.iview-multimedia.com/mediapro/1.0/}People"
+_MICROSOFT_FACE = "{http://ns.microsoft.com/photo/1.2/t/Region#}PersonDisplayName"
+_REGIONS = (
+    "{http://www.metadataworkinggroup.com/schemas/regions/}",
+    "{http://ns.acdsee.com/regions/}",
+)
 _TIME = re.compile(r"(\d{4})[:-](\d\d)[:-](\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d))?)?")
 _ANGLE = re.compile(r"(-?\d+(?:\.\d*)?)(?:,(\d+(?:\.\d*)?))?(?:,(\d+(?:\.\d*)?))?([NSEW]?)")
 
@@ -34,6 +41,8 @@ class Facts(NamedTuple):
     """The names in its location fields, such as City and Country."""
     gear: tuple[str, ...] = ()
     """The make and model of its camera and lens."""
+    people: tuple[str, ...] = ()
+    """The names on its faces, and those that it lists as shown."""
 
     def over(self, other: "Facts") -> "Facts":
         """These facts, and the other's where these say nothing."""
@@ -42,20 +51,32 @@ class Facts(NamedTuple):
             self.position or other.position,
             self.places or other.places,
             self.gear or other.gear,
+            _names(self.people + other.people),
         )
 
 
 def read_facts(photo: Path, sidecars: Iterable[Path] = ()) -> Facts:
     """A sidecar wins over the photo's XMP, and that over its EXIF. Damage only leaves gaps."""
     facts = Facts()
-    for fields in _field_sets(photo, sidecars):
-        facts = facts.over(_facts_of(fields))
+    with suppress(RetagError):
+        header = read_header(photo)
+        facts = _facts_of(header.fields)
+        for packet in header.packets:
+            facts = _xmp_facts(xmp.without_junk(packet)).over(facts)
+    is_dated = facts.time is not None
+    for sidecar in reversed(list(sidecars)):
+        with suppress(RetagError):
+            packet = xmp.read_sidecar(sidecar)
+            beside = _xmp_facts(xmp.trimmed(packet))
+            # darktable gives a photo that has no date the time of its file.
+            is_made_up = not is_dated and b"darktable.sf.net" in packet
+            facts = (beside._replace(time=None) if is_made_up else beside).over(facts)
     return facts
 
 
-def parse_time(text: str) -> float | None:
+def parse_time(text: object) -> float | None:
     """A date as EXIF or ISO 8601 spells it. A camera whose clock was never set writes zeros."""
-    if match := _TIME.match(text):
+    if isinstance(text, str) and (match := _TIME.match(text)):
         year, month, day, hour, minute, second = map(int, match.groups("0"))
         with suppress(ValueError):
             return datetime(year, month, day, hour, minute, second, tzinfo=UTC).timestamp()
@@ -69,39 +90,45 @@ def checked_position(north: object, east: object) -> Position | None:
     return None
 
 
-def _field_sets(photo: Path, sidecars: Iterable[Path]) -> Iterator[Mapping[str, str]]:
-    for sidecar in sidecars:
-        with suppress(RetagError):
-            yield _xmp_fields(xmp.read_sidecar(sidecar))
-    with suppress(RetagError):
-        header = read_header(photo)
-        yield from map(_xmp_fields, header.packets)
-        yield header.exif
-
-
-def _xmp_fields(packet: bytes) -> dict[str, str]:
-    """The wanted properties by their own names, wherever they stand but in another file's notes."""
+def _xmp_facts(packet: bytes) -> Facts:
+    """Properties count wherever they stand, but in the notes on other files that went into it."""
+    try:
+        nodes = [ElementTree.fromstring(packet)]
+    except (ElementTree.ParseError, LookupError, ValueError):
+        return Facts()
     fields: dict[str, str] = {}
-    with suppress(ElementTree.ParseError, LookupError, ValueError):
-        nodes = [ElementTree.fromstring(xmp.trimmed(packet))]
-        for node in nodes:
-            nodes += (child for child in node if "/xap/1.0/mm/}" not in child.tag)
-            for tag, text in [*node.attrib.items(), (node.tag, node.text or "")]:
-                name = tag.rpartition("}")[2]
-                if name in _WANTED and tag.startswith(_NAMESPACES) and text.strip():
-                    fields.setdefault(name, text.strip())
-    return fields
+    people: list[str] = []
+    for node in nodes:
+        nodes += (child for child in node if "/xap/1.0/mm/}" not in child.tag)
+        own = node.attrib | {child.tag: child.text or "" for child in node}
+        people += _people(node, own)
+        for tag, text in own.items():
+            name = tag.rpartition("}")[2]
+            if name in _WANTED and tag.startswith(_NAMESPACES) and text.strip():
+                fields.setdefault(name, text.strip())
+    return _facts_of(fields)._replace(people=_names(people))
+
+
+def _people(node: ElementTree.Element, properties: Mapping[str, str]) -> Iterator[str]:
+    if node.tag in (_PERSON_IN_IMAGE, _MEDIAPRO_PEOPLE):
+        yield from node.itertext()
+    yield from (properties[tag] for tag in (_PERSON_IN_IMAGE, _MICROSOFT_FACE) if tag in properties)
+    for region in _REGIONS:
+        if f"{region}Name" in properties and properties.get(f"{region}Type", "Face") == "Face":
+            yield properties[f"{region}Name"]
 
 
 def _facts_of(fields: Mapping[str, str]) -> Facts:
-    def names(wanted: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(filter(None, (tidy(fields.get(name, "")) for name in wanted))))
-
     # A bare date, as IPTC's DateCreated often is, would hide the time of day that EXIF has.
     times = (parse_time(text) for name in _TIMES if len(text := fields.get(name, "")) > 10)
-    angles = (_degrees(fields.get(name, "")) for name in ("GPSLatitude", "GPSLongitude"))
     time = next((time for time in times if time is not None), None)
-    return Facts(time, checked_position(*angles), names(_PLACES), names(_GEAR))
+    angles = (_degrees(fields.get(name, "")) for name in ("GPSLatitude", "GPSLongitude"))
+    places, gear = (_names(fields.get(name, "") for name in kind) for kind in (_PLACES, _GEAR))
+    return Facts(time, checked_position(*angles), places, gear)
+
+
+def _names(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(tidy, texts))))
 
 
 def _degrees(text: str) -> float:

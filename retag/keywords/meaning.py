@@ -1,5 +1,8 @@
 """From the lists in a photo's fields to its keywords, each with its place and its role."""
 
+import re
+from collections.abc import Iterable
+
 from retag.errors import UnreadablePhoto
 from retag.keywords import xmp
 from retag.keywords.keyword import Keyword, Role, distinct, fold, key, levels, mark, tidy
@@ -13,13 +16,15 @@ _PEOPLE = frozenset(
     | {"personen", "leute", "menschen", "personnes", "personas", "gente", "persone", "pessoas"}
     | {"mensen", "personer", "ihmiset", "osoby", "ludzie", "lidé", "люди", "人物", "人", "사람"}
 )
+# A slash that is part of a name: f/2.8, 24/7, AC/DC, b/w, this / that.
+_SLASH_IN_A_NAME = re.compile(r"\b[a-zA-Zƒ]/|\d/\d|\s/|/\s|^[!-~]{0,2}/[!-~]{0,2}$|://")
 
 
 def interpret(lists: xmp.Lists) -> list[Keyword]:
     """The leaves of the hierarchical keywords, then the flat keywords that are not among them."""
     flat = list(filter(None, map(tidy, lists.get(xmp.SUBJECT, []))))
     paths = _paths(lists, flat)
-    leaves = {fold(path[-1]) for path in paths}
+    leaves = {fold(text) for path in paths for text in spellings(path)}
     ancestors = {fold(parent) for path in paths for parent in path[:-1]}
     unconfirmed = set(map(fold, lists.get(xmp.UNCONFIRMED, [])))
 
@@ -39,18 +44,41 @@ def interpret(lists: xmp.Lists) -> list[Keyword]:
     ]
 
 
+def spellings(path: tuple[str, ...]) -> tuple[str, ...]:
+    """What programs put in a flat field for a keyword: its leaf, or its whole path."""
+    return (path[-1], "/".join(path), "|".join(path)) if len(path) > 1 else path
+
+
+def slashed(text: str) -> tuple[str, ...]:
+    """The levels of an entry that a program may have copied from a flat keyword."""
+    return (tidy(text),) if _SLASH_IN_A_NAME.search(text) else levels(text, "/")
+
+
 def _paths(lists: xmp.Lists, flat: list[str]) -> list[tuple[str, ...]]:
+    """A slash parts levels in digiKam's field, unless another field shows it to be in a name."""
     paths = [levels(text, "|") for text in lists.get(xmp.LIGHTROOM, [])]
-    # Where another field has the same keyword, a slash in digiKam's may be part of a name.
-    spelled = {fold("/".join(path)) for path in paths} | {fold(t) for t in flat if "/" in t}
-    others = (text for text in lists.get(xmp.DIGIKAM, []) if fold(tidy(text)) not in spelled)
+    spelled = {fold("/".join(path)) for path in paths if len(path) > 1}
+    unsplit = {fold(text) for text in flat} | {fold(path[0]) for path in paths if len(path) == 1}
+    others = [
+        slashed(text) if fold(tidy(text)) in unsplit else levels(text, "/")
+        for text in lists.get(xmp.DIGIKAM, [])
+        if fold(tidy(text)) not in spelled
+    ]
+    spelled |= {fold("/".join(path)) for path in others if len(path) > 1}
+    paths = [path for path in paths if len(path) != 1 or fold(path[0]) not in spelled]
     stale = {key(gone.path) for gone in deleted(lists)}
-    paths += (levels(text, "/") for text in others)
-    return [path for path in paths if path and key(path) not in stale]
+    return [path for path in paths + others if path and key(path) not in stale]
 
 
 def keyword(path: tuple[str, ...]) -> Keyword:
     """The owner's keyword, protected if it is a program's own or a person's name."""
-    above = key(levels("|".join(path), "|"))[:-1]  # a flat keyword, too, may spell out a path
+    # A flat keyword, too, may spell out a path.
+    above = key(levels("|".join(path).replace("/", "|"), "|"))[:-1]
     protected = not _HOUSEKEEPING.isdisjoint(above[:1]) or not _PEOPLE.isdisjoint(above)
     return Keyword(path[-1], path[:-1], Role.PROTECTED if protected else Role.OWN)
+
+
+def with_people(keywords: list[Keyword], people: Iterable[str]) -> list[Keyword]:
+    """The keywords, of which those that repeat one of these names are protected."""
+    names = set(map(fold, people))
+    return [k._replace(role=Role.PROTECTED) if fold(k.text) in names else k for k in keywords]

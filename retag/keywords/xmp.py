@@ -65,12 +65,16 @@ def parse(packet: bytes, origin: str) -> Any:
     return rdf
 
 
-def salvage_lists(packet: bytes) -> Lists:
-    """The keywords of a packet that is only read. Cameras leave junk in and around theirs."""
-    parser = etree().XMLParser(resolve_entities=False, recover=True)
+def without_junk(packet: bytes) -> bytes:
+    """Cameras leave junk around their packets."""
+    return packet[packet.find(b"<") : packet.rfind(b">") + 1]
+
+
+def salvage(packet: bytes) -> Any | None:
+    """What is left of `rdf:RDF` in a packet that is only read, and may be damaged."""
+    parser = etree().XMLParser(resolve_entities=False, recover=True, huge_tree=True)
     root = etree().fromstring(packet[packet.find(b"<") :], parser) if b"<" in packet else None
-    rdf = None if root is None else next(root.iter(f"{{{RDF}}}RDF"), None)
-    return {} if rdf is None else keyword_lists(rdf)
+    return None if root is None else next(root.iter(f"{{{RDF}}}RDF"), None)
 
 
 def descriptions(rdf: Any) -> list[Any]:
@@ -78,10 +82,10 @@ def descriptions(rdf: Any) -> list[Any]:
     return rdf.findall("*")
 
 
-def keyword_lists(rdf: Any) -> Lists:
+def keyword_lists(rdf: Any, fields: tuple[Field, ...] = FIELDS) -> Lists:
     lists: Lists = {}
     for description in descriptions(rdf):
-        for field in FIELDS:
+        for field in fields:
             if field.tag in description.attrib:
                 lists.setdefault(field, []).append(description.get(field.tag))
             for element in description.iterchildren(field.tag):

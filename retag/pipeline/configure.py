@@ -20,7 +20,7 @@ from retag.store.folder import TABLE_FILE, load_settings, locked, save_settings
 
 log = logging.getLogger(__name__)
 
-KEPT_BY_A_NEW_PRESET = ("source", "tags")
+KEPT_BY_A_NEW_PRESET = ("source", "tags", "catalog")
 
 
 @contextmanager
@@ -60,7 +60,7 @@ def configure(remembered: Settings | None, options: Mapping[str, Any]) -> Settin
     given = {name: _absolute(name, value) for name, value in options.items() if value is not None}
     kept = asdict(remembered) if remembered else {}
     if remembered and given.get("preset", remembered.preset) != remembered.preset:
-        log.info("A new preset: all settings but the source and --tags start afresh.")
+        log.info("A new preset: all settings but the source and its tags start afresh.")
         kept = {name: kept[name] for name in KEPT_BY_A_NEW_PRESET}
     kept = {name: value for name, value in kept.items() if name not in options}
     if remembered and remembered.source and "source" in given:

@@ -63,7 +63,7 @@ def _fingerprint(work: Work, name: str) -> str | None:
         raise RetagError(
             f"{path} is gone; give {flag(name)} its new place, or use --forget {flag(name)[2:]}"
         )
-    return stamp(path) if name == "features" else file_digest(path)
+    return stamp(path) if name in ("features", "catalog") else file_digest(path)
 
 
 def _listed(work: Work, name: str) -> object:

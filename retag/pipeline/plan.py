@@ -79,7 +79,7 @@ def _decisions(settings: Settings) -> tuple[Names, Names]:
 
 STAGES = {
     "collection": Stage(
-        "extract", "scan", lambda _: ((), ()), ("photos", "sidecars", "tags", "reader")
+        "extract", "scan", lambda _: ((), ()), ("photos", "sidecars", "tags", "catalog", "reader")
     ),
     "features": Stage("extract", "extract", _features, ("pixels", "features", "model", "digests")),
     "labels": Stage("extract", "labels", _labels, ("vocabulary", "allow", "deny", "verdicts")),

@@ -19,6 +19,11 @@ _PASSED_OVER = frozenset(
     | {"#recycle", "@recycle", "$recycle.bin", "#snapshot", "@recently-snapshot"}
     | {"system volume information", "lost+found"}
 )
+# Folders that belong to a program, which keeps copies and previews there and allows no guests.
+_PACKAGES = (
+    *(".photoslibrary", ".photolibrary", ".migratedphotolibrary", "iphoto library"),
+    *(".aplibrary", ".migratedaplibrary", ".lrdata", ".lrcat-data", ".lrlibrary", ".cocatalog"),
+)
 
 
 class FoundPhoto(NamedTuple):
@@ -28,7 +33,14 @@ class FoundPhoto(NamedTuple):
     """Changes when the file does."""
     sidecar: str | None
     sidecar_stamp: str
-    """Empty if there is no sidecar."""
+    """Changes when either sidecar does. Empty if there is none."""
+    second: str | None = None
+    """`a.xmp`, where there is an `a.jpg.xmp` too."""
+
+    @property
+    def sidecars(self) -> tuple[str, ...]:
+        """The one that wins comes first."""
+        return tuple(filter(None, (self.sidecar, self.second)))
 
 
 def stamp(file: Path | os.DirEntry[str]) -> str:
@@ -42,18 +54,37 @@ def stamp(file: Path | os.DirEntry[str]) -> str:
 
 def find_photos(root: Path) -> list[FoundPhoto]:
     """Every photo under `root`, by name. Costs one `stat` a photo or sidecar."""
+    if package := next((p for p in root.resolve().parts if p.lower().endswith(_PACKAGES)), None):
+        raise RetagError(
+            f"{package} belongs to a photo program, and a sidecar in it could harm it; "
+            "export the photos from that program to a folder, with their keywords"
+        )
     found = []
     for prefix, files in _walk(root):
         sidecars = {_split(file.name)[0]: file for file in files if _split(file.name)[1] == ".xmp"}
         any_case = {_split(name): file for name, file in sidecars.items()}
+        names = {file.name for file in files if _split(file.name)[1] in PHOTO_SUFFIXES}
         for file in files:
             stem, suffix = _split(file.name)
             if suffix not in PHOTO_SUFFIXES:
                 continue
-            sidecar = sidecars.get(file.name) or any_case.get((stem, suffix)) or sidecars.get(stem)
-            beside = (prefix + sidecar.name, stamp(sidecar)) if sidecar else (None, "")
-            found.append(FoundPhoto(prefix + file.name, stamp(file), *beside))
+            full = sidecars.get(file.name) or any_case.get((stem, suffix))
+            # `a.jpg.xmp` is not the short sidecar of `a.jpg.png`, if there is an `a.jpg`.
+            beside = list(filter(None, [full, None if stem in names else sidecars.get(stem)]))
+            first, second, *_ = [prefix + sidecar.name for sidecar in beside] + [None, None]
+            stamps = " ".join(map(stamp, beside))
+            found.append(FoundPhoto(prefix + file.name, stamp(file), first, stamps, second))
     return sorted(found)
+
+
+def photo_in_work_folder(work: Path) -> str | None:
+    """The name of a photo there, other than the figures that retag draws."""
+    for folder, _, files in os.walk(work):
+        for name in files:
+            is_figure = Path(folder).name == "results" and name.endswith(".png")
+            if _split(name)[1] in PHOTO_SUFFIXES and not is_figure and name[0] != ".":
+                return Path(folder, name).relative_to(work).as_posix()
+    return None
 
 
 def twins(names: Sequence[str]) -> list[int]:
@@ -90,6 +121,10 @@ def _walk(root: Path) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
         seen.add(real)
         entries = _list(folder, required=not prefix)
         if prefix and any(entry.name == WORK_MARKER for entry in entries):
+            if hidden := photo_in_work_folder(folder):
+                log.warning(
+                    "Passed over the work folder %s, with photos such as %s.", folder, hidden
+                )
             continue
         files = []
         for entry in entries:
@@ -97,14 +132,15 @@ def _walk(root: Path) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
                 continue
             if entry.is_file():
                 files.append(entry)
-            elif entry.is_dir() and not _is_passed_over(entry.name.lower()):
+            elif entry.is_dir() and not _is_passed_over(entry):
                 put = queue.append if entry.is_symlink() else queue.appendleft
                 put((f"{prefix}{entry.name}/", folder / entry.name))
         yield prefix, files
 
 
-def _is_passed_over(name: str) -> bool:
-    return name in _PASSED_OVER or name.endswith(".lrdata")
+def _is_passed_over(folder: os.DirEntry[str]) -> bool:
+    parts = Path(folder).resolve().parts if folder.is_symlink() else [folder.name]
+    return folder.name.lower() in _PASSED_OVER or any(p.lower().endswith(_PACKAGES) for p in parts)
 
 
 def _list(folder: Path, required: bool) -> list[os.DirEntry[str]]:

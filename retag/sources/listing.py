@@ -1,15 +1,18 @@
-"""Which photos a source holds, whatever its layout."""
+"""Which photos a source holds, and where their tags come from."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from retag.errors import RetagError, some_of
 from retag.settings import Settings
 from retag.sources import mirflickr, nuswide
+from retag.sources.catalogs import CatalogSource
 from retag.sources.features_file import read_names
 from retag.sources.folder import FoundPhoto, find_photos, stamp
+from retag.sources.source import Layout, TagSource
+from retag.sources.tables.tags import TableSource
 
 log = logging.getLogger(__name__)
 
@@ -17,14 +20,30 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Listing:
     root: Path
-    layout: Literal["folder", "mirflickr", "nuswide"]
     photos: list[FoundPhoto]
     """With --features, the photos that it names. The stamp of one that has no file is empty."""
+    tags: TagSource | None
+    """None if the photos carry their own keywords."""
 
     def tag_stamps(self) -> object:
         """Changes when the files that hold the photos' tags do."""
-        lists = nuswide.nuswide_files(self.root) if self.layout == "nuswide" else []
-        return [photo[2:] for photo in self.photos], [stamp(path) for path in lists]
+        files = self.tags.files() if self.tags else []
+        return [photo[2:] for photo in self.photos], [stamp(path) for path in files]
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Photos in any tree of folders."""
+
+    root: Path
+    tags = None
+
+    def photos(self, names: Sequence[str] | None) -> list[FoundPhoto]:
+        found = find_photos(self.root)
+        if names is None:
+            return found
+        on_disk = {photo.name: photo for photo in found}
+        return [on_disk.get(name) or FoundPhoto(name, "", None, "") for name in names]
 
 
 def list_collection(settings: Settings) -> Listing:
@@ -33,28 +52,32 @@ def list_collection(settings: Settings) -> Listing:
     if not root.is_dir():
         raise RetagError(f"the photos are no longer in {root}; give `retag run` their new folder")
     brought = Path(settings.features) if settings.features else None
-    names = read_names(brought) if brought and not is_word_count_file(brought) else None
-    layout: Literal["folder", "mirflickr", "nuswide"]
-    if (inner := mirflickr.inner_folder(root)) is not None:
-        layout, photos = "mirflickr", mirflickr.list_mirflickr(root, inner, names)
-    elif nuswide.is_nuswide(root):
-        if names is None:
-            names = list(nuswide.read_nuswide(root, settings.sample, settings.seed))
-        layout = "nuswide"
-        photos = [FoundPhoto(n, "" if brought else stamp(root / n), None, "") for n in names]
-    else:
-        layout, photos = "folder", find_photos(root)
-        if names is not None:
-            on_disk = {photo.name: photo for photo in photos}
-            photos = [on_disk.get(name, FoundPhoto(name, "", None, "")) for name in names]
-    if odd := {photo.name for photo in photos if not _is_text(photo.name)}:
+    layout = _layout(root, settings)
+    photos = layout.photos(
+        read_names(brought) if brought and not is_word_count_file(brought) else None
+    )
+    if odd := {photo.name for photo in photos if not is_text(photo.name)}:
         log.warning(
             "Skipped photos whose names are not UTF-8: %s", some_of(map(ascii, sorted(odd)))
         )
         photos = [photo for photo in photos if photo.name not in odd]
     if not photos:
         raise RetagError(f"there are no photos in {brought or root}")
-    return Listing(root, layout, photos)
+    return Listing(root, photos, _given_tags(root, settings) or layout.tags)
+
+
+def _layout(root: Path, settings: Settings) -> Layout:
+    if (inner := mirflickr.inner_folder(root)) is not None:
+        return mirflickr.MirFlickr(root, inner)
+    if nuswide.is_nuswide(root):
+        return nuswide.NusWide(root, settings.sample, settings.seed, not settings.features)
+    return Tree(root)
+
+
+def _given_tags(root: Path, settings: Settings) -> TagSource | None:
+    if settings.catalog:
+        return CatalogSource(Path(settings.catalog), root)
+    return TableSource(Path(settings.tags), root) if settings.tags else None
 
 
 def is_word_count_file(path: Path) -> bool:
@@ -62,5 +85,6 @@ def is_word_count_file(path: Path) -> bool:
     return path.match(nuswide.WORD_COUNTS)
 
 
-def _is_text(name: str) -> bool:
+def is_text(name: str) -> bool:
+    """Whether a name from the file system is UTF-8."""
     return name.isascii() or name.encode(errors="replace").decode() == name

@@ -1,11 +1,16 @@
 """NUS-WIDE as it unpacks. Its files are aligned by line number, since Flickr ids repeat."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from retag.errors import RetagError
+from retag.keywords.keyword import Keyword, distinct
+from retag.sources.folder import FoundPhoto, stamp
+from retag.sources.source import Tagging
 
 PHOTO_LIST = "ImageList/Imagelist.txt"
 OWNER_TAGS = "NUS_WID_Tags/All_Tags.txt"
@@ -19,9 +24,30 @@ def is_nuswide(root: Path) -> bool:
     return (root / PHOTO_LIST).is_file()
 
 
-def nuswide_files(root: Path) -> list[Path]:
-    """The lists from which the collection is read."""
-    return [root / name for name in (PHOTO_LIST, OWNER_TAGS, CONCEPTS) if (root / name).is_file()]
+@dataclass(frozen=True)
+class NusWide:
+    root: Path
+    sample: int | None
+    seed: int
+    has_pixels: bool
+
+    @property
+    def tags(self) -> Self:
+        return self
+
+    def photos(self, names: Sequence[str] | None) -> list[FoundPhoto]:
+        if names is None:
+            names = list(read_nuswide(self.root, self.sample, self.seed))
+        return [
+            FoundPhoto(n, stamp(self.root / n) if self.has_pixels else "", None, "") for n in names
+        ]
+
+    def files(self) -> list[Path]:
+        return [self.root / name for name in (PHOTO_LIST, OWNER_TAGS, CONCEPTS)]
+
+    def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
+        tags = read_nuswide(self.root, None, 0)
+        return Tagging({p.name: distinct(map(Keyword, tags.get(p.name, []))) for p in photos})
 
 
 def read_nuswide(root: Path, sample: int | None, seed: int) -> dict[str, list[str]]:

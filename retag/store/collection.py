@@ -11,8 +11,10 @@ import numpy as np
 
 from retag.keywords.facts import Facts
 from retag.keywords.keyword import Keyword, Role
-from retag.store.artifact import Artifact, Target, create
+from retag.store.artifact import Artifact, Target, create, digest
 from retag.store.columns import get_text, put_text
+
+_UNKNOWN = Facts()
 
 
 class Scanned(NamedTuple):
@@ -22,7 +24,10 @@ class Scanned(NamedTuple):
     sidecar: str
     """The sidecar's name, or "" if it had none."""
     sidecar_stamp: str
-    facts: Facts = Facts()
+    facts: Facts = _UNKNOWN
+    second_sidecar: str = ""
+    catalogued: bool = False
+    """Whether its keywords and facts are a catalogue's, and not those in its files."""
 
 
 class Collection(Artifact):
@@ -38,7 +43,10 @@ class Collection(Artifact):
         uses = [distinct[index] for index in file["uses"][:].tolist()]
         keywords = (uses[start:stop] for start, stop in pairwise(file["offsets"][:].tolist()))
         stamps = (get_text(file, name) for name in ("stamps", "sidecars", "sidecar_stamps"))
-        return dict(zip(self.names(), map(Scanned, keywords, *stamps, self._facts()), strict=True))
+        if "catalogued" not in file:
+            return dict(zip(self.names(), map(Scanned, keywords, *stamps), strict=True))
+        more = self._facts(), get_text(file, "second_sidecars"), file["catalogued"][:].tolist()
+        return dict(zip(self.names(), map(Scanned, keywords, *stamps, *more), strict=True))
 
     def names(self) -> list[str]:
         """The n photos, in the order of all that follows."""
@@ -55,44 +63,71 @@ class Collection(Artifact):
 
     def places(self) -> set[str]:
         """The names that stand in some photo's location fields."""
-        return {name for places, _ in self._circumstances() for name in places}
+        return {name for own in self._circumstances() for name in own.places}
 
     def gear(self) -> set[str]:
         """The makes and models of the photos' cameras and lenses."""
-        return {name for _, gear in self._circumstances() for name in gear}
+        return {name for own in self._circumstances() for name in own.gear}
 
-    def _circumstances(self) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
-        """Each pairing of places and gear, once."""
-        stored = get_text(self._file, "circumstances") if "times" in self._file else []
-        return [(tuple(places), tuple(gear)) for places, gear in map(json.loads, stored)]
+    def people(self) -> set[str]:
+        """The names on faces, and those that a photo or the catalogue marks as a person's."""
+        return {name for own in self._circumstances() for name in own.people}
+
+    def program(self) -> str | None:
+        """The program whose catalogue was read."""
+        return self._file.attrs.get("program")
+
+    def synonyms(self) -> dict[str, list[str]]:
+        """The catalogue's other names for a keyword, by its text."""
+        return dict(map(json.loads, self._texts("synonyms")))
+
+    def _texts(self, name: str) -> list[str]:
+        """Release 0.1 stored only keywords and stamps."""
+        return get_text(self._file, name) if name in self._file else []
+
+    def _circumstances(self) -> list[Facts]:
+        """Each set of places, gear and people, once."""
+        stored = map(json.loads, self._texts("circumstances"))
+        return [Facts(None, None, *map(tuple, names)) for names in stored]
 
     def _facts(self) -> list[Facts]:
-        if "times" not in self._file:
-            return [Facts()] * len(self)
         times = (None if math.isnan(time) else time for time in self.times().tolist())
         positions = (None if math.isnan(n) else (n, e) for n, e in self.positions().tolist())
         named = map(self._circumstances().__getitem__, self._file["circumstance_of"][:].tolist())
-        return [Facts(t, p, *names) for t, p, names in zip(times, positions, named, strict=True)]
+        return [Facts(t, p, *own[2:]) for t, p, own in zip(times, positions, named, strict=True)]
 
 
-def write_collection(target: Target, photos: Mapping[str, Scanned], fingerprint: str) -> None:
+def write_collection(
+    target: Target,
+    photos: Mapping[str, Scanned],
+    program: str | None = None,
+    synonyms: Mapping[str, list[str]] | None = None,
+) -> None:
+    """The fingerprint leaves out the stamps, so that a file which was only touched is no change."""
     entries = photos.values()
     distinct: dict[Keyword, int] = {}
     uses = [distinct.setdefault(word, len(distinct)) for e in entries for word in e.keywords]
-    with create(target, fingerprint) as file:
+    content: list[object] = [list(photos), [entry.keywords for entry in entries]]
+    content += [(name, own.facts) for name, own in photos.items() if own.facts != _UNKNOWN]
+    with create(target, digest(content + list((synonyms or {}).items()))) as file:
         put_text(file, "photos", list(photos))
         put_text(file, "stamps", [entry.stamp for entry in entries])
         put_text(file, "sidecars", [entry.sidecar for entry in entries])
+        put_text(file, "second_sidecars", [entry.second_sidecar for entry in entries])
         put_text(file, "sidecar_stamps", [entry.sidecar_stamp for entry in entries])
         put_text(file, "keywords", [json.dumps(word) for word in distinct])
         file["uses"] = np.array(uses, np.int32)
         file["offsets"] = np.cumsum([0] + [len(entry.keywords) for entry in entries])
         _put_facts(file, [entry.facts for entry in entries])
+        file["catalogued"] = np.array([entry.catalogued for entry in entries], bool)
+        put_text(file, "synonyms", list(map(json.dumps, (synonyms or {}).items())))
+        if program:
+            file.attrs["program"] = program
 
 
 def _put_facts(file: h5py.File, facts: list[Facts]) -> None:
     distinct: dict[object, int] = {}
-    rows = [distinct.setdefault((own.places, own.gear), len(distinct)) for own in facts]
+    rows = [distinct.setdefault(own[2:], len(distinct)) for own in facts]
     file["times"] = np.array([own.time for own in facts], float)
     file["positions"] = np.array([own.position or (None, None) for own in facts], float)
     file["circumstance_of"] = np.array(rows, np.int32)

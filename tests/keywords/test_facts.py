@@ -65,7 +65,7 @@ def test_an_older_folder_gains_the_facts_and_keeps_its_features(retag, tmp_path,
     table = ["--tags", write_rows(tmp_path / "t.csv", [("photo", "tag"), ("a.jpg", "sea")])]
     retag("extract", source, "--work", work, "--backbone", "sift", *table * from_table)
     with h5py.File(work / "collection.h5", "r+") as file:
-        del file["times"], file["positions"], file["circumstances"], file["circumstance_of"]
+        del file["times"], file["positions"], file["circumstances"], file["catalogued"]
         file.attrs["record"] = file.attrs["record"].replace('"reader"', '"none"')
     with Collection(work / "collection.h5") as older:
         assert np.isnan(older.times()).tolist() == [True, True]

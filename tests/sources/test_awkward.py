@@ -6,15 +6,17 @@ from pathlib import Path
 
 import pytest
 
+from retag import api
 from retag.errors import UnreadablePhoto
 from retag.export.edits import Edit
 from retag.export.journal import Journal
 from retag.export.sidecars import SidecarWriter, undo_sidecars
-from retag.keywords.keyword import Keyword
+from retag.keywords.keyword import Keyword, Role
 from retag.keywords.reading import read_keywords
 from retag.photos.pixels import read_photo
 from retag.sources.folder import find_photos
 from retag.sources.tables.tags import match_photos, read_tag_table
+from retag.store.collection import Collection
 from tests.drawn import contents, exiftool_fields, needs_exiftool
 
 AWKWARD = Path(__file__).parents[3] / "shared/awkward"
@@ -29,7 +31,7 @@ def expected(folder=AWKWARD):
 
 def test_every_photo_reads_as_expected():
     found, skipped = {}, set()
-    for name, _, sidecar, _ in find_photos(LIBRARY):
+    for name, _, sidecar, *_ in find_photos(LIBRARY):
         try:
             read_photo(LIBRARY / name, 64)
         except UnreadablePhoto:
@@ -38,6 +40,21 @@ def test_every_photo_reads_as_expected():
         found[name] = {k.text for k in read_keywords(LIBRARY / name, sidecar and LIBRARY / sidecar)}
     assert found == expected()
     assert skipped == set(json.loads((AWKWARD / "expected.json").read_bytes())["skipped"])
+
+
+def test_every_programs_files_read_as_expected(tmp_path):
+    api.stage("extract", tmp_path, source=AWKWARD / "programs", backbone="sift")
+    with Collection(tmp_path / "collection.h5") as collection:
+        found = {name: own.keywords for name, own in collection.photos().items()}
+    wanted = json.loads((AWKWARD / "programs/expected.json").read_bytes())
+    assert {name: sorted(k.text for k in own) for name, own in found.items()} == {
+        name: sorted(own) for name, own in wanted.items()
+    }
+    protected = {(n, k.text) for n, own in found.items() for k in own if k.role == Role.PROTECTED}
+    assert protected == {
+        ("face_names/picnic.jpg", "Tilda Example"),
+        ("slash_hierarchy/party.jpg", "Tilda Example"),
+    }
 
 
 def test_every_table_reads_as_expected():

@@ -1,23 +1,26 @@
 """collection.h5: every photo's keywords and facts. Only files that changed are read again."""
 
 import logging
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
-from retag.errors import UnreadablePhoto, require, some_of
+from retag.errors import MissingExtra, UnreadablePhoto, require
 from retag.keywords.facts import Facts, read_facts
-from retag.keywords.keyword import Keyword, distinct
+from retag.keywords.keyword import Keyword
+from retag.keywords.meaning import with_people
 from retag.keywords.reading import read_keywords
 from retag.pipeline.fingerprints import READER
 from retag.pipeline.pool import run_guarded
 from retag.pipeline.work import Work
-from retag.sources import mirflickr, nuswide
+from retag.sources.catalogs import catalogs_near
 from retag.sources.folder import FoundPhoto
-from retag.sources.tables.tags import match_photos, read_tag_table
-from retag.store.artifact import DamagedArtifact, Record, digest
+from retag.sources.source import Catalog, Tagging
+from retag.store.artifact import DamagedArtifact, Record
 from retag.store.collection import Collection, Scanned, write_collection
 from retag.system.blocks import blocks
 from retag.system.progress import progress
@@ -25,52 +28,77 @@ from retag.system.progress import progress
 log = logging.getLogger(__name__)
 
 PHOTOS_A_TASK = 64
+FEW_TAGGED = 0.25
+"""Below this share of photos with keywords, they may well be in a catalogue."""
 UNREAD = Scanned([], "", "", "")
 """With no stamp, the photo is tried again."""
 
 
 def run(work: Work, record: Record) -> None:
-    given = _given_keywords(work)
-    photos = _read_files(work, with_keywords=given is None)
-    if given is not None:
-        pairs = zip(photos.items(), given, strict=True)
-        photos = {name: read._replace(keywords=own) for (name, read), own in pairs}
-    _store(work, record, photos)
+    listing = work.listing
+    given, catalog = listing.tags.read(listing.photos) if listing.tags else Tagging({})
+    if catalog:
+        photos = _with_catalog(work, given, catalog)
+    elif listing.tags:
+        read = _read_files(work, listing.photos, with_keywords=False)
+        photos = {
+            name: own._replace(keywords=with_people(given[name], own.facts.people))
+            for name, own in read.items()
+        }
+    else:
+        photos = _read_files(work, listing.photos, with_keywords=True)
+        _point_to_catalogs(work, photos)
+    _store(work, record, photos, catalog)
 
 
 def store_untagged(work: Work, record: Record) -> None:
-    _store(work, record, _read_files(work, with_keywords=False))
+    _store(work, record, dict.fromkeys((photo.name for photo in work.listing.photos), UNREAD))
 
 
-def _store(work: Work, record: Record, photos: dict[str, Scanned]) -> None:
-    content: list[object] = [list(photos), [read.keywords for read in photos.values()]]
-    content += [(name, read.facts) for name, read in photos.items() if read.facts != Facts()]
-    write_collection(work.target(record), photos, digest(content))
+def _store(
+    work: Work, record: Record, photos: dict[str, Scanned], catalog: Catalog | None = None
+) -> None:
+    program, synonyms = (catalog.program, catalog.synonyms) if catalog else (None, {})
+    write_collection(work.target(record), photos, program, synonyms)
 
 
-def _given_keywords(work: Work) -> Sequence[list[Keyword]] | None:
-    root, photos = work.listing.root, work.listing.photos
-    if table := work.settings.tags:
-        names = [photo.name for photo in photos]
-        keywords, strays = match_photos(read_tag_table(Path(table)), names, root)
-        if strays:
-            count = f"{len(strays):,} of the photos in {table}"
-            log.warning("%s match no photo of the collection: %s", count, some_of(strays))
-        return keywords
-    if work.listing.layout == "mirflickr":
-        return [mirflickr.read_tag_file(root / p.sidecar) if p.sidecar else [] for p in photos]
-    if work.listing.layout == "nuswide":
-        tags = nuswide.read_nuswide(root, None, 0)
-        return [distinct(map(Keyword, tags.get(photo.name, []))) for photo in photos]
-    return None
+def _with_catalog(
+    work: Work, given: Mapping[str, list[Keyword]], catalog: Catalog
+) -> dict[str, Scanned]:
+    """The files of a photo that the catalogue holds are not opened."""
+    others = [photo for photo in work.listing.photos if photo.name not in given]
+    try:
+        read = _read_files(work, others, with_keywords=True)
+    except MissingExtra as missing:
+        log.warning("%s. Going on as if they had none.", missing)
+        read = dict.fromkeys((photo.name for photo in others), UNREAD)
+    return {
+        photo.name: read.get(photo.name)
+        or _scanned(photo, given[photo.name], catalog.facts[photo.name], catalogued=True)
+        for photo in work.listing.photos
+    }
 
 
-def _read_files(work: Work, with_keywords: bool) -> dict[str, Scanned]:
-    photos, before = work.listing.photos, _scanned_before(work, with_keywords)
-    known = {photo.name: Scanned([], *_stamps(photo)) for photo in photos if not photo.stamp}
+def _point_to_catalogs(work: Work, photos: dict[str, Scanned]) -> None:
+    tagged = sum(bool(own.keywords) for own in photos.values())
+    if tagged < FEW_TAGGED * len(photos):
+        for program, path in islice(catalogs_near(work.source), 3):
+            log.warning(
+                "%s of the %s photos have keywords in their files. If yours are in %s, add "
+                "--catalog %s",
+                *(f"{tagged:,}", f"{len(photos):,}", program, shlex.quote(str(path))),
+            )
+
+
+def _read_files(
+    work: Work, photos: Sequence[FoundPhoto], with_keywords: bool
+) -> dict[str, Scanned]:
+    before = _scanned_before(work, with_keywords) if photos else {}
+    known = {photo.name: _scanned(photo, [], Facts()) for photo in photos if not photo.stamp}
     for photo in photos:
-        if photo.stamp and before.get(photo.name, UNREAD)[1:4] == _stamps(photo):
-            known[photo.name] = before[photo.name]
+        then = before.get(photo.name)
+        if photo.stamp and then and then == _scanned(photo, then.keywords, then.facts):
+            known[photo.name] = then
     if changed := [photo for photo in photos if photo.name not in known]:
         if with_keywords:
             require("exiv2", "photos", "Without --tags, reading the photos' own keywords")
@@ -89,11 +117,11 @@ def _read_files(work: Work, with_keywords: bool) -> dict[str, Scanned]:
 def _read(root: Path, with_keywords: bool, photos: Sequence[FoundPhoto]) -> list[Scanned | str]:
     results: list[Scanned | str] = []
     for photo in photos:
-        path, sidecar = root / photo.name, root / photo.sidecar if photo.sidecar else None
+        path, sidecars = root / photo.name, [root / name for name in photo.sidecars]
         try:
-            keywords = read_keywords(path, sidecar) if with_keywords else []
-            facts = read_facts(path, [sidecar] if sidecar else [])
-            results.append(Scanned(keywords, *_stamps(photo), facts))
+            keywords = read_keywords(path, *sidecars) if with_keywords else []
+            facts = read_facts(path, sidecars)
+            results.append(_scanned(photo, with_people(keywords, facts.people), facts))
         except UnreadablePhoto as error:
             results.append(str(error))
     return results
@@ -108,5 +136,8 @@ def _scanned_before(work: Work, with_keywords: bool) -> dict[str, Scanned]:
     return {}
 
 
-def _stamps(photo: FoundPhoto) -> tuple[str, str, str]:
-    return photo.stamp, photo.sidecar or "", photo.sidecar_stamp
+def _scanned(
+    photo: FoundPhoto, keywords: list[Keyword], facts: Facts, catalogued: bool = False
+) -> Scanned:
+    _, stamp, sidecar, sidecar_stamp, second = photo
+    return Scanned(keywords, stamp, sidecar or "", sidecar_stamp, facts, second or "", catalogued)

@@ -1,21 +1,27 @@
 """Tags from a table: CSV, TSV or JSON Lines, with a row for each tag or for each photo."""
 
 import json
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from retag.errors import RetagError
+from retag.errors import RetagError, some_of
 from retag.keywords.keyword import Keyword, Role, distinct, tidy
 from retag.keywords.meaning import keyword
 from retag.photos.suffixes import PHOTO_SUFFIXES
+from retag.sources.folder import FoundPhoto
+from retag.sources.source import Tagging
 from retag.sources.tables.names import PhotoFinder
 from retag.sources.tables.rows import commonest, parse_rows, read_text, read_word_list
 from retag.system import limits
 
-__all__ = ["match_photos", "read_tag_table", "read_word_list"]
+log = logging.getLogger(__name__)
+
+__all__ = ["TableSource", "match_photos", "read_tag_table", "read_word_list"]
 
 _PHOTO = re.compile(r"(photo|image|img|picture|(source)?file)s?(name|path|id)?|path|name|id")
 _ONE_TAG = re.compile(r"(tag|keyword|label)(name|\d*)|(tags|keywords|labels)\d+")
@@ -29,6 +35,24 @@ class Entry(NamedTuple):
     tags: Sequence[str]
     unconfirmed: Sequence[str] = ()
     """In a table that retag wrote, those of the tags that no person stands for."""
+
+
+@dataclass(frozen=True)
+class TableSource:
+    path: Path
+    root: Path
+
+    def files(self) -> list[Path]:
+        """None: as the file of a setting, the table is watched by its content."""
+        return []
+
+    def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
+        names = [photo.name for photo in photos]
+        keywords, strays = match_photos(read_tag_table(self.path), names, self.root)
+        if strays:
+            count = f"{len(strays):,} of the photos in {self.path}"
+            log.warning("%s match no photo of the collection: %s", count, some_of(strays))
+        return Tagging(dict(zip(names, keywords, strict=True)))
 
 
 def read_tag_table(path: Path) -> dict[str, list[Keyword]]:

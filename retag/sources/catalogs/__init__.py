@@ -1,0 +1,86 @@
+"""Keywords from a photo program's database. A new program is one module, and a line in PROGRAMS."""
+
+import logging
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from retag.errors import RetagError, some_of
+from retag.photos.suffixes import PHOTO_SUFFIXES
+from retag.sources.catalogs import darktable, digikam, lightroom
+from retag.sources.catalogs.contents import Contents, Program
+from retag.sources.catalogs.database import snapshot, tables, with_journals
+from retag.sources.catalogs.matching import match_paths
+from retag.sources.folder import FoundPhoto
+from retag.sources.source import Catalog, Tagging
+
+log = logging.getLogger(__name__)
+
+PROGRAMS = (digikam.PROGRAM, darktable.PROGRAM, lightroom.PROGRAM)
+
+
+@dataclass(frozen=True)
+class CatalogSource:
+    path: Path
+    root: Path
+
+    def files(self) -> list[Path]:
+        beside = (self.path.with_name(name) for program in PROGRAMS for name in program.beside)
+        return [file for path in (self.path, *beside) for file in with_journals(path)]
+
+    def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
+        program, contents = read_catalog(self.path)
+        paths = {image: own.path for image, own in contents.images.items() if _is_photo(own.path)}
+        found = match_paths(paths, [photo.name for photo in photos], self.root)
+        if not paths:
+            raise RetagError(f"{self.path} lists no photos")
+        if not found:
+            raise RetagError(
+                f"none of the {len(paths):,} photos in {self.path} can be found in {self.root}; "
+                f"they have paths such as {min(paths.values())}"
+            )
+        log.info("%s's catalogue holds %s of the photos.", program.name, f"{len(found):,}")
+        if others := len(photos) - len(found):
+            log.info("The other %s have the keywords in their own files.", f"{others:,}")
+        if strays := [paths[image] for image in paths if image not in found]:
+            count = f"{len(strays):,} of the photos in {self.path}"
+            log.warning("%s match no photo of the collection: %s", count, some_of(strays, 3))
+        keywords = {name: contents.keywords(image) for image, name in found.items()}
+        facts = {name: contents.facts(image) for image, name in found.items()}
+        return Tagging(keywords, Catalog(program.name, facts, contents.synonyms()))
+
+
+def read_catalog(path: Path) -> tuple[Program, Contents]:
+    """The program is known by its tables, whatever the file is called."""
+    try:
+        with snapshot(path) as database:
+            present = tables(database)
+            for program in PROGRAMS:
+                if program.tables <= present:
+                    return program, program.read(database, path)
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorname", "") in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+            raise RetagError(f"{path} is damaged, or is no catalogue ({error})") from None
+        raise RetagError(f"{path} has a schema that retag does not know ({error})") from None
+    known = ", ".join(f"{program.name}'s {program.file}" for program in PROGRAMS)
+    raise RetagError(f"{path} has a schema that retag does not know; it reads {known}")
+
+
+def catalogs_near(root: Path) -> Iterator[tuple[str, Path]]:
+    """Each program's name and file: among the photos, beside them, or where it is by default."""
+    root = root.resolve()
+    near = [root, root.parent, *root.glob("*/")]
+    for program in PROGRAMS:
+        own = [root.parent / name for name in (program.name, program.name.lower())]
+        with suppress(RuntimeError):  # a user may have no home
+            own += (Path.home() / usual for usual in program.homes)
+        for folder in dict.fromkeys(near + own):
+            with suppress(OSError):
+                yield from ((program.name, path) for path in sorted(folder.glob(program.file)))
+
+
+def _is_photo(path: str) -> bool:
+    """Catalogues list films too."""
+    return path[path.rfind(".") :].lower() in PHOTO_SUFFIXES

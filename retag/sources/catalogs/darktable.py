@@ -1,0 +1,75 @@
+"""darktable's `library.db`, and the `data.db` beside it that names the tags."""
+
+import sqlite3
+from pathlib import Path
+
+from retag.errors import RetagError
+from retag.keywords.facts import parse_time
+from retag.keywords.keyword import levels
+from retag.sources.catalogs.contents import Contents, Image, Program
+from retag.sources.catalogs.database import rows_if_there, snapshot
+
+_DATA = "data.db"
+_MARKED_FOR_DELETION = 256
+_SECONDS_BEFORE_1970 = 62_135_596_800
+_IMAGES = """
+    SELECT images.id, folder, filename FROM images JOIN film_rolls ON film_rolls.id = film_id
+    ORDER BY version DESC"""
+_GEAR = "SELECT id, maker, model, nullif(lens, '----') FROM images"
+_GEAR_IN_OWN_TABLES = """
+    SELECT images.id, makers.name, models.name, nullif(lens.name, '----') FROM images
+    LEFT JOIN makers ON makers.id = maker_id LEFT JOIN models ON models.id = model_id
+    LEFT JOIN lens ON lens.id = lens_id"""
+
+
+def read(database: sqlite3.Connection, path: Path) -> Contents:
+    contents = Contents(_images(database))
+    if not path.with_name(_DATA).is_file():
+        raise RetagError(f"darktable keeps the tags' names in {_DATA}; put it beside {path}")
+    with snapshot(path.with_name(_DATA)) as data:
+        paths = {
+            tag: levels(name or "", "|") for tag, name in data.execute("SELECT id, name FROM tags")
+        }
+        # darktable's notes to itself, such as darktable|format|jpg, are in no sidecar either.
+        contents.add_tags({tag: own for tag, own in paths.items() if own[:1] != ("darktable",)})
+        listed = rows_if_there(data, "SELECT id, synonyms FROM tags WHERE synonyms != ''")
+        contents.add_synonyms((tag, name) for tag, names in listed for name in names.split(","))
+    contents.add_uses(database.execute("SELECT imgid, tagid FROM tagged_images"))
+    contents.add_positions(rows_if_there(database, "SELECT id, latitude, longitude FROM images"))
+    for query in (_GEAR, _GEAR_IN_OWN_TABLES):
+        contents.add_gear(rows_if_there(database, query))
+    return contents
+
+
+def _images(database: sqlite3.Connection) -> dict[int, Image]:
+    """Of a file's duplicates, the one with the lowest version stands for it."""
+    times = dict(rows_if_there(database, "SELECT id, datetime_taken FROM images"))
+    marked = f"SELECT id FROM images WHERE flags & {_MARKED_FOR_DELETION}"
+    trashed = {image for (image,) in rows_if_there(database, marked)}
+    masters = {
+        f"{folder}/{name}".replace("\\", "/"): image
+        for image, folder, name in database.execute(_IMAGES)
+        if image not in trashed
+    }
+    return {image: Image(path, _time(times.get(image))) for path, image in masters.items()}
+
+
+def _time(stored: object) -> float | None:
+    """Microseconds since the year 1, or in older libraries text."""
+    if isinstance(stored, int):
+        return stored // 10**6 - _SECONDS_BEFORE_1970 if stored > 0 else None
+    return parse_time(stored)
+
+
+PROGRAM = Program(
+    "darktable",
+    "library.db",
+    frozenset({"film_rolls", "images", "tagged_images"}),
+    read,
+    homes=(
+        ".config/darktable",
+        ".var/app/org.darktable.Darktable/config/darktable",
+        "AppData/Local/darktable",
+    ),
+    beside=(_DATA,),
+)

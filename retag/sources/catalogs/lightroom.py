@@ -1,0 +1,57 @@
+"""Lightroom Classic's `.lrcat`."""
+
+import sqlite3
+from pathlib import Path
+
+from retag.keywords.facts import parse_time
+from retag.sources.catalogs.contents import Contents, Image, Program, tree_paths
+from retag.sources.catalogs.database import rows_if_there
+
+_IMAGES = """
+    SELECT image.id_local, absolutePath || pathFromRoot || idx_filename FROM Adobe_images image
+    JOIN AgLibraryFile file ON file.id_local = image.rootFile
+    JOIN AgLibraryFolder folder ON folder.id_local = file.folder
+    JOIN AgLibraryRootFolder root ON root.id_local = folder.rootFolder
+    WHERE masterImage IS NULL"""
+_PEOPLE = "SELECT id_local FROM AgLibraryKeyword WHERE keywordType = 'person'"
+_POSITIONS = "SELECT image, gpsLatitude, gpsLongitude FROM AgHarvestedExifMetadata"
+_GEAR = """
+    SELECT image, model.value, lens.value FROM AgHarvestedExifMetadata
+    LEFT JOIN AgInternedExifCameraModel model ON model.id_local = cameraModelRef
+    LEFT JOIN AgInternedExifLens lens ON lens.id_local = lensRef"""
+_PLACES = """
+    SELECT image, value FROM AgHarvestedIptcMetadata
+    JOIN AgInternedIptc{0} place ON place.id_local = {0}Ref"""
+
+
+def read(database: sqlite3.Connection, _: Path) -> Contents:
+    times = dict(rows_if_there(database, "SELECT id_local, captureTime FROM Adobe_images"))
+    contents = Contents(
+        {
+            image: Image(path.replace("\\", "/"), parse_time(times.get(image)))
+            for image, path in database.execute(_IMAGES)
+            if path
+        }
+    )
+    contents.add_tags(
+        tree_paths(database.execute("SELECT id_local, parent, name FROM AgLibraryKeyword")),
+        (tag for (tag,) in rows_if_there(database, _PEOPLE)),
+    )
+    contents.add_uses(database.execute("SELECT image, tag FROM AgLibraryKeywordImage"))
+    contents.add_synonyms(
+        rows_if_there(database, "SELECT keyword, name FROM AgLibraryKeywordSynonym")
+    )
+    contents.add_positions(rows_if_there(database, _POSITIONS))
+    contents.add_gear(rows_if_there(database, _GEAR))
+    for kind in ("Location", "City", "State", "Country"):
+        contents.add_places(rows_if_there(database, _PLACES.format(kind)))
+    return contents
+
+
+PROGRAM = Program(
+    "Lightroom",
+    "*.lrcat",
+    frozenset({"Adobe_images", "AgLibraryFile", "AgLibraryKeyword"}),
+    read,
+    homes=("Pictures/Lightroom",),
+)

@@ -1,0 +1,150 @@
+"""Which photo under SOURCE a catalogue means, if it was made on another machine or drive.
+
+Cameras reuse file names, so no photo is matched by its name alone. Folders that share names of
+files suggest a *move*, such as `D:/Photos` to SOURCE, and the moves that explain the most count.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from retag.keywords.keyword import fold, key
+
+Parts = tuple[str, ...]
+PROBES = 4
+"""A folder is compared with those that hold one of its rarest file names: so many of them."""
+COMMON = 20
+"""A file name in more folders than this says nothing, unless a folder's name agrees too."""
+
+
+@dataclass(eq=False)
+class _Folder:
+    path: str
+    parts: Parts
+    files: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The names as they are spelled, by their folded form."""
+
+
+class _Move(NamedTuple):
+    old: Parts
+    new: Parts
+
+
+class _Pair(NamedTuple):
+    listed: _Folder
+    present: _Folder
+    shared: int
+    """How many names of files they have in common."""
+    depth: int
+    """How many of their last folders have the same names."""
+
+
+def match_paths(paths: Mapping[int, str], names: Sequence[str], root: Path) -> dict[int, str]:
+    """The name, among `names`, of each of a catalogue's images that can be told to be there."""
+    top = root.resolve().as_posix().rstrip("/")
+    images = {path: image for image, path in paths.items()}
+    present = _folders(f"{top}/{name}" for name in names)
+    return {
+        images[f"{pair.listed.path}/{old}"]: f"{pair.present.path}/{new}"[len(top) + 1 :]
+        for pair in _chosen(_moves(_folders(images), present, _parts(top)))
+        for old, new in _same_files(pair)
+    }
+
+
+def _parts(folder: str) -> Parts:
+    return key(filter(None, folder.split("/")))
+
+
+def _folders(paths: Iterable[str]) -> list[_Folder]:
+    folders: dict[str, _Folder] = {}
+    for path in paths:
+        folder, slash, name = path.rpartition("/")
+        if slash:
+            if folder not in folders:
+                folders[folder] = _Folder(folder, _parts(folder))
+            folders[folder].files[fold(name)].append(name)
+    return list(folders.values())
+
+
+def _moves(listed: list[_Folder], present: list[_Folder], top: Parts) -> dict[_Move, list[_Pair]]:
+    holders, namesakes = defaultdict(list), defaultdict(list)
+    for folder in present:
+        for name in folder.files:
+            holders[name].append(folder)
+        for depth in range(1, len(folder.parts) + 1):
+            namesakes[folder.parts[-depth:]].append(folder)
+
+    moves = defaultdict(list)
+    for old in listed:
+        probes = sorted((holders[name] for name in old.files if name in holders), key=len)[:PROBES]
+        tails = [namesakes.get(old.parts[start:], []) for start in range(len(old.parts))]
+        likely = (group for group in (*tails, *probes) if len(group) <= COMMON)
+        for new in dict.fromkeys(folder for group in likely for folder in group):
+            if shared := len(old.files.keys() & new.files.keys()):
+                depth = _common_depth(old.parts, new.parts)
+                kept = min(depth, len(new.parts) - len(top))
+                move = _Move(old.parts[: len(old.parts) - kept], new.parts[: len(new.parts) - kept])
+                moves[move].append(_Pair(old, new, shared, depth))
+    return moves
+
+
+def _common_depth(first: Parts, second: Parts) -> int:
+    same = [a == b for a, b in zip(reversed(first), reversed(second), strict=False)]
+    return [*same, False].index(False)
+
+
+def _chosen(moves: dict[_Move, list[_Pair]]) -> Iterator[_Pair]:
+    """Each folder is in one pair at most. Where two moves claim it alike, neither gets it."""
+
+    def merit(move: _Move) -> tuple[bool, bool, int, int]:
+        depth = max(pair.depth for pair in moves[move])
+        return move.old == move.new, depth > 0, sum(pair.shared for pair in moves[move]), depth
+
+    made: set[Parts] = set()
+    taken: set[_Folder] = set()
+    for (_, is_named, *_), equals in groupby(sorted(moves, key=merit, reverse=True), merit):
+        claims = [
+            (move, pair)
+            for move in equals
+            # Within a tree that is found, a folder that is missing has no stand-in.
+            if made.isdisjoint(move.old[:length] for length in range(len(move.old)))
+            for pair in moves[move]
+            if taken.isdisjoint(pair[:2]) and (is_named or (not made and _is_mostly_shared(pair)))
+        ]
+        for move, pair in _undisputed(claims):
+            made.add(move.old)
+            yield pair
+        taken.update(folder for _, pair in claims for folder in pair[:2])
+
+
+def _is_mostly_shared(pair: _Pair) -> bool:
+    return 2 * pair.shared >= min(len(pair.listed.files), len(pair.present.files))
+
+
+def _undisputed(claims: list[tuple[_Move, _Pair]]) -> Iterator[tuple[_Move, _Pair]]:
+    """Of folders whose names differ only in letter case, each goes with its exact namesake."""
+
+    def is_exact(pair: _Pair) -> bool:
+        old, new = (folder.path.split("/")[-pair.depth :] for folder in pair[:2])
+        return old == new
+
+    rivals = defaultdict(list)
+    for _, pair in claims:
+        rivals[pair.listed].append(pair)
+        rivals[pair.present].append(pair)
+    for move, pair in claims:
+        others = [other for folder in pair[:2] for other in rivals[folder] if other is not pair]
+        if not others or (is_exact(pair) and not any(map(is_exact, others))):
+            yield move, pair
+
+
+def _same_files(pair: _Pair) -> Iterator[tuple[str, str]]:
+    for folded, spellings in pair.listed.files.items():
+        there = pair.present.files.get(folded, [])
+        if len(spellings) == len(there) == 1:
+            yield spellings[0], there[0]
+        else:
+            yield from ((name, name) for name in spellings if name in there)
