@@ -1,7 +1,10 @@
 """Any pretrained vision model that transformers can load, on the best device at hand."""
 
+import platform
+import shutil
 from collections.abc import Sequence
 from functools import partial
+from importlib.util import find_spec
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -15,6 +18,17 @@ if TYPE_CHECKING:
 
 RECIPE = 1
 """Raised when a change here alters the vectors, which makes every work folder read its photos."""
+
+
+def has_gpu() -> bool:
+    """Whether torch is installed and has one. It is slow to import, so is asked only if it may."""
+    is_apple = (platform.system(), platform.machine()) == ("Darwin", "arm64")
+    may_have = is_apple or shutil.which("nvidia-smi") or shutil.which("rocminfo")
+    if not (may_have and find_spec("torch") and find_spec("transformers")):
+        return False
+    from retag.backbones.torch_model import best_device
+
+    return best_device()[0] != "cpu"
 
 
 class Deep:

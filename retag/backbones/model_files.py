@@ -3,6 +3,9 @@
 import hashlib
 import json
 import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cached_property, lru_cache
@@ -76,6 +79,16 @@ class ModelFiles:
     def refusal(self, cause: object) -> RetagError:
         return RetagError(f"cannot use the model {self.name}: {first_sentence(cause)}")
 
+    @contextmanager
+    def refusing(self) -> Iterator[None]:
+        """Around the use of the files: each of hundreds of architectures fails in its own way."""
+        try:
+            yield
+        except (RetagError, MemoryError):
+            raise
+        except Exception as error:
+            raise self.refusal(error) from None
+
     def _fetched(self) -> Path | None:
         """The hub is not asked for a newer revision: that would outdate every photo's features."""
         from huggingface_hub import try_to_load_from_cache
@@ -89,8 +102,10 @@ class ModelFiles:
         folder = Path(config).parent
         if self.name in PINNED:
             return folder if all((folder / name).exists() for name in _PINNED_FILES) else None
-        has_weights = any(any(folder.glob(pattern)) for pattern in _WEIGHT_FILES)
-        return folder if has_weights and (folder / PREPROCESSING).exists() else None
+        weights = [path.name for pattern in _WEIGHT_FILES for path in folder.glob(pattern)]
+        # Weights may come in parts, which are named as in model-00001-of-00003.
+        is_whole = any(re.fullmatch(r"[a-z_]+(-(\d+)-of-\2)?\.\w+", name) for name in weights)
+        return folder if is_whole and (folder / PREPROCESSING).exists() else None
 
     def _download(self) -> Path:
         import huggingface_hub as hub

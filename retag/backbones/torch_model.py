@@ -2,8 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from threading import Lock
 from typing import Any
@@ -14,7 +14,7 @@ from PIL import Image
 from retag.backbones import Description
 from retag.backbones.descriptions import description
 from retag.backbones.model_files import PREPROCESSING, ModelFiles
-from retag.errors import RetagError, require
+from retag.errors import require
 from retag.methods.rows import unit_rows
 
 torch = require("torch", "deep", "This backbone")
@@ -29,14 +29,14 @@ class TorchModel:
         transformers.logging.disable_progress_bar()
         torch.set_num_threads(1)  # batches run side by side, and so round alike for any --jobs
         self.files, self.reads_text = files, reads_text
-        self.device, fastest = _best_device()
+        self.device, fastest = best_device()
         self.dtype = torch.float32 if exact else fastest
         self.turn = nullcontext() if self.device == "cpu" else Lock()
         self.steps = files.settings(PREPROCESSING)
         size = self.steps.get("crop_size") or self.steps.get("size") or 224
         self.side = min(filter(None, size.values())) if isinstance(size, dict) else size
         self.longest_side = 2 * self.side
-        with self._refusing():
+        with self.files.refusing():
             self.model = self._load().to(self.device).eval()
             config = self.model.config
             self.patch = getattr(getattr(config, "vision_config", config), "patch_size", 0)
@@ -57,7 +57,7 @@ class TorchModel:
         return [described[index] for index in range(len(pictures))]
 
     def read(self, texts: Sequence[str]) -> np.ndarray:
-        with self._refusing(), torch.inference_mode():
+        with self.files.refusing(), torch.inference_mode():
             # SigLIP reads its last position, and was trained on text padded to full length.
             tokens = self._tokenizer(
                 list(texts),
@@ -139,17 +139,8 @@ class TorchModel:
         if not np.allclose(first, second, atol=0.01 * float(np.abs(first).max())):
             raise self.files.refusal("it gives other features each time that it runs")
 
-    @contextmanager
-    def _refusing(self) -> Iterator[None]:
-        try:
-            yield
-        except (RetagError, MemoryError):
-            raise
-        except Exception as error:  # each of hundreds of architectures fails in its own way
-            raise self.files.refusal(error) from None
 
-
-def _best_device() -> tuple[str, Any]:
+def best_device() -> tuple[str, Any]:
     if torch.cuda.is_available():
         return "cuda", torch.float16
     if torch.backends.mps.is_available():

@@ -34,6 +34,7 @@ _UPRIGHT = {  # by EXIF orientation
 }
 _ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)  # LibRaw numbers them in its own way
 _LEAST_PREVIEW = 1000  # pixels; anything smaller is a thumbnail, which even a ruined RAW may hold
+_SQUARE_MARGIN = 1.5  # with none, JPEG's own coarse scaling takes the features to cosine 0.98
 _TOO_LARGE = f"more than {limits.PHOTO_PIXELS:,} pixels"
 
 
@@ -46,6 +47,8 @@ class _Need(NamedTuple):
     least_preview: int
     """The longer side of a RAW's preview that may stand for it."""
     srgb: bool = True
+    margin: float = 1
+    """How many times the wanted size a JPEG is decoded at, at least."""
 
 
 def read_photo(path: Path, longest: int, srgb: bool = True) -> Image.Image:
@@ -63,7 +66,8 @@ def read_array(path: Path, longest: int, srgb: bool = True) -> np.ndarray:
 
 def read_square(path: Path, side: int, resample: int) -> np.ndarray:
     """The whole photo, squeezed into a square with Pillow's filter number `resample`."""
-    return np.asarray(_read(path, _Need(lambda _: (side, side), resample, max(2 * side, 400))))
+    need = _Need(lambda _: (side, side), resample, max(2 * side, 400), margin=_SQUARE_MARGIN)
+    return np.asarray(_read(path, need))
 
 
 def _read(path: Path, need: _Need) -> Image.Image:
@@ -139,7 +143,9 @@ def _check_size(width: int, height: int) -> None:
 def _shrink(image: Image.Image, need: _Need) -> Image.Image:
     _check_size(*image.size)
     # A JPEG then decodes at 1/2, 1/4 or 1/8 of its size, and a HEIC gives a thumbnail that will do.
-    image.draft("RGB", need.size(image.size))
+    margin = 1 if image.format == "HEIF" else need.margin
+    width, height = need.size(image.size)
+    image.draft("RGB", (round(margin * width), round(margin * height)))
     image.load()
     profile = image.info.get("icc_profile") if need.srgb else None
     picture = image if profile and image.mode == "CMYK" else to_rgb(image)

@@ -67,6 +67,6 @@ def download(folder: Path, address: str) -> None:
         part = folder / f"{archive}.part"
         with progress(archive, 0, "MB") as bar:
             for have, size in fetch(f"{address.rstrip('/')}/{archive}", part):
-                bar.total = size and size // 10**6
-                bar.update(have // 10**6 - bar.n)
+                bar.total = (size or 0) // 10**6
+                bar.update(have // 10**6 - bar.done)
         unpack(part, folder / name)

@@ -1,16 +1,52 @@
-"""A progress bar for long work, shown only on a terminal."""
+"""How far long work has come: a bar on a terminal, and else a line each minute."""
 
 import logging
+import time
 
 from tqdm import tqdm
 
 log = logging.getLogger(__name__)
 
+SECONDS_A_LINE = 60
 
-def progress(what: str, total: int, unit: str, done: int = 0) -> tqdm:
+
+class Progress:
+    def __init__(self, what: str, total: int, unit: str, done: int) -> None:
+        self.what, self.total, self.unit, self.first, self.done = what, total, unit, done, done
+        self.started = self.told = time.monotonic()
+        self.bar = tqdm(
+            desc=what,
+            total=total,
+            initial=done,
+            unit=f" {unit}s",
+            disable=None if log.isEnabledFor(logging.INFO) else True,
+            leave=False,
+            delay=0.5,
+            smoothing=0.02,  # work arrives in bursts, one from each core
+        )
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.bar.close()
+
+    def update(self, count: int = 1) -> None:
+        self.done += count
+        self.bar.total = self.total  # which may be learned on the way
+        self.bar.update(count)
+        if self.bar.disable and count and time.monotonic() - self.told >= SECONDS_A_LINE:
+            self.told = time.monotonic()
+            left = tqdm.format_interval(max(self.total - self.done, 0) / self.rate())
+            so_far = f"{self.done:,} of {self.total:,} {self.unit}s"
+            log.info("%s: %s, %.1f a second, %s left", self.what, so_far, self.rate(), left)
+
+    def rate(self) -> float:
+        """Units a second."""
+        return (self.done - self.first) / max(time.monotonic() - self.started, 1e-6)
+
+
+def progress(what: str, total: int, unit: str, done: int = 0) -> Progress:
     if done:
         log.info("%s: %s of %s %ss were already done", what, f"{done:,}", f"{total:,}", unit)
-    quiet = None if log.isEnabledFor(logging.INFO) else True
-    return tqdm(
-        desc=what, total=total, initial=done, unit=unit, disable=quiet, leave=False, delay=0.5
-    )
+    return Progress(what, total, unit, done)

@@ -1,6 +1,6 @@
 """SigLIP and SigLIP 2 on the processor, in 8 bits and without torch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from retag.backbones import Decoder, Description
+from retag.backbones.deep import Deep, has_gpu
 from retag.backbones.descriptions import description
 from retag.backbones.model_files import PINNED, TOKENIZER, ModelFiles
 from retag.backbones.siglip.checkpoint import Checkpoint, is_supported
@@ -19,17 +20,19 @@ if TYPE_CHECKING:
 
 RECIPE = 1
 """Raised when a change here alters the vectors, which makes every work folder read its photos."""
-PICTURES_AT_ONCE = 2
+PICTURES_AT_ONCE = 4
 SENTENCES_AT_ONCE = 8
 
 
 def runs_without_torch(files: ModelFiles) -> bool:
-    return files.name in PINNED or is_supported(files)
+    with files.refusing():
+        return files.name in PINNED or is_supported(files)
 
 
 class Siglip:
     def __init__(self, files: ModelFiles, precision: str, jobs: int) -> None:
-        self.files, self.exact, self.jobs = files, precision == "full", jobs
+        self.files, self.precision, self.jobs = files, precision, jobs
+        self.exact = precision == "full"
         self.fingerprint = files.fingerprint("siglip", RECIPE, precision)
         self._runners: dict[str, Runner] = {}
         self._loading = Lock()
@@ -41,12 +44,17 @@ class Siglip:
     def decoder(self) -> Decoder:
         from retag.photos.pixels import read_square
 
-        preprocessing = self._checkpoint.preprocessing
+        with self.files.refusing():
+            preprocessing = self._checkpoint.preprocessing
         return partial(read_square, side=preprocessing.side, resample=preprocessing.resample)
 
     def describe(self, pictures: Sequence[np.ndarray], patches: bool) -> list[Description]:
         if not pictures:
             return []
+        with self._loading:
+            on_gpu = self._on_gpu
+        if on_gpu:
+            return on_gpu.describe(pictures, patches)
         pooled, *tokens = self._runner("patches" if patches else "pictures").run(np.stack(pictures))
         return [
             description(embedding, tokens[0][row] if patches else None, self.reads_text)
@@ -64,6 +72,11 @@ class Siglip:
         return unit_rows(np.concatenate(list(read_blocks)))
 
     @cached_property
+    def _on_gpu(self) -> Deep | None:
+        """The same model in torch. Its vectors agree with these, so a work folder may mix them."""
+        return Deep(self.files, self.precision, self.jobs) if has_gpu() else None
+
+    @cached_property
     def _checkpoint(self) -> Checkpoint:
         return Checkpoint(self.files)
 
@@ -74,15 +87,13 @@ class Siglip:
     def _runner(self, tower: str) -> "Runner":
         from retag.backbones.siglip import runtime, towers
 
-        if tower == "text":
-            build = partial(towers.text_tower, batch=SENTENCES_AT_ONCE)
-        else:
-            build = partial(towers.image_tower, batch=PICTURES_AT_ONCE, patches=tower == "patches")
-        with self._loading:
+        batch = SENTENCES_AT_ONCE if tower == "text" else PICTURES_AT_ONCE
+        image_tower = partial(towers.image_tower, patches=tower == "patches")
+        build: Callable[..., Any] = towers.text_tower if tower == "text" else image_tower
+        with self._loading, self.files.refusing():
             if tower not in self._runners:
                 self._runners.clear()  # a run is done with the photos when it comes to the names
-                model = runtime.converted(
-                    f"{self.fingerprint}-{tower}", lambda: build(self._checkpoint, self.exact)
-                )
+                name = f"{self.fingerprint}-{tower}-{batch}"
+                model = runtime.converted(name, lambda: build(self._checkpoint, self.exact, batch))
                 self._runners[tower] = runtime.Runner(model, self.exact, self.jobs)
             return self._runners[tower]

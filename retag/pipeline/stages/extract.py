@@ -137,6 +137,7 @@ def _describe(
                 chunks.save(name, packed(list(good.values())) | {"digests": list(good)})
                 places |= {key: Place(chunks.path(name), row) for row, key in enumerate(good)}
             held = {}
+    log.info("extract: looked at %s photos, %.1f photos a second", f"{len(names):,}", bar.rate())
     return failed
 
 
