@@ -1,8 +1,9 @@
 """Every setting that shapes a result, with its one default, and the presets."""
 
 import math
+import os
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, get_args
 
 from retag.errors import UsageError
 
@@ -12,9 +13,12 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-def _set(default: Any, meaning: str, **rules: Any) -> Any:
-    """A setting. Its rules are `least`, `above`, `below`, `choices`, and `path` for a file."""
-    return field(default=default, metadata={"help": meaning, **rules})
+def _set(default: Any, meaning: str, new: bool = False, **rules: Any) -> Any:
+    """A setting. Its rules are `least`, `above`, `below`, `choices`, and `path` for a file.
+
+    One that is `new` since release 0.1 goes by its name alone, so the others keep their positions.
+    """
+    return field(default=default, kw_only=new, metadata={"help": meaning, **rules})
 
 
 def _path(meaning: str) -> Any:
@@ -31,13 +35,8 @@ class Settings:
     # The collection
     source: str | None = _path("The folder of photos.")
     tags: str | None = _path("Tags from a table, in place of the photos' own.")
-    catalog: str | None = field(
-        default=None,
-        kw_only=True,
-        metadata={
-            "help": "Keywords from digiKam's, darktable's or Lightroom's database.",
-            "path": True,
-        },
+    catalog: str | None = _set(
+        None, "Tags from digiKam's, darktable's or Lightroom's database.", new=True, path=True
     )
     features: str | None = _path("An .npz of `photos` and `features`, in place of pixels.")
     sample: int | None = _set(None, "NUS-WIDE: this many photos with two concepts.", least=1)
@@ -50,7 +49,9 @@ class Settings:
 
     # Features
     backbone: str = _set("auto", "auto, siglip2, dinov2, sift, a hub name or a model's folder.")
-    precision: str = _set("fast", "full runs the model in 32-bit floats.", choices=("fast", "full"))
+    precision: str = _set(
+        "fast", "full runs the model in 32-bit floats.", new=True, choices=("fast", "full")
+    )
     patches: bool = _set(False, "Make visual words of the backbone's patch tokens.")
     words: int = _set(500, "Visual words in the codebook.", least=1, below=2**16)
 
@@ -91,9 +92,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         for setting in fields(self):
-            value = getattr(self, setting.name)
-            if value is not None and (wanted := _broken_rule(value, setting.metadata)):
-                raise UsageError(f"{flag(setting.name)} must be {wanted}, not {value}")
+            value = checked(setting.name, getattr(self, setting.name))
+            object.__setattr__(self, setting.name, value)
 
 
 SETTINGS = {setting.name: setting for setting in fields(Settings)}
@@ -102,6 +102,35 @@ PATHS = tuple(name for name, setting in SETTINGS.items() if setting.metadata.get
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def checked(name: str, value: Any) -> Any:
+    """The value as a plain one of the setting's type. NumPy's numbers and paths are taken too."""
+    setting = SETTINGS[name]
+    kind: Any = (get_args(setting.type) or [setting.type])[0]
+    if value is None and setting.default is None:
+        return None
+    if (plain := _as_plain(value, kind)) is None:
+        kinds = {bool: "True or False", int: "a whole number", float: "a number", str: "text"}
+        raise UsageError(f"{flag(name)} must be {kinds[kind]}, not {value!r}")
+    if wanted := _broken_rule(plain, setting.metadata):
+        raise UsageError(f"{flag(name)} must be {wanted}, not {value}")
+    return plain
+
+
+def _as_plain(value: Any, kind: type) -> Any:
+    if getattr(value, "shape", None) == ():
+        value = value.item()
+    if kind is str:
+        text = os.fspath(value) if isinstance(value, str | os.PathLike) else None
+        return text if isinstance(text, str) and "\0" not in text else None
+    if kind is bool:
+        return bool(value) if isinstance(value, int) and value in (0, 1) else None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    if kind is int and isinstance(value, float):
+        return int(value) if value.is_integer() else None
+    return value
 
 
 def _broken_rule(value: Any, rules: Any) -> str | None:

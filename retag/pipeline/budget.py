@@ -1,14 +1,61 @@
 """What the solve will take of memory and disk, known as soon as photos and tags are counted."""
 
+import logging
+from collections import defaultdict
+from pathlib import Path
+
 import numpy as np
 
+from retag.errors import RetagError
+from retag.keywords.keyword import Keyword
+from retag.keywords.vocabulary import build_vocabulary
 from retag.methods.catalog import METHODS
 from retag.pipeline.work import Work
 from retag.settings import Settings
+from retag.sources.folder import twins
+from retag.sources.tables.word_lists import parse_word_list, spellings_of
+from retag.store.collection import Collection
 from retag.system.capacity import GIB, check_disk, check_memory
+from retag.system.limits import TAGS_IN_A_VOCABULARY
+
+log = logging.getLogger(__name__)
 
 SOLVER_BYTES = {"cg": 36, "multiplicative": 80}
 """What a solver holds for each picture and tag."""
+
+
+def check_before_extraction(work: Work, solving: bool) -> None:
+    """Refuse lists that cannot be read and a solve that cannot fit, before hours go into pixels.
+
+    A solve that is left to a later command may get other settings, so then it is only a warning.
+    """
+    with work.open(Collection) as collection:
+        photos = collection.photos()
+    pictures: defaultdict[int, list[Keyword]] = defaultdict(list)
+    for picture, scanned in zip(twins(list(photos)), photos.values(), strict=True):
+        pictures[picture] += scanned.keywords
+    settings, keywords = work.settings, list(pictures.values())
+    known = spellings_of(keywords)
+    listed, allow, deny = (
+        parse_word_list(Path(path), known).entries if path else None
+        for path in (settings.vocabulary, settings.allow, settings.deny)
+    )
+    tags = len(build_vocabulary(keywords, settings.min_uses, listed, allow, deny or ()))
+    check_vocabulary(tags)
+    try:
+        check_room(work, len(pictures), tags)
+    except RetagError as error:
+        if solving:
+            raise
+        log.warning("With these settings, %s.", error)
+
+
+def check_vocabulary(tags: int) -> None:
+    if tags > TAGS_IN_A_VOCABULARY:
+        raise RetagError(
+            f"the vocabulary has {tags:,} tags, and the limit is {TAGS_IN_A_VOCABULARY:,}; "
+            "raise --min-uses, or give a shorter --vocabulary"
+        )
 
 
 def check_room(work: Work, pictures: int, tags: int) -> None:

@@ -20,17 +20,24 @@ log = logging.getLogger(__name__)
 
 def update(work: Work, target: str = "decisions") -> list[str]:
     """Make `target` and all that it rests on current. Returns the artifacts that were made."""
-    return [name for name in needed(work.settings, target) if refresh(work, name)]
+    return [name for name in needed(work.settings, target) if refresh(work, name, target)]
 
 
-def refresh(work: Work, name: str) -> bool:
-    """Run one stage if its record has changed, taking the artifacts before it as they are."""
+def refresh(work: Work, name: str, goal: str | None = None) -> bool:
+    """Run one stage if its record has changed, taking the artifacts before it as they are.
+
+    No pixel is read on the way to a `goal` that can be seen to be out of reach.
+    """
     stage = STAGES[name]
     record = wanted_record(work, name, fingerprints.beyond_artifacts(work, stage.outside))
     why = _difference(work, record)
     if why and work.parent and not _difference(work.parent, record):
         work.own_path(name).unlink(missing_ok=True)
     elif why:
+        if goal and name == "features" and not work.settings.features:
+            from retag.pipeline.budget import check_before_extraction
+
+            check_before_extraction(work, solving="scores" in needed(work.settings, goal))
         log.info("%s: making %s.h5 (%s)", stage.command, name, why)
         _run(work, record)
     shutil.rmtree(work.root / CHUNKS / name, ignore_errors=True)
@@ -59,7 +66,7 @@ def run_command(work: Work, command: str) -> list[str]:
         log.info("%s: not needed with --method %s%s", command, work.settings.method, given)
         return []
     require_current(work, *(n for n in needed(work.settings, names[-1]) if n not in names))
-    made = [name for name in names if refresh(work, name)]
+    made = [name for name in names if refresh(work, name, names[-1])]
     if not made:
         log.info("%s: up to date", command)
     return made

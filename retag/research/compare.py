@@ -154,7 +154,7 @@ def _tuning(judge: Judge, split: Path | None, seed: int) -> np.ndarray:
     if split is None:
         tuning = random_half(judge.picture_of.max() + 1, seed)[judge.picture_of]
     else:
-        listed = {name: [Keyword("listed")] for name in read_word_list(split)}
+        listed = {name: [Keyword("listed")] for name in read_word_list(split, judge.photos)}
         matched, unknown = match_photos(listed, judge.photos, judge.source)
         if unknown:
             raise RetagError(f"{split} names photos that are not here: {some_of(unknown, 3)}")

@@ -4,6 +4,7 @@ import os
 import zipfile
 import zlib
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,18 @@ def read_names(path: Path) -> list[str]:
 def read_features(path: Path, names: list[str]) -> np.ndarray:
     """One row for each of the file's `names`: word counts if integers, embeddings if floats."""
     return checked_features(_read_array(path, "features"), names, path)
+
+
+def holds_embeddings(path: Path) -> bool:
+    """Reads only the array's header. What is wrong with a file is left to `read_features`."""
+    with (
+        suppress(OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error),
+        zipfile.ZipFile(path) as archive,
+        archive.open("features.npy") as stream,
+    ):
+        if np.lib.format.read_magic(stream) == (1, 0):
+            return np.lib.format.read_array_header_1_0(stream)[2].kind == "f"
+    return False
 
 
 def read_backbone(path: Path) -> str | None:

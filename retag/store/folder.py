@@ -1,15 +1,19 @@
 """The work folder itself: the settings that it remembers, and its lock."""
 
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from retag.errors import RetagError
-from retag.settings import Settings
+from retag.errors import RetagError, UsageError
+from retag.settings import SETTINGS, Settings, checked
 from retag.store.artifact import FORMAT, newer_format
 from retag.system.atomic import replacing
+
+log = logging.getLogger(__name__)
 
 SETTINGS_FILE = "retag.json"
 TABLE_FILE = "tags.csv"
@@ -26,9 +30,18 @@ def load_settings(root: Path) -> Settings | None:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise newer_format(path, stored["format"])
-        return Settings(**stored["settings"])
-    except (ValueError, TypeError, KeyError) as error:
+        return Settings(**dict(_usable(stored["settings"], path)))
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise RetagError(f"{path} is damaged, or from a newer retag ({error})") from None
+
+
+def _usable(settings: dict[str, Any], path: Path) -> Iterator[tuple[str, Any]]:
+    """Release 0.1 saved a value of any type, and a switch was on if Python found it true."""
+    for name, value in settings.items():
+        try:
+            yield name, checked(name, bool(value) if SETTINGS[name].type is bool else value)
+        except UsageError as error:
+            log.warning("%s: %s. Using the default.", path, error)
 
 
 def save_settings(root: Path, settings: Settings) -> None:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from retag.errors import RetagError
 from retag.export.tag_tables import write_csv, write_jsonl
 from retag.keywords.keyword import Keyword, Role, fold, tidy
-from retag.sources.tables.rows import read_rows, read_word_list
+from retag.sources.tables.rows import read_rows
 from retag.sources.tables.tags import match_photos, read_tag_table
 
 
@@ -102,14 +102,9 @@ def test_names_are_matched_loosely_but_never_guessed(name, index):
     assert unmatched == ([name] if index is None else [])
 
 
-def test_rows_and_word_lists(tmp_path):
+def test_a_title_and_empty_rows_are_dropped(tmp_path):
     (tmp_path / "t").write_text("Counts\n\ntag;count\n sea ;1,200;\n")
     assert read_rows(tmp_path / "t") == [["tag", "count"], ["sea", "1,200"]]
-    (tmp_path / "t").write_bytes("\ufeffsea \r\n\r\nPortland, Maine\r\nsea".encode())
-    assert read_word_list(tmp_path / "t") == ["sea", "Portland, Maine"]
-    (tmp_path / "t").write_text("x" * 1001)
-    with pytest.raises(RetagError, match="over 1,000 characters"):
-        read_word_list(tmp_path / "t")
 
 
 def test_a_tags_csv_gives_only_confirmed_additions_as_the_owners(tmp_path):

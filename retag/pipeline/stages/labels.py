@@ -7,31 +7,27 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from retag.errors import RetagError
 from retag.keywords.keyword import Keyword, Role, fold
 from retag.keywords.vocabulary import Vocabulary, build_hints, build_vocabulary
+from retag.pipeline.budget import check_vocabulary
 from retag.pipeline.pictures import Cell, keywords_by_picture, verdict_cells
 from retag.pipeline.work import Work
-from retag.sources.tables.tags import read_word_list
+from retag.sources.tables.word_lists import read_word_list, spellings_of
 from retag.store.artifact import Record
 from retag.store.labels import Hints, write_labels
-from retag.system.limits import TAGS_IN_A_VOCABULARY
 
 log = logging.getLogger(__name__)
 
 
 def run(work: Work, record: Record) -> None:
     settings, keywords = work.settings, keywords_by_picture(work)
+    known = spellings_of(keywords)
     listed, allow, deny = (
-        read_word_list(Path(path)) if path else None
+        read_word_list(Path(path), known) if path else None
         for path in (settings.vocabulary, settings.allow, settings.deny)
     )
     vocabulary = build_vocabulary(keywords, settings.min_uses, listed, allow, deny or ())
-    if len(vocabulary) > TAGS_IN_A_VOCABULARY:
-        raise RetagError(
-            f"the vocabulary has {len(vocabulary):,} tags, and the limit is "
-            f"{TAGS_IN_A_VOCABULARY:,}; raise --min-uses, or give a shorter --vocabulary"
-        )
+    check_vocabulary(len(vocabulary))
     if not vocabulary:
         log.warning("The vocabulary is empty, so every tag is kept: %s.", _why(work, keywords))
     label(work, record, keywords, vocabulary, build_hints(keywords, vocabulary))

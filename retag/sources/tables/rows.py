@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 from retag.errors import RetagError
-from retag.system.limits import TAG_CHARACTERS
 
 _QUOTED = re.compile(r'"[^"]*"')
 _HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)  # Excel's way to name the separator
@@ -75,14 +74,6 @@ def _split(text: str, separator: str, path: Path) -> list[list[str]]:
 
 def _filled(row: list[str]) -> int:
     return sum(map(bool, row))
-
-
-def read_word_list(path: Path) -> list[str]:
-    """The file's lines, trimmed, without empty ones and repeats."""
-    words = list(dict.fromkeys(filter(None, map(str.strip, read_text(path).split("\n")))))
-    if any(len(word) > TAG_CHARACTERS for word in words):
-        raise RetagError(f"{path}: a line is over {TAG_CHARACTERS:,} characters long")
-    return words
 
 
 def escape(cell: str) -> str:

@@ -16,7 +16,8 @@ from retag.photos.suffixes import PHOTO_SUFFIXES
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import Tagging
 from retag.sources.tables.names import PhotoFinder
-from retag.sources.tables.rows import commonest, parse_rows, read_text, read_word_list
+from retag.sources.tables.rows import commonest, parse_rows, read_text
+from retag.sources.tables.word_lists import read_word_list
 from retag.system import limits
 
 log = logging.getLogger(__name__)

@@ -3,24 +3,29 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from retag.backbones.choice import settle_backbone
-from retag.errors import UsageError
-from retag.methods.catalog import METHODS
+from retag.errors import RetagError, UsageError
+from retag.pipeline.configure.admission import check_inputs, check_method, check_places
 from retag.pipeline.extraction.model import fetch_model
-from retag.pipeline.pictures import embeddings_refused
-from retag.pipeline.plan import idle_settings, uses_words
+from retag.pipeline.plan import idle_settings
 from retag.pipeline.work import Work, not_a_work_folder
-from retag.settings import PATHS, PRESETS, SETTINGS, Settings, flag
+from retag.settings import PATHS, PRESETS, SETTINGS, Settings, checked, flag
 from retag.sources import nuswide
-from retag.store.folder import TABLE_FILE, load_settings, locked, save_settings
+from retag.store.folder import SETTINGS_FILE, load_settings, locked, save_settings
 
 log = logging.getLogger(__name__)
 
-KEPT_BY_A_NEW_PRESET = ("source", "tags", "catalog")
+TAG_SOURCES = ("tags", "catalog")
+KEPT_BY_A_NEW_PRESET = ("source", *TAG_SOURCES)
+_OF_FEATURES = (
+    *("preset", *KEPT_BY_A_NEW_PRESET),
+    *("features", "sample", "seed", "backbone", "precision", "patches"),
+)
 
 
 @contextmanager
@@ -33,19 +38,46 @@ def working(
 ) -> Iterator[Work]:
     """Lock a work folder, and make it remember `options`. An option of None is forgotten.
 
-    They change the settings that the folder has, or else those of `start`.
+    They change the settings that the folder has, or else those of `start`. They are saved at
+    once, so that a run which is cut off can go on, and taken back if the command is refused.
     """
     root = root.resolve()
     remembered = start or load_settings(root)
     if remembered is None and not options.get("source"):
         raise not_a_work_folder(root)
     settings = configure(remembered, options)
-    _check_places(root, settings)
+    check_places(root, settings)
+    work = Work(root, settings, _cores(jobs), scheduler)
     fetch_model(settings, chosen=options.get("backbone") is not None)
     with locked(root):
-        if settings != load_settings(root):
+        before = load_settings(root)
+        if settings != before:
             save_settings(root, settings)
-        yield Work(root, settings, default_jobs() if jobs is None else max(jobs, 1), scheduler)
+        try:
+            yield work
+        except (RetagError, MemoryError):
+            if settings != before:
+                _take_back(work, before)
+            raise
+
+
+def _take_back(work: Work, before: Settings | None) -> None:
+    """A folder that has nothing to go back to keeps the settings of the features it has made."""
+    if before is None and work.own_path("features").exists():
+        kept = {name: getattr(work.settings, name) for name in _OF_FEATURES}
+        before = Settings(**PRESETS[work.settings.preset] | kept)
+    if before:
+        save_settings(work.root, before)
+    else:
+        (work.root / SETTINGS_FILE).unlink()
+
+
+def _cores(jobs: object) -> int:
+    if jobs is None:
+        return default_jobs()
+    if not isinstance(jobs, Integral):
+        raise UsageError(f"--jobs must be a whole number, not {jobs!r}")
+    return max(int(jobs), 1)
 
 
 def default_jobs() -> int:
@@ -63,34 +95,28 @@ def configure(remembered: Settings | None, options: Mapping[str, Any]) -> Settin
         log.info("A new preset: all settings but the source and its tags start afresh.")
         kept = {name: kept[name] for name in KEPT_BY_A_NEW_PRESET}
     kept = {name: value for name, value in kept.items() if name not in options}
+    if given.keys() & TAG_SOURCES:  # the one that is given replaces the other
+        kept = {name: value for name, value in kept.items() if name not in TAG_SOURCES}
     if remembered and remembered.source and "source" in given:
         kept = _moved(kept, Path(remembered.source), Path(given["source"]))
     values = kept | given
-    values = asdict(Settings(**PRESETS.get(values.get("preset", ""), {}) | values))
+    settings = Settings(**PRESETS.get(values.get("preset", ""), {}) | values)
 
-    if values["method"] not in METHODS:
-        raise UsageError(f"--method must be one of {', '.join(METHODS)}, not {values['method']}")
-    if not values["source"] or not values["source"].strip():
-        raise UsageError("the folder of photos is needed")
-    source = Path(values["source"])
-    if "source" in given and not source.is_dir():
-        raise UsageError(f"{source} is not a folder")
-    if values["sample"] and source.is_dir() and not nuswide.is_nuswide(source):
-        raise UsageError("--sample draws from NUS-WIDE only")
-    if not values["features"] and (counts := nuswide.word_counts_file(source)):
+    check_inputs(settings, given)
+    source = Path(settings.source or "")
+    if not settings.features and (counts := nuswide.word_counts_file(source)):
         log.info("There are no photos in %s: using its published word counts.", source)
-        values["features"] = str(counts)
-    if not values["features"]:
-        values["backbone"] = settle_backbone(values["backbone"])
-    settings = Settings(**values)
-    if METHODS[settings.method].graphs and not settings.features and not uses_words(settings):
-        raise embeddings_refused(settings)
+        settings = replace(settings, features=str(counts))
+    if not settings.features:
+        settings = replace(settings, backbone=settle_backbone(settings.backbone))
+    check_method(settings)
     if idle := [flag(name) for name in given if name in idle_settings(settings)]:
         log.warning("With these settings, nothing depends on %s.", ", ".join(idle))
     return settings
 
 
 def _absolute(name: str, value: Any) -> Any:
+    value = checked(name, value)
     return str(Path(value).expanduser().absolute()) if name in PATHS else value
 
 
@@ -102,9 +128,3 @@ def _moved(kept: dict[str, Any], old: Path, new: Path) -> dict[str, Any]:
         for name, path in paths.items()
         if path.is_relative_to(old) and not path.exists()
     }
-
-
-def _check_places(root: Path, settings: Settings) -> None:
-    for name in PATHS:
-        if (path := getattr(settings, name)) and Path(path).resolve() in (root, root / TABLE_FILE):
-            raise UsageError(f"retag would write over {path}; give it a work folder of its own")

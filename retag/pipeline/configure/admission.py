@@ -1,0 +1,56 @@
+"""What can be told to be wrong with a command before the work folder is touched."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from retag.errors import UsageError
+from retag.methods.catalog import METHODS
+from retag.pipeline.pictures import embeddings_refused
+from retag.pipeline.plan import uses_words
+from retag.settings import PATHS, Settings, flag
+from retag.sources import nuswide
+from retag.sources.features_file import holds_embeddings
+from retag.sources.folder import photo_in_work_folder
+from retag.sources.listing import is_text
+from retag.store.folder import SETTINGS_FILE, TABLE_FILE
+
+
+def check_inputs(settings: Settings, given: Collection[str]) -> None:
+    """Only the paths that are `given` must be there now: a later stage may need no photo."""
+    if settings.method not in METHODS:
+        raise UsageError(f"--method must be one of {', '.join(METHODS)}, not {settings.method}")
+    if not settings.source or not settings.source.strip():
+        raise UsageError("the folder of photos is needed")
+    if settings.tags and settings.catalog:
+        raise UsageError("the tags come from --tags or from --catalog, not from both")
+    source = Path(settings.source)
+    if not is_text(settings.source):
+        shown = os.fsencode(source).decode(errors="backslashreplace")
+        raise UsageError(f"the name of {shown} is not UTF-8; rename the folder, or link to it")
+    if "source" in given and not source.is_dir():
+        raise UsageError(f"{source} is not a folder")
+    for name in PATHS:
+        if name in given and name != "source" and not Path(getattr(settings, name)).is_file():
+            raise UsageError(f"{flag(name)}: there is no file {getattr(settings, name)}")
+    if settings.sample and source.is_dir() and not nuswide.is_nuswide(source):
+        raise UsageError("--sample draws from NUS-WIDE only")
+
+
+def check_method(settings: Settings) -> None:
+    if METHODS[settings.method].graphs:
+        brought = settings.features
+        if holds_embeddings(Path(brought)) if brought else not uses_words(settings):
+            raise embeddings_refused(settings)
+
+
+def check_places(root: Path, settings: Settings) -> None:
+    for name in PATHS:
+        if (path := getattr(settings, name)) and Path(path).resolve() in (root, root / TABLE_FILE):
+            raise UsageError(f"retag would write over {path}; give it a work folder of its own")
+    is_inside = root.is_relative_to(Path(settings.source or "").resolve())
+    if is_inside and not (root / SETTINGS_FILE).exists() and (photo := photo_in_work_folder(root)):
+        raise UsageError(
+            f"{root} holds photos, such as {photo}, and a work folder is no part of the "
+            "collection; give retag a folder of its own"
+        )

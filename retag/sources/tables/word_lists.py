@@ -1,0 +1,107 @@
+"""Lists of tags as people type and save them."""
+
+import logging
+import re
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from retag.errors import RetagError
+from retag.keywords.keyword import Keyword, fold, levels, tidy
+from retag.sources.tables.rows import read_text, unescape
+from retag.system.limits import TAG_CHARACTERS
+
+log = logging.getLogger(__name__)
+
+_CELL = re.compile(
+    r"""\ *(?: (?: "((?:[^"]|"")*)" | '([^']*)' | [“„«‘]([^“”»’]*)[“”»’] ) \ *(?=[,;\t]|$)
+    | ([^,;\t]+) )""",
+    re.VERBOSE,
+)
+_BULLET = re.compile(r"(?:[-*•–]|\d+[.)])\s+")
+_COMMENT = re.compile(r'#(\s|#|$)|"?sep=."?\W*$', re.IGNORECASE)
+_HEADING = re.compile(r"(tag|keyword|label|word|name|photo|file)s?([ _]?names?)?", re.IGNORECASE)
+_TITLE = re.compile(r"\b(tags|keywords|labels|list|vocabulary)\b|:$", re.IGNORECASE)
+_NUMBER = re.compile(r"[\d.,%]+")
+_MOST_TITLES = 4
+
+
+class WordList(NamedTuple):
+    entries: list[str]
+    titles: list[str]
+    """The lines at the top that were taken for no entries."""
+
+
+def read_word_list(path: Path, known: Collection[str] = ()) -> list[str]:
+    """The entries, each once. They are parted by line breaks, commas, semicolons or tabs.
+
+    A line that is among the `known` names is one entry, whatever it looks like.
+    """
+    entries, titles = parse_word_list(path, known)
+    if titles:
+        log.info("%s: took %s for a title.", path, " and ".join(map(repr, titles)))
+    return entries
+
+
+def spellings_of(pictures: Iterable[Iterable[Keyword]]) -> set[str]:
+    """The names by which a list may mean these keywords."""
+    keywords = {keyword for own in pictures for keyword in own}
+    return {name for keyword in keywords for name in (keyword.text, "|".join(keyword.path))}
+
+
+def parse_word_list(path: Path, known: Collection[str]) -> WordList:
+    names = set(map(fold, known))
+    text = read_text(path).strip()
+    if re.fullmatch(r"""\[\s*(["'].*["'],?\s*)?\]""", text, re.DOTALL):  # as a program prints one
+        text = text[1:-1]
+    lines = [tidy(line) for line in text.split("\n")]
+    rows = [[line] if fold(line) in names else list(_cells(line, names)) for line in lines]
+    top = _title_rows(rows, names)
+    titles = [line for line, row in zip(lines[:top], rows, strict=False) if any(row)]
+    cells = _column(rows[:top], [row for row in rows[top:] if any(row)], names)
+    entries = [cell if fold(cell) in names else "|".join(levels(cell, "|")) for cell in cells]
+    if any(len(entry) > TAG_CHARACTERS for entry in entries):
+        raise RetagError(f"{path}: an entry is over {TAG_CHARACTERS:,} characters long")
+    return WordList(list(dict.fromkeys(filter(None, entries))), titles)
+
+
+def _cells(line: str, names: set[str]) -> Iterator[str]:
+    if _COMMENT.match(line):
+        return
+    line = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
+    if fold(bare := line.strip(",;\t ")) in names:
+        yield bare
+        return
+    for match in _CELL.finditer(line):
+        if cell := tidy(unescape((match[1] or "").replace('""', '"') or "".join(match.groups("")))):
+            yield cell
+
+
+def _title_rows(rows: list[list[str]], names: set[str]) -> int:
+    """How many rows at the top are a title or headings. These name no tag, and have rows below."""
+    top = 0
+    for number, row in enumerate(rows[: _MOST_TITLES + 2]):
+        if not names.isdisjoint(map(fold, row)) or not any(rows[number + 1 :]):
+            break
+        if any(map(_HEADING.fullmatch, row)):
+            return number + 1
+        is_sentence = len(row) == 1 and len(row[0].split()) > 2
+        if row and (_TITLE.search(row[0]) or (is_sentence and not rows[number + 1])):
+            top = number + 1
+        elif row and not is_sentence:
+            break
+    return top
+
+
+def _column(above: list[list[str]], rows: list[list[str]], names: set[str]) -> list[str]:
+    """Of a table, the column under a heading such as `tag`, or the one beside the counts."""
+    headings = above[-1] if above else []
+    named = [place for place, heading in enumerate(headings) if _HEADING.fullmatch(heading)]
+    if named and len(headings) > 1:
+        return [row[named[0]] for row in rows if named[0] < len(row) and row != headings]
+    rows = [row for row in rows if row != headings]
+    counts = [cell for row in rows for cell in row[1:]]
+    is_counted = len(rows) > 1 and all(len(row) == 2 for row in rows)
+    if is_counted and all(map(_NUMBER.fullmatch, counts)) and not names.issuperset(counts):
+        return [row[0] for row in rows]
+    return [cell for row in rows for cell in row]
