@@ -11,6 +11,8 @@ from retag.errors import UnreadablePhoto
 Place = str | PathLike[str]
 Naming = Literal["full", "short"]
 """`a.jpg.xmp`, as digiKam and darktable have it, or `a.xmp`, as Lightroom does."""
+Lost = Literal["write", "reject"]
+"""What to do with keywords that may have been overwritten, or deleted: see docs/export.md."""
 
 
 class TagSummary(NamedTuple):
@@ -63,12 +65,25 @@ class State(NamedTuple):
     why: str
 
 
+class Pending(NamedTuple):
+    """What an export beside the photos would still change."""
+
+    photos: int
+    additions: int
+    removals: int
+    unreviewed: int
+
+
 @dataclass
 class Outcome:
     changed: dict[str, str] = field(default_factory=dict)
     """What was done to each file, or would be."""
     refused: dict[str, str] = field(default_factory=dict)
     """Why each of these was left alone."""
+    unreviewed: int = field(default=0, compare=False)
+    """How many keywords were added or removed on no one's answer."""
+    notes: list[str] = field(default_factory=list, compare=False)
+    """What the owner should know or do next, such as have their program read the files."""
 
     @contextmanager
     def attempt(self, name: str) -> Iterator[None]:

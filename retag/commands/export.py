@@ -1,6 +1,7 @@
 """`export`: the tags, for other programs."""
 
 import shlex
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,12 +11,22 @@ from click.core import ParameterSource
 from retag import api
 from retag.commands.options import work_option
 from retag.errors import RetagError, UsageError
+from retag.settings import flag
 
 if TYPE_CHECKING:
     from retag.types import Outcome
 
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 REFUSALS_NAMED = 20
+GOES_WITH = {"undo": {"xmp", "give_up"}, "retract": {"xmp", "to", "exiftool", "tag", "below"}}
+NEEDS = {
+    "to": ("xmp", "retract"),
+    "naming": ("xmp",),
+    "branch": ("xmp", "exiftool"),
+    "give_up": ("undo",),
+    "tag": ("retract",),
+    "below": ("retract",),
+}
 
 
 @click.command()
@@ -43,45 +54,77 @@ REFUSALS_NAMED = 20
     show_default=True,
     help="Only what was accepted in review; that and all other additions; or the removals too.",
 )
+@click.option(
+    "--branch",
+    metavar="NAME",
+    help="Put unconfirmed keywords under this one, to filter on. Remembered; '' ends it.",
+)
+@click.option(
+    "--lost",
+    type=click.Choice(["write", "reject"]),
+    help="Keywords that a program may have overwritten: write them again, or take them as deleted.",
+)
 @click.option("--dry-run", is_flag=True, help="List the changes, and write nothing.")
-@click.option("--undo", is_flag=True, help="Put back the sidecars of the last export.")
-def export(work: Path, xmp: bool, undo: bool, dry_run: bool, changes: str, **options: Any) -> None:
+@click.option("--undo", is_flag=True, help="Take back the last export of sidecars.")
+@click.option("--give-up", is_flag=True, help="With --undo: pass over files that are out of reach.")
+@click.option("--retract", is_flag=True, help="Take retag's unconfirmed keywords out of the files.")
+@click.option("--tag", multiple=True, help="With --retract: only this tag. May be repeated.")
+@click.option("--below", type=float, help="With --retract: only those of a lower confidence.")
+def export(work: Path, dry_run: bool, **options: Any) -> None:
     """Write the tags for other programs. Original photos are never changed."""
-    _check(xmp, undo, dry_run, options)
+    _check(dry_run, options)
+    if options["undo"]:
+        outcomes = [api.undo_export(work, dry_run=dry_run, give_up=options["give_up"])]
+        _tell(outcomes[0], dry_run, "put back", "sidecar")
+    else:
+        outcomes = _write(work, dry_run, options)
+    for note in dict.fromkeys(note for outcome in outcomes for note in outcome.notes):
+        click.echo(note, err=True)
+    if refused := sum(len(outcome.refused) for outcome in outcomes):
+        raise RetagError(f"{_count(refused, 'file')} left alone")
+
+
+def _write(work: Path, dry_run: bool, options: dict[str, Any]) -> list["Outcome"]:
+    path = options["exiftool"]
+    if options["retract"]:
+        chosen = {"tags": options["tag"], "below": options["below"], "dry_run": dry_run}
+        write = partial(api.retract, work, **chosen)
+        embed = partial(write, exiftool=path)
+    else:
+        chosen = {"changes": options["changes"], "lost": options["lost"]}
+        if options["csv"] or options["jsonl"]:
+            api.export_tables(work, csv=options["csv"], jsonl=options["jsonl"], **chosen)
+        chosen |= {"branch": options["branch"], "dry_run": dry_run}
+        embed = partial(api.export_exiftool, work, path, **chosen)
+        write = partial(api.export_xmp, work, naming=options["naming"], **chosen)
     outcomes = []
-    if undo:
-        outcomes.append(api.undo_export(work, dry_run=dry_run))
-        _tell(outcomes[-1], dry_run, "put back", "sidecar")
-    if options["csv"] or options["jsonl"]:
-        api.export_tables(work, csv=options["csv"], jsonl=options["jsonl"], changes=changes)
-    if path := options["exiftool"]:
-        outcomes.append(api.export_exiftool(work, path, changes=changes, dry_run=dry_run))
+    if path:
+        outcomes.append(embed())
         _tell(outcomes[-1], dry_run, "listed for ExifTool", "photo")
-        if outcomes[-1].changed and not dry_run:
-            _say_how_to_apply(work, path.absolute())
-    if xmp and not undo:
-        place = {"to": options["to"], "naming": options["naming"]}
-        outcomes.append(api.export_xmp(work, **place, changes=changes, dry_run=dry_run))
+    if options["xmp"] or (options["retract"] and not path):
+        outcomes.append(write(to=options["to"]))
         _tell(outcomes[-1], dry_run, "written", "sidecar")
         if outcomes[-1].changed and not dry_run:
             again = shlex.join(["retag", "export", "--work", str(work), "--undo"])
             click.echo(f"To take that back: {again}", err=True)
-    if refused := sum(len(outcome.refused) for outcome in outcomes):
-        advice = "" if undo else "; `retag run` reads changed files again"
-        raise RetagError(f"{_count(refused, 'file')} left alone{advice}")
+    if path and outcomes[0].changed and not dry_run:
+        outcomes[-1].notes.append(_how_to_apply(work, path.absolute()))
+    return outcomes
 
 
-def _check(xmp: bool, undo: bool, dry_run: bool, options: dict[str, Any]) -> None:
+def _check(dry_run: bool, options: dict[str, Any]) -> None:
     source = click.get_current_context().get_parameter_source
-    typed = {name for name in (*options, "changes") if source(name) != ParameterSource.DEFAULT}
-    if undo and typed:
-        raise UsageError(f"--undo does not go with --{min(typed)}")
-    if not xmp and (stray := typed & {"to", "naming"}):
-        raise UsageError(f"--{min(stray)} needs --xmp")
-    if not (xmp or undo or typed - {"changes"}):
+    typed = {name for name in options if source(name) != ParameterSource.DEFAULT}
+    for mode, allowed in GOES_WITH.items():
+        if mode in typed and (stray := typed - allowed - {mode}):
+            raise UsageError(f"{flag(mode)} does not go with {flag(min(stray))}")
+    for name, needed in NEEDS.items():
+        if name in typed and typed.isdisjoint(needed):
+            raise UsageError(f"{flag(name)} needs {flag(needed[0])}")
+    if typed <= {"changes", "lost"}:
         raise UsageError("say what to write: --xmp, --exiftool, --csv or --jsonl")
     if dry_run and typed & {"csv", "jsonl"}:
-        raise UsageError("--dry-run goes with --xmp, --exiftool or --undo")
+        raise UsageError("--dry-run goes with --xmp, --exiftool, --retract or --undo")
 
 
 def _tell(outcome: "Outcome", dry_run: bool, done: str, unit: str) -> None:
@@ -91,14 +134,16 @@ def _tell(outcome: "Outcome", dry_run: bool, done: str, unit: str) -> None:
         click.echo(f"Left {name} alone: {reason}", err=True)
     would = "would be " if dry_run else ""
     click.echo(f"{_count(len(outcome.changed), unit)} {would}{done}.", err=True)
+    if outcome.unreviewed:
+        click.echo(f"Nobody reviewed {outcome.unreviewed:,} of the changes in them.", err=True)
 
 
-def _say_how_to_apply(work: Path, path: Path) -> None:
+def _how_to_apply(work: Path, path: Path) -> str:
     from retag.export.exiftool import config_path
 
     go = shlex.join(["cd", api.inspect(work)["source"]])
     apply = shlex.join(["exiftool", "-config", str(config_path(path)), "-@", str(path)])
-    click.echo(f"To change the photos themselves (try a copy first): {go} && {apply}", err=True)
+    return f"To change the photos themselves (try a copy first): {go} && {apply}"
 
 
 def _count(number: int, unit: str) -> str:

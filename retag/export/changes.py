@@ -1,76 +1,166 @@
 """Hand a run's tags to other programs: as sidecars, as ExifTool's arguments, or as a table."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from retag.errors import UsageError
-from retag.export import exiftool, sidecars
-from retag.export.edits import Edit
-from retag.export.journal import Journal
+from retag.errors import RetagError, UsageError
+from retag.export import wishes
+from retag.export.edits import Edit, difference
+from retag.export.job import Job, read_collection
+from retag.export.sidecars import undo
 from retag.export.tag_tables import write_csv, write_jsonl
-from retag.keywords.keyword import Keyword, Role, fold
-from retag.keywords.vocabulary import SEPARATOR
+from retag.keywords.keyword import Keyword, Role, among, levels
+from retag.keywords.vocabulary import SEPARATOR, Vocabulary
 from retag.photos.suffixes import PHOTO_SUFFIXES
-from retag.pipeline.pictures import picture_rows, verdict_cells
+from retag.pipeline import answers
+from retag.pipeline.in_step.said import NOTHING, last_vocabulary, said_by_photo
 from retag.pipeline.runner import require_consistent
-from retag.pipeline.table import Row, final_rows
+from retag.pipeline.table import final_rows
 from retag.pipeline.work import Work
 from retag.settings import PATHS
-from retag.sources.folder import FoundPhoto
-from retag.store.collection import Collection, Scanned
+from retag.store.exports.journal import Journal
+from retag.store.exports.ledger import Deed, Entry, Holder, read_ledger
 from retag.store.folder import SETTINGS_FILE, TABLE_FILE, locked
-from retag.store.labels import Labels
-from retag.system.progress import progress
-from retag.types import Naming, Outcome
+from retag.types import Lost, Naming, Outcome, Pending
 
-UNREVIEWED = {"reviewed": (), "additions": ("add",), "all": ("add", "remove")}
-"""For each choice of changes, those that are made without a verdict."""
 TABLES = {"csv": write_csv, "jsonl": write_jsonl}
 
 
 def export_sidecars(
-    root: Path, changes: str, folder: Path | None, naming: Naming, dry_run: bool
+    root: Path,
+    changes: str,
+    folder: Path | None,
+    naming: Naming,
+    dry_run: bool,
+    *,
+    branch: str | None = None,
+    lost: Lost | None = None,
 ) -> Outcome:
-    with _finished(root) as work:
-        source, collection = _source(work), _collection(work)
-        elsewhere = folder.resolve() if folder and folder.resolve() != source.resolve() else None
-        writer = sidecars.SidecarWriter(source, Journal(root), elsewhere, naming)
-        edits = _edits(work, collection, changes)
-        with progress("sidecars", len(edits), "photo") as bar:
-            return writer.write(_as_read(collection), edits, dry_run, bar.update)
+    """A `branch` of None is the last one, and "" is none."""
+    with _finished(root, changes, lost, dry_run, folder) as (job, wished):
+        job.use_branch(branch)
+        return job.write_sidecars(wishes.editor(wished), job.concerned(wished), naming, changes)
 
 
-def undo_export(root: Path, dry_run: bool) -> Outcome:
-    source = _source(Work.reading(root))
-    with locked(root):
-        return sidecars.undo_sidecars(source, Journal(root), dry_run)
+def export_arguments(
+    root: Path,
+    changes: str,
+    path: Path,
+    dry_run: bool,
+    *,
+    branch: str | None = None,
+    lost: Lost | None = None,
+) -> Outcome:
+    check_output(Work.reading(root), path)
+    with _finished(root, changes, lost, dry_run) as (job, wished):
+        job.use_branch(branch)
+        return job.write_arguments(wishes.editor(wished), job.concerned(wished), path)
 
 
-def export_arguments(root: Path, changes: str, path: Path, dry_run: bool) -> Outcome:
-    with _finished(root) as work:
-        check_output(work, path)
-        edits = _edits(work, _collection(work), changes)
-        with progress("arguments", len(edits), "photo") as bar:
-            return exiftool.write_arguments(path, _source(work), edits, dry_run, bar.update)
-
-
-def export_tables(root: Path, changes: str, paths: dict[str, Path]) -> None:
+def export_tables(
+    root: Path, changes: str, paths: dict[str, Path], *, lost: Lost | None = None
+) -> None:
     """`paths` has a file for some of the keys of `TABLES`."""
-    with _finished(root) as work:
-        for path in paths.values():
-            check_output(work, path)
-        tags = _tags_by_photo(work, changes)
+    for path in paths.values():
+        check_output(Work.reading(root), path)
+    with _finished(root, changes, lost, dry_run=False, needs_photos=False) as (job, wished):
+        vocabulary = last_vocabulary(job.work)
+        tags = {
+            photo: [_as_tag(keyword, vocabulary) for keyword in job.believed(photo, wish).then]
+            for photo, wish in wished.items()
+        }
     for kind, path in paths.items():
         TABLES[kind](path, tags)
+
+
+def preview(root: Path, changes: str = "additions") -> Pending:
+    """By the last run and the journal alone. Takes no lock, and reads no photo or sidecar."""
+    wishes.check_changes(changes)
+    work = Work.reading(root)
+    collection, ledger = read_collection(work), read_ledger(root)
+    counts = [0, 0, 0, 0]
+    for photo, wish in wishes.wishes(work, collection, ledger, changes, rewrite=False).items():
+        now, then, edit = wishes.believed(wish, collection[photo].keywords, ledger.at(photo))
+        if now != then:
+            change = difference(now, then)
+            more = 1, len(change.came), len(change.went), change.unreviewed(edit)
+            counts = [count + extra for count, extra in zip(counts, more, strict=True)]
+    return Pending(*counts)
+
+
+def undo_export(root: Path, dry_run: bool, *, give_up: bool = False) -> Outcome:
+    work = Work.reading(root)
+    with locked(root):
+        if not (export := Journal(root).last_export()):
+            raise RetagError("there is no export to undo")
+        needs_photos = not export.folder and not give_up
+        job = Job(work, dry_run, Path(export.folder) if export.folder else None, needs_photos)
+        outcome = undo.undo_sidecars(
+            work.source, job.photos, job.journal, job.ledger, dry_run, give_up
+        )
+        return job.with_notes(outcome)
+
+
+def retract(
+    root: Path,
+    tags: Sequence[str],
+    below: float | None,
+    folder: Path | None,
+    arguments: Path | None,
+    dry_run: bool,
+) -> Outcome:
+    """Take back the unconfirmed keywords: all, or those that `tags` and `below` select."""
+    work = Work.reading(root)
+    if below is not None and not 0 < below <= 1:
+        raise UsageError(f"--below must be above 0 and at most 1, not {below}")
+    if folder and arguments:
+        raise UsageError("--to does not go with --exiftool")
+    if arguments:
+        check_output(work, arguments)
+    with locked(root):
+        if folder and not folder.is_dir():
+            raise RetagError(f"there is no folder {folder}")
+        job = Job(work, dry_run, folder)
+        named = {
+            tag: Keyword(path[-1], path[:-1]) for tag in tags if (path := levels(tag, SEPARATOR))
+        }
+        sure, said = _sure_enough(work, below), said_by_photo(work)
+        unmatched = set(tags)
+
+        def editor(holder: Holder, entries: Sequence[Entry], marked: list[Keyword]) -> Edit:
+            ours = [e.keyword for e in entries if e.is_ours and e.deed == Deed.SUGGESTED]
+            theirs = [entry.keyword for entry in entries if entry.deed == Deed.OWNED]
+            unmatched.difference_update([t for t, k in named.items() if among(k, ours + marked)])
+            chosen = tuple(
+                keyword._replace(role=Role.MACHINE)
+                for keyword in ours + marked
+                if (not tags or among(keyword, named.values()))
+                and not among(keyword, [*theirs, *sure.get(holder.photo, ())])
+                and not said.get(holder.photo, NOTHING).of(keyword)
+            )
+            return Edit(remove=chosen, roles=chosen)
+
+        photos = job.marked()
+        if arguments:
+            outcome = job.write_arguments(editor, photos, arguments, retracts=True)
+        else:
+            outcome = job.write_sidecars(editor, photos, "full", None)
+    if unmatched:
+        outcome.notes.insert(0, f"No unconfirmed keyword is named {', '.join(sorted(unmatched))}.")
+    if outcome.changed:
+        outcome.notes.append(
+            "The next export adds what is still suggested; "
+            "`retag run --deny FILE` or a higher `--confidence` stops that."
+        )
+    return outcome
 
 
 def check_output(work: Work, path: Path) -> None:
     """Refuse to write over a photo, a sidecar, an input or a file of the work folder."""
     inputs = (Path(given) for name in PATHS if (given := getattr(work.settings, name)))
     precious = {p.resolve() for p in (*inputs, work.root / TABLE_FILE, work.root / SETTINGS_FILE)}
-    kinds = PHOTO_SUFFIXES | {".xmp", ".h5", ".sqlite"}
+    kinds = PHOTO_SUFFIXES | {".xmp", ".h5", ".sqlite", ".db", ".lrcat"}
     if path.resolve() in precious or path.suffix.lower() in kinds:
         raise UsageError(f"retag does not write to {path}, lest a photo or its data be lost")
     if not path.parent.is_dir():
@@ -78,96 +168,40 @@ def check_output(work: Work, path: Path) -> None:
 
 
 @contextmanager
-def _finished(root: Path) -> Iterator[Work]:
+def _finished(
+    root: Path,
+    changes: str,
+    lost: Lost | None,
+    dry_run: bool,
+    folder: Path | None = None,
+    needs_photos: bool = True,
+) -> Iterator[tuple[Job, dict[str, wishes.Wish]]]:
+    """The folder under its lock, in step with the files and the answers."""
+    wishes.check_changes(changes)
+    if lost not in (None, "write", "reject"):
+        raise UsageError(f"lost must be write or reject, not {lost}")
     work = Work.reading(root)
     with locked(root):
         require_consistent(work, "decisions")
-        yield work
+        job = Job(work, dry_run, folder, needs_photos, lost)
+        answers.catch_up(work)
+        yield job, wishes.wishes(work, job.collection, job.ledger, changes, lost == "write")
 
 
-def _tags_by_photo(work: Work, changes: str) -> dict[str, list[Keyword]]:
-    """Each tag is its leaf, or its path where that is needed to tell it apart or to protect it."""
-    with work.open(Labels) as labels:
-        names = labels.vocabulary().names
-    tags: dict[str, list[Keyword]] = {photo: [] for photo in picture_rows(work)}
-    for row in _chosen(work, changes):
-        if row.action != "remove":
-            leaf, _, role = row.keyword
-            shared = row.column is not None and fold(names[row.column]) != fold(leaf)
-            text = SEPARATOR.join(row.keyword.path) if shared or role == Role.PROTECTED else leaf
-            tags[row.photo].append(Keyword(text, role=role))
-    return tags
+def _as_tag(keyword: Keyword, vocabulary: Vocabulary) -> Keyword:
+    """Its leaf, or its path where that is needed to tell it apart or to protect it."""
+    column = vocabulary.column(keyword)
+    is_shared = column is not None and SEPARATOR in vocabulary.names[column]
+    needs_path = is_shared or keyword.role == Role.PROTECTED
+    return Keyword(SEPARATOR.join(keyword.path) if needs_path else keyword.text, role=keyword.role)
 
 
-def _chosen(work: Work, changes: str) -> Iterator[Row]:
-    """The final rows, less the suggestions that were not chosen. Roles say who stands for a tag."""
-    if changes not in UNREVIEWED:
-        raise UsageError(f"changes must be one of {', '.join(UNREVIEWED)}, not {changes}")
-    for row in final_rows(work):
-        if row.reviewed:
-            yield _with_role(row, Role.OWN) if row.keyword.role == Role.MACHINE else row
-        elif row.action in ("keep", *UNREVIEWED[changes]):
-            yield _with_role(row, Role.MACHINE) if row.action == "add" else row
-        elif row.action == "remove":
-            yield row._replace(action="keep")
-
-
-def _with_role(row: Row, role: Role) -> Row:
-    return row._replace(keyword=row.keyword._replace(role=role))
-
-
-def _edits(work: Work, collection: dict[str, Scanned], changes: str) -> dict[str, Edit]:
-    add: defaultdict[str, list[Keyword]] = defaultdict(list)
-    remove = _rejected(work, collection)
-    # Tags that came from a table are not with the photos yet.
-    elsewhere = work.settings.tags or not all(map(_is_xmp, collection.values()))
-    for row in _chosen(work, changes):
-        if row.action == "remove":
-            remove[row.photo].append(row.keyword)
-        elif row.action == "add" or row.reviewed or elsewhere:
-            add[row.photo].append(row.keyword)
-    return {
-        photo: Edit(tuple(add[photo]), tuple(remove[photo]))
-        for photo in collection
-        if add[photo] or remove[photo]
-    }
-
-
-def _rejected(work: Work, collection: dict[str, Scanned]) -> defaultdict[str, list[Keyword]]:
-    """Additions that a review rejected. An export since the run may have written them."""
-    with work.open(Labels) as labels:
-        vocabulary = labels.vocabulary()
-    denied = defaultdict(list)
-    for (picture, column), present in verdict_cells(work, vocabulary).items():
-        if not present:
-            *parents, leaf = vocabulary.paths[column]
-            denied[picture].append(Keyword(leaf, tuple(parents)))
-    rejected = defaultdict(list)
-    for photo, picture in picture_rows(work).items():
-        if picture in denied:
-            had = {fold(keyword.text) for keyword in collection[photo].keywords}
-            rejected[photo] = [k for k in denied[picture] if fold(k.text) not in had]
-    return rejected
-
-
-def _as_read(collection: dict[str, Scanned]) -> list[FoundPhoto]:
-    return [
-        FoundPhoto(name, read.stamp, read.sidecar or None, read.sidecar_stamp)
-        if _is_xmp(read)
-        else FoundPhoto(name, read.stamp, None, "")
-        for name, read in collection.items()
-    ]
-
-
-def _is_xmp(read: Scanned) -> bool:
-    """MIRFlickr's sidecars are lists of words."""
-    return not read.sidecar or read.sidecar.lower().endswith(".xmp")
-
-
-def _collection(work: Work) -> dict[str, Scanned]:
-    with work.open(Collection) as collection:
-        return collection.photos()
-
-
-def _source(work: Work) -> Path:
-    return work.source
+def _sure_enough(work: Work, below: float | None) -> dict[str, list[Keyword]]:
+    """Each photo's suggestions that have at least this confidence."""
+    sure: dict[str, list[Keyword]] = {}
+    if below is not None:
+        require_consistent(work, "decisions")
+        for row in final_rows(work):
+            if row.action != "remove" and round(row.confidence or 0, 3) >= below:
+                sure.setdefault(row.photo, []).append(row.keyword)
+    return sure

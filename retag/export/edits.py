@@ -1,107 +1,174 @@
 """A change to a photo's keywords, and what it makes of their XMP fields."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
-from retag.keywords import xmp
-from retag.keywords.keyword import Keyword, Role, distinct, fold, key, levels, mark, tidy
-from retag.keywords.marks import deleted
+from retag.keywords import marks, xmp
+from retag.keywords.keyword import Keyword, Role, among, distinct, fold, key, mark
 from retag.keywords.meaning import interpret
+from retag.store.exports.ledger import Entry, Holder
+
+Keywords = tuple[Keyword, ...]
+Advance = Callable[[int], object]
+"""Is told how many more photos are done."""
 
 
 class Edit(NamedTuple):
-    """What should hold of a photo. Applying it twice is the same as applying it once."""
+    """What should hold of a file. Applying it twice is the same as applying it once."""
 
-    add: tuple[Keyword, ...] = ()
-    """With the role OWN if a person confirmed them, else MACHINE."""
-    remove: tuple[Keyword, ...] = ()
+    add: Keywords = ()
+    """With the role OWN if a person stands for them, else MACHINE."""
+    remove: Keywords = ()
+    """One with the role MACHINE is removed only where it is unconfirmed."""
+    roles: Keywords = ()
+    """Keywords that have this role, whatever the file's marks say."""
+    again: Keywords = ()
+    """Those of `add` that come back even where the marks show them deleted."""
+    deleted: Keywords = ()
+    """Those of `remove` that the owner deleted. The marks go on saying so."""
+    answered: Keywords = ()
+    """Those of `add` and `remove` that rest on an answer, which may be withdrawn."""
 
-    def apply(self, keywords: list[Keyword]) -> list[Keyword]:
+    def apply(self, keywords: Sequence[Keyword]) -> list[Keyword]:
         """Only a keyword that is the owner's or retag's own is ever removed."""
-        confirmed = {mark(new) for new in self.add if new.role == Role.OWN}
-        kept = [
-            old._replace(role=Role.OWN)
-            if old.role == Role.MACHINE and mark(old) in confirmed
-            else old
-            for old in keywords
-            if old.role in (Role.ANCESTOR, Role.PROTECTED) or not _among(old, self.remove)
-        ]
-        return kept + distinct(new for new in self.add if not _among(new, kept))
+        roles = [*self.roles, *(new for new in self.add if new.role == Role.OWN)]
+        recast = (_recast(old, roles) for old in keywords)
+        kept = [old for old in recast if not self.removes(old)]
+        return kept + distinct(new for new in self.add if not among(new, kept))
+
+    def removes(self, keyword: Keyword) -> bool:
+        if keyword.role == Role.OWN:
+            return among(keyword, (old for old in self.remove if old.role != Role.MACHINE))
+        return keyword.role == Role.MACHINE and among(keyword, self.remove)
+
+    @classmethod
+    def from_json(cls, stored: Any) -> "Edit":
+        return cls(*(tuple(Keyword(t, tuple(p), Role(r)) for t, p, r in part) for part in stored))
+
+
+Editor = Callable[[Holder, Sequence[Entry], list[Keyword]], Edit]
+"""Gives a file's edit from its entries in the ledger, and the keywords marked unconfirmed in it."""
+
+
+def _recast(keyword: Keyword, roles: Sequence[Keyword]) -> Keyword:
+    if keyword.role in (Role.OWN, Role.MACHINE):
+        for other in reversed(roles):
+            if among(keyword, [other]):
+                return keyword._replace(role=other.role)
+    return keyword
+
+
+class Change(NamedTuple):
+    """What an edit did to a file."""
+
+    came: Keywords = ()
+    went: Keywords = ()
+    recast: Keywords = ()
+    """Keywords that stayed and got another role, with that role."""
+    cleared: Keywords = ()
+    """Keywords that had left some of the fields, and were taken out of the rest."""
+
+    def unreviewed(self, edit: Edit) -> int:
+        """How many keywords came or went on the machine's word alone."""
+        dropped = (k for k in self.went if k.role == Role.OWN and not among(k, edit.answered))
+        return sum(keyword.role == Role.MACHINE for keyword in self.came) + len(list(dropped))
 
     def __str__(self) -> str:
-        signed = [("+", new) for new in self.add] + [("-", old) for old in self.remove]
-        return ", ".join(sign + "|".join(keyword.path) for sign, keyword in signed)
+        signed = [("+", new) for new in self.came] + [("-", k) for k in self.went + self.cleared]
+        told = [sign + "|".join(keyword.path) for sign, keyword in signed]
+        confirmed = any(keyword.role == Role.OWN for keyword in self.recast)
+        return ", ".join(told) or ("confirmed" if confirmed else "tidied")
 
 
-def _among(keyword: Keyword, others: Iterable[Keyword]) -> bool:
-    """A flat keyword is the same tag as a leaf of its name; two leaves need the same parents."""
-    return any(
-        fold(keyword.text) == fold(other.text)
-        and (not keyword.parents or not other.parents or key(keyword.parents) == key(other.parents))
-        for other in others
+def difference(before: Iterable[Keyword], after: Iterable[Keyword]) -> Change:
+    had, has = ({mark(k): k for k in ks if k.role != Role.ANCESTOR} for ks in (before, after))
+    return Change(
+        tuple(new for name, new in has.items() if name not in had),
+        tuple(old for name, old in had.items() if name not in has),
+        tuple(new for name, new in has.items() if had.get(name, new).role != new.role),
     )
 
 
-def merged(edits: Iterable[Edit]) -> Edit:
-    adds, removes = zip(*edits, strict=True)
-    return Edit(sum(adds, ()), sum(removes, ()))
+def change_of(old: xmp.Lists, new: xmp.Lists, branch: str = "") -> Change:
+    old, new = marks.unbranched(old, branch), marks.unbranched(new)
+    before, after = interpret(old), interpret(new)
+    settled = set(marks.listed(old, xmp.WRITTEN)) - set(marks.listed(new, xmp.WRITTEN))
+    cleared = (k for k in marks.deleted(old) if k in settled and not among(k, after))
+    return difference(before, after)._replace(cleared=tuple(cleared))
 
 
-def _difference(before: list[Keyword], after: list[Keyword]) -> Edit:
-    had, has = set(map(mark, before)), set(map(mark, after))
-    return Edit(
-        tuple(new for new in after if mark(new) not in had),
-        tuple(old for old in before if mark(old) not in has),
-    )
-
-
-def edit_lists(lists: xmp.Lists, edit: Edit) -> tuple[xmp.Lists, Edit]:
-    """The fields after the edit, and the keywords that came and went.
+def edit_lists(lists: xmp.Lists, edit: Edit, branch: str = "") -> xmp.Lists:
+    """The fields after the edit, with the unconfirmed keywords under `branch`.
 
     If the edit changes anything, each field comes to list every keyword that it can spell, since
     most programs read only one of them. Entries that stay keep their spelling and their order.
-    What the owner has deleted comes back only by a person's word.
     """
-    before, unwanted = interpret(lists), deleted(lists)
-    add = tuple(new for new in edit.add if new.role != Role.MACHINE or not _among(new, unwanted))
+    plain = marks.unbranched(lists, branch)
+    before, gone = interpret(plain), marks.deleted(plain)
+    add = tuple(new for new in edit.add if not among(new, gone) or among(new, edit.again))
     after = edit._replace(add=add).apply(before)
-    if after == before:
-        return lists, Edit()
-    change = _difference(before, after)
-    parents = {fold(parent) for keyword in after for parent in keyword.parents}
-    # A flat repeat of a parent outlives its leaf, but must not pass for the owner's word then.
-    after = [
-        keyword._replace(role=Role.MACHINE)
-        if keyword.role == Role.ANCESTOR and fold(keyword.text) not in parents
-        else keyword
-        for keyword in after
+    # What has left only some of the fields stays so, until it is known that the owner meant it.
+    written = marks.listed(plain, xmp.WRITTEN)
+    left = [k for k in gone if k in written and not among(Keyword(k.text), after)]
+    waiting = [keyword for keyword in left if not among(keyword, edit.remove)]
+    is_placed = marks.branch_of(lists) == branch or all(k.role != Role.MACHINE for k in after)
+    if after == before and waiting == left and is_placed:
+        return lists
+
+    cleared = [keyword for keyword in gone if keyword not in waiting]
+    went = difference(before, after).went
+    after = _without_orphans(after, [k for k in (*went, *cleared) if _was_ours(k, plain, edit)])
+    rest = marks.without(plain, [*went, *cleared, *(k for k in before if _is_orphan(k, after))])
+    placed = [keyword for keyword in after if keyword.role != Role.ANCESTOR]
+    parents = {name for keyword in after for name in key(keyword.parents)}
+    unconfirmed = marks.listed(plain, xmp.UNCONFIRMED)
+    deleted = [
+        *marks.listed(plain, xmp.DELETED),
+        *(k for k in (*went, *cleared) if among(k, edit.deleted)),
     ]
-    leaves = [keyword.text for keyword in after]
-    gone = {fold(keyword.text) for keyword in change.remove} - set(map(fold, leaves))
-    flat = [text for text in lists.get(xmp.SUBJECT, []) if fold(text) not in gone]
-    paths = [keyword.path for keyword in after if keyword.role != Role.ANCESTOR]
-    removed = [keyword.path for keyword in (*change.remove, *unwanted)]
-    written = [*paths, *(keyword.path for keyword in unwanted)]
-    return {
-        xmp.SUBJECT: _extended(flat, leaves),
-        xmp.LIGHTROOM: _hierarchy(lists.get(xmp.LIGHTROOM, []), "|", paths, removed),
-        xmp.DIGIKAM: _hierarchy(lists.get(xmp.DIGIKAM, []), "/", paths, removed),
-        xmp.UNCONFIRMED: ["|".join(k.path) for k in after if k.role == Role.MACHINE],
-        xmp.WRITTEN: _extended([], map("|".join, written)),
-    }, change
+    new = {
+        xmp.SUBJECT: _extended(rest.get(xmp.SUBJECT, []), after, None),
+        **{f: _extended(rest.get(f, []), placed, sign) for f, sign in marks.SEPARATORS.items()},
+        xmp.UNCONFIRMED: _paths(
+            [k for k in after if k.role == Role.MACHINE] + [k for k in waiting if k in unconfirmed]
+        ),
+        xmp.WRITTEN: _paths(placed + waiting),
+        xmp.DELETED: _paths(k for k in deleted if not among(k, after)),
+        xmp.PARENTS: [k.text for k in after if k not in placed and fold(k.text) not in parents],
+    }
+    return marks.branched(new, branch)
 
 
-def _hierarchy(
-    entries: list[str], separator: str, paths: list[tuple[str, ...]], removed: list[tuple[str, ...]]
-) -> list[str]:
-    """A keyword with the separator in its name is left out: it would be read as two levels."""
-    gone = {key(levels(separator.join(path), separator)) for path in removed}
-    kept = [text for text in entries if key(levels(text, separator)) not in gone]
-    spelled = (separator.join(path) for path in paths if separator not in "".join(path))
-    return _extended(kept, spelled)
+def _was_ours(keyword: Keyword, lists: xmp.Lists, edit: Edit) -> bool:
+    ours = (k for k in edit.remove if k.role == Role.MACHINE)
+    return among(keyword, [*ours, *marks.listed(lists, xmp.UNCONFIRMED)])
 
 
-def _extended(entries: list[str], more: Iterable[str]) -> list[str]:
-    known = {fold(tidy(text)) for text in entries}
-    new = {fold(text): text for text in more if fold(text) not in known}
-    return entries + list(new.values())
+def _without_orphans(keywords: list[Keyword], leaves: Iterable[Keyword]) -> list[Keyword]:
+    """Less the flat repeats that a program made of the parents of these leaves alone."""
+    names = {name for leaf in leaves for name in key(leaf.parents)}
+    names -= {name for keyword in keywords for name in key(keyword.parents)}
+    return [k for k in keywords if k.role != Role.ANCESTOR or fold(k.text) not in names]
+
+
+def _is_orphan(keyword: Keyword, after: list[Keyword]) -> bool:
+    return keyword.role == Role.ANCESTOR and keyword not in after
+
+
+def _paths(keywords: Iterable[Keyword]) -> list[str]:
+    return ["|".join(keyword.path) for keyword in distinct(keywords)]
+
+
+def _extended(entries: list[str], keywords: Iterable[Keyword], separator: str | None) -> list[str]:
+    """With the keywords that it lacks: their paths, or for no separator their leaves.
+
+    A keyword with the separator in its name is left out: it would be read as two levels.
+    """
+    entries, known = list(entries), set(map(marks.spelled, entries))
+    for keyword in keywords:
+        text = separator.join(keyword.path) if separator else keyword.text
+        spellable = not separator or separator not in "".join(keyword.path)
+        if spellable and known.isdisjoint({marks.spelled(text), *marks.spellings(keyword)}):
+            entries.append(text)
+            known.add(marks.spelled(text))
+    return entries

@@ -1,18 +1,24 @@
 """Arguments with which ExifTool puts keyword edits into the photos themselves."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from retag.errors import UnreadablePhoto
-from retag.export.edits import Edit, edit_lists
-from retag.export.sidecars import Advance
-from retag.keywords import xmp
+from retag.export import packets, vendors
+from retag.export.edits import Advance, Editor, change_of, edit_lists
+from retag.export.notes import noted
+from retag.keywords import marks, xmp
+from retag.keywords.embedded import Embedded, read_embedded
+from retag.keywords.keyword import Keyword, mark
 from retag.keywords.reading import embedded_lists
+from retag.keywords.vendors import CATEGORIES
 from retag.photos.suffixes import RAW_SUFFIXES
+from retag.store.exports.ledger import EMBEDDED, Deed, Entry, Holder, Ledger
 from retag.system.atomic import replacing
 from retag.types import Outcome
 
 _SIDECAR_ONLY = RAW_SUFFIXES - {".dng"} | {".bmp"}
+_MARKS = "".join(f"    {field.name} => {{ List => 'Bag' }},\n" for field in xmp.MARKS)
 _CONFIG = f"""# Tells ExifTool of the fields in which retag notes the keywords that it wrote.
 %Image::ExifTool::UserDefined = (
     'Image::ExifTool::XMP::Main' => {{
@@ -23,54 +29,94 @@ _CONFIG = f"""# Tells ExifTool of the fields in which retag notes the keywords t
     GROUPS => {{ 0 => 'XMP', 1 => 'XMP-retag', 2 => 'Image' }},
     NAMESPACE => {{ '{xmp.UNCONFIRMED.prefix}' => '{xmp.UNCONFIRMED.namespace}' }},
     WRITABLE => 'string',
-    {xmp.UNCONFIRMED.name} => {{ List => 'Bag' }},
-    {xmp.WRITTEN.name} => {{ List => 'Bag' }},
-);
+{_MARKS});
 1;
 """
+_GROUPS = {"MicrosoftPhoto": "microsoft"}
+"""ExifTool's names for the namespaces that it does not call by their prefixes."""
 
 
 def config_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.config")
 
 
-def write_arguments(
-    path: Path, root: Path, edits: Mapping[str, Edit], dry_run: bool, advance: Advance
-) -> Outcome:
-    """Write a file for `exiftool -@`, to be run in the collection's folder, and its config file."""
-    outcome = Outcome()
-    commands = []
-    for photo, edit in edits.items():
+def list_commands(
+    root: Path,
+    photos: Iterable[str],
+    ledger: Ledger,
+    editor: Editor,
+    retracts: bool,
+    advance: Advance,
+) -> tuple[dict[str, str], Outcome]:
+    """ExifTool's arguments for each photo that is to change. Notes the answers in `ledger`."""
+    commands, outcome = {}, Outcome()
+    for photo in photos:
         advance(1)
         if PurePosixPath(photo).suffix.lower() in _SIDECAR_ONLY:
             continue
         with outcome.attempt(photo):
-            inside = embedded_lists(root / photo)
-            wanted, change = edit_lists(inside, edit)
-            if wanted == inside:
+            holder, inside = Holder(photo, EMBEDDED), embedded_lists(root / photo)
+            entries = ledger.at(*holder)
+            branch = marks.branch_of(inside) if retracts else ledger.branch
+            unconfirmed = marks.listed(marks.unbranched(inside, branch), xmp.UNCONFIRMED)
+            edit = editor(holder, entries, unconfirmed)
+            wanted = edit_lists(inside, edit, branch)
+            arguments = [] if wanted == inside else list(_standard(inside, wanted))
+            if gone := packets.removed_by(edit, wanted):
+                arguments += _elsewhere(read_embedded(root / photo), gone)
+            if not arguments:
                 continue
-            arguments = [*_arguments(inside, wanted, change), f"./{photo}"]
+            arguments = ["-charset", "filename=utf8", *arguments, f"./{photo}"]
             if any("\n" in argument or "\r" in argument for argument in arguments):
                 raise UnreadablePhoto("its name or a keyword holds a line break")
-            outcome.changed[photo] = str(change) or "confirmed"
-            commands.append("\n".join(arguments) + "\n")
-    if not dry_run:
-        texts = {path: "-execute\n".join(commands), config_path(path): _CONFIG}
-        for target, text in texts.items():
-            with replacing(target) as draft:
-                draft.write_text(text, encoding="utf-8")
-    return outcome
+            change = change_of(inside, wanted, branch)
+            commands[photo], outcome.changed[photo] = "\n".join(arguments) + "\n", str(change)
+            outcome.unreviewed += change.unreviewed(edit)
+            ledger.put(holder, _with_answers(entries, noted(entries, change, edit, ledger.round)))
+    return commands, outcome
 
 
-def _arguments(inside: xmp.Lists, wanted: xmp.Lists, change: Edit) -> Iterator[str]:
+def _with_answers(before: list[Entry], after: list[Entry]) -> list[Entry]:
+    """The arguments may never be applied. The marks will show that, except of answers."""
+    answers = [entry for entry in after if entry.deed in (Deed.ACCEPTED, Deed.REMOVED)]
+    return list({mark(entry.keyword): entry for entry in (*before, *answers)}.values())
+
+
+def write_arguments(path: Path, commands: Iterable[str]) -> None:
+    """Write a file for `exiftool -@`, to be run in the collection's folder, and its config file."""
+    for target, text in {path: "-execute\n".join(commands), config_path(path): _CONFIG}.items():
+        with replacing(target) as draft:
+            draft.write_text(text, encoding="utf-8")
+
+
+def _tag(field: xmp.Field) -> str:
+    return f"-XMP-{_GROUPS.get(field.prefix, field.prefix)}:{field.name}"
+
+
+def _standard(inside: xmp.Lists, wanted: xmp.Lists) -> Iterator[str]:
     """Entries are named one by one, so that a keyword which is given meanwhile survives."""
-    yield from ("-charset", "filename=utf8")
     for field in xmp.FIELDS:
-        tag = f"-XMP-{field.prefix}:{field.name}"
         entries = wanted.get(field, [])
         # Taking an entry out before putting it in is ExifTool's way to avoid repeats.
-        yield from (f"{tag}-={text}" for text in dict.fromkeys(inside.get(field, []) + entries))
-        yield from (f"{tag}+={text}" for text in entries)
-    if change.remove:
-        yield from (f"-IPTC:Keywords-={keyword.text}" for keyword in change.remove)
+        yield from (f"{_tag(field)}-={t}" for t in dict.fromkeys(inside.get(field, []) + entries))
+        yield from (f"{_tag(field)}+={text}" for text in entries)
+
+
+def _elsewhere(embedded: Embedded, gone: Sequence[Keyword]) -> Iterator[str]:
+    """Take the keywords out of IPTC and the vendors' fields, as they are spelled there."""
+    if iptc := [text for text in embedded.iptc if vendors.names_one(text, "/", gone)]:
+        yield from ("-charset", f"iptc={'UTF8' if embedded.iptc_is_utf8 else 'Latin'}")
+        yield from (f"-IPTC:Keywords-={text}" for text in iptc)
         yield "-Photoshop:IPTCDigest=new"  # else Adobe's programs would prefer the IPTC to the XMP
+    windows = [text for text in embedded.windows if not vendors.names_one(text, "/", gone)]
+    if windows != embedded.windows:
+        yield f"-EXIF:XPKeywords={';'.join(windows)}"
+    fields = (*vendors.LISTS, *vendors.TEXTS, CATEGORIES)
+    for rdf in (rdf for rdf in map(xmp.salvage, embedded.packets) if rdf is not None):
+        for field, texts in xmp.keyword_lists(rdf, fields).items():
+            for text in filter(None, texts):
+                if (new := vendors.without(field, text, gone)) != text:
+                    is_list = field in vendors.LISTS
+                    yield f"{_tag(field)}-={text}" if is_list else f"{_tag(field)}={new}"
+        # ExifTool cannot take one node out of a tree, and the standard fields say the same.
+        yield from (f"-{tag}=" for tag in vendors.prune_trees(rdf, gone))

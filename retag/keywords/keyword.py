@@ -40,6 +40,16 @@ def distinct(keywords: Iterable[Keyword]) -> list[Keyword]:
     return list(first.values())
 
 
+def among(keyword: Keyword, others: Iterable[Keyword]) -> bool:
+    """A flat keyword is the same tag as a leaf of its name; two leaves need the same parents."""
+    leaf = fold(keyword.text)
+    return any(
+        leaf == fold(other.text)
+        and (not keyword.parents or not other.parents or key(keyword.parents) == key(other.parents))
+        for other in others
+    )
+
+
 def mark(found: Keyword) -> str:
     """How the keyword is matched in the list of unconfirmed ones."""
     return fold("|".join(found.path))

@@ -1,21 +1,142 @@
-"""What the marks that retag leaves in a sidecar tell of the owner's later edits."""
+"""What the marks that retag leaves in a file tell of the owner's later edits."""
+
+from collections.abc import Iterable
 
 from retag.keywords import xmp
-from retag.keywords.keyword import Keyword, fold, key, levels, tidy
+from retag.keywords.keyword import Keyword, fold, key, levels, mark, tidy
+
+SEPARATORS = {xmp.LIGHTROOM: "|", xmp.DIGIKAM: "/"}
+_BRANCHED = SEPARATORS | {xmp.UNCONFIRMED: "|", xmp.WRITTEN: "|"}
+
+
+def listed(lists: xmp.Lists, field: xmp.Field) -> list[Keyword]:
+    """The keywords that one of the marks names."""
+    paths = (levels(text, "|") for text in lists.get(field, []))
+    return [Keyword(path[-1], path[:-1]) for path in paths if path]
+
+
+def spellings(keyword: Keyword) -> set[str]:
+    """The ways in which programs spell out its whole path, as `spelled` gives them."""
+    return {spelled("|".join(keyword.path)), spelled("/".join(keyword.path))}
+
+
+def spelled(text: str) -> str:
+    """The form in which entries are matched: space around a separator does not count."""
+    return fold("|".join("/".join(map(tidy, level.split("/"))) for level in levels(text, "|")))
 
 
 def deleted(lists: xmp.Lists) -> list[Keyword]:
     """The keywords that retag left, and that the owner has since deleted or moved.
 
-    A program that does not know digiKam's field leaves them standing there.
+    Most programs know only some of the three fields, so a keyword that has left one is deleted.
+    `lists` are `unbranched`.
     """
-    placed = {key(levels(text, "|")) for text in lists.get(xmp.LIGHTROOM, [])}
-    flat = {fold(tidy(text)) for text in lists.get(xmp.SUBJECT, [])}
-    flat -= {path[-1] for path in placed if path}
-    return [
-        Keyword(path[-1], path[:-1])
-        for text in lists.get(xmp.WRITTEN, [])
-        if (path := levels(text, "|"))
-        and key(path) not in placed
-        and flat.isdisjoint(key([path[-1], text]))
-    ]
+    written, known = listed(lists, xmp.WRITTEN), listed(lists, xmp.DELETED)
+    if not written and not known:
+        return []
+    held = {field: set(map(spelled, lists.get(field, []))) for field in (xmp.SUBJECT, *SEPARATORS)}
+    lacking = {field: [k for k in written if _lacks(field, held, k)] for field in held}
+    unconfirmed = set(map(mark, listed(lists, xmp.UNCONFIRMED)))
+    confirmed = [keyword for keyword in written if mark(keyword) not in unconfirmed]
+    if len(written) > 1:
+        # A program that drops a whole field, or keeps only hierarchies in it, has deleted nothing.
+        for field in held.keys() - lists.keys():
+            if confirmed or field == xmp.LIGHTROOM:
+                lacking[field] = []
+        flat = [keyword for keyword in written if not keyword.parents]
+        if set(flat) <= set(lacking[xmp.LIGHTROOM]) and not set(flat).isdisjoint(confirmed):
+            lacking[xmp.LIGHTROOM] = [k for k in lacking[xmp.LIGHTROOM] if k.parents]
+    gone = {keyword for keywords in lacking.values() for keyword in keywords}
+    gone |= {k for k in written if _is_nowhere(k, held, (xmp.SUBJECT, xmp.LIGHTROOM))}
+    return [k for k in written if k in gone] + [k for k in known if _is_nowhere(k, held, held)]
+
+
+def _lacks(field: xmp.Field, held: dict[xmp.Field, set[str]], keyword: Keyword) -> bool:
+    """A field does not lack a keyword that has the field's separator in its name."""
+    if field == xmp.DIGIKAM and "/" in "".join(keyword.path):
+        return False
+    if field != xmp.SUBJECT and keyword.parents and mark(keyword) in held[xmp.SUBJECT]:
+        return False
+    return _is_nowhere(keyword, held, [field])
+
+
+def _is_nowhere(
+    keyword: Keyword, held: dict[xmp.Field, set[str]], fields: Iterable[xmp.Field]
+) -> bool:
+    paths = spellings(keyword)
+    flat = paths | {spelled(keyword.text)}
+    return all(held[field].isdisjoint(flat if field == xmp.SUBJECT else paths) for field in fields)
+
+
+def surviving(lists: xmp.Lists) -> xmp.Lists:
+    """The fields as the owner means them: without retag's branch, and without what they deleted."""
+    lists = unbranched(lists)
+    return without(lists, gone) if (gone := deleted(lists)) else lists
+
+
+def without(lists: xmp.Lists, keywords: Iterable[Keyword]) -> xmp.Lists:
+    """The three fields less these keywords. A flat name stays while another path has it."""
+    keywords = list(keywords)
+    paths = {spelling for keyword in keywords for spelling in spellings(keyword)}
+    rest = {
+        field: [text for text in lists[field] if spelled(text) not in paths]
+        for field in SEPARATORS
+        if field in lists
+    }
+    if xmp.SUBJECT in lists:
+        needed = {
+            name for f in rest for text in rest[f] for name in key(levels(text, SEPARATORS[f]))
+        }
+        names = paths | {spelled(keyword.text) for keyword in keywords}
+        flat = lists[xmp.SUBJECT]
+        rest[xmp.SUBJECT] = [t for t in flat if spelled(t) not in names or fold(tidy(t)) in needed]
+    return lists | rest
+
+
+def branch_of(lists: xmp.Lists) -> str:
+    return next(iter(lists.get(xmp.BRANCH, [])), "")
+
+
+def unbranched(lists: xmp.Lists, usual: str = "") -> xmp.Lists:
+    """The fields as if the unconfirmed keywords stood in their own places.
+
+    One that the owner has moved there is confirmed. `usual` is the branch of a file that has lost
+    its marks.
+    """
+    if not (branch := fold(branch_of(lists) or usual)):
+        return lists
+
+    def below(text: str, separator: str) -> str:
+        top, _, rest = text.partition(separator)
+        return rest if fold(tidy(top)) == branch else text
+
+    placed = {spelled(text) for field in SEPARATORS for text in lists.get(field, [])}
+    plain = {field: texts for field, texts in lists.items() if field != xmp.BRANCH}
+    if xmp.UNCONFIRMED in lists:
+        plain[xmp.UNCONFIRMED] = [
+            "|".join(k.path)
+            for k in listed(lists, xmp.UNCONFIRMED)
+            if key(k.parents[:1]) != (branch,)
+            or placed.isdisjoint(spellings(k._replace(parents=k.parents[1:])))
+        ]
+    for field, separator in _BRANCHED.items():
+        if field in plain:
+            texts = (below(text, separator) for text in plain[field])
+            plain[field] = list(dict.fromkeys(filter(None, texts)))
+    if xmp.SUBJECT in lists:
+        plain[xmp.SUBJECT] = [text for text in lists[xmp.SUBJECT] if fold(tidy(text)) != branch]
+    return plain
+
+
+def branched(lists: xmp.Lists, branch: str) -> xmp.Lists:
+    """The fields with the unconfirmed keywords under `branch`."""
+    ours = {text for keyword in listed(lists, xmp.UNCONFIRMED) for text in spellings(keyword)}
+    if not (branch and ours):
+        return lists | {xmp.BRANCH: []}
+    return lists | {
+        xmp.BRANCH: [branch],
+        **{
+            field: [branch + separator + t if spelled(t) in ours else t for t in lists[field]]
+            for field, separator in _BRANCHED.items()
+        },
+    }

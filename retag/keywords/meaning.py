@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from retag.errors import UnreadablePhoto
 from retag.keywords import xmp
 from retag.keywords.keyword import Keyword, Role, distinct, fold, key, levels, mark, tidy
-from retag.keywords.marks import deleted
+from retag.keywords.marks import surviving
 from retag.system import limits
 
 _HOUSEKEEPING = frozenset({"darktable", "_digikam_internal_tags_"})
@@ -22,10 +22,12 @@ _SLASH_IN_A_NAME = re.compile(r"\b[a-zA-Zƒ]/|\d/\d|\s/|/\s|^[!-~]{0,2}/[!-~]{0,
 
 def interpret(lists: xmp.Lists) -> list[Keyword]:
     """The leaves of the hierarchical keywords, then the flat keywords that are not among them."""
+    lists = surviving(lists)
     flat = list(filter(None, map(tidy, lists.get(xmp.SUBJECT, []))))
     paths = _paths(lists, flat)
     leaves = {fold(text) for path in paths for text in spellings(path)}
     ancestors = {fold(parent) for path in paths for parent in path[:-1]}
+    ancestors |= set(map(fold, lists.get(xmp.PARENTS, [])))
     unconfirmed = set(map(fold, lists.get(xmp.UNCONFIRMED, [])))
 
     keywords = [keyword(path) for path in paths]
@@ -66,8 +68,7 @@ def _paths(lists: xmp.Lists, flat: list[str]) -> list[tuple[str, ...]]:
     ]
     spelled |= {fold("/".join(path)) for path in others if len(path) > 1}
     paths = [path for path in paths if len(path) != 1 or fold(path[0]) not in spelled]
-    stale = {key(gone.path) for gone in deleted(lists)}
-    return [path for path in paths + others if path and key(path) not in stale]
+    return list(filter(None, paths + others))
 
 
 def keyword(path: tuple[str, ...]) -> Keyword:

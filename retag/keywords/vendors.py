@@ -36,14 +36,18 @@ def vendor_paths(rdf: Any) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(filter(None, paths)))
 
 
-def _categories(text: str) -> Iterator[tuple[str, ...]]:
-    """The assigned ones. An `&` in a name is taken with or without its escape."""
+def category_tree(text: str) -> Any:
+    """An `&` in a name is taken with or without its escape."""
     parser = xmp.etree().XMLParser(resolve_entities=False)
     try:
-        tree = xmp.etree().fromstring(_BARE_AMPERSAND.sub("&amp;", text).encode(), parser)
+        return xmp.etree().fromstring(_BARE_AMPERSAND.sub("&amp;", text).encode(), parser)
     except xmp.etree().XMLSyntaxError:
         raise UnreadablePhoto("its ACDSee categories are not well-formed XML") from None
-    for node in tree.iter("Category"):
+
+
+def _categories(text: str) -> Iterator[tuple[str, ...]]:
+    """The assigned ones."""
+    for node in category_tree(text).iter("Category"):
         if node.get("Assigned") == "1":
             names = (tidy(level.text or "") for level in (node, *node.iterancestors("Category")))
             yield tuple(filter(None, names))[::-1]

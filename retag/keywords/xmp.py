@@ -27,7 +27,14 @@ UNCONFIRMED = Field("retag", "urn:retag:xmp:1.0/", "Unconfirmed")
 """The keywords that retag answers for and no person does, with `|` between levels."""
 WRITTEN = UNCONFIRMED._replace(name="Written")
 """All the keywords as retag left them, by which it knows those that were deleted since."""
-FIELDS = (SUBJECT, LIGHTROOM, DIGIKAM, UNCONFIRMED, WRITTEN)
+DELETED = UNCONFIRMED._replace(name="Deleted")
+"""Those that the owner deleted, and that retag has since taken out of the other fields."""
+PARENTS = UNCONFIRMED._replace(name="Parents")
+"""Flat repeats of a parent whose leaf retag has removed."""
+BRANCH = UNCONFIRMED._replace(name="Branch")
+"""The one keyword under which the unconfirmed ones stand, if they do."""
+MARKS = (UNCONFIRMED, WRITTEN, DELETED, PARENTS, BRANCH)
+FIELDS = (SUBJECT, LIGHTROOM, DIGIKAM, *MARKS)
 
 Lists = dict[Field, list[str]]
 """The fields that a document has. An empty list says "none"; a missing field says nothing."""

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from retag.keywords.keyword import Keyword, Role
 from retag.keywords.vocabulary import SEPARATOR
+from retag.pipeline.in_step.said import NOTHING, said_by_photo
 from retag.pipeline.pictures import picture_rows, verdict_cells
 from retag.pipeline.work import Work
 from retag.store.collection import Collection
@@ -47,6 +48,7 @@ def final_rows(work: Work) -> Iterator[Row]:
         verdicts[picture][tag] = present
     keywords = {keyword for entry in collection.values() for keyword in entry.keywords}
     columns = {keyword: vocabulary.column(keyword) for keyword in keywords}
+    answers = said_by_photo(work)
     usual = [Keyword(path[-1], path[:-1]) for path in vocabulary.paths]
 
     def rows_of(photo: str, picture: int, scores: memoryview) -> Iterator[Row]:
@@ -54,11 +56,14 @@ def final_rows(work: Work) -> Iterator[Row]:
         add = _row(additions, picture) | {tag: None for tag, yes in said.items() if yes}
         for keyword in collection[photo].keywords:
             if (tag := columns[keyword]) is None:
-                yield Row(photo, keyword, None, None, "keep", None, False)
+                stays = keyword.role != Role.MACHINE or answers.get(photo, NOTHING).of(keyword)
+                yield Row(photo, keyword, None, None, "keep" if stays else "remove", None, False)
                 continue
-            add.pop(tag, None)
+            suggested = add.pop(tag, None)
             sure = remove.get(tag) if keyword.role == Role.OWN and tag not in said else None
             stays = said.get(tag, sure is None) or keyword.role == Role.ANCESTOR
+            if keyword.role == Role.MACHINE and tag not in said:  # it stays while it is suggested
+                sure, stays = suggested, suggested is not None
             action: Literal["keep", "remove"] = "keep" if stays else "remove"
             yield Row(photo, keyword, tag, scores[tag], action, sure, tag in said)
         for tag in sorted(add, key=scores.__getitem__, reverse=True):

@@ -1,19 +1,27 @@
 """Files that appear whole or not at all."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a hidden path beside `path`, which takes its place if the block succeeds."""
-    draft = path.with_name(f".{path.name}.partial")
+def replacing(path: Path, check: Callable[[], object] = lambda: None) -> Iterator[Path]:
+    """Yield a hidden path beside `path`, which takes its place if the block succeeds.
+
+    `check` is called at the last moment, and may raise to keep `path` as it is.
+    """
+    draft = draft_of(path)
     try:
         yield draft
         with draft.open("r+b") as written:
             os.fsync(written.fileno())
+        check()
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.partial")

@@ -6,16 +6,16 @@ from hypothesis import strategies as st
 
 from retag.errors import RetagError
 from retag.export.edits import Edit, edit_lists
-from retag.export.exiftool import config_path, write_arguments
-from retag.export.journal import Journal
-from retag.export.packets import BLANK, with_lists
-from retag.export.sidecars import SidecarWriter, undo_sidecars
+from retag.export.exiftool import config_path
+from retag.export.packets import BLANK, edited
 from retag.keywords import xmp
 from retag.keywords.keyword import Keyword, Role, fold, tidy
 from retag.keywords.meaning import interpret
 from retag.keywords.reading import read_keywords
 from retag.sources.folder import find_photos
+from retag.types import Outcome
 from tests.drawn import contents, exiftool_fields, needs_exiftool, packet, photo
+from tests.export.writing import export, keywords, list_for_exiftool, undo
 
 HERON = Keyword("heron", ("Birds",), Role.MACHINE)
 ADD = Edit(add=(HERON,))
@@ -35,26 +35,6 @@ OTHER_FIELDS = {
 def root(tmp_path):
     photo(tmp_path / "photos/a.jpg", flat=["lake"])
     return tmp_path / "photos"
-
-
-def ignore(count):
-    pass
-
-
-def export(root, edits, photos=None, dry_run=False, **options):
-    writer = SidecarWriter(root, Journal(root.parent), **options)
-    return writer.write(photos or find_photos(root), edits, dry_run, ignore)
-
-
-def undo(root):
-    return undo_sidecars(root, Journal(root.parent), dry_run=False)
-
-
-def keywords(root):
-    return {
-        found.name: set(read_keywords(root / found.name, found.sidecar and root / found.sidecar))
-        for found in find_photos(root)
-    }
 
 
 @needs_exiftool
@@ -91,9 +71,9 @@ def test_removing_the_last_keyword_does_not_bring_back_the_embedded_ones(root):
 
 def test_parents_and_names_are_never_removed_nor_learned(root):
     photo(root / "a.jpg", flat=["Birds", "heron"], lightroom=["Birds|heron", "People|Ada"])
-    export(root, {"a.jpg": Edit(remove=(HERON, Keyword("Birds"), Keyword("Ada")))})
+    export(root, {"a.jpg": Edit(remove=tuple(map(Keyword, ["heron", "Birds", "Ada"])))})
     assert keywords(root)["a.jpg"] == {
-        Keyword("Birds", role=Role.MACHINE),
+        Keyword("Birds", role=Role.ANCESTOR),
         Keyword("Ada", ("People",), Role.PROTECTED),
     }
 
@@ -158,7 +138,7 @@ def test_one_sidecar_that_cannot_be_written_does_not_stop_the_rest(root):
 def edit_as_lightroom_would(path, flat, hierarchical):
     """It knows neither digiKam's field nor retag's, and leaves them as they are."""
     lists = {xmp.SUBJECT: flat, xmp.LIGHTROOM: hierarchical}
-    path.write_bytes(with_lists(path.read_bytes(), lists, ""))
+    path.write_bytes(edited(path.read_bytes(), lists))
 
 
 def test_a_keyword_that_the_owner_deletes_stays_deleted(root):
@@ -171,10 +151,12 @@ def test_a_keyword_that_the_owner_deletes_stays_deleted(root):
     for _ in range(2):
         export(root, {"a.jpg": Edit((HERON, reed))})
         assert keywords(root) == {"a.jpg": {reed}}
+    export(root, {"a.jpg": Edit(remove=(HERON,), deleted=(HERON,))})
     assert b"Birds/heron" not in (root / "a.jpg.xmp").read_bytes()
+    assert not export(root, {"a.jpg": ADD}).changed
 
     confirmed = HERON._replace(role=Role.OWN)
-    export(root, {"a.jpg": Edit((confirmed,))})
+    export(root, {"a.jpg": Edit((confirmed,), again=(confirmed,))})
     assert keywords(root) == {"a.jpg": {reed, confirmed}}
 
 
@@ -196,10 +178,10 @@ def test_exiv2_reads_a_sidecar_as_digikam_and_darktable_would(root):
     assert keywords(root) == {"a.jpg": {Keyword("lake"), HERON}}
 
 
-def test_undo_leaves_a_sidecar_that_was_edited_since(root):
+def test_undo_leaves_a_sidecar_that_holds_nothing_of_the_export(root):
     export(root, {"a.jpg": ADD})
     (root / "a.jpg.xmp").write_bytes(packet(flat=["mine"]))
-    assert list(undo(root).refused) == ["a.jpg.xmp"]
+    assert undo(root) == Outcome()
     assert keywords(root) == {"a.jpg": {Keyword("mine")}}
 
 
@@ -210,7 +192,8 @@ def test_a_short_name_is_shared_by_twins_only(root):
     outcome = export(root, dict.fromkeys(["a.jpg", "b.jpg", "b.nef"], ADD), naming="short")
     assert list(outcome.changed) == ["a.jpg.xmp", "b.xmp"]
     assert keywords(root)["a.png"] == {Keyword("other")}
-    assert keywords(root)["b.nef"] == {Keyword("jpeg"), Keyword("raw"), HERON}
+    assert keywords(root)["b.nef"] == {Keyword("raw"), HERON}
+    assert keywords(root)["b.jpg"] == {Keyword("jpeg"), Keyword("raw"), HERON}
 
 
 def test_another_folder_gets_whole_copies(root):
@@ -239,7 +222,7 @@ def test_exiftool_applies_the_arguments(root):
         "d.jpg": Edit((Keyword("two\nlines"),)),
     }
     start, path = contents(root), root.parent / "retag.args"
-    outcome = write_arguments(path, root, edits, False, ignore)
+    outcome = list_for_exiftool(root, edits, path)
     assert contents(root) == start and list(outcome.refused) == ["d.jpg"]
     for _ in range(2):
         command = ["exiftool", "-config", config_path(path), "-@", path]
@@ -251,7 +234,7 @@ def test_exiftool_applies_the_arguments(root):
         "d.jpg": set(),
     }
     assert len(exiftool_fields(root / "a.jpg")[0]["Subject"]) == 2 + len(odd)
-    assert not write_arguments(path, root, edits, False, ignore).changed
+    assert not list_for_exiftool(root, edits, path).changed
 
 
 WORD = st.text('abAB<&"/ é\n', min_size=1, max_size=3).map(tidy).filter(bool)
@@ -265,8 +248,8 @@ KEYWORDS = st.lists(KEYWORD, max_size=6, unique_by=lambda keyword: fold(keyword.
 @given(KEYWORDS, st.integers(0, 6), st.integers(0, 6))
 def test_a_document_holds_what_was_added_less_what_was_removed(pool, owned, removed):
     def apply(document, edit):
-        lists, _ = edit_lists(xmp.keyword_lists(xmp.parse(document, "")), edit)
-        return with_lists(document, lists, "")
+        lists = edit_lists(xmp.keyword_lists(xmp.parse(document, "")), edit)
+        return edited(document, lists)
 
     own, new = pool[:owned], [keyword._replace(role=Role.MACHINE) for keyword in pool[owned:]]
     edit = Edit(tuple(new), tuple(own[:removed]))

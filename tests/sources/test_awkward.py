@@ -9,8 +9,6 @@ import pytest
 from retag import api
 from retag.errors import UnreadablePhoto
 from retag.export.edits import Edit
-from retag.export.journal import Journal
-from retag.export.sidecars import SidecarWriter, undo_sidecars
 from retag.keywords.keyword import Keyword, Role
 from retag.keywords.reading import read_keywords
 from retag.photos.pixels import read_photo
@@ -18,6 +16,7 @@ from retag.sources.folder import find_photos
 from retag.sources.tables.tags import match_photos, read_tag_table
 from retag.store.collection import Collection
 from tests.drawn import contents, exiftool_fields, needs_exiftool
+from tests.export.writing import export, undo
 
 AWKWARD = Path(__file__).parents[3] / "shared/awkward"
 LIBRARY = AWKWARD / "library"
@@ -74,13 +73,11 @@ def test_every_photo_gets_a_sidecar_that_exiftool_reads(tmp_path):
         folder.chmod(0o755)
     start, wanted = contents(root), expected()
     edits = dict.fromkeys(wanted, Edit((Keyword("added"),)))
-    SidecarWriter(root, Journal(tmp_path)).write(
-        find_photos(root), edits, False, lambda count: None
-    )
+    export(root, edits)
     sidecars = {photo.name: photo.sidecar for photo in find_photos(root)}
     read_back = exiftool_fields(*(root / sidecars[name] for name in wanted))
     for tags, fields in zip(wanted.values(), read_back, strict=True):
         assert set(fields["Subject"]) == tags | {"added"} and "Warning" not in fields
         assert {path.split("|")[-1] for path in fields["HierarchicalSubject"]} == tags | {"added"}
-    undo_sidecars(root, Journal(tmp_path), dry_run=False)
+    undo(root)
     assert contents(root) == start

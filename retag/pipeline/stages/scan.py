@@ -15,6 +15,7 @@ from retag.keywords.keyword import Keyword
 from retag.keywords.meaning import with_people
 from retag.keywords.reading import read_keywords
 from retag.pipeline.fingerprints import READER
+from retag.pipeline.in_step.following import after_scan
 from retag.pipeline.pool import run_guarded
 from retag.pipeline.work import Work
 from retag.sources.catalogs import catalogs_near
@@ -48,6 +49,7 @@ def run(work: Work, record: Record) -> None:
     else:
         photos = _read_files(work, listing.photos, with_keywords=True)
         _point_to_catalogs(work, photos)
+    photos = after_scan(work, photos, catalog.program if catalog else None)
     _store(work, record, photos, catalog)
 
 

@@ -1,0 +1,111 @@
+"""Brings the journal up to date with the disk: renamed photos, and saves that were cut off."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from retag.errors import UnreadablePhoto
+from retag.keywords import xmp
+from retag.sources.folder import FoundPhoto
+from retag.store.collection import Scanned
+from retag.store.exports.journal import Journal, Planned, digest, marks_digest
+from retag.store.exports.ledger import Known
+from retag.system.atomic import draft_of
+
+DUPLICATE = re.compile(r"(.+)(_\d{2,})(\.[^./]+)\.xmp", re.IGNORECASE)
+"""darktable's name for the sidecar of a duplicate: `a_01.jpg.xmp`, beside `a.jpg`."""
+
+
+def content_of(path: Path) -> bytes | None:
+    return xmp.read_sidecar(path) if os.path.lexists(path) else None
+
+
+def identity(root: Path, photo: FoundPhoto) -> str:
+    """A renaming keeps the file's number on its drive. A backup copy has another."""
+    with suppress(OSError):
+        return f"{photo.stamp}/{(root / photo.name).stat().st_ino}"
+    return ""
+
+
+def follow_moves(
+    journal: Journal,
+    root: Path,
+    photos: Mapping[str, FoundPhoto],
+    known: Mapping[str, Known],
+    before: Mapping[str, Scanned],
+) -> dict[str, str]:
+    """Give the journal the photos' present names, and return them by their former ones."""
+    by_stamp = defaultdict(list)
+    for photo in photos.values():
+        by_stamp[photo.stamp].append(photo)
+    moves: dict[str, str] = {}
+    for name, (was, _) in known.items():
+        if name not in photos or photos[name].stamp != was.partition("/")[0]:
+            alike = by_stamp.get(was.partition("/")[0], []) if was else []
+            moves |= [(name, photo.name) for photo in alike if identity(root, photo) == was]
+    if not known:  # format 1 knew no identities
+        for name in before.keys() - photos.keys():
+            arrived = [p.name for p in by_stamp.get(before[name].stamp, []) if p.name not in before]
+            moves |= [(name, new) for new in arrived if _file_name(new) == _file_name(name)]
+    # Where two names lead to one file, the journal's own word on the other name stands.
+    taken = {name for name in known if name in photos and name not in moves}
+    moves = {old: new for new, old in {n: o for o, n in moves.items() if n not in taken}.items()}
+    if moves:
+        stems = {_stem(old): _stem(new) for old, new in moves.items()}
+        journal.rename(moves, lambda name: _moved_sidecar(root, name, moves, stems))
+    return moves
+
+
+def _moved_sidecar(
+    root: Path, name: str, moves: Mapping[str, str], stems: Mapping[str, str]
+) -> str:
+    """Its name now. It may have been left behind when its photo moved."""
+    base, suffix = name[:-4], name[-4:]
+    if moved := moves.get(base) or stems.get(base):
+        new = moved + suffix
+    elif (match := DUPLICATE.fullmatch(name)) and match[1] + match[3] in moves:
+        new = stems[match[1]] + match[2] + match[3] + suffix
+    else:
+        return name
+    return new if os.path.lexists(root / new) or not os.path.lexists(root / name) else name
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0]
+
+
+def _file_name(name: str) -> str:
+    return PurePosixPath(name).name
+
+
+def settle(journal: Journal, root: Path) -> bool:
+    """Find out whether the saves of a command that was cut off took place. True if any did."""
+    happened = {}
+    for save in journal.planned():
+        with suppress(UnreadablePhoto, OSError):  # then it is asked again
+            if (answer := _happened(save, root)) is not None:
+                happened[save.id] = answer
+    if happened:
+        journal.settle(happened)
+    return any(happened.values())
+
+
+def _happened(save: Planned, root: Path) -> bool | None:
+    """None while the file is out of reach."""
+    if save.new_digest is None:
+        return False
+    path = Path(save.folder or root) / save.name
+    if (content := content_of(path)) is None:
+        there = any((root / photo).exists() for photo, _ in save.holders) or not save.holders
+        if save.folder:  # it is made at the first save, and pruned only after the last
+            there = path.parent.is_dir() if save.old_digest else Path(save.folder).parent.is_dir()
+        if not there:
+            return None
+    draft_of(path.resolve()).unlink(missing_ok=True)
+    if digest(content) in (save.old_digest, save.new_digest):
+        return digest(content) == save.new_digest
+    lists = xmp.keyword_lists(xmp.parse(content, save.name)) if content else {}
+    return marks_digest(lists) == save.marks

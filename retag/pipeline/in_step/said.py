@@ -1,0 +1,60 @@
+"""The answers that stand, found by photo and keyword, in the vocabulary or outside it."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from retag.errors import RetagError
+from retag.keywords.keyword import Keyword, fold, levels
+from retag.keywords.vocabulary import SEPARATOR, Vocabulary
+from retag.pipeline.pictures import picture_rows
+from retag.pipeline.work import Work
+from retag.store.labels import Labels
+from retag.store.verdicts import read_verdicts
+
+
+@dataclass(frozen=True)
+class Said:
+    """The answers for one picture."""
+
+    vocabulary: Vocabulary = field(default_factory=lambda: Vocabulary([], []))
+    answers: dict[int | str, tuple[Keyword, bool]] = field(default_factory=dict)
+    """By the tag's column; or by its folded leaf, if it has none."""
+
+    def of(self, keyword: Keyword) -> bool | None:
+        if self.answers:
+            for tag in (self.vocabulary.column(keyword), fold(keyword.text)):
+                if tag is not None and tag in self.answers:
+                    return self.answers[tag][1]
+        return None
+
+    def refused(self) -> list[Keyword]:
+        return [keyword for keyword, present in self.answers.values() if not present]
+
+
+NOTHING = Said()
+
+
+def last_vocabulary(work: Work) -> Vocabulary:
+    """That of the last run; empty before the first."""
+    with suppress(RetagError), work.open(Labels) as labels:
+        return labels.vocabulary()
+    return NOTHING.vocabulary
+
+
+def said_by_photo(work: Work) -> dict[str, Said]:
+    """An answer for a JPEG holds for its RAW too."""
+    if not (verdicts := read_verdicts(work.origin.root)):
+        return {}
+    vocabulary = last_vocabulary(work)
+    pictures: dict[str, int | str] = {verdict.photo: verdict.photo for verdict in verdicts}
+    with suppress(RetagError):
+        pictures |= picture_rows(work)
+    said: defaultdict[int | str, Said] = defaultdict(lambda: Said(vocabulary))
+    for verdict in verdicts:
+        column = vocabulary.find(verdict.tag)
+        path = levels(verdict.tag, SEPARATOR) or (verdict.tag,)
+        tag = fold(path[-1]) if column is None else column
+        answer = Keyword(path[-1], path[:-1]), bool(verdict.present)
+        said[pictures[verdict.photo]].answers[tag] = answer
+    return {photo: said[picture] for photo, picture in pictures.items() if picture in said}
