@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from retag.errors import RetagError
 from retag.keywords.facts import Facts, checked_position
-from retag.keywords.keyword import Keyword, Role, distinct, tidy
+from retag.keywords.keyword import Keyword, Role, key, tidy
 from retag.keywords.meaning import keyword
 from retag.system import limits
 
@@ -30,6 +30,7 @@ class Contents:
     images: dict[int, Image]
     """One for each file: no trashed photo, and no virtual copy."""
     _tags: dict[int, Keyword] = field(default_factory=dict)
+    _keys: dict[int, str] = field(default_factory=dict)
     _people: set[int] = field(default_factory=set)
     _uses: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
     _synonyms: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -48,6 +49,7 @@ class Contents:
                     )
                 own = keyword(path)
                 self._tags[tag] = own._replace(role=Role.PROTECTED) if tag in self._people else own
+                self._keys[tag] = "\0".join(key(path))
 
     def add_uses(self, rows: Rows) -> None:
         """Each row is an image and a tag."""
@@ -75,8 +77,8 @@ class Contents:
         self._gear |= {row[0]: _names(*row[1:]) for row in rows}
 
     def keywords(self, image: int) -> list[Keyword]:
-        own = [self._tags[tag] for tag in self._uses[image]]
-        return distinct(own)
+        """Tags that differ only in letter case count once."""
+        return list({self._keys[tag]: self._tags[tag] for tag in self._uses[image]}.values())
 
     def facts(self, image: int) -> Facts:
         people = (self._tags[tag].text for tag in self._uses[image] if tag in self._people)
