@@ -12,14 +12,21 @@ TRUTH ?= sample_data/truth.csv
 OPTIONS ?= --tags sample_data/tags.csv --min-uses 10
 endif
 TRUTH ?= $(DATA)/annotations
-BENCHMARKS ?= graphs extract learning library scale approximate
+BENCHMARKS ?= graphs extract learning library pixels scale approximate
 
-.PHONY: install demo test lint bench data reproduce
+.PHONY: install develop demo test lint bench data reproduce
 
+# All that one's own photos need. It has no torch.
 install: $(VENV)/.installed
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable '.[photos]'
+	touch $@
+
+develop: $(VENV)/.developing
+
+$(VENV)/.developing: $(VENV)/.installed
 	$(BIN)/pip show --quiet torch 2>/dev/null || $(BIN)/pip install --quiet '$(TORCH)'
 	$(BIN)/pip install --quiet --editable '.[deep,photos,cluster,dev]'
 	touch $@
@@ -28,16 +35,16 @@ demo: install
 	$(BIN)/retag run sample_data --tags sample_data/tags.csv --work $(WORK)/demo --preset best
 	$(BIN)/retag evaluate --work $(WORK)/demo --truth sample_data/truth.csv
 
-test: install
+test: develop
 	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
 
-lint: install
+lint: develop
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: install
+bench: develop
 	$(BIN)/pip install --quiet --editable '.[bench]'
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
 

@@ -1,47 +1,89 @@
-"""From 12-megapixel JPEGs with keywords to sidecars, beside decoding them in full."""
+"""From 12-megapixel JPEGs with keywords to sidecars, beside transformers and release 0.1."""
 
-import csv
+import os
+import shutil
+import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
-import numpy as np
+
+from benchmarks.large_photos import SAMPLE, write_jpegs
+from benchmarks.timing import Cost, retag, together
+from retag.backbones.model_files import SIGLIP2, ModelFiles
+
+RELEASE = "8917a4c"
+LARGE_LIBRARY = 30_000
+PLAIN_LOOP = """
+import sys, pathlib, torch, transformers
 from PIL import Image
+model = transformers.AutoModel.from_pretrained(sys.argv[2])
+prepare = transformers.SiglipImageProcessorPil.from_pretrained(sys.argv[2])
+paths = sorted(pathlib.Path(sys.argv[1]).glob("*.jpg"))
+with torch.inference_mode():
+    for start in range(0, len(paths), 16):
+        photos = [Image.open(path).convert("RGB") for path in paths[start : start + 16]]
+        model.get_image_features(**prepare(photos, return_tensors="pt"))
+"""
 
-from benchmarks.timing import retag, seconds
 
-SAMPLE = Path(__file__).parents[1] / "sample_data"
-SIZE = (4000, 3000)
-PACKET = """<x:xmpmeta xmlns:x="adobe:ns:meta/">
-<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
-<rdf:Description rdf:about="" xmlns:dc="http://purl.org/dc/elements/1.1/">
-<dc:subject><rdf:Bag>{}</rdf:Bag></dc:subject></rdf:Description></rdf:RDF></x:xmpmeta>"""
+def run(source: Path, work: Path, release: Path | None = None) -> tuple[Cost, str]:
+    """Python finds retag in the folder that it starts in, before the one that is installed."""
+    return together("-m", "retag", "run", source, "--work", work, folder=release)
 
 
-def enlarge_sample(folder: Path) -> list[Path]:
-    """With grain, so that the files are as large as a camera's."""
-    grain = Image.fromarray(np.random.default_rng(0).integers(0, 256, (*SIZE[::-1], 3), np.uint8))
-    with (SAMPLE / "tags.csv").open(newline="") as lines:
-        for name, tags in list(csv.reader(lines))[1:]:
-            items = "".join(f"<rdf:li>{tag}</rdf:li>" for tag in tags.split(", ") if tag)
-            photo = Image.blend(Image.open(SAMPLE / name).resize(SIZE), grain, 0.08)
-            photo.save(folder / Path(name).name, quality=92, xmp=PACKET.format(items).encode())
-    return sorted(folder.iterdir())
+def edit_keywords(source: Path) -> None:
+    edit = "-XMP:Subject+=edited", "-IPTC:Keywords+=edited"
+    subprocess.run(["exiftool", "-q", "-overwrite_original_in_place", *edit, source], check=True)
+
+
+def run_with_nothing_new(scratch: Path) -> Cost:
+    """Such a run opens no photo, so small copies serve as well as large originals."""
+    source, photos = scratch / "many", sorted((SAMPLE / "photos").iterdir())
+    for number in range(LARGE_LIBRARY):
+        (source / str(number // 100)).mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(photos[number % 32], source / f"{number // 100}/{number}.jpg")
+    run(source, scratch / "many-work")
+    return run(source, scratch / "many-work")[0]
 
 
 @click.command(help=__doc__)
-def main() -> None:
-    with TemporaryDirectory() as source, TemporaryDirectory() as work:
-        photos = enlarge_sample(Path(source))
-        megabytes = np.mean([path.stat().st_size for path in photos]) / 1e6
-        run = retag("run", source, "--work", work)
+@click.option("--photos", default=1000, show_default=True)
+def main(photos: int) -> None:
+    def show(what: str, cost: Cost) -> None:
+        rate, times = photos / cost.seconds, cost.seconds / ours.seconds
+        line = f"{cost.seconds:6.1f} s {rate:6.1f} photos a second {times:5.2f} times as long"
+        print(f"{what:28} {line} {cost.gib:5.2f} GiB", flush=True)
+
+    with TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        source, work, release = scratch / "source", scratch / "work", scratch / "release"
+        source.mkdir(), release.mkdir()
+        write_jpegs(source, photos)
+        subprocess.run(f"git archive {RELEASE} retag | tar -xC {release}", shell=True, check=True)
+        model = ModelFiles(SIGLIP2).fetch()
+        os.environ["RETAG_CACHE"] = str(scratch / "cache")
+        megabytes = sum(path.stat().st_size for path in source.iterdir()) / photos / 1e6
+        print(f"{photos:,} photos of {megabytes:.1f} MB, {os.cpu_count()} cores", flush=True)
+
+        cold = run(source, scratch / "first")[0]
+        ours = run(source, work)[0]
+        show("retag run", ours)
+        show("with an empty cache", cold)
+        show(f"commit {RELEASE}", run(source, scratch / "released", release)[0])
+        show("a loop in transformers", together("-c", PLAIN_LOOP, source, model)[0])
+
+        edit_keywords(source)
+        edited, said = run(source, work)
+        show("after editing all keywords", edited)
+        print("  pixels were read" if "looked at" in said else "  no pixels were read")
         export = retag("export", "--work", work, "--xmp")
-        sidecars = len(list(Path(source).glob("*.xmp")))
-        decoding = sum(seconds(Image.open(path).load) for path in photos)
-    print(f"{len(photos)} photos of {megabytes:.1f} MB")
-    print(f"retag run    {len(photos) / run.seconds:6.1f} photos a second   {run.gib:.2f} GiB")
-    print(f"full decode  {len(photos) / decoding:6.1f} photos a second, on one core")
-    print(f"retag export {sidecars / export.seconds:6.1f} sidecars a second")
+        sidecars = len(list(source.glob("*.xmp")))
+        print(f"retag export: {sidecars / export.seconds:.0f} sidecars a second")
+        idle, first = run_with_nothing_new(scratch).seconds, ours.seconds * LARGE_LIBRARY / photos
+        print(
+            f"nothing new in {LARGE_LIBRARY:,}: {idle:.1f} s, 1/{first / idle:.0f} of a first run"
+        )
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
 from retag.photos.identity import image_digest
-from tests.photos.test_pixels import add_preview, corners, dng, oriented
+from tests.cameras import add_preview, corners, dng, oriented
 
 KINDS = ["jpg", "png", "webp", "tif", "heic", "avif"]
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()

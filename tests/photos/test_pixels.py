@@ -6,27 +6,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageOps, TiffImagePlugin
+from PIL import Image, ImageOps
 
 from retag.errors import UnreadablePhoto
 from retag.photos.pixels import read_photo, read_square
-
-
-def corners(size=(64, 48)):
-    """Four flat quarters, so that each turn and flip looks different."""
-    quarters = np.array([[[250, 0, 0], [0, 250, 0]], [[0, 0, 250], [250, 250, 250]]], np.uint8)
-    return Image.fromarray(quarters).resize(size, Image.Resampling.NEAREST)
+from tests.cameras import add_preview, corners, dng, oriented
 
 
 def layout(image):
     small = np.asarray(image.resize((2, 2), Image.Resampling.NEAREST))
     return image.size, (small > 128).tolist()
-
-
-def oriented(orientation):
-    exif = Image.Exif()
-    exif[0x0112] = orientation
-    return exif
 
 
 def upright(image, orientation):
@@ -76,47 +65,10 @@ def test_every_kind_of_pixel_becomes_rgb(tmp_path, name, image, colour):
     assert read_photo(tmp_path / name, 4).getpixel((1, 1)) == pytest.approx(colour, abs=3)
 
 
-def dng(path, orientation):
-    """The quarters as an RGGB sensor would record them."""
-    scene = np.asarray(corners((128, 96)), np.uint16) * 250
-    channel = np.tile([[0, 1], [1, 2]], (48, 64))
-    mosaic = np.take_along_axis(scene, channel[..., None], axis=2)[..., 0]
-    tags = TiffImagePlugin.ImageFileDirectory_v2()
-    for tag, kind, value in [
-        (262, 3, 32803),  # a colour filter array,
-        (33421, 3, (2, 2)),  # its size
-        (33422, 1, b"\0\1\1\2"),  # and its pattern
-        (50706, 1, b"\1\4\0\0"),  # DNG 1.4
-        (274, 3, orientation),
-    ]:
-        tags.tagtype[tag], tags[tag] = kind, value
-    Image.fromarray(mosaic).save(path, "TIFF", tiffinfo=tags)
-
-
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_raw_is_developed_upright(tmp_path, orientation):
     dng(tmp_path / "a.DNG", orientation)
     assert layout(read_photo(tmp_path / "a.DNG", 64)) == layout(upright(corners(), orientation))
-
-
-def add_preview(path, preview):
-    """Append a JPEG to a TIFF file, in a directory of its own, as cameras do."""
-    data, jpeg = bytearray(path.read_bytes()), io.BytesIO()
-    preview.save(jpeg, "JPEG")
-    (first,) = struct.unpack_from("<I", data, 4)
-    (entries,) = struct.unpack_from("<H", data, first)
-    tags = {
-        254: 1,
-        256: preview.width,
-        257: preview.height,
-        259: 6,
-        513: len(data),
-        514: jpeg.tell(),
-    }
-    data += jpeg.getvalue()
-    struct.pack_into("<I", data, first + 2 + 12 * entries, len(data))
-    fields = b"".join(struct.pack("<HHII", tag, 4, 1, value) for tag, value in tags.items())
-    path.write_bytes(data + struct.pack("<H", len(tags)) + fields + bytes(4))
 
 
 @pytest.mark.parametrize(("size", "used"), [((1200, 900), True), ((160, 120), False)])
