@@ -15,7 +15,7 @@ from retag.sources.folder import FoundPhoto, find_photos
 from retag.store.artifact import digest
 from retag.store.collection import Collection, Scanned
 from retag.store.exports.journal import Journal
-from retag.store.exports.ledger import EMBEDDED, Deed, Holder, save_ledger
+from retag.store.exports.ledger import EMBEDDED, Holder, save_ledger
 from retag.store.verdicts import read_verdicts
 from retag.system.progress import progress
 from retag.types import Lost, Naming, Outcome
@@ -77,9 +77,7 @@ class Job:
     def marked(self) -> list[str]:
         """The photos on which retag may have left a keyword, or from which it took one."""
         places = self.ledger.entries.items()
-        noted = {
-            p for p, at in places if any(e.deed != Deed.REFUSED for es in at.values() for e in es)
-        }
+        noted = {p for p, at in places if any(not e.is_answer for es in at.values() for e in es)}
         roles = ((p, k.role) for p, read in self.collection.items() for k in read.keywords)
         copied = {name[:-4] for name in self.journal.left(self._folder)} if self._folder else set()
         marked = noted | copied | {photo for photo, role in roles if role == Role.MACHINE}

@@ -35,7 +35,7 @@ def _deed(keyword: Keyword, old: Entry | None, is_there: bool, answered: bool) -
         return Deed.REMOVED if answered else Deed.DROPPED
     if keyword.role == Role.MACHINE:
         return Deed.SUGGESTED
-    was_theirs = old and old.deed in (Deed.REMOVED, Deed.DROPPED, Deed.OWNED)
+    was_theirs = old and old.deed in (Deed.REMOVED, Deed.DROPPED, Deed.KEPT, Deed.OWNED)
     return Deed.ACCEPTED if answered and not was_theirs else Deed.OWNED if old else None
 
 

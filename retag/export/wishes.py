@@ -152,7 +152,7 @@ def believed(wish: Wish, keywords: Sequence[Keyword], entries: Sequence[Entry]) 
     there = [e for e in entries if e.deed in roles and e.fate == Fate.STANDS]
     since = Edit(
         add=tuple(e.keyword._replace(role=roles[e.deed]) for e in there if e.deed != Deed.OWNED),
-        remove=tuple(e.keyword for e in entries if e not in there and e.deed != Deed.REFUSED),
+        remove=tuple(e.keyword for e in entries if e not in there and not e.is_answer),
         roles=tuple(e.keyword._replace(role=roles[e.deed]) for e in there),
     )
     now = since.apply(keywords)

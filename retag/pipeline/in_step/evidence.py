@@ -37,6 +37,27 @@ class Context(NamedTuple):
     catalogued: bool
 
 
+def with_answers(
+    entries: Sequence[Entry], said: Said, keywords: Sequence[Keyword], round: int
+) -> list[Entry]:
+    """The entries, with one for each answer that agrees with the photo's `keywords` as they are.
+
+    Only so is a later edit of the owner's told from an answer that is yet to be exported.
+    """
+    agrees = {Deed.REFUSED: False, Deed.KEPT: True}
+    kept = [
+        entry
+        for entry in entries
+        if entry.deed not in agrees
+        or entry.fate == Fate.DELETED
+        or said.of(entry.keyword) is agrees[entry.deed]
+    ]
+    new = [Entry(k, Deed.KEPT, round) for k in keywords if k.role == Role.OWN and said.of(k)]
+    refused = (keyword for keyword, present in said.answers.values() if not present)
+    new += [Entry(k, Deed.REFUSED, round) for k in refused if not among(k, keywords)]
+    return kept + [entry for entry in new if not entry_for(entry.keyword, kept)]
+
+
 def read_file(entries: Sequence[Entry], file: File, context: Context) -> list[Entry]:
     """The entries as the file leaves them, and new ones for marks that the ledger did not know."""
     reading = _Reading(file, context)
@@ -126,7 +147,7 @@ class _Reading:
     def _is_back(self, entry: Entry, held: Keyword) -> Entry:
         """The file holds a keyword that retag or the owner had taken off, or that was refused."""
         ours = entry._replace(deed=Deed.SUGGESTED, seen=False)
-        if entry.deed == Deed.OWNED and entry.fate != Fate.DELETED:
+        if entry.deed in (Deed.OWNED, Deed.KEPT) and entry.fate != Fate.DELETED:
             return entry
         if entry.fate == Fate.DELETED:
             return entry if self._context.catalogued else _put_back(entry)
@@ -153,6 +174,9 @@ def read_source(
     def judge(entry: Entry) -> Entry:
         if entry.deed == Deed.REFUSED and entry.fate != Fate.DELETED:
             return _put_back(entry) if among(entry.keyword, owned) else entry
+        if entry.deed == Deed.KEPT and entry.fate != Fate.DELETED:
+            is_there = among(Keyword(entry.keyword.text), keywords)
+            return entry if is_there else _deleted(entry)._replace(seen=True)
         if not catalogued or (entry.deed, entry.fate) == (Deed.OWNED, Fate.STANDS):
             return entry
         if not entry.is_ours:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from retag.errors import MissingExtra, RetagError, UnreadablePhoto, some_of
 from retag.keywords import marks, xmp
-from retag.keywords.keyword import Keyword, Role, among, distinct, fold, key
+from retag.keywords.keyword import Keyword, Role, distinct, fold, key
 from retag.keywords.reading import embedded_lists
 from retag.pipeline.in_step import disk, evidence
 from retag.pipeline.in_step.said import NOTHING, Said, last_vocabulary, said_by_photo
@@ -130,7 +130,7 @@ class _Follower:
         self._changed: dict[Holder, list[Entry]] = {}
         self._looked: set[str] = set()
         self._branches_before = list(self._ledger.branches)
-        self._note_refusals()
+        self._note_answers()
 
     @property
     def branches(self) -> set[str]:
@@ -152,26 +152,13 @@ class _Follower:
     def _answers(self, photo: str) -> Said:
         return self._said.get(self._former.get(photo, photo), NOTHING)
 
-    def _note_refusals(self) -> None:
-        """Only so is a keyword that the owner adds later told from one that they want removed."""
-        for photo, found in self._photos.items():
+    def _note_answers(self) -> None:
+        for photo in self._photos:
             scanned = self.before.get(self._former.get(photo, photo))
-            if (
-                not scanned
-                or not scanned.stamp
-                or not (self._answers(photo).answers or self._ledger.at(photo))
-            ):
-                continue
-            refused = self._answers(photo).refused()
-            entries = [
-                entry
-                for entry in self._ledger.at(found.name)
-                if entry.deed != Deed.REFUSED or among(entry.keyword, refused)
-            ]
-            known = [*scanned.keywords, *(entry.keyword for entry in entries)]
-            new = (keyword for keyword in refused if not among(keyword, known))
-            entries += [Entry(keyword, Deed.REFUSED, self._ledger.round) for keyword in new]
-            self.put(Holder(photo, MAIN), entries)
+            said, entries = self._answers(photo), self._ledger.at(photo)
+            if scanned and scanned.stamp and (said.answers or entries):
+                noted = evidence.with_answers(entries, said, scanned.keywords, self._ledger.round)
+                self.put(Holder(photo, MAIN), noted)
 
     def read_files(self, scanned: Mapping[str, Scanned]) -> None:
         for name, photo in self._photos.items():

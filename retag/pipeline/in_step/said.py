@@ -28,9 +28,6 @@ class Said:
                     return self.answers[tag][1]
         return None
 
-    def refused(self) -> list[Keyword]:
-        return [keyword for keyword, present in self.answers.values() if not present]
-
 
 NOTHING = Said()
 

@@ -28,6 +28,7 @@ class Deed(StrEnum):
     REMOVED = auto()  # the owner's, removed on an answer
     DROPPED = auto()  # the owner's, removed with no answer
     REFUSED = auto()  # never added, since the answer was no
+    KEPT = auto()  # the owner's, and never touched, since the answer was yes
     OWNED = auto()  # the owner's again, whoever put it back
 
 
@@ -53,6 +54,11 @@ class Entry(NamedTuple):
     def is_ours(self) -> bool:
         """Whether retag added it, and neither retag nor the owner has taken it off."""
         return self.deed in (Deed.SUGGESTED, Deed.ACCEPTED) and self.fate != Fate.DELETED
+
+    @property
+    def is_answer(self) -> bool:
+        """Whether it only notes an answer that asks nothing of the file."""
+        return self.deed in (Deed.REFUSED, Deed.KEPT) and self.fate != Fate.DELETED
 
     @property
     def is_missing(self) -> bool:

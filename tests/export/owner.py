@@ -1,0 +1,63 @@
+"""An owner's photo programs, as far as they edit a sidecar. They share no code with retag."""
+
+from lxml import etree
+
+from tests.drawn import packet
+
+RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
+TAGS = {
+    "flat": "{http://purl.org/dc/elements/1.1/}subject",
+    "lightroom": "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject",
+    "digikam": "{http://www.digikam.org/ns/1.0/}TagsList",
+    "written": "{urn:retag:xmp:1.0/}Written",
+    "unconfirmed": "{urn:retag:xmp:1.0/}Unconfirmed",
+}
+LABEL = "{http://ns.adobe.com/xap/1.0/}Label"
+PROGRAMS = {
+    "digiKam": ("digikam", "flat", "lightroom"),
+    "Lightroom": ("flat", "lightroom"),
+    "darktable": ("flat", "lightroom"),
+    "Immich": ("digikam",),
+}
+"""The fields that each one writes."""
+
+
+def _leaf(item):
+    return item.text.replace("/", "|").rpartition("|")[2]
+
+
+def entries(sidecar, field):
+    return [item.text for item in etree.parse(sidecar).iterfind(f".//{TAGS[field]}//{RDF}li")]
+
+
+def leaves(sidecar, *fields):
+    """Of the keywords in any of these fields."""
+    tree = etree.parse(sidecar)
+    return {_leaf(item) for f in fields for item in tree.iterfind(f".//{TAGS[f]}//{RDF}li")}
+
+
+def label(sidecar):
+    return next(iter(etree.parse(sidecar).xpath("//@*[local-name() = 'Label']")), None)
+
+
+def edit(sidecar, program, add=(), delete=(), label=None):
+    """Change the fields of a program, or the fields given in its place. All else stays."""
+    tree = etree.fromstring(sidecar.read_bytes() if sidecar.exists() else packet())
+    description = tree.find(f".//{RDF}Description")
+    for field in PROGRAMS.get(program, program) if add or delete else ():
+        if (bag := tree.find(f".//{TAGS[field]}/*")) is None:
+            bag = etree.SubElement(etree.SubElement(description, TAGS[field]), f"{RDF}Bag")
+        for item in [item for item in bag if _leaf(item) in (*delete, *add)]:
+            bag.remove(item)
+        for text in add:
+            etree.SubElement(bag, f"{RDF}li").text = text
+    if label:
+        description.set(LABEL, label)
+    if program == "darktable":
+        description.set("{http://darktable.sf.net/}xmp_version", "5")
+    sidecar.write_bytes(etree.tostring(tree))
+
+
+def overwrite(sidecar):
+    """As darktable does when it has not read retag's keywords."""
+    edit(sidecar, "darktable", delete=leaves(sidecar, "unconfirmed"), label="red")
