@@ -35,6 +35,8 @@ def read(folder, text, known=()):
         "Leave out:\nsea, blue sky, Animals|dog",
         "What I like best,,\n,,\nsea,,\nblue sky,,\nAnimals|dog,,",
         "sep=;\nUses;Keyword\n3;sea\n2;blue sky\n1;Animals|dog",
+        'Spring report\n""\nsea\nblue sky\nAnimals|dog',
+        "Details,Values\ntag,uses\n,-\nsea,3\nblue sky,2\nAnimals|dog,1",
         "sea,30\nblue sky,20\nAnimals|dog,1",
     ],
 )
@@ -49,6 +51,7 @@ def test_every_form_says_the_same(tmp_path, text, known):
         ('the "big" tree\n"a ""b"""', ['the "big" tree', 'a "b"']),
         ("'90s\nrock 'n' roll\n#sunset\n2019", ["'90s", "rock 'n' roll", "#sunset", "2019"]),
         ("tags", ["tags"]),
+        ("cat\ndog tags\nlabel\nsea", ["cat", "dog tags", "label", "sea"]),
         ("golden gate bridge\nsea", ["golden gate bridge", "sea"]),
         ("", []),
     ],
@@ -67,8 +70,12 @@ def test_the_owners_tags_one_a_line_are_read_as_they_are(tmp_path_factory, tags)
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("x" * 1001, "over 1,000 characters"), ("café".encode("cp1252"), "not UTF-8")],
-    ids=["long", "encoding"],
+    [
+        ('"sea\ndog', "not closed"),
+        ("x" * 1001, "over 1,000 characters"),
+        ("café".encode("cp1252"), "not UTF-8"),
+    ],
+    ids=["quote", "long", "encoding"],
 )
 def test_an_unclear_list_is_refused_with_the_cause(tmp_path, text, message):
     with pytest.raises(RetagError, match=message):

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +14,8 @@ from retag.system.limits import TAG_CHARACTERS
 log = logging.getLogger(__name__)
 
 _CELL = re.compile(
-    r"""\ *(?: (?: "((?:[^"]|"")*)" | '([^']*)' | [“„«‘]([^“”»’]*)[“”»’] ) \ *(?=[,;\t]|$)
-    | ([^,;\t]+) )""",
+    r"""\ *(?: "((?:[^"]|"")*)" | '([^']*)' | [“„«‘]([^“”»’]*)[“”»’] | ([^,;\t]*) )
+    \ *(?:[,;\t]|$)""",
     re.VERBOSE,
 )
 _BULLET = re.compile(r"(?:[-*•–]|\d+[.)])\s+")
@@ -23,7 +23,7 @@ _COMMENT = re.compile(r'#(\s|#|$)|"?sep=."?\W*$', re.IGNORECASE)
 _HEADING = re.compile(r"(tag|keyword|label|word|name|photo|file)s?([ _]?names?)?", re.IGNORECASE)
 _TITLE = re.compile(r"\b(tags|keywords|labels|list|vocabulary)\b|:$", re.IGNORECASE)
 _NUMBER = re.compile(r"[\d.,%]+")
-_MOST_TITLES = 4
+_MOST_ABOVE = 6
 
 
 class WordList(NamedTuple):
@@ -55,7 +55,10 @@ def parse_word_list(path: Path, known: Collection[str]) -> WordList:
     if re.fullmatch(r"""\[\s*(["'].*["'],?\s*)?\]""", text, re.DOTALL):  # as a program prints one
         text = text[1:-1]
     lines = [tidy(line) for line in text.split("\n")]
-    rows = [[line] if fold(line) in names else list(_cells(line, names)) for line in lines]
+    for line in lines:
+        if line.startswith('"') and line.count('"') % 2 and fold(line) not in names:
+            raise RetagError(f"{path}: a quotation mark is not closed on the line {line[:40]}")
+    rows = [[line] if fold(line) in names else _cells(line, names) for line in lines]
     top = _title_rows(rows, names)
     titles = [line for line, row in zip(lines[:top], rows, strict=False) if any(row)]
     cells = _column(rows[:top], [row for row in rows[top:] if any(row)], names)
@@ -65,41 +68,46 @@ def parse_word_list(path: Path, known: Collection[str]) -> WordList:
     return WordList(list(dict.fromkeys(filter(None, entries))), titles)
 
 
-def _cells(line: str, names: set[str]) -> Iterator[str]:
+def _cells(line: str, names: set[str]) -> list[str]:
+    """Empty if the line says nothing."""
     if _COMMENT.match(line):
-        return
+        return []
     line = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
     if fold(bare := line.strip(",;\t ")) in names:
-        yield bare
-        return
-    for match in _CELL.finditer(line):
-        if cell := tidy(unescape((match[1] or "").replace('""', '"') or "".join(match.groups("")))):
-            yield cell
+        return [bare]
+    texts = (
+        (cell[1] or "").replace('""', '"') or "".join(cell.groups(""))
+        for cell in _CELL.finditer(line)
+    )
+    cells = [tidy(unescape(text)) for text in texts]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _title_rows(rows: list[list[str]], names: set[str]) -> int:
-    """How many rows at the top are a title or headings. These name no tag, and have rows below."""
+    """How many rows at the top are titles or headings. These name no tag, and have rows below."""
     top = 0
-    for number, row in enumerate(rows[: _MOST_TITLES + 2]):
-        if not names.isdisjoint(map(fold, row)) or not any(rows[number + 1 :]):
+    for number, row in enumerate(rows[:_MOST_ABOVE]):
+        below = rows[number + 1 :]
+        if not names.isdisjoint(map(fold, row)) or not any(below):
             break
-        if any(map(_HEADING.fullmatch, row)):
+        words = list(filter(None, row))
+        if any(map(_HEADING.fullmatch, words)) and (len(words) > 1 or not any(rows[top:number])):
             return number + 1
-        is_sentence = len(row) == 1 and len(row[0].split()) > 2
-        if row and (_TITLE.search(row[0]) or (is_sentence and not rows[number + 1])):
+        is_set_off = len(words) == 1 and " " in words[0] and not below[0] and all(below[1:3])
+        if words and not any(rows[top:number]) and (is_set_off or _TITLE.search(words[0])):
             top = number + 1
-        elif row and not is_sentence:
-            break
     return top
 
 
 def _column(above: list[list[str]], rows: list[list[str]], names: set[str]) -> list[str]:
     """Of a table, the column under a heading such as `tag`, or the one beside the counts."""
     headings = above[-1] if above else []
+    rows = [row for row in rows if row != headings]
     named = [place for place, heading in enumerate(headings) if _HEADING.fullmatch(heading)]
     if named and len(headings) > 1:
-        return [row[named[0]] for row in rows if named[0] < len(row) and row != headings]
-    rows = [row for row in rows if row != headings]
+        return [row[named[0]] for row in rows if named[0] < len(row)]
     counts = [cell for row in rows for cell in row[1:]]
     is_counted = len(rows) > 1 and all(len(row) == 2 for row in rows)
     if is_counted and all(map(_NUMBER.fullmatch, counts)) and not names.issuperset(counts):
