@@ -139,7 +139,9 @@ def retract(
                 and not among(keyword, [*theirs, *sure.get(holder.photo, ())])
                 and not said.get(holder.photo, NOTHING).of(keyword)
             )
-            return Edit(remove=chosen, roles=chosen)
+            # A file that has lost its marks gets them back for those that stay.
+            roles = tuple(keyword._replace(role=Role.MACHINE) for keyword in ours)
+            return Edit(remove=chosen, roles=roles) if chosen else Edit()
 
         photos = job.marked()
         if arguments:

@@ -96,8 +96,11 @@ class Job:
             self.photos += [FoundPhoto(name, "", None, "") for name in sorted(unseen)]
             wanted |= unseen & self.ledger.entries.keys()
             away -= unseen
+        is_given = wishes.is_given(self.work)
         beliefs = ((photo, self.believed(photo, wished[photo])) for photo in sorted(away))
-        self._away = [p for p, (now, then, _) in beliefs if now != then or wished[p].owned]
+        self._away = [
+            p for p, (now, then, _) in beliefs if now != then or (is_given and wished[p].owned)
+        ]
         return [photo for photo in wished if photo in wanted and photo not in away]
 
     def write_sidecars(

@@ -33,7 +33,8 @@ class Wish:
     remove: list[Keyword] = field(default_factory=list)
     """The owner's keywords that are to go."""
     owned: list[Keyword] = field(default_factory=list)
-    """The owner's keywords that the files may lack, since they come from elsewhere."""
+    """The owner's keywords that the files may lack, since they come from elsewhere, and
+    those that an answer keeps."""
     said: Said = NOTHING
     lost: list[Keyword] = field(default_factory=list)
     """Those of `add` that a program overwrote."""
@@ -54,7 +55,9 @@ class Wish:
         stale = [k for k in marked if not among(k, self.suggested) and not self.answer(k)]
         confirmed = [k for k in unconfirmed if self.answer(k)]
         restored = [
-            k for k in by_deed[Deed.REMOVED] if self.answer(k) is None and not among(k, self.remove)
+            k
+            for k in by_deed[Deed.REMOVED]
+            if self.answer(k) is not False and not among(k, self.remove)
         ]
         rejected = [k for k in (*deleted, *by_deed[Deed.REMOVED]) if self.answer(k) is False]
         add = [*self.add, *_as(Role.OWN, restored), *self.owned]
@@ -93,7 +96,7 @@ def wishes(
     for row in final_rows(work):
         if row.photo in found:
             _take(found[row.photo], row, UNREVIEWED[changes])
-    is_given = bool(work.settings.tags) or is_data_set(work)
+    given = is_given(work)
     for photo, wish in found.items():
         gone = [e for e in ledger.at(photo, MAIN) if e.is_ours and e.fate != Fate.STANDS]
         held_back = [e.keyword for e in gone if e.fate == Fate.MISSING and not rewrite]
@@ -102,8 +105,8 @@ def wishes(
         read = collection[photo]
         # A program that reads a sidecar may take it for all the keywords that there are.
         for_sidecar = read.catalogued and (wish.add or wish.remove)
-        if not (for_sidecar or is_given):
-            wish.owned = []
+        if not (for_sidecar or given):
+            wish.owned = [keyword for keyword in wish.owned if wish.answer(keyword)]
     return found
 
 
@@ -122,6 +125,11 @@ def _take(wish: Wish, row: Row, unreviewed: Sequence[str]) -> None:
         wish.suggested.append(keyword)
         if "add" in unreviewed:
             wish.add.append(keyword._replace(role=Role.MACHINE))
+
+
+def is_given(work: Work) -> bool:
+    """Whether the owner's keywords come from lists, and are not with the photos yet."""
+    return bool(work.settings.tags) or is_data_set(work)
 
 
 def is_data_set(work: Work) -> bool:
@@ -151,7 +159,7 @@ def believed(wish: Wish, keywords: Sequence[Keyword], entries: Sequence[Entry]) 
     roles = {Deed.SUGGESTED: Role.MACHINE, Deed.ACCEPTED: Role.OWN, Deed.OWNED: Role.OWN}
     there = [e for e in entries if e.deed in roles and e.fate == Fate.STANDS]
     since = Edit(
-        add=tuple(e.keyword._replace(role=roles[e.deed]) for e in there if e.deed != Deed.OWNED),
+        add=tuple(e.keyword._replace(role=roles[e.deed]) for e in there),
         remove=tuple(e.keyword for e in entries if e not in there and not e.is_answer),
         roles=tuple(e.keyword._replace(role=roles[e.deed]) for e in there),
     )

@@ -10,6 +10,7 @@ TAGS = {
     "lightroom": "{http://ns.adobe.com/lightroom/1.0/}hierarchicalSubject",
     "digikam": "{http://www.digikam.org/ns/1.0/}TagsList",
     "written": "{urn:retag:xmp:1.0/}Written",
+    "deleted": "{urn:retag:xmp:1.0/}Deleted",
     "unconfirmed": "{urn:retag:xmp:1.0/}Unconfirmed",
 }
 LABEL = "{http://ns.adobe.com/xap/1.0/}Label"
@@ -27,17 +28,22 @@ def _leaf(item):
 
 
 def entries(sidecar, field):
-    return [item.text for item in etree.parse(sidecar).iterfind(f".//{TAGS[field]}//{RDF}li")]
+    return [
+        item.text
+        for item in etree.fromstring(sidecar.read_bytes()).iterfind(f".//{TAGS[field]}//{RDF}li")
+    ]
 
 
 def leaves(sidecar, *fields):
     """Of the keywords in any of these fields."""
-    tree = etree.parse(sidecar)
+    tree = etree.fromstring(sidecar.read_bytes())
     return {_leaf(item) for f in fields for item in tree.iterfind(f".//{TAGS[f]}//{RDF}li")}
 
 
 def label(sidecar):
-    return next(iter(etree.parse(sidecar).xpath("//@*[local-name() = 'Label']")), None)
+    return next(
+        iter(etree.fromstring(sidecar.read_bytes()).xpath("//@*[local-name() = 'Label']")), None
+    )
 
 
 def edit(sidecar, program, add=(), delete=(), label=None):

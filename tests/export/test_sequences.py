@@ -136,7 +136,7 @@ class Library:
         photo.unread.add(tag)
         self.log.append(f"{'delete' if tag in shown else 'add'} {photo.name} {tag}")
         if tag in shown:
-            if tag in owner.leaves(sidecar, "written") or photo.answers.get(tag):
+            if tag in owner.leaves(sidecar, "written", "deleted") or photo.answers.get(tag):
                 photo.deleted.add(tag)
                 photo.answers[tag] = False
             photo.own.discard(tag)

@@ -123,9 +123,11 @@ class _Undoer:
 
 
 def _sparing_the_owners(edit: Edit, entries: Sequence[Entry]) -> Edit:
-    """Less the keywords that the owner has since deleted, or made their own."""
+    """Less the keywords that the owner has since deleted, or made their own. Ours stay marked."""
     theirs = [e.keyword for e in entries if e.deed == Deed.OWNED or e.fate == Fate.DELETED]
-    return Edit(*(tuple(k for k in part if not among(k, theirs)) for part in edit))
+    edit = Edit(*(tuple(k for k in part if not among(k, theirs)) for part in edit))
+    ours = (e.keyword for e in entries if e.is_ours and e.deed == Deed.SUGGESTED)
+    return edit._replace(roles=(*(k._replace(role=Role.MACHINE) for k in ours), *edit.roles))
 
 
 def _retracted(entries: list[Entry], edit: Edit) -> list[Entry]:

@@ -46,10 +46,9 @@ def follow_moves(
         if name not in photos or photos[name].stamp != was.partition("/")[0]:
             alike = by_stamp.get(was.partition("/")[0], []) if was else []
             moves |= [(name, photo.name) for photo in alike if identity(root, photo) == was]
-    if not known:  # format 1 knew no identities
-        for name in before.keys() - photos.keys():
-            arrived = [p.name for p in by_stamp.get(before[name].stamp, []) if p.name not in before]
-            moves |= [(name, new) for new in arrived if _file_name(new) == _file_name(name)]
+    for name in before.keys() - photos.keys() - known.keys():  # only the last run knows of these
+        arrived = [p.name for p in by_stamp.get(before[name].stamp, []) if p.name not in before]
+        moves |= [(name, n) for n in arrived if len(arrived) == 1 or _file(n) == _file(name)]
     # Where two names lead to one file, the journal's own word on the other name stands.
     taken = {name for name in known if name in photos and name not in moves}
     moves = {old: new for new, old in {n: o for o, n in moves.items() if n not in taken}.items()}
@@ -77,7 +76,7 @@ def _stem(name: str) -> str:
     return name.rpartition(".")[0]
 
 
-def _file_name(name: str) -> str:
+def _file(name: str) -> str:
     return PurePosixPath(name).name
 
 

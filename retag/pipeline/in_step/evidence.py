@@ -100,7 +100,7 @@ class _Reading:
                 yield Entry(keyword, Deed.OWNED, now)
 
     def judge(self, entry: Entry) -> Entry | None:
-        """None for a keyword that the owner has moved to another place in the hierarchy."""
+        """None for a keyword that is the owner's business alone, such as one that they moved."""
         if held := self.holds(entry):
             return self._stays(entry, held) if entry.is_ours else self._is_back(entry, held)
         if among(Keyword(entry.keyword.text), self._held):
@@ -109,7 +109,9 @@ class _Reading:
             return self._has_left(entry)
         theirs = entry.deed != Deed.RETRACTED and entry.fate != Fate.DELETED
         listed = among(entry.keyword, self._context.listed or ())
-        return _deleted(entry) if theirs and not listed and self._is_gone(entry) else entry
+        if theirs and not listed and self._is_gone(entry):
+            return _deleted(entry)
+        return None if theirs and entry.deed == Deed.OWNED else entry
 
     def _is_gone(self, entry: Entry) -> bool:
         return among(entry.keyword, self._gone)

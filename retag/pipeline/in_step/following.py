@@ -119,13 +119,11 @@ class _Follower:
         self._photos = {p.name: p for p in photos if p.stamp and is_text(p.name)}
         self.before = before
         self._is_new = not database.exists(self._root)
-        self._ledger, self._former = read_ledger(self._root), {}
-        if not self._is_new:
-            journal, known = Journal(self._root), self._ledger.photos
-            moves = disk.follow_moves(journal, work.source, self._photos, known, self.before)
-            self._former = {new: old for old, new in moves.items()}
-            if disk.settle(journal, work.source) or moves:
-                self._ledger = read_ledger(self._root)
+        self._ledger, journal = read_ledger(self._root), Journal(self._root)
+        moves = disk.follow_moves(journal, work.source, self._photos, self._ledger.photos, before)
+        self._former = {new: old for old, new in moves.items()}
+        if disk.settle(journal, work.source) or moves:
+            self._ledger = read_ledger(self._root)
         self._said = said_by_photo(work)
         self._changed: dict[Holder, list[Entry]] = {}
         self._looked: set[str] = set()

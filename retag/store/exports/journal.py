@@ -176,6 +176,8 @@ class Journal:
 
     def rename(self, photos: Mapping[str, str], file: Callable[[str], str]) -> None:
         """Give photos their new names. `file` gives the present name of a file beside them."""
+        if not exists(self.root):
+            return
         with connect(self.root) as database:
             saves = database.execute(
                 "SELECT saves.id, name, holders, folder FROM saves "
