@@ -1,9 +1,9 @@
 """Arguments with which ExifTool puts keyword edits into the photos themselves."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from retag.errors import UnreadablePhoto
+from retag.errors import UnreadablePhoto, some_of
 from retag.export import packets, vendors
 from retag.export.edits import Advance, Editor, change_of, edit_lists
 from retag.export.notes import noted
@@ -49,12 +49,13 @@ def list_commands(
     advance: Advance,
 ) -> tuple[dict[str, str], Outcome]:
     """ExifTool's arguments for each photo that is to change. Notes the answers in `ledger`."""
-    commands, outcome = {}, Outcome()
+    commands, outcome, passed_over = {}, Outcome(), []
     for photo in photos:
         advance(1)
-        if PurePosixPath(photo).suffix.lower() in _SIDECAR_ONLY:
-            continue
         with outcome.attempt(photo):
+            if _takes_only_a_sidecar(root / photo):
+                passed_over.append(photo)
+                continue
             holder, inside = Holder(photo, EMBEDDED), embedded_lists(root / photo)
             entries = ledger.at(*holder)
             branch = marks.branch_of(inside) if retracts else ledger.branch
@@ -73,7 +74,16 @@ def list_commands(
             commands[photo], outcome.changed[photo] = "\n".join(arguments) + "\n", str(change)
             outcome.unreviewed += change.unreviewed(edit)
             ledger.put(holder, _with_answers(entries, noted(entries, change, edit, ledger.round)))
+    if passed_over:
+        names = some_of(passed_over, 3)
+        outcome.notes.append(f"Only a sidecar can change the keywords of {names}; see --xmp.")
     return commands, outcome
+
+
+def _takes_only_a_sidecar(photo: Path) -> bool:
+    """A camera's RAW is better left alone, and ExifTool cannot write BMP or BigTIFF."""
+    with photo.open("rb") as file:
+        return photo.suffix.lower() in _SIDECAR_ONLY or file.read(4) in (b"II+\0", b"MM\0+")
 
 
 def _with_answers(before: list[Entry], after: list[Entry]) -> list[Entry]:

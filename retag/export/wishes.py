@@ -59,7 +59,8 @@ class Wish:
             for k in by_deed[Deed.REMOVED]
             if self.answer(k) is not False and not among(k, self.remove)
         ]
-        rejected = [k for k in (*deleted, *by_deed[Deed.REMOVED]) if self.answer(k) is False]
+        known_to_go = (*deleted, *theirs, *by_deed[Deed.REMOVED])
+        rejected = [keyword for keyword in known_to_go if self.answer(keyword) is False]
         add = [*self.add, *_as(Role.OWN, restored), *self.owned]
         remove = [*self.remove, *rejected, *_as(Role.MACHINE, [*stale, *withdrawn])]
         known = [

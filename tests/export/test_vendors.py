@@ -152,8 +152,8 @@ def test_the_shared_files_of_programs_lose_and_gain_keywords(shared, tmp_path, i
     shutil.copytree(shared / "awkward/programs", root, copy_function=shutil.copyfile)
     for folder in (root, *filter(lambda path: path.is_dir(), root.rglob("*"))):
         folder.chmod(0o755)
-    if into_photos:  # a sidecar would hide what is inside
-        for folder in {sidecar.parent for sidecar in root.rglob("*.xmp")}:
+    if into_photos:  # a sidecar would hide what is inside, and ExifTool writes no BigTIFF
+        for folder in {root / "bigtiff", *(sidecar.parent for sidecar in root.rglob("*.xmp"))}:
             shutil.rmtree(folder)
     start = contents(root)
     api.run(root, work, backbone="sift", words=4, method="owner", min_uses=1, jobs=1)
@@ -176,3 +176,11 @@ def test_the_shared_files_of_programs_lose_and_gain_keywords(shared, tmp_path, i
         assert b"puddle" not in (root / "removed_tag_survives/park.jpg.xmp").read_bytes()
         api.undo_export(work)
         assert contents(root) == start
+
+
+def test_photos_that_exiftool_cannot_change_are_named(root):
+    Image.new("RGB", (32, 24)).save(root / "big.tif", big_tiff=True)
+    photo(root / "raw.nef")
+    edits = dict.fromkeys(["a.jpg", "big.tif", "raw.nef"], Edit((HERON,)))
+    outcome = list_for_exiftool(root, edits, root.parent / "changes.args")
+    assert list(outcome.changed) == ["a.jpg"] and "big.tif, raw.nef" in outcome.notes[0]
