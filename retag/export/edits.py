@@ -97,11 +97,14 @@ def change_of(old: xmp.Lists, new: xmp.Lists, branch: str = "") -> Change:
     return difference(before, after)._replace(cleared=tuple(cleared))
 
 
-def edit_lists(lists: xmp.Lists, edit: Edit, branch: str = "") -> xmp.Lists:
+def edit_lists(
+    lists: xmp.Lists, edit: Edit, branch: str = "", in_any_case: bool = False
+) -> xmp.Lists:
     """The fields after the edit, with the unconfirmed keywords under `branch`.
 
-    If the edit changes anything, each field comes to list every keyword that it can spell, since
-    most programs read only one of them. Entries that stay keep their spelling and their order.
+    If the edit changes anything, or `in_any_case`, each field comes to list every keyword that it
+    can spell, since most programs read only one of them. Entries that stay keep their spelling and
+    their order.
     """
     plain = marks.unbranched(lists, branch)
     before, gone = interpret(plain), marks.deleted(plain)
@@ -112,7 +115,7 @@ def edit_lists(lists: xmp.Lists, edit: Edit, branch: str = "") -> xmp.Lists:
     left = [k for k in gone if k in written and not among(Keyword(k.text), after)]
     waiting = [keyword for keyword in left if not among(keyword, edit.remove)]
     is_placed = marks.branch_of(lists) == branch or all(k.role != Role.MACHINE for k in after)
-    if after == before and waiting == left and is_placed:
+    if after == before and waiting == left and is_placed and not in_any_case:
         return lists
 
     cleared = [keyword for keyword in gone if keyword not in waiting]
@@ -123,7 +126,7 @@ def edit_lists(lists: xmp.Lists, edit: Edit, branch: str = "") -> xmp.Lists:
     parents = {name for keyword in after for name in key(keyword.parents)}
     unconfirmed = marks.listed(plain, xmp.UNCONFIRMED)
     deleted = [
-        *marks.listed(plain, xmp.DELETED),
+        *(k for k in gone if k not in written),
         *(k for k in (*went, *cleared) if among(k, edit.deleted)),
     ]
     new = {

@@ -59,11 +59,14 @@ def edited(packet: bytes, lists: xmp.Lists | None, gone: Sequence[Keyword] = ())
     """With these lists, if any, and with the `gone` keywords in no vendor's field."""
     rdf = xmp.parse(packet, "it")
     old, untouched = xmp.keyword_lists(rdf), xmp.etree().tostring(rdf)
+    homes = set()
     for field, texts in (lists or {}).items():
         # An empty dc:subject stays, to say that the keywords in the photo itself no longer count.
         needed = bool(texts) or field in (xmp.SUBJECT, xmp.WRITTEN)
         if old.get(field) != texts and (needed or field in old):
-            _put(rdf, field, texts if needed else None)
+            homes.add(_put(rdf, field, texts if needed else None))
+    for home in homes - {None}:
+        xmp.etree().indent(home, " ", level=sum(1 for _ in home.iterancestors()))
     if gone:
         remove_keywords(rdf, gone)
     return packet if xmp.etree().tostring(rdf) == untouched else _document(rdf)
@@ -117,8 +120,11 @@ def _document(rdf: Any) -> bytes:
     return (b"" if document.startswith(b"<?xpacket") else _DECLARATION) + document + b"\n"
 
 
-def _put(rdf: Any, field: xmp.Field, texts: list[str] | None) -> None:
-    """Replace every occurrence of the field with one list, where the first one stood."""
+def _put(rdf: Any, field: xmp.Field, texts: list[str] | None) -> Any:
+    """Replace every occurrence of the field with one list, where the first one stood.
+
+    Returns the description that holds it.
+    """
     home, place = None, 0
     items: dict[str, Any] = {}
     for description in xmp.descriptions(rdf):
@@ -129,7 +135,7 @@ def _put(rdf: Any, field: xmp.Field, texts: list[str] | None) -> None:
             items |= {xmp.text_of(item): item for item in xmp.items_of(element)}
             description.remove(element)
     if texts is None:
-        return
+        return None
     if home is None:
         home = (xmp.descriptions(rdf) or [_child(rdf, "Description")])[0]
         place = len(home)
@@ -144,7 +150,7 @@ def _put(rdf: Any, field: xmp.Field, texts: list[str] | None) -> None:
             _child(container, "li").text = text
         except ValueError:
             raise UnreadablePhoto(f"XML cannot hold the keyword {text!r}") from None
-    xmp.etree().indent(home, " ", level=sum(1 for _ in home.iterancestors()))
+    return home
 
 
 def _child(parent: Any, name: str) -> Any:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -27,6 +28,7 @@ class Keyword(NamedTuple):
         return (*self.parents, self.text)
 
 
+@lru_cache(maxsize=2**16)
 def fold(text: str) -> str:
     """The form in which tags are matched: letter case and Unicode form do not count."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
@@ -50,6 +52,7 @@ def among(keyword: Keyword, others: Iterable[Keyword]) -> bool:
     )
 
 
+@lru_cache(maxsize=2**16)
 def mark(found: Keyword) -> str:
     """How the keyword is matched in the list of unconfirmed ones."""
     return fold("|".join(found.path))
@@ -59,6 +62,7 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text).strip()
 
 
+@lru_cache(maxsize=2**16)
 def levels(text: str, separator: str) -> tuple[str, ...]:
     return tuple(filter(None, map(tidy, text.split(separator))))
 

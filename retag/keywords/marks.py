@@ -1,6 +1,7 @@
 """What the marks that retag leaves in a file tell of the owner's later edits."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from retag.keywords import xmp
 from retag.keywords.keyword import Keyword, fold, key, levels, mark, tidy
@@ -15,11 +16,13 @@ def listed(lists: xmp.Lists, field: xmp.Field) -> list[Keyword]:
     return [Keyword(path[-1], path[:-1]) for path in paths if path]
 
 
-def spellings(keyword: Keyword) -> set[str]:
+@lru_cache(maxsize=2**16)
+def spellings(keyword: Keyword) -> frozenset[str]:
     """The ways in which programs spell out its whole path, as `spelled` gives them."""
-    return {spelled("|".join(keyword.path)), spelled("/".join(keyword.path))}
+    return frozenset(spelled(separator.join(keyword.path)) for separator in "|/")
 
 
+@lru_cache(maxsize=2**16)
 def spelled(text: str) -> str:
     """The form in which entries are matched: space around a separator does not count."""
     return fold("|".join("/".join(map(tidy, level.split("/"))) for level in levels(text, "|")))

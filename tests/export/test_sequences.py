@@ -1,6 +1,6 @@
 """A small library goes through random sequences of commands, the owner's edits and faults.
 
-RETAG_SEQUENCES=1000 runs that many; RETAG_SEQUENCES=400:500 runs those seeds.
+RETAG_SEQUENCES=1000 runs that many.
 """
 
 import json
@@ -24,7 +24,8 @@ from tests.export import owner
 from tests.export.faults import before_each_write, cut_off, run_here
 from tests.helpers import SAMPLE, read_table
 
-SEEDS = range(*map(int, os.environ.get("RETAG_SEQUENCES", "30").split(":")))
+FOUND_A_FAULT = (75, 80, 216, 281, 339, 408, 449, 477, 486)
+SEEDS = sorted({*range(int(os.environ.get("RETAG_SEQUENCES", 15))), *FOUND_A_FAULT})
 STEPS = 14
 TAGS = ("sea", "sky", "dog")
 GIVEN = {"a/0.jpg": {"sea"}, "a/1.jpg": {"sky", "dog"}, "b/2.jpg": {"dog"}, "b/3.jpg": set()}

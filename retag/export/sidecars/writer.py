@@ -86,7 +86,7 @@ class SidecarWriter:
             for target in of_a_picture:
                 with outcome.attempt(target.name):
                     if draft := self._draft(target):
-                        self._check_unchanged(target.photo)
+                        self._check_unchanged(target)
                         drafts.append(draft)
             yield from drafts
             advance(len({target.photo for target in of_a_picture}))
@@ -114,7 +114,7 @@ class SidecarWriter:
             branch = marks.branch_of(lists)
         unconfirmed = marks.listed(marks.unbranched(lists, branch), xmp.UNCONFIRMED)
         edit = self.editor(holder, entries, unconfirmed)
-        new_lists = edit_lists(lists, edit, branch)
+        new_lists = edit_lists(lists, edit, branch, in_any_case=is_copy and bool(old))
         change = change_of(old_lists or lists, new_lists, branch)
         if not old and (new_lists == lists or (target.as_needed and not _loses_its_own(change))):
             return None
@@ -140,8 +140,9 @@ class SidecarWriter:
         shared = photo.sidecar and content_of(self.root / photo.sidecar)
         return shared or packets.from_photo(self.root / photo.name)
 
-    def _check_unchanged(self, now: FoundPhoto) -> None:
+    def _check_unchanged(self, target: Target) -> None:
         """What retag itself has written or undone since is no change."""
+        now, is_read = target.photo, not self.folder and not target.holders[0].is_duplicate
         if not (then := self.as_read.get(now.name)):
             return
         if then.stamp and now.stamp != then.stamp:
@@ -149,8 +150,8 @@ class SidecarWriter:
         stamps = dict(
             zip((then.sidecar, then.second_sidecar), then.sidecar_stamp.split(), strict=False)
         )
-        for name in {*now.sidecars, *stamps}:
-            if stamp(self.root / name) == stamps.get(name):
+        for name in {*now.sidecars, *stamps, *[target.name] * is_read}:
+            if stamp(self.root / name) == stamps.get(name, ""):
                 continue
             left = self._left_beside.get(name)
             if not left or left.digest != digest(content_of(self.root / name)):

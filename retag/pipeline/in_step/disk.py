@@ -3,14 +3,13 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from retag.errors import UnreadablePhoto
 from retag.keywords import xmp
 from retag.sources.folder import FoundPhoto
-from retag.store.collection import Scanned
 from retag.store.exports.journal import Journal, Planned, digest, marks_digest
 from retag.store.exports.ledger import Known
 from retag.system.atomic import draft_of
@@ -30,32 +29,47 @@ def identity(root: Path, photo: FoundPhoto) -> str:
     return ""
 
 
+def former_names(photos: Mapping[str, FoundPhoto], stamps: Mapping[str, str]) -> dict[str, str]:
+    """For each photo that has been renamed, its name among the `stamps` of the last run."""
+    arrived = _by_stamp(photo for name, photo in photos.items() if name not in stamps)
+    return {
+        photo.name: name
+        for name in sorted(stamps.keys() - photos.keys())
+        for photo in arrived.get(stamps[name], ())
+        if len(arrived[stamps[name]]) == 1 or _file(photo.name) == _file(name)
+    }
+
+
 def follow_moves(
     journal: Journal,
     root: Path,
     photos: Mapping[str, FoundPhoto],
     known: Mapping[str, Known],
-    before: Mapping[str, Scanned],
-) -> dict[str, str]:
-    """Give the journal the photos' present names, and return them by their former ones."""
-    by_stamp = defaultdict(list)
-    for photo in photos.values():
-        by_stamp[photo.stamp].append(photo)
-    moves: dict[str, str] = {}
+    former: Mapping[str, str],
+) -> bool:
+    """Give the journal the photos' present names. True if any has changed.
+
+    Format 1 knew no identities, so a photo that is not `known` is followed by its `former` name.
+    """
+    sources = {new: old for new, old in former.items() if old not in known}
+    by_stamp = _by_stamp(photos.values())
     for name, (was, _) in known.items():
         if name not in photos or photos[name].stamp != was.partition("/")[0]:
-            alike = by_stamp.get(was.partition("/")[0], []) if was else []
-            moves |= [(name, photo.name) for photo in alike if identity(root, photo) == was]
-    for name in before.keys() - photos.keys() - known.keys():  # only the last run knows of these
-        arrived = [p.name for p in by_stamp.get(before[name].stamp, []) if p.name not in before]
-        moves |= [(name, n) for n in arrived if len(arrived) == 1 or _file(n) == _file(name)]
+            alike = by_stamp.get(was.partition("/")[0], ())
+            sources.update((photo.name, name) for photo in alike if identity(root, photo) == was)
     # Where two names lead to one file, the journal's own word on the other name stands.
-    taken = {name for name in known if name in photos and name not in moves}
-    moves = {old: new for new, old in {n: o for o, n in moves.items() if n not in taken}.items()}
-    if moves:
+    taken = known.keys() - set(sources.values())
+    if moves := {old: new for new, old in sources.items() if new not in taken}:
         stems = {_stem(old): _stem(new) for old, new in moves.items()}
         journal.rename(moves, lambda name: _moved_sidecar(root, name, moves, stems))
-    return moves
+    return bool(moves)
+
+
+def _by_stamp(photos: Iterable[FoundPhoto]) -> dict[str, list[FoundPhoto]]:
+    by_stamp = defaultdict(list)
+    for photo in photos:
+        by_stamp[photo.stamp].append(photo)
+    return by_stamp
 
 
 def _moved_sidecar(

@@ -16,6 +16,7 @@ from retag.keywords.keyword import Keyword, Role, among, mark
 from retag.keywords.meaning import interpret
 from retag.keywords.meaning import keyword as as_given
 from retag.pipeline.in_step.said import Said
+from retag.store.collection import Scanned
 from retag.store.exports.ledger import Deed, Entry, Fate, entry_for
 
 
@@ -111,7 +112,7 @@ class _Reading:
         listed = among(entry.keyword, self._context.listed or ())
         if theirs and not listed and self._is_gone(entry):
             return _deleted(entry)
-        return None if theirs and entry.deed == Deed.OWNED else entry
+        return None if entry.is_theirs and not self._file.superseded else entry
 
     def _is_gone(self, entry: Entry) -> bool:
         return among(entry.keyword, self._gone)
@@ -165,10 +166,11 @@ class _Reading:
         return _put_back(entry) if self._has_marks or entry.deed == Deed.RETRACTED else entry
 
 
-def read_source(
-    entries: Sequence[Entry], keywords: Sequence[Keyword], catalogued: bool
-) -> list[Entry]:
+def read_source(entries: Sequence[Entry], scanned: Scanned) -> list[Entry]:
     """The entries as a run's own reading of the photo leaves them."""
+    keywords, catalogued = scanned.keywords, scanned.catalogued
+    if not scanned.sidecar and not catalogued:  # `read_file` has had no sidecar to judge these by
+        entries = [e for e in entries if not e.is_theirs or among(e.keyword, keywords)]
     held = [keyword for keyword in keywords if keyword.role != Role.ANCESTOR]
     owned = [keyword for keyword in held if keyword.role != Role.MACHINE]
     read = max((e.round for e in entries if e.is_ours and among(e.keyword, held)), default=-1)
@@ -179,7 +181,7 @@ def read_source(
         if entry.deed == Deed.KEPT and entry.fate != Fate.DELETED:
             is_there = among(Keyword(entry.keyword.text), keywords)
             return entry if is_there else _deleted(entry)._replace(seen=True)
-        if not catalogued or (entry.deed, entry.fate) == (Deed.OWNED, Fate.STANDS):
+        if not catalogued or entry.is_theirs:
             return entry
         if not entry.is_ours:
             if among(entry.keyword, held):

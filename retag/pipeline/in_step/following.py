@@ -36,7 +36,7 @@ from retag.store.exports.ledger import (
     read_ledger,
     save_ledger,
 )
-from retag.store.features import Features
+from retag.store.features import Features, Seen
 from retag.store.verdicts import Verdict, record_verdicts
 
 log = logging.getLogger(__name__)
@@ -120,9 +120,11 @@ class _Follower:
         self.before = before
         self._is_new = not database.exists(self._root)
         self._ledger, journal = read_ledger(self._root), Journal(self._root)
-        moves = disk.follow_moves(journal, work.source, self._photos, self._ledger.photos, before)
-        self._former = {new: old for old, new in moves.items()}
-        if disk.settle(journal, work.source) or moves:
+        self._seen = _last_seen(work)
+        self._former = disk.former_names(self._photos, {n: s.stamp for n, s in self._seen.items()})
+        known = self._ledger.photos
+        has_moved = disk.follow_moves(journal, work.source, self._photos, known, self._former)
+        if disk.settle(journal, work.source) or has_moved:
             self._ledger = read_ledger(self._root)
         self._said = said_by_photo(work)
         self._changed: dict[Holder, list[Entry]] = {}
@@ -148,11 +150,11 @@ class _Follower:
             self._ledger.put(holder, entries)
 
     def _answers(self, photo: str) -> Said:
-        return self._said.get(self._former.get(photo, photo), NOTHING)
+        return self._said.get(self._former.get(photo, photo)) or self._said.get(photo, NOTHING)
 
     def _note_answers(self) -> None:
         for photo in self._photos:
-            scanned = self.before.get(self._former.get(photo, photo))
+            scanned = self.before.get(photo) or self.before.get(self._former.get(photo, ""))
             said, entries = self._answers(photo), self._ledger.at(photo)
             if scanned and scanned.stamp and (said.answers or entries):
                 noted = evidence.with_answers(entries, said, scanned.keywords, self._ledger.round)
@@ -235,7 +237,7 @@ class _Follower:
     def read_source(self, scanned: Mapping[str, Scanned], program: str | None) -> None:
         for holder, entries in self.holders(*_PLACES):
             if (read := scanned.get(holder.photo)) and read.stamp:
-                self.put(holder, evidence.read_source(entries, read.keywords, read.catalogued))
+                self.put(holder, evidence.read_source(entries, read))
         if program == "darktable":
             self._hear_witnesses({name for name, read in scanned.items() if read.catalogued})
 
@@ -287,36 +289,23 @@ class _Follower:
                 if entry.fate == Fate.DELETED:
                     if not was_deleted and answer is not False:
                         edits[holder.photo, entry.keyword] = False
-                elif entry.deed == Deed.OWNED and (
-                    was_deleted or not was or was.deed != Deed.OWNED
-                ):
-                    # Of a photo that was renamed since the run, the answers are not known here.
-                    is_known = self._former.get(holder.photo, holder.photo) in self.before
-                    if answer is False or not is_known:
-                        edits.setdefault((holder.photo, entry.keyword), None)
+                elif entry.is_theirs and not (was and was.is_theirs) and answer is False:
+                    edits.setdefault((holder.photo, entry.keyword), None)
         if edits:
-            yield from _as_verdicts(self._work, edits, self._former, list(self._photos))
+            yield from self._as_verdicts(edits)
 
-
-def _as_verdicts(
-    work: Work,
-    edits: Mapping[tuple[str, Keyword], bool | None],
-    former: Mapping[str, str],
-    photos: Sequence[str],
-) -> Iterator[Verdict]:
-    """With the names and digests of the last run. A RAW and its JPEG each get the answer."""
-    digests, vocabulary = {}, last_vocabulary(work)
-    with suppress(RetagError), work.open(Features) as features:
-        digests = features.digests()
-    picture_of = dict(zip(photos, twins(photos), strict=True))
-    of_picture = defaultdict(list)
-    for photo, picture in picture_of.items():
-        of_picture[picture].append(photo)
-    for (photo, keyword), present in edits.items():
-        column = vocabulary.column(keyword)
-        tag = keyword.text if column is None else vocabulary.names[column]
-        for name in of_picture[picture_of[photo]] if photo in picture_of else [photo]:
-            yield Verdict(name, digests.get(former.get(name, name), ""), tag, present)
+    def _as_verdicts(self, edits: Mapping[tuple[str, Keyword], bool | None]) -> Iterator[Verdict]:
+        """With the tags' names and the digests of the last run. A RAW and its JPEG each get one."""
+        vocabulary, photos = last_vocabulary(self._work), list(self._photos)
+        picture_of, of_picture = dict(zip(photos, twins(photos), strict=True)), defaultdict(list)
+        for photo, picture in picture_of.items():
+            of_picture[picture].append(photo)
+        for (photo, keyword), present in edits.items():
+            column = vocabulary.column(keyword)
+            tag = keyword.text if column is None else vocabulary.names[column]
+            for name in of_picture[picture_of[photo]] if photo in picture_of else [photo]:
+                seen = self._seen.get(self._former.get(name, name))
+                yield Verdict(name, seen.digest if seen else "", tag, present)
 
 
 def _tell(verdicts: Sequence[Verdict]) -> None:
@@ -359,6 +348,13 @@ def last_scan(work: Work) -> dict[str, Scanned]:
     if work.path("collection").exists():
         with suppress(DamagedArtifact), work.open(Collection) as collection:
             return collection.photos()
+    return {}
+
+
+def _last_seen(work: Work) -> dict[str, Seen]:
+    """By the names under which the answers are kept."""
+    with suppress(RetagError), work.open(Features) as features:
+        return features.missing() | features.seen()
     return {}
 
 

@@ -56,6 +56,10 @@ class Entry(NamedTuple):
         return self.deed in (Deed.SUGGESTED, Deed.ACCEPTED) and self.fate != Fate.DELETED
 
     @property
+    def is_theirs(self) -> bool:
+        return self.deed == Deed.OWNED and self.fate != Fate.DELETED
+
+    @property
     def is_answer(self) -> bool:
         """Whether it only notes an answer that asks nothing of the file."""
         return self.deed in (Deed.REFUSED, Deed.KEPT) and self.fate != Fate.DELETED
