@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 from cleanlab.multilabel_classification.filter import find_multilabel_issues_per_class
+from retag.methods.learning.rows import recentre
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
 from benchmarks.synthetic import collection
 from benchmarks.timing import retag, seconds
-from retag.methods.learning.rows import recentre
 from retag.pipeline.stages.problem import open_problem
 from retag.pipeline.work import Work
 

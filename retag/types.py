@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from retag.errors import UnreadablePhoto
 
 Place = str | PathLike[str]
+KINDS = ("subject", "place", "event", "person", "equipment", "date", "group", "award", "other")
+"""What a tag can be taken for. Only a subject is suggested by what a picture shows."""
 Naming = Literal["full", "short"]
 """`a.jpg.xmp`, as digiKam and darktable have it, or `a.xmp`, as Lightroom does."""
 Lost = Literal["write", "reject"]
@@ -25,6 +27,16 @@ class TagSummary(NamedTuple):
     visible: bool
 
 
+class TagStanding(NamedTuple):
+    tag: str
+    kind: str
+    """One of `KINDS`."""
+    reason: str
+    """What it was learned from, or why it is left alone, in words."""
+    same: tuple[str, ...]
+    """The tags that mean the same, itself among them and the one that is added first; or none."""
+
+
 @dataclass(frozen=True)
 class Summary:
     """The machine's suggestions, counted by picture, before any verdict."""
@@ -33,6 +45,8 @@ class Summary:
     skipped: dict[str, str]
     """Why each unreadable photo was left out."""
     tags: list[TagSummary]
+    standings: list[TagStanding] = field(default_factory=list)
+    """What each of `tags` was taken for."""
 
     @property
     def added(self) -> int:

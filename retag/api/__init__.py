@@ -10,5 +10,6 @@ from retag.api.asking import *  # noqa: F403
 from retag.api.exporting import *  # noqa: F403
 from retag.api.measuring import *  # noqa: F403
 from retag.api.reviewing import *  # noqa: F403
+from retag.api.ruling import *  # noqa: F403
 from retag.api.running import *  # noqa: F403
 from retag.types import Place as Place

@@ -23,12 +23,12 @@ def summary(work: Place) -> Summary:
     return summarise(folder)
 
 
-def rank(tag: str, work: Place, *, top: int = RANKED) -> list[Ranked]:
-    """The photos that score best for a tag, best first."""
+def rank(tag: Place, work: Place, *, top: int = RANKED) -> list[Ranked]:
+    """The best photos for a tag, for any words, or like a photo; the best first."""
     from retag.pipeline.work import Work
     from retag.results import rank
 
-    return rank.rank(Work.reading(Path(work)), tag, top)
+    return rank.rank(Work.reading(Path(work)), str(tag), top)
 
 
 def status(work: Place, *, scan: bool = False) -> list[State]:

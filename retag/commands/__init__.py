@@ -24,6 +24,7 @@ COMMANDS = {
     "decide": "pipeline:decide",
     "predict": "pipeline:predict",
     "prune": "pipeline:prune",
+    "tags": "tags:tags",
     "review": "review:review",
     "answers": "review:answers",
     "report": "review:report",

@@ -11,7 +11,17 @@ from retag.settings import PRESETS, SETTINGS, flag
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
-INPUT = ("tags", "catalog", "features", "sample", "vocabulary", "min_uses", "allow", "deny")
+INPUT = (
+    "tags",
+    "catalog",
+    "features",
+    "sample",
+    "vocabulary",
+    "starter",
+    "min_uses",
+    "allow",
+    "deny",
+)
 EXTRACT = ("preset", *INPUT, "backbone", "precision", "patches", "method", "seed")
 CODEBOOK = ("words", "seed")
 SUBVOCAB = ("selector", "subvocab_size", "c1", "c2", "search", "method")

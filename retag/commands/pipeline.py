@@ -1,9 +1,8 @@
 """The commands that make artifacts: `run`, each stage by itself, and `predict`."""
 
-import shlex
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -26,10 +25,8 @@ from retag.commands.options import (
     setting_options,
     work_option,
 )
+from retag.commands.summary import report
 from retag.errors import some_of
-
-if TYPE_CHECKING:
-    from retag.types import Summary
 
 
 def stage_command(settings: tuple[str, ...], on_cluster: bool = False) -> Decorator:
@@ -50,7 +47,7 @@ def run(source: Path | None, work: Path, **options: Any) -> None:
     SOURCE is a folder of photos, or MIRFlickr or NUS-WIDE as they unpack. It can be left out
     after the first run.
     """
-    _report(api.run(source, work, **given(options)), work)
+    report(api.run(source, work, **given(options)), work)
 
 
 @stage_command(EXTRACT, on_cluster=True)
@@ -94,7 +91,7 @@ def solve(work: Path, **options: Any) -> None:
 def decide(work: Path, **options: Any) -> None:
     """Turn the scores into tags to keep, add and remove."""
     api.stage("decide", work, **given(options))
-    _report(api.summary(work), work)
+    report(api.summary(work), work)
 
 
 @click.command()
@@ -110,7 +107,7 @@ def decide(work: Path, **options: Any) -> None:
 @jobs_option
 def predict(source: Path, work: Path, out: Path, **options: Any) -> None:
     """Tag new photos with what a run has learned."""
-    _report(api.predict(source, work, out, **given(options)), out, can_decide=False)
+    report(api.predict(source, work, out, **given(options)), out, can_decide=False)
 
 
 @click.command()
@@ -120,21 +117,3 @@ def prune(work: Path) -> None:
     dropped = api.prune(work)
     listed = f": {some_of(dropped)}" if dropped else ""
     click.echo(f"Dropped the features of {len(dropped):,} missing photos{listed}")
-
-
-def _report(summary: "Summary", work: Path, can_decide: bool = True) -> None:
-    skipped = f" ({len(summary.skipped):,} more skipped)" if summary.skipped else ""
-    click.echo(
-        f"{summary.photos:,} photos{skipped}, {len(summary.tags):,} tags: {summary.added:,} to add "
-        f"and {summary.removed:,} to remove, in {work / 'tags.csv'}"
-    )
-    judged = sorted((tag for tag in summary.tags if tag.skill >= 0), key=lambda tag: -tag.skill)
-    if learned := [f"{tag.tag} {tag.skill:.2f}" for tag in judged if tag.visible]:
-        click.echo(f"Learned {len(learned):,} (held-out AUC): {some_of(learned, 6)}")
-    if unseen := [tag.tag for tag in summary.tags if not tag.visible]:
-        click.echo(f"Left {len(unseen):,} alone, as not seen in the pictures: {some_of(unseen, 6)}")
-    if summary.tags:
-        where = f"--work {shlex.quote(str(work))}"
-        steps = [f"retag review {where}", f"retag export {where} --xmp"]
-        steps += [f"retag decide {where} --confidence 0.8"] * bool(can_decide and judged)
-        click.echo("Next: " + "\n   or ".join(steps), err=True)

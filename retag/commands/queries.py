@@ -45,14 +45,17 @@ def inspect(
 
 
 @click.command()
-@click.argument("tag")
+@click.argument("query", nargs=-1, required=True)
 @work_option
 @click.option(
     "--top", type=click.IntRange(min=1), default=api.RANKED, show_default=True, help="How many."
 )
-def rank(tag: str, work: Path, top: int) -> None:
-    """List the photos that score best for a tag."""
-    for photo, score in api.rank(tag, work, top=top):
+def rank(query: tuple[str, ...], work: Path, top: int) -> None:
+    """List the best photos for a tag, for any words, or like a photo.
+
+    A photo is one of the collection, by its name there, or any file.
+    """
+    for photo, score in api.rank(" ".join(query), work, top=top):
         click.echo(f"{photo}\t{score:.6g}")
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from retag.keywords.keyword import Keyword, Role, fold
+from retag.keywords.keyword import Keyword, Role, fold, levels
 
 TagPath = tuple[str, ...]
 SEPARATOR = "|"
@@ -41,8 +41,9 @@ def build_vocabulary(
     listed: Sequence[str] | None = None,
     allow: Sequence[str] | None = None,
     deny: Sequence[str] = (),
+    also: Sequence[str] = (),
 ) -> Vocabulary:
-    """The `listed` tags, or else those on `min_uses` pictures, the commonest first."""
+    """The `listed` tags, or else those on `min_uses` pictures by their uses; then `also` these."""
     keywords = Counter(keyword for picture in pictures for keyword in picture)
     keys = _tag_keys(keywords)
     uses = Counter(
@@ -57,6 +58,7 @@ def build_vocabulary(
         chosen = sorted((k for k in uses if uses[k] >= min_uses), key=lambda k: (-uses[k], k))
     else:
         chosen = _listed_keys(listed, paths)
+    chosen = list(dict.fromkeys(chosen + _listed_keys(also, paths)))
     barred = {keys[keyword] for keyword in keywords if keyword.role == Role.PROTECTED}
     allowed, denied = {fold(word) for word in allow or ()}, {fold(word) for word in deny}
     chosen = [
@@ -113,13 +115,19 @@ def _aliases(path: TagPath) -> set[str]:
 
 
 def _listed_keys(listed: Sequence[str], paths: dict[str, TagPath]) -> list[str]:
-    """The tags that the words of a list name. A word that no photo carries joins `paths`."""
+    """The tags that the words of a list name. A word that no photo carries joins `paths`.
+
+    `Animals|dog` names the owner's `dog`, wherever that stands, or else puts a new one there.
+    """
     named = defaultdict(list)
     for key, path in sorted(paths.items()):
         for alias in _aliases(path) | {key}:
             named[alias].append(key)
-    for word in listed:
-        if not named[fold(word)]:
-            named[fold(word)].append(fold(word))
-            paths[fold(word)] = (word,)
+    wanted = {fold(word): levels(word, SEPARATOR) or (word,) for word in reversed(listed)}
+    places = Counter(fold(path[-1]) for path in wanted.values() if len(path) > 1)
+    for whole, path in wanted.items():
+        key = whole if places[fold(path[-1])] > 1 else fold(path[-1])
+        if not named[whole] and not named[key]:
+            named[key], paths[key] = [key], path
+        named[whole] = named[whole] or named[key]
     return list(dict.fromkeys(key for word in listed for key in named[fold(word)]))

@@ -26,7 +26,7 @@ class Method:
     hints: bool = False
     """Reads the owner's tags from outside the vocabulary."""
     names: bool = False
-    """Reads the tags' names, where the backbone reads text."""
+    """Reads what the tags mean, and the occasions."""
     embeddings: bool = False
     """Takes a backbone's embeddings even where there are visual words too."""
     cell_bytes: int = 24
@@ -36,7 +36,7 @@ class Method:
     divisible: bool = False
     """Can be solved one group of tags at a time."""
     calibrated: bool = False
-    """Its model holds the curves that turn a score into a probability."""
+    """Its scores are probabilities."""
     predict: str | None = None
     """`module:function`, called as `function(model, problem)` to score new photos."""
 
@@ -53,6 +53,7 @@ METHODS = {
         names=True,
         embeddings=True,
         cell_bytes=0,
+        version=2,
         calibrated=True,
         predict="learning:predict",
     ),

@@ -11,10 +11,12 @@ from retag.system.blocks import Matrix
 
 if TYPE_CHECKING:
     from retag.methods.laplacians import Laplacians
+    from retag.methods.meanings import Meanings
+    from retag.methods.occasions import Occasions
 
 
 Model = dict[str, np.ndarray]
-"""Numeric arrays that are stored with the scores, for deciding and for new photos."""
+"""A method's own record as it is stored with the scores, for deciding and for new photos."""
 
 
 def in_memory(shape: tuple[int, int]) -> Matrix:
@@ -34,11 +36,13 @@ class Problem:
     graphs: "Laplacians | None" = None
     """The photo graphs of (19) and the weights V of (20)."""
     verdicts: sparse.csr_array | None = None
-    """n×m int8, +1 where a review confirmed the tag and −1 where it denied it."""
+    """n×m int8, +1 where an answer that teaches confirmed the tag and −1 where one denied it."""
     hints: sparse.csr_array | None = None
     """n×h float32, 1 where a picture has one of the owner's tags from outside the vocabulary."""
-    names: np.ndarray | None = None
-    """m×d, the tags' names in the space of the features, if the backbone reads text."""
+    examples: sparse.csr_array | None = None
+    """n×m float32, the part of `given` that is the owner's own keywords, where that is not all."""
+    meanings: "Meanings | None" = None
+    occasions: "Occasions | None" = None
     allocate: Callable[[tuple[int, int]], Matrix] = in_memory
     """Makes the float32 score matrix, for methods that fill it block by block. Call it once."""
     seed: int = 0

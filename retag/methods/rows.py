@@ -14,8 +14,9 @@ def unit_rows(features: np.ndarray) -> np.ndarray:
     return rows
 
 
-def recentre(rows: np.ndarray, centre: np.ndarray | float) -> None:
-    """In place: each row becomes its direction from `centre`, or zero if it has none."""
+def recentre(rows: np.ndarray, centre: np.ndarray | float) -> np.ndarray:
+    """In place: each row becomes its direction from `centre`, or zero. Returns the distances."""
     rows -= centre
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
     rows /= np.where(lengths > 1e-5, lengths, np.inf)
+    return lengths[:, 0]

@@ -43,7 +43,7 @@ def check_before_extraction(work: Work, solving: bool) -> None:
     tags = len(build_vocabulary(keywords, settings.min_uses, listed, allow, deny or ()))
     check_vocabulary(tags)
     try:
-        check_room(work, len(pictures), tags)
+        check_capacity(work, len(pictures), tags)
     except RetagError as error:
         if solving:
             raise
@@ -58,7 +58,7 @@ def check_vocabulary(tags: int) -> None:
         )
 
 
-def check_room(work: Work, pictures: int, tags: int) -> None:
+def check_capacity(work: Work, pictures: int, tags: int) -> None:
     """Refuse a solve that cannot fit, even in its smallest groups of tags."""
     settings, cells = work.settings, pictures * tags
     check_disk(work.root, 4 * cells, f"the scores of {pictures:,} photos for {tags:,} tags")

@@ -1,5 +1,6 @@
 """Fingerprints of what lies outside the artifacts. None depends on where the collection is."""
 
+import hashlib
 from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,6 +12,8 @@ from retag.pipeline.work import Work
 from retag.settings import flag
 from retag.sources.folder import stamp
 from retag.store.artifact import digest
+from retag.store.collection import Collection
+from retag.store.rulings import list_rulings, read_rulings
 from retag.store.verdicts import read_verdicts
 from retag.system.digests import file_digest
 
@@ -26,6 +29,8 @@ CHANGES = {
     "photos": "photos were added, changed or removed",
     "pixels": "photos were added, changed or removed",
     "sidecars": "the photos' tags changed",
+    "knowledge": "the photos' times or places, or the rulings on tags, changed",
+    "rulings": "the rulings on tags changed",
     "verdicts": "there are new verdicts",
     "version": "this release has a newer form of the method",
 }
@@ -47,6 +52,11 @@ def _fingerprint(work: Work, name: str) -> str | None:
     if name == "version":
         version = METHODS[work.settings.method].version
         return str(version) if version > 1 else None
+    if name == "rulings":
+        rulings = list_rulings(work.origin.root)
+        return digest(rulings) if rulings else None
+    if name == "knowledge":
+        return _knowledge(work) if METHODS[work.settings.method].names else None
     if name == "reader":
         return READER
     if name == "digests":
@@ -64,6 +74,16 @@ def _fingerprint(work: Work, name: str) -> str | None:
             f"{path} is gone; give {flag(name)} its new place, or use --forget {flag(name)[2:]}"
         )
     return stamp(path) if name in ("features", "catalog") else file_digest(path)
+
+
+def _knowledge(work: Work) -> str:
+    """Of what `knowledge` reads beside the labels and the features."""
+    rulings = read_rulings(work.origin.root)
+    with work.open(Collection) as read:
+        taken = hashlib.sha256(read.times().tobytes() + read.positions().tobytes()).hexdigest()
+        named = [sorted(names) for names in (read.places(), read.gear(), read.people())]
+        stated = [read.synonyms(), rulings.kinds, rulings.same, sorted(rulings.apart)]
+    return digest([taken, named, stated])
 
 
 def _listed(work: Work, name: str) -> object:

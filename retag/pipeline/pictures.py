@@ -38,9 +38,9 @@ def keywords_by_picture(work: Work) -> list[list[Keyword]]:
     return keywords
 
 
-def verdict_cells(work: Work, vocabulary: Vocabulary) -> dict[Cell, bool]:
+def verdict_cells(work: Work, vocabulary: Vocabulary, teaching: bool = False) -> dict[Cell, bool]:
     """The verdicts that stand now. One on a JPEG holds for its RAW too."""
-    if not (verdicts := read_verdicts(work.origin.root)):
+    if not (verdicts := read_verdicts(work.origin.root, teaching)):
         return {}
     rows = picture_rows(work)
     return {

@@ -47,7 +47,8 @@ def _features(settings: Settings) -> tuple[Names, Names]:
 
 
 def _labels(settings: Settings) -> tuple[Names, Names]:
-    return ("collection", "features"), () if settings.vocabulary else ("min_uses",)
+    names = ["min_uses"] * (not settings.vocabulary) + ["starter"] * settings.starter
+    return ("collection", "features"), tuple(names)
 
 
 def _subvocab(settings: Settings) -> tuple[Names, Names]:
@@ -87,16 +88,8 @@ STAGES = {
     "subvocab": Stage("subvocab", "subvocab", _subvocab),
     "graphs": Stage("build-graphs", "graphs", _graphs),
     "tagsim": Stage("tagsim", "tagsim", lambda _: (("labels",), ()), ("tag_counts",)),
-    "scores": Stage(
-        "solve",
-        "solve",
-        _scores,
-        (
-            "version",
-            "names",
-        ),
-    ),
-    "decisions": Stage("decide", "decide", _decisions, ("verdicts",)),
+    "scores": Stage("solve", "solve", _scores, ("version", "names", "knowledge")),
+    "decisions": Stage("decide", "decide", _decisions, ("verdicts", "rulings")),
 }
 """By the name of the artifact, in the order in which they run."""
 
@@ -114,4 +107,8 @@ def idle_settings(settings: Settings) -> set[str]:
     """The settings on which nothing in this plan depends."""
     stages = [STAGES[name] for name in needed(settings)]
     read = {name for stage in stages for name in stage.reads(settings)[1] + stage.outside}
-    return set(vars(settings)) - read - {"preset", "source", "sample", "precision", "catalog"}
+    return (
+        set(vars(settings))
+        - read
+        - {"preset", "source", "sample", "precision", "catalog", "starter"}
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from retag.errors import MissingExtra, RetagError, UsageError
 from retag.methods.catalog import METHODS, resolve
+from retag.methods.learning.model import Learned
 from retag.methods.paper.words import count_words
 from retag.methods.problem import Problem
 from retag.pipeline import plan, runner
@@ -91,6 +92,9 @@ def _score(trained: Work, work: Work) -> None:
         for block in blocks(len(features) if given.shape[1] else 0, SCORE_BLOCK[0]):
             new = Problem(given[block], features[block], hints=hints[block])
             draft.scores[block] = score(model, new)
+        if METHODS[work.settings.method].calibrated and model:
+            model = Learned.stored(model).arrays()
+            draft.note_solution([], True, model)
     decide(work, _record(trained, work, "decisions", "collection", "labels", "scores"), model)
 
 

@@ -22,7 +22,7 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
     require_consistent(work, "decisions")
     judge = Judge(work, truth)
     true = judge.truth.levels > 0
-    marks, additions = _actions(work, judge)
+    marks, stated, additions = _actions(work, judge)
     with work.open(Scores) as scores:
         run = judge.by_photo(scores.by_photo())
     given = marks["keep"] | marks["remove"]
@@ -36,6 +36,7 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
         "removed": int(marks["remove"].sum()),
         "add_precision": _share(marks["add"], true),
         "remove_precision": _share(marks["remove"], ~true),
+        "calibration_gap": _calibration_gap(stated[marks["add"]], true[marks["add"]]),
         "f_top5": MEASURES["f_top5"](run, np.ones(len(true), int)),
         "f_owner": owner["f"],
         **_figures(judge, run, marks["keep"] | marks["add"]),
@@ -44,18 +45,25 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
     }
 
 
-def _actions(work: Work, judge: Judge) -> tuple[dict[str, np.ndarray], int]:
-    """Where each action is taken on a judged tag; and the number of additions of any tag."""
+def _actions(work: Work, judge: Judge) -> tuple[dict[str, np.ndarray], np.ndarray, int]:
+    """Where each action is taken on a judged tag, and how surely; and how many are added in all."""
     rows = {photo: row for row, photo in enumerate(judge.photos)}
     places = {column: place for place, column in enumerate(judge.truth.columns)}
     shape = judge.truth.levels.shape
     marks = {action: np.zeros(shape, bool) for action in ("keep", "add", "remove")}
-    additions = 0
+    stated, additions = np.zeros(shape), 0
     for row in final_rows(work):
         additions += row.action == "add"
         if row.column in places:
-            marks[row.action][rows[row.photo], places[row.column]] = True
-    return marks, additions
+            cell = rows[row.photo], places[row.column]
+            marks[row.action][cell], stated[cell] = True, round(row.confidence or 0, 3)
+    return marks, stated, additions
+
+
+def _calibration_gap(stated: np.ndarray, true: np.ndarray) -> float:
+    """The mean distance of the stated confidence from the true share, in five equal bands."""
+    bands = [band for band in np.array_split(np.argsort(stated, kind="stable"), 5) if len(band)]
+    return float(np.mean([abs(stated[band].mean() - true[band].mean()) for band in bands] or [1]))
 
 
 def _figures(judge: Judge, judged: Judged, final: np.ndarray) -> dict[str, Any]:

@@ -9,7 +9,8 @@ from retag.pipeline import runner
 from retag.pipeline.plan import STAGES, needed
 from retag.pipeline.work import Work
 from retag.results.explain import Explainer
-from retag.results.rank import find_photo, find_tag, unknown_tag
+from retag.results.rank import column_of, find_photo
+from retag.results.standings import standings
 from retag.store.collection import Collection
 from retag.store.decisions import Decisions
 from retag.store.features import Features
@@ -41,7 +42,7 @@ def inspect_artifact(work: Work, name: str) -> Facts:
 
 def inspect_tag(work: Work, tag: str) -> Facts:
     explainer = Explainer(work)
-    column = _column(explainer.tags, tag)
+    column = column_of(explainer.tags, tag)
     facts: Facts = {"tag": explainer.tags[column], "uses": len(explainer.carriers(column))}
     if _has(work, "decisions"):
         with work.open(Decisions) as decisions:
@@ -49,6 +50,8 @@ def inspect_tag(work: Work, tag: str) -> Facts:
                 facts |= {"skill": float(skill), "visible": bool(decisions.visible()[column])}
             facts["added"] = int(decisions.counts("add")[column])
             facts["removed"] = int(decisions.counts("remove")[column])
+        if (own := standings(work)[column]).reason:
+            facts |= {"kind": own.kind, "reason": own.reason, "means the same as": list(own.same)}
     facts["related tags"] = dict(explainer.related(column, SHOWN))
     if _has(work, "tagsim"):
         with work.open(TagSimilarity) as tagsim:
@@ -77,7 +80,7 @@ def inspect_photo(work: Work, photo: str, tag: str | None = None) -> Facts:
     if tag is None:
         facts["scores"] = _highest(explainer.tags, scores)
         return facts | {"most alike": named(explainer.alike(picture, None, SHOWN))}
-    column = _column(explainer.tags, tag)
+    column = column_of(explainer.tags, tag)
     facts |= {"tag": explainer.tags[column], "score": float(scores[column])}
     facts["most alike with the tag"] = named(explainer.alike(picture, column, SHOWN))
     facts["its related tags"] = dict(explainer.related(column, SHOWN, picture))
@@ -90,12 +93,6 @@ def inspect_photo(work: Work, photo: str, tag: str | None = None) -> Facts:
 def _has(work: Work, name: str) -> bool:
     """Whether the artifact is in use, and agrees with those that it was made from."""
     return name in needed(work.settings) and runner.is_consistent(work, name)
-
-
-def _column(tags: list[str], tag: str) -> int:
-    if (column := find_tag(tags, tag)) is None:
-        raise unknown_tag(tags, tag)
-    return column
 
 
 def _highest(names: list[str], values: np.ndarray) -> dict[str, float]:

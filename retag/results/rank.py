@@ -1,28 +1,36 @@
-"""The photos that score best for a tag. Reads one column of the scores."""
+"""The best photos for a query. For a tag, it reads one column of the scores."""
 
 import difflib
-import logging
 
 import numpy as np
 
 from retag.errors import RetagError
 from retag.keywords.keyword import fold
 from retag.pipeline.work import Work
-from retag.store.features import Features
 from retag.store.scores import Scores
 from retag.types import Ranked
 
-log = logging.getLogger(__name__)
 
-
-def rank(work: Work, tag: str, top: int) -> list[Ranked]:
-    """The `top` best, best first. With a backbone that reads text, any word can be asked for."""
+def rank(work: Work, query: str, top: int) -> list[Ranked]:
+    """The `top` best, best first. The query is a tag, else a photo, else any words."""
     with work.open(Scores) as scores:
         tags = scores.tags()
-        column = find_tag(tags, tag)
-        values = _by_name(work, tags, tag) if column is None else scores.by_photo()[:, column]
+        if (column := find_tag(tags, query)) is not None:
+            values = scores.by_photo()[:, column]
+        else:
+            from retag.results import search
+
+            values = search.like_photo(work, query)
+            if values is None and (values := search.by_words(work, query)) is None:
+                raise unknown_tag(tags, query)
         order = np.argsort(-values, kind="stable")[:top]
         return list(map(Ranked, scores.photos_at(order), values[order].tolist()))
+
+
+def column_of(tags: list[str], query: str) -> int:
+    if (column := find_tag(tags, query)) is None:
+        raise unknown_tag(tags, query)
+    return column
 
 
 def find_tag(tags: list[str], query: str) -> int | None:
@@ -42,21 +50,3 @@ def unknown_tag(tags: list[str], query: str) -> RetagError:
     near = near or difflib.get_close_matches(fold(query), spelled, 3)
     hint = f"; did you mean {' or '.join(repr(spelled[key]) for key in near)}?" if near else ""
     return RetagError(f"{query!r} is not in the vocabulary{hint}")
-
-
-def _by_name(work: Work, tags: list[str], tag: str) -> np.ndarray:
-    with work.open(Features) as features:
-        if not features.reads_text():
-            raise unknown_tag(tags, tag)
-        from retag.pipeline.names import read_texts
-        from retag.system.blocks import blocks
-
-        log.info("%s. Ranking by what the word means.", str(unknown_tag(tags, tag)).rstrip("?"))
-        if (read := read_texts(work, [f"a photo of {tag}."])) is None:
-            raise unknown_tag(tags, tag)
-        [name] = read
-        embeddings = features.rows()
-        cosines = np.concatenate(
-            [embeddings[rows] @ name for rows in blocks(len(embeddings), 8192)]
-        )
-        return cosines[features.picture_of()]

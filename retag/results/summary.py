@@ -1,6 +1,7 @@
 """What a run changed, tag by tag."""
 
 from retag.pipeline.work import Work
+from retag.results.standings import standings
 from retag.store.decisions import Decisions
 from retag.store.features import Features
 from retag.store.labels import Labels
@@ -16,4 +17,4 @@ def summarise(work: Work) -> Summary:
         columns = [
             part.tolist() for part in (uses, *changes, decisions.skill(), decisions.visible())
         ]
-    return Summary(photos, skipped, list(map(TagSummary, tags, *columns)))
+    return Summary(photos, skipped, list(map(TagSummary, tags, *columns)), standings(work))

@@ -1,16 +1,25 @@
 """decisions.h5: the machine's suggestions, by picture. No verdict is applied to them."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
 from retag.store.artifact import Artifact, Target, create
-from retag.store.columns import get_cells, get_sparse, put_sparse
+from retag.store.columns import get_cells, get_sparse, get_text, put_sparse, put_text
 
 if TYPE_CHECKING:
     from scipy import sparse
 
 Change = Literal["add", "remove"]
+
+
+class Standings(NamedTuple):
+    """An entry for each tag."""
+
+    kinds: list[str]
+    reasons: list[str]
+    leaders: list[int]
+    """Of the tags that mean the same as this one, the one that is added."""
 
 
 class Decisions(Artifact):
@@ -30,6 +39,13 @@ class Decisions(Artifact):
     def visible(self) -> np.ndarray:
         return self._file["visible"][:]
 
+    def standings(self) -> Standings | None:
+        """None for a rule that knows no kinds, and from release 0.1."""
+        if "kinds" not in self._file:
+            return None
+        texts = get_text(self._file, "kinds"), get_text(self._file, "reasons")
+        return Standings(*texts, self._file["leaders"][:].tolist())
+
 
 def write_decisions(
     target: Target,
@@ -37,8 +53,13 @@ def write_decisions(
     remove: "sparse.csr_array",
     skill: np.ndarray,
     visible: np.ndarray,
+    standings: Standings | None = None,
 ) -> None:
     with create(target) as file:
         put_sparse(file, "add", add)
         put_sparse(file, "remove", remove)
         file.update(skill=skill, visible=visible)
+        if standings:
+            put_text(file, "kinds", standings.kinds)
+            put_text(file, "reasons", standings.reasons)
+            file["leaders"] = standings.leaders

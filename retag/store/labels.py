@@ -39,8 +39,12 @@ class Labels(Artifact):
         return get_cells(self._file, "given")
 
     def verdicts(self) -> "sparse.csr_array":
-        """Pictures × tags, +1 where a verdict confirms the tag and −1 where one denies it."""
+        """Pictures × tags, the verdicts that teach: +1 confirms the tag, and −1 denies it."""
         return get_sparse(self._file, "verdicts")
+
+    def examples(self) -> "sparse.csr_array":
+        """The part of `given` that is the owner's keywords, and was not accepted unseen."""
+        return get_sparse(self._file, "examples" if "examples" in self._file else "given")
 
     def hints(self) -> Hints:
         return Hints(get_text(self._file, "hint_names"), get_sparse(self._file, "hints"))
@@ -52,16 +56,19 @@ def write_labels(
     given: "sparse.csr_array",
     verdicts: "sparse.csr_array",
     hints: Hints,
+    examples: "sparse.csr_array | None" = None,
 ) -> None:
     content = hashlib.sha256()
-    for matrix in (given, verdicts, hints.marks):
+    matrices = {"given": given, "verdicts": verdicts, "hints": hints.marks}
+    if examples is not None and examples.nnz < given.nnz:
+        matrices["examples"] = examples
+    for matrix in matrices.values():
         for part in (matrix.indptr, matrix.indices, matrix.data):
             content.update(part.astype(np.int64))
     made_of = [vocabulary.names, vocabulary.paths, hints.names, content.hexdigest()]
     with create(target, digest(made_of)) as file:
         put_text(file, "tags", vocabulary.names)
         put_text(file, "paths", [json.dumps(path) for path in vocabulary.paths])
-        put_sparse(file, "given", given)
-        put_sparse(file, "verdicts", verdicts)
         put_text(file, "hint_names", hints.names)
-        put_sparse(file, "hints", hints.marks)
+        for name, matrix in matrices.items():
+            put_sparse(file, name, matrix)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from retag.errors import UsageError
 from retag.keywords.keyword import fold, tidy
 from retag.store.database import open_database
+from retag.types import KINDS
 
 FILE = "rulings.sqlite"
 FORMAT = 1
-KINDS = ("subject", "place", "event", "person", "equipment", "date", "group", "award", "other")
 RULES = ("never", "kind", "same", "apart")
 _SCHEMA = """
     CREATE TABLE rulings (

@@ -88,5 +88,5 @@ def test_an_independent_scorer_agrees_on_mirflickr(retag, shared, tmp_path):
     retag("run", source, *inputs, "--work", tmp_path, "--method", "tags-only", "--rule", "top")
     ours = json.loads(retag("evaluate", "--work", tmp_path, "--truth", source, "--json").stdout)
     theirs = json.loads(subprocess.check_output([sys.executable, shared / "score.py", tmp_path]))
-    del theirs["unseeable_adds_per_photo"]
+    del theirs["unseeable_adds_per_photo"], theirs["unconfirmable_share"]
     assert {name: ours[name] for name in theirs} == pytest.approx(theirs, abs=5e-4)

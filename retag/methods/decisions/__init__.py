@@ -15,4 +15,8 @@ class Decision:
     skill: np.ndarray
     """m floats: how well each tag was learned, as held-out AUC; NaN where that is not known."""
     visible: np.ndarray
-    """m booleans: False for a tag that is left alone, since the pictures do not show it."""
+    """m booleans: False for a tag that is not suggested by what the pictures show."""
+    kinds: np.ndarray | None = None
+    reasons: np.ndarray | None = None
+    leaders: np.ndarray | None = None
+    """With `kinds` and `reasons`, as the default method's `Standing` and `Relations` have them."""

@@ -1,99 +1,103 @@
-"""Learn each tag from the photos that have it, and score every photo without its own say.
+"""The default method: the chance of each tag on each photo.
 
-Time is O(n d (d + m)) and memory O(n d), for n photos, d features and m tags. A score ranks the
-photos for one tag; the model holds the curves that turn it into a probability.
+`by_names` learns where the backbone reads text, and `by_looks` where it does not. Both judge each
+photo without its own say, and add the owner's word afterwards. Time is O(n d (d + m)) and memory
+O(n d), for n photos, d features and m tags.
 """
 
 import numpy as np
 from scipy import sparse
+from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
-from retag.methods.decisions.calibration import calibrate
-from retag.methods.learning.bursts import averaging, find_bursts
-from retag.methods.learning.context import Context, from_context
-from retag.methods.learning.looks import Learner
+from retag.methods.learning import by_looks, by_names
+from retag.methods.learning.course import Course
+from retag.methods.learning.examples import Relations
+from retag.methods.learning.lessons import take_lessons
+from retag.methods.learning.model import SUREST, Findings, Learned, chances
+from retag.methods.learning.pictures import Pictures, prepare
 from retag.methods.learning.recipe import Recipe
-from retag.methods.learning.ridge import best_penalty, principal_basis
-from retag.methods.learning.rows import narrowed, projection, read_rows
+from retag.methods.learning.records import flattened
+from retag.methods.learning.standing import Standing
+from retag.methods.meanings import Meanings
+from retag.methods.occasions import fill, units_of_evidence
 from retag.methods.problem import Model, Problem, Solution
-from retag.methods.rows import recentre
-from retag.system.blocks import blocks, map_ahead
 
-TAGS_AT_ONCE = 32
 RECIPE = Recipe()
 
 
 def learn(problem: Problem, recipe: Recipe = RECIPE) -> Solution:
     assert problem.features is not None
-    given, marks, jobs = problem.given, _all_tags(problem), problem.jobs
-    verdicts = sparse.csr_array(given.shape) if problem.verdicts is None else problem.verdicts
-    narrowing = projection(problem.features.shape[1], problem.seed)
-    rows = read_rows(problem.features, narrowing, jobs)
-    mean = rows.mean(0, dtype=np.float64).astype(np.float32)
-    recentre(rows, mean)
-    names = None
-    if problem.names is not None and recipe.names:
-        names = narrowed(problem.names, narrowing)
-
-    burst_of = np.arange(len(rows))
-    if recipe.bursts:
-        burst_of = find_bursts(rows, given + 2 * verdicts, jobs)
-    leaders = np.unique(burst_of, return_index=True)[1]
-    if len(leaders) < len(rows):
-        rows = averaging(burst_of) @ rows
-        given, marks, verdicts = given[leaders], marks[leaders], verdicts[leaders]
-
+    shape = problem.given.shape
+    meanings = problem.meanings or Meanings.unknown(shape[1])
+    relations = Relations(meanings.leaders, meanings.parents, meanings.broader)
+    verdicts = sparse.csr_array(shape) if problem.verdicts is None else problem.verdicts
+    scores, taught = problem.allocate(shape), np.unique(verdicts.nonzero()[1])
     with threadpool_limits(1):
-        basis, context = principal_basis(rows, jobs), Context(marks)
-        learner = Learner(basis, best_penalty(basis, given), recipe)
-    by_tag, said_by_tag = given.T.tocsr(), verdicts.T.tocsr()
-    uses, rivals = marks.sum(1), given[:, context.clues[context.clues < given.shape[1]]]
-
-    def score(tags: slice) -> tuple[np.ndarray, Model]:
-        tagged, said = by_tag[tags].toarray() > 0, said_by_tag[tags].astype(np.int8).toarray()
-        looks = learner.learn(tagged, said < 0, None if names is None else names[tags])
-        clues = context.fit(looks.final.held_out, np.arange(tags.start, tags.stop))
-        own = {"context": recipe.context * clues, "scale": np.sqrt(looks.level)}
-        own |= {"final": looks.final.weights, "sharp": looks.sharp.weights}
-        evidence = looks.final.held_out + from_context(own["context"], context.marks, uses - tagged)
-        evidence += recipe.prominence * np.maximum(looks.sharp.held_out - 1, 0)
-        own |= calibrate(evidence, looks.first.held_out, tagged, said, rivals)
-        return _in_scale(evidence, tagged, recipe.owner, own["scale"]), own
-
-    scores, parts = problem.allocate(problem.given.shape), []
-    every = blocks(given.shape[1], TAGS_AT_ONCE)
-    for tags, (block, own) in zip(every, map_ahead(score, every, jobs), strict=True):
-        scores[:, tags] = block[burst_of]
-        parts.append(own)
-    model = {name: np.concatenate([own[name] for own in parts]) for name in parts[0]}
-    model |= {"mean": mean, "centre": basis.centre, "clues": context.clues}
-    constants = {"seed": problem.seed, "owner": recipe.owner, "prominence": recipe.prominence}
-    return Solution(scores, model=model | {name: np.array(x) for name, x in constants.items()})
+        course = _course(problem, meanings, relations, recipe)
+        tags, standing, batches = (
+            by_names.learn(course, meanings.names, recipe.by_names, scores)
+            if meanings.names
+            else by_looks.learn(course, recipe.by_looks, scores)
+        )
+        filled = sparse.csr_array(shape)
+        if problem.occasions:
+            filled = fill(problem.occasions, problem.given, standing.kinds)
+        untaught = []
+        for batch, of_bursts in zip(course.batches, batches, strict=True):
+            log_odds = of_bursts.T[course.pictures.burst_of].clip(-SUREST, SUREST)
+            cells = filled[:, batch].tocoo()
+            log_odds[cells.coords] = logit(cells.data)
+            scores[:, batch] = chances(log_odds)
+            untaught.append(log_odds.T[np.isin(np.arange(batch.start, batch.stop), taught)])
+        findings, space = (
+            Findings(np.vstack(untaught), np.array(filled.nonzero())),
+            course.pictures.space,
+        )
+        lessons = take_lessons(taught, findings.untaught, verdicts, problem.features, space)
+        corrected = lessons.apply(findings.untaught, problem.features, space)
+    for tag, log_odds in zip(taught, corrected, strict=True):
+        said = verdicts[:, [tag]].toarray()[:, 0]
+        scores[:, tag] = chances(np.where(said, said * SUREST, log_odds))
+    learned = Learned(space, tags, relations, _with_answers(standing, verdicts), lessons)
+    return Solution(scores, model=flattened(learned, findings))
 
 
 def predict(model: Model, problem: Problem) -> np.ndarray:
-    """n×m scores for photos that the model has not seen."""
+    """n×m chances for photos that the model has not seen."""
     assert problem.features is not None
-    features, marks = problem.features, _all_tags(problem)
-    rows = narrowed(features[:], projection(features.shape[1], int(model["seed"])))
-    recentre(rows, model["mean"])
-    rows -= model["centre"]
-    tagged = problem.given.T.toarray() > 0
-    evidence = model["final"] @ rows.T
-    evidence += from_context(model["context"], marks[:, model["clues"]], marks.sum(1) - tagged)
-    evidence += model["prominence"] * np.maximum(model["sharp"] @ rows.T - 1, 0)
-    return _in_scale(evidence, tagged, float(model["owner"]), model["scale"])
+    learned = Learned.stored(model)
+    space, lessons = learned.space, learned.lessons
+    examples = learned.relations.examples(problem.given, problem.hints)
+    log_odds = learned.tags.predict(*space.rows(problem.features), examples)
+    log_odds[lessons.taught] = lessons.apply(log_odds[lessons.taught], problem.features, space)
+    return chances(log_odds.T)
 
 
-def _all_tags(problem: Problem) -> sparse.csr_array:
-    """The vocabulary's columns, then the hints'."""
-    if problem.hints is None:
-        return problem.given
-    return sparse.hstack([problem.given, problem.hints], format="csr")
+def read_name(pictures: Pictures, meanings: Meanings) -> np.ndarray:
+    """The n log odds that `learn` gives a tag which no photo has. `meanings` is of it alone."""
+    assert meanings.names
+    bursts = len(pictures.firsts)
+    relations = Relations(meanings.leaders, meanings.parents, meanings.broader)
+    examples = relations.examples(sparse.csr_array((bursts, 1), dtype=np.float32), None)
+    course = Course(pictures, examples, np.arange(bursts), meanings, 1)
+    log_odds = by_names.Learner(course, meanings.names, RECIPE.by_names).learn(slice(0, 1))[2]
+    return log_odds[0, pictures.burst_of]
 
 
-def _in_scale(
-    evidence: np.ndarray, tagged: np.ndarray, owner: float, scale: np.ndarray
-) -> np.ndarray:
-    """n×t scores. A tag that looks say little of gets small ones, so that tags can be compared."""
-    return (np.where(tagged, evidence + owner, evidence).T * scale).astype(np.float32)
+def _course(problem: Problem, meanings: Meanings, relations: Relations, recipe: Recipe) -> Course:
+    assert problem.features is not None
+    own = problem.given if problem.examples is None else problem.examples
+    pictures = prepare(problem.features, own if recipe.bursts else None, problem.seed, problem.jobs)
+    examples = relations.examples(own, problem.hints).of_pictures(pictures.firsts)
+    occasions = pictures.firsts
+    if problem.occasions:
+        occasions = units_of_evidence(problem.occasions)[pictures.firsts]
+    return Course(pictures, examples, occasions, meanings, problem.jobs)
+
+
+def _with_answers(standing: Standing, verdicts: sparse.csr_array) -> Standing:
+    """A subject that the owner's keywords did not teach is suggested once an answer confirms it."""
+    confirmed = ((verdicts > 0).sum(0) > 0) & standing.teachable & ~standing.learned
+    kinds = np.where(confirmed, "subject", standing.kinds)
+    return Standing(kinds, np.where(confirmed, "answers", standing.reasons), standing.skills)

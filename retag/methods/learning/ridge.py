@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from retag.methods.learning.rows import BLOCK
 from retag.system.blocks import map_blocks
 
+BLOCK = 2048
+"""Photos that are worked on at once."""
 PENALTIES = np.geomspace(0.1, 100, 13)
 """The candidates, in units of the mean energy of an axis."""
 
@@ -22,10 +23,9 @@ class Basis:
     coordinates: np.ndarray
     """n×r, with orthonormal columns."""
 
-    def along(self, directions: np.ndarray) -> "Fit":
-        """The scores that t×d fixed directions give."""
-        loadings = directions @ self.axes * np.sqrt(self.energy)
-        return Fit(loadings @ self.coordinates.T, directions)
+    def along(self, directions: np.ndarray) -> np.ndarray:
+        """t×n: the products of t×d directions with the centred rows."""
+        return (directions @ self.axes * np.sqrt(self.energy)) @ self.coordinates.T
 
 
 def principal_basis(rows: np.ndarray, jobs: int) -> Basis:
@@ -67,15 +67,12 @@ def best_penalty(basis: Basis, given: sparse.csr_array) -> float:
 
 @dataclass(frozen=True)
 class Fit:
-    """Linear scores for t tags. Sums and multiples of fits are fits."""
+    """Linear scores for t tags."""
 
     held_out: np.ndarray
     """t×n: each photo's score by the fit that did not see it."""
     weights: np.ndarray
     """t×d: a new photo's score is weights · (row − centre)."""
-
-    def __add__(self, other: "Fit") -> "Fit":
-        return Fit(self.held_out + other.held_out, self.weights + other.weights)
 
     def __mul__(self, factor: float | np.ndarray) -> "Fit":
         column = np.asarray(factor, np.float32).reshape(-1, 1)
@@ -99,3 +96,12 @@ class Ridge:
         fitted = loadings @ basis.coordinates.T
         held_out = (fitted - self.leverage * centred) / (1 - self.leverage)
         return Fit(held_out, (loadings / np.sqrt(basis.energy)) @ basis.axes.T)
+
+    def influence(self, rows: np.ndarray, groups: sparse.csr_array) -> np.ndarray:
+        """What each row's held-out score owes to targets of 1 on the other rows of its group.
+
+        `groups` is groups×rows, with one 1 in each column.
+        """
+        own, leverage = self.basis.coordinates[rows], self.leverage[rows]
+        others = groups.T @ (groups @ own) - own
+        return np.einsum("ij,ij,j->i", own, others, self.kept) / (1 - leverage)

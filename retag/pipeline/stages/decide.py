@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from retag.keywords.keyword import fold
 from retag.methods.decisions import Decision
 from retag.methods.decisions.top import decide_top
 from retag.methods.problem import Model
@@ -10,9 +11,10 @@ from retag.pipeline import plan
 from retag.pipeline.table import write_table
 from retag.pipeline.work import Work
 from retag.store.artifact import Record
-from retag.store.decisions import write_decisions
+from retag.store.decisions import Standings, write_decisions
 from retag.store.features import Features
 from retag.store.labels import Labels
+from retag.store.rulings import read_rulings
 from retag.store.scores import Scores
 
 
@@ -46,8 +48,24 @@ def _store(work: Work, record: Record, decision: Decision) -> None:
     )
     if work.settings.keep_owner:
         remove.data[:] = 0
+    barred = _barred(work, knows_kinds=decision.kinds is not None)
     for changes in (add, remove):
         if blank is not None:
             changes.data[blank.repeat(np.diff(changes.indptr))] = 0
+        changes.data[barred[changes.indices]] = 0
         changes.eliminate_zeros()
-    write_decisions(work.target(record), add, remove, decision.skill, decision.visible)
+    standings = None
+    if decision.kinds is not None and decision.reasons is not None and decision.leaders is not None:
+        reasons = np.where(barred, "barred", decision.reasons)
+        standings = Standings(decision.kinds.tolist(), reasons.tolist(), decision.leaders.tolist())
+    visible = decision.visible & ~barred
+    write_decisions(work.target(record), add, remove, decision.skill, visible, standings)
+
+
+def _barred(work: Work, knows_kinds: bool) -> np.ndarray:
+    """The tags of which the owner wants no suggestion."""
+    rulings = read_rulings(work.origin.root)
+    no_subjects = {tag for tag, kind in rulings.kinds.items() if kind != "subject"}
+    barred = rulings.never if knows_kinds else rulings.never | no_subjects
+    with work.open(Labels) as labels:
+        return np.array([fold(tag) in barred for tag in labels.tags()], bool)

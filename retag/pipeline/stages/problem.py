@@ -8,7 +8,7 @@ import numpy as np
 
 from retag.methods.catalog import METHODS
 from retag.methods.problem import Problem
-from retag.pipeline.names import read_texts
+from retag.pipeline.knowledge import read_meanings, read_occasions
 from retag.pipeline.pictures import open_pictures
 from retag.pipeline.work import Work
 from retag.settings import Settings
@@ -25,6 +25,7 @@ def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Pro
     method = METHODS[work.settings.method]
     with work.open(Labels) as labels:
         given, verdicts, hints = labels.given(), labels.verdicts(), labels.hints().marks
+        examples = labels.examples()
     tags = np.arange(given.shape[1]) if group is None else np.array(group)
     if group is not None:
         given, verdicts = given[:, tags], verdicts[:, tags]
@@ -38,7 +39,9 @@ def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Pro
             else None,
             verdicts=verdicts if verdicts.nnz else None,
             hints=hints if method.hints else None,
-            names=_names(work) if method.names else None,
+            examples=examples if method.names else None,
+            meanings=read_meanings(work) if method.names else None,
+            occasions=read_occasions(work) if method.names else None,
             seed=work.settings.seed,
             jobs=work.jobs,
         )
@@ -59,9 +62,3 @@ def _graphs(work: Work, which: Sequence[int] | np.ndarray) -> "Laplacians":
     with work.open(Graphs) as graphs:
         neighbours, weights, coverage = graphs.of_tags(which)
     return Laplacians(neighbours, weights, coverage, work.jobs)
-
-
-def _names(work: Work) -> np.ndarray | None:
-    with work.open(Labels) as labels:
-        leaves = [name.split("|")[-1].replace("_", " ") for name in labels.tags()]
-    return read_texts(work, [f"a photo of {leaf}." for leaf in leaves])

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from retag.methods.catalog import METHODS, resolve
-from retag.pipeline.budget import check_room
+from retag.pipeline.budget import check_capacity
 from retag.pipeline.stages.groups import solve_in_groups
 from retag.pipeline.stages.problem import open_problem, parameters
 from retag.pipeline.work import Work
@@ -43,5 +43,5 @@ def run(work: Work, record: Record) -> None:
 def scores_draft(work: Work, record: Record) -> AbstractContextManager[ScoresDraft]:
     with work.open(Features) as features, work.open(Labels) as labels:
         photos, picture_of, tags = features.photos(), features.picture_of(), labels.tags()
-    check_room(work, int(picture_of.max()) + 1, len(tags))
+    check_capacity(work, int(picture_of.max()) + 1, len(tags))
     return writing_scores(work.target(record), photos, picture_of, tags)

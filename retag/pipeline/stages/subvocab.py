@@ -10,7 +10,7 @@ import numpy as np
 from retag.methods.catalog import PAPER_GRID
 from retag.methods.paper.dvw import dvw_scores
 from retag.methods.paper.nttsvsv import best_words, nttsvsv_scores
-from retag.pipeline.budget import check_room
+from retag.pipeline.budget import check_capacity
 from retag.pipeline.pictures import read_counts
 from retag.pipeline.pool import run_chunks
 from retag.pipeline.work import Work
@@ -36,7 +36,7 @@ def run(work: Work, record: Record) -> None:
     settings, counts = work.settings, read_counts(work)
     with work.open(Labels) as labels:
         carriers = labels.given().T.tocsr()
-    check_room(work, len(counts), carriers.shape[0])  # now, and not after hours of graphs
+    check_capacity(work, len(counts), carriers.shape[0])  # now, and not after hours of graphs
     usage = Usage(counts.sum(0, dtype=np.int64), np.count_nonzero(counts, axis=0), len(counts))
     searching = settings.search and settings.selector == "nttsvsv"
     pairs = list(product(PAPER_GRID, PAPER_GRID)) if searching else [(settings.c1, settings.c2)]

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.special import logit
 
 from retag.methods.learning import learn, predict
 from retag.methods.learning.bursts import find_bursts
 from retag.methods.learning.context import PENALTY, Context
-from retag.methods.learning.recipe import Recipe
+from retag.methods.learning.recipe import ByLooks, Recipe
 from retag.methods.learning.ridge import PENALTIES, Ridge, best_penalty, principal_basis
 from retag.methods.problem import Problem
 from tests.helpers import as_marks, subjects
@@ -76,18 +77,11 @@ def test_a_wrongly_tagged_burst_cannot_vouch_for_itself():
     problem = Problem(as_marks(given), features)
     rightly = given[:, 0] & truth[:, 0]
     counted_once, counted_each = (
-        learn(problem, Recipe(bursts=once, owner=0)).scores[:, 0] for once in (True, False)
+        learn(problem, Recipe(by_looks=ByLooks(owner=0), bursts=once)).scores[:, 0]
+        for once in (True, False)
     )
     assert counted_once[burst].max() < counted_once[rightly].min()
     assert counted_each[burst].max() > counted_each[rightly].min()
-
-
-def test_a_name_finds_a_tag_that_no_photo_has():
-    features, truth, given = subjects(300)
-    given[:, 0] = False
-    names = np.array([features[own].mean(0) - features.mean(0) for own in truth.T])
-    scores = learn(Problem(as_marks(given), features, names=names)).scores[:, 0]
-    assert scores[truth[:, 0]].min() > np.quantile(scores[~truth[:, 0]], 0.95)
 
 
 def test_a_tag_from_outside_the_vocabulary_speaks_for_one_in_it():
@@ -95,21 +89,21 @@ def test_a_tag_from_outside_the_vocabulary_speaks_for_one_in_it():
     hints = as_marks(truth[:, :1] & (np.arange(600) < 400)[:, None])
     model = learn(Problem(as_marks(given), features, hints=hints)).model
     twice = Problem(sparse.csr_array((2, 6)), features[[1, 1]], hints=as_marks([[0], [1]]))
-    plain, hinted = predict(model, twice)
+    plain, hinted = logit(predict(model, twice))
     assert (hinted - plain).argmax() == 0
     assert hinted[0] > plain[0] + 0.1
 
 
 def test_rejections_teach_what_a_tag_is_not():
     features, truth, given = subjects(600)
-    lookalikes = np.flatnonzero(truth[:, 1])
-    features[lookalikes] += 0.8 * features[truth[:, 0]].mean(0)
+    lookalikes = np.flatnonzero(truth[:, 0] & ~given[:, 0])[:40]
+    features[lookalikes] += np.random.default_rng(1).normal(size=40) / 2
     verdicts = np.zeros(given.shape, np.int8)
     verdicts[lookalikes[:20], 0] = -1
     problem = Problem(as_marks(given), features)
     before = learn(problem).scores[:, 0]
     after = learn(replace(problem, verdicts=sparse.csr_array(verdicts))).scores[:, 0]
-    assert after[lookalikes[20:]].mean() < before[lookalikes[20:]].mean() - 0.05
+    assert after[lookalikes[20:]].mean() < before[lookalikes[20:]].mean() - 0.2
 
 
 @pytest.mark.parametrize("factor", [1e-20, 1e20])

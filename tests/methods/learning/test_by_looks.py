@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given as drawn
 from hypothesis import strategies as st
 
-from retag.methods.decisions.calibration import calibrate, step_of
 from retag.methods.decisions.likely import decide_likely
 from retag.methods.learning import learn
+from retag.methods.learning.by_looks.calibration import calibrate, step_of
 from retag.methods.problem import Problem
 from tests.helpers import as_marks, subjects
 
@@ -22,11 +22,11 @@ def test_the_curves_recover_a_known_rate_and_the_skill_counts_pairs():
     evidence = rng.uniform(-1, 2, (1, 20_000)).round(2)
     tagged = rng.random(evidence.shape) < np.clip(evidence, 0, 1) / 2
     nothing = as_marks(np.zeros((20_000, 0)))
-    curves = calibrate(evidence, evidence, tagged, np.zeros(tagged.shape), nothing)
-    rates = curves["rate"][0, step_of(np.array([-0.5, 0.5, 1.5]))]
+    curves = calibrate(evidence, evidence, tagged, nothing)
+    rates = curves.rate[0, step_of(np.array([-0.5, 0.5, 1.5]))]
     np.testing.assert_allclose(rates, [0, 0.25, 0.5], atol=0.03)
     pairs = np.sign(evidence[tagged][:, None].astype("f2") - evidence[~tagged].astype("f2"))
-    assert curves["skill"][0] == pytest.approx((pairs.mean(dtype=float) + 1) / 2, abs=1e-6)
+    assert curves.skill[0] == pytest.approx((pairs.mean(dtype=float) + 1) / 2, abs=1e-6)
 
 
 def test_missing_tags_are_added_and_planted_ones_removed():

@@ -1,0 +1,47 @@
+"""The owner's word on whole tags."""
+
+from pathlib import Path
+
+from retag.errors import UsageError
+from retag.types import Place
+
+__all__ = ["find_tags", "rule"]
+
+
+def find_tags(work: Place, *names: str) -> list[str]:
+    """Each name as the vocabulary spells it. One that is not there is refused."""
+    from retag.pipeline.work import Work
+    from retag.results.rank import column_of
+    from retag.store.labels import Labels
+
+    with Work.reading(Path(work)).open(Labels) as labels:
+        tags = labels.tags()
+    return [tags[column_of(tags, name)] for name in names]
+
+
+def rule(
+    work: Place,
+    *tags: str,
+    kind: str | None = None,
+    never: bool = False,
+    same: bool = False,
+    apart: bool = False,
+    forget: bool = False,
+) -> None:
+    """Overrule what the tags were taken for, from the next run on. `forget` comes first."""
+    from retag.keywords.keyword import fold
+    from retag.store.rulings import Ruling, checked, list_rulings, set_ruling, set_rulings
+
+    if len(tags) < 1 + same:
+        raise UsageError("name two or more tags that mean the same" if same else "name a tag")
+    if same and apart:
+        raise UsageError("tags cannot both mean the same and be apart")
+    names = list(map(fold, find_tags(work, *tags)))
+    rules = [("kind", kind)] * bool(kind) + [("never", "")] * never + [("apart", "")] * apart
+    rulings = [Ruling(name, rule, value or "") for name in names for rule, value in rules]
+    rulings += [Ruling(names[0], "same", other) for other in names[1:] * same]
+    rulings = list(map(checked, rulings))
+    for old in list_rulings(Path(work)) if forget else ():
+        if old.tag in names or (old.rule == "same" and old.value in names):
+            set_ruling(Path(work), old, stands=False)
+    set_rulings(Path(work), rulings)

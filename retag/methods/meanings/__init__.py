@@ -1,0 +1,62 @@
+"""What the tags mean, as far as that is known before their photos are compared."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+
+@dataclass(frozen=True)
+class Names:
+    """The m tags' names and the s common subjects, in the space of the features.
+
+    Each is taken from the subjects' mean, so a photo's product with it says how much better than
+    an ordinary subject it fits.
+    """
+
+    tags: np.ndarray
+    """m×d."""
+    subjects: np.ndarray
+    """s×d."""
+    narrower: np.ndarray
+    """m×s booleans: the subjects of which a picture is a picture of the tag."""
+    rivals: np.ndarray
+    """m×s booleans: the other subjects that could be taken for the tag."""
+    people: np.ndarray
+    """s booleans."""
+    depictable: np.ndarray
+    """m: the chance that the name is a subject's."""
+    thing: np.ndarray
+    """m: the chance that it is a thing's, and not that of a quality such as a colour."""
+
+
+@dataclass(frozen=True)
+class Meanings:
+    """An entry for each of the m tags."""
+
+    kinds: np.ndarray
+    """Text: `subject`, `place` and so on."""
+    grounds: np.ndarray
+    """Text: how the kind is known. `owner`, `branch`, `fields`, `name`, or only a `guess`."""
+    leaders: np.ndarray
+    """Of the tags that mean the same as this one, the one that is used most."""
+    parents: np.ndarray
+    """2×k pairs of tags: the owner's hierarchy has the first under the second."""
+    broader: np.ndarray
+    """2×k pairs of tags: the first means a kind of the second."""
+    names: Names | None = None
+
+    @classmethod
+    def unknown(cls, tags: int) -> "Meanings":
+        """Of tags that are taken for unrelated subjects."""
+        unrelated = np.zeros((2, 0), int)
+        kinds, grounds = np.full(tags, "subject"), np.full(tags, "guess")
+        return cls(kinds, grounds, np.arange(tags), unrelated, unrelated)
+
+
+def pooled(marks: sparse.csr_array, leaders: np.ndarray) -> sparse.csr_array:
+    """n×m: 1 where a picture has the tag or one that means the same."""
+    members = sparse.csr_array(
+        (np.ones(len(leaders), np.float32), (np.arange(len(leaders)), leaders)), (len(leaders),) * 2
+    )
+    return (marks @ members @ members.T).sign()

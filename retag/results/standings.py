@@ -1,0 +1,44 @@
+"""What each tag was taken for, and why, in words."""
+
+from collections import defaultdict
+
+from retag.pipeline.work import Work
+from retag.store.decisions import Decisions, Standings
+from retag.store.labels import Labels
+from retag.types import TagStanding
+
+REASONS = {
+    "name and examples": "learned from its name and its photos",
+    "name": "learned from its name alone",
+    "examples": "learned from its photos",
+    "answers": "learned from your answers",
+    "barred": "you want no suggestions of it",
+    "few": "too few photos have it",
+    "unseen": "its photos look too little alike",
+    "disagrees": "its photos do not show what its name says, and look too little alike",
+    "owner": "as you ruled",
+    "branch": "by its branch of the hierarchy",
+    "fields": "by the photos' location, camera or face fields",
+    "spelling": "by its name",
+    "guess": "a guess from its name",
+    "occasion": "its photos are from one occasion, or alike only within each",
+    "faces": "its name means nothing, and its photos show people",
+    "": "",
+}
+
+
+def standings(work: Work) -> list[TagStanding]:
+    with work.open(Labels) as labels, work.open(Decisions) as decisions:
+        tags = labels.tags()
+        unexplained = ["" if visible else "unseen" for visible in decisions.visible()]
+        plain = Standings(["subject"] * len(tags), unexplained, list(range(len(tags))))
+        kinds, reasons, leaders = decisions.standings() or plain
+    followers = defaultdict(list)
+    for tag, leader in enumerate(leaders):
+        if tag != leader:
+            followers[leader].append(tags[tag])
+    groups = {leader: (tags[leader], *others) for leader, others in followers.items()}
+    return [
+        TagStanding(tag, kind, REASONS[reason], groups.get(leader, ()))
+        for tag, kind, reason, leader in zip(tags, kinds, reasons, leaders, strict=True)
+    ]
