@@ -30,6 +30,7 @@ def meanings_of(work: Work, vocabulary: Vocabulary, uses: np.ndarray) -> Meaning
     alike: list[synonyms.Pair] = []
     if words:
         free = subject & [fold(name) not in rulings.apart for name in vocabulary.names]
+        free &= not work.settings.vocabulary  # who lists two tags wants both
         likeness, alike = relations.compare_names(work, vocabulary.names, *words, free)
         stands_for[subject] = synonyms.nearest_subjects(likeness[subject])
     stated = relations.stated_synonyms(work, vocabulary, rulings)
