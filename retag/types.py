@@ -96,6 +96,8 @@ class Outcome:
     """Why each of these was left alone."""
     unreviewed: int = field(default=0, compare=False)
     """How many keywords were added or removed on no one's answer."""
+    retracted: int = field(default=0, compare=False)
+    """How many of retag's own unconfirmed keywords were taken back."""
     notes: list[str] = field(default_factory=list, compare=False)
     """What the owner should know or do next, such as have their program read the files."""
 

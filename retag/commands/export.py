@@ -134,6 +134,9 @@ def _tell(outcome: "Outcome", dry_run: bool, done: str, unit: str) -> None:
         click.echo(f"Left {name} alone: {reason}", err=True)
     would = "would be " if dry_run else ""
     click.echo(f"{_count(len(outcome.changed), unit)} {would}{done}.", err=True)
+    if outcome.retracted:
+        taken = _count(outcome.retracted, "unconfirmed keyword")
+        click.echo(f"That takes back {taken} of retag's own.", err=True)
     if outcome.unreviewed:
         click.echo(f"Nobody reviewed {outcome.unreviewed:,} of the changes in them.", err=True)
 

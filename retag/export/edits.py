@@ -70,8 +70,16 @@ class Change(NamedTuple):
 
     def unreviewed(self, edit: Edit) -> int:
         """How many keywords came or went on the machine's word alone."""
-        dropped = (k for k in self.went if k.role == Role.OWN and not among(k, edit.answered))
-        return sum(keyword.role == Role.MACHINE for keyword in self.came) + len(list(dropped))
+        added = sum(keyword.role == Role.MACHINE for keyword in self.came)
+        return added + self._unanswered(edit, Role.OWN)
+
+    def retracted(self, edit: Edit) -> int:
+        return self._unanswered(edit, Role.MACHINE)
+
+    def _unanswered(self, edit: Edit, role: Role) -> int:
+        """By the edit's roles, since the file's marks may be lost."""
+        removed = [k for k in edit.remove if k.role == role and not among(k, edit.answered)]
+        return sum(among(keyword, removed) for keyword in self.went)
 
     def __str__(self) -> str:
         signed = [("+", new) for new in self.came] + [("-", k) for k in self.went + self.cleared]

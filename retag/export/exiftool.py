@@ -73,6 +73,7 @@ def list_commands(
             change = change_of(inside, wanted, branch)
             commands[photo], outcome.changed[photo] = "\n".join(arguments) + "\n", str(change)
             outcome.unreviewed += change.unreviewed(edit)
+            outcome.retracted += change.retracted(edit)
             ledger.put(holder, _with_answers(entries, noted(entries, change, edit, ledger.round)))
     if passed_over:
         names = some_of(passed_over, 3)

@@ -13,6 +13,7 @@ from retag.keywords.embedded import read_captions, read_embedded
 from retag.keywords.keyword import Keyword, among
 from retag.keywords.meaning import interpret
 from retag.keywords.reading import document_lists
+from retag.pipeline.in_step.disk import DARKTABLE
 
 BLANK = f"""<?xml version="1.0" encoding="UTF-8"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">
@@ -22,7 +23,7 @@ BLANK = f"""<?xml version="1.0" encoding="UTF-8"?>
 </x:xmpmeta>
 """.encode()
 _DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
-_PROGRAMS = {"darktable": b"darktable.sf.net", "Lightroom": b"ns.adobe.com/camera-raw-settings"}
+_PROGRAMS = {"darktable": DARKTABLE, "Lightroom": b"ns.adobe.com/camera-raw-settings"}
 _OF_THE_FILE = tuple(
     f"{{http://{start}"
     for start in (

@@ -138,6 +138,27 @@ def test_a_keyword_of_an_earlier_export_shows_nothing(small):
     assert small.answers() == {("a/0.jpg", "dog"): True}
 
 
+def test_darktable_rejects_no_keyword_that_it_never_read_in_another_sidecar(small):
+    lightrooms = small.pictures / "a/1.xmp"
+    lightrooms.write_bytes(packet(flat=["sea", "sky", "mine"]))
+    owner.edit(small.sidecar("a/1.jpg"), "darktable")
+    small.run(min_uses=2)
+    small.export()
+    owner.edit(small.sidecar("a/1.jpg"), "darktable", delete=["dog", "mine"])
+    small.run()
+    small.export()
+    assert not small.answers() and "mine" in owner.leaves(lightrooms, "flat")
+
+
+def test_another_source_of_keywords_is_no_edit(small):
+    catalogue(small, "darktable")
+    small.answer("a/1.jpg", "sea", True)
+    small.export()
+    catalogue(small, "darktable", small.given)
+    catalogue(small, "Lightroom", deleted={("a/1.jpg", "sea")})
+    assert small.answers() == {("a/1.jpg", "sea"): True}
+
+
 def test_a_catalogue_that_never_read_the_export_shows_an_overwrite(small):
     catalogue(small, "darktable")
     small.export()
@@ -220,7 +241,11 @@ def test_keywords_are_retracted_whatever_happened_to_the_sidecars(small, retag):
     (small.pictures / "b").rename(small.pictures / "c")
 
     told = retag("export", "--work", small.work, "--retract", "--tag", "SEA", "--tag", "cat").stderr
-    assert "2 sidecars written" in told and "is named cat" in told
+    assert (
+        "2 sidecars written" in told
+        and "takes back 2 unconfirmed" in told
+        and "is named cat" in told
+    )
     assert small.held("c/4.jpg") == {"sky", "dog", "mine"}
     retag("export", "--work", small.work, "--retract")
     assert small.held("a/0.jpg") == {"sea", "Animals"} and small.held("a/1.jpg") == {"sea", "sky"}

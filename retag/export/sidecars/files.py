@@ -24,6 +24,7 @@ class Draft(NamedTuple):
     told: str
     """What it does, in words; empty if the file is to stay as it is."""
     unreviewed: int = 0
+    retracted: int = 0
     like: Path | None = None
     """A new file gets this one's owner."""
 
@@ -49,6 +50,7 @@ def apply_drafts(
                 if draft.told:
                     outcome.changed[draft.save.name] = draft.told
                     outcome.unreviewed += draft.unreviewed
+                    outcome.retracted += draft.retracted
         if begin:
             journal.settle(happened)
 

@@ -131,9 +131,11 @@ class SidecarWriter:
         saved = dict.fromkeys(target.holders, after)
         reverse = reversal(before, change, edit)
         save = Save(target.name, old, digest(new), marks_digest(new_lists), saved, reverse)
-        unreviewed = 0 if holder.place != self.folder else change.unreviewed(edit)
+        counted = change if holder.place == self.folder else Change()  # once for each photo
         like = None if self.folder else self.root / photo.name
-        return Draft(save, new, str(change), unreviewed, like)
+        return Draft(
+            save, new, str(change), counted.unreviewed(edit), counted.retracted(edit), like
+        )
 
     def _origin(self, photo: FoundPhoto) -> bytes:
         """What a new sidecar starts from: all that it would otherwise hide."""

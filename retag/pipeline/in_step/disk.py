@@ -1,4 +1,4 @@
-"""Brings the journal up to date with the disk: renamed photos, and saves that were cut off."""
+"""What is on the disk now: each photo's files, renamed photos, and saves that were cut off."""
 
 import os
 import re
@@ -9,17 +9,39 @@ from pathlib import Path, PurePosixPath
 
 from retag.errors import UnreadablePhoto
 from retag.keywords import xmp
+from retag.keywords.reading import embedded_lists
+from retag.pipeline.in_step.evidence import File
 from retag.sources.folder import FoundPhoto
 from retag.store.exports.journal import Journal, Planned, digest, marks_digest
-from retag.store.exports.ledger import Known
+from retag.store.exports.ledger import EMBEDDED, MAIN, SECOND, Known
 from retag.system.atomic import draft_of
 
+DARKTABLE = b"darktable.sf.net"
 DUPLICATE = re.compile(r"(.+)(_\d{2,})(\.[^./]+)\.xmp", re.IGNORECASE)
 """darktable's name for the sidecar of a duplicate: `a_01.jpg.xmp`, beside `a.jpg`."""
 
 
 def content_of(path: Path) -> bytes | None:
     return xmp.read_sidecar(path) if os.path.lexists(path) else None
+
+
+def sidecar(content: bytes | None) -> File:
+    if not content:
+        return File({}, superseded=True)
+    return File(xmp.keyword_lists(xmp.parse(content, "a sidecar")), DARKTABLE in content)
+
+
+def files_of(root: Path, photo: FoundPhoto, is_noted: bool, embeds: bool) -> dict[str, File]:
+    """By place. Sidecars with no marks are parsed only if the ledger has noted the photo."""
+    files = {}
+    contents = [*(xmp.read_sidecar(root / name) for name in photo.sidecars), b"", b""][:2]
+    if is_noted or any(xmp.WRITTEN.namespace.encode() in content for content in contents):
+        main, second = map(sidecar, contents)
+        defers = not main.lists and bool(second.lists)
+        files = {MAIN: main._replace(superseded=main.superseded or defers), SECOND: second}
+    if embeds:
+        files[EMBEDDED] = File(embedded_lists(root / photo.name), embedded=True)
+    return files
 
 
 def identity(root: Path, photo: FoundPhoto) -> str:

@@ -5,14 +5,11 @@ the file. darktable does that by default. It is then a deletion only if the prog
 read the export, by other keywords of it that the program holds.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from statistics import median
 from typing import NamedTuple
 
 from retag.keywords import marks, xmp
-from retag.keywords.keyword import Keyword, Role, among, mark
+from retag.keywords.keyword import Keyword, Role, among
 from retag.keywords.meaning import interpret
 from retag.keywords.meaning import keyword as as_given
 from retag.pipeline.in_step.said import Said
@@ -22,7 +19,6 @@ from retag.store.exports.ledger import Deed, Entry, Fate, entry_for
 
 class File(NamedTuple):
     lists: xmp.Lists
-    """Without retag's branch."""
     by_darktable: bool = False
     superseded: bool = False
     """It is gone, or leaves the keywords to another sidecar."""
@@ -66,7 +62,7 @@ def read_file(entries: Sequence[Entry], file: File, context: Context) -> list[En
     pairs = [(old, new) for old in known if (new := reading.judge(old))]
     read = max((new.round for _, new in pairs if new.is_ours and reading.holds(new)), default=-1)
     return [
-        _deleted(new) if old.fate != new.fate == Fate.MISSING and new.round <= read else new
+        new.deleted() if old.fate != new.fate == Fate.MISSING and new.round <= read else new
         for old, new in pairs
     ]
 
@@ -111,7 +107,11 @@ class _Reading:
         theirs = entry.deed != Deed.RETRACTED and entry.fate != Fate.DELETED
         listed = among(entry.keyword, self._context.listed or ())
         if theirs and not listed and self._is_gone(entry):
-            return _deleted(entry)
+            has_read = any(keyword.role == Role.MACHINE for keyword in self._held)
+            if has_read or not self._may_be_overwritten(entry):
+                return entry.deleted()
+            if entry.deed == Deed.KEPT:
+                return entry._replace(deed=Deed.ACCEPTED, fate=Fate.MISSING)
         return None if entry.is_theirs and not self._file.superseded else entry
 
     def _is_gone(self, entry: Entry) -> bool:
@@ -130,7 +130,7 @@ class _Reading:
             return entry._replace(fate=Fate.OVERWRITTEN)
         if self._is_gone(entry):
             unsure = self._may_be_overwritten(entry)
-            return entry._replace(fate=Fate.MISSING) if unsure else _deleted(entry)
+            return entry._replace(fate=Fate.MISSING) if unsure else entry.deleted()
         if self._has_marks and entry.fate == Fate.STANDS:
             return entry._replace(deed=Deed.RETRACTED, seen=False)
         return entry if self._file.embedded else entry._replace(fate=Fate.MISSING)
@@ -180,7 +180,7 @@ def read_source(entries: Sequence[Entry], scanned: Scanned) -> list[Entry]:
             return _put_back(entry) if among(entry.keyword, owned) else entry
         if entry.deed == Deed.KEPT and entry.fate != Fate.DELETED:
             is_there = among(Keyword(entry.keyword.text), keywords)
-            return entry if is_there else _deleted(entry)._replace(seen=True)
+            return entry if is_there else entry.deleted(seen=True)
         if not catalogued or entry.is_theirs:
             return entry
         if not entry.is_ours:
@@ -193,45 +193,9 @@ def read_source(entries: Sequence[Entry], scanned: Scanned) -> list[Entry]:
         if among(Keyword(entry.keyword.text), held):  # moved
             return entry
         proven = entry.seen or (entry.round <= read and entry.fate != Fate.OVERWRITTEN)
-        return _deleted(entry)._replace(seen=True) if proven else entry
+        return entry.deleted(seen=True) if proven else entry
 
     return list(map(judge, entries))
-
-
-class Witnesses:
-    """The keywords of one round and folder. darktable reads whole folders, so they tell of a
-    missing one. Its own tag is no witness: the owner may have deleted that everywhere."""
-
-    def __init__(self) -> None:
-        self._tags: Counter[str] = Counter()
-        self._seen: Counter[str] = Counter()
-        self._times: list[int] = []
-
-    def add(self, entry: Entry, changed: int) -> None:
-        """`changed` is when its sidecar was last written."""
-        self._tags[mark(entry.keyword)] += 1
-        if entry.seen:
-            self._seen[mark(entry.keyword)] += 1
-            self._times.append(changed)
-
-    def besides(self, entry: Entry) -> int:
-        return self._tags.total() - self._tags[mark(entry.keyword)]
-
-    @cached_property
-    def _read_at(self) -> float:
-        return median(self._times)
-
-    def judge(self, entry: Entry, changed: int) -> Entry:
-        if not self._times:
-            return entry._replace(fate=Fate.OVERWRITTEN) if self.besides(entry) else entry
-        unseen = self.besides(entry) - len(self._times) + self._seen[mark(entry.keyword)]
-        # One that went before darktable read the others was never read.
-        proven = len(self._times) > unseen and changed >= self._read_at
-        return _deleted(entry)._replace(seen=True) if proven else entry
-
-
-def _deleted(entry: Entry) -> Entry:
-    return entry._replace(fate=Fate.DELETED, seen=False)
 
 
 def _put_back(entry: Entry) -> Entry:

@@ -17,6 +17,7 @@ from retag.store.exports.database import connect, exists
 MAIN, SECOND, EMBEDDED = "", "second", "embedded"
 """Places that hold a photo's keywords: its sidecar, its `a.xmp` where it has two, and its own file.
 The other places are darktable's duplicates, such as `_01`, and the folders of `--to`."""
+READ_PLACES = (MAIN, SECOND, EMBEDDED)
 
 
 class Deed(StrEnum):
@@ -63,6 +64,9 @@ class Entry(NamedTuple):
     def is_answer(self) -> bool:
         """Whether it only notes an answer that asks nothing of the file."""
         return self.deed in (Deed.REFUSED, Deed.KEPT) and self.fate != Fate.DELETED
+
+    def deleted(self, seen: bool = False) -> "Entry":
+        return self._replace(fate=Fate.DELETED, seen=seen)
 
     @property
     def is_missing(self) -> bool:
