@@ -76,6 +76,31 @@ def test_a_vector_depends_on_neither_jobs_nor_company(tmp_path):
     np.testing.assert_array_equal(crowded.read(TEXTS * 5)[-1], alone.read(TEXTS[-1:])[0])
 
 
+def test_the_graph_for_older_processors_gives_the_same_vectors(
+    tiny_backbone, tmp_path, monkeypatch
+):
+    exact = load_backbone(str(tiny_backbone), "full")
+    photos, texts = embeddings(ours(exact)), exact.read(TEXTS)
+    monkeypatch.setenv("RETAG_CACHE", str(tmp_path))
+    for module in ("layers", "runtime"):
+        monkeypatch.setattr(f"retag.backbones.siglip.{module}.HAS_BFLOAT", False)
+    backbone = siglip.Siglip(ModelFiles(str(tiny_backbone)), "fast", 1)
+    np.testing.assert_allclose(embeddings(ours(backbone)), photos, atol=0.04)
+    np.testing.assert_allclose(backbone.read(TEXTS), texts, atol=0.04)
+    assert all("Convolution" in graph.read_text() for graph in tmp_path.glob("models/*.xml"))
+
+
+def test_threads_may_begin_at_once_in_a_new_process(tiny_backbone):
+    """With the model cached, the first use of the runtime's bindings is in the threads."""
+    load_backbone(str(tiny_backbone)).read(["gnu"])
+    script = (
+        "import sys; from retag.backbones.catalog import load_backbone;"
+        "sys.setswitchinterval(1e-6); load_backbone(sys.argv[1], jobs=8).read(['gnu'] * 64)"
+    )
+    for _ in range(5):
+        subprocess.run([sys.executable, "-c", script, tiny_backbone], check=True, timeout=120)
+
+
 def test_the_way_to_a_gpu_gives_the_same_vectors(tiny_backbone, monkeypatch):
     pytest.importorskip("transformers")
     expected = embeddings(ours(load_backbone(str(tiny_backbone), "full")))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from retag.backbones.siglip.runtime import op
+from retag.backbones.siglip.runtime import HAS_BFLOAT, op
 
 Node = Any
 
@@ -63,6 +63,14 @@ def _product(x: Node, layer: Linear, top: float, below_zero: int) -> Node:
     """Zero must be on the grid: it is the commonest input, and its errors would add up."""
     ends = constant(-top * below_zero / (255 - below_zero)), constant(top)
     scales = np.abs(layer.weight).max(1, keepdims=True).clip(1e-12) / 127
-    steps = op.constant(np.round(layer.weight / scales).astype(np.int8, order="C"))
-    weight = op.convert(steps, "f32") * constant(scales)
-    return op.matmul(op.fake_quantize(x, *ends, *ends, 256), weight, False, True)
+    steps = np.round(layer.weight / scales).astype(np.int8, order="C")
+    if HAS_BFLOAT:
+        weight = op.convert(op.constant(steps), "f32") * constant(scales)
+        return op.matmul(op.fake_quantize(x, *ends, *ends, 256), weight, False, True)
+    # The same as a 1×1 convolution, which on older processors has far the better kernel.
+    weight = op.convert(op.constant(steps[..., None, None]), "f32") * constant(
+        scales[..., None, None]
+    )
+    row = op.fake_quantize(op.transpose(op.unsqueeze(x, 1), [0, 3, 1, 2]), *ends, *ends, 256)
+    product = op.convolution(row, weight, [1, 1], [0, 0], [0, 0], [1, 1])
+    return op.squeeze(op.transpose(product, [0, 2, 3, 1]), 1)

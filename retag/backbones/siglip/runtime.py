@@ -33,6 +33,7 @@ def _import_quietly() -> Any:
 
 openvino = _import_quietly()
 op = import_module("openvino.opset13")
+HAS_BFLOAT = "BF16" in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
 
 def converted(name: str, build: Callable[[], Any]) -> Any:
@@ -51,7 +52,7 @@ def converted(name: str, build: Callable[[], Any]) -> Any:
             draft.with_suffix(".bin").replace(weights)
         draft.replace(graph)
 
-    stem = f"models/{name}-{openvino.__version__.split('-')[0]}"
+    stem = f"models/{name}-{'bf16' if HAS_BFLOAT else 'f32'}-{openvino.__version__.split('-')[0]}"
     path = cached_file(f"{stem}.xml", write)
     try:
         return openvino.Core().read_model(path)
@@ -67,17 +68,15 @@ class Runner:
     """
 
     def __init__(self, model: Any, exact: bool, jobs: int) -> None:
-        core = openvino.Core()
-        has_bfloat = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         options = {
             # Never float16, ARM's default: a few of SigLIP's values overflow it when squared.
-            "INFERENCE_PRECISION_HINT": "bf16" if has_bfloat and not exact else "f32",
+            "INFERENCE_PRECISION_HINT": "bf16" if HAS_BFLOAT and not exact else "f32",
             "NUM_STREAMS": jobs,
             "INFERENCE_NUM_THREADS": jobs,
             "ENABLE_CPU_PINNING": False,
             "ENABLE_HYPER_THREADING": True,
         }
-        compiled = core.compile_model(model, "CPU", options)
+        compiled = openvino.Core().compile_model(model, "CPU", options)
         self.batch = compiled.input().shape[0]
         self.idle: SimpleQueue[Any] = SimpleQueue()
         for _ in range(jobs):
@@ -93,3 +92,13 @@ class Runner:
         finally:
             self.idle.put(request)
         return [np.concatenate(output)[: len(inputs)] for output in zip(*results, strict=True)]
+
+
+def _warm_up() -> None:
+    """The bindings set up NumPy on first use, and two threads that do so at once deadlock."""
+    pixels = op.parameter([1, 1], np.uint8)
+    model = openvino.Model([op.convert(pixels, "f32")], [pixels])
+    Runner(model, exact=True, jobs=1).run(np.zeros((1, 1), np.uint8))
+
+
+_warm_up()
