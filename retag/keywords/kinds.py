@@ -16,7 +16,7 @@ _PATTERNS = {
 
 def evident_kind(path: tuple[str, ...], fields: Mapping[str, str]) -> tuple[str, str] | None:
     """The kind and the ground for it. `fields` has the kind of each folded name in a field."""
-    *parents, leaf = (fold(level) for part in path for level in part.split("|"))
+    *parents, leaf = map(fold, path)
     for parent in reversed(parents):
         if kind := _branches().get(parent):
             return kind, "branch"

@@ -27,6 +27,10 @@ class Vocabulary:
     def __len__(self) -> int:
         return len(self.names)
 
+    def levels(self) -> list[TagPath]:
+        """The paths, also those that a flat keyword spells out."""
+        return [levels(SEPARATOR.join(path), SEPARATOR) or path for path in self.paths]
+
     def find(self, name: str) -> int | None:
         return self._columns.get(_fold(name))
 

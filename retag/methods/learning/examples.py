@@ -75,6 +75,12 @@ def ranks(scores: np.ndarray, tagged: np.ndarray, own: np.ndarray | None = None)
     return (below + up_to) / 2 / len(others)
 
 
+def skills(scores: np.ndarray, tagged: np.ndarray) -> np.ndarray:
+    """Each tag's AUC, or NaN."""
+    ranked = map(ranks, scores, tagged)
+    return np.array([own.mean() if len(own) > 1 else np.nan for own in ranked], np.float32)
+
+
 def across_occasions(
     ridge: Ridge, held_out: np.ndarray, examples: np.ndarray, occasions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -83,7 +89,7 @@ def across_occasions(
     `held_out` is `ridge`'s fit to the t×n `examples`. Every occasion weighs the same in the AUC,
     which is NaN where there are `PLENTY`.
     """
-    counts, skills = np.zeros(len(held_out), int), np.full(len(held_out), np.nan)
+    counts, aucs = np.zeros(len(held_out), int), np.full(len(held_out), np.nan)
     for tag, (scores, tagged) in enumerate(zip(held_out, examples, strict=True)):
         rows = np.flatnonzero(tagged)
         _, occasion, sizes = np.unique(occasions[rows], return_inverse=True, return_counts=True)
@@ -91,5 +97,5 @@ def across_occasions(
         if 0 < len(sizes) < PLENTY and not tagged.all():
             members = sparse.csr_array((np.ones(len(rows)), (occasion, np.arange(len(rows)))))
             unaided = scores[rows] - ridge.influence(rows, members)
-            skills[tag] = np.average(ranks(scores, tagged, unaided), weights=1 / sizes[occasion])
-    return counts, skills
+            aucs[tag] = np.average(ranks(scores, tagged, unaided), weights=1 / sizes[occasion])
+    return counts, aucs

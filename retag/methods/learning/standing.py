@@ -6,6 +6,8 @@ import numpy as np
 
 LEARNED = ("name and examples", "name", "examples", "answers")
 """The reasons of a subject that is suggested: what it was learned from."""
+Finding = tuple[np.ndarray, str, str]
+"""The tags for which it holds, their kind, and the reason."""
 
 
 @dataclass(frozen=True)
@@ -31,16 +33,9 @@ class Standing:
 
 
 def stand(
-    kinds: np.ndarray,
-    grounds: np.ndarray,
-    skills: np.ndarray,
-    findings: list[tuple[np.ndarray | bool, str, str]],
-) -> Standing:
-    """Each finding is a condition, a kind and a reason. The first that holds for a tag counts.
-
-    Where none does, the tag keeps the kind that it was known by.
-    """
-    holds = [np.broadcast_to(condition, kinds.shape) for condition, _, _ in findings]
+    kinds: np.ndarray, grounds: np.ndarray, findings: list[Finding]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each tag's kind and reason: by the first finding that holds, else as it was known."""
+    holds, found, reasons = map(list, zip(*findings, strict=True))
     known_by = np.where(grounds == "name", "spelling", grounds)
-    found = np.select(holds, [kind for _, kind, _ in findings], kinds)
-    return Standing(found, np.select(holds, [why for *_, why in findings], known_by), skills)
+    return np.select(holds, found, kinds), np.select(holds, reasons, known_by)

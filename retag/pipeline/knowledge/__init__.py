@@ -26,16 +26,21 @@ def meanings_of(work: Work, vocabulary: Vocabulary, uses: np.ndarray) -> Meaning
     rulings, words = read_rulings(work.origin.root), read_words(work, vocabulary.names)
     kinds = find_kinds(work, vocabulary, rulings, by_name=words is not None)
     subject = kinds.kinds == "subject"
-    stands_for = np.full(len(vocabulary), synonyms.NO_SUBJECT)
-    alike: list[synonyms.Pair] = []
-    if words:
-        free = subject & [fold(name) not in rulings.apart for name in vocabulary.names]
-        free &= not work.settings.vocabulary  # who lists two tags wants both
-        likeness, alike = relations.compare_names(work, vocabulary.names, *words, free)
-        stands_for[subject] = synonyms.nearest_subjects(likeness[subject])
-    stated = relations.stated_synonyms(work, vocabulary, rulings)
-    groups, stands_for = synonyms.group(stated, alike, stands_for)
-    names = words and Names(
+    stated, above = (
+        relations.stated_synonyms(work, vocabulary, rulings),
+        relations.hierarchy(vocabulary, subject),
+    )
+    if words is None:
+        groups, _ = synonyms.group(stated, [], np.full(len(vocabulary), synonyms.NO_SUBJECT))
+        leaders = synonyms.most_used(groups, uses)
+        return Meanings(kinds.kinds, kinds.grounds, leaders, above, np.zeros((2, 0), int))
+
+    free = subject & [fold(name) not in rulings.apart for name in vocabulary.names]
+    free &= not work.settings.vocabulary  # who lists two tags wants both
+    likeness, alike = relations.compare_names(work, vocabulary.names, *words, free)
+    depicted = likeness * subject[:, None]
+    groups, stands_for = synonyms.group(stated, alike, synonyms.nearest_subjects(depicted))
+    names = Names(
         words[0].pictured,
         words[1].pictured,
         relations.narrower_subjects(stands_for),
@@ -44,8 +49,11 @@ def meanings_of(work: Work, vocabulary: Vocabulary, uses: np.ndarray) -> Meaning
         kinds.depictable,
         kinds.thing,
     )
-    above = relations.hierarchy(vocabulary, subject), relations.broader_tags(stands_for)
-    return Meanings(kinds.kinds, kinds.grounds, synonyms.most_used(groups, uses), *above, names)
+    leaders, broader = (
+        synonyms.most_used(groups, uses),
+        relations.broader_tags(stands_for, depicted),
+    )
+    return Meanings(kinds.kinds, kinds.grounds, leaders, above, broader, names)
 
 
 def read_occasions(work: Work) -> Occasions:

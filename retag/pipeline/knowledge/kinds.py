@@ -46,7 +46,9 @@ def find_kinds(work: Work, vocabulary: Vocabulary, rulings: Rulings, by_name: bo
         for own in chances
     ]
     fields = _named_in_fields(work)
-    found = [evident_kind(p, fields) or own for p, own in zip(vocabulary.paths, found, strict=True)]
+    found = [
+        evident_kind(p, fields) or own for p, own in zip(vocabulary.levels(), found, strict=True)
+    ]
     _follow_siblings(found, vocabulary)
     for tag, kind in rulings.kinds.items():
         if (column := vocabulary.find(tag)) is not None:
@@ -73,7 +75,7 @@ def _named_in_fields(work: Work) -> dict[str, str]:
 def _follow_siblings(found: list[tuple[str, str]], vocabulary: Vocabulary) -> None:
     """So a branch is known in any language, by the names under it."""
     branches = defaultdict(list)
-    for column, path in enumerate(vocabulary.paths):
+    for column, path in enumerate(vocabulary.levels()):
         if len(path) > 1:
             branches[key(path[:-1])].append(column)
     for columns in branches.values():

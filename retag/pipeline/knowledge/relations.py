@@ -19,8 +19,8 @@ from retag.store.rulings import Rulings
 
 MOST_COMPARED = 4096
 """Names are compared on an even sample of at most this many photos."""
-RIVAL = 0.5
-"""The likeness at which a common subject could be taken for a tag."""
+RIVAL, KIND_OF = 0.5, 0.6
+"""The likeness at which a common subject could be taken for a tag, and the tag for a kind of it."""
 
 
 class Likeness(NamedTuple):
@@ -63,7 +63,7 @@ def hierarchy(vocabulary: Vocabulary, subject: np.ndarray) -> np.ndarray:
     """2×k: the subjects that stand under another in the owner's hierarchy, and that other."""
 
     def pairs() -> Iterator[Pair]:
-        for tag, path in enumerate(vocabulary.paths):
+        for tag, path in enumerate(vocabulary.levels()):
             for depth in range(1, len(path)):
                 for name in (path[depth - 1], SEPARATOR.join(path[:depth])):
                     if (above := vocabulary.find(name)) is not None and above != tag:
@@ -86,7 +86,14 @@ def rival_subjects(likeness: np.ndarray, stands_for: np.ndarray) -> np.ndarray:
     return (likeness > RIVAL) & ~itself & ~narrower_subjects(stands_for)
 
 
-def broader_tags(stands_for: np.ndarray) -> np.ndarray:
-    """2×k: the tags that mean a kind of another, and that other."""
-    known = np.flatnonzero(stands_for != NO_SUBJECT)
-    return known[np.array(narrower_subjects(stands_for[known])[:, stands_for[known]].T.nonzero())]
+def broader_tags(stands_for: np.ndarray, likeness: np.ndarray) -> np.ndarray:
+    """2×k: the tags that mean a kind of another, and that other.
+
+    A tag that is no common subject is taken for a kind of the nearest, as `poodle` of `dog`.
+    """
+    known = stands_for != NO_SUBJECT
+    nearest = np.where(known, stands_for, likeness.argmax(1))
+    narrow, broad = np.flatnonzero(known | (likeness.max(1) > KIND_OF)), np.flatnonzero(known)
+    under = narrower_subjects(stands_for[broad])[:, nearest[narrow]].T
+    under |= ~known[narrow, None] & (nearest[narrow, None] == stands_for[broad])
+    return np.array([narrow[under.nonzero()[0]], broad[under.nonzero()[1]]])

@@ -113,3 +113,15 @@ def test_the_scale_of_the_features_does_not_matter(factor):
         learn(Problem(as_marks(given), rows)).scores for rows in (features, features * factor)
     )
     np.testing.assert_allclose(scaled, plain, atol=1e-3)
+
+
+def test_without_its_groups_influence_a_score_is_that_of_a_fit_to_the_other_groups():
+    rows = np.random.default_rng(0).normal(size=(50, 8))
+    rows -= rows.mean(0)
+    examples, groups = np.array([3, 4, 5, 9]), as_marks([[1, 1, 1, 0], [0, 0, 0, 1]])
+    ridge = Ridge(principal_basis(rows.astype(np.float32), 1), 2.0)
+    others = np.delete(rows, 3, 0)
+    naive = rows[3] @ np.linalg.solve(others.T @ others + 2 * np.eye(8), rows[4] + rows[5])
+    assert ridge.influence(examples, groups)[[0, 3]] == pytest.approx(
+        [naive, 0], rel=0.03, abs=1e-6
+    )

@@ -142,7 +142,7 @@ def _standing(
         (subject & (curves.uses < 5), "subject", "few"),
         (subject, "subject", "unseen"),
     ]
-    return stand(kinds, grounds, curves.skill, findings)
+    return Standing(*stand(kinds, grounds, findings), curves.skill)
 
 
 def _in_units(fit: Fit, tagged: np.ndarray) -> Fit:

@@ -1,0 +1,42 @@
+import numpy as np
+
+from retag.methods.meanings import pooled, synonyms
+from retag.methods.meanings.kinds import kind_chances
+from tests.helpers import as_marks
+
+
+def test_a_name_has_the_kind_of_the_examples_that_it_is_like():
+    rng = np.random.default_rng(0)
+    centres, kinds = rng.normal(size=(3, 50)), np.repeat([0, 1, 2], [100, 10, 10])
+    examples, names = (centres[k] + rng.normal(size=(len(k), 50)) for k in (kinds, [2, 1, 0]))
+    chances = kind_chances(names, examples, kinds)
+    assert (chances[[0, 1, 2], [2, 1, 0]] > 0.9).all()
+    np.testing.assert_allclose(chances.sum(1), 1)
+
+
+def test_likeness_is_the_mean_of_the_cosine_and_the_correlation_over_photos():
+    rng = np.random.default_rng(0)
+    photos, names = rng.normal(size=(60, 8)) * np.arange(8), rng.normal(size=(5, 8))
+    unit, rows = names / np.linalg.norm(names, axis=1)[:, None], synonyms.compared_by(photos, names)
+    expected = (unit @ unit.T + np.corrcoef(names @ photos.T)) / 2
+    np.testing.assert_allclose(rows @ rows.T, expected, atol=1e-5)
+
+
+def test_a_shared_stem_lowers_the_likeness_that_is_asked():
+    rows = np.linalg.cholesky(np.full((3, 3), 0.7) + 0.3 * np.eye(3))
+    assert synonyms.alike_pairs(rows, ["rock", "rocks", "stone"], np.full(3, -1)) == [(1, 0)]
+
+
+def test_no_chain_joins_two_common_subjects_unless_the_owner_does():
+    dusk_sunset_sunrise = np.array([synonyms.NO_SUBJECT, 7, 8])
+    groups, subjects = synonyms.group([], [(0, 1), (0, 2), (1, 2)], dusk_sunset_sunrise)
+    assert groups[0] == groups[1] != groups[2]
+    assert subjects.tolist() == [7, 7, 8]
+    assert len(set(synonyms.group([(1, 2)], [(0, 1)], dusk_sunset_sunrise)[0])) == 1
+
+
+def test_the_most_used_leads_and_a_photo_with_one_has_all():
+    leaders = synonyms.most_used(np.array([5, 2, 5, 2]), np.array([1, 4, 3, 4]))
+    assert leaders.tolist() == [2, 1, 2, 1]
+    marks = as_marks([[1, 0, 1, 0], [0, 0, 0, 1]])
+    assert pooled(marks, leaders).toarray().tolist() == [[1, 0, 1, 0], [0, 1, 0, 1]]

@@ -1,0 +1,48 @@
+"""A dated library, whose features come with no names."""
+
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+from retag import api
+from tests import drawn
+from tests.helpers import read_table
+
+VIENNA, HOME = (48.21, 16.37), (52.52, 13.40)
+
+
+@pytest.mark.parametrize("tag", ["Orte|Wien", "Grand Tour"])
+def test_a_tag_fills_its_trip_and_reaches_no_lookalike_outside_it(tmp_path, tag):
+    rng, source, features = np.random.default_rng(0), tmp_path / "photos", {}
+    street, dog, garden = 3 * np.eye(3, 32)
+
+    def shoot(name, look, time, position=None, tags=()):
+        fields = {"lightroom": tags} if tags else {}
+        drawn.photo(source / name, exif=drawn.exif(time, position), **fields)
+        features[name] = look + rng.normal(size=32) / 2
+
+    start = datetime(2024, 5, 10, 9)
+    for n in range(40):
+        time = start + timedelta(days=n // 10, minutes=20 * (n % 10))
+        shoot(
+            f"trip{n}.jpg",
+            street if n % 4 else dog,
+            time,
+            VIENNA if n % 3 else None,
+            [tag] * (n % 2),
+        )
+    shoot("back home.jpg", street, start + timedelta(days=3, hours=12), HOME)
+    for n in range(120):
+        time = start + timedelta(days=20 + 3 * (n // 3), minutes=n)
+        shoot(f"other{n}.jpg", (street, dog, garden)[n % 3], time, None, ["dog"] * (n % 6 == 1))
+    np.savez(tmp_path / "f.npz", photos=list(features), features=list(features.values()))
+    summary = api.run(source, tmp_path / "work", features=tmp_path / "f.npz")
+
+    added = [(r["tag"], r["photo"]) for r in read_table(tmp_path / "work") if r["action"] == "add"]
+    leaf = tag.split("|")[-1]
+    assert {photo for own, photo in added if own == leaf} == {
+        f"trip{n}.jpg" for n in range(0, 40, 2)
+    }
+    assert ("dog", "other4.jpg") in added
+    assert {own.tag: own.kind for own in summary.standings}[leaf] in ("place", "event")
