@@ -90,15 +90,20 @@ def test_the_graph_for_older_processors_gives_the_same_vectors(
     assert all("Convolution" in graph.read_text() for graph in tmp_path.glob("models/*.xml"))
 
 
-def test_threads_may_begin_at_once_in_a_new_process(tiny_backbone):
-    """With the model cached, the first use of the runtime's bindings is in the threads."""
-    load_backbone(str(tiny_backbone)).read(["gnu"])
-    script = (
-        "import sys; from retag.backbones.catalog import load_backbone;"
-        "sys.setswitchinterval(1e-6); load_backbone(sys.argv[1], jobs=8).read(['gnu'] * 64)"
-    )
-    for _ in range(5):
-        subprocess.run([sys.executable, "-c", script, tiny_backbone], check=True, timeout=120)
+RACE = """
+import faulthandler, functools, operator, threading
+from retag.backbones.siglip.runtime import openvino
+faulthandler.dump_traceback_later(30, exit=True)
+tensor, gate = openvino.Tensor(openvino.Type.f32, [1]), threading.Barrier(2)
+# With no Python between the steps, the other thread gets its turn inside the first use of `data`.
+steps = gate.wait, functools.partial(sum, range(10**7)), functools.partial(getattr, tensor, "data")
+for _ in range(2):
+    threading.Thread(target=list, args=[map(operator.call, steps)]).start()
+"""
+
+
+def test_two_threads_may_be_the_first_to_use_the_runtime():
+    subprocess.run([sys.executable, "-c", RACE], check=True)
 
 
 def test_the_way_to_a_gpu_gives_the_same_vectors(tiny_backbone, monkeypatch):
