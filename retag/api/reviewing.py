@@ -8,12 +8,15 @@ from retag.types import AnswersRead, Place
 __all__ = ["read_answers", "report", "review", "write_answers"]
 
 
-def review(work: Place, *, port: int = 0, ready: Callable[[str], None] = print) -> None:
-    """Serve the review page on loopback until interrupted. `ready` is told its address."""
-    from retag.pipeline.work import Work
-    from retag.review import reviewer as review
+def review(work: Place, *, port: int | None = None, ready: Callable[[str], None] = print) -> None:
+    """Serve the review page on loopback until interrupted. `ready` is told its address.
 
-    review.review(Work.reading(Path(work)), port, ready)
+    Port 0 is any free one. By default each work folder has its own, so an open page finds it again.
+    """
+    from retag.pipeline.work import Work
+    from retag.review import server
+
+    server.review(Work.reading(Path(work)), port, ready)
 
 
 def report(work: Place, *, out: Place | None = None) -> Path:

@@ -14,13 +14,17 @@ from retag.errors import UsageError, some_of
 
 @click.command()
 @work_option
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="[default: any free one]")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    help="0 is any free one.  [default: the work folder's own]",
+)
 @click.option("--open", "browse", is_flag=True, help="Open the page in your browser.")
-def review(work: Path, port: int, browse: bool) -> None:
-    """Accept or reject suggestions in your browser.
+def review(work: Path, port: int | None, browse: bool) -> None:
+    """Teach, find, tag and export in your browser.
 
     The page is served to this computer only. Each answer is saved at once, overrides the machine
-    in tags.csv and in exports, and teaches the next run.
+    in tags.csv and in exports, and teaches its tag.
     """
 
     def ready(address: str) -> None:
@@ -32,7 +36,7 @@ def review(work: Path, port: int, browse: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that tags.csv is written
     with suppress(KeyboardInterrupt):
         api.review(work, port=port, ready=ready)
-    click.echo("Next: `retag run` learns from your answers; `retag export` writes tags.", err=True)
+    click.echo("Your answers are saved. `retag export` writes what they have taught.", err=True)
 
 
 @click.command()

@@ -3,7 +3,8 @@
 from retag.pipeline import plan, runner
 from retag.pipeline.work import Work
 
-SAID = {"verdicts", "rulings"}
+SAID = {"verdicts", "rulings", "knowledge"}
+"""The fingerprints that answers and rulings change."""
 
 
 def learns_at_once(work: Work) -> bool:

@@ -54,10 +54,10 @@ def final_rows(work: Work) -> Iterator[Row]:
     def rows_of(photo: str, picture: int, scores: memoryview) -> Iterator[Row]:
         said, remove = verdicts.get(picture, {}), _row(removals, picture)
         add = _row(additions, picture) | {tag: None for tag, yes in said.items() if yes}
+        answered = answers.get(photo, NOTHING)
         for keyword in collection[photo].keywords:
             if (tag := columns[keyword]) is None:
-                stays = keyword.role != Role.MACHINE or answers.get(photo, NOTHING).of(keyword)
-                yield Row(photo, keyword, None, None, "keep" if stays else "remove", None, False)
+                yield _unlearned(photo, keyword, answered.of(keyword))
                 continue
             suggested = add.pop(tag, None)
             sure = remove.get(tag) if keyword.role == Role.OWN and tag not in said else None
@@ -69,12 +69,21 @@ def final_rows(work: Work) -> Iterator[Row]:
         for tag in sorted(add, key=scores.__getitem__, reverse=True):
             if said.get(tag, True):
                 yield Row(photo, usual[tag], tag, scores[tag], "add", add[tag], tag in said)
+        for keyword in answered.unlearned_additions(collection[photo].keywords):
+            yield Row(photo, keyword, None, None, "add", None, True)
 
     photos = list(picture_rows(work).items())
     with work.open(Scores) as made:
         for block in blocks(len(photos), SCORE_BLOCK[0]):
             for (photo, picture), scores in zip(photos[block], made.by_photo()[block], strict=True):
                 yield from rows_of(photo, picture, scores.data)
+
+
+def _unlearned(photo: str, keyword: Keyword, answer: bool | None) -> Row:
+    """Outside the vocabulary only an answer removes the owner's keyword, or keeps one of ours."""
+    reviewed = answer is not None and keyword.role in (Role.OWN, Role.MACHINE)
+    stays = answer if reviewed else keyword.role != Role.MACHINE
+    return Row(photo, keyword, None, None, "keep" if stays else "remove", None, reviewed)
 
 
 def write_table(work: Work) -> None:

@@ -17,14 +17,14 @@ PHOTOS_SHOWN = 8
 def report(work: Work, path: Path | None) -> Path:
     path = path or work.root / FILE
     check_output(work, path)
-    run, summary = Suggestions(work), summarise(work)
-    tags = sorted(run.summaries(), key=lambda tag: -tag["add"] - tag["remove"])
+    suggestions, summary = Suggestions(work), summarise(work)
+    tags = sorted(suggestions.summaries(), key=lambda tag: -tag["add"] - tag["remove"])
     samples = {
-        tag["name"]: _sample(run.of_tag(run.column(tag["name"])))
+        tag["name"]: _sample(suggestions.items(tag["name"]))
         for tag in tags[:TAGS_SHOWN]
         if tag["add"] or tag["remove"]
     }
-    write_report(path, run.source, summary.photos, tags, samples, summary.skipped)
+    write_report(path, work.source, summary.photos, tags, samples, summary.skipped)
     return path
 
 

@@ -1,4 +1,5 @@
 import io
+from urllib.request import urlopen
 
 import pytest
 from PIL import Image
@@ -7,6 +8,7 @@ from retag import api
 from retag.pipeline.work import Work
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
+from retag.store.verdicts import read_log
 from tests.helpers import made, read_table
 
 TAG = "=1+1"
@@ -68,7 +70,8 @@ def test_undo_drops_one_step_even_after_a_restart(page, library):
     answer(page, [photos[1], False], [photos[2], False])
     again = Reviewer(Work.reading(library[1]))
     assert sorted(again.undo()["photos"]) == sorted(photos[1:])
-    assert [item["present"] for item in again.suggestions(TAG)[:3]] == [True, None, None]
+    said = {item["photo"]: item["present"] for item in again.suggestions(TAG)}
+    assert [said.get(photo) for photo in photos] == [True, None, None]
     again.close()
 
 
@@ -98,6 +101,58 @@ def test_only_the_collections_photos_are_served(page, library):
 def test_a_bad_answer_saves_nothing(page, verdict):
     assert answer(page, [suggested(page)[0]["photo"], True], verdict).status_code in (400, 404)
     assert suggested(page)[0]["present"] is None
+
+
+def test_only_what_is_not_there_is_404_and_a_fault_of_ours_is_500(page, reviewer, monkeypatch):
+    for address in ("/api/suggestions?tag=none", "/api/photo?photo=none", "/picture/huge?photo=x"):
+        assert page.get(address).status_code == 404
+    assert page.get("/api/suggestions").status_code == 400
+    monkeypatch.setattr(reviewer, "overview", lambda: {}["tags"])
+    assert page.get("/api/tags").status_code == 500
+
+
+def send(page, *answers, tag=TAG, manner="seen", headers=None, **more):
+    body = {"tag": tag, "manner": manner, "answers": answers, **more}
+    return page.post("/api/answers", json=body, headers=headers)
+
+
+def test_an_answer_that_is_sent_twice_is_one_step(page, library):
+    given = [suggested(page)[0]["photo"], True, None]
+    steps = [send(page, given, manner="bulk").json["step"] for _ in range(2)]
+    assert steps == [1, 1] and len(read_log(library[1])) == 1
+
+
+def test_a_step_that_rests_on_something_outdated_saves_nothing(page, library):
+    first, second = (item["photo"] for item in suggested(page)[:2])
+    answer(page, [first, False])
+    fresh = [second, True, None]
+    assert send(page, fresh, [first, True, None]).status_code == 409
+    assert send(page, fresh, headers={"Retag-Library": "another"}).status_code == 409
+    assert send(page, fresh, manner="bulk", check={"asked": 24}).status_code == 409
+    assert len(read_log(library[1])) == 1
+    assert send(page, fresh, [first, True, False]).status_code == 200
+
+
+@pytest.mark.parametrize("tag", [" ", "|", "a\nb", "a\0", "\ud800", "x" * 1001])
+def test_a_tag_that_no_sidecar_could_hold_is_refused(page, tag):
+    assert send(page, ["scene001.jpg", True, None], tag=tag).status_code == 400
+
+
+def test_only_what_was_previewed_is_exported(page, library):
+    revision = page.post("/api/export", json={"changes": "all"}).json["revision"]
+    answer(page, [suggested(page)[0]["photo"], False])
+    assert (
+        page.post("/api/export", json={"changes": "all", "revision": revision}).status_code == 409
+    )
+    assert not list(library[0].glob("*.xmp"))
+
+
+def test_a_work_folder_is_served_at_the_same_address_each_time(reviewing, library):
+    with reviewing(library[1]) as first:
+        assert first.startswith("http://127.0.0.1:")
+        urlopen(first).close()
+    with reviewing(library[1]) as second:
+        assert second == first
 
 
 def test_the_report_shows_tags_as_text(retag, library):

@@ -13,9 +13,9 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 
-OFFSET_SPREAD, SLOPE_SPREAD, WEIGHT_SPREAD = 1.5, 0.25, 2.5
+OFFSET_SPREAD, SLOPE_SPREAD, WEIGHT_SPREAD = 1.25, 0.15, 3.5
 """The prior's standard deviations."""
-SLIPS = 0.03
+SLIPS = 0.04
 _MOST_STEPS, _TOLERANCE = 50, 1e-5
 
 

@@ -1,6 +1,7 @@
 """The answers that stand, found by photo and keyword, in the vocabulary or outside it."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -27,6 +28,14 @@ class Said:
                 if tag is not None and tag in self.answers:
                     return self.answers[tag][1]
         return None
+
+    def unlearned_additions(self, keywords: Sequence[Keyword]) -> list[Keyword]:
+        """The accepted tags from outside the vocabulary that are not among these keywords."""
+        return [
+            keyword
+            for tag, (keyword, present) in self.answers.items()
+            if present and isinstance(tag, str) and all(fold(k.text) != tag for k in keywords)
+        ]
 
 
 NOTHING = Said()

@@ -1,0 +1,110 @@
+"""The guided round: which tag to ask about next, and on which pictures."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.special import logit
+
+from retag.keywords.keyword import Role
+from retag.methods.teaching import asking
+from retag.methods.teaching.asking import Questions
+from retag.review.suggestions import SETTLED_SAMPLE, Suggestions, TagState
+
+ROUND = 12
+CANDIDATES, WEIGHED = 200, 6
+"""Of the tags, so many with the most suggestions get a rough worth, and for each round so many
+more, the most promising, get an exact one."""
+RIPE = 0.03
+"""A tag is worth checking once another round would correct under this share of its suggestions."""
+LEAST_WORTH = 0.25
+LONGEST_CHECK, HOPELESS = 48, 0.75
+"""A check that has not settled its tag ends at this length, or when under this share is right."""
+
+
+class Round(NamedTuple):
+    tag: str
+    purpose: Literal["teach", "check"]
+    pictures: list[int]
+    worth: float | None = None
+    """The expected number of decisions that the answers correct."""
+
+
+class Guide:
+    def __init__(self, suggestions: Suggestions) -> None:
+        self._suggestions = suggestions
+        self._cut = float(logit(suggestions.run.work.settings.confidence))
+        self._questions: dict[str, tuple[TagState, Questions]] = {}
+        self._rough: dict[str, float] = {}
+
+    def next_round(self, tags: Sequence[str]) -> Round | None:
+        """The best round among these tags: teaching while that pays, and then checks."""
+        states = [self._suggestions.state(tag) for tag in tags]
+        states = [state for state in states if not (state.check and state.check.settled)]
+        states.sort(key=lambda state: (not state.answers.teaching, -len(state.add)))
+        visible = self._suggestions.run.visible
+        subjects = [s for s in states if visible(s.name) or any(s.answers.teaching.values())]
+        if self._suggestions.learns and (tag := self._best_to_teach(subjects[:CANDIDATES])):
+            return self.teach(tag)
+        states.sort(key=lambda state: -len(state.waiting(state.add)))
+        ready = (state.name for state in states if _checkable(state))
+        return self.check(tag) if (tag := next(ready, None)) else None
+
+    def round_for(self, tag: str) -> Round:
+        """The next round of an owner who stays with one tag."""
+        state, lesson = self._suggestions.state(tag), self.teach(tag)
+        ripe = (lesson.worth or 0) < max(RIPE * len(state.add), LEAST_WORTH)
+        return self.check(tag) if (ripe or state.check) and _checkable(state) else lesson
+
+    def teach(self, tag: str) -> Round:
+        """Where the method learns only in a run, the least sure suggestions."""
+        if self._suggestions.learns:
+            pictures, worth = self._ask(tag)
+            return Round(tag, "teach", pictures.tolist(), worth)
+        state = self._suggestions.state(tag)
+        return Round(tag, "teach", state.waiting(state.add)[-ROUND:])
+
+    def check(self, tag: str) -> Round:
+        state = self._suggestions.state(tag)
+        waiting = [row for row in state.check_order if row not in state.answers.entries]
+        return Round(tag, "check", waiting[:ROUND])
+
+    def _best_to_teach(self, states: Sequence[TagState]) -> str | None:
+        weighed = [state for state in states if state.name in self._questions]
+        others = [state for state in states if state.name not in self._questions]
+        others.sort(key=lambda state: -self._priority(state, self._rough_worth(state.name)))
+        worths = {state.name: self._ask(state.name).worth for state in weighed + others[:WEIGHED]}
+        paying = [state for state in states if worths.get(state.name, 0) >= LEAST_WORTH]
+        best = max(
+            paying, key=lambda state: self._priority(state, worths[state.name]), default=None
+        )
+        return best.name if best else None
+
+    def _priority(self, state: TagState, worth: float) -> float:
+        """Between counting every decision alike and counting every tag alike."""
+        size = len(state.add) + len(self._suggestions.run.carriers(state.name, Role.OWN))
+        return worth / np.sqrt(size + ROUND)
+
+    def _rough_worth(self, tag: str) -> float:
+        if tag not in self._rough:
+            log_odds = self._suggestions.beliefs.untaught(tag)[self._suggestions.addable(tag)]
+            self._rough[tag] = asking.corrections(log_odds - self._cut, asking.FIRST_MOVE).sum()
+        return self._rough[tag]
+
+    def _ask(self, tag: str) -> Questions:
+        suggestions = self._suggestions
+        state, beliefs = suggestions.state(tag), suggestions.beliefs
+        if tag not in self._questions or self._questions[tag][0] is not state:
+            undecided = suggestions.addable(tag)
+            undecided[list(state.answers.entries)] = False
+            belief = suggestions.posterior(tag), beliefs.untaught(tag), beliefs.rows
+            questions = asking.choose(*belief, np.flatnonzero(undecided), self._cut, ROUND)
+            self._questions[tag] = state, questions
+        return self._questions[tag][1]
+
+
+def _checkable(state: TagState) -> bool:
+    if not (check := state.check):
+        return bool(state.waiting(state.add))
+    hopeful = check.asked < SETTLED_SAMPLE / 2 or check.right >= HOPELESS * check.asked
+    return hopeful and not check.settled and check.asked < LONGEST_CHECK

@@ -1,0 +1,106 @@
+// What retag makes of a tag, and the owner's say in that.
+
+import { address, button, counted, element, fill, fold, go, number, percent, quiet, quoted } from "./dom.js";
+import { library } from "./library.js";
+import { get } from "./server.js";
+import { rule, save } from "./steps.js";
+
+const KINDS = { equipment: "equipment", event: "an event", award: "an award", other: "no subject" };
+export const asKind = (kind) => KINDS[kind] ?? `a ${kind}`;
+
+export const range = ({ low, high }) => `between ${percent(low)} and ${percent(high)} right`;
+
+export function whyNone(tag) {
+  if (tag.never) return "You asked that it is never suggested.";
+  if (tag.barred) return "It is kept out of the vocabulary, so it goes only where you put it.";
+  if (!tag.leads) return `Photos get ${quoted(tag.same[0])} instead, which you use more.`;
+  if (tag.kind !== "subject") return `It is taken for ${asKind(tag.kind)} (${tag.reason}), so it is not spread by looks.`;
+  if (tag.reviewed) return "No suggestion is left.";
+  if (tag.visible) return "No other photo is likely enough.";
+  return `It is left alone, as ${tag.reason || "too few photos have it"}. A round or two can teach it.`;
+}
+
+// How sure the tag is, and the next thing to do about that.
+export function standing(tag) {
+  if (!tag.add) return [quiet(whyNone(tag))];
+  const { check, name } = tag;
+  const expected = tag.sure ? `, of which retag expects ${percent(tag.sure)} to be right` : "";
+  const start = (purpose, label) => button(label, () => go({ view: "teach", tag: name, purpose }));
+  const review = element("a", { href: address({ view: "list", tag: name }) }, "See all");
+  const actions = (...some) => element("div", { className: "line wrap" }, ...some, review);
+  if (!check) {
+    return [element("p", {}, `${counted(tag.add, "suggestion")}${expected}.`), actions(start("check", "Check a sample"))];
+  }
+  const accept = button(`Accept the other ${number(tag.add)}`, () => acceptRest(tag), {
+    className: "primary accept-rest",
+  });
+  return [
+    element(
+      "p",
+      { className: check.settled ? "settled" : "" },
+      element("b", {}, check.settled ? "Settled. " : "Not settled yet. "),
+      `${check.right} of ${check.asked} drawn at random were right, so the other ${number(tag.add)} are ${range(check)}.`,
+    ),
+    actions(check.settled ? accept : start("teach", "Teach more"), start("check", "Check more")),
+  ];
+}
+
+// The server refuses this if the check no longer speaks of the suggestions.
+async function acceptRest({ name, check }) {
+  const items = await get("suggestions", { tag: name });
+  const rest = items.filter((item) => item.action === "add" && item.present === null);
+  await save(name, rest.map((item) => [item, true]), "bulk", { check });
+}
+
+export function showAbout(container, tag, withStanding = true) {
+  const drawn = JSON.stringify([tag, withStanding, library.rulings]);
+  if (container.dataset.drawn === drawn) return; // someone may be typing in it
+  container.dataset.drawn = drawn;
+  if (!tag) return fill(container);
+  const { name } = tag;
+  const answered = tag.reviewed ? `, with ${counted(tag.reviewed, "answer")}` : "";
+  const neverLabel = `${quoted(name)} is ${tag.never ? "suggested again" : "never suggested"}`;
+  fill(
+    container,
+    element("h2", {}, `About ${quoted(name)}`),
+    quiet(`On ${number(tag.uses)} of your photos${answered}.`),
+    ...(withStanding ? standing(tag) : []),
+    element("h3", {}, "It names"),
+    kinds(tag),
+    element("h3", {}, "It means the same as"),
+    ...synonyms(tag),
+    button(tag.never ? "Suggest this tag again" : "Never suggest this tag",
+      () => rule([name, "never", ""], !tag.never, neverLabel), { className: "never" }),
+  );
+}
+
+function kinds({ name, kind: taken }) {
+  const chip = (kind) =>
+    button(kind, () => kind === taken || rule([name, "kind", kind], true, `${quoted(name)} names ${asKind(kind)}`), {
+      ariaPressed: kind === taken,
+    });
+  return element("div", { className: "chips kinds", role: "group", ariaLabel: "What it names" }, ...library.kinds.map(chip));
+}
+
+function synonyms({ name, same }) {
+  const join = (other) => rule([name, "same", other], true, `${quoted(name)} means the same as ${quoted(other)}`);
+  const part = (other) => rule([other, "apart", ""], true, `${quoted(other)} is a tag of its own`);
+  const member = (other) =>
+    button(`${other} ×`, () => part(other), { className: "member", ariaLabel: `${other} does not mean the same` });
+  const candidate = (other) => button(`${other}?`, () => join(other), { ariaLabel: `${other} means the same` });
+  const begins = (one, other) => other.length > 2 && fold(one).startsWith(fold(other));
+  const near = [...library.tags.keys()].filter(
+    (other) => other !== name && !same.includes(other) && (begins(name, other) || begins(other, name)),
+  );
+  const input = element("input", { placeholder: "another tag", ariaLabel: "A tag that means the same", required: true });
+  input.setAttribute("list", "known-tags");
+  const onsubmit = (event) => {
+    event.preventDefault();
+    join(input.value.trim());
+  };
+  const likeliest = near.sort((a, b) => a.length - b.length).slice(0, 3);
+  return [
+    element("div", { className: "chips" }, ...same.map(member), ...likeliest.map(candidate)),
+    element("form", { className: "line same", onsubmit }, input, element("button", {}, "Join")),
+  ];
+}

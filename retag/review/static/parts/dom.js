@@ -1,0 +1,72 @@
+// What every part of the page uses. Users' text only ever enters the page as text nodes.
+
+export const $ = (id) => document.getElementById(id);
+export const number = (count) => count.toLocaleString("en");
+export const percent = (share) => `${Math.floor(share * 100 + 1e-6)}%`;
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const quoted = (text) => `“${text}”`;
+export const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+// Children that are false, null or "" are left out.
+export function element(name, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children.filter(Boolean));
+  return made;
+}
+
+// The second click of a double click would land on whatever the first one brought up.
+export const once = (action) => (event) => event.detail > 1 || action();
+
+export const button = (label, action, properties = {}) =>
+  element("button", { type: "button", onclick: once(action), ...properties }, label);
+
+export const quiet = (...text) => element("p", { className: "quiet" }, ...text);
+
+// Replaces the children. The keyboard's focus stays on the control in the same place.
+export function fill(container, ...children) {
+  const controls = () => [...container.querySelectorAll("button, a, input")];
+  const focused = controls().indexOf(document.activeElement);
+  container.replaceChildren(...children.filter(Boolean));
+  controls()[focused]?.focus({ preventScroll: true });
+}
+
+export const address = (parameters) => `#${new URLSearchParams(parameters)}`;
+export const go = (parameters) => (location.hash = address(parameters));
+export const remember = (parameters) => history.replaceState(null, "", address(parameters));
+
+export function picture(size, photo, properties = {}) {
+  const image = element("img", { alt: photo, ...properties });
+  image.src = `/picture/${size}?${new URLSearchParams({ photo })}`;
+  return image;
+}
+
+export const isLoaded = (image) => image.complete && image.naturalWidth > 0;
+
+// No one can judge a photo sooner, so a key that comes earlier was meant for the one before.
+export const GLANCE = 300;
+
+// Of overlapping requests only the last counts: `const isLast = turns.take()`.
+export class Turns {
+  #last = 0;
+
+  take() {
+    const own = ++this.#last;
+    return () => own === this.#last;
+  }
+}
+
+let fading;
+
+export function notify(text) {
+  Object.assign($("notice"), { textContent: text, hidden: false });
+  clearTimeout(fading);
+  fading = setTimeout(() => ($("notice").hidden = true), 3500);
+}
+
+// Stays until it is closed.
+export function refuse(text) {
+  $("refusal").firstElementChild.textContent = text;
+  $("refusal").hidden = false;
+}
+
+$("refusal").lastElementChild.onclick = () => ($("refusal").hidden = true);

@@ -1,0 +1,55 @@
+// What the page knows of the library, kept in step with other tabs and with new runs.
+
+import { $, element, notify, refuse } from "./dom.js";
+import { Unreachable, ask, belongTo, get, isSaving } from "./server.js";
+
+const PULSE = 2000;
+
+export const library = { tags: new Map() };
+const listeners = [];
+
+// A change has a `cause`: answer, undo, ruling, refusal, elsewhere or run.
+export const onChange = (listener) => listeners.push(listener);
+export const announce = (change) => listeners.forEach((listener) => listener(change));
+
+export function take(overview) {
+  const tags = new Map(overview.tags.map((tag) => [tag.name, tag]));
+  Object.assign(library, overview, { tags });
+  belongTo(library.library);
+  $("collection").textContent = library.collection;
+  const names = [...tags.keys(), ...library.others];
+  $("known-tags").replaceChildren(...names.map((value) => element("option", { value })));
+}
+
+// Takes in the reply to a change of this page. If something else changed too, the pulse finds it.
+export function takeReply({ summary, follows, revision }) {
+  if (summary) library.tags.set(summary.name, summary);
+  if (follows === library.revision) library.revision = revision;
+}
+
+export async function reload(cause) {
+  const run = library.run;
+  take(await get("tags"));
+  if (run !== library.run) notify("The suggestions are those of a new run.");
+  announce({ cause: run === library.run ? cause : "run" });
+}
+
+async function feelPulse() {
+  if (isSaving() || document.hidden) return;
+  try {
+    const { revision } = await ask("pulse");
+    if (!isSaving() && revision !== library.revision) await reload("elsewhere");
+  } catch (error) {
+    if (!(error instanceof Unreachable)) refuse(`Reload the page: ${error.message}.`);
+  }
+}
+
+export async function watch() {
+  for (;;) {
+    await new Promise((resume) => {
+      document.onvisibilitychange = resume;
+      setTimeout(resume, PULSE);
+    });
+    await feelPulse();
+  }
+}

@@ -1,0 +1,122 @@
+// Answers and rulings, with this tab's own undo and redo.
+//
+// An item's `present` is what the server has saved. An answer on its way is the item's `pending`.
+
+import { $, counted, notify, quoted, refuse } from "./dom.js";
+import { announce, library, reload, take, takeReply } from "./library.js";
+import { get, inTurn, isStalled } from "./server.js";
+
+const KEPT = 300;
+let past = [];
+let undone = [];
+
+export const isPending = (item) => item.pending !== undefined;
+export const answerOf = (item) => (isPending(item) ? item.pending.present : item.present);
+
+// `answers` are pairs of an item and whether it shows the tag. Gives the reply, or null.
+export async function save(tag, answers, manner = "seen", conditions = {}) {
+  const changed = answers.filter(([item, present]) => answerOf(item) !== present);
+  if (!changed.length) return null;
+  const said = changed.map(([item, present]) => [item.photo, present, answerOf(item)]);
+  const body = { tag, manner, answers: said, ...conditions };
+  const marks = changed.map(([item, present]) => (item.pending = { present }));
+  const label = `${counted(changed.length, "answer")} for ${quoted(tag)}`;
+  const reply = await change(`Not saved: ${label}`, async (post) => {
+    const saved = await post("answers", body);
+    const { step, summary } = saved;
+    const where = { tag: summary.name, manner, photo: changed[0][0].photo };
+    if (step) record({ label, ...where, undo: [["undo", { step }]], redo: [["redo", { step }]] });
+    takeReply(saved);
+    return saved;
+  });
+  changed.forEach(([item, present], index) => {
+    if (reply) item.present = present;
+    if (item.pending === marks[index]) delete item.pending;
+  });
+  if (reply) announce({ cause: "answer", tag: reply.summary.name });
+  return reply;
+}
+
+export async function rule(ruling, stands, label) {
+  const done = await change("Not saved", async (post) => {
+    const before = library.rulings;
+    take(await post("rulings", { ruling, stands }));
+    const lacking = (some, others) => some.filter((one) => !others.some((other) => `${one}` === `${other}`));
+    const set = (rulings, stands) => rulings.map((ruling) => ["rulings", { ruling, stands }]);
+    const undo = [...set(lacking(library.rulings, before), false), ...set(lacking(before, library.rulings), true)];
+    record({ label, cause: "ruling", undo, redo: set([ruling], stands) });
+    return true;
+  });
+  if (!done) return;
+  notify(`${label}. Press U to undo.`);
+  announce({ cause: "ruling" });
+}
+
+// Undoes a step of any tab or evening, or brings it back.
+export async function setStep(step, stands, label) {
+  const [redo, undo] = stands ? ["redo", "undo"] : ["undo", "redo"];
+  const done = await change("Not saved", async (post) => {
+    await post(redo, { step });
+    record({ label, undo: [[undo, { step }]], redo: [[redo, { step }]] });
+    return true;
+  });
+  if (done) await reload("elsewhere");
+}
+
+export const undo = () => travel("undo", "Undid");
+export const redo = () => travel("redo", "Brought back");
+
+async function travel(direction, verb) {
+  if (isStalled()) return notify("That must wait until your last change is saved.");
+  const step = await change("Not changed", async (post) => {
+    const [from, to] = direction === "undo" ? [past, undone] : [undone, past];
+    const last = from.at(-1);
+    if (!last) return notify(`Nothing to ${direction} in this tab. All steps are under Answers.`);
+    if (last.refused) {
+      from.pop();
+      return notify("That was not saved, so there is nothing to undo.");
+    }
+    for (const [path, body] of last[direction]) await post(path, body);
+    to.push(from.pop());
+    return last;
+  }, false);
+  store();
+  if (!step) return;
+  notify(`${verb}: ${step.label}.`);
+  take(await get("tags"));
+  announce({ cause: direction, ...step });
+}
+
+// A refusal takes a place among the steps, so that the undo that was meant for it takes no other.
+async function change(failure, action, isStep = true) {
+  const reply = await inTurn(async (post) => {
+    try {
+      return await action(post);
+    } catch (error) {
+      refuse(`${failure}: ${error.message}.`);
+      if (isStep) record({ refused: true, label: "nothing" });
+      return null;
+    }
+  });
+  if (reply === null) reload("refusal").catch(() => {});
+  return reply;
+}
+
+function record(step) {
+  past = [...past.slice(-KEPT), step];
+  if (!step.refused) undone = [];
+  store();
+}
+
+function store() {
+  sessionStorage.setItem(library.library, JSON.stringify([past, undone]));
+  for (const [name, steps] of [["undo", past], ["redo", undone]]) {
+    $(name).disabled = !steps.length;
+    $(name).title = steps.at(-1)?.label ?? "";
+  }
+}
+
+export function restore() {
+  [past, undone] = JSON.parse(sessionStorage.getItem(library.library)) ?? [[], []];
+  store();
+}

@@ -1,0 +1,45 @@
+// One photo, enlarged. It is no modal dialog, since messages must stay above it.
+
+import { $, element, isLoaded, picture } from "./dom.js";
+
+let shown;
+let opener;
+
+export const zoom = {
+  get isOpen() {
+    return $("zoom").open;
+  },
+
+  // The card that is enlarged. A look-alike has none, and takes no answer.
+  get item() {
+    return this.isOpen ? shown.item : undefined;
+  },
+
+  get isReady() {
+    return isLoaded(shown.image);
+  },
+
+  show(photo, title = "", item = undefined) {
+    const image = this.isOpen && shown.photo === photo ? shown.image : picture("large", photo);
+    shown = { photo, item, image };
+    $("zoom").replaceChildren(image, element("p", {}, element("b", {}, title), element("span", {}, photo)));
+    if (this.isOpen) return;
+    opener = document.activeElement;
+    $("page").inert = true;
+    $("zoom").show();
+    $("zoom").focus();
+  },
+
+  close() {
+    if (!this.isOpen) return;
+    $("zoom").close();
+    $("page").inert = false;
+    (document.querySelector("section:not([hidden]) .card.current") ?? opener).focus();
+  },
+};
+
+export const lookAlikes = (photos) =>
+  element("div", { className: "alike" }, ...photos.map((photo) =>
+    element("button", { title: photo, onclick: () => zoom.show(photo) }, picture("small", photo))));
+
+$("zoom").onclick = (event) => event.detail > 1 || zoom.close();

@@ -1,0 +1,126 @@
+"""The review page in real headless Chromium, with a server that a test can stop and suspend."""
+
+import shutil
+import threading
+import time
+
+import pytest
+from selenium.webdriver import ActionChains, Chrome, ChromeOptions, ChromeService, Keys
+from selenium.webdriver.common.by import By
+from werkzeug.serving import make_server
+
+from retag.pipeline.work import Work
+from retag.review.reviewer import Reviewer
+from retag.review.server import create_app
+from retag.store.verdicts import read_verdicts
+from tests.helpers import wait_until
+
+VIEW = "section:not([hidden])"
+
+
+class Server:
+    def __init__(self, work):
+        self.work, self.port, self.awake = work, 0, threading.Event()
+        self.awake.set()
+        self.start()
+
+    def start(self):
+        self.reviewer = Reviewer(Work.reading(self.work))
+        app = create_app(self.reviewer)
+
+        def when_awake(request, respond):
+            self.awake.wait()
+            return app(request, respond)
+
+        self._server = make_server("127.0.0.1", self.port, when_awake, threaded=True)
+        self.port = self._server.port
+        self._thread = threading.Thread(target=self._server.serve_forever, args=(0.02,))
+        self._thread.start()
+
+    def stop(self):
+        self.awake.set()
+        self._server.shutdown()
+        self._thread.join()
+        self.reviewer.close()
+
+
+class Page:
+    def __init__(self, browser, server):
+        self.browser, self.server = browser, server
+
+    def open(self, address=""):
+        self.browser.get(f"http://127.0.0.1:{self.server.port}/#{address}")
+
+    def script(self, code, *arguments):
+        return self.browser.execute_script(code, *arguments)
+
+    def all(self, selector):
+        return self.browser.find_elements(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        """Of the elements that are displayed."""
+        shown = "[...document.querySelectorAll(arguments[0])].filter((e) => e.checkVisibility())"
+        return self.script(f"return {shown}.map((e) => e.alt ?? e.textContent)", selector)
+
+    def shows(self, selector, text=""):
+        wait_until(lambda: any(text in shown for shown in self.texts(selector)))
+
+    def cards(self, look=0.35):
+        """The photos on the cards, once a person has had the time to look at the first."""
+        first = f"document.querySelector('{VIEW} .card img')"
+        wait_until(lambda: self.script(f"return {first}?.naturalWidth"))
+        time.sleep(look)
+        return self.texts(f"{VIEW} .card img")
+
+    def round(self):
+        loaded = "return [...document.querySelectorAll('#round img')].every((e) => e.naturalWidth)"
+        self.cards(0)
+        wait_until(lambda: self.script(loaded))
+        return self.cards(0.85)
+
+    def click(self, selector, index=0):
+        self.shows(selector)
+        self.all(selector)[index].click()
+
+    def press(self, *keys, shift=False):
+        chain = ActionChains(self.browser, duration=0)
+        if shift:
+            chain.key_down(Keys.SHIFT).send_keys(*keys).key_up(Keys.SHIFT).perform()
+        else:
+            chain.send_keys(*keys).perform()
+
+    def hold(self, key):
+        for repeat in (False, *[True] * 10):
+            event = {"type": "rawKeyDown", "key": key, "autoRepeat": repeat}
+            self.browser.execute_cdp_cmd("Input.dispatchKeyEvent", event)
+
+    def resize(self, width, height):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+
+    def saved(self):
+        """The answers on the disk, once the page has nothing more to send."""
+        wait_until(lambda: self.texts("#saving") != ["Saving…"])
+        return {(v.photo, v.tag): v.present for v in read_verdicts(self.server.work)}
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not (driver := shutil.which("chromedriver")):
+        pytest.skip("needs Chromium and its driver")
+    options = ChromeOptions()
+    for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage"):
+        options.add_argument(flag)
+    with Chrome(options, ChromeService(driver)) as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(browser, library):
+    """A test fails if the page's code raises an error."""
+    page = Page(browser, Server(library[1]))
+    page.resize(1400, 900)
+    yield page
+    browser.get("about:blank")
+    page.server.stop()
+    assert not [entry for entry in browser.get_log("browser") if entry["source"] != "network"]
