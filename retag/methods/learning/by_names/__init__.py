@@ -20,15 +20,17 @@ from retag.methods.learning.standing import Standing, stand
 from retag.methods.meanings import Names
 from retag.system.blocks import Matrix
 
-LOOKS_PENALTY, RELEARNING_PENALTY = 20.0, 2.0
-EVIDENCE_WEIGHT, FIT_BAR = 0.9, 0.41
+LOOKS_PENALTY = 20.0
+PHOTOS_PER_PENALTY = 2700
+"""Relearning has a penalty of 1, and more for a collection of over so many photos."""
+EVIDENCE_WEIGHT, FIT_BAR = 0.88, 0.42
 """In the log odds: the weight of the evidence, and the fit that counts neither for nor against."""
 HALF_TRUSTED, TRUSTED = 5, 50
 """What so many examples say counts half; and a tag with fewer than so many is held back."""
 NEAR, STEEPNESS = 0.6, 4.0
 """A tag that only its examples teach is as likely as not on a photo that is `NEAR` times as like
 them as they are."""
-DOUBT = 0.5
+DOUBT = 0.38
 """Log odds against the owner's own tag count for this much, since the model misses small things."""
 SHOWN = 2.3
 """The reading at which a photo is taken to show people."""
@@ -92,7 +94,7 @@ class Learner:
         self.reader = Reader(lexicon, readings, course.examples)
         self.people = self.reader.best(names.people[None])[0] > SHOWN
         self.steady = Ridge(pictures.basis, LOOKS_PENALTY)
-        self.supple = Ridge(pictures.basis, RELEARNING_PENALTY)
+        self.supple = Ridge(pictures.basis, max(len(pictures.firsts) / PHOTOS_PER_PENALTY, 1))
 
     def learn(self, tags: slice) -> tuple[Weights, Standing, np.ndarray]:
         """The last is the t×b log odds."""
@@ -104,7 +106,7 @@ class Learner:
         named = reasons != "examples"
 
         read = self.reader.weigh(readings, tags)
-        weight, restraint = self._terms(read, said, tags)
+        weight, restraint = self._terms(read, readings.mean(1), said, tags)
         looks = said.looks * np.where(named, weight, STEEPNESS / np.maximum(said.typical, 1))
         offset = np.where(named, restraint - recipe.bar, -STEEPNESS * NEAR).astype(np.float32)
         evidence = named[:, None] * read + looks.held_out + offset[:, None]
@@ -123,15 +125,16 @@ class Learner:
         return weights, standing, weights.log_odds(evidence, fit.held_out, tagged)
 
     def _terms(
-        self, read: np.ndarray, said: Agreement, tags: slice
+        self, read: np.ndarray, mean_reading: np.ndarray, said: Agreement, tags: slice
     ) -> tuple[np.ndarray, np.ndarray]:
         """For each tag: the weight of its looks, and the evidence that all photos share."""
         recipe, trust = self.recipe, said.uses / (said.uses + HALF_TRUSTED)
-        weight = recipe.looks * trust * (1 - self.names.thing[tags])
+        weight = recipe.looks * trust * (1.3 - self.names.thing[tags])
         shared = np.log(self.names.depictable[tags].clip(0.02)) - 2 * weight
+        shared -= recipe.bias * mean_reading
         shared += trust * recipe.breadth * (USUAL_LOOKS - said.typical)
         shared += trust * recipe.disagreement * said.name
-        evidence = read + (said.looks * weight).held_out + np.float32(shared - recipe.bar)[:, None]
+        evidence = read + (said.looks * weight).held_out + (shared - recipe.bar)[:, None]
         excess = expit(3 * evidence).sum(1) / (10 * said.uses + 20)
         return weight, shared - recipe.excess * (trust > 0) * np.log1p(excess)
 
