@@ -1,0 +1,92 @@
+"""darktable with its default settings, worked through Lua. Each step is one sitting."""
+
+import json
+import sqlite3
+from contextlib import closing, contextmanager
+
+SCRIPT = """
+local dt = require "darktable"
+local function photo(name, version)
+  for _, image in ipairs(dt.database) do
+    if image.filename == name and image.duplicate_index == (version or 0) then return image end
+  end
+end
+local function act_on(image, action)
+  dt.gui.selection({image})
+  dt.control.sleep(500)
+  dt.gui.action(action, 0, "", "", 1)
+  dt.control.sleep(1000)
+end
+dt.control.dispatch(function()
+  local done, why = pcall(function() %s end)
+  print(done and "All done." or why)
+  io.stdout:flush()
+  dt.gui.action("global/quit", 0, "", "", 1)
+end)
+"""
+
+
+class Darktable:
+    name, command = "darktable", "darktable"
+
+    def __init__(self, desktop):
+        self._desktop, self._steps = desktop, []
+        self.catalog = desktop.home / ".config/darktable/library.db"
+
+    @contextmanager
+    def opened(self):
+        self._steps = [] if self.catalog.exists() else [self._import()]
+        yield self
+        self.catalog.parent.mkdir(parents=True, exist_ok=True)
+        self.catalog.with_name("luarc").write_text(SCRIPT % "\n".join(self._steps))
+        with self._desktop.running("darktable", "--disable-opencl") as process:
+            process.wait(timeout=180)
+        log = (self._desktop.home / "log").read_text()
+        assert "All done." in log, log
+
+    def tag(self, name, path):
+        self._steps.append(f"dt.tags.attach(dt.tags.create('{path}'), photo('{name}'))")
+
+    def untag(self, name, path):
+        self._steps.append(f"dt.tags.detach(dt.tags.find('{path}'), photo('{name}'))")
+
+    def rate(self, name, stars):
+        self._steps.append(f"photo('{name}').rating = {stars}")
+
+    def edit(self, name):
+        self._steps.append(f"act_on(photo('{name}'), 'lib/image/rotate selected images 90 degrees CW')")
+
+    def duplicate(self, name):
+        self._steps.append(f"photo('{name}'):duplicate()")
+
+    def reread(self):
+        """As import > add to library does."""
+        self._steps.append(self._import())
+
+    def _import(self):
+        files = sorted(map(str, self._desktop.pictures.glob("*.jpg")))
+        return "\n".join(f"dt.database.import({json.dumps(file)})" for file in files)
+
+    def keywords(self, name, version=0):
+        rows = self._query(
+            "SELECT name FROM data.tags JOIN tagged_images ON tagid = data.tags.id "
+            "JOIN images ON images.id = imgid WHERE filename = ? AND version = ?",
+            name,
+            version,
+        )
+        return {path for (path,) in rows if not path.startswith("darktable|")}
+
+    def rating(self, name):
+        return self._query("SELECT flags & 7 FROM images WHERE filename = ? ORDER BY version", name)[0][0]
+
+    def edits(self, name):
+        return self._query(
+            "SELECT operation, op_params FROM history JOIN images ON images.id = imgid "
+            "WHERE filename = ? AND version = 0 ORDER BY num",
+            name,
+        )
+
+    def _query(self, query, *values):
+        with closing(sqlite3.connect(self.catalog)) as database:
+            database.execute("ATTACH ? AS data", [str(self.catalog.with_name("data.db"))])
+            return database.execute(query, values).fetchall()

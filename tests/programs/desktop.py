@@ -1,0 +1,82 @@
+"""A screen of the tests' own, on which a real photo program runs with a home of its own."""
+
+import os
+import signal
+import subprocess
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from PIL import ImageGrab
+
+from tests.helpers import wait_until
+
+SIZE = (1400, 900)
+
+
+@dataclass
+class Desktop:
+    home: Path
+    display: str
+    screenshot: Path
+    """Where a picture of the screen goes if a step fails."""
+
+    @property
+    def pictures(self):
+        return self.home / "Pictures"
+
+    @contextmanager
+    def running(self, *command):
+        """digiKam does not start as root, so root runs the programs as nobody."""
+        user = {"user": 65534, "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
+        for path in (self.home, *self.home.rglob("*")) if user else ():
+            os.chown(path, user["user"], user["group"], follow_symlinks=False)
+        with (self.home / "log").open("w") as log:
+            process = subprocess.Popen(
+                ["dbus-run-session", *map(str, command)],
+                env=self._environment(),
+                cwd=self.home,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                **user,
+            )
+        try:
+            yield process
+        except Exception as error:
+            ImageGrab.grab(xdisplay=self.display).save(self.screenshot)
+            error.add_note(f"The screen is in {self.screenshot}.")
+            raise
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+            # Else the next sitting could take one of these windows for its own.
+            wait_until(lambda: not self.xdotool("search", "--class", command[0]))
+
+    def xdotool(self, *arguments):
+        command = ["xdotool", *map(str, arguments)]
+        return subprocess.run(command, env=self._environment(), capture_output=True, text=True).stdout
+
+    def windows(self, name="."):
+        return self.xdotool("search", "--onlyvisible", "--name", name).split()
+
+    def wait_for(self, name):
+        wait_until(lambda: self.windows(name))
+        return self.windows(name)[0]
+
+    def _environment(self):
+        own = {"HOME": str(self.home), "DISPLAY": self.display, "NO_AT_BRIDGE": "1"}
+        return own | {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}
+
+
+@contextmanager
+def screen():
+    """Yields the name of the display."""
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset"]
+    size = "{}x{}x24".format(*SIZE)
+    with subprocess.Popen([*command, "-screen", "0", size], stdout=subprocess.PIPE) as server:
+        try:
+            yield f":{int(server.stdout.readline())}"
+        finally:
+            server.terminate()
