@@ -52,10 +52,9 @@ def read_embedded(photo: Path) -> Embedded:
     """All the fields that may hold keywords."""
     exiv2 = _exiv2()
     with _failing_as_unreadable():
-        with photo.open("rb") as file:
-            start = file.read(4)
+        start = _start(photo)[:4]
         if start == b"GIF8":  # exiv2 and Pillow read no XMP from these
-            return Embedded(_GIF_XMP.findall(photo.read_bytes())[:1], [], [])
+            return Embedded(_gif_packets(photo), [], [])
         if start in (b"II+\0", b"MM\0+"):
             return _read_big_tiff(photo)
         image = exiv2.ImageFactory.open(str(photo.absolute()))
@@ -97,6 +96,8 @@ def read_header(photo: Path) -> Header:
             image.readMetadata()
             return Header(_exiv2_packets(photo, image), _as_xmp(_exiv2_exif(image)))
         with _opened(photo) as image:
+            if image.format == "GIF":
+                return Header(_gif_packets(photo), {})
             return Header(_pillow_packets(image), _as_xmp(_pillow_exif(image)) | _places(image))
 
 
@@ -108,6 +109,15 @@ def _failing_as_unreadable() -> Iterator[None]:
         raise
     except Exception:  # on damaged files, the readers raise nearly every kind there is
         raise UnreadablePhoto("its metadata cannot be read") from None
+
+
+def _start(photo: Path) -> bytes:
+    with photo.open("rb") as file:
+        return file.read(8)
+
+
+def _gif_packets(photo: Path) -> list[bytes]:
+    return _GIF_XMP.findall(photo.read_bytes())[:1]
 
 
 def _read_big_tiff(photo: Path) -> Embedded:
@@ -207,7 +217,7 @@ def _bytes(text: str) -> bytes:
 def _opened(photo: Path) -> Any:
     from retag.photos import pixels  # sets Pillow's limits, and quiets its warnings
 
-    if photo.suffix.lower() in HEIF_SUFFIXES:
+    if photo.suffix.lower() in HEIF_SUFFIXES and _start(photo)[4:] == b"ftyp":
         return require("pillow_heif", "photos", "HEIC").HeifImageFile(photo)
     return pixels.Image.open(photo, formats=_PILLOW_FORMATS)
 

@@ -9,7 +9,7 @@ from retag.errors import UnreadablePhoto
 from retag.keywords import xmp
 from retag.keywords.embedded import read_embedded
 from retag.keywords.keyword import Keyword, fold, levels, tidy
-from retag.keywords.meaning import interpret, slashed
+from retag.keywords.meaning import interpret, spellings
 from retag.keywords.vendors import vendor_paths
 from retag.photos.suffixes import RAW_SUFFIXES
 
@@ -51,7 +51,7 @@ def embedded_lists(photo: Path) -> xmp.Lists:
     if any(lists.values()):
         return _placed(lists, documents)
     paths = [path for rdf in documents for path in vendor_paths(rdf)]
-    paths += filter(None, (slashed(word) for word in embedded.windows))
+    paths += ((word,) for word in embedded.windows)
     if not paths:
         _require_whole(embedded.packets)
     return _as_standard(paths) or lists
@@ -74,8 +74,7 @@ def _placed(lists: xmp.Lists, documents: list[Any]) -> xmp.Lists:
             path
             for rdf in documents
             for path in vendor_paths(rdf)
-            if not flat.isdisjoint(map(fold, (path[-1], "|".join(path))))
-            or (fold("/".join(path)) in flat and slashed("/".join(path)) == path)
+            if not flat.isdisjoint(map(fold, spellings(path)))
         ]
         return _as_standard(paths) | lists
     return lists

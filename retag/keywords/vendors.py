@@ -7,6 +7,7 @@ from typing import Any
 from retag.errors import UnreadablePhoto
 from retag.keywords import xmp
 from retag.keywords.keyword import levels, tidy
+from retag.keywords.meaning import slashed
 
 _MICROSOFT = "http://ns.microsoft.com/photo/1.0/"
 _ACDSEE = "http://ns.acdsee.com/iptc/1.0/"
@@ -32,7 +33,11 @@ CATEGORIES = xmp.Field("acdsee", _ACDSEE, "categories")
 def vendor_paths(rdf: Any) -> list[tuple[str, ...]]:
     lists = xmp.keyword_lists(rdf, (*SEPARATORS, CATEGORIES))
     paths = [path for text in lists.pop(CATEGORIES, []) if text for path in _categories(text)]
-    paths += (levels(text, SEPARATORS[field]) for field in lists for text in lists[field])
+    paths += (
+        slashed(text) if SEPARATORS[field] == "/" else levels(text, "|")
+        for field in lists
+        for text in lists[field]
+    )
     return list(dict.fromkeys(filter(None, paths)))
 
 

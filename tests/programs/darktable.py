@@ -54,7 +54,9 @@ class Darktable:
         self._steps.append(f"photo('{name}').rating = {stars}")
 
     def edit(self, name):
-        self._steps.append(f"act_on(photo('{name}'), 'lib/image/rotate selected images 90 degrees CW')")
+        self._steps.append(
+            f"act_on(photo('{name}'), 'lib/image/rotate selected images 90 degrees CW')"
+        )
 
     def duplicate(self, name):
         self._steps.append(f"photo('{name}'):duplicate()")
@@ -77,7 +79,9 @@ class Darktable:
         return {path for (path,) in rows if not path.startswith("darktable|")}
 
     def rating(self, name):
-        return self._query("SELECT flags & 7 FROM images WHERE filename = ? ORDER BY version", name)[0][0]
+        return self._query(
+            "SELECT flags & 7 FROM images WHERE filename = ? ORDER BY version", name
+        )[0][0]
 
     def edits(self, name):
         return self._query(

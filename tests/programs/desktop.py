@@ -56,7 +56,9 @@ class Desktop:
 
     def xdotool(self, *arguments):
         command = ["xdotool", *map(str, arguments)]
-        return subprocess.run(command, env=self._environment(), capture_output=True, text=True).stdout
+        return subprocess.run(
+            command, env=self._environment(), capture_output=True, text=True
+        ).stdout
 
     def windows(self, name="."):
         return self.xdotool("search", "--onlyvisible", "--name", name).split()

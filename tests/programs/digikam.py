@@ -43,7 +43,11 @@ class Digikam:
             wait_until(lambda: not desktop.windows(OFFER))
             window = self._own_windows()[0]
             desktop.xdotool("windowsize", window, *SIZE, "windowfocus", "--sync", window)
-            wait_until(lambda: len(self._query("SELECT 1 FROM Images WHERE status = 1")) == len(self._names()))
+            wait_until(
+                lambda: (
+                    len(self._query("SELECT 1 FROM Images WHERE status = 1")) == len(self._names())
+                )
+            )
             time.sleep(8)  # until its notice of the scan has left the buttons
             self._click(ALBUM)
             self._key("t")
@@ -102,7 +106,9 @@ class Digikam:
 
     def keywords(self, name):
         """Less the parents, which a photo gets too when a new path is typed for it."""
-        return {path for path in self._tags(name) if "|" in path and not path.startswith("_Digikam")}
+        return {
+            path for path in self._tags(name) if "|" in path and not path.startswith("_Digikam")
+        }
 
     def edits(self, name):
         return [path for path in self._tags(name) if path.endswith("Pick Label Accepted")]

@@ -109,7 +109,7 @@ def test_the_round_trip(retag, run, program, source, tmp_path):
     with program.opened():
         program.untag("a4.jpg", HERON)
     run(work)
-    # Without its catalogue, darktable's deleting looks like its overwriting, and the owner is asked.
+    # Without its catalogue, darktable's deleting looks like its overwriting, so the owner says.
     lost = ["--lost", "reject"] * ((program.name, source) == ("darktable", "sidecars"))
     retag("export", "--work", work, "--xmp", "--jsonl", tmp_path / "tags.jsonl", *lost)
     assert rejections(work) == [("a4.jpg", "heron")]
@@ -150,9 +150,13 @@ def test_a_keyword_that_retag_takes_back_leaves_the_program(retag, run, program,
 
 
 @with_programs(Digikam)
-def test_digikams_catalogue_is_read_while_it_is_open_and_without_its_trash(retag, program, desktop, tmp_path):
+def test_digikams_catalogue_is_read_while_it_is_open_and_without_its_trash(
+    retag, program, desktop, tmp_path
+):
     with program.opened():
         program.trash("b2.jpg")
-        result = retag("extract", desktop.pictures, "--catalog", program.catalog, "--work", tmp_path)
+        result = retag(
+            "extract", desktop.pictures, "--catalog", program.catalog, "--work", tmp_path
+        )
         program.tag("b3.jpg", SEA)
     assert "holds 6 of the photos" in result.stderr and "match no photo" not in result.stderr

@@ -48,6 +48,22 @@ def test_the_full_sidecar_name_wins_in_any_case(tmp_path):
     }
 
 
+def test_a_second_sidecar_is_found_and_watched(tmp_path):
+    (before,) = find_photos(tree(tmp_path, "a.dng", "a.dng.xmp", "a.XMP"))
+    assert before.sidecars == ("a.dng.xmp", "a.XMP")
+    (tmp_path / "a.XMP").write_text("edited")
+    assert find_photos(tmp_path)[0].sidecar_stamp != before.sidecar_stamp
+
+
+@pytest.mark.parametrize("package", ["A.photoslibrary", "b.APLIBRARY", "iPhoto Library"])
+def test_a_programs_package_is_never_entered(tmp_path, package):
+    tree(tmp_path, "a.jpg", f"{package}/originals/b.jpg")
+    (tmp_path / "link").symlink_to(f"{package}/originals")
+    assert names(tmp_path) == ["a.jpg"]
+    with pytest.raises(RetagError, match="belongs to a photo program"):
+        find_photos(tmp_path / package / "originals")
+
+
 def test_each_stamp_follows_its_own_file(tmp_path):
     (before,) = find_photos(tree(tmp_path, "a.jpg", "a.xmp"))
     (tmp_path / "a.xmp").write_text("edited")
