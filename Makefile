@@ -12,9 +12,9 @@ TRUTH ?= sample_data/truth.csv
 OPTIONS ?= --tags sample_data/tags.csv --min-uses 10
 endif
 TRUTH ?= $(DATA)/annotations
-BENCHMARKS ?= graphs extract learning library pixels scale approximate
+BENCHMARKS ?= graphs extract learning library catalogs pixels scale approximate
 
-.PHONY: install develop demo test lint bench data reproduce
+.PHONY: install develop demo test programs lint bench data reproduce
 
 # All that one's own photos need. It has no torch.
 install: $(VENV)/.installed
@@ -37,6 +37,11 @@ demo: install
 
 test: develop
 	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4
+
+# With the real darktable and digiKam. Needs Debian's darktable, digikam, xvfb, xdotool and dbus.
+PROGRAMS ?= darktable digikam
+programs: develop
+	RETAG_TEST_PROGRAMS='$(PROGRAMS)' $(BIN)/pytest --quiet tests/programs
 
 lint: develop
 	$(BIN)/ruff check

@@ -14,6 +14,7 @@ Save Rating=true
 Save Pick Label=true
 Use XMP Sidecar For Reading=true
 Metadata Writing Mode=1
+Clear Metadata If Rescan=true
 """
 """What docs/library.md has a user choose in the settings."""
 OFFER = "Download required"

@@ -205,7 +205,7 @@ class _Follower:
         for holder, entries in self.holders(*READ_PLACES):
             if (read := scanned.get(holder.photo)) and read.stamp:
                 self.put(holder, evidence.read_source(entries, read))
-        if program == "darktable":
+        if program in ("darktable", "digiKam"):
             catalogued = {name: read for name, read in scanned.items() if read.catalogued}
             for holder, entries in hear_witnesses(self.holders(MAIN), catalogued):
                 self.put(holder, entries)
