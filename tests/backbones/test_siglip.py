@@ -91,19 +91,25 @@ def test_the_graph_for_older_processors_gives_the_same_vectors(
 
 
 RACE = """
-import faulthandler, functools, operator, threading
-from retag.backbones.siglip.runtime import openvino
-faulthandler.dump_traceback_later(30, exit=True)
-tensor, gate = openvino.Tensor(openvino.Type.f32, [1]), threading.Barrier(2)
-# With no Python between the steps, the other thread gets its turn inside the first use of `data`.
-steps = gate.wait, functools.partial(sum, range(10**7)), functools.partial(getattr, tensor, "data")
-for _ in range(2):
-    threading.Thread(target=list, args=[map(operator.call, steps)]).start()
+import faulthandler, sys, threading
+from concurrent.futures import ThreadPoolExecutor
+import numpy as np
+from retag.backbones.siglip.runtime import Runner, openvino
+runner = Runner(openvino.Core().read_model(sys.argv[1]), False, 8)
+faulthandler.dump_traceback_later(60, exit=True)
+gate, words = threading.Barrier(8), np.zeros((8, 32, 64), np.float32)
+with ThreadPoolExecutor(8) as pool:
+    list(pool.map(lambda _: (gate.wait(), runner.run(words)), range(8)))
 """
 
 
-def test_two_threads_may_be_the_first_to_use_the_runtime():
-    subprocess.run([sys.executable, "-c", RACE], check=True)
+def test_many_threads_may_be_the_first_to_use_the_runtime(tiny_backbone, tmp_path, monkeypatch):
+    """With no warming up, about one process in six hangs."""
+    monkeypatch.setenv("RETAG_CACHE", str(tmp_path))
+    siglip.Siglip(ModelFiles(str(tiny_backbone)), "fast", 1).read(["gnu"])
+    [graph] = tmp_path.glob("models/*.xml")
+    for _ in range(20):
+        subprocess.run([sys.executable, "-c", RACE, graph], check=True)
 
 
 def test_the_way_to_a_gpu_gives_the_same_vectors(tiny_backbone, monkeypatch):
