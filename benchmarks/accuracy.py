@@ -1,162 +1,141 @@
 """The default method under trial, on the features and tags of a finished work folder.
 
-Ground truth measures each trial. It also makes the tags of the planted trial, and the answers of
-the simulated review.
+Ground truth measures each trial. It also makes the tags of the planted one.
 """
 
+import csv
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import click
 import numpy as np
 from scipy import sparse
-from sklearn.datasets import load_digits
 
+from retag import api
 from retag.methods.decisions.likely import decide_likely
-from retag.methods.learning import RECIPE, learn, predict
+from retag.methods.learning import RECIPE, learn
 from retag.methods.learning.recipe import Recipe
 from retag.methods.problem import Problem
 from retag.pipeline.stages.problem import open_problem
+from retag.pipeline.table import final_rows
 from retag.pipeline.work import Work
 from retag.research.judge import Judge
 from retag.research.measures import Judged, precision_recall_f
+from retag.store.features import Features
 
-ABLATIONS = {
-    "no relearning": replace(RECIPE, relearn=False, prominence=0),
-    "no other tags": replace(RECIPE, context=0),
-    "no owner's word": replace(RECIPE, owner=0),
-    "no prominence": replace(RECIPE, prominence=0),
-    "no bursts": replace(RECIPE, bursts=False),
-    "no names": replace(RECIPE, names=False),
-    "looks alone": Recipe(False, 0, 0, 0, False, False),
+SEEDS, SUBSET = range(5), 500
+WITHOUT = {
+    "by_names": {
+        "narrower subjects": {"narrower": np.inf, "implied": 0},
+        "rivals and crowding": {"rivals": 0, "crowding": 0},
+        "looks": {"looks": 0},
+        "restraint": {"excess": 0, "disagreement": 0, "caution": 0},
+        "relearning": {"relearn": 0},
+    },
+    "by_looks": {
+        "relearning": {"relearn": False, "prominence": 0},
+        "prominence": {"prominence": 0},
+        "other tags": {"context": 0},
+        "the owner's word": {"owner": 0},
+    },
 }
-SEEDS = range(5)
-ANSWERS = 20
+Lines = Iterator[tuple[str, str]]
 
 
 class Case(NamedTuple):
+    work: Work
+    truth: Path
+    judge: Judge
     problem: Problem
-    columns: list[int]
-    levels: np.ndarray
-    """n×t: the truth of the tags in `columns`."""
 
-    def of_photos(self, rows: np.ndarray) -> "Case":
-        parts = {name: getattr(self.problem, name)[rows] for name in ("given", "features", "hints")}
-        return Case(replace(self.problem, **parts), self.columns, self.levels[rows])
-
-
-class Trial:
-    """A case, solved and decided."""
-
-    def __init__(self, case: Case, recipe: Recipe = RECIPE, confidence: float = 0.5) -> None:
-        problem, columns = case.problem, case.columns
+    def solved(self, recipe: Recipe = RECIPE, confidence: float = 0.5) -> str:
+        """The figures of the problem, solved and decided in this process."""
+        problem, known = self.problem, self.judge.truth
         solution = learn(problem, recipe)
         decision = decide_likely(solution.scores, problem.given, solution.model, confidence, 1)
-        self.levels, self.scores = case.levels, solution.scores[:, columns]
-        self.given, self.add, self.remove = (
-            marks[:, columns].toarray() > 0
+        given, add, remove = (
+            marks[:, known.columns].toarray()[self.judge.picture_of] > 0
             for marks in (problem.given, decision.add, decision.remove)
         )
-        self.final = (self.given | self.add) & ~self.remove
-        self.adds_a_photo = decision.add.nnz / len(self.levels)
-
-    def figures(self, tags: slice = slice(None)) -> str:
-        levels, add, remove = self.levels[:, tags], self.add[:, tags], self.remove[:, tags]
-        ndcg = Judged(self.scores[:, tags], add, levels).ndcg(np.ones(len(add), int))[:, -1].mean()
-        return (
-            f"F {mean_f(self.final[:, tags], levels):.3f} "
-            f"(owners {mean_f(self.given[:, tags], levels):.3f})  "
-            f"mAP {mean_ap(self.scores[:, tags], levels):.3f}  NDCG {ndcg:.3f}  "
-            f"added {share(add, levels > 0)}  removed {share(remove, levels == 0)}  "
-            f"{self.adds_a_photo:.1f} adds a photo"
+        true, once = known.levels > 0, np.ones(len(add), int)
+        scores = solution.scores[self.judge.picture_of][:, known.columns]
+        return line(
+            f=precision_recall_f((given | add) & ~remove, true, once)[2].mean(),
+            f_owner=precision_recall_f(given, true, once)[2].mean(),
+            map=Judged(scores, add, known.levels).average_precision(once).mean(),
+            added=add.sum(),
+            add_precision=(add & true).sum() / max(add.sum(), 1),
+            removed=remove.sum(),
+            remove_precision=(remove & ~true).sum() / max(remove.sum(), 1),
+            adds_per_photo=decision.add.nnz / len(add),
         )
 
-
-def mean_f(chosen: np.ndarray, levels: np.ndarray) -> float:
-    return precision_recall_f(chosen, levels > 0, np.ones(len(levels)))[2].mean()
-
-
-def mean_ap(scores: np.ndarray, levels: np.ndarray) -> float:
-    return Judged(scores, scores, levels).average_precision(np.ones(len(levels), int)).mean()
-
-
-def share(changes: np.ndarray, right: np.ndarray) -> str:
-    return f"{(changes & right).sum() / max(changes.sum(), 1):.2f} of {changes.sum():,}"
-
-
-def defaults(case: Case) -> Iterator[tuple[str, str]]:
-    trial = Trial(case)
-    yield "all tags", trial.figures()
-    yield "1st, 3rd, … tag", trial.figures(slice(0, None, 2))
-    yield "2nd, 4th, … tag", trial.figures(slice(1, None, 2))
-    for confidence in (0.3, 0.7, 0.9):
-        yield f"confidence {confidence}", Trial(case, confidence=confidence).figures()
+    def run(self, rows: np.ndarray, tags: list[tuple[str, str]]) -> str:
+        """The figures of a whole run on these photos, with the judged tags as its vocabulary."""
+        with TemporaryDirectory() as folder, self.work.open(Features) as features:
+            scratch, photos = Path(folder), np.array(self.judge.photos)[rows]
+            arrays = {"features": features.rows()[:][self.judge.picture_of[rows]]}
+            arrays |= {"backbone": features.backbone()} if features.reads_text() else {}
+            np.savez(scratch / "features.npz", photos=photos, **arrays)
+            (scratch / "vocabulary.txt").write_text("\n".join(self.judge.judged_tags))
+            inputs = {"features": "features.npz", "vocabulary": "vocabulary.txt"}
+            if tags:
+                with (scratch / "tags.csv").open("w", newline="", encoding="utf-8") as table:
+                    csv.writer(table).writerows([("photo", "tag"), *tags])
+                inputs["tags"] = "tags.csv"
+            api.run(scratch, scratch / "work", **{k: scratch / v for k, v in inputs.items()})
+            return line(**api.evaluate(scratch / "work", self.truth))
 
 
-def ablation(case: Case) -> Iterator[tuple[str, str]]:
-    for name, recipe in ABLATIONS.items():
-        if name != "no names" or case.problem.names is not None:
-            yield name, Trial(case, recipe).figures()
-    yield (
-        "vocabulary only",
-        Trial(case._replace(problem=replace(case.problem, hints=None))).figures(),
-    )
+def line(**figures: float) -> str:
+    return (
+        "F {f:.3f} (owners {f_owner:.3f})  mAP {map:.3f}  added {add_precision:.2f} of {added:,}  "
+        "removed {remove_precision:.2f} of {removed:,}  {adds_per_photo:.1f} adds a photo"
+    ).format_map(figures)
 
 
-def subsets(case: Case) -> Iterator[tuple[str, str]]:
-    for size in (size for size in (500, 2000) if size < len(case.levels)):
-        for seed in SEEDS:
-            rows = np.sort(np.random.default_rng(seed).permutation(len(case.levels))[:size])
-            yield f"{size} photos", Trial(case.of_photos(rows)).figures()
+def confidences(case: Case) -> Lines:
+    for confidence in (0.3, 0.5, 0.7, 0.9):
+        yield f"confidence {confidence}", case.solved(confidence=confidence)
 
 
-def planted(case: Case) -> Iterator[tuple[str, str]]:
+def ablation(case: Case) -> Lines:
+    meanings = case.problem.meanings
+    learner = "by_names" if meanings and meanings.names else "by_looks"
+    for part, weights in WITHOUT[learner].items():
+        recipe = replace(RECIPE, **{learner: replace(getattr(RECIPE, learner), **weights)})
+        yield f"without {part}", case.solved(recipe)
+    if meanings and meanings.names:
+        problem = replace(case.problem, meanings=replace(meanings, names=None))
+        yield "without names", case._replace(problem=problem).solved()
+
+
+def subsets(case: Case) -> Lines:
+    given = [(row.photo, row.keyword.text) for row in final_rows(case.work) if row.action != "add"]
+    for seed in SEEDS:
+        rows = np.sort(np.random.default_rng(seed).permutation(len(case.judge.photos))[:SUBSET])
+        photos = {case.judge.photos[row] for row in rows}
+        yield f"{SUBSET} photos", case.run(rows, [pair for pair in given if pair[0] in photos])
+
+
+def no_keywords(case: Case) -> Lines:
+    yield "no keywords", case.run(np.arange(len(case.judge.photos)), [])
+
+
+def planted(case: Case) -> Lines:
     """Half of the true tags are shown, and a tenth as many wrong ones."""
-    digits = load_digits()
-    for name, features, true in (
-        ("planted", case.problem.features, case.levels > 0),
-        ("planted, digits", digits.data, np.eye(10, dtype=bool)[digits.target]),
-    ):
-        rng = np.random.default_rng(0)
-        shown, wrong = true & (rng.random(true.shape) < 0.5), np.zeros_like(true)
-        wrong.flat[rng.choice(np.flatnonzero(~true), shown.sum() // 10, replace=False)] = True
-        problem = Problem(sparse.csr_array(shown | wrong, dtype=np.float32), features)
-        trial = Trial(Case(problem, list(range(true.shape[1])), true))
-        yield name, f"{trial.figures()}  caught {share(wrong, trial.remove)}"
+    rng, judge = np.random.default_rng(0), case.judge
+    true = judge.truth.levels > 0
+    shown = true & (rng.random(true.shape) < 0.5)
+    shown.flat[rng.choice(np.flatnonzero(~true), shown.sum() // 10, replace=False)] = True
+    tags = [(judge.photos[row], judge.judged_tags[tag]) for row, tag in np.argwhere(shown)]
+    yield "planted", case.run(np.arange(len(true)), tags)
 
 
-def new_photos(case: Case) -> Iterator[tuple[str, str]]:
-    new = np.random.default_rng(0).random(len(case.levels)) < 0.2
-    keep, problem = sparse.diags_array(~new, dtype=np.float32), case.problem
-    untagged = case._replace(
-        problem=replace(problem, given=keep @ problem.given, hints=keep @ problem.hints)
-    )
-    model = learn(case.of_photos(~new).problem).model
-    predicted = predict(model, untagged.of_photos(new).problem)[:, case.columns]
-    for name, scores in (("predicted", predicted), ("included", Trial(untagged).scores[new])):
-        yield name, f"mAP {mean_ap(scores, case.levels[new]):.3f}"
-
-
-def review(case: Case) -> Iterator[tuple[str, str]]:
-    before, problem = Trial(case), case.problem
-    orders = {
-        "surest": -before.scores,
-        "any": np.random.default_rng(0).random(before.scores.shape),
-        "least sure": before.scores,
-    }
-    for name, order in orders.items():
-        asked = before.add & (np.where(before.add, order, np.inf).argsort(0).argsort(0) < ANSWERS)
-        said = np.zeros(problem.given.shape, np.int8)
-        said[:, case.columns] = asked * np.where(case.levels > 0, 1, -1)
-        given, verdicts = problem.given + sparse.csr_array(said > 0), sparse.csr_array(said)
-        after = Trial(case._replace(problem=replace(problem, given=given, verdicts=verdicts)))
-        old, new = (mean_f(run.final & ~asked, case.levels * ~asked) for run in (before, after))
-        yield f"review {name}", f"F of the other pairs {old:.3f} → {new:.3f}"
-
-
-TRIALS = {f.__name__: f for f in (defaults, ablation, subsets, planted, new_photos, review)}
+TRIALS = {f.__name__: f for f in (confidences, ablation, subsets, no_keywords, planted)}
 
 
 @click.command(help=__doc__)
@@ -165,12 +144,12 @@ TRIALS = {f.__name__: f for f in (defaults, ablation, subsets, planted, new_phot
 @click.argument("trials", nargs=-1, type=click.Choice(list(TRIALS)))
 def main(work: Path, truth: Path, trials: tuple[str, ...]) -> None:
     folder = Work.reading(work)
-    known = Judge(folder, truth).truth
     with open_problem(folder) as problem:
-        case = Case(replace(problem, features=problem.features[:]), known.columns, known.levels)
+        loaded = replace(problem, features=problem.features[:])
+    case = Case(folder, truth, Judge(folder, truth), loaded)
     for trial in trials or TRIALS:
         for name, figures in TRIALS[trial](case):
-            print(f"{name:18}{figures}", flush=True)
+            print(f"{name:30}{figures}", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 from cleanlab.multilabel_classification.filter import find_multilabel_issues_per_class
-from retag.methods.learning.rows import recentre
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
 from benchmarks.synthetic import collection
 from benchmarks.timing import retag, seconds
+from retag.methods.rows import recentre
 from retag.pipeline.stages.problem import open_problem
 from retag.pipeline.work import Work
 
@@ -31,20 +31,17 @@ def main(source: tuple[str, ...]) -> None:
     with TemporaryDirectory() as scratch:
         work = Path(scratch, "work")
         arguments = source or collection(Path(scratch, "source"), 20_000, 200, 768)
+        retag("run", *arguments, "--work", Path(scratch, "first"))  # reads the tags' names
         ours = retag("run", *arguments, "--work", work)
         with open_problem(Work.reading(work)) as problem:
             features, given = problem.features[:].astype(np.float32), problem.given.toarray()
     photos, tags = given.shape
     print(f"{photos:,} photos, {tags} tags")
-    print(f"{'retag run':32}{ours.seconds:7.1f} s   {ours.gib:.2f} GiB")
+    print(f"{'retag run':12}{ours.seconds:7.1f} s   {ours.gib:.2f} GiB")
     timed = given[:, np.linspace(0, tags - 1, TIMED_TAGS, dtype=int)]
-    unit = features.copy()
-    recentre(unit, features.mean(0))
-    for name, rows in {"features as given": features, "unit features": unit}.items():
-        theirs = seconds(lambda rows=rows: cleanlab(rows, timed)) * tags / TIMED_TAGS
-        print(
-            f"{'cleanlab, ' + name:32}{theirs:7.1f} s   {theirs / ours.seconds:.1f} times as long"
-        )
+    recentre(features, features.mean(0))  # on features as given, it takes ten times as long
+    theirs = seconds(lambda: cleanlab(features, timed)) * tags / TIMED_TAGS
+    print(f"{'cleanlab':12}{theirs:7.1f} s   {theirs / ours.seconds:.1f} times as long")
 
 
 if __name__ == "__main__":

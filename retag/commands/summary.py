@@ -34,9 +34,9 @@ def _by_standing(summary: Summary) -> dict[str, list[str]]:
     for counts, (tag, kind, reason, _) in zip(summary.tags, summary.standings, strict=True):
         if counts.visible:
             if reason and not counts.skill >= 0:
-                listed[f"{{:,}} {reason}"].append(tag)
+                listed[f"Suggesting {{:,}}, each {reason}"].append(tag)
         elif kind == "subject":
-            listed[f"Left {{:,}} alone, as {reason}"].append(tag)
+            listed[f"Left {{:,}} alone, each because {reason}"].append(tag)
         else:
             filled = f" (+{counts.added:,} on the same occasions)" if counts.added else ""
             listed[f"Took {{:,}} for no subject but {_PLURALS[kind]}"].append(tag + filled)

@@ -82,12 +82,12 @@ def build_vocabulary(
 
 def build_hints(pictures: Sequence[Sequence[Keyword]], vocabulary: Vocabulary) -> list[str]:
     """The owner's commonest tags outside the vocabulary, folded. They are clues to those in it."""
-    outside = {
+    unlisted = {
         keyword: _fold(keyword.text)
         for keyword in {keyword for picture in pictures for keyword in picture}
         if keyword.role == Role.OWN and vocabulary.column(keyword) is None
     }
-    uses = Counter(key for own in pictures for key in {outside[k] for k in own if k in outside})
+    uses = Counter(key for own in pictures for key in {unlisted[k] for k in own if k in unlisted})
     usable = (key for key in uses if uses[key] >= HINT_USES and "\0" not in key)
     return sorted(usable, key=lambda key: (-uses[key], key))[:MOST_HINTS]
 

@@ -16,7 +16,7 @@ class Stage:
     """Has `run(work, record)`, which writes the artifact."""
     reads: Callable[[Settings], tuple[Names, Names]]
     """Gives the artifacts that the stage reads, and the settings that shape its result."""
-    outside: Names = ()
+    other_inputs: Names = ()
     """What it reads that is not an artifact: see `fingerprints.py`."""
 
 
@@ -106,7 +106,7 @@ def needed(settings: Settings, target: str = "decisions") -> list[str]:
 def idle_settings(settings: Settings) -> set[str]:
     """The settings on which nothing in this plan depends."""
     stages = [STAGES[name] for name in needed(settings)]
-    read = {name for stage in stages for name in stage.reads(settings)[1] + stage.outside}
+    read = {name for stage in stages for name in stage.reads(settings)[1] + stage.other_inputs}
     return (
         set(vars(settings))
         - read

@@ -29,7 +29,7 @@ def refresh(work: Work, name: str, goal: str | None = None) -> bool:
     No pixel is read on the way to a `goal` that can be seen to be out of reach.
     """
     stage = STAGES[name]
-    record = wanted_record(work, name, fingerprints.beyond_artifacts(work, stage.outside))
+    record = wanted_record(work, name, fingerprints.beyond_artifacts(work, stage.other_inputs))
     why = _difference(work, record)
     if why and work.parent and not _difference(work.parent, record):
         work.own_path(name).unlink(missing_ok=True)
@@ -103,7 +103,7 @@ def require_consistent(work: Work, name: str) -> None:
 
 def status(work: Work, most_photos: int | None) -> list[State]:
     """Every artifact's state. A source of over `most_photos` is taken to be unchanged."""
-    look_at = {name for stage in STAGES.values() for name in stage.outside}
+    look_at = {name for stage in STAGES.values() for name in stage.other_inputs}
     if most_photos and work.path("collection").exists():
         with suppress(DamagedArtifact), work.open(Collection) as collection:
             if len(collection) > most_photos:
@@ -128,23 +128,25 @@ def states(work: Work, look_at: set[str]) -> list[State]:
     return list(found.values())
 
 
-def wanted_record(work: Work, name: str, outside_now: dict[str, str]) -> Record:
+def wanted_record(work: Work, name: str, other_inputs: dict[str, str]) -> Record:
     inputs, settings = STAGES[name].reads(work.settings)
     return Record(
         name,
         {setting: getattr(work.settings, setting) for setting in settings},
         {source: work.fingerprint(source) for source in inputs},
-        outside_now,
+        other_inputs,
     )
 
 
 def _check(work: Work, name: str, look_at: set[str]) -> str | None:
-    looked = look_at.intersection(STAGES[name].outside)
+    looked = look_at.intersection(STAGES[name].other_inputs)
     try:
         now = fingerprints.beyond_artifacts(work, looked)
     except RetagError as error:
         return str(error)
-    return _difference(work, wanted_record(work, name, now), set(STAGES[name].outside) - looked)
+    return _difference(
+        work, wanted_record(work, name, now), set(STAGES[name].other_inputs) - looked
+    )
 
 
 def _difference(work: Work, wanted: Record, unseen: set[str] | None = None) -> str | None:
@@ -160,8 +162,8 @@ def _difference(work: Work, wanted: Record, unseen: set[str] | None = None) -> s
     for name, value in wanted.settings.items():
         if (old := made.settings.get(name, value)) != value:
             return f"{flag(name)} changed from {old} to {value}"
-    for name in sorted((made.outside.keys() | wanted.outside.keys()) - (unseen or set())):
-        if made.outside.get(name) != wanted.outside.get(name):
+    for name in sorted((made.other_inputs.keys() | wanted.other_inputs.keys()) - (unseen or set())):
+        if made.other_inputs.get(name) != wanted.other_inputs.get(name):
             return fingerprints.describe_change(name)
     for name, fingerprint in wanted.inputs.items():
         if made.inputs.get(name) != fingerprint:

@@ -31,7 +31,7 @@ def inspect_artifact(work: Work, name: str) -> Facts:
         raise RetagError(f"there is no artifact {name}; they are {', '.join(STAGES)}")
     with work.open({kind.name: kind for kind in KINDS}[name]) as made:
         record, arrays, notes = made.record, made.outline(), made.notes()
-    inputs = record.inputs | record.outside
+    inputs = record.inputs | record.other_inputs
     return {
         "artifact": name,
         "settings": record.settings,

@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -16,6 +16,7 @@ from retag.errors import RetagError
 from retag.system.atomic import replacing
 
 FORMAT = 1
+_RECORD_KEYS = ("artifact", "settings", "inputs", "outside")
 
 
 class DamagedArtifact(RetagError):
@@ -30,12 +31,16 @@ class Record:
     settings: dict[str, Any]
     inputs: dict[str, str]
     """The fingerprints of the artifacts that were read."""
-    outside: dict[str, str]
+    other_inputs: dict[str, str]
     """The fingerprints of what else it rests on: the user's files, a model, a method's version."""
 
     @property
     def key(self) -> str:
-        return digest(asdict(self))
+        return digest(self.stored())
+
+    def stored(self) -> dict[str, Any]:
+        """As the format has it."""
+        return dict(zip(_RECORD_KEYS, astuple(self), strict=True))
 
 
 def digest(value: Any) -> str:
@@ -66,7 +71,8 @@ class Artifact:
 
     @property
     def record(self) -> Record:
-        return Record(**json.loads(self._file.attrs["record"]))
+        stored = json.loads(self._file.attrs["record"])
+        return Record(*(stored[key] for key in _RECORD_KEYS))
 
     @property
     def fingerprint(self) -> str:
@@ -105,7 +111,7 @@ def create(target: Target, fingerprint: str | None = None) -> Iterator[h5py.File
     """
     with replacing(target.path) as draft, writing(draft) as file:
         file.attrs["retag_format"] = FORMAT
-        file.attrs["record"] = json.dumps(asdict(target.record))
+        file.attrs["record"] = json.dumps(target.record.stored())
         file.attrs["fingerprint"] = fingerprint or target.record.key
         yield file
 

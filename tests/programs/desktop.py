@@ -12,14 +12,15 @@ from PIL import ImageGrab
 from tests.helpers import wait_until
 
 SIZE = (1400, 900)
+OFFLINE = ("unshare", "--map-current-user", "--net")
 
 
 @dataclass
 class Desktop:
     home: Path
-    display: str
     screenshot: Path
     """Where a picture of the screen goes if a step fails."""
+    display: str = ""
 
     @property
     def pictures(self):
@@ -27,13 +28,19 @@ class Desktop:
 
     @contextmanager
     def running(self, *command):
-        """digiKam does not start as root, so root runs the programs as nobody."""
+        """On a new screen, so that no window of the last sitting is taken for one of this."""
+        with _screen() as self.display, self._started(command) as process:
+            yield process
+
+    @contextmanager
+    def _started(self, command):
+        """With no network. digiKam does not start as root, so root runs the programs as nobody."""
         user = {"user": 65534, "group": 65534, "extra_groups": []} if os.getuid() == 0 else {}
         for path in (self.home, *self.home.rglob("*")) if user else ():
             os.chown(path, user["user"], user["group"], follow_symlinks=False)
         with (self.home / "log").open("w") as log:
             process = subprocess.Popen(
-                ["dbus-run-session", *map(str, command)],
+                [*OFFLINE, "dbus-run-session", *map(str, command)],
                 env=self._environment(),
                 cwd=self.home,
                 stdout=log,
@@ -51,17 +58,17 @@ class Desktop:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
-            # Else the next sitting could take one of these windows for its own.
-            wait_until(lambda: not self.xdotool("search", "--class", command[0]))
 
     def xdotool(self, *arguments):
         command = ["xdotool", *map(str, arguments)]
-        return subprocess.run(
-            command, env=self._environment(), capture_output=True, text=True
-        ).stdout
+        return subprocess.run(command, env=self._environment(), capture_output=True, text=True)
 
-    def windows(self, name="."):
-        return self.xdotool("search", "--onlyvisible", "--name", name).split()
+    def windows(self, name, by="--name"):
+        """A search fails if a window closes meanwhile, and that must not pass for "none"."""
+        for _ in range(20):
+            if not (found := self.xdotool("search", "--onlyvisible", by, name)).stderr:
+                return found.stdout.split()
+        raise AssertionError(found.stderr)
 
     def wait_for(self, name):
         wait_until(lambda: self.windows(name))
@@ -73,7 +80,7 @@ class Desktop:
 
 
 @contextmanager
-def screen():
+def _screen():
     """Yields the name of the display."""
     command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset"]
     size = "{}x{}x24".format(*SIZE)

@@ -18,7 +18,7 @@ Clear Metadata If Rescan=true
 """
 """What docs/library.md has a user choose in the settings."""
 OFFER = "Download required"
-"""At each start it offers to fetch models for faces. The tests decline, and use no network."""
+"""At each start it offers to fetch models for faces. The tests decline."""
 ALBUM, FIRST_PHOTO, CELL = (110, 120), (524, 294), (175, 249)
 NEW_TAG, TAG_SEARCH, SECOND_LEVEL_BOX, APPLY = (1200, 143), (1100, 784), (1116, 245), (1100, 826)
 ALBUM_MENU, REREAD = (92, 10), (170, 186)
@@ -136,7 +136,7 @@ class Digikam:
         return sorted(path.name for path in self._desktop.pictures.glob("*.jpg"))
 
     def _own_windows(self):
-        return self._desktop.xdotool("search", "--onlyvisible", "--class", "digikam").split()
+        return self._desktop.windows("digikam", by="--class")
 
     def _select(self, name):
         row, column = divmod(self._names().index(name), 3)

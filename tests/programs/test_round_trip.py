@@ -13,7 +13,7 @@ from retag.store.verdicts import read_verdicts
 from tests.drawn import exif, exiftool_fields, photo
 from tests.helpers import read_table
 from tests.programs.darktable import Darktable
-from tests.programs.desktop import Desktop, screen
+from tests.programs.desktop import Desktop
 from tests.programs.digikam import Digikam
 
 HERON, SEA = "Birds|heron", "Water|sea"
@@ -32,8 +32,8 @@ def with_programs(*kinds):
 @pytest.fixture
 def desktop(tmp_path):
     """Not in pytest's own folder, which no other user may enter."""
-    with screen() as display, TemporaryDirectory() as home:
-        made = Desktop(Path(home), display, tmp_path / "screen.png")
+    with TemporaryDirectory() as home:
+        made = Desktop(Path(home), tmp_path / "screen.png")
         for minute, name in enumerate(NAMES):
             taken = exif(datetime(2021, 6, 5, 12, minute), (-12.5, 7.25), Make="Acme", Model="Z1")
             photo(made.pictures / name, exif=taken if name < "b" else b"")

@@ -37,15 +37,19 @@ def read_earlier(work: Work, record: Record) -> Earlier:
     if work.path("features").exists():
         with suppress(DamagedArtifact), work.open(Features) as before:
             made = before.record
-            if "features" not in made.outside:
+            if "features" not in made.other_inputs:
                 # Release 0.1 did not record the model. It is taken to be the one that is there now.
-                model = record.outside.get("model")
+                model = record.other_inputs.get("model")
                 fits = (
-                    made.settings == record.settings and made.outside.get("model", model) == model
+                    made.settings == record.settings
+                    and made.other_inputs.get("model", model) == model
                 )
                 places = before.places() if fits else {}
                 return Earlier(
-                    before.missing() | before.seen(), places, fits, "digests" not in made.outside
+                    before.missing() | before.seen(),
+                    places,
+                    fits,
+                    "digests" not in made.other_inputs,
                 )
     return Earlier()
 

@@ -28,7 +28,7 @@ def model_fingerprint(work: Work) -> str | None:
     name, made = work.settings.backbone, _record(work)
     is_known = name == "sift" or name in PINNED or ModelFiles(name).at_hand()
     if not is_known and made and made.settings.get("backbone") == name:
-        return made.outside.get("model")
+        return made.other_inputs.get("model")
     return load_backbone(name, work.settings.precision).fingerprint
 
 
@@ -43,7 +43,7 @@ def reader_fingerprint(work: Work) -> str | None:
 def require_same_model(work: Work) -> None:
     """Before new vectors are compared with the stored ones."""
     made = _record(work)
-    if made and (then := made.outside.get("model")):
+    if made and (then := made.other_inputs.get("model")):
         name, precision = made.settings["backbone"], made.settings.get("precision", "fast")
         if load_backbone(name, precision).fingerprint != then:
             raise RetagError(f"{name} changed since the photos were read; run `retag run` first")

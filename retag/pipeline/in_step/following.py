@@ -232,7 +232,7 @@ def last_scan(work: Work) -> dict[str, Scanned]:
 def _last_source(work: Work) -> str | None:
     """The program whose catalogue the last scan read, "table", or None for the files themselves."""
     with suppress(RetagError), work.open(Collection) as collection:
-        return "table" if "tags" in collection.record.outside else collection.program()
+        return "table" if "tags" in collection.record.other_inputs else collection.program()
     return None
 
 

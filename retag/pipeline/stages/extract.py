@@ -101,7 +101,9 @@ def _extract_features(work: Work, record: Record) -> None:
     if list(as_known.items()) == list(before.items()) and earlier.fits:
         fingerprint = work.fingerprint("features")
     else:
-        fingerprint = digest([list(digests.items()), record.settings, record.outside.get("model")])
+        fingerprint = digest(
+            [list(digests.items()), record.settings, record.other_inputs.get("model")]
+        )
     write_extracted(work.target(record), roster, places, fingerprint)
     tell_of_missing(work)
 
@@ -110,7 +112,7 @@ def _chunks(work: Work, record: Record) -> Chunks:
     """Those of a run that release 0.1 began are kept under the settings alone."""
     key = digest(record.settings)
     if not (work.root / CHUNKS / record.artifact / key).exists():
-        key = digest([record.settings, record.outside.get("model")])
+        key = digest([record.settings, record.other_inputs.get("model")])
     return work.chunks(record, key)
 
 

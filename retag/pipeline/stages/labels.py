@@ -48,8 +48,8 @@ def _hinted(
     keywords: Sequence[list[Keyword]], columns: Mapping[Keyword, int | None], names: list[str]
 ) -> Hints:
     by_name = {name: place for place, name in enumerate(names)}
-    outside = (k for k, column in columns.items() if column is None and k.role == Role.OWN)
-    places = {k: by_name[key] for k in outside if (key := fold(k.text)) in by_name}
+    unlisted = (k for k, column in columns.items() if column is None and k.role == Role.OWN)
+    places = {k: by_name[key] for k in unlisted if (key := fold(k.text)) in by_name}
     cells = {(row, places[k]): 1 for row, own in enumerate(keywords) for k in own if k in places}
     return Hints(names, _matrix(cells, (len(keywords), len(names)), np.float32))
 

@@ -132,8 +132,8 @@ def _read(root: Path, with_keywords: bool, photos: Sequence[FoundPhoto]) -> list
 def _scanned_before(work: Work, with_keywords: bool) -> dict[str, Scanned]:
     if work.path("collection").exists():
         with suppress(DamagedArtifact), work.open(Collection) as collection:
-            outside = collection.record.outside
-            if outside.get("reader") == READER and not (with_keywords and "tags" in outside):
+            read_from = collection.record.other_inputs
+            if read_from.get("reader") == READER and not (with_keywords and "tags" in read_from):
                 return collection.photos()
     return {}
 

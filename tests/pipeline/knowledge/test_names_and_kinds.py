@@ -47,7 +47,7 @@ def test_a_listed_tag_is_added_by_its_name_alone(world, run):
     assert nearly(world.changed("dog"), dogs)
     assert len(world.changed("zebra")) < 8
     assert {row["path"] for row in read_table(world.work)} == {"Pets|dog"}
-    assert "2 learned from its name alone: dog, zebra" in result.stdout
+    assert "Suggesting 2, each learned from its name alone: dog, zebra" in result.stdout
 
 
 def test_a_library_with_no_keywords_is_offered_the_starter_subjects(world, run):
