@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import click
 import numpy as np
-from scipy import sparse
 
 from retag import api
 from retag.methods.decisions.likely import decide_likely
