@@ -19,7 +19,7 @@ class World:
         self._kinds, self._looks = defaultdict(self._direction), defaultdict(self._direction)
         self.words, self.photos, self.tags, self.shows = {}, {}, [], {}
         for name, kind in lexicon.kinds().items():
-            for word in set(name.lower().split()) - IN_THE_PROMPT - set(self.words):
+            for word in sorted(set(name.lower().split()) - IN_THE_PROMPT - set(self.words)):
                 self.coin(word, kind)
 
     def coin(self, word, kind="subject", like=None):

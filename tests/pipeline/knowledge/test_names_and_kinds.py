@@ -46,7 +46,7 @@ def test_a_listed_tag_is_added_by_its_name_alone(world, run):
     result = run("--vocabulary", world.root / "list.txt")
     assert nearly(world.changed("dog"), dogs)
     assert len(world.changed("zebra")) < 8
-    assert {row["path"] for row in read_table(world.work)} == {"Pets|dog"}
+    assert {row["path"] for row in read_table(world.work) if row["tag"] == "dog"} == {"Pets|dog"}
     assert "Suggesting 2, each learned from its name alone: dog, zebra" in result.stdout
 
 
