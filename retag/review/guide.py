@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from retag.keywords.keyword import Role
 from retag.methods.teaching import asking
 from retag.methods.teaching.asking import Questions
 from retag.review.suggestions import SETTLED_SAMPLE, Suggestions, TagState
@@ -72,18 +71,10 @@ class Guide:
     def _best_to_teach(self, states: Sequence[TagState]) -> str | None:
         weighed = [state for state in states if state.name in self._questions]
         others = [state for state in states if state.name not in self._questions]
-        others.sort(key=lambda state: -self._priority(state, self._rough_worth(state.name)))
+        others.sort(key=lambda state: -self._rough_worth(state.name))
         worths = {state.name: self._ask(state.name).worth for state in weighed + others[:WEIGHED]}
-        paying = [state for state in states if worths.get(state.name, 0) >= LEAST_WORTH]
-        best = max(
-            paying, key=lambda state: self._priority(state, worths[state.name]), default=None
-        )
-        return best.name if best else None
-
-    def _priority(self, state: TagState, worth: float) -> float:
-        """Between counting every decision alike and counting every tag alike."""
-        size = len(state.add) + len(self._suggestions.run.carriers(state.name, Role.OWN))
-        return worth / np.sqrt(size + ROUND)
+        best = max(worths, key=worths.__getitem__, default=None)
+        return best if best and worths[best] >= LEAST_WORTH else None
 
     def _rough_worth(self, tag: str) -> float:
         if tag not in self._rough:
