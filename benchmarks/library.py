@@ -34,7 +34,8 @@ def run(source: Path, work: Path, release: Path | None = None) -> tuple[Cost, st
 
 def edit_keywords(source: Path) -> None:
     edit = "-XMP:Subject+=edited", "-IPTC:Keywords+=edited"
-    subprocess.run(["exiftool", "-q", "-overwrite_original_in_place", *edit, source], check=True)
+    quietly_in_place = "-q", "-q", "-overwrite_original_in_place"
+    subprocess.run(["exiftool", *quietly_in_place, *edit, source], check=True)
 
 
 def run_with_nothing_new(scratch: Path) -> Cost:
