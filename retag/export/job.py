@@ -24,7 +24,7 @@ NEXT_STEPS = {
     "darktable": "darktable does not reread sidecars, and overwrites them: before you edit these "
     "photos, add their folders again (import > add to library).",
     "digiKam": "In digiKam, select the albums and choose Album > Reread Metadata From Files, with "
-    "reading from sidecars turned on (Settings > Metadata > Sidecars).",
+    "reading from sidecars, and cleaning up when rescanning, turned on (Settings > Metadata).",
     "Lightroom": "In Lightroom, select the photos and choose Metadata > Read Metadata from Files. "
     "It reads a.xmp for RAW files (--naming short), and other photos themselves (--exiftool).",
 }
