@@ -11,6 +11,7 @@ from retag.export.vendors import remove_keywords
 from retag.keywords import xmp
 from retag.keywords.embedded import read_captions, read_embedded
 from retag.keywords.keyword import Keyword, among
+from retag.keywords.marks import SEPARATORS
 from retag.keywords.meaning import interpret
 from retag.keywords.reading import document_lists
 from retag.pipeline.in_step.disk import DARKTABLE
@@ -61,9 +62,13 @@ def edited(packet: bytes, lists: xmp.Lists | None, gone: Sequence[Keyword] = ())
     rdf = xmp.parse(packet, "it")
     old, untouched = xmp.keyword_lists(rdf), xmp.etree().tostring(rdf)
     homes = set()
+    # An empty dc:subject stays, to say that the keywords in the photo itself no longer count. So
+    # does another field while it shows a deletion: a missing one is taken to show none.
+    staying = {xmp.SUBJECT, xmp.WRITTEN}
+    if lists and lists.get(xmp.WRITTEN):
+        staying |= old.keys() & SEPARATORS.keys()
     for field, texts in (lists or {}).items():
-        # An empty dc:subject stays, to say that the keywords in the photo itself no longer count.
-        needed = bool(texts) or field in (xmp.SUBJECT, xmp.WRITTEN)
+        needed = bool(texts) or field in staying
         if old.get(field) != texts and (needed or field in old):
             homes.add(_put(rdf, field, texts if needed else None))
     for home in homes - {None}:

@@ -53,12 +53,19 @@ class Entry(NamedTuple):
     undone: bool
 
 
-def read_verdicts(work_root: Path, teaching: bool = False) -> list[Verdict]:
+def read_verdicts(
+    work_root: Path, teaching: bool = False, renamed: Mapping[str, str] | None = None
+) -> list[Verdict]:
     """The verdicts that stand, by photo and tag. None of them is a withdrawal.
 
-    With `teaching`, only those that a method may learn from.
+    With `teaching`, only those that a method may learn from. A photo's name that is in `renamed`
+    counts as the name that it has there.
     """
-    entries = standing(read_log(work_root))
+    log = read_log(work_root)
+    for at, entry in enumerate(log):
+        if renamed and (name := renamed.get(entry.verdict.photo)):
+            log[at] = entry._replace(verdict=entry.verdict._replace(photo=name))
+    entries = standing(log)
     return sorted(entry.verdict for entry in (lessons(entries) if teaching else entries))
 
 

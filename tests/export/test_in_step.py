@@ -88,6 +88,27 @@ def test_a_program_that_drops_a_whole_field_deletes_nothing(small):
     assert not small.answers() and small.actions("a/0.jpg").keys() == ALL
 
 
+@pytest.mark.parametrize("program", ["digiKam", "Lightroom", "Immich"])
+def test_a_deletion_outlasts_a_retraction_that_empties_its_field(small, program):
+    small.export()
+    owner.edit(small.sidecar("a/1.jpg"), program, delete=["sea", "sky"])
+    api.retract(small.work)
+    small.run()
+    assert small.answers() == {("a/1.jpg", "sea"): False, ("a/1.jpg", "sky"): False}
+
+
+def test_edits_before_and_after_a_renaming_count_together(small):
+    small.export()
+    owner.edit(small.sidecar("a/0.jpg"), "digiKam", delete=["sky"])
+    small.run()
+    (small.pictures / "a").rename(small.pictures / "c")
+    owner.edit(small.sidecar("c/0.jpg"), "digiKam", delete=["dog"])
+    api.retract(small.work, tags=["sea"])
+    owner.edit(small.sidecar("c/0.jpg"), "digiKam", add=["Animals|dog"])
+    small.run()
+    assert small.answers() == {("c/0.jpg", "sky"): False}
+
+
 def test_a_later_answer_or_edit_overrides_a_deletion(small):
     small.export()
     for photo in ("a/0.jpg", "a/2.jpg"):

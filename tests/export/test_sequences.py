@@ -24,7 +24,7 @@ from tests.export import owner
 from tests.export.faults import before_each_write, cut_off, run_here
 from tests.helpers import SAMPLE, read_table
 
-FOUND_A_FAULT = (75, 80, 216, 281, 339, 408, 449, 477, 486)
+FOUND_A_FAULT = (75, 80, 216, 281, 339, 408, 449, 477, 486, 682)
 SEEDS = sorted({*range(int(os.environ.get("RETAG_SEQUENCES", 15))), *FOUND_A_FAULT})
 STEPS = 14
 TAGS = ("sea", "sky", "dog")

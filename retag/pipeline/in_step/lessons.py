@@ -31,14 +31,15 @@ class Lessons:
     """The answers are kept under the names of the last run, and these photos may have others."""
 
     def __init__(self, work: Work, photos: Mapping[str, FoundPhoto]) -> None:
-        self._work, self._photos, self._said = work, list(photos), said_by_photo(work)
+        self._work, self._photos = work, list(photos)
         self._seen: dict[str, Seen] = {}
         with suppress(RetagError), work.open(Features) as features:
             self._seen = features.missing() | features.seen()
         self.former = disk.former_names(photos, {n: s.stamp for n, s in self._seen.items()})
+        self._said = said_by_photo(work, self.former)
 
     def said(self, photo: str) -> Said:
-        return self._said.get(self.former.get(photo, photo)) or self._said.get(photo, NOTHING)
+        return self._said.get(self.former.get(photo, photo), NOTHING)
 
     def record(self, before: Mapping[Holder, list[Entry]], ledger: Ledger) -> None:
         """What follows from the entries that have changed since `before`."""
