@@ -32,9 +32,9 @@ def keywords_by_picture(work: Work) -> list[list[Keyword]]:
     rows = picture_rows(work)
     keywords: list[list[Keyword]] = [[] for _ in range(max(rows.values()) + 1)]
     with work.open(Collection) as collection:
-        for name, scanned in collection.photos().items():
+        for name, own in collection.keywords().items():
             if name in rows:
-                keywords[rows[name]] += scanned.keywords
+                keywords[rows[name]] += own
     return keywords
 
 

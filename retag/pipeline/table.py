@@ -40,13 +40,13 @@ class Row(NamedTuple):
 def final_rows(work: Work) -> Iterator[Row]:
     """Every keyword and addition, photo by photo, with the verdicts as they stand now."""
     with work.open(Collection) as scanned, work.open(Labels) as labels:
-        collection, vocabulary = scanned.photos(), labels.vocabulary()
+        collection, vocabulary = scanned.keywords(), labels.vocabulary()
     with work.open(Decisions) as decisions:
         additions, removals = decisions.changes("add"), decisions.changes("remove")
     verdicts: defaultdict[int, dict[int, bool]] = defaultdict(dict)
     for (picture, tag), present in verdict_cells(work, vocabulary).items():
         verdicts[picture][tag] = present
-    keywords = {keyword for entry in collection.values() for keyword in entry.keywords}
+    keywords = {keyword for own in collection.values() for keyword in own}
     columns = {keyword: vocabulary.column(keyword) for keyword in keywords}
     answers = said_by_photo(work)
     usual = [Keyword(path[-1], path[:-1]) for path in vocabulary.paths]
@@ -55,7 +55,7 @@ def final_rows(work: Work) -> Iterator[Row]:
         said, remove = verdicts.get(picture, {}), _row(removals, picture)
         add = _row(additions, picture) | {tag: None for tag, yes in said.items() if yes}
         answered = answers.get(photo, NOTHING)
-        for keyword in collection[photo].keywords:
+        for keyword in collection[photo]:
             if (tag := columns[keyword]) is None:
                 yield _unlearned(photo, keyword, answered.of(keyword))
                 continue
@@ -69,7 +69,7 @@ def final_rows(work: Work) -> Iterator[Row]:
         for tag in sorted(add, key=scores.__getitem__, reverse=True):
             if said.get(tag, True):
                 yield Row(photo, usual[tag], tag, scores[tag], "add", add[tag], tag in said)
-        for keyword in answered.unlearned_additions(collection[photo].keywords):
+        for keyword in answered.unlearned_additions(collection[photo]):
             yield Row(photo, keyword, None, None, "add", None, True)
 
     photos = list(picture_rows(work).items())

@@ -36,17 +36,22 @@ class Collection(Artifact):
     def __len__(self) -> int:
         return len(self._file["photos"])
 
-    def photos(self) -> dict[str, Scanned]:
+    def keywords(self) -> dict[str, list[Keyword]]:
+        """By photo. Quicker than `photos`, which reads all that is known of each."""
         file = self._file
         stored = map(json.loads, get_text(file, "keywords"))
         distinct = [Keyword(text, tuple(parents), Role(role)) for text, parents, role in stored]
         uses = [distinct[index] for index in file["uses"][:].tolist()]
         keywords = (uses[start:stop] for start, stop in pairwise(file["offsets"][:].tolist()))
+        return dict(zip(self.names(), keywords, strict=True))
+
+    def photos(self) -> dict[str, Scanned]:
+        file, keywords = self._file, self.keywords()
         stamps = (get_text(file, name) for name in ("stamps", "sidecars", "sidecar_stamps"))
         if "catalogued" not in file:
-            return dict(zip(self.names(), map(Scanned, keywords, *stamps), strict=True))
+            return dict(zip(keywords, map(Scanned, keywords.values(), *stamps), strict=True))
         more = self._facts(), get_text(file, "second_sidecars"), file["catalogued"][:].tolist()
-        return dict(zip(self.names(), map(Scanned, keywords, *stamps, *more), strict=True))
+        return dict(zip(keywords, map(Scanned, keywords.values(), *stamps, *more), strict=True))
 
     def names(self) -> list[str]:
         """The n photos, in the order of all that follows."""
