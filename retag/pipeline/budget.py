@@ -30,10 +30,10 @@ def check_before_extraction(work: Work, solving: bool) -> None:
     A solve that is left to a later command may get other settings, so then it is only a warning.
     """
     with work.open(Collection) as collection:
-        photos = collection.photos()
+        photos = collection.keywords()
     pictures: defaultdict[int, list[Keyword]] = defaultdict(list)
-    for picture, scanned in zip(twins(list(photos)), photos.values(), strict=True):
-        pictures[picture] += scanned.keywords
+    for picture, own in zip(twins(list(photos)), photos.values(), strict=True):
+        pictures[picture] += own
     settings, keywords = work.settings, list(pictures.values())
     known = spellings_of(keywords)
     listed, allow, deny = (

@@ -52,6 +52,9 @@ class Entry(NamedTuple):
     manner: Manner
     undone: bool
 
+    def under(self, photo: str) -> "Entry":
+        return self._replace(verdict=self.verdict._replace(photo=photo))
+
 
 def read_verdicts(
     work_root: Path, teaching: bool = False, renamed: Mapping[str, str] | None = None
@@ -62,9 +65,8 @@ def read_verdicts(
     counts as the name that it has there.
     """
     log = read_log(work_root)
-    for at, entry in enumerate(log):
-        if renamed and (name := renamed.get(entry.verdict.photo)):
-            log[at] = entry._replace(verdict=entry.verdict._replace(photo=name))
+    if renamed:
+        log = [entry.under(renamed.get(entry.verdict.photo, entry.verdict.photo)) for entry in log]
     entries = standing(log)
     return sorted(entry.verdict for entry in (lessons(entries) if teaching else entries))
 
