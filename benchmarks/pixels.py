@@ -2,8 +2,6 @@
 
 import os
 import subprocess
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +10,7 @@ import click
 import numpy as np
 
 from benchmarks.large_photos import write_heics, write_jpegs, write_raws
-from benchmarks.timing import together
+from benchmarks.timing import processor_seconds, together
 from retag.backbones.catalog import load_backbone
 from retag.backbones.model_files import SIGLIP2
 
@@ -31,13 +29,6 @@ int main(void) {{
     for (long step = 0; step < {STEPS}; step++)
         __asm__ volatile ("{MULTIPLY}");
 }}"""
-
-
-def processor_seconds(call: Callable[[], object]) -> float:
-    call()
-    start = time.process_time()
-    call()
-    return time.process_time() - start
 
 
 def peak(scratch: Path) -> float | None:

@@ -14,7 +14,7 @@ from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from transformers import AutoModel
 
 from benchmarks.large_photos import SAMPLE
-from benchmarks.pixels import processor_seconds
+from benchmarks.timing import processor_seconds
 from retag.backbones.catalog import load_backbone
 from retag.backbones.model_files import SIGLIP2, ModelFiles
 from retag.backbones.siglip import PICTURES_AT_ONCE

@@ -25,6 +25,13 @@ def seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def processor_seconds(call: Callable[[], object]) -> float:
+    call()
+    start = time.process_time()
+    call()
+    return time.process_time() - start
+
+
 def python(*arguments: object) -> Cost:
     """Run a new interpreter. What it prints is dropped; its messages are shown if it fails."""
     start = time.perf_counter()
