@@ -64,7 +64,8 @@ def test_a_tag_stays_whole(tmp_path, name, text, tags):
     ("text", "message"),
     [
         ("", "is empty"),
-        ("photo,tag\na.jpg,café".encode("cp1252"), "not UTF-8"),
+        (b"photo,tag\na.jpg,\x81\x8d", "not UTF-8"),
+        (b"PK\x03\x04 and no more", "is damaged"),
         ("photo,tag\na.jpg,x".encode("utf-16-le"), "NUL byte"),
         ("photo,rating\na.jpg,5", "needs a row of headings"),
         ("photo,tag\na.jpg,Portland, Maine", "more cells than there are headings"),
