@@ -45,7 +45,7 @@ def work(retag, tmp_path):
 )
 def test_a_refused_command_leaves_the_settings_as_they_were(work, monkeypatch, options, message):
     monkeypatch.chdir(work.parent)
-    (work.parent / "latin.txt").write_bytes(b"caf\xe9")
+    (work.parent / "latin.txt").write_bytes(b"caf\x81\x8d")
     (work.parent / "empty").mkdir()
     settings, table = (work / "retag.json").read_bytes(), read_table(work)
     with pytest.raises(RetagError, match=message):
@@ -58,7 +58,7 @@ def test_a_refused_command_leaves_the_settings_as_they_were(work, monkeypatch, o
 @pytest.mark.parametrize("option", ["--tags", "--deny"])
 def test_a_refused_first_run_does_not_break_the_second(retag, tmp_path, option):
     source, *inputs = plant(tmp_path / "source", 60).arguments
-    (tmp_path / "latin.txt").write_bytes(b"caf\xe9")
+    (tmp_path / "latin.txt").write_bytes(b"caf\x81\x8d")
     command = "run", source, *inputs[:2], "--work", tmp_path / "w"
     retag(*command, option, tmp_path / "latin.txt", status=1)
     retag(*command)

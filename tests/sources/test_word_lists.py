@@ -73,7 +73,7 @@ def test_the_owners_tags_one_a_line_are_read_as_they_are(tmp_path_factory, tags)
     [
         ('"sea\ndog', "not closed"),
         ("x" * 1001, "over 1,000 characters"),
-        ("café".encode("cp1252"), "not UTF-8"),
+        (b"caf\x81\x8d", "not UTF-8"),
     ],
     ids=["quote", "long", "encoding"],
 )
