@@ -5,7 +5,7 @@ import datetime
 import openpyxl
 import pytest
 
-from retag.sources.tables.rows import read_rows
+from retag.sources.tables.rows import read_numbered_rows, read_rows
 from retag.sources.tables.word_lists import read_word_list
 
 ROWS = [["photo", "tag"], ["a.jpg", "Ölüdeniz"], ["b.jpg", "“café” à 5 €"]]
@@ -43,3 +43,11 @@ def test_a_workbook_gives_its_first_visible_table_as_typed(tmp_path):
 def test_a_cell_of_a_workbook_is_one_word_of_a_list(tmp_path):
     path = save_workbook(tmp_path / "t.xlsx", words=[["Portland, Maine"], ["café"]])
     assert read_word_list(path) == ["Portland, Maine", "café"]
+
+
+def test_rows_know_where_they_stand_in_the_file(tmp_path):
+    (tmp_path / "t.csv").write_text('sep=;\nTitle\n\na;b\n"two\nlines";c\nd;e\n')
+    rows = [["a", "b"], ["two\nlines", "c"], ["d", "e"]]
+    assert read_numbered_rows(tmp_path / "t.csv") == list(zip([4, 5, 7], rows, strict=True))
+    path = save_workbook(tmp_path / "t.xlsx", tags=[["Title"], [], *rows])
+    assert read_numbered_rows(path) == list(zip([3, 4, 5], rows, strict=True))

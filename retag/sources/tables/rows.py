@@ -4,70 +4,54 @@ import csv
 import io
 import logging
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from retag.errors import RetagError
+from retag.sources.tables.text import SAVE_AGAIN, WINDOWS, read_decoded
 from retag.sources.tables.workbooks import is_workbook, read_sheet
 
 log = logging.getLogger(__name__)
 
 _QUOTED = re.compile(r'"[^"]*"')
-_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)  # Excel's way to name the separator
+_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)  # Excel's separator
 _FENCE = re.compile(r"\A```\w*$|^```\s*\Z", re.MULTILINE)
-_SAVE_AGAIN = "save it as UTF-8 (in Excel, 'CSV UTF-8')"
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
-class Decoded(NamedTuple):
-    text: str
-    encoding: str
+class Row(NamedTuple):
+    cells: list[str]
+    """Trimmed, without the table's empty margin at the left and the empty cells at the end."""
+    lines: range
+    """The numbers of its lines in the file, or that of its row in the sheet, counted from 1."""
+    stored: list[str]
+    """Every cell as the file has it."""
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
 
 
-def read_bytes(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise RetagError(f"cannot read {path}: {error.strerror}") from None
-
-
-def decode(data: bytes, path: Path) -> Decoded:
-    """The text of a file in UTF-8, in UTF-16 with its byte order mark, or in Windows-1252."""
-    from bs4 import UnicodeDammit
-
-    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-    text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
-    is_known = encoding.startswith(("utf", "windows-1252"))
-    if text and (found.contains_replacement_characters or not is_known):
-        raise RetagError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text: {_SAVE_AGAIN}")
-    if "\0" in text:
-        raise RetagError(f"{path} holds a NUL byte, so it is not plain text: {_SAVE_AGAIN}")
-    return Decoded(text, encoding)
+class Grid(NamedTuple):
+    rows: list[Row]
+    separator: str
+    margin: int
+    """The number of empty columns at the left."""
 
 
 def read_text(path: Path) -> str:
-    """The text of a table or a list, with "\\n" at the ends of its lines.
+    """The text of a table or a list, with a line feed at the end of each line.
 
     A workbook's sheet comes as lines with tabs between the cells. What copying from a web page
     adds is dropped: code fences and no-break spaces.
     """
-    data = read_bytes(path)
-    if is_workbook(data):
-        text = _with_tabs(read_sheet(io.BytesIO(data), path).rows)
+    if is_workbook(path):
+        text = "".join("\t".join(map(quote, row)) + "\n" for row in read_sheet(path).rows)
     else:
-        text, encoding = decode(data, path)
-        if encoding == "windows-1252":
-            log.info("Read %s as Windows-1252. If its letters look wrong, %s.", path, _SAVE_AGAIN)
+        text, encoding, _ = read_decoded(path)
+        if encoding == WINDOWS:
+            log.info("Read %s as Windows-1252. If its letters look wrong, %s.", path, SAVE_AGAIN)
     return _FENCE.sub("", re.sub(r"\r\n?", "\n", text)).replace("\N{NO-BREAK SPACE}", " ")
-
-
-def _with_tabs(rows: list[list[str]]) -> str:
-    return "".join("\t".join(map(quote, row)) + "\n" for row in rows)
-
-
-def quote(cell: str) -> str:
-    """Put quotation marks around text that holds any of the separators."""
-    return '"' + cell.replace('"', '""') + '"' if re.search(r'[,;|"\t\n]', cell) else cell
 
 
 def read_rows(path: Path) -> list[list[str]]:
@@ -76,18 +60,24 @@ def read_rows(path: Path) -> list[list[str]]:
     Cells are trimmed. Empty rows, empty columns at the left, empty cells at the end of a row and
     title rows (those with one cell, above the first with more) are dropped.
     """
-    return parse_rows(read_text(path), path)
+    return [cells for _, cells in read_numbered_rows(path)]
 
 
-def parse_rows(text: str, path: Path) -> list[list[str]]:
+def read_numbered_rows(path: Path) -> list[tuple[int, list[str]]]:
+    """The rows of `read_rows`, each with the line, or the sheet's row, at which it starts."""
+    return [(row.lines.start, row.cells) for row in parse_grid(read_text(path), path).rows]
+
+
+def parse_grid(text: str, path: Path) -> Grid:
+    """The table in `text`, which `read_text` gave for `path`."""
+    if is_workbook(path):
+        records = enumerate(_split(text, "\t", path), 1)
+        return _trimmed(((cells, range(row, row + 1)) for row, (cells, _) in records), "\t")
     if hint := _HINT.match(text):
         separator, text = hint[1], text[hint.end() :]
     else:
         separator = commonest("\t;,|", _QUOTED.sub("", text[: 2**16]).split("\n"))
-    rows = _split(text, separator, path)
-    rows = rows[next((i for i, row in enumerate(rows) if _filled(row) > 1), 0) :]
-    margin = min((next(i for i, cell in enumerate(row) if cell) for row in rows), default=0)
-    return [row[margin:] for row in rows]
+    return _trimmed(_split(text, separator, path), separator)
 
 
 def commonest(separators: str, lines: list[str]) -> str:
@@ -96,27 +86,39 @@ def commonest(separators: str, lines: list[str]) -> str:
     return max(counts, key=counts.__getitem__) if any(counts.values()) else ","
 
 
-def _split(text: str, separator: str, path: Path) -> list[list[str]]:
+def _split(text: str, separator: str, path: Path) -> Iterator[tuple[list[str], range]]:
+    """Each record's cells, and the numbers of its lines."""
     quoted_cell = rf'(?:^|{re.escape(separator)}) *"(?:[^"]|"")*+"'
     text = re.sub(f"({quoted_cell}) *", r"\1", text, flags=re.MULTILINE)  # csv refuses the spaces
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    rows, line = [], 0
+    line = 1
     try:
         for cells in reader:
-            row = [unescape(cell).strip() for cell in cells]
-            while row and not row[-1]:
-                row.pop()
-            if row:
-                rows.append(row)
-            line = reader.line_num
+            yield cells, range(line, reader.line_num + 1)
+            line = reader.line_num + 1
     except csv.Error as error:
         cause = "a cell is too long" if "limit" in str(error) else "check the quotation marks"
-        raise RetagError(f"{path}, line {line + 1}: {cause} ({error})") from None
-    return rows
+        raise RetagError(f"{path}, line {line}: {cause} ({error})") from None
 
 
-def _filled(row: list[str]) -> int:
-    return sum(map(bool, row))
+def _trimmed(records: Iterable[tuple[list[str], range]], separator: str) -> Grid:
+    rows = []
+    for stored, lines in records:
+        cells = [unescape(cell).strip() for cell in stored]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(cells, lines, stored))
+    rows = rows[next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0) :]
+    margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
+    for row in rows:
+        del row.cells[:margin]
+    return Grid(rows, separator, margin)
+
+
+def quote(cell: str) -> str:
+    """Put quotation marks around text that holds any of the separators."""
+    return '"' + cell.replace('"', '""') + '"' if re.search(r'[,;|"\t\n]', cell) else cell
 
 
 def escape(cell: str) -> str:

@@ -16,7 +16,7 @@ from retag.photos.suffixes import PHOTO_SUFFIXES
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import Tagging
 from retag.sources.tables.names import PhotoFinder
-from retag.sources.tables.rows import commonest, parse_rows, read_text
+from retag.sources.tables.rows import commonest, parse_grid, read_text
 from retag.sources.tables.word_lists import read_word_list
 from retag.system import limits
 
@@ -62,7 +62,11 @@ def read_tag_table(path: Path) -> dict[str, list[Keyword]]:
     if not text.strip():
         raise RetagError(f"{path} is empty")
     is_json = path.suffix.lower() in _JSON_SUFFIXES or text.lstrip().startswith('{"')
-    entries = _from_json(text, path) if is_json else _from_rows(parse_rows(text, path), path)
+    entries = (
+        _from_json(text, path)
+        if is_json
+        else _from_rows([r.cells for r in parse_grid(text, path).rows], path)
+    )
     table: dict[str, list[Keyword]] = defaultdict(list)
     for photo, cells, unconfirmed in entries:
         tags = list(filter(None, map(tidy, cells)))

@@ -1,12 +1,14 @@
 """Excel workbooks, of which retag reads the first visible sheet that is not empty."""
 
 import datetime
+import io
 import logging
 import warnings
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from retag.errors import RetagError
+from retag.sources.tables.text import read_bytes
 
 log = logging.getLogger(__name__)
 
@@ -19,15 +21,16 @@ class Sheet(NamedTuple):
     """The text of every cell, from A1. Rows may differ in length."""
 
 
-def is_workbook(data: bytes) -> bool:
-    """Whether a file that begins with `data` is a spreadsheet program's own, and not text."""
-    return data.startswith((_ZIP, _OLD_EXCEL))
+def is_workbook(path: Path) -> bool:
+    """Whether the file is in a spreadsheet program's own format, whatever its name."""
+    return read_bytes(path, 4).startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_sheet(file: BinaryIO, path: Path) -> Sheet:
-    """The table in the workbook `file`. A formula gives the value that Excel last saved for it."""
+def read_sheet(path: Path) -> Sheet:
+    """The table in a workbook. A formula gives the value that Excel last saved for it."""
     from openpyxl import load_workbook
 
+    file = io.BytesIO(read_bytes(path))  # given a path, openpyxl would go by its suffix
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and other parts it skips
             book = load_workbook(file, read_only=True, data_only=True)
