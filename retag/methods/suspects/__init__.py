@@ -1,0 +1,1 @@
+"""What is doubtful in a collection's labels, from arrays alone."""
