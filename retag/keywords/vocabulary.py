@@ -13,6 +13,12 @@ HINT_USES, MOST_HINTS = 5, 1500
 _fold = lru_cache(maxsize=2**20)(fold)
 
 
+@lru_cache(maxsize=2**16)
+def full_name(keyword: Keyword) -> str:
+    """The keyword's whole path, as in `Animals|dog`, with no space around the bars."""
+    return SEPARATOR.join(levels(SEPARATOR.join(keyword.path), SEPARATOR)) or keyword.text
+
+
 class Vocabulary:
     """The m tags, in column order. A tag is known by its leaf unless two parents share that."""
 
@@ -49,7 +55,7 @@ def build_vocabulary(
 ) -> Vocabulary:
     """The `listed` tags, or else those on `min_uses` pictures by their uses; then `also` these."""
     keywords = Counter(keyword for picture in pictures for keyword in picture)
-    keys = _tag_keys(keywords)
+    keys = tag_keys(keywords)
     uses = Counter(
         key for picture in pictures for key in {keys[k] for k in picture if k.role == Role.OWN}
     )
@@ -92,8 +98,8 @@ def build_hints(pictures: Sequence[Sequence[Keyword]], vocabulary: Vocabulary) -
     return sorted(usable, key=lambda key: (-uses[key], key))[:MOST_HINTS]
 
 
-def _tag_keys(keywords: Iterable[Keyword]) -> dict[Keyword, str]:
-    """Each keyword's tag, as a folded name."""
+def tag_keys(keywords: Iterable[Keyword]) -> dict[Keyword, str]:
+    """Each keyword's tag, as a folded name: its leaf, or its path if two parents share the leaf."""
     places = defaultdict(set)
     for keyword in keywords:
         if keyword.parents:

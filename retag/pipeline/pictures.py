@@ -10,6 +10,7 @@ from retag.keywords.keyword import Keyword
 from retag.keywords.vocabulary import Vocabulary
 from retag.methods.catalog import METHODS
 from retag.pipeline import plan
+from retag.pipeline.tidied import read_tidied
 from retag.pipeline.work import Work
 from retag.settings import Settings
 from retag.store.collection import Collection
@@ -29,10 +30,11 @@ def picture_rows(work: Work) -> dict[str, int]:
 
 
 def keywords_by_picture(work: Work) -> list[list[Keyword]]:
+    """The keywords of each picture's photos, as `retag tidy` has left them."""
     rows = picture_rows(work)
     keywords: list[list[Keyword]] = [[] for _ in range(max(rows.values()) + 1)]
     with work.open(Collection) as collection:
-        for name, own in collection.keywords().items():
+        for name, own in read_tidied(work).collection(collection.keywords()).items():
             if name in rows:
                 keywords[rows[name]] += own
     return keywords

@@ -1,6 +1,9 @@
-"""What the owner has said of whole tags. Like the verdicts, this cannot be computed again."""
+"""What the owner has said of whole tags. Like the verdicts, this cannot be computed again.
 
-from collections.abc import Iterable
+The same file holds the steps of `retag tidy`, so that a keyword and its rulings change together.
+"""
+
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,11 +16,21 @@ from retag.store.database import open_database
 from retag.types import KINDS
 
 FILE = "rulings.sqlite"
-FORMAT = 1
+FORMAT = 2
 RULES = ("never", "kind", "same", "apart")
 _SCHEMA = """
     CREATE TABLE rulings (
         tag TEXT NOT NULL, rule TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (tag, rule, value)
+    )
+"""
+_TO_FORMAT_2 = """
+    CREATE TABLE tidy_steps (
+        number INTEGER PRIMARY KEY, requests TEXT NOT NULL, keywords TEXT NOT NULL,
+        answers TEXT NOT NULL, rulings TEXT NOT NULL, undone_after_answer INTEGER,
+        photos TEXT NOT NULL
+    );
+    CREATE TABLE declined_proposals (
+        keyword TEXT NOT NULL, target TEXT NOT NULL, PRIMARY KEY (keyword, target)
     )
 """
 
@@ -57,8 +70,39 @@ def list_rulings(work_root: Path) -> list[Ruling]:
     """The rulings that stand, sorted."""
     if not (work_root / FILE).exists():
         return []
-    with _open(work_root) as database:
-        return sorted(map(Ruling._make, database.execute("SELECT tag, rule, value FROM rulings")))
+    with open_rulings(work_root) as database:
+        return stored_rulings(database)
+
+
+def stored_rulings(database: Connection) -> list[Ruling]:
+    """The rulings in an open file, sorted."""
+    return sorted(map(Ruling._make, database.execute("SELECT tag, rule, value FROM rulings")))
+
+
+def replace_rulings(database: Connection, rulings: Iterable[Ruling]) -> None:
+    """Make these the only rulings in an open file."""
+    database.execute("DELETE FROM rulings")
+    database.executemany("INSERT OR IGNORE INTO rulings VALUES (?, ?, ?)", rulings)
+
+
+def renamed_rulings(rulings: Iterable[Ruling], names: Mapping[str, str | None]) -> set[Ruling]:
+    """The rulings once their tags have other `names`, given by folded name; None deletes a tag.
+
+    Where tags are merged and their kinds differ, that of the tag which kept its name stands.
+    """
+    new_names = {old: new and fold(new) for old, new in names.items()}
+    renamed, has_kind = set(), set()
+    for ruling in sorted(rulings, key=lambda own: (own.tag in new_names, own)):
+        tag: str | None = new_names.get(ruling.tag, ruling.tag)
+        value = new_names.get(ruling.value, ruling.value) if ruling.rule == "same" else ruling.value
+        if tag is None or value is None or (ruling.rule == "same" and tag == value):
+            continue
+        if ruling.rule == "kind":
+            if tag in has_kind:
+                continue
+            has_kind.add(tag)
+        renamed.add(_folded(Ruling(tag, ruling.rule, value)))
+    return renamed
 
 
 def set_ruling(work_root: Path, ruling: Ruling, stands: bool = True) -> None:
@@ -67,7 +111,7 @@ def set_ruling(work_root: Path, ruling: Ruling, stands: bool = True) -> None:
         set_rulings(work_root, [ruling])
         return
     tag, rule, value = _folded(ruling)
-    with _open(work_root) as database:
+    with open_rulings(work_root) as database:
         database.execute(
             "DELETE FROM rulings WHERE tag = ? AND rule = ? AND (value = ? OR rule != 'same')",
             (tag, rule, value),
@@ -76,7 +120,7 @@ def set_ruling(work_root: Path, ruling: Ruling, stands: bool = True) -> None:
 
 def set_rulings(work_root: Path, rulings: Iterable[Ruling]) -> None:
     """Make all of them or none. Each replaces the earlier ones that it contradicts."""
-    with _open(work_root) as database:
+    with open_rulings(work_root) as database:
         for tag, rule, value in map(checked, rulings):
             contradicted = {
                 "never": "0",
@@ -110,5 +154,6 @@ def _folded(ruling: Ruling) -> Ruling:
     return Ruling(tag, rule, value)
 
 
-def _open(work_root: Path) -> AbstractContextManager[Connection]:
-    return open_database(work_root / FILE, _SCHEMA, FORMAT)
+def open_rulings(work_root: Path) -> AbstractContextManager[Connection]:
+    """Open the file, or make it. What the block changes is saved if it succeeds."""
+    return open_database(work_root / FILE, _SCHEMA, FORMAT, [_TO_FORMAT_2])

@@ -1,0 +1,138 @@
+"""The photos' keywords as `retag tidy` has left them, whether or not that is exported yet."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from retag.errors import RetagError
+from retag.keywords import meaning
+from retag.keywords.keyword import Keyword, Role
+from retag.keywords.vocabulary import SEPARATOR, full_name
+from retag.pipeline.work import Work
+from retag.store.collection import Collection
+from retag.store.features import Features
+from retag.store.tidy_steps import Renames, TidyStep, read_steps
+
+_PRECEDENCE = (Role.PROTECTED, Role.OWN, Role.ANCESTOR, Role.MACHINE)
+"""Where keywords of a photo are merged, the first of these roles that one of them has wins."""
+
+
+class Tidied:
+    """Applies the steps that stand. A photo's keywords come out the same before and after an
+    export, so it does not matter when its files were last read."""
+
+    def __init__(self, work: Work) -> None:
+        self._work, self._steps = work, read_steps(work.origin.root)
+        self._by_photo: defaultdict[str, list[Renames]] = defaultdict(list)
+        copies = _photos_by_digest(work) if self._steps else {}
+        for step in self._steps:
+            for photo, renames in _renames_by_photo(step, copies).items():
+                self._by_photo[photo].append(renames)
+
+    def __bool__(self) -> bool:
+        return bool(self._steps)
+
+    def collection(self, photos: dict[str, list[Keyword]]) -> dict[str, list[Keyword]]:
+        """The tidied keywords of each photo, given those that were read from its files."""
+        return {name: self.keywords(name, own) for name, own in photos.items()} if self else photos
+
+    def keywords(self, photo: str, read: list[Keyword]) -> list[Keyword]:
+        """The tidied keywords of one photo, given those that were read from its files."""
+        if photo not in self._by_photo and all(own.role != Role.MACHINE for own in read):
+            return read
+        outcomes = _outcomes(self._by_photo.get(photo, []))
+        made = set(outcomes.values())
+        tidied = []
+        for keyword in read:
+            name = full_name(keyword)
+            if name in outcomes:
+                tidied.append(_renamed(keyword, outcomes[name]))
+                if name in made:  # a later step has given the name to another keyword
+                    tidied.append(keyword)
+            else:
+                tidied.append(self.suggestion(keyword) if keyword.role == Role.MACHINE else keyword)
+        return _distinct(filter(None, tidied))
+
+    def replacements(self, photo: str) -> list[tuple[Keyword, Keyword | None]]:
+        """Each keyword that the steps take off the photo, and the one that takes its place."""
+        outcomes = _outcomes(self._by_photo.get(photo, []))
+        made = set(outcomes.values())
+        return [
+            (_keyword(old), _keyword(new) if new else None)
+            for old, new in outcomes.items()
+            if old not in made
+        ]
+
+    def suggestion(self, keyword: Keyword) -> Keyword | None:
+        """What to suggest in place of a keyword: itself, unless it was tidied away."""
+        name = full_name(keyword)
+        return _renamed(keyword, self._retired[name]) if name in self._retired else keyword
+
+    @cached_property
+    def _retired(self) -> Renames:
+        """What became of the keywords that were changed, and that the owner has not used again."""
+        if not self._steps:
+            return {}
+        retired = _outcomes([step.keywords for step in self._steps])
+        with self._work.open(Collection) as collection:
+            photos = collection.keywords()
+        for photo, read in photos.items():
+            for keyword in self.keywords(photo, [own for own in read if own.role != Role.MACHINE]):
+                retired.pop(full_name(keyword), None)
+        return retired
+
+
+def read_tidied(work: Work) -> Tidied:
+    """The steps of `retag tidy` that stand in a work folder. It is false if there are none."""
+    return Tidied(work)
+
+
+def _photos_by_digest(work: Work) -> dict[str, list[str]]:
+    copies = defaultdict(list)
+    with suppress(RetagError), work.open(Features) as features:
+        for photo, digest in features.digests().items():
+            if digest:
+                copies[digest].append(photo)
+    return copies
+
+
+def _renames_by_photo(step: TidyStep, copies: Mapping[str, list[str]]) -> dict[str, Renames]:
+    """A photo is known by its name, in case it was edited, and by its content, if it was moved."""
+    by_photo: defaultdict[str, Renames] = defaultdict(dict)
+    for change in step.photos:
+        for photo in copies.get(change.digest, ()):
+            by_photo[photo] |= change.keywords
+    return by_photo | {own.photo: by_photo[own.photo] | own.keywords for own in step.photos}
+
+
+def _outcomes(steps: Iterable[Renames]) -> Renames:
+    """What each name that one of the steps changed has become after all of them."""
+    outcomes: Renames = {}
+    for step in steps:
+        outcomes = step | {old: now and step.get(now, now) for old, now in outcomes.items()}
+    return outcomes
+
+
+def _keyword(name: str) -> Keyword:
+    return meaning.keyword(tuple(name.split(SEPARATOR)))
+
+
+def _renamed(keyword: Keyword, name: str | None) -> Keyword | None:
+    """The keyword under a new name. A person stays one, unless only the branch had said so."""
+    if name is None:
+        return None
+    if name == full_name(keyword):
+        return keyword
+    is_on_a_face = keyword.role == Role.PROTECTED != meaning.keyword(keyword.path).role
+    keeps_role = keyword.role == Role.MACHINE or is_on_a_face
+    return _keyword(name)._replace(role=keyword.role) if keeps_role else _keyword(name)
+
+
+def _distinct(keywords: Iterable[Keyword]) -> list[Keyword]:
+    found: dict[str, Keyword] = {}
+    for keyword in keywords:
+        first = found.setdefault(name := full_name(keyword), keyword)
+        if _PRECEDENCE.index(keyword.role) < _PRECEDENCE.index(first.role):
+            found[name] = keyword
+    return list(found.values())

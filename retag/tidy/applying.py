@@ -1,0 +1,159 @@
+"""Saves changes to the keyword list as one step, and takes steps back. The caller holds the work
+folder's lock, and brings tags.csv up to date afterwards."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from retag.errors import RetagError
+from retag.keywords.keyword import Keyword, Role, fold
+from retag.keywords.vocabulary import SEPARATOR, full_name, tag_keys
+from retag.pipeline.work import Work
+from retag.store import tidy_steps
+from retag.store.features import Features
+from retag.store.tidy_steps import AnswerChanges, PhotoChange, Renames, TidyStep
+from retag.store.verdicts import read_log
+from retag.tidy.changes import Change, KeywordTree, normalised, resolve
+from retag.tidy.inventory import Inventory, ancestors_of, leaf_of, read_inventory
+
+
+class Applied(NamedTuple):
+    changes: dict[str, str | None]
+    """The new full name of each keyword that changed, by its old one; None if it was deleted."""
+    photos: int
+    """How many photos have one of them."""
+
+
+def apply_changes(work: Work, changes: Iterable[Change], dry_run: bool = False) -> Applied:
+    """Make all of the changes, or raise RetagError and make none.
+
+    A `keep` that names a target declines that proposal. Changes that an earlier step has made are
+    passed over, so a plan can be edited further and applied again.
+    """
+    inventory = read_inventory(work)
+    tree = KeywordTree(inventory.carriers)
+    wanted = _still_to_make(list(map(normalised, changes)), tree, tidy_steps.read_steps(work.root))
+    renames = resolve(tree, wanted)
+    with work.open(Features) as features:
+        digests = features.digests()
+    photos = [
+        PhotoChange(photo, digests[photo], on_photo)
+        for photo, keywords in inventory.photos.items()
+        if (on_photo := _on_photo(keywords, renames))
+    ]
+    if renames and not dry_run:
+        requests = [[*own[:3]] for own in wanted if own.action != "keep"]
+        answers = _answer_changes(work, inventory, renames, digests)
+        tidy_steps.record_step(work.root, TidyStep(requests, renames, answers, photos))
+    if not dry_run:
+        decline(work, *(own for own in wanted if own.action == "keep" and own.into))
+    return Applied(renames, len(photos))
+
+
+def decline(work: Work, *changes: Change) -> None:
+    """Remember that the owner does not want these changes, so that they are not proposed again."""
+    tidy_steps.record_declined(work.root, ((own.keyword, own.into) for own in changes))
+
+
+def undo_changes(work: Work) -> Applied:
+    """Take back the last step that stands, and return what it had changed."""
+    if (step := tidy_steps.undo_step(work.root, _last_answer(work))) is None:
+        raise RetagError("no tidying is left to undo")
+    return Applied(step.keywords, len(step.photos))
+
+
+def _still_to_make(
+    changes: Sequence[Change], tree: KeywordTree, steps: Sequence[TidyStep]
+) -> list[Change]:
+    """The changes less those that were made before. Keywords get the names that they have now."""
+    made = {tuple(request) for step in steps for request in step.requests}
+
+    def present_name(name: str) -> str | None:
+        now: str | None = name
+        for step in () if tree.spellings(name) else steps:
+            now = now and step.keywords.get(now, now)
+        return now
+
+    remaining = []
+    for change in changes:
+        keyword = present_name(change.keyword)
+        if keyword == change.keyword:
+            is_new_name = change.action == "rename"
+            into = change.into if is_new_name else present_name(change.into) or change.into
+            remaining.append(change._replace(into=into))
+        elif change.action != "keep" and change[:3] not in made:
+            fate = f"is now {keyword!r}" if keyword else "was deleted"
+            raise change.error(f"{change.keyword!r} {fate}; `retag tidy --undo` takes that back")
+    return remaining
+
+
+def _on_photo(keywords: Sequence[Keyword], renames: Renames) -> Renames:
+    """The renames that concern a photo's keywords.
+
+    darktable and Lightroom repeat the parents of a keyword as flat ones. Such a repeat goes when
+    nothing is left under it, and follows its branch to a new name.
+    """
+    names = [full_name(own) for own in keywords if own.role != Role.ANCESTOR]
+    on_photo = {name: renames[name] for name in names if name in renames}
+    repeats = [own.text for own in keywords if own.role == Role.ANCESTOR]
+    if not on_photo or not repeats:
+        return on_photo
+    before = {fold(leaf_of(branch)): branch for name in names for branch in ancestors_of(name)}
+    after = {own for name in names for own in ancestors_of(on_photo.get(name, name) or "")}
+    parents_after = {fold(leaf_of(branch)) for branch in after}
+    for repeat in repeats:
+        if fold(repeat) in before.keys() - parents_after:
+            branch = renames.get(before[fold(repeat)])
+            on_photo[repeat] = branch if branch in after else None
+    return on_photo
+
+
+def _answer_changes(
+    work: Work, inventory: Inventory, renames: Renames, digests: dict[str, str]
+) -> AnswerChanges:
+    """How the answers follow. A tag's name is its leaf, or its path if that leaf is shared."""
+    after = {}
+    for keyword in inventory.keywords:
+        if name := renames.get(full_name(keyword), full_name(keyword)):
+            *parents, leaf = name.split(SEPARATOR)
+            after[keyword] = keyword if name == full_name(keyword) else Keyword(leaf, (*parents,))
+    keys = tag_keys(after.values())
+    names: Renames = dict.fromkeys(inventory.tags.values())
+    # Of a tag's spellings, the commonest that is not deleted decides.
+    for old in sorted(after, key=lambda own: (len(inventory.carriers[full_name(own)]), own)):
+        new = after[old]
+        names[inventory.tags[old]] = new.text if keys[new] == fold(new.text) else full_name(new)
+    sources = Counter(fold(name) for name in names.values() if name)
+    merged = sorted(name for name, count in sources.items() if count > 1)
+    tags = {old: new for old, new in names.items() if new is None or fold(new) != old}
+    overruled = [
+        [tag, known_by]
+        for photo, tag in sorted(_overruled(work, inventory, names, set(merged)))
+        for known_by in filter(None, (photo, digests[photo]))
+    ]
+    return AnswerChanges(_last_answer(work), tags, merged, overruled)
+
+
+def _overruled(
+    work: Work, inventory: Inventory, names: Renames, merged: set[str]
+) -> set[tuple[str, str]]:
+    """Each photo and old tag whose answers must not follow into a merged tag.
+
+    An owner may have rejected `clouds` only because the photo had `cloud`. That must not cost the
+    photo both once they are one.
+    """
+    answered = defaultdict(set)
+    for entry in read_log(work.root):
+        tag = fold(entry.verdict.tag)
+        if entry.verdict.photo in inventory.photos and fold(names.get(tag) or "") in merged:
+            answered[entry.verdict.photo].add(tag)
+    overruled = set()
+    for photo, tags in answered.items():
+        has = {inventory.tags[k] for k in inventory.photos[photo] if inventory.stands(photo, k)}
+        will_have = {fold(names[tag] or "") for tag in has}
+        overruled |= {(photo, tag) for tag in tags - has if fold(names[tag] or "") in will_have}
+    return overruled
+
+
+def _last_answer(work: Work) -> int:
+    return max((entry.step for entry in read_log(work.root)), default=0)

@@ -1,0 +1,205 @@
+"""Changes to the keyword list as the owner asks for them, and the new name that each keyword gets.
+
+All changes of a plan name the keywords as they are before it, so their order does not matter. What
+stands under a keyword goes where it goes.
+"""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from retag.errors import RetagError, some_of
+from retag.keywords.keyword import fold, levels
+from retag.keywords.vocabulary import SEPARATOR
+from retag.store.tidy_steps import Renames
+from retag.system.limits import TAG_CHARACTERS
+from retag.tidy.inventory import ancestors_of, leaf_of, parent_of
+
+ACTIONS = ("keep", "merge", "rename", "move", "delete")
+TOP_LEVEL = SEPARATOR
+"""The target of a move out of every branch."""
+DEEPEST = 100
+"""No keyword may depend on a longer chain of others."""
+
+
+class Change(NamedTuple):
+    keyword: str
+    """Its full name, or its last level if no other keyword has that."""
+    action: str
+    """One of `ACTIONS`."""
+    into: str = ""
+    """The keyword to merge it into, its new name, or its new parent."""
+    origin: str = ""
+    """Where it was asked for, such as "plan.csv, line 7", for messages."""
+
+    def error(self, cause: str) -> RetagError:
+        """The error that refuses the change, and all others with it."""
+        place = f"{self.origin}: " if self.origin else ""
+        return RetagError(f"{place}{cause}. Nothing was changed.")
+
+
+class KeywordTree:
+    """The full names of a collection's keywords and branches, found as people type them."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self._by_name: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_leaf: defaultdict[str, list[str]] = defaultdict(list)
+        for name in self.names:
+            self._by_name[_key(name)].append(name)
+            self._by_leaf[_key(leaf_of(name))].append(name)
+
+    def spellings(self, typed: str) -> list[str]:
+        """The keywords with this full name in any letter case; an exact match first."""
+        return sorted(self._by_name.get(_key(typed), []), key=lambda name: name != typed)
+
+    def find(self, typed: str, change: Change) -> list[str]:
+        """The `spellings` of a full name, or else of the one keyword that has this last level."""
+        found = self.spellings(typed) or self._by_leaf.get(_key(typed), [])
+        if len(set(map(_key, found))) > 1:
+            raise change.error(f"{typed!r} may be {some_of(map(repr, found))}; give the whole path")
+        return found
+
+    def require(self, typed: str, change: Change, advice: str = "") -> list[str]:
+        """As `find`, but an unknown name is refused."""
+        if found := self.find(typed, change):
+            return found
+        from rapidfuzz import fuzz, process
+
+        near = process.extractOne(fold(typed), self._by_leaf.keys(), scorer=fuzz.ratio)
+        if near and near[1] >= 75:
+            advice = f" (there is {self._by_leaf[near[0]][0]!r}){advice}"
+        raise change.error(f"no photo has the keyword {typed!r}{advice}")
+
+
+def normalised(change: Change) -> Change:
+    """The change with its names as they are stored. One that makes no sense is refused."""
+    keyword = SEPARATOR.join(levels(change.keyword, SEPARATOR)) or change.keyword.strip()
+    into = SEPARATOR.join(levels(change.into, SEPARATOR))
+    action = change.action.strip().lower()
+    if action not in ACTIONS:
+        raise change.error(f"the action must be one of {', '.join(ACTIONS)}, not {change.action!r}")
+    if not keyword:
+        raise change.error("the keyword is missing")
+    if action == "move" and not into and SEPARATOR in change.into:
+        into = TOP_LEVEL
+    if not into and action in ("merge", "rename", "move"):
+        target = {"merge": "the keyword to merge it into", "rename": "its new name"}.get(
+            action, f"its new parent, or {TOP_LEVEL} for the top level"
+        )
+        raise change.error(f"to {action} {keyword!r}, give {target}")
+    if len(into) > TAG_CHARACTERS or into.count(SEPARATOR) >= DEEPEST:
+        raise change.error(f"a keyword has at most {TAG_CHARACTERS:,} letters and {DEEPEST} levels")
+    if any(unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" for c in into):
+        raise change.error("a keyword cannot hold a line break or another control character")
+    return Change(keyword, action, into, change.origin)
+
+
+def resolve(tree: KeywordTree, changes: Sequence[Change]) -> Renames:
+    """The new full name of each keyword that the `normalised` changes alter; None if it is deleted.
+
+    Raises RetagError, naming the change, for an unknown keyword, a contradiction or a cycle.
+    """
+    resolver = _Resolver(tree, _by_keyword(tree, changes))
+    outcomes = {name: resolver.outcome(name) for name in tree.names}
+    return {old: new for old, new in outcomes.items() if new != old}
+
+
+def _by_keyword(tree: KeywordTree, changes: Sequence[Change]) -> dict[str, Change]:
+    """A change also holds for the keyword in another letter case, unless that has its own."""
+    own: dict[str, Change] = {}
+    inherited: dict[str, Change] = {}
+    for change in changes:
+        name, *other_cases = tree.require(change.keyword, change)
+        for other in other_cases:
+            is_target = change.action == "merge" and change.into == other
+            if not is_target and (change.action != "keep" or other not in inherited):
+                inherited[other] = change
+        if other_cases and change.action == "merge" and change.into == name:
+            continue  # the other spellings are to join this one
+        first = own.setdefault(name, change)
+        if first[1:3] != change[1:3] and not first.action == change.action == "keep":
+            where = f" ({first.origin})" if first.origin else ""
+            raise change.error(f"{name!r} already has another change{where}")
+    return inherited | own
+
+
+class _Resolver:
+    def __init__(self, tree: KeywordTree, changes: dict[str, Change]) -> None:
+        self._tree, self._changes = tree, changes
+        self._places: dict[str, str] = {"": ""}
+        self._waiting: list[str] = []
+
+    def outcome(self, name: str) -> str | None:
+        return None if self._is_deleted(name) else self._place(name)
+
+    def _is_deleted(self, name: str) -> bool:
+        return name in self._changes and self._changes[name].action == "delete"
+
+    def _place(self, name: str) -> str:
+        """The new full name. For a deleted branch, that of the one which takes its children."""
+        if name not in self._places:
+            if name in self._waiting or len(self._waiting) > DEEPEST:
+                raise self._cycle(name)
+            self._waiting.append(name)
+            self._places[name] = self._changed(name, self._changes.get(name))
+            self._waiting.pop()
+        return self._places[name]
+
+    def _changed(self, name: str, change: Change | None) -> str:
+        parent, leaf = parent_of(name), leaf_of(name)
+        if change is None or change.action == "keep":
+            return _joined(self._place(parent), leaf)
+        if change.action == "delete":
+            return self._place(parent)
+        if change.action == "merge":
+            advice = "; to give a keyword a new name, use rename"
+            return self._target(self._tree.require(change.into, change, advice)[0], change)
+        if change.action == "rename":
+            is_path = SEPARATOR in change.into
+            return self._at(change.into if is_path else _joined(parent, change.into), name, change)
+        if change.into == TOP_LEVEL:
+            return self._at(leaf, name, change)
+        if SEPARATOR in change.into and fold(leaf_of(change.into)) == fold(leaf):
+            return self._at(change.into, name, change)  # the whole new path was given
+        branch = next(iter(self._tree.find(change.into, change)), change.into)
+        return self._at(_joined(branch, leaf), name, change)
+
+    def _at(self, path: str, name: str, change: Change) -> str:
+        """The new full name of a keyword that is sent to `path`. It joins any that is there."""
+        others = [own for own in self._tree.spellings(path) if _key(own) != _key(name)]
+        if others:
+            return self._target(others[0], change)
+        return _joined(self._branch(parent_of(path), name, change), leaf_of(path))
+
+    def _branch(self, path: str, name: str, change: Change) -> str:
+        """The new full name of a branch, which may not exist yet."""
+        if path == parent_of(name):
+            return self._place(path)
+        for branch in (path, *ancestors_of(path)):
+            if found := self._tree.spellings(branch):
+                return self._target(found[0], change) + path[len(branch) :]
+        return path
+
+    def _target(self, name: str, change: Change) -> str:
+        if self._is_deleted(name):
+            raise change.error(f"{change.keyword!r} cannot go into {name!r}, which is deleted")
+        return self._place(name)
+
+    def _cycle(self, name: str) -> RetagError:
+        chain = self._waiting[self._waiting.index(name) if name in self._waiting else 0 :]
+        changes = [self._changes[own] for own in chain if own in self._changes]
+        change = next((own for own in changes if own.action != "keep"), Change(name, "keep"))
+        if name not in self._waiting:
+            return change.error(f"{chain[0]!r} depends on a chain of over {DEEPEST} other keywords")
+        return change.error(f"these changes form a cycle: {' → '.join([*chain, name])}")
+
+
+def _key(name: str) -> str:
+    """How names are matched. The reader of tables turns no-break spaces into plain ones."""
+    return fold(name).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _joined(parent: str, leaf: str) -> str:
+    return f"{parent}{SEPARATOR}{leaf}" if parent else leaf

@@ -1,0 +1,111 @@
+"""Every keyword of a collection, with the photos that have it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+from retag.keywords.keyword import Keyword, Role, fold, levels
+from retag.keywords.vocabulary import SEPARATOR, full_name, tag_keys
+from retag.pipeline.pictures import picture_rows
+from retag.pipeline.tidied import read_tidied
+from retag.pipeline.work import Work
+from retag.store.collection import Collection
+from retag.store.verdicts import read_verdicts
+
+
+def leaf_of(name: str) -> str:
+    """The last level of a keyword's full name."""
+    return name.rpartition(SEPARATOR)[2] or name
+
+
+def parent_of(name: str) -> str:
+    """The full name of a keyword's parent; empty at the top level."""
+    return name.rpartition(SEPARATOR)[0]
+
+
+def ancestors_of(name: str) -> list[str]:
+    """The full names of the branches above a keyword, the nearest first."""
+    ancestors = []
+    while name := parent_of(name):
+        ancestors.append(name)
+    return ancestors
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """Keywords are known by their full names, such as `Animals|dog`, and letter case counts."""
+
+    photos: dict[str, list[Keyword]]
+    """Each readable photo's keywords as earlier steps have left them, and those that it was given
+    in a review."""
+    rows: dict[str, int]
+    """The row of each photo's picture among the features."""
+    rejected: set[tuple[str, str]]
+    """Each photo and folded tag that a review has said no to."""
+
+    @cached_property
+    def keywords(self) -> set[Keyword]:
+        """Those on some photo, but for the flat repeats of parents that some programs write."""
+        return {own for listed in self.photos.values() for own in listed if not _repeats(own)}
+
+    @cached_property
+    def tags(self) -> dict[Keyword, str]:
+        """The folded name by which answers and rulings know each keyword."""
+        return tag_keys(self.keywords)
+
+    @cached_property
+    def carriers(self) -> dict[str, list[str]]:
+        """The photos to which the owner gave each keyword. Branches are listed too, and so are
+        keywords that retag has only suggested: these may have none."""
+        names = set(map(full_name, self.keywords))
+        branches = {branch for name in names for branch in ancestors_of(name)}
+        carriers: dict[str, list[str]] = {name: [] for name in sorted(names | branches)}
+        for photo, keywords in self.photos.items():
+            for name in {full_name(own) for own in keywords if self.stands(photo, own)}:
+                carriers[name].append(photo)
+        return carriers
+
+    @cached_property
+    def pictures(self) -> dict[str, frozenset[int]]:
+        """The rows of each keyword's pictures. A RAW and its JPEG are one."""
+        return {name: frozenset(map(self.rows.__getitem__, p)) for name, p in self.carriers.items()}
+
+    @cached_property
+    def protected(self) -> set[str]:
+        """The names of people, and the keywords with which a photo program keeps house."""
+        return {full_name(own) for own in self.keywords if own.role == Role.PROTECTED}
+
+    def stands(self, photo: str, keyword: Keyword) -> bool:
+        """Whether the owner gave this keyword of the photo, and has not rejected it since."""
+        is_given = keyword.role in (Role.OWN, Role.PROTECTED)
+        return is_given and (photo, self.tags[keyword]) not in self.rejected
+
+
+def read_inventory(work: Work) -> Inventory:
+    """The keywords of a work folder. It needs `retag extract`, and no later stage."""
+    rows = picture_rows(work)
+    with work.open(Collection) as collection:
+        tidied = (steps := read_tidied(work)).collection(collection.keywords())
+    photos = {photo: list(tidied.get(photo, ())) for photo in rows}
+    verdicts = [verdict for verdict in read_verdicts(work.origin.root) if verdict.photo in photos]
+    known = Inventory(photos, rows, set())
+    by_tag = defaultdict(list)
+    for keyword in known.keywords:
+        by_tag[known.tags[keyword]].append(keyword)
+
+    def usual(tag: str) -> Keyword | None:
+        if spellings := by_tag.get(fold(tag)):
+            return max(spellings, key=lambda own: (len(known.carriers[full_name(own)]), own))
+        path = levels(tag, SEPARATOR) or (tag,)
+        return steps.suggestion(Keyword(path[-1], path[:-1]))
+
+    accepted = [(v.photo, fold(v.tag), usual(v.tag)) for v in verdicts if v.present]
+    for photo, tag, spelled in accepted:
+        has = [own for own in photos[photo] if known.tags.get(own) == tag]
+        if spelled and all(own.role == Role.MACHINE for own in has):
+            photos[photo] += [own._replace(role=Role.OWN) for own in has or [spelled]]
+    return Inventory(photos, rows, {(v.photo, fold(v.tag)) for v in verdicts if not v.present})
+
+
+def _repeats(keyword: Keyword) -> bool:
+    return keyword.role == Role.ANCESTOR
