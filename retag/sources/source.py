@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from retag.keywords.classes import DatasetInfo
 from retag.keywords.facts import Facts
 from retag.keywords.keyword import Keyword
 from retag.sources.folder import FoundPhoto
@@ -23,6 +24,8 @@ class Tagging(NamedTuple):
     keywords: Mapping[str, list[Keyword]]
     """By photo. Only a catalogue leaves any out: they have the keywords in their own files."""
     catalog: Catalog | None = None
+    dataset: DatasetInfo | None = None
+    """None unless the keywords are the classes of a data set."""
 
 
 class TagSource(Protocol):
