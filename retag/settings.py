@@ -34,7 +34,16 @@ class Settings:
 
     # The collection
     source: str | None = _path("The folder of photos.")
-    tags: str | None = _path("Tags from a table, in place of the photos' own.")
+    tags: str | None = _path("Tags from a table, or a COCO, YOLO or Pascal VOC data set.")
+    tags_from: str | None = _set(
+        None,
+        "Tags from each photo's folder, or from the a.txt beside it.",
+        new=True,
+        choices=("folders", "captions"),
+    )
+    classes: bool | None = _set(
+        None, "Take the given tags for a data set's classes.  [default: by their form]", new=True
+    )
     catalog: str | None = _set(
         None, "Tags from digiKam's, darktable's or Lightroom's database.", new=True, path=True
     )

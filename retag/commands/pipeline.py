@@ -103,7 +103,7 @@ def decide(work: Path, **options: Any) -> None:
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for the new photos' scores.h5 and tags.csv.",
 )
-@setting_options("tags", "catalog", "features", *DECIDE)
+@setting_options("tags", "tags_from", "catalog", "features", *DECIDE)
 @jobs_option
 def predict(source: Path, work: Path, out: Path, **options: Any) -> None:
     """Tag new photos with what a run has learned."""

@@ -19,7 +19,7 @@ from retag.system.digests import file_digest
 
 LISTED = {"photos", "sidecars", "pixels"}
 """These need a look at every file of the source."""
-READER = "2"
+READER = "3"
 """Rises when the same files give other keywords or facts, so that they are read again."""
 CHANGES = {
     "digests": "this release knows photos by their image data",
@@ -67,9 +67,13 @@ def _fingerprint(work: Work, name: str) -> str | None:
         return reader_fingerprint(work)
     if name in LISTED:
         return digest(_listed(work, name))
+    if name == "tags" and work.settings.tags_from:
+        return work.settings.tags_from
     if (setting := getattr(work.settings, name)) is None:
         return None
-    if not (path := Path(setting)).is_file():
+    if (path := Path(setting)).is_dir() and name == "tags":
+        return digest(path.name)  # its files are watched with the sidecars
+    if not path.is_file():
         raise RetagError(
             f"{path} is gone; give {flag(name)} its new place, or use --forget {flag(name)[2:]}"
         )

@@ -38,6 +38,10 @@ def rule(settings: Settings) -> str:
     return settings.rule if METHODS[settings.method].calibrated else "top"
 
 
+def _collection(settings: Settings) -> tuple[Names, Names]:
+    return (), () if settings.classes is None else ("classes",)
+
+
 def _features(settings: Settings) -> tuple[Names, Names]:
     if settings.features:
         return (), ()
@@ -80,7 +84,7 @@ def _decisions(settings: Settings) -> tuple[Names, Names]:
 
 STAGES = {
     "collection": Stage(
-        "extract", "scan", lambda _: ((), ()), ("photos", "sidecars", "tags", "catalog", "reader")
+        "extract", "scan", _collection, ("photos", "sidecars", "tags", "catalog", "reader")
     ),
     "features": Stage("extract", "extract", _features, ("pixels", "features", "model", "digests")),
     "labels": Stage("extract", "labels", _labels, ("vocabulary", "allow", "deny", "verdicts")),
@@ -110,5 +114,5 @@ def idle_settings(settings: Settings) -> set[str]:
     return (
         set(vars(settings))
         - read
-        - {"preset", "source", "sample", "precision", "catalog", "starter"}
+        - {"preset", "source", "sample", "precision", "catalog", "starter", "tags_from"}
     )

@@ -42,7 +42,7 @@ def predict(trained: Work, out: Path, options: dict[str, object]) -> Work:
     runner.require_current(trained, "scores")
     require_same_model(trained)
     _check_out(out)
-    start = replace(settings, tags=None, catalog=None, features=None, sample=None)
+    start = replace(settings, tags=None, tags_from=None, catalog=None, features=None, sample=None)
     with working(out, options, trained.jobs, start=start) as work:
         _read_new_photos(trained, work)
         _score(trained, work)

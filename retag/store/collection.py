@@ -9,6 +9,7 @@ from typing import NamedTuple
 import h5py
 import numpy as np
 
+from retag.keywords.classes import DatasetInfo
 from retag.keywords.facts import Facts
 from retag.keywords.keyword import Keyword, Role
 from retag.store.artifact import Artifact, Target, create, digest
@@ -86,6 +87,10 @@ class Collection(Artifact):
         """The catalogue's other names for a keyword, by its text."""
         return dict(map(json.loads, self._texts("synonyms")))
 
+    def dataset(self) -> DatasetInfo | None:
+        """None unless the keywords are the classes of a data set."""
+        return next((DatasetInfo(*json.loads(text)) for text in self._texts("dataset")), None)
+
     def _texts(self, name: str) -> list[str]:
         """Release 0.1 stored only keywords and stamps."""
         return get_text(self._file, name) if name in self._file else []
@@ -107,6 +112,7 @@ def write_collection(
     photos: Mapping[str, Scanned],
     program: str | None = None,
     synonyms: Mapping[str, list[str]] | None = None,
+    dataset: DatasetInfo | None = None,
 ) -> None:
     """The fingerprint leaves out the stamps, so that a file which was only touched is no change."""
     entries = photos.values()
@@ -114,6 +120,7 @@ def write_collection(
     uses = [distinct.setdefault(word, len(distinct)) for e in entries for word in e.keywords]
     content: list[object] = [list(photos), [entry.keywords for entry in entries]]
     content += [(name, own.facts) for name, own in photos.items() if own.facts != _UNKNOWN]
+    content += [dataset] if dataset else []
     with create(target, digest(content + list((synonyms or {}).items()))) as file:
         put_text(file, "photos", list(photos))
         put_text(file, "stamps", [entry.stamp for entry in entries])
@@ -126,6 +133,7 @@ def write_collection(
         _put_facts(file, [entry.facts for entry in entries])
         file["catalogued"] = np.array([entry.catalogued for entry in entries], bool)
         put_text(file, "synonyms", list(map(json.dumps, (synonyms or {}).items())))
+        put_text(file, "dataset", [json.dumps(dataset)] if dataset else [])
         if program:
             file.attrs["program"] = program
 

@@ -20,7 +20,7 @@ from retag.store.folder import SETTINGS_FILE, load_settings, locked, save_settin
 
 log = logging.getLogger(__name__)
 
-TAG_SOURCES = ("tags", "catalog")
+TAG_SOURCES = ("tags", "tags_from", "catalog")
 KEPT_BY_A_NEW_PRESET = ("source", *TAG_SOURCES)
 _OF_FEATURES = (
     *("preset", *KEPT_BY_A_NEW_PRESET),

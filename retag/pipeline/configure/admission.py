@@ -22,8 +22,9 @@ def check_inputs(settings: Settings, given: Collection[str]) -> None:
         raise UsageError(f"--method must be one of {', '.join(METHODS)}, not {settings.method}")
     if not settings.source or not settings.source.strip():
         raise UsageError("the folder of photos is needed")
-    if settings.tags and settings.catalog:
-        raise UsageError("the tags come from --tags or from --catalog, not from both")
+    sources = [flag(name) for name in ("tags", "tags_from", "catalog") if getattr(settings, name)]
+    if len(sources) > 1:
+        raise UsageError(f"the tags come from {sources[0]} or from {sources[1]}, not from both")
     source = Path(settings.source)
     if not is_text(settings.source):
         shown = os.fsencode(source).decode(errors="backslashreplace")
@@ -31,7 +32,8 @@ def check_inputs(settings: Settings, given: Collection[str]) -> None:
     if "source" in given and not source.is_dir():
         raise UsageError(f"{source} is not a folder")
     for name in PATHS:
-        if name in given and name != "source" and not Path(getattr(settings, name)).is_file():
+        is_there = Path.exists if name == "tags" else Path.is_file  # a data set may be a folder
+        if name in given and name != "source" and not is_there(Path(getattr(settings, name))):
             raise UsageError(f"{flag(name)}: there is no file {getattr(settings, name)}")
     if settings.sample and source.is_dir() and not nuswide.is_nuswide(source):
         raise UsageError("--sample draws from NUS-WIDE only")

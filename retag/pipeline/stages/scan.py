@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from retag.errors import MissingExtra, UnreadablePhoto, require
+from retag.keywords.classes import DatasetInfo
 from retag.keywords.facts import Facts, read_facts
 from retag.keywords.keyword import Keyword
 from retag.keywords.meaning import with_people
@@ -37,7 +38,7 @@ UNREAD = Scanned([], "", "", "")
 
 def run(work: Work, record: Record) -> None:
     listing = work.listing
-    given, catalog = listing.tags.read(listing.photos) if listing.tags else Tagging({})
+    given, catalog, dataset = listing.tags.read(listing.photos) if listing.tags else Tagging({})
     if catalog:
         photos = _with_catalog(work, given, catalog)
     elif listing.tags:
@@ -50,7 +51,7 @@ def run(work: Work, record: Record) -> None:
         photos = _read_files(work, listing.photos, with_keywords=True)
         _point_to_catalogs(work, photos)
     photos = after_scan(work, photos, catalog.program if catalog else None)
-    _store(work, record, photos, catalog)
+    _store(work, record, photos, catalog, dataset)
 
 
 def store_untagged(work: Work, record: Record) -> None:
@@ -58,10 +59,14 @@ def store_untagged(work: Work, record: Record) -> None:
 
 
 def _store(
-    work: Work, record: Record, photos: dict[str, Scanned], catalog: Catalog | None = None
+    work: Work,
+    record: Record,
+    photos: dict[str, Scanned],
+    catalog: Catalog | None = None,
+    dataset: DatasetInfo | None = None,
 ) -> None:
     program, synonyms = (catalog.program, catalog.synonyms) if catalog else (None, {})
-    write_collection(work.target(record), photos, program, synonyms)
+    write_collection(work.target(record), photos, program, synonyms, dataset)
 
 
 def _with_catalog(

@@ -43,7 +43,7 @@ def library(root):
 @every_program
 def test_keywords_and_facts_are_read_whatever_the_file_is_called(tmp_path, program):
     path = WRITERS[program](tmp_path, ITEMS, "D:/Fotos", ["Grace"], {"heron": ["Ardea", "Reiher"]})
-    keywords, catalog = read(path.rename(tmp_path / "odd ?#% name"))
+    keywords, catalog, _ = read(path.rename(tmp_path / "odd ?#% name"))
     marks_people, has_places = [program != "darktable"] * 2
     assert keywords == {
         "2021/a.jpg": [Keyword("heron", ("Birds",)), Keyword("AC/DC"), Keyword("it's; 1")],
