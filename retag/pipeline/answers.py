@@ -3,8 +3,8 @@
 from retag.pipeline import plan, runner
 from retag.pipeline.work import Work
 
-SAID = {"verdicts", "rulings", "knowledge"}
-"""The fingerprints that answers and rulings change."""
+SAID = {"verdicts", "rulings", "knowledge", "tidying"}
+"""The fingerprints that answers, rulings and `retag tidy` change."""
 
 
 def learns_at_once(work: Work) -> bool:

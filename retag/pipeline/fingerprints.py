@@ -14,6 +14,7 @@ from retag.sources.folder import stamp
 from retag.store.artifact import digest
 from retag.store.collection import Collection
 from retag.store.rulings import list_rulings, read_rulings
+from retag.store.tidy_steps import steps_fingerprint
 from retag.store.verdicts import read_verdicts
 from retag.system.digests import file_digest
 
@@ -31,6 +32,7 @@ CHANGES = {
     "sidecars": "the photos' tags changed",
     "knowledge": "the photos' times or places, or the rulings on tags, changed",
     "rulings": "the rulings on tags changed",
+    "tidying": "you tidied your keywords",
     "verdicts": "there are new verdicts",
     "version": "this release has a newer form of the method",
 }
@@ -49,6 +51,8 @@ def _fingerprint(work: Work, name: str) -> str | None:
     if name == "verdicts":
         verdicts = [(v.photo, v.tag, v.present) for v in read_verdicts(work.origin.root)]
         return digest(verdicts) if verdicts else None
+    if name == "tidying":
+        return steps_fingerprint(work.origin.root)
     if name == "version":
         version = METHODS[work.settings.method].version
         return str(version) if version > 1 else None

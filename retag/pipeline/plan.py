@@ -87,13 +87,15 @@ STAGES = {
         "extract", "scan", _collection, ("photos", "sidecars", "tags", "catalog", "reader")
     ),
     "features": Stage("extract", "extract", _features, ("pixels", "features", "model", "digests")),
-    "labels": Stage("extract", "labels", _labels, ("vocabulary", "allow", "deny", "verdicts")),
+    "labels": Stage(
+        "extract", "labels", _labels, ("vocabulary", "allow", "deny", "verdicts", "tidying")
+    ),
     "words": Stage("codebook", "codebook", lambda _: (("features",), ("words", "seed"))),
     "subvocab": Stage("subvocab", "subvocab", _subvocab),
     "graphs": Stage("build-graphs", "graphs", _graphs),
     "tagsim": Stage("tagsim", "tagsim", lambda _: (("labels",), ()), ("tag_counts",)),
     "scores": Stage("solve", "solve", _scores, ("version", "names", "knowledge")),
-    "decisions": Stage("decide", "decide", _decisions, ("verdicts", "rulings")),
+    "decisions": Stage("decide", "decide", _decisions, ("verdicts", "rulings", "tidying")),
 }
 """By the name of the artifact, in the order in which they run."""
 

@@ -2,7 +2,7 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from scipy import sparse
@@ -11,6 +11,7 @@ from retag.keywords.keyword import Keyword, Role
 from retag.keywords.vocabulary import SEPARATOR
 from retag.pipeline.in_step.said import NOTHING, said_by_photo
 from retag.pipeline.pictures import picture_rows, verdict_cells
+from retag.pipeline.tidied import Tidied, read_tidied
 from retag.pipeline.work import Work
 from retag.store.collection import Collection
 from retag.store.decisions import Decisions
@@ -40,7 +41,8 @@ class Row(NamedTuple):
 def final_rows(work: Work) -> Iterator[Row]:
     """Every keyword and addition, photo by photo, with the verdicts as they stand now."""
     with work.open(Collection) as scanned, work.open(Labels) as labels:
-        collection, vocabulary = scanned.keywords(), labels.vocabulary()
+        read, vocabulary = scanned.keywords(), labels.vocabulary()
+    collection = (tidied := read_tidied(work)).collection(read)
     with work.open(Decisions) as decisions:
         additions, removals = decisions.changes("add"), decisions.changes("remove")
     verdicts: defaultdict[int, dict[int, bool]] = defaultdict(dict)
@@ -76,7 +78,32 @@ def final_rows(work: Work) -> Iterator[Row]:
     with work.open(Scores) as made:
         for block in blocks(len(photos), SCORE_BLOCK[0]):
             for (photo, picture), scores in zip(photos[block], made.by_photo()[block], strict=True):
-                yield from rows_of(photo, picture, scores.data)
+                rows = rows_of(photo, picture, scores.data)
+                yield from _with_tidying(photo, read[photo], rows, tidied) if tidied else rows
+
+
+def _with_tidying(
+    photo: str, read: list[Keyword], rows: Iterable[Row], tidied: Tidied
+) -> Iterator[Row]:
+    """Turn the rows for a photo's tidied keywords into rows for those `read` from its files."""
+    on_file, listed = set(read), set()
+    for row in rows:
+        keyword = tidied.suggestion(row.keyword) if row.action == "add" else row.keyword
+        if row.action == "add" and row.reviewed and row.keyword in on_file:
+            row, keyword = row._replace(action="keep"), row.keyword  # accepted again since
+        if keyword is None or keyword.path in listed:
+            continue
+        listed.add(keyword.path)
+        if row.action == "add" or keyword in on_file:
+            yield row._replace(keyword=keyword)
+        elif keyword.role == Role.MACHINE:
+            if row.action == "keep":
+                yield row._replace(keyword=keyword._replace(role=Role.OWN), action="add")
+        elif row.action == "keep" or not row.reviewed:
+            yield row._replace(action="add", confidence=None, reviewed=True)
+    for keyword in read:
+        if keyword.path not in listed:
+            yield Row(photo, keyword, None, None, "remove", None, True)
 
 
 def _unlearned(photo: str, keyword: Keyword, answer: bool | None) -> Row:

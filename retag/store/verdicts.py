@@ -14,6 +14,7 @@ from typing import Literal, NamedTuple
 
 from retag.keywords.keyword import fold
 from retag.store.database import open_database
+from retag.store.tidy_steps import follow_tidying
 
 FILE = "verdicts.sqlite"
 FORMAT = 2
@@ -72,7 +73,7 @@ def read_verdicts(
 
 
 def read_log(work_root: Path, after_step: int = 0) -> list[Entry]:
-    """All that was ever said, the oldest first."""
+    """All that was ever said, the oldest first, with the names that the tags have now."""
     if not (work_root / FILE).exists():
         return []
     with _open(work_root) as database:
@@ -83,7 +84,7 @@ def read_log(work_root: Path, after_step: int = 0) -> list[Entry]:
         ).fetchall()
     return [
         Entry(step, Verdict(photo, digest, tag, yes if yes is None else bool(yes)), how, bool(off))
-        for step, photo, digest, tag, yes, how, off in rows
+        for step, photo, digest, tag, yes, how, off in follow_tidying(work_root, rows)
     ]
 
 
