@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from retag.errors import UnreadablePhoto
 from retag.keywords import xmp
 from retag.keywords.keyword import Keyword, Role, distinct, fold, key, levels, mark, tidy
+from retag.keywords.kinds import branch_kind
 from retag.keywords.marks import surviving
 from retag.system import limits
 
@@ -75,7 +76,8 @@ def keyword(path: tuple[str, ...]) -> Keyword:
     """The owner's keyword, protected if it is a program's own or a person's name."""
     # A flat keyword, too, may spell out a path.
     above = key(levels("|".join(path).replace("/", "|"), "|"))[:-1]
-    protected = not _HOUSEKEEPING.isdisjoint(above[:1]) or not _PEOPLE.isdisjoint(above)
+    person = not _PEOPLE.isdisjoint(above) and branch_kind((*above, path[-1])) != "subject"
+    protected = person or not _HOUSEKEEPING.isdisjoint(above[:1])
     return Keyword(path[-1], path[:-1], Role.PROTECTED if protected else Role.OWN)
 
 

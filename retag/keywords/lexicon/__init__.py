@@ -1,4 +1,4 @@
-"""What retag knows of words before it has seen a collection: three short lists of its own."""
+"""What retag knows of words before it has seen a collection: short lists of its own."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -13,8 +13,18 @@ class Subject(NamedTuple):
     """The subjects of which a picture of this one is a picture too."""
 
 
+class Phrasebook(NamedTuple):
+    """What it takes to read names in one language."""
+
+    sentences: list[str]
+    """Two sentences, each with `{}` for a name."""
+    words: list[str]
+    """Twelve everyday words, which mean the same in every phrasebook."""
+
+
 @cache
 def subjects() -> list[Subject]:
+    """The common subjects of photos, in English."""
     found = []
     path: tuple[str, ...] = ()
     for heading, line in _lines("subjects.txt"):
@@ -26,7 +36,7 @@ def subjects() -> list[Subject]:
 
 @cache
 def kinds() -> dict[str, str]:
-    """The kind of each example name. Besides the kinds of tag, there is `quality`."""
+    """The kind of each example name: a kind of tag, `quality` or `judgement`."""
     return dict.fromkeys((subject.name for subject in subjects()), "subject") | _words("kinds.txt")
 
 
@@ -34,6 +44,37 @@ def kinds() -> dict[str, str]:
 def branches() -> dict[str, str]:
     """The kind of the tags under a branch of each name."""
     return _words("branches.txt")
+
+
+@cache
+def known() -> dict[str, str]:
+    """The kind of further names, which are matched by their spelling alone."""
+    return _words("known.txt")
+
+
+@cache
+def markers() -> dict[str, str]:
+    """The kind of any longer name that has one of these words."""
+    return _words("markers.txt")
+
+
+@cache
+def judgements() -> dict[str, list[str]]:
+    """Words that judge a person, by language; also those `of people`, and words for `people`."""
+    found: dict[str, list[str]] = {}
+    for section, line in _lines("judgements.txt"):
+        found.setdefault(section, []).extend(line.split(", "))
+    return found
+
+
+@cache
+def phrasebooks() -> dict[str, Phrasebook]:
+    """The phrasebook of each language, by its code."""
+    lines = list(_lines("languages.txt"))
+    return {
+        language: Phrasebook(sentences.split(" | "), words.split(", "))
+        for (language, sentences), (_, words) in zip(lines[::2], lines[1::2], strict=True)
+    }
 
 
 def _words(file: str) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """What the tags mean, as far as that is known before their photos are compared."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
@@ -37,7 +37,8 @@ class Meanings:
     kinds: np.ndarray
     """Text: `subject`, `place` and so on."""
     grounds: np.ndarray
-    """Text: how the kind is known. `owner`, `branch`, `fields`, `name`, or only a `guess`."""
+    """Text: how the kind is known. `name` and `guess` are open to doubt. `owner`, `class`,
+    `branch`, `fields`, `position`, `filing` and `judgement` are not."""
     leaders: np.ndarray
     """Of the tags that mean the same as this one, the one that is used most."""
     parents: np.ndarray
@@ -45,6 +46,8 @@ class Meanings:
     broader: np.ndarray
     """2×k pairs of tags: the first means a kind of the second."""
     names: Names | None = None
+    exclusive: np.ndarray = field(default_factory=lambda: np.zeros((2, 0), int))
+    """2×k pairs of tags that cannot both be true of one person, such as `boy` and `girl`."""
 
     @classmethod
     def unknown(cls, tags: int) -> "Meanings":
@@ -60,3 +63,18 @@ def pooled(marks: sparse.csr_array, leaders: np.ndarray) -> sparse.csr_array:
         (np.ones(len(leaders), np.float32), (np.arange(len(leaders)), leaders)), (len(leaders),) * 2
     )
     return (marks @ members @ members.T).sign()
+
+
+def one_of_each_pair(
+    probabilities: np.ndarray, given: np.ndarray, exclusive: np.ndarray
+) -> np.ndarray:
+    """The n×m `probabilities`, with the weaker tag of each `exclusive` pair held to one half.
+
+    A picture of one child is evidence for both `boy` and `girl`, and only one can be right. A tag
+    that the owner has `given` (n×m booleans) is the stronger, and is never lowered.
+    """
+    strength, limited = np.where(given, np.inf, probabilities), probabilities.copy()
+    for weaker, stronger in (*exclusive.T, *exclusive[::-1].T):
+        beaten = ~given[:, weaker] & (strength[:, weaker] <= strength[:, stronger])
+        limited[beaten, weaker] = np.minimum(limited[beaten, weaker], 0.5)
+    return limited

@@ -1,15 +1,12 @@
-"""Which names mean the same."""
+"""The arithmetic of synonyms: how alike names are, and how pairs of them become groups."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
 from retag.methods.rows import unit_rows
 from retag.system.blocks import blocks
 
-SAME, SAME_SUBJECT, SAME_STEM = 0.78, 0.74, 0.66
-"""The likeness at which two names are one: any two; two that stand for one common subject; and
-two that differ only by a short ending."""
 STANDS_FOR = 0.7
 """The likeness at which a name stands for a common subject."""
 NO_SUBJECT = -1
@@ -17,9 +14,12 @@ NO_SUBJECT = -1
 Pair = tuple[int, int]
 
 
-def compared_by(photos: np.ndarray, names: np.ndarray) -> np.ndarray:
-    """Rows whose products are the names' likeness: the mean of their cosine, and of the correlation
-    of their fit to the photos. The second sees past the language that a name is in."""
+def likeness_rows(photos: np.ndarray, names: np.ndarray) -> np.ndarray:
+    """Rows whose products are the likeness of the k×d `names`, given the n×d `photos`.
+
+    The likeness of two names is the mean of their cosine, and of the correlation of their fit to
+    the photos. The second sees past the language that a name is in.
+    """
     centred = photos - photos.mean(0)
     energy, axes = np.linalg.eigh(centred.T @ centred)
     seen = names @ (axes * np.sqrt(energy.clip(0)))
@@ -31,36 +31,41 @@ def nearest_subjects(likeness: np.ndarray) -> np.ndarray:
     return np.where(likeness.max(1) > STANDS_FOR, likeness.argmax(1), NO_SUBJECT)
 
 
-def alike_pairs(rows: np.ndarray, spellings: Sequence[str], subjects: np.ndarray) -> list[Pair]:
-    """The pairs of names that seem to mean the same, the most alike first."""
+def alike_pairs(rows: np.ndarray, least: float) -> dict[Pair, float]:
+    """The pairs of `likeness_rows` with a likeness above `least`, and that, the highest first."""
 
     def found() -> Iterator[tuple[float, int, int]]:
         for block in blocks(len(rows), 1024):
             likeness = rows[block] @ rows.T
-            for row, other in np.argwhere(np.tril(likeness > SAME_STEM, block.start - 1)).tolist():
-                one = block.start + row
-                least = SAME_SUBJECT if subjects[one] == subjects[other] != NO_SUBJECT else SAME
-                if likeness[row, other] > least or _one_stem(spellings[one], spellings[other]):
-                    yield likeness[row, other], one, other
+            for row, other in np.argwhere(np.tril(likeness > least, block.start - 1)).tolist():
+                yield float(likeness[row, other]), block.start + row, other
 
-    return [(one, other) for _, one, other in sorted(found(), reverse=True)]
+    return {(one, other): likeness for likeness, one, other in sorted(found(), reverse=True)}
 
 
 def group(
-    stated: Iterable[Pair], alike: Iterable[Pair], subjects: np.ndarray
+    stated: Iterable[Pair],
+    alike: Iterable[Pair],
+    subjects: np.ndarray,
+    distinct: Callable[[int, int], bool] = lambda one, other: False,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each name's group, and the subject that the group stands for.
+    """Returns each name's group, and the common subject that its group stands for.
 
-    Stated pairs always join. Alike ones do not if that would join two common subjects, which is
-    what keeps `sunrise` from `sunset`.
+    `alike` pairs join unless that would bring two `distinct` names or two `subjects` together,
+    which keeps `sunrise` from `sunset`. The pairs that the owner `stated` always join. They come
+    last, so that they cannot keep another name out of a group.
     """
     groups, subjects = np.arange(len(subjects)), subjects.copy()
-    for pairs, is_stated in ((stated, True), (alike, False)):
+    for pairs, is_stated in ((alike, False), (stated, True)):
         for pair in pairs:
             kept, joining = groups[list(pair)]
             first, second = sorted(subjects[[kept, joining]])
-            if is_stated or first in (second, NO_SUBJECT):
-                groups[groups == joining], subjects[kept] = kept, second
+            ours, theirs = (np.flatnonzero(groups == own).tolist() for own in (kept, joining))
+            if is_stated or (
+                first in (second, NO_SUBJECT)
+                and not any(distinct(one, other) for one in ours for other in theirs)
+            ):
+                groups[theirs], subjects[kept] = kept, second
     return groups, subjects[groups]
 
 
@@ -68,8 +73,3 @@ def most_used(groups: np.ndarray, uses: np.ndarray) -> np.ndarray:
     """For each name, the one of its group with most uses; of equals, the first."""
     order = np.lexsort((-uses, groups))
     return order[np.searchsorted(groups[order], groups)]
-
-
-def _one_stem(one: str, other: str) -> bool:
-    short, long = sorted((one, other), key=len)
-    return long.startswith(short) and len(long) - len(short) <= 2

@@ -1,39 +1,37 @@
-"""The sentences in which a name is given to the text model, and the common subjects' vectors."""
+"""Reads any words as a work folder's own tags are read: by its model, and in its language."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
-
-import numpy as np
+from functools import partial
 
 from retag.keywords import lexicon
-from retag.pipeline.names import read_texts
+from retag.keywords.language import detect_language
+from retag.pipeline.names import read_texts, reads_text
 from retag.pipeline.work import Work
+from retag.store.collection import Collection
+from retag.store.labels import Labels
+from retag.words.spelling import spell_out
+from retag.words.vectors import WordVectors, read_names
 
-IN_THE_SCENE = "a photo with {} in the background."
-"""The bare name finds a picture's main subject, and this finds what is merely in it."""
-
-
-class Words(NamedTuple):
-    """A row for each word."""
-
-    bare: np.ndarray
-    """Tells what the word means."""
-    pictured: np.ndarray
-    """Tells which photos show it."""
+ENOUGH_NAMES = 30
+"""With fewer tags than this, the rare keywords help to tell the language."""
 
 
-def read_words(work: Work, words: Sequence[str]) -> tuple[Words, Words] | None:
-    """The words and the common subjects, each less the subjects' mean; None if no model reads."""
-    subjects = [subject.name for subject in lexicon.subjects()]
-    texts = [as_text(word) for word in (*subjects, *words)]
-    vectors = read_texts(work, texts + [IN_THE_SCENE.format(text) for text in texts])
-    if vectors is None:
+def read_words(work: Work, words: Sequence[str]) -> tuple[WordVectors, WordVectors] | None:
+    """The vectors of the words, and those of the common subjects; None if no model reads text."""
+    if not reads_text(work):
         return None
-    bare, in_the_scene = np.split(vectors, 2)
-    both = np.stack([bare, (bare + in_the_scene) / 2])
-    both -= both[:, : len(subjects)].mean(1, keepdims=True)
-    return Words(*both[:, len(subjects) :]), Words(*both[:, : len(subjects)])
+    return read_names(partial(read_texts, work), spell_out(words, *read_language(work)))
 
 
-def as_text(name: str) -> str:
-    return name.rpartition("|")[2].replace("_", " ")
+def read_language(work: Work) -> tuple[str, frozenset[str]]:
+    """The language of the owner's keywords, and the starter subjects that stay English in it."""
+    with work.open(Labels) as labels:
+        tags, uses = labels.tags(), labels.given_cells().column_counts()
+        names = set(tags + labels.hints().names)
+    unused = {tag for tag, count in zip(tags, uses, strict=True) if not count}
+    starter = frozenset(own.name for own in lexicon.subjects() if work.settings.starter) & unused
+    names -= starter
+    if len(names) < ENOUGH_NAMES:
+        with work.open(Collection) as collection:
+            names |= {word.text for own in collection.keywords().values() for word in own}
+    return detect_language(name.rpartition("|")[2] for name in names), starter

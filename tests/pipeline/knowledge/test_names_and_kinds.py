@@ -79,7 +79,7 @@ def test_what_is_no_subject_is_not_spread_until_the_owner_says_it_is_one(world, 
 
 
 def test_a_branch_is_known_by_its_name_or_by_the_names_under_it(world, run):
-    for town in ("aa", "bb", "cc"):
+    for town in ("qa", "qb", "qc"):
         world.coin(town, "place")
         world.shoot(10, town, [f"Stedsnavn|{town}"])
     world.shoot(40, "castle", ["Stedsnavn|castle"])

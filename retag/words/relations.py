@@ -1,62 +1,17 @@
-"""Which tags mean the same, and which are kinds of others."""
+"""Which tags are kinds of others, which could be taken for others, and which exclude each other."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from retag.keywords import lexicon
-from retag.keywords.keyword import fold
 from retag.keywords.vocabulary import SEPARATOR, Vocabulary
-from retag.methods.meanings import synonyms
 from retag.methods.meanings.synonyms import NO_SUBJECT, Pair
-from retag.methods.rows import unit_rows
-from retag.pipeline.knowledge.words import Words
-from retag.pipeline.pictures import open_pictures
-from retag.pipeline.work import Work
-from retag.store.collection import Collection
-from retag.store.rulings import Rulings
 
-MOST_COMPARED = 4096
-"""Names are compared on an even sample of at most this many photos."""
 RIVAL, KIND_OF = 0.5, 0.6
 """The likeness at which a common subject could be taken for a tag, and the tag for a kind of it."""
-
-
-class Likeness(NamedTuple):
-    subjects: np.ndarray
-    """m×s: each tag's likeness to each common subject."""
-    pairs: list[Pair]
-    """The tags that seem to mean the same."""
-
-
-def compare_names(
-    work: Work, names: list[str], tags: Words, subjects: Words, free: np.ndarray
-) -> Likeness:
-    """Only the `free` tags are paired."""
-    with open_pictures(work) as features:
-        photos = unit_rows(features[:: len(features) // MOST_COMPARED + 1])
-    rows = synonyms.compared_by(photos, np.vstack([tags.bare, subjects.bare]))
-    own, common = np.split(rows, [len(names)])
-    likeness, chosen = own @ common.T, np.flatnonzero(free).tolist()
-    spellings = [fold(names[tag]) for tag in chosen]
-    pairs = synonyms.alike_pairs(
-        own[chosen], spellings, synonyms.nearest_subjects(likeness)[chosen]
-    )
-    return Likeness(likeness, [(chosen[one], chosen[other]) for one, other in pairs])
-
-
-def stated_synonyms(work: Work, vocabulary: Vocabulary, rulings: Rulings) -> list[Pair]:
-    """By the owner, here or in the catalogue."""
-    with work.open(Collection) as collection:
-        listed = collection.synonyms().items()
-    pairs = rulings.same + [(tag, other) for tag, others in listed for other in others]
-    found = (
-        (vocabulary.find(one), vocabulary.find(other))
-        for one, other in pairs
-        if rulings.apart.isdisjoint((fold(one), fold(other)))
-    )
-    return [(one, other) for one, other in found if one is not None and other is not None]
+MALE = {"man", "boy", "men", "boys", "male", "guy", "gentleman"}
+FEMALE = {"woman", "girl", "women", "girls", "female", "lady"}
 
 
 def hierarchy(vocabulary: Vocabulary, subject: np.ndarray) -> np.ndarray:
@@ -97,3 +52,17 @@ def broader_tags(stands_for: np.ndarray, likeness: np.ndarray) -> np.ndarray:
     under = narrower_subjects(stands_for[broad])[:, nearest[narrow]].T
     under |= ~known[narrow, None] & (nearest[narrow, None] == stands_for[broad])
     return np.array([narrow[under.nonzero()[0]], broad[under.nonzero()[1]]])
+
+
+def exclusive_tags(names: list[str], stands_for: np.ndarray) -> np.ndarray:
+    """2×k: the pairs of tags that cannot both be true of one person, such as `boy` and `girl`.
+
+    A tag counts by its English name, or in any language by the common subject that it stands for.
+    """
+    subjects = lexicon.subjects()
+    meant = [
+        name.lower() if name.lower() in MALE | FEMALE or own == NO_SUBJECT else subjects[own].name
+        for name, own in zip(names, stands_for, strict=True)
+    ]
+    male, female = ([tag for tag, own in enumerate(meant) if own in sex] for sex in (MALE, FEMALE))
+    return np.array([(one, other) for one in male for other in female], int).reshape(-1, 2).T

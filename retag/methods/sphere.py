@@ -1,0 +1,23 @@
+"""Positions on the earth as points on the unit sphere, where a k-d tree can compare them."""
+
+import numpy as np
+
+KILOMETRE = 1 / 6371
+"""In radii of the earth. Up to 2,000 km, a straight line is within 0.5% of the way over land."""
+
+
+def to_points(positions: np.ndarray) -> np.ndarray:
+    """The n×3 points of n×2 degrees north and east. NaN stays NaN."""
+    north, east = np.radians(positions).T
+    return np.column_stack(
+        [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
+    )
+
+
+def kilometres_to_nearest(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each of the n×3 `points`, the distance to the nearest of `others`; inf if none."""
+    from scipy.spatial import KDTree
+
+    if not len(others):
+        return np.full(len(points), np.inf)
+    return KDTree(others).query(points)[0] / KILOMETRE

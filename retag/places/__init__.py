@@ -1,0 +1,1 @@
+"""Which keywords name places, and where those are. No position leaves the machine."""

@@ -1,0 +1,67 @@
+"""Gathers all that the tags' names tell into the `Meanings` that a scoring method is given."""
+
+import numpy as np
+
+from retag.keywords import lexicon
+from retag.keywords.keyword import fold
+from retag.methods.meanings import Meanings, Names
+from retag.methods.meanings.synonyms import (
+    NO_SUBJECT,
+    group,
+    likeness_rows,
+    most_used,
+    nearest_subjects,
+)
+from retag.methods.rows import unit_rows
+from retag.system.blocks import Matrix
+from retag.words import relations
+from retag.words.kinds import Kinds
+from retag.words.library import Library
+from retag.words.synonyms import find_groups, stated_pairs
+from retag.words.vectors import read_names
+
+MOST_COMPARED = 4096
+"""Names are compared on an even sample of at most this many photos."""
+
+
+def find_meanings(library: Library, kinds: Kinds, features: Matrix) -> Meanings:
+    """The meanings of the library's tags. `features` has a row for each picture."""
+    names, subject = library.vocabulary.names, kinds.kinds == "subject"
+    texts, unrelated = [own.text for own in library.spellings], np.zeros((2, 0), int)
+    parents = unrelated if library.classes else relations.hierarchy(library.vocabulary, subject)
+    if (vectors := read_names(library.read, library.spellings)) is None:
+        groups, stands_for = group(stated_pairs(library), [], np.full(len(names), NO_SUBJECT))
+        leaders, exclusive = (
+            most_used(groups, library.uses),
+            relations.exclusive_tags(texts, stands_for),
+        )
+        return Meanings(kinds.kinds, kinds.grounds, leaders, parents, unrelated, None, exclusive)
+
+    tags, subjects = vectors
+    photos = unit_rows(features[:: len(features) // MOST_COMPARED + 1])
+    both = likeness_rows(photos, np.vstack([tags.bare, subjects.bare]))
+    rows, subject_rows = np.split(both, [len(names)])
+    likeness = rows @ subject_rows.T
+    depicted = likeness * subject[:, None]
+    free = subject & np.array([fold(name) not in library.rulings.apart for name in names], bool)
+    free &= not (library.listed or library.classes)  # who lists two tags wants both
+    groups, stands_for = find_groups(
+        library, features, tags.pictured, rows, nearest_subjects(depicted), free
+    )
+    return Meanings(
+        kinds.kinds,
+        kinds.grounds,
+        most_used(groups, library.uses),
+        parents,
+        unrelated if library.classes else relations.broader_tags(stands_for, depicted),
+        Names(
+            tags.pictured,
+            subjects.pictured,
+            relations.narrower_subjects(stands_for),
+            relations.rival_subjects(likeness, stands_for),
+            np.array(["people" in (own.name, *own.broader) for own in lexicon.subjects()]),
+            kinds.depictable,
+            kinds.thing,
+        ),
+        relations.exclusive_tags(texts, stands_for),
+    )
