@@ -1,7 +1,7 @@
 """From keywords as they were typed to the tags that are learned."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from retag.keywords.keyword import Keyword, Role, fold, levels
@@ -22,12 +22,16 @@ def full_name(keyword: Keyword) -> str:
 class Vocabulary:
     """The m tags, in column order. A tag is known by its leaf unless two parents share that."""
 
-    def __init__(self, names: Sequence[str], paths: Sequence[TagPath]) -> None:
+    def __init__(
+        self, names: Sequence[str], paths: Sequence[TagPath], aliases: Mapping[str, int] = {}
+    ) -> None:
         self.names = list(names)
         """The leaf, or `parent|leaf` where the leaf alone would not say which tag is meant."""
         self.paths = list(paths)
         """The spelling and the place in the hierarchy that the owner uses most."""
-        self._columns = {_fold(name): column for column, name in enumerate(names)}
+        self.aliases = dict(aliases)
+        """The column for each folded keyword that a keyword list has under another name."""
+        self._columns = self.aliases | {_fold(name): column for column, name in enumerate(names)}
         self._shared = {_fold(p[-1]) for n, p in zip(names, paths, strict=True) if n != p[-1]}
 
     def __len__(self) -> int:
@@ -52,8 +56,12 @@ def build_vocabulary(
     allow: Sequence[str] | None = None,
     deny: Sequence[str] = (),
     also: Sequence[str] = (),
+    aliases: Mapping[str, str] = {},
 ) -> Vocabulary:
-    """The `listed` tags, or else those on `min_uses` pictures by their uses; then `also` these."""
+    """The `listed` tags, or else those on `min_uses` pictures by their uses; then `also` these.
+
+    `aliases` has the listed tag that each of some other keywords counts for, by its folded text.
+    """
     keywords = Counter(keyword for picture in pictures for keyword in picture)
     keys = tag_keys(keywords)
     uses = Counter(
@@ -64,26 +72,36 @@ def build_vocabulary(
         spellings[keys[keyword]][keyword.path] += times
     paths = {key: _usual_path(spelled) for key, spelled in spellings.items()}
 
+    named: dict[str, list[str]] = {}
     if listed is None:
         chosen = sorted((k for k in uses if uses[k] >= min_uses), key=lambda k: (-uses[k], k))
     else:
-        chosen = _listed_keys(listed, paths)
-    chosen = list(dict.fromkeys(chosen + _listed_keys(also, paths)))
+        named = _listed_keys(listed, paths)
+        chosen = [key for found in named.values() for key in found]
+        _file_as_listed(named, paths)
+    more = _listed_keys([word for word in also if fold(word) not in aliases], paths)
+    chosen = list(dict.fromkeys(chosen + [key for found in more.values() for key in found]))
     barred = {keys[keyword] for keyword in keywords if keyword.role == Role.PROTECTED}
-    allowed, denied = {fold(word) for word in allow or ()}, {fold(word) for word in deny}
+    allowed, denied = _matcher(allow or ()), _matcher(deny)
     chosen = [
         key
         for key in chosen
         if key not in barred
         and "\0" not in key  # HDF5 cannot store it
-        and not _aliases(paths[key]) & denied
-        and (allow is None or _aliases(paths[key]) & allowed)
+        and not denied(paths[key])
+        and (allow is None or allowed(paths[key]))
     ]
     names = [
         paths[key][-1] if _fold(paths[key][-1]) == key else SEPARATOR.join(paths[key])
         for key in chosen
     ]
-    return Vocabulary(names, [paths[key] for key in chosen])
+    columns = {key: column for column, key in enumerate(chosen)}
+    standing_for = {
+        alias: columns[found[0]]
+        for alias, word in sorted(aliases.items())
+        if alias not in columns and (found := named.get(word)) and found[0] in columns
+    }
+    return Vocabulary(names, [paths[key] for key in chosen], standing_for)
 
 
 def build_hints(pictures: Sequence[Sequence[Keyword]], vocabulary: Vocabulary) -> list[str]:
@@ -120,18 +138,33 @@ def _usual_path(spelled: Counter[TagPath]) -> TagPath:
     return (*place, min(leaves, key=lambda leaf: (-leaves[leaf], leaf)))
 
 
-def _aliases(path: TagPath) -> set[str]:
+def _names_of(path: TagPath) -> set[str]:
     return {_fold(path[-1]), _fold(SEPARATOR.join(path))}
 
 
-def _listed_keys(listed: Sequence[str], paths: dict[str, TagPath]) -> list[str]:
-    """The tags that the words of a list name. A word that no photo carries joins `paths`.
+def _matcher(words: Iterable[str]) -> Callable[[TagPath], bool]:
+    """Tells whether one of the words names a tag. `Animals|dog` names a flat `dog` too."""
+    names = set(map(fold, words))
+    flat = names | {name.rpartition(SEPARATOR)[2] for name in names}
+    return lambda path: not (names if len(path) > 1 else flat).isdisjoint(_names_of(path))
+
+
+def _file_as_listed(named: Mapping[str, list[str]], paths: dict[str, TagPath]) -> None:
+    """Give each of the owner's flat keywords the parents that the list has for it."""
+    for word, keys in named.items():
+        for key in keys:
+            if len(paths[key]) == 1 and SEPARATOR not in paths[key][0]:
+                paths[key] = (*levels(word, SEPARATOR)[:-1], *paths[key])
+
+
+def _listed_keys(listed: Sequence[str], paths: dict[str, TagPath]) -> dict[str, list[str]]:
+    """The tags that each word of a list names. A word that no photo carries joins `paths`.
 
     `Animals|dog` names the owner's `dog`, wherever that stands, or else puts a new one there.
     """
     named = defaultdict(list)
     for key, path in sorted(paths.items()):
-        for alias in _aliases(path) | {key}:
+        for alias in _names_of(path) | {key}:
             named[alias].append(key)
     wanted = {fold(word): levels(word, SEPARATOR) or (word,) for word in reversed(listed)}
     places = Counter(fold(path[-1]) for path in wanted.values() if len(path) > 1)
@@ -140,4 +173,4 @@ def _listed_keys(listed: Sequence[str], paths: dict[str, TagPath]) -> list[str]:
         if not named[whole] and not named[key]:
             named[key], paths[key] = [key], path
         named[whole] = named[whole] or named[key]
-    return list(dict.fromkeys(key for word in listed for key in named[fold(word)]))
+    return {word: named[fold(word)] for word in listed}

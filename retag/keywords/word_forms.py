@@ -1,7 +1,7 @@
 """Whether two keywords are forms of the same word, judged by their spelling alone.
 
 Letter case, spacing, punctuation, accents that were left off and plurals do not count. Spelling
-cannot tell that `glasses` are not several `glass`, so a caller checks the meaning as well.
+cannot always tell that a plural names another thing, so a caller checks the meaning if it can.
 Irregular plurals come from the `simplemma` package, whose larger dictionaries take seconds to load.
 """
 
@@ -23,6 +23,11 @@ _SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "�
 _LATIN_OR_GREEK_ACCENT = re.compile(r"(?<=[a-zα-ω])[\u0300-\u036f]+")
 _PLURAL_IN_S = {"en", "es", "pt", "ca", "fr", "nl"}
 _ENGLISH_NON_PLURAL = re.compile(r"(ing|ed|er|est|[^m]en|[^e]n|t)$")
+_OTHER_THING_IN_THE_PLURAL = {
+    "en": "arms blues boxers customs glasses goods greens grounds shorts spectacles woods works",
+    "es": "esposas gemelos",
+    "fr": "ciseaux jumelles lunettes",
+}
 _GENDERED = {"es", "pt", "it", "ca"}
 _SIMPLEMMA_CODES = {"sh": "hbs", "fil": "tl"}
 
@@ -96,7 +101,8 @@ def unaccented(word: str) -> set[str]:
 def singulars(word: str, language: str) -> frozenset[str]:
     """The words of which this folded word may be the plural."""
     lemmas = _lemmas(word, language)
-    if word in lemmas:  # `news` and `weinen` are words of their own
+    # `news`, `weinen` and `glasses` are words of their own.
+    if word in lemmas or word in _OTHER_THING_IN_THE_PLURAL.get(language, "").split():
         return frozenset()
     if language == ENGLISH and _ENGLISH_NON_PLURAL.search(word) and not word.endswith("ren"):
         lemmas = {lemma for lemma in lemmas if lemma == word.replace("ee", "oo")}

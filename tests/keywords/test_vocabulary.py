@@ -36,3 +36,10 @@ def test_a_list_replaces_min_uses_and_may_name_unused_tags():
     library = pictures("a b c", "a b c")
     assert build_vocabulary(library, 9, listed=["B", "new", "b"]).names == ["b", "new"]
     assert build_vocabulary(library, 1, allow=["A", "b", "z"], deny=["B"]).names == ["a"]
+
+
+def test_a_list_gives_its_parents_to_a_flat_keyword_and_leaves_the_owners_own():
+    listed = ["Life|Dog", "Life|Cat"]
+    vocabulary = build_vocabulary(pictures("dog Pets|cat"), 1, listed)
+    assert vocabulary.paths == [("Life", "dog"), ("Pets", "cat")]
+    assert build_vocabulary(pictures("dog Pets|cat"), 1, deny=listed).names == ["cat"]

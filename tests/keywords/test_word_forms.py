@@ -16,7 +16,7 @@ SAME = {
 }
 DIFFERENT = {
     "en": "fish=fishing, paint=painted, new=news, f/1.8=f/18, 1 1=11, c=c++, c=c#, pari=Paris, "
-    "bas=bass, cold=colder, !=?, build=built, fall=fallen",
+    "bas=bass, glass=glasses, cold=colder, !=?, build=built, fall=fallen",
     "de": "Bar=Bär, Wein=weinen, schon=schön, Kirche=Kirsche",
     "fr": "marche=marché, pâte=pâté, chien=chienne",
     "es": "niño=niña, gato=gatas, puerto=puerta, ano=año",

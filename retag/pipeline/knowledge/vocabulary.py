@@ -6,13 +6,16 @@ from pathlib import Path
 
 from retag.errors import UsageError, some_of
 from retag.keywords import lexicon
-from retag.keywords.keyword import Keyword, fold
+from retag.keywords.keyword import Keyword, Role, fold
+from retag.keywords.language import detect_language
+from retag.keywords.listed import ListedKeyword, ListIndex
 from retag.keywords.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
 from retag.pipeline.budget import check_vocabulary
+from retag.pipeline.dataset import dataset_info
 from retag.pipeline.names import reads_text
 from retag.pipeline.work import Work
-from retag.settings import flag
-from retag.sources.tables.word_lists import read_word_list, spellings_of
+from retag.settings import Settings, flag
+from retag.sources.tables.word_lists import WordList, load_word_list, spellings_of
 from retag.store.verdicts import read_verdicts
 
 log = logging.getLogger(__name__)
@@ -22,18 +25,30 @@ LISTS = ("vocabulary", "allow", "deny")
 
 def choose_vocabulary(work: Work, keywords: Sequence[list[Keyword]]) -> Vocabulary:
     settings, known = work.settings, spellings_of(keywords)
-    listed, allow, deny = lists = [
-        read_word_list(Path(path), known) if (path := getattr(settings, name)) else None
+    lists = [
+        load_word_list(Path(path), known) if (path := getattr(settings, name)) else None
         for name in LISTS
     ]
+    listed, allow, deny = (own.entries if own else None for own in lists)
     owned = set(map(fold, known))
     also = _starter(work) + _answered(work, left_out=owned if listed else set())
-    vocabulary = build_vocabulary(keywords, settings.min_uses, listed, allow, deny or (), also)
+    min_uses = settings.min_uses
+    if listed is None and min_uses == Settings.min_uses and (dataset := dataset_info(work)):
+        min_uses, also = 1, [*dataset.classes, *also]  # every class of a data set is scored
+    aliases = _aliases(keywords, lists[0].tree) if lists[0] and lists[0].tree else {}
+    vocabulary = build_vocabulary(keywords, min_uses, listed, allow, deny or (), also, aliases)
     check_vocabulary(len(vocabulary))
     _name_unmatched(work, lists, owned, also)
     if not vocabulary:
         log.warning("The vocabulary is empty, so every tag is kept: %s.", _why(work, keywords))
     return vocabulary
+
+
+def _aliases(keywords: Sequence[list[Keyword]], tree: list[ListedKeyword]) -> dict[str, str]:
+    """The listed keyword for each of the owner's that is a synonym or another form of just one."""
+    texts = {word.text for own in keywords for word in own if word.role == Role.OWN}
+    index = ListIndex(tree, detect_language(texts))
+    return {fold(text): found[0] for text in sorted(texts) if len(found := index.find(text)) == 1}
 
 
 def _starter(work: Work) -> list[str]:
@@ -53,21 +68,21 @@ def _answered(work: Work, left_out: set[str]) -> list[str]:
 
 
 def _name_unmatched(
-    work: Work, lists: list[list[str] | None], owned: set[str], also: list[str]
+    work: Work, lists: list[WordList | None], owned: set[str], also: list[str]
 ) -> None:
     """A slip in a list would otherwise pass in silence."""
-    wanted = owned | {
-        fold(name) for word in also + (lists[0] or []) for name in (word, _leaf(word))
-    }
-    for name, words in zip(LISTS, lists, strict=True):
+    listed = lists[0].entries if lists[0] else []
+    wanted = owned | {fold(name) for word in also + listed for name in (word, _leaf(word))}
+    for name, given in zip(LISTS, lists, strict=True):
+        words = given.entries if given else []
+        if given and given.tree and (name != "vocabulary" or reads_text(work)):
+            continue  # most of a photo program's list is on no photo, and that is no slip
         if name == "vocabulary":
-            unmatched = [
-                word for word in words or () if owned.isdisjoint(map(fold, (word, _leaf(word))))
-            ]
+            unmatched = [word for word in words if owned.isdisjoint(map(fold, (word, _leaf(word))))]
             what = "so only the name is known" if reads_text(work) else "so nothing can teach it"
         else:
             unmatched, what = (
-                [word for word in words or () if fold(word) not in wanted],
+                [word for word in words if fold(word) not in wanted],
                 "so it is idle",
             )
         if unmatched:
@@ -84,6 +99,7 @@ def _why(work: Work, keywords: Sequence[list[Keyword]]) -> str:
     if settings.vocabulary:
         return f"{settings.vocabulary} lists no tag that may be learned"
     if not any(keywords):
-        return "no photo has a tag" + ("" if settings.tags else " (a table is given with --tags)")
+        is_given = settings.tags or settings.tags_from
+        return "no photo has a tag" + ("" if is_given else " (a table is given with --tags)")
     listed = " that the lists let through" if settings.allow or settings.deny else ""
     return f"no tag{listed} is on {settings.min_uses} photos; try a lower --min-uses"

@@ -3,11 +3,14 @@
 import logging
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from retag.errors import RetagError
 from retag.keywords.keyword import Keyword, fold, levels, tidy
+from retag.keywords.listed import ListedKeyword
+from retag.sources.tables.keyword_lists import COMMENT, parse_keyword_list
 from retag.sources.tables.rows import read_text, unescape
 from retag.system.limits import TAG_CHARACTERS
 
@@ -19,7 +22,6 @@ _CELL = re.compile(
     re.VERBOSE,
 )
 _BULLET = re.compile(r"(?:[-*•–]|\d+[.)])\s+")
-_COMMENT = re.compile(r'#(\s|#|$)|"?sep=."?\W*$', re.IGNORECASE)
 _HEADING = re.compile(r"(tag|keyword|label|word|name|photo|file)s?([ _]?names?)?", re.IGNORECASE)
 _TITLE = re.compile(r"\b(tags|keywords|labels|list|vocabulary)\b|:$", re.IGNORECASE)
 _NUMBER = re.compile(r"[\d.,%]+")
@@ -30,17 +32,31 @@ class WordList(NamedTuple):
     entries: list[str]
     titles: list[str]
     """The lines at the top that were taken for no entries."""
+    tree: list[ListedKeyword] | None = None
+    """For a photo program's keyword list: all of it, with its categories and synonyms."""
+
+    def keywords(self) -> list[ListedKeyword]:
+        """The `tree`, or else the entries in that form."""
+        if self.tree is not None:
+            return self.tree
+        return [ListedKeyword(levels(entry, "|") or (entry,)) for entry in self.entries]
 
 
 def read_word_list(path: Path, known: Collection[str] = ()) -> list[str]:
     """The entries, each once. They are parted by line breaks, commas, semicolons or tabs.
 
-    A line that is among the `known` names is one entry, whatever it looks like.
+    A line that is among the `known` names is one entry, whatever it looks like. The entries of an
+    indented keyword list are whole paths, as in `Animals|dog`.
     """
-    entries, titles = parse_word_list(path, known)
-    if titles:
-        log.info("%s: took %s for a title.", path, " and ".join(map(repr, titles)))
-    return entries
+    return load_word_list(path, known).entries
+
+
+def load_word_list(path: Path, known: Collection[str] = ()) -> WordList:
+    """As `parse_word_list`, and tells the user of lines that were taken for a title."""
+    listed = parse_word_list(path, known)
+    if listed.titles:
+        log.info("%s: took %s for a title.", path, " and ".join(map(repr, listed.titles)))
+    return listed
 
 
 def spellings_of(pictures: Iterable[Iterable[Keyword]]) -> set[str]:
@@ -50,11 +66,17 @@ def spellings_of(pictures: Iterable[Iterable[Keyword]]) -> set[str]:
 
 
 def parse_word_list(path: Path, known: Collection[str]) -> WordList:
+    """Read a list of either form, silently. `known` has the names of the owner's keywords."""
     names = set(map(fold, known))
-    text = read_text(path).strip()
+    text = (whole := read_text(path)).strip()
     if re.fullmatch(r"""\[\s*(["'].*["'],?\s*)?\]""", text, re.DOTALL):  # as a program prints one
-        text = text[1:-1]
+        text, whole = text[1:-1], ""
     lines = [tidy(line) for line in text.split("\n")]
+    is_plain = not re.search(r"^(\t|  )", whole, re.MULTILINE) and names >= {*map(fold, lines)} - {
+        ""
+    }
+    if not is_plain and (tree := parse_keyword_list(whole, path)) is not None:
+        return _as_word_list(tree, names)
     for line in lines:
         if line.startswith('"') and line.count('"') % 2 and fold(line) not in names:
             raise RetagError(f"{path}: a quotation mark is not closed on the line {line[:40]}")
@@ -68,9 +90,24 @@ def parse_word_list(path: Path, known: Collection[str]) -> WordList:
     return WordList(list(dict.fromkeys(filter(None, entries))), titles)
 
 
+def _as_word_list(tree: list[ListedKeyword], names: set[str]) -> WordList:
+    """A title is a line at the top that speaks of keywords, and has none or all others under it."""
+    titles = []
+    while len(tree) > 1 and not tree[0].is_category and fold(tree[0].path[0]) not in names:
+        title, under = tree[0].path[0], [own.path[0] == tree[0].path[0] for own in tree[1:]]
+        if not (_TITLE.search(title) or _HEADING.fullmatch(title)) or any(under) != all(under):
+            break
+        titles.append(title)
+        tree = [
+            replace(own, path=own.path[all(under) :]) for own in tree[1:] if own.path != (title,)
+        ]
+    entries = dict.fromkeys(own.full_name for own in tree if not own.is_category)
+    return WordList(list(entries), titles, tree)
+
+
 def _cells(line: str, names: set[str]) -> list[str]:
     """Empty if the line says nothing."""
-    if _COMMENT.match(line):
+    if COMMENT.match(line):
         return []
     line = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
     if fold(bare := line.strip(",;\t ")) in names:
