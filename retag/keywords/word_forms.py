@@ -55,14 +55,20 @@ def differ_in_number(one: str, other: str, language: str) -> bool:
     """Whether one name is a plural of the other, as `old houses` is of `old house`."""
     first, second = split_words(one), split_words(other)
     if len(first) != len(second):
-        first, second = ["".join(first)], ["".join(second)]
+        first, second = ("".join(first),), ("".join(second),)
     differing = [(a, b) for a, b in zip(first, second, strict=True) if a != b]
-    inflected = [a in singulars(b, language) or b in singulars(a, language) for a, b in differing]
+    inflected = [_is_plural(a, b, language) or _is_plural(b, a, language) for a, b in differing]
     # An adjective changes with its noun, and neither of its forms need be the dictionary's.
     return any(inflected) and all(
         is_inflected or singulars(a, language) & singulars(b, language)
         for (a, b), is_inflected in zip(differing, inflected, strict=True)
     )
+
+
+def _is_plural(word: str, of: str, language: str) -> bool:
+    """The plural may lack the singular's accents, if no word of the dictionary is spelled so."""
+    found = singulars(word, language)
+    return of in found or any(same_spelling(own, of, language) for own in found & unaccented(of))
 
 
 def word_keys(name: str, language: str) -> set[str]:
@@ -111,18 +117,26 @@ def singulars(word: str, language: str) -> frozenset[str]:
     if language == "fr" and not word.endswith(("s", "x")):
         lemmas = set()
     # The dictionary has one lemma a word, which may be a verb's, and it lacks many names.
-    if language in _PLURAL_IN_S and len(word) > 3 and re.search("[^s]s$", word):
+    if language in _PLURAL_IN_S and len(word) > 3 and re.search(r"[^s\d]s$", word):
         lemmas.add(word[:-1])
         if word.endswith("es") and language in ("es", "pt"):
             lemmas.add(word[:-2])
         if word.endswith("ves") and language == ENGLISH:
             lemmas.add(word[:-3] + "f")
+    if language == "fr" and word.endswith(("eaux", "eux", "oux")):
+        lemmas.add(word[:-1])
     return frozenset(lemmas)
 
 
-def is_word(word: str, language: str) -> bool:
-    """Whether the language's dictionary has this folded word, in any form."""
-    return bool(_lemmas(word, language))
+def is_word(word: str, language: str, names: bool = True) -> bool:
+    """Whether the language's dictionary has this folded word, in any form.
+
+    Without `names`, a word that is only written with a capital does not count, except in German.
+    """
+    if not _lemmas(word, language):
+        return False
+    code = _SIMPLEMMA_CODES.get(language, language)
+    return names or language == "de" or (_lookup().get_lemma(word, code) or "").islower()
 
 
 def _lemmas(word: str, language: str) -> set[str]:

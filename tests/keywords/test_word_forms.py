@@ -9,8 +9,8 @@ SAME = {
     "Düsseldorf=Duesseldorf, bird of prey=birds of prey",
     "de": "Baum=Bäume, haus=häuser, Berg=berge, Straße=Strassen, Brücke=Bruecke, Wolke=Wolken, "
     "altes Haus=alte Häuser, Kind=Kinder",
-    "fr": "cheval=chevaux, œil=yeux, église=eglise, fleur=fleurs",
-    "es": "flor=flores, pez=peces, árbol=arbol, flor roja=flores rojas, niña=niñas",
+    "fr": "cheval=chevaux, œil=yeux, église=eglise, château=chateaux",
+    "es": "flor=flores, pez=peces, árbol=arboles, flor roja=flores rojas, niña=niñas",
     "it": "gatto=gatti, fiore=fiori, chiesa=chiese",
     "ja": "サクラ=サクラ",
 }

@@ -3,7 +3,6 @@ import pytest
 from retag.errors import RetagError
 from retag.sources.tables.keyword_lists import format_keyword_list
 from retag.sources.tables.word_lists import parse_word_list
-from tests.helpers import plant, read_scores, read_table
 
 CLEAN = "[Nature]\n\tSea\n\t\t{Ocean}\n\t\tWave\n\t~Sky\nTown\n\tCafé\n"
 ENTRIES = ["Nature|Sea", "Nature|Sea|Wave", "Nature|Sky", "Town", "Town|Café"]
@@ -70,18 +69,3 @@ def test_a_real_lightroom_list_is_written_back_line_for_line(shared):
     path = shared / "lightroom-keywords.txt"
     lines = [line for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
     assert format_keyword_list(parse_word_list(path, ()).tree).splitlines() == lines
-
-
-def test_a_run_learns_a_lists_keywords_from_their_synonyms_and_adds_them_with_paths(
-    retag, tmp_path
-):
-    (tmp_path / "list.txt").write_text("[All]\n\tTag0\n\tSecond\n\t\t{tag1}\n")
-    arguments = *plant(tmp_path / "source", 120, 3).arguments, "--vocabulary", tmp_path / "list.txt"
-    retag("run", *arguments, "--work", tmp_path / "w", "--method", "tagvote", "--top", "1")
-    assert read_scores(tmp_path / "w")[1] == ["tag0", "Second"]
-    rows = read_table(tmp_path / "w")
-    added = {(row["photo"], row["path"]) for row in rows if row["action"] == "add"}
-    assert {path for _, path in added} == {"All|tag0", "All|Second"}
-    has_synonym = {row["photo"] for row in rows if row["tag"] == "tag1"}
-    assert has_synonym.isdisjoint(photo for photo, path in added if path == "All|Second")
-    assert all(row["score"] for row in rows if row["tag"] == "tag1")

@@ -1,0 +1,137 @@
+"""`tidy`: merge, rename, move and delete keywords, by a plan or one at a time."""
+
+import shlex
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from retag import api
+from retag.commands.options import work_option
+from retag.errors import UsageError
+
+if TYPE_CHECKING:
+    from retag.tidy.applying import Applied
+
+FORMS = {
+    "merge": "merge KEYWORD... INTO",
+    "rename": "rename KEYWORD NAME",
+    "move": "move KEYWORD... PARENT",
+    "delete": "delete KEYWORD...",
+    "undo": "undo",
+}
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+OLD_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("words", nargs=-1, metavar="[ACTION KEYWORD...]")
+@work_option
+@click.option("--plan", type=NEW_FILE, help="Write every keyword and its proposal to a CSV file.")
+@click.option("--apply", type=OLD_FILE, help="Make the changes of a plan.")
+@click.option("--undo", is_flag=True, help="Take back the last plan or single change.")
+@click.option("--write-list", type=NEW_FILE, help="Write the keywords as a Lightroom list.")
+@click.option(
+    "--hierarchy",
+    type=OLD_FILE,
+    help="A keyword list to file the keywords under.  [default: the run's --vocabulary]",
+)
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+def tidy(
+    words: tuple[str, ...],
+    work: Path,
+    plan: Path | None,
+    apply: Path | None,
+    undo: bool,
+    write_list: Path | None,
+    hierarchy: Path | None,
+    dry_run: bool,
+) -> None:
+    """Clean the keyword list: duplicates, typos and a hierarchy.
+
+    With no action, this shows what it proposes. Write that to a file with --plan, edit it in a
+    spreadsheet, and give it to --apply. Or make one change:
+
+    \b
+      retag tidy merge KEYWORD... INTO
+      retag tidy rename KEYWORD NAME
+      retag tidy move KEYWORD... PARENT     (such as 'Animals|Birds'; '|' is the top level)
+      retag tidy delete KEYWORD...
+
+    The changes reach tags.csv at once, and your files with the next `retag export`.
+    """
+    if words == ("undo",):
+        words, undo = (), True
+    if sum(map(bool, (words, plan, apply, undo, write_list))) > 1:
+        raise UsageError("give only one of an action, --plan, --apply, --undo and --write-list")
+    if dry_run and not (words or apply):
+        raise UsageError("--dry-run goes with --apply or an action")
+    if hierarchy and (words or apply or undo):
+        raise UsageError("--hierarchy goes with --plan or --write-list")
+    in_folder = f"--work {shlex.quote(str(work))}"
+    if write_list:
+        written = api.write_keyword_list(work, write_list, hierarchy=hierarchy)
+        click.echo(f"Wrote {written:,} keywords to {write_list}")
+    elif undo:
+        _show_undone(api.undo_tidying(work), in_folder)
+    elif apply:
+        _show_applied(api.apply_tidy_plan(work, apply, dry_run=dry_run), in_folder, dry_run)
+    elif words:
+        _show_applied(api.tidy_keywords(work, _changes(words), dry_run=dry_run), in_folder, dry_run)
+    else:
+        _propose(work, plan, hierarchy, in_folder)
+
+
+def _changes(words: tuple[str, ...]) -> list[tuple[str, str, str]]:
+    action, *names = words
+    if action not in FORMS:
+        raise UsageError(f"the action must be one of {', '.join(FORMS)}, not {action!r}")
+    into = names.pop() if names and action != "delete" else ""
+    if not names or action == "undo" or (action == "rename" and len(names) > 1):
+        raise UsageError(
+            f"write `retag tidy {FORMS[action]}`, with quotes around a name of two words"
+        )
+    return [(name, action, into) for name in names]
+
+
+def _propose(work: Path, plan: Path | None, hierarchy: Path | None, in_folder: str) -> None:
+    proposals = api.propose_tidying(work, plan=plan, hierarchy=hierarchy)
+    changes = [own for own in proposals if own.action != "keep"]
+    counts = Counter(own.action for own in changes)
+    summary = ", ".join(f"{action} {count:,}" for action, count in counts.items()) or "no change"
+    summary = f"Of {len(proposals):,} keywords, retag proposes: {summary}."
+    if plan:
+        click.echo(f"{summary} The plan is in {plan}")
+        then = f"edit it, then run retag tidy {in_folder} --apply {shlex.quote(str(plan))}"
+    else:
+        for own in changes:
+            click.echo("\t".join((own.keyword, own.action, own.into, own.reason)))
+        click.echo(summary, err=True)
+        then = f"retag tidy {in_folder} --plan plan.csv"
+    click.echo(f"Nothing is changed yet. Next: {then}", err=True)
+
+
+def _show_applied(applied: "Applied", in_folder: str, dry_run: bool) -> None:
+    for old, new in applied.changes.items():
+        click.echo(f"{old} -> {new or '(deleted)'}")
+    if not applied.changes:
+        click.echo("There is nothing to change.", err=True)
+    elif dry_run:
+        click.echo(f"This would change {_extent(applied)}.", err=True)
+    else:
+        click.echo(f"Changed {_extent(applied)}. Your files are not changed yet.", err=True)
+        click.echo(f"Next: retag export {in_folder} --xmp", err=True)
+        click.echo(f"   or retag tidy {in_folder} --undo", err=True)
+
+
+def _show_undone(applied: "Applied", in_folder: str) -> None:
+    for old, new in applied.changes.items():
+        click.echo(f"{new or '(deleted)'} -> {old}")
+    click.echo(f"Put back {_extent(applied)}.", err=True)
+    click.echo(f"If you had exported them, export again: retag export {in_folder} --xmp", err=True)
+
+
+def _extent(applied: "Applied") -> str:
+    keywords, photos = len(applied.changes), applied.photos
+    return f"{keywords:,} keyword{'s' * (keywords != 1)} on {photos:,} photo{'s' * (photos != 1)}"

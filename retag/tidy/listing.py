@@ -1,0 +1,107 @@
+"""The keyword list that the owner gives, and the tidied list that retag writes in that form."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from retag.keywords import meaning
+from retag.keywords.keyword import Role, fold
+from retag.keywords.kinds import branch_kind
+from retag.keywords.listed import ListedKeyword
+from retag.keywords.vocabulary import SEPARATOR
+from retag.pipeline.work import Work
+from retag.sources.tables.keyword_lists import format_keyword_list
+from retag.sources.tables.word_lists import load_word_list
+from retag.store.collection import Collection
+from retag.store.tidy_steps import TidyStep, read_steps
+from retag.tidy.files import write_keeping_old
+from retag.tidy.inventory import Inventory, ancestors_of, leaf_of, parent_of, read_inventory
+
+
+def read_hierarchy(work: Work, inventory: Inventory, path: Path | None) -> list[ListedKeyword]:
+    """The keywords of the list at `path`, by default of the run's vocabulary; none if neither."""
+    if not (source := path or work.settings.vocabulary):
+        return []
+    known = {name for own in inventory.carriers for name in (own, leaf_of(own))}
+    return load_word_list(Path(source), known).keywords()
+
+
+def write_list(work: Work, path: Path, hierarchy: Path | None) -> int:
+    """Write the given list as the owner has tidied it, with the owner's other keywords added.
+
+    Returns the number of keywords. The list keeps its order, its categories and its synonyms.
+    """
+    inventory = read_inventory(work)
+    listed = read_hierarchy(work, inventory, hierarchy)
+    for step in read_steps(work.root):
+        listed = list(_after(step, listed))
+    with work.open(Collection) as collection:
+        synonyms = collection.synonyms()
+    known = {fold(name) for own in listed for name in (own.full_name, *ancestors_of(own.full_name))}
+    added = []
+    for name in sorted(inventory.carriers, key=lambda own: (fold(own).split(SEPARATOR), own)):
+        if fold(name) not in known and not _is_housekeeping(name):
+            known.add(fold(name))
+            path_of_it = tuple(name.split(SEPARATOR))
+            added.append(ListedKeyword(path_of_it, synonyms=list(synonyms.get(leaf_of(name), []))))
+    keywords = list(_in_tree_order(listed + added))
+    write_keeping_old(path, format_keyword_list(keywords).encode())
+    return len(keywords)
+
+
+def _is_housekeeping(name: str) -> bool:
+    """Whether the keyword is in a photo program's own branch, such as `darktable|exported`."""
+    root = name.partition(SEPARATOR)[0]
+    return meaning.keyword((root, "x")).role == Role.PROTECTED and branch_kind([root]) is None
+
+
+def _after(step: TidyStep, listed: list[ListedKeyword]) -> Iterator[ListedKeyword]:
+    """The list's keywords after a step. One that is merged hands its synonyms on."""
+    renames = {fold(old): new for old, new in step.keywords.items()}
+    unchanged = {fold(own.full_name): own for own in listed if fold(own.full_name) not in renames}
+    for keyword in listed:
+        name = keyword.full_name
+        changed = next((own for own in (name, *ancestors_of(name)) if fold(own) in renames), None)
+        if changed is None:
+            yield keyword
+        elif (new := renames[fold(changed)]) or changed != name:
+            name = ((new or parent_of(changed)) + name[len(changed) :]).lstrip(SEPARATOR)
+            if target := unchanged.get(fold(name)):
+                target.synonyms += [own for own in keyword.synonyms if own not in target.synonyms]
+            else:
+                keyword.path = tuple(name.split(SEPARATOR))
+                unchanged[fold(name)] = keyword
+                yield keyword
+
+
+def _in_tree_order(keywords: list[ListedKeyword]) -> Iterator[ListedKeyword]:
+    """Each keyword followed by those under it, and otherwise in the given order.
+
+    A list may have a branch twice. What follows the second stays under the second.
+    """
+    children: dict[int, list[int]] = {-1: []}
+    latest: dict[str, int] = {"": -1}
+    nodes: list[ListedKeyword] = []
+    implied: set[str] = set()
+
+    def add(keyword: ListedKeyword) -> int:
+        name = fold(keyword.full_name)
+        if name in implied:  # it was needed as a parent before its own turn came
+            implied.remove(name)
+            keyword.path = nodes[latest[name]].path
+            nodes[latest[name]] = keyword
+            return latest[name]
+        if (parent := latest.get(parent_of(name))) is None:
+            parent = add(ListedKeyword(keyword.path[:-1]))
+            implied.add(parent_of(name))
+        keyword.path = (*(nodes[parent].path if parent >= 0 else ()), keyword.path[-1])
+        latest[name], children[len(nodes)] = len(nodes), []
+        children[parent].append(len(nodes))
+        nodes.append(keyword)
+        return latest[name]
+
+    for keyword in keywords:
+        add(keyword)
+    waiting = children[-1][::-1]
+    while waiting:
+        yield nodes[node := waiting.pop()]
+        waiting += children[node][::-1]
