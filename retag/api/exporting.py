@@ -16,7 +16,7 @@ __all__ = [
     "undo_export",
 ]
 
-CHANGES = "additions"
+CHANGES = "sure"
 NAMING: Naming = "full"
 
 

@@ -3,7 +3,6 @@
 import logging
 import os
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 from retag.backbones.model_files import SIGLIP2, ModelFiles, ModelUnavailable
@@ -22,7 +21,7 @@ VARIABLE = "RETAG_BACKBONE"
 def settle_backbone(name: str) -> str:
     """The backbone by a name that will mean the same tomorrow, whatever is at hand then."""
     if name == "auto":
-        name = os.environ.get(VARIABLE) or _best_at_hand()
+        name = os.environ.get(VARIABLE) or _default_model()
     if name in SHORT_NAMES or name == "sift":
         return SHORT_NAMES.get(name, name)
     folder = Path(name).expanduser()
@@ -45,18 +44,14 @@ def fetch_if_possible(name: str) -> None:
         ModelFiles(name).fetch()
 
 
-def _best_at_hand() -> str:
+def _default_model() -> str:
+    """Fetch the default model and return its name. No weaker one stands in for it unasked."""
     try:
         cache_path("models/any")
         ModelFiles(SIGLIP2).fetch()
     except (ModelUnavailable, CacheUnwritable) as error:
-        has_extra = find_spec("torch") and find_spec("transformers")
-        has_dinov2 = has_extra and ModelFiles(DINOV2).at_hand()
-        log.warning(
-            "Using %s, since retag %s. Once that is mended, add --backbone siglip2: it finds far "
-            "more, and reads the tags' names.",
-            "DINOv2" if has_dinov2 else "SIFT words, which tell little of what a photo shows",
-            error,
-        )
-        return DINOV2 if has_dinov2 else "sift"
+        raise RetagError(
+            f"retag {error}. Run again once that is mended. (--backbone sift needs no model, but "
+            "tells little of what a photo shows.)"
+        ) from None
     return SIGLIP2

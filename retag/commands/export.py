@@ -49,10 +49,11 @@ NEEDS = {
 @click.option("--jsonl", type=OUTPUT, help="Write JSON Lines, one line a photo.")
 @click.option(
     "--changes",
-    type=click.Choice(["reviewed", "additions", "all"]),
+    type=click.Choice(["reviewed", "sure", "additions", "all"]),
     default=api.CHANGES,
     show_default=True,
-    help="Only what was accepted in review; that and all other additions; or the removals too.",
+    help="What you accepted; that and the additions of 0.9 or more; all additions; or all "
+    "removals too.",
 )
 @click.option(
     "--branch",

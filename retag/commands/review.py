@@ -48,14 +48,18 @@ def review(work: Path, port: int | None, browse: bool) -> None:
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A table to read, with the columns photo, tag and answer.",
 )
-def answers(work: Path, out: Path | None, table: Path | None) -> None:
+@click.option(
+    "--overwrite", is_flag=True, help="With --out: replace a table that has other answers too."
+)
+def answers(work: Path, out: Path | None, table: Path | None, overwrite: bool) -> None:
     """Save your answers as a table, or read such a table.
 
     Answers are the one thing that retag cannot compute again. Their photos are found by content,
     so a table can be read into any work folder.
     """
     if out and not table:
-        click.echo(f"Wrote {api.write_answers(work, out):,} answers and rulings to {out}")
+        written = api.write_answers(work, out, overwrite=overwrite)
+        click.echo(f"Wrote {written:,} answers and rulings to {out}")
     elif table and not out:
         read = api.read_answers(work, table)
         reversed_ = f", of which {read.reversed:,} reverse earlier ones" if read.reversed else ""

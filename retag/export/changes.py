@@ -6,6 +6,7 @@ from pathlib import Path
 
 from retag.errors import RetagError, UsageError
 from retag.export import wishes
+from retag.export.desired import check_changes
 from retag.export.edits import Edit, difference
 from retag.export.job import Job, read_collection
 from retag.export.sidecars import undo
@@ -74,9 +75,9 @@ def export_tables(
         TABLES[kind](path, tags)
 
 
-def preview(root: Path, changes: str = "additions") -> Pending:
+def preview(root: Path, changes: str = "sure") -> Pending:
     """By the last run and the journal alone. Takes no lock, and reads no photo or sidecar."""
-    wishes.check_changes(changes)
+    check_changes(changes)
     work = Work.reading(root)
     collection, ledger = read_collection(work), read_ledger(root)
     counts = [0, 0, 0, 0]
@@ -179,7 +180,7 @@ def _finished(
     needs_photos: bool = True,
 ) -> Iterator[tuple[Job, dict[str, wishes.Wish]]]:
     """The folder under its lock, in step with the files and the answers."""
-    wishes.check_changes(changes)
+    check_changes(changes)
     if lost not in (None, "write", "reject"):
         raise UsageError(f"lost must be write or reject, not {lost}")
     work = Work.reading(root)

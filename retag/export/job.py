@@ -11,6 +11,7 @@ from retag.keywords.keyword import Role, fold, tidy
 from retag.keywords.meaning import keyword
 from retag.pipeline.in_step import following
 from retag.pipeline.work import Work
+from retag.sources.catalogs import PROGRAMS
 from retag.sources.folder import FoundPhoto, find_photos
 from retag.store.artifact import digest
 from retag.store.collection import Collection, Scanned
@@ -20,14 +21,7 @@ from retag.store.verdicts import read_verdicts
 from retag.system.progress import progress
 from retag.types import Lost, Naming, Outcome
 
-NEXT_STEPS = {
-    "darktable": "darktable does not reread sidecars, and overwrites them: before you edit these "
-    "photos, add their folders again (import > add to library).",
-    "digiKam": "In digiKam, select the albums and choose Album > Reread Metadata From Files, with "
-    "reading from sidecars, and cleaning up when rescanning, turned on (Settings > Metadata).",
-    "Lightroom": "In Lightroom, select the photos and choose Metadata > Read Metadata from Files. "
-    "It reads a.xmp for RAW files (--naming short), and other photos themselves (--exiftool).",
-}
+NEXT_STEPS = {program.name: program.save_step for program in PROGRAMS}
 
 
 def read_collection(work: Work) -> dict[str, Scanned]:
@@ -146,7 +140,12 @@ class Job:
         """`programs` are those that had been at the files. A catalogue says it better."""
         if outcome.changed and not self._dry_run and not self._folder:
             named = {self._program()} - {None} or programs or NEXT_STEPS.keys()
-            outcome.notes += [step for program, step in NEXT_STEPS.items() if program in named]
+            outcome.notes += [
+                f"Have {program} read the files only once its own work is in them. {step} "
+                "Then run and export again."
+                for program, step in NEXT_STEPS.items()
+                if program in named
+            ]
         if not self._lost and (missing := following.missing_keywords(self.ledger, self.collection)):
             outcome.notes.append(missing)
         return outcome

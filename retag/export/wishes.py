@@ -7,9 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from retag.errors import UsageError
+from retag.export.desired import is_exported
 from retag.export.edits import Edit, Editor
 from retag.keywords.keyword import Keyword, Role, among
+from retag.pipeline import plan
 from retag.pipeline.in_step.said import NOTHING, Said, said_by_photo
 from retag.pipeline.pictures import picture_rows
 from retag.pipeline.table import Row, final_rows
@@ -17,9 +18,6 @@ from retag.pipeline.work import Work
 from retag.sources import mirflickr, nuswide
 from retag.store.collection import Scanned
 from retag.store.exports.ledger import MAIN, Deed, Entry, Fate, Holder, Ledger, entry_for
-
-UNREVIEWED = {"reviewed": (), "additions": ("add",), "all": ("add", "remove")}
-"""For each choice of changes, those that are made without a verdict."""
 
 
 @dataclass
@@ -83,11 +81,6 @@ def _as(role: Role, keywords: Iterable[Keyword]) -> list[Keyword]:
     return [keyword._replace(role=role) for keyword in keywords]
 
 
-def check_changes(changes: str) -> None:
-    if changes not in UNREVIEWED:
-        raise UsageError(f"changes must be one of {', '.join(UNREVIEWED)}, not {changes}")
-
-
 def wishes(
     work: Work, collection: Mapping[str, Scanned], ledger: Ledger, changes: str, rewrite: bool
 ) -> dict[str, Wish]:
@@ -96,7 +89,11 @@ def wishes(
     found = {photo: Wish(said=said.get(photo, NOTHING)) for photo in picture_rows(work)}
     for row in final_rows(work):
         if row.photo in found:
-            _take(found[row.photo], row, UNREVIEWED[changes])
+            _take(
+                found[row.photo],
+                row,
+                is_exported(row, changes, plan.rule(work.settings) == "likely"),
+            )
     given = is_given(work)
     for photo, wish in found.items():
         gone = [e for e in ledger.at(photo, MAIN) if e.is_ours and e.fate != Fate.STANDS]
@@ -111,10 +108,10 @@ def wishes(
     return found
 
 
-def _take(wish: Wish, row: Row, unreviewed: Sequence[str]) -> None:
+def _take(wish: Wish, row: Row, exported: bool) -> None:
     keyword, answer = row.keyword, wish.answer(row.keyword)
     if row.action != "add" and keyword.role != Role.MACHINE:
-        if row.action == "remove" and (row.reviewed or "remove" in unreviewed):
+        if row.action == "remove" and exported:
             wish.remove.append(keyword)
         else:
             wish.owned.append(keyword)
@@ -124,7 +121,7 @@ def _take(wish: Wish, row: Row, unreviewed: Sequence[str]) -> None:
         wish.add.append(keyword._replace(role=Role.OWN))
     else:
         wish.suggested.append(keyword)
-        if "add" in unreviewed:
+        if exported:
             wish.add.append(keyword._replace(role=Role.MACHINE))
 
 

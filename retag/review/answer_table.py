@@ -38,9 +38,14 @@ class _Answer(NamedTuple):
     manner: Manner
 
 
-def write_answers(work: Work, path: Path) -> int:
-    """Safe to open in a spreadsheet. Returns the number of answers and rulings."""
+def write_answers(work: Work, path: Path, overwrite: bool = False) -> int:
+    """Write a table that is safe in a spreadsheet, and return the number of its rows.
+
+    Without `overwrite`, a file is replaced only if the work folder knows all that it says.
+    """
     check_output(work, path)
+    if not overwrite and path.exists() and path.stat().st_size:
+        _require_nothing_lost(work, path)
     entries = sorted(standing(read_log(work.root)), key=lambda entry: entry.verdict)
     taught = {entry for entry in lessons(entries) if entry.manner == "check"}
     rows: list[tuple[str, ...]] = []
@@ -52,6 +57,27 @@ def write_answers(work: Work, path: Path) -> int:
     with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows([COLUMNS, *(map(escape, row) for row in rows)])
     return len(rows)
+
+
+def _require_nothing_lost(work: Work, path: Path) -> None:
+    """Refuse a file that is no table of answers, or has answers that this folder never had."""
+    try:
+        answers, ruled = _parse(path)
+    except RetagError:
+        raise RetagError(f"{path} is no table of answers; --overwrite replaces it") from None
+    said = [entry.verdict for entry in read_log(work.root)]
+    known = {
+        (photo, fold(v.tag), v.present) for v in said for photo in (v.photo, v.digest) if photo
+    }
+    unknown = sum(
+        known.isdisjoint((photo, fold(v.tag), v.present) for photo in (v.photo, v.digest))
+        for v, _ in answers
+    )
+    if unknown := unknown + len(set(ruled) - set(rulings.list_rulings(work.root))):
+        raise RetagError(
+            f"{path} has {unknown:,} answers or rulings that this work folder lacks. Take them in "
+            "with --read first, give another file, or add --overwrite to lose them"
+        )
 
 
 def read_answers(work: Work, path: Path) -> AnswersRead:

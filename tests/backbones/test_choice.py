@@ -6,6 +6,7 @@ import pytest
 
 from retag.backbones import choice
 from retag.backbones.model_files import SIGLIP2, ModelFiles
+from retag.errors import RetagError
 from retag.store.folder import load_settings
 from tests.helpers import copy_scenes, finish, start
 
@@ -24,23 +25,19 @@ def test_auto_is_siglip_2(monkeypatch):
     assert choice.settle_backbone("auto") == choice.settle_backbone("siglip2") == SIGLIP2
 
 
-def test_with_no_network_auto_falls_back_and_a_named_model_is_refused(offline, tmp_path):
+def test_with_no_network_a_first_run_stops_and_remembers_nothing(offline, tmp_path):
     status, messages = offline()
-    assert status == 0
-    assert "Using SIFT words" in messages and "--backbone siglip2" in messages
-    status, messages = offline("--backbone", "siglip2")
     assert status == 1
-    assert "needs the network" in messages.splitlines()[-1]
-    assert load_settings(tmp_path / "work").backbone == "sift"
+    assert "needs the network" in messages and "--backbone sift" in messages
+    assert load_settings(tmp_path / "work") is None
 
 
-def test_with_no_cache_to_write_to_auto_falls_back(monkeypatch, tmp_path, caplog):
+def test_with_no_cache_to_write_to_a_first_run_stops(monkeypatch, tmp_path):
     (tmp_path / "file").touch()
     monkeypatch.delenv("RETAG_BACKBONE")
     monkeypatch.setenv("RETAG_CACHE", str(tmp_path / "file/cache"))
-    monkeypatch.setattr(choice, "find_spec", lambda name: None)
-    assert choice.settle_backbone("auto") == "sift"
-    assert "set RETAG_CACHE" in caplog.text
+    with pytest.raises(RetagError, match="set RETAG_CACHE"):
+        choice.settle_backbone("auto")
 
 
 @pytest.mark.parametrize(

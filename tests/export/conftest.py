@@ -12,6 +12,7 @@ from tests.export import owner
 from tests.export.faults import run_here
 from tests.helpers import SAMPLE, read_table
 
+EVERY_ADDITION = ("--changes", "additions")
 GIVEN = {
     "a/0.jpg": ["sea"],
     "a/1.jpg": ["sea", "sky"],
@@ -33,7 +34,7 @@ class Small:
         return api.run(None, self.work, jobs=1, **settings)
 
     def export(self, **options):
-        return api.export_xmp(self.work, **options)
+        return api.export_xmp(self.work, **{"changes": "additions"} | options)
 
     def sidecar(self, photo):
         return self.pictures / f"{photo}.xmp"

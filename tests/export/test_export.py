@@ -6,6 +6,7 @@ import pytest
 from retag import api
 from retag.store.verdicts import Verdict, record_verdicts
 from tests.drawn import contents, exiftool_fields, needs_exiftool, packet
+from tests.export.conftest import EVERY_ADDITION
 from tests.helpers import read_scores, read_table
 
 
@@ -29,10 +30,10 @@ def test_sidecars_add_once_and_undo_restores_every_byte(retag, library):
     (pictures / f"{photo}.xmp").write_bytes(packet(attributes='xmp:Rating="4"', flat=["mine"]))
     retag("run", "--work", work)
     before = contents(pictures)
-    assert photo in retag("export", "--work", work, "--xmp", "--dry-run").stdout
+    assert photo in retag("export", "--work", work, "--xmp", *EVERY_ADDITION, "--dry-run").stdout
     assert contents(pictures) == before
 
-    retag("export", "--work", work, "--xmp")
+    retag("export", "--work", work, "--xmp", *EVERY_ADDITION)
     changed = {photo for photo, _ in pairs(work, "add")}
     expected = {pair for pair in pairs(work, "add", "keep", "remove") if pair[0] in changed}
     assert keywords(sorted(pictures.glob("*.xmp"))) == expected
@@ -40,7 +41,7 @@ def test_sidecars_add_once_and_undo_restores_every_byte(retag, library):
     after = contents(pictures)
     assert all(after[name] == before[name] for name in before if name.endswith(".jpg"))
 
-    retag("export", "--work", work, "--xmp")
+    retag("export", "--work", work, "--xmp", *EVERY_ADDITION)
     assert contents(pictures) == after
     retag("export", "--work", work, "--undo")
     assert contents(pictures) == before
@@ -48,7 +49,7 @@ def test_sidecars_add_once_and_undo_restores_every_byte(retag, library):
 
 def test_retag_does_not_learn_from_what_it_wrote(retag, library, tmp_path):
     pictures, work = library
-    retag("export", "--work", work, "--xmp")
+    retag("export", "--work", work, "--xmp", *EVERY_ADDITION)
     retag("run", pictures, "--work", tmp_path / "anew", "--backbone", "sift")
     assert pairs(work, "add") <= pairs(tmp_path / "anew", "keep")
     assert (read_scores(tmp_path / "anew")[2] == read_scores(work)[2]).all()
@@ -70,14 +71,18 @@ def test_a_sidecar_that_appeared_since_the_run_is_left_alone(retag, library):
     pictures, work = library
     sidecar = pictures / f"{min(pairs(work, 'add'))[0]}.xmp"
     sidecar.write_bytes(packet(flat=["new"]))
-    assert sidecar.name in retag("export", "--work", work, "--xmp", status=1).stderr
+    assert (
+        sidecar.name in retag("export", "--work", work, "--xmp", *EVERY_ADDITION, status=1).stderr
+    )
     assert sidecar.read_bytes() == packet(flat=["new"])
 
 
 @needs_exiftool
 def test_exiftool_embeds_the_changes(retag, library, tmp_path):
     pictures, work = library
-    told = retag("export", "--work", work, "--exiftool", tmp_path / "changes.args").stderr
+    told = retag(
+        "export", "--work", work, "--exiftool", tmp_path / "changes.args", *EVERY_ADDITION
+    ).stderr
     subprocess.run(told.splitlines()[-1].split(": ")[1], shell=True, check=True)
     assert keywords(sorted(pictures.glob("*.jpg"))) == pairs(work, "add", "keep", "remove")
 

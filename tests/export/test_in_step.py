@@ -11,14 +11,15 @@ from retag.store.labels import Labels
 from tests import catalogs
 from tests.drawn import exiftool_fields, needs_exiftool, packet
 from tests.export import owner
+from tests.export.conftest import EVERY_ADDITION
 from tests.helpers import read_table
 
 ALL = {"sea", "sky", "dog"}
 DELETERS = ["digiKam", "Lightroom", "Immich", ("flat",), ("lightroom",)]
 
 
-def table(small, **options):
-    api.export_tables(small.work, jsonl=small.work / "out.jsonl", **options)
+def table(small, changes="additions"):
+    api.export_tables(small.work, jsonl=small.work / "out.jsonl", changes=changes)
     rows = map(json.loads, (small.work / "out.jsonl").read_text().splitlines())
     return {row["photo"]: set(row["tags"]) for row in rows}
 
@@ -65,7 +66,7 @@ def test_no_format_brings_a_deletion_back_even_before_a_run(small, tmp_path):
     small.export()
     owner.edit(small.sidecar("a/0.jpg"), "Immich", delete=["sky"])
     assert table(small)["a/0.jpg"] == ALL - {"sky"}
-    listed = api.export_exiftool(small.work, tmp_path / "changes.args")
+    listed = api.export_exiftool(small.work, tmp_path / "changes.args", changes="additions")
     assert listed.changed["a/0.jpg"] == "+Animals|dog"
 
 
@@ -129,13 +130,13 @@ def test_an_overwrite_is_reported_and_the_owner_decides(small, retag, lost):
     small.export()
     owner.overwrite(small.sidecar("a/0.jpg"))
     overwritten = small.sidecar("a/0.jpg").read_bytes()
-    for command in (["run"], ["export", "--xmp"]):
+    for command in (["run"], ["export", "--xmp", *EVERY_ADDITION]):
         told = retag(*command, "--work", small.work).stderr
         assert "2 went missing" in told and "--lost write" in told
     assert not small.answers() and small.sidecar("a/0.jpg").read_bytes() == overwritten
     assert table(small)["a/0.jpg"] == {"sea"}
 
-    told = retag("export", "--xmp", "--lost", lost, "--work", small.work).stderr
+    told = retag("export", "--xmp", *EVERY_ADDITION, "--lost", lost, "--work", small.work).stderr
     assert "darktable" in told and "digiKam" not in told
     assert len(small.answers()) == (0 if lost == "write" else 2)
     assert small.held("a/0.jpg") == (ALL if lost == "write" else {"sea"})
@@ -233,7 +234,7 @@ def test_what_is_no_longer_suggested_is_taken_back(small, tmp_path):
 
 def test_a_higher_confidence_takes_back_the_less_sure(library):
     pictures, work = library
-    api.export_xmp(work)
+    api.export_xmp(work, changes="additions")
     sure = {
         (r["photo"], r["tag"]): r["confidence"] for r in read_table(work) if r["action"] == "add"
     }
@@ -248,7 +249,7 @@ def test_a_higher_confidence_takes_back_the_less_sure(library):
     api.undo_export(work)
     assert ours() == sure.keys()
     api.run(None, work, confidence=0.95)
-    api.export_xmp(work)
+    api.export_xmp(work, changes="additions")
     kept = {(r["photo"], r["tag"]) for r in read_table(work) if r["action"] != "remove"}
     assert ours() == kept & sure.keys() < sure.keys()
 
@@ -307,7 +308,9 @@ def test_an_edit_of_a_copy_survives_every_later_export(small, tmp_path):
 
 
 def test_a_branch_holds_the_unconfirmed_keywords_alone(small, retag):
-    told = retag("export", "--work", small.work, "--xmp", "--branch", "Guessed").stderr
+    told = retag(
+        "export", "--work", small.work, "--xmp", *EVERY_ADDITION, "--branch", "Guessed"
+    ).stderr
     assert "Nobody reviewed 8 of the changes" in told
     sidecar = small.sidecar("a/0.jpg")
     assert set(owner.entries(sidecar, "digikam")) == {"sea", "Guessed/sky", "Guessed/Animals/dog"}
@@ -335,13 +338,13 @@ def test_a_branch_needs_a_name_of_its_own(small, branch):
 def test_what_is_pending_is_known_without_the_files(small):
     small.answer("a/1.jpg", "sky", False)
     small.answer("a/0.jpg", "sky", True)
-    pending, outcome = api.pending_export(small.work), small.export()
+    pending, outcome = api.pending_export(small.work, changes="additions"), small.export()
     assert pending == (5, 8, 1, 7) == (len(outcome.changed), 8, 1, outcome.unreviewed)
-    assert api.pending_export(small.work) == (0, 0, 0, 0)
+    assert api.pending_export(small.work, changes="additions") == (0, 0, 0, 0)
     small.run()
-    assert api.pending_export(small.work) == (0, 0, 0, 0)
+    assert api.pending_export(small.work, changes="additions") == (0, 0, 0, 0)
     api.undo_export(small.work)
-    assert api.pending_export(small.work) == pending
+    assert api.pending_export(small.work, changes="additions") == pending
 
 
 @needs_exiftool
@@ -350,7 +353,7 @@ def test_photos_that_exiftool_changed_stay_in_step(small):
         return set(exiftool_fields(small.pictures / photo)[0]["Subject"])
 
     small.answer("a/2.jpg", "sea", True)
-    embed(small)
+    embed(small, changes="additions")
     deletion = ["exiftool", "-XMP-digiKam:TagsList-=sky", "-overwrite_original", "a/0.jpg"]
     subprocess.run(deletion, cwd=small.pictures, check=True, capture_output=True)
     small.answer("a/2.jpg", "sea", None)

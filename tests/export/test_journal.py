@@ -14,6 +14,7 @@ from retag import api
 from retag.errors import RetagError
 from tests.drawn import contents, photo
 from tests.export import owner
+from tests.export.conftest import EVERY_ADDITION
 from tests.export.faults import before_each_write, cut_off
 
 
@@ -153,9 +154,14 @@ def test_an_export_that_failed_on_a_folder_goes_on_later(small, retag):
     first, write_bytes = small.files(), type(small.work).write_bytes
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(type(small.work), "write_bytes", refuse)
-        told = retag("export", "--work", small.work, "--xmp", "--branch", "ours", status=1).stderr
+        told = retag(
+            "export", "--work", small.work, "--xmp", *EVERY_ADDITION, "--branch", "ours", status=1
+        ).stderr
     assert "Read-only file system" in told and "retag run" not in told
-    assert "2 sidecars written" in retag("export", "--work", small.work, "--xmp").stderr
+    assert (
+        "2 sidecars written"
+        in retag("export", "--work", small.work, "--xmp", *EVERY_ADDITION).stderr
+    )
     api.undo_export(small.work)
     assert small.files() == first
 
@@ -178,7 +184,7 @@ def test_root_leaves_sidecars_with_their_owners(small):
 
 def test_a_folder_whose_name_is_not_utf8_takes_an_export(small, retag, tmp_path):
     out = tmp_path / os.fsdecode(b"caf\xe9")
-    retag("export", "--work", small.work, "--xmp", "--to", out)
+    retag("export", "--work", small.work, "--xmp", *EVERY_ADDITION, "--to", out)
     assert len(contents(out)) == 5
     retag("export", "--work", small.work, "--retract", "--to", out)
     assert small.held("a/0.jpg", out) == {"sea"}

@@ -96,7 +96,7 @@ def test_the_round_trip(retag, run, program, source, tmp_path):
         np.testing.assert_equal(collection.times() % 3600, [0, 60, 120, 180] + [np.nan] * 3)
         np.testing.assert_allclose(collection.positions()[:4], [(-12.5, 7.25)] * 4)
 
-    told = retag("export", "--work", work, "--xmp").stderr
+    told = retag("export", "--work", work, "--xmp", "--changes", "additions").stderr
     assert program.name in told
     with program.opened():
         program.reread()

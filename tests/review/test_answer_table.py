@@ -90,3 +90,16 @@ def test_an_answer_stays_with_its_photo_while_only_a_backup_is_there(library, tm
     (tmp_path / "away.jpg").rename(pictures / "scene001.jpg")
     api.run(None, work)
     assert [row["photo"] for row in read_table(work) if row["reviewed"]] == ["scene001.jpg"]
+
+
+def test_a_fuller_table_is_not_overwritten_unasked(retag, sample_work, tmp_path):
+    table = tmp_path / "answers.csv"
+    table.write_text("photo,tag,answer\nphotos/scene001.jpg,trees,yes\n")
+    told = retag("answers", "--work", sample_work, "--out", table, status=1).stderr
+    assert "has 1 answers" in told and "trees" in table.read_text()
+    retag("answers", "--work", sample_work, "--read", table)
+    retag("answers", "--work", sample_work, "--out", table)
+    table.write_text("a shopping list")
+    retag("answers", "--work", sample_work, "--out", table, status=1)
+    retag("answers", "--work", sample_work, "--out", table, "--overwrite")
+    assert "trees" in table.read_text()

@@ -29,6 +29,10 @@ class Contents:
 
     images: dict[int, Image]
     """One for each file: no trashed photo, and no virtual copy."""
+    private: list[Keyword] = field(default_factory=list)
+    """The keywords that the owner has marked as not to leave the catalogue."""
+    properties: defaultdict[int, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    """Each image's rating, labels and the like, under the names and in the spelling of XMP."""
     _tags: dict[int, Keyword] = field(default_factory=dict)
     _keys: dict[int, str] = field(default_factory=dict)
     _people: set[int] = field(default_factory=set)
@@ -38,8 +42,14 @@ class Contents:
     _places: dict[int, tuple[str, ...]] = field(default_factory=dict)
     _gear: dict[int, tuple[str, ...]] = field(default_factory=dict)
 
-    def add_tags(self, paths: Mapping[int, tuple[str, ...]], people: Iterable[int] = ()) -> None:
-        self._people = set(people)
+    def add_tags(
+        self,
+        paths: Mapping[int, tuple[str, ...]],
+        people: Iterable[int] = (),
+        private: Iterable[int] = (),
+    ) -> None:
+        """Take each tag's path. People and private tags are kept, and never learned or spread."""
+        self._people, private = set(people), set(private)
         for tag, path in paths.items():
             if path:
                 if len(path[-1]) > limits.TAG_CHARACTERS:
@@ -48,7 +58,9 @@ class Contents:
                         f"{limits.TAG_CHARACTERS:,} characters long"
                     )
                 own = keyword(path)
-                self._tags[tag] = own._replace(role=Role.PROTECTED) if tag in self._people else own
+                is_protected = tag in self._people or tag in private
+                self._tags[tag] = own._replace(role=Role.PROTECTED) if is_protected else own
+                self.private += [own] * (tag in private)
                 self._keys[tag] = "\0".join(key(path))
 
     def add_uses(self, rows: Rows) -> None:
@@ -76,6 +88,12 @@ class Contents:
         """Each row is an image and the names of its camera and lens."""
         self._gear |= {row[0]: _names(*row[1:]) for row in rows}
 
+    def add_property(self, name: str, rows: Rows) -> None:
+        """Each row is an image and its value of the XMP property `name`."""
+        for image, value in rows:
+            if value not in (None, ""):
+                self.properties[image][name] = tidy(str(value))
+
     def keywords(self, image: int) -> list[Keyword]:
         """Tags that differ only in letter case count once."""
         return list({self._keys[tag]: self._tags[tag] for tag in self._uses[image]}.values())
@@ -91,6 +109,28 @@ class Contents:
         return {text: list(dict.fromkeys(own)) for text, own in self._synonyms.items() if own}
 
 
+class Comparison(NamedTuple):
+    """One photo as the catalogue has it, beside what its files would tell the program."""
+
+    catalogued: Mapping[str, str]
+    """See `Contents.properties`."""
+    in_files: Mapping[str, str]
+    catalogued_facts: Facts
+    facts_in_files: Facts
+    has_sidecar: bool
+    lacks_keywords: bool
+    """Whether the catalogue has keywords of the owner's that the files do not."""
+
+    def contradicts(self) -> bool:
+        """Whether the files have another value for one of the catalogue's properties."""
+        return any(self.in_files.get(name, own) != own for name, own in self.catalogued.items())
+
+    def is_incomplete(self) -> bool:
+        """Whether the files lack a keyword or a property. A missing number is the same as 0."""
+        differs = any(self.in_files.get(name, "0") != own for name, own in self.catalogued.items())
+        return differs or self.lacks_keywords
+
+
 class Program(NamedTuple):
     name: str
     file: str
@@ -100,6 +140,19 @@ class Program(NamedTuple):
     read: Callable[[sqlite3.Connection, Path], Contents]
     homes: tuple[str, ...]
     """Where in a user's home the catalogue is by default."""
+    would_lose: Callable[[Comparison, bool], bool]
+    """Whether reading a photo's files would cost the owner's work. The flag says that the program
+    must also drop keywords, and so follows `removal_step`."""
+    save_step: str
+    """How to have the program put its catalogue into the files."""
+    read_step: str
+    """How to have it read the files in `{folders}`."""
+    removal_step: str = ""
+    """The same, where an export has removed keywords and `read_step` would not drop them."""
+    namespace: str = ""
+    """If it overwrites sidecars that it has not read: the XMP namespace that shows its own."""
+    reads_sidecars_of_raw_only: bool = False
+    """Then it wants `a.xmp`, and reads every other format from the photo itself."""
     beside: tuple[str, ...] = ()
     """Other files that are part of the catalogue."""
 

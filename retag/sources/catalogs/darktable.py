@@ -6,11 +6,20 @@ from pathlib import Path
 from retag.errors import RetagError
 from retag.keywords.facts import parse_time
 from retag.keywords.keyword import levels
-from retag.sources.catalogs.contents import Contents, Image, Program
+from retag.sources.catalogs.contents import Comparison, Contents, Image, Program
 from retag.sources.catalogs.database import rows_if_there, snapshot
 
 _DATA = "data.db"
 _MARKED_FOR_DELETION = 256
+_CATEGORY, _PRIVATE = 1, 2
+_PROPERTIES = {
+    "Rating": "SELECT id, iif(flags & 8 OR flags & 7 = 6, -1, flags & 7) FROM images",
+    "history_end": "SELECT id, history_end FROM images",
+    "colorlabels": """SELECT imgid, group_concat(color, char(10))
+        FROM (SELECT * FROM color_labels ORDER BY color) GROUP BY imgid""",
+    "title": "SELECT id, value FROM meta_data WHERE key = 2",
+    "description": "SELECT id, value FROM meta_data WHERE key = 3",
+}
 _SECONDS_BEFORE_1970 = 62_135_596_800
 _IMAGES = """
     SELECT images.id, folder, filename FROM images JOIN film_rolls ON film_rolls.id = film_id
@@ -31,14 +40,33 @@ def read(database: sqlite3.Connection, path: Path) -> Contents:
             tag: levels(name or "", "|") for tag, name in data.execute("SELECT id, name FROM tags")
         }
         # darktable's notes to itself, such as darktable|format|jpg, are in no sidecar either.
-        contents.add_tags({tag: own for tag, own in paths.items() if own[:1] != ("darktable",)})
+        paths = {tag: own for tag, own in paths.items() if own[:1] != ("darktable",)}
+        contents.add_tags(paths, private=_not_exported(data, paths))
         listed = rows_if_there(data, "SELECT id, synonyms FROM tags WHERE synonyms != ''")
         contents.add_synonyms((tag, name) for tag, names in listed for name in names.split(","))
     contents.add_uses(database.execute("SELECT imgid, tagid FROM tagged_images"))
     contents.add_positions(rows_if_there(database, "SELECT id, latitude, longitude FROM images"))
     for query in (_GEAR, _GEAR_IN_OWN_TABLES):
         contents.add_gear(rows_if_there(database, query))
+    for name, query in _PROPERTIES.items():
+        contents.add_property(name, rows_if_there(database, query))
     return contents
+
+
+def _not_exported(data: sqlite3.Connection, paths: dict[int, tuple[str, ...]]) -> list[int]:
+    """The categories, the private tags, and all tags under a private one."""
+    flags = dict(rows_if_there(data, "SELECT id, flags FROM tags WHERE flags"))
+    private = {path for tag, path in paths.items() if flags.get(tag, 0) & _PRIVATE}
+    return [
+        tag
+        for tag, path in paths.items()
+        if flags.get(tag, 0) & _CATEGORY or any(path[: n + 1] in private for n in range(len(path)))
+    ]
+
+
+def would_lose(photo: Comparison, removes: bool) -> bool:
+    """darktable takes a sidecar for the whole truth, so it must be its own, and up to date."""
+    return photo.has_sidecar and ("xmp_version" not in photo.in_files or photo.is_incomplete())
 
 
 def _images(database: sqlite3.Connection) -> dict[int, Image]:
@@ -71,5 +99,11 @@ PROGRAM = Program(
         ".var/app/org.darktable.Darktable/config/darktable",
         "AppData/Local/darktable",
     ),
+    would_lose=would_lose,
+    save_step="In darktable's lighttable, select those folders' photos and choose history stack > "
+    "write sidecar files.",
+    read_step="darktable does not reread sidecars, and overwrites them. Before you edit these "
+    "photos, add {folders} to it again (import > add to library).",
+    namespace="darktable.sf.net",
     beside=(_DATA,),
 )

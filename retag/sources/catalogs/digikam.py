@@ -1,11 +1,12 @@
 """digiKam's `digikam4.db`."""
 
+import math
 import sqlite3
 from pathlib import Path
 from urllib.parse import unquote
 
 from retag.keywords.facts import parse_time
-from retag.sources.catalogs.contents import Contents, Image, Program, tree_paths
+from retag.sources.catalogs.contents import Comparison, Contents, Image, Program, tree_paths
 from retag.sources.catalogs.database import rows_if_there
 
 _INTERNAL = "_Digikam_Internal_Tags_"
@@ -21,6 +22,25 @@ _PEOPLE = "SELECT tagid FROM TagProperties WHERE property = 'person'"
 _PLACES = """
     SELECT imageid, value FROM ImageProperties
     WHERE property IN ('location', 'city', 'provinceState', 'country')"""
+
+_COMMENTS = "SELECT imageid, comment FROM ImageComments WHERE language = 'x-default'"
+_PROPERTIES = {
+    "Rating": "SELECT imageid, rating FROM ImageInformation WHERE rating >= 0",
+    "description": f"{_COMMENTS} AND type = 1",
+    "title": f"{_COMMENTS} AND type = 3",
+    "Regions": "SELECT imageid, 'yes' FROM ImageTagProperties WHERE property = 'tagRegion'",
+}
+_LABELS = {
+    "PickLabel": ("Pick Label", "None Rejected Pending Accepted"),
+    "ColorLabel": ("Color Label", "None Red Orange Yellow Green Blue Magenta Gray Black White"),
+}
+"""The internal tags that stand for labels, in the order of their numbers in XMP."""
+_LABELLED = "SELECT imageid, name FROM ImageTags JOIN Tags ON Tags.id = tagid WHERE name LIKE ?"
+_SAME_PLACE_DEGREES = 1e-4
+_SETTINGS = "In digiKam's Settings > Configure digiKam > Metadata,"
+_SIDECARS = "under Sidecars turn on reading them, and writing to sidecars only"
+_CLEAN_UP = '"Clean up the metadata from the database when rescan files"'
+_REREAD = "choose Album > Reread Metadata From Files for {folders}"
 
 
 def read(database: sqlite3.Connection, _: Path) -> Contents:
@@ -49,7 +69,24 @@ def read(database: sqlite3.Connection, _: Path) -> Contents:
         rows_if_there(database, "SELECT imageid, make, model, lens FROM ImageMetadata")
     )
     contents.add_places(rows_if_there(database, _PLACES))
+    for name, query in _PROPERTIES.items():
+        contents.add_property(name, rows_if_there(database, query))
+    for name, (prefix, values) in _LABELS.items():
+        numbers = {f"{prefix} {value}": number for number, value in enumerate(values.split())}
+        rows = database.execute(_LABELLED, [f"{prefix} %"])
+        contents.add_property(name, ((image, numbers.get(label)) for image, label in rows))
     return contents
+
+
+def would_lose(photo: Comparison, removes: bool) -> bool:
+    """Rereading replaces what the files contradict. Cleaning up also clears what they lack."""
+    ours, theirs = photo.catalogued_facts, photo.facts_in_files
+    is_redated = bool(ours.time and theirs.time and ours.time != theirs.time)
+    if ours.position and theirs.position:
+        is_moved = math.dist(ours.position, theirs.position) > _SAME_PLACE_DEGREES
+    else:
+        is_moved = removes and bool(ours.position)
+    return photo.contradicts() or is_redated or is_moved or (removes and photo.is_incomplete())
 
 
 def _roots(database: sqlite3.Connection) -> dict[int, str]:
@@ -71,4 +108,10 @@ PROGRAM = Program(
     frozenset({"AlbumRoots", "Albums", "Images", "ImageTags", "Tags"}),
     read,
     homes=("Pictures",),
+    would_lose=would_lose,
+    save_step=f"{_SETTINGS} tick all that is listed under Behavior as written to the metadata, and "
+    f"{_SIDECARS}. Then choose Album > Write Metadata to Files for those albums.",
+    read_step=f"{_SETTINGS} see that {_CLEAN_UP} is off, and {_SIDECARS}. Then {_REREAD}.",
+    removal_step=f"{_SETTINGS} tick Image tags and {_CLEAN_UP}, and {_SIDECARS}. Then {_REREAD}, "
+    "and for no other album. Then turn the cleaning up off again.",
 )

@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 
 from retag.keywords.facts import parse_time
-from retag.sources.catalogs.contents import Contents, Image, Program, tree_paths
+from retag.sources.catalogs.contents import Comparison, Contents, Image, Program, tree_paths
 from retag.sources.catalogs.database import rows_if_there
 
 _IMAGES = """
@@ -14,6 +14,13 @@ _IMAGES = """
     JOIN AgLibraryRootFolder root ON root.id_local = folder.rootFolder
     WHERE masterImage IS NULL"""
 _PEOPLE = "SELECT id_local FROM AgLibraryKeyword WHERE keywordType = 'person'"
+_NOT_EXPORTED = "SELECT id_local FROM AgLibraryKeyword WHERE NOT includeOnExport"
+_PROPERTIES = {
+    "Rating": "SELECT id_local, CAST(rating AS INTEGER) FROM Adobe_images",
+    "Label": "SELECT id_local, colorLabels FROM Adobe_images",
+    # No file has this property, so a photo whose changes are not saved always differs.
+    "Unsaved": "SELECT image, 'yes' FROM Adobe_AdditionalMetadata WHERE externalXmpIsDirty",
+}
 _POSITIONS = "SELECT image, gpsLatitude, gpsLongitude FROM AgHarvestedExifMetadata"
 _GEAR = """
     SELECT image, model.value, lens.value FROM AgHarvestedExifMetadata
@@ -36,6 +43,7 @@ def read(database: sqlite3.Connection, _: Path) -> Contents:
     contents.add_tags(
         tree_paths(database.execute("SELECT id_local, parent, name FROM AgLibraryKeyword")),
         (tag for (tag,) in rows_if_there(database, _PEOPLE)),
+        (tag for (tag,) in rows_if_there(database, _NOT_EXPORTED)),
     )
     contents.add_uses(database.execute("SELECT image, tag FROM AgLibraryKeywordImage"))
     contents.add_synonyms(
@@ -45,7 +53,14 @@ def read(database: sqlite3.Connection, _: Path) -> Contents:
     contents.add_gear(rows_if_there(database, _GEAR))
     for kind in ("Location", "City", "State", "Country"):
         contents.add_places(rows_if_there(database, _PLACES.format(kind)))
+    for name, query in _PROPERTIES.items():
+        contents.add_property(name, rows_if_there(database, query))
     return contents
+
+
+def would_lose(photo: Comparison, removes: bool) -> bool:
+    """Lightroom replaces all that the catalogue has with what the files have."""
+    return photo.is_incomplete()
 
 
 PROGRAM = Program(
@@ -54,4 +69,10 @@ PROGRAM = Program(
     frozenset({"Adobe_images", "AgLibraryFile", "AgLibraryKeyword"}),
     read,
     homes=("Pictures/Lightroom",),
+    would_lose=would_lose,
+    save_step="In Lightroom, select those folders' photos and choose Metadata > Save Metadata to "
+    "Files.",
+    read_step="Before you change them in Lightroom, select the photos in {folders} and choose "
+    "Metadata > Read Metadata from Files.",
+    reads_sidecars_of_raw_only=True,
 )
