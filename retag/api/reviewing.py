@@ -27,12 +27,15 @@ def report(work: Place, *, out: Place | None = None) -> Path:
     return report.report(Work.reading(Path(work)), Path(out) if out else None)
 
 
-def write_answers(work: Place, path: Place) -> int:
-    """Write the answers and rulings that stand as a CSV table, and return their number."""
+def write_answers(work: Place, path: Place, *, overwrite: bool = False) -> int:
+    """Write the answers and rulings that stand as a CSV table, and return their number.
+
+    A file that has answers which the work folder lacks is replaced only with `overwrite`.
+    """
     from retag.pipeline.work import Work
     from retag.review import answer_table
 
-    return answer_table.write_answers(Work.reading(Path(work)), Path(path))
+    return answer_table.write_answers(Work.reading(Path(work)), Path(path), overwrite)
 
 
 def read_answers(work: Place, path: Place) -> AnswersRead:

@@ -1,9 +1,12 @@
 """Files that appear whole or not at all."""
 
+import hashlib
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+_LONGEST_KEPT_NAME = 128  # bytes; some encrypting file systems allow only 143
 
 
 @contextmanager
@@ -24,4 +27,7 @@ def replacing(path: Path, check: Callable[[], object] = lambda: None) -> Iterato
 
 
 def draft_of(path: Path) -> Path:
-    return path.with_name(f".{path.name}.partial")
+    """The hidden file in which `path` is prepared. It has a legal name whenever `path` has."""
+    name = os.fsencode(path.name)
+    short = path.name if len(name) <= _LONGEST_KEPT_NAME else hashlib.sha256(name).hexdigest()
+    return path.with_name(f".{short}.partial")

@@ -74,7 +74,7 @@ def test_an_export_writes_what_the_page_has_learned(reviewer, planted, tmp_path)
         for item in reviewer.suggestions(tag["name"])
         if item["action"] == "add" and item["present"] is not False
     }
-    api.export_tables(tmp_path / "work", jsonl=tmp_path / "out.jsonl")
+    api.export_tables(tmp_path / "work", jsonl=tmp_path / "out.jsonl", changes="additions")
     rows = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
     owners = {(planted.names[row], planted.tags[tag]) for row, tag in np.argwhere(planted.given)}
     assert {(row["photo"], tag) for row in rows for tag in row["tags"]} - owners == shown
