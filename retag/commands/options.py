@@ -13,6 +13,8 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 INPUT = (
     "tags",
+    "tags_from",
+    "classes",
     "catalog",
     "features",
     "sample",
@@ -34,6 +36,7 @@ EVERY = tuple(dict.fromkeys(EXTRACT + CODEBOOK + SUBVOCAB + GRAPHS + TAGSIM + SO
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 
 work_option = click.option(
     "--work",
@@ -81,9 +84,11 @@ def _option(name: str) -> Decorator:
     defaults = [f"default: {value}" for value in shown]
     defaults += [f"{preset}: {own[name]}" for preset, own in PRESETS.items() if name in own]
     meaning = setting.metadata["help"] + (f"  [{'; '.join(defaults)}]" if defaults else "")
-    if setting.type is bool:
-        return click.option(f"{flag(name)}/--no-{flag(name)[2:]}", default=None, help=meaning)
     kind: Any = (get_args(setting.type) or [setting.type])[0]
+    if kind is bool:
+        return click.option(f"{flag(name)}/--no-{flag(name)[2:]}", default=None, help=meaning)
     if choices := list(METHODS) if name == "method" else setting.metadata.get("choices"):
         kind = click.Choice(choices, case_sensitive=False)
-    return click.option(flag(name), type=FILE if "path" in setting.metadata else kind, help=meaning)
+    if "path" in setting.metadata:
+        kind = FILE_OR_FOLDER if name == "tags" else FILE
+    return click.option(flag(name), type=kind, help=meaning)

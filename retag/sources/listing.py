@@ -9,10 +9,12 @@ from retag.errors import RetagError, some_of
 from retag.settings import Settings
 from retag.sources import mirflickr, nuswide
 from retag.sources.catalogs import CatalogSource
+from retag.sources.datasets import open_dataset
+from retag.sources.datasets.captions import Captions
+from retag.sources.datasets.folders import ClassFolders
 from retag.sources.features_file import read_names
 from retag.sources.folder import FoundPhoto, find_photos, stamp
 from retag.sources.source import Layout, TagSource
-from retag.sources.tables.tags import TableSource
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +79,11 @@ def _layout(root: Path, settings: Settings) -> Layout:
 def _given_tags(root: Path, settings: Settings) -> TagSource | None:
     if settings.catalog:
         return CatalogSource(Path(settings.catalog), root)
-    return TableSource(Path(settings.tags), root) if settings.tags else None
+    if settings.tags_from == "folders":
+        return ClassFolders(root)
+    if settings.tags_from == "captions":
+        return Captions(root, settings.classes)
+    return open_dataset(Path(settings.tags), root, settings.classes) if settings.tags else None
 
 
 def is_word_count_file(path: Path) -> bool:

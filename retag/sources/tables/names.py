@@ -17,7 +17,7 @@ class PhotoFinder:
 
     def __init__(self, names: Sequence[str], root: Path) -> None:
         self._exact = {name: index for index, name in enumerate(names)}
-        self._folders = {_loosen(root.name), _loosen(root.resolve().name)}
+        self._folders = {loosen(root.name), loosen(root.resolve().name)}
 
     def find(self, name: str) -> int | None:
         """The photo's index; None if the name fits none, or several."""
@@ -26,7 +26,7 @@ class PhotoFinder:
         path = PurePosixPath(name.replace("\\", "/"))
         if str(path) in self._exact:
             return self._exact[str(path)]
-        parts = _loosen(str(path)).split("/")
+        parts = loosen(str(path)).split("/")
         starts = [0] + [i + 1 for i, part in enumerate(parts) if part in self._folders]
         tails = ("/".join(parts[start:]) for start in starts)
         fits = next((form[tail] for tail in tails for form in self._loose if tail in form), [])
@@ -37,7 +37,7 @@ class PhotoFinder:
         """The photos by path, by file name, and by either without its suffix."""
         forms: list[dict[str, list[int]]] = [defaultdict(list) for _ in range(4)]
         for name, index in self._exact.items():
-            path = _loosen(name)
+            path = loosen(name)
             file = path.rpartition("/")[2]
             spellings = path, file, path.rpartition(".")[0], file.rpartition(".")[0]
             for form, spelling in zip(forms, spellings, strict=True):
@@ -45,5 +45,6 @@ class PhotoFinder:
         return forms
 
 
-def _loosen(name: str) -> str:
+def loosen(name: str) -> str:
+    """The form in which paths are matched: letter case and runs of spaces do not count."""
     return " ".join(fold(name).split())

@@ -4,6 +4,8 @@ import datetime
 import io
 import logging
 import warnings
+from collections.abc import Mapping
+from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,3 +61,44 @@ def cell_text(value: object) -> str:
     elif isinstance(value, datetime.datetime) and value.time() == datetime.time():
         value = value.date()
     return "" if value is None else str(value)
+
+
+def edited_workbook(
+    path: Path, changed: Mapping[int, list[str] | None], appended: list[list[str]], last_row: int
+) -> bytes:
+    """A copy of the workbook in which the rows of these numbers have other cells, or are gone.
+
+    The `appended` rows follow `last_row`. Only cells whose text changes are touched.
+    """
+    from openpyxl import load_workbook
+
+    title, old = read_sheet(path)
+    with warnings.catch_warnings(action="ignore"):
+        book = load_workbook(io.BytesIO(read_bytes(path)))
+    sheet = book[title]
+    stored = (value for row in sheet.iter_rows(values_only=True) for value in row)
+    values = {cell_text(value): value for value in stored}  # so that the label 7 stays a number
+    for number, cells in [*changed.items(), *enumerate(appended, last_row + 1)]:
+        before = old[number - 1] if number <= len(old) else []
+        for column, (then, now) in enumerate(zip_longest(before, cells or before, fillvalue=""), 1):
+            if now.split() != then.split():
+                cell = sheet.cell(number, column)
+                cell.value = values.get(now, now) if now else None
+                cell.data_type = "s" if isinstance(cell.value, str) else cell.data_type
+    _delete_rows(sheet, sorted(number for number, cells in changed.items() if cells is None))
+    saved = io.BytesIO()
+    book.save(saved)
+    return saved.getvalue()
+
+
+def _delete_rows(sheet: Any, numbers: list[int]) -> None:
+    """Moves each row once, and its formulas with it, which openpyxl's `delete_rows` does not."""
+    from openpyxl.worksheet.cell_range import CellRange
+
+    height, width = sheet.max_row, sheet.max_column
+    for gone, (above, below) in enumerate(pairwise([*numbers, height + 1]), 1):
+        if below > above + 1:
+            between = CellRange(min_col=1, min_row=above + 1, max_col=width, max_row=below - 1)
+            sheet.move_range(between, rows=-gone, translate=True)
+    if numbers:
+        sheet.delete_rows(height - len(numbers) + 1, len(numbers))

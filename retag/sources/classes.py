@@ -1,0 +1,87 @@
+"""Whether given tags are a data set's classes, and the names that keep its classes apart."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from retag.errors import RetagError
+from retag.keywords.classes import DatasetInfo
+from retag.keywords.keyword import Keyword, Role, distinct, fold, tidy
+from retag.sources.source import Tagging
+from retag.system import limits
+
+K = TypeVar("K")
+
+MIN_LABELLED = 0.9
+MIN_CLASS_SIZE = 3
+"""Tags count as classes if that share of the photos has exactly one, and a tag is on average on
+this many photos."""
+
+
+def class_names(declared: Mapping[K, str], path: Path) -> dict[K, str]:
+    """A name for each class, by its id. Two classes of one name become "crane (134)" and so on."""
+    names = {key: tidy(name) or f"class {key}" for key, name in declared.items()}
+    if any(len(name) > limits.TAG_CHARACTERS for name in names.values()):
+        raise RetagError(f"{path}: a class name is over {limits.TAG_CHARACTERS:,} characters long")
+    times = Counter(map(fold, names.values()))
+    return {k: f"{name} ({k})" if times[fold(name)] > 1 else name for k, name in names.items()}
+
+
+def class_tagging(
+    photos: Iterable[str],
+    labels: Mapping[str, Iterable[str]],
+    classes: Iterable[str] = (),
+    splits: Mapping[str, Sequence[str]] | None = None,
+) -> Tagging:
+    """The tagging of `photos` by a data set. Those that are not in `labels` are no part of it."""
+    keywords = {
+        photo: distinct(map(Keyword, sorted(set(labels.get(photo, ()))))) for photo in photos
+    }
+    unlisted = [photo for photo in keywords if photo not in labels]
+    return Tagging(keywords, dataset=describe(keywords, classes, splits or {}, unlisted))
+
+
+def describe(
+    keywords: Mapping[str, Sequence[Keyword]],
+    declared: Iterable[str],
+    splits: Mapping[str, Sequence[str]],
+    unlisted: Sequence[str],
+) -> DatasetInfo:
+    """The data set whose labels are these keywords, and which may declare more classes."""
+    uses = _uses(keywords)
+    classes = {fold(name): name for name in (*declared, *sorted(k.text for k in _all(keywords)))}
+    one_each = len(uses) > 1 and all(len(_own(own)) <= 1 for own in keywords.values())
+    return DatasetInfo(sorted(classes.values()), one_each, splits, unlisted)
+
+
+def settle_classes(
+    keywords: Mapping[str, list[Keyword]], dataset: DatasetInfo, are_classes: bool | None
+) -> Tagging:
+    """The keywords as those of `dataset`, or as a photographer's.
+
+    With None they are classes if nearly every photo has exactly one of a few tags.
+    """
+    if are_classes is None:
+        uses, listed = _uses(keywords), len(keywords) - len(dataset.unlisted)
+        needed = max(MIN_LABELLED * listed, MIN_CLASS_SIZE * len(uses))
+        are_classes = dataset.one_each and uses.total() >= needed
+    if not are_classes:
+        return Tagging(keywords)
+    plain = {  # `person/rider` is a class, and no person's name
+        photo: [k._replace(role=Role.OWN) if k.role == Role.PROTECTED else k for k in own]
+        for photo, own in keywords.items()
+    }
+    return Tagging(plain, dataset=dataset)
+
+
+def _own(keywords: Iterable[Keyword]) -> list[Keyword]:
+    return [keyword for keyword in keywords if keyword.role != Role.MACHINE]
+
+
+def _all(keywords: Mapping[str, Sequence[Keyword]]) -> set[Keyword]:
+    return {keyword for own in keywords.values() for keyword in _own(own)}
+
+
+def _uses(keywords: Mapping[str, Sequence[Keyword]]) -> Counter[str]:
+    return Counter(fold(keyword.text) for own in keywords.values() for keyword in _own(own))

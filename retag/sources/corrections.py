@@ -1,0 +1,44 @@
+"""What an export asks a data set to change, and what it hands back for a person to do."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from retag.keywords.keyword import fold, tidy
+
+
+class Correction(NamedTuple):
+    """The changes to one photo's labels."""
+
+    replaced: Mapping[str, str | None]
+    """By a label's folded name: the label that takes its place, or None if it is removed."""
+    added: Sequence[str]
+
+    def of(self, label: str) -> str | None:
+        """What becomes of a label. It is itself if it stays, and None if it is removed."""
+        return self.replaced.get(fold(tidy(label)), label)
+
+    def remaining(self, labels: Iterable[str]) -> list[str]:
+        """The labels after the swaps and the removals, in their order."""
+        return [new for label in labels if (new := self.of(label)) is not None]
+
+
+Corrections = Mapping[str, Correction]
+"""By the photo's name in the collection, for the photos that change."""
+
+
+class Task(NamedTuple):
+    """What only a person can do."""
+
+    photo: str
+    label: str
+    task: Literal["draw a box", "check the relabelled boxes", "choose another class"]
+
+
+def box_tasks(corrections: Corrections) -> list[Task]:
+    """The tasks that corrections leave in a data set whose labels are boxes."""
+    tasks = []
+    for photo, (replaced, added) in corrections.items():
+        tasks += [Task(photo, label, "draw a box") for label in added]
+        relabelled = filter(None, replaced.values())
+        tasks += [Task(photo, label, "check the relabelled boxes") for label in relabelled]
+    return tasks

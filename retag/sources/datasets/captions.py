@@ -1,0 +1,101 @@
+"""A text file beside each photo, `a.txt` or `a.jpg.txt`, with commas or lines between its tags."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from retag.errors import RetagError
+from retag.keywords.keyword import Keyword, distinct, fold, tidy
+from retag.keywords.meaning import keyword
+from retag.sources.classes import describe, settle_classes
+from retag.sources.corrections import Correction, Corrections, Task
+from retag.sources.datasets.files import files_under
+from retag.sources.datasets.output import new_folder, place_under
+from retag.sources.datasets.yolo import BOX_LINE
+from retag.sources.folder import FoundPhoto
+from retag.sources.source import Tagging
+from retag.sources.tables.lists import Separated
+from retag.sources.tables.text import Decoded, read_decoded
+from retag.system import limits
+
+
+def find_captions(root: Path, photos: Sequence[str]) -> dict[str, Path]:
+    """The caption file of each photo that has one. `a.jpg.txt` wins over `a.txt`."""
+    files = {p.relative_to(root).as_posix()[:-4]: p for p in files_under(root, ".txt")}
+    files = {fold(name): path for name, path in files.items()} | files
+    found = {}
+    for photo in photos:
+        names = (form for name in (photo, photo.rpartition(".")[0]) for form in (name, fold(name)))
+        if name := next((name for name in names if name in files), None):
+            found[photo] = files[name]
+    return found
+
+
+def holds_boxes(text: str) -> bool:
+    """Whether a text file is one of YOLO's, which may lie beside its photo too."""
+    return bool(BOX_LINE.fullmatch(text.strip().partition("\n")[0]))
+
+
+@dataclass(frozen=True)
+class Captions:
+    root: Path
+    classes: bool | None = None
+
+    def files(self) -> list[Path]:
+        return files_under(self.root, ".txt")
+
+    def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
+        names = [photo.name for photo in photos]
+        captions = find_captions(self.root, names)
+        if not captions:
+            raise RetagError(f"no photo in {self.root} has a caption beside it, such as a.txt")
+        keywords = {name: _keywords(captions[name]) if name in captions else [] for name in names}
+        return settle_classes(keywords, describe(keywords, (), {}, []), self.classes)
+
+    def write(
+        self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
+    ) -> list[Task]:
+        """Write the folder `out`, with the captions and links to the photos."""
+        captions = find_captions(self.root, [photo.name for photo in photos])
+        with new_folder(out, self.root) as new:
+            new.link_photos_under(self.root, self.root, photos)
+            for photo in (p.name for p in photos if place_under(self.root, self.root, p.name)):
+                path, correction = captions.get(photo), corrections.get(photo)
+                if not path and not correction:
+                    continue
+                old = read_decoded(path) if path else Decoded("", "utf-8", b"")
+                data = old.encode(_corrected(old, correction) if correction else old.text)
+                place = path.relative_to(self.root) if path else Path(photo).with_suffix(".txt")
+                if not new.holds(place):
+                    new.write(place, data)
+                elif not new.holds(f"{photo}.txt"):  # a.jpg and a.png shared one caption
+                    new.write(f"{photo}.txt", data)
+        return []
+
+
+def _tags(text: str) -> list[str]:
+    return list(filter(None, map(tidy, Separated(",").split(re.sub(r"\r\n?", "\n", text)))))
+
+
+def _keywords(path: Path) -> list[Keyword]:
+    text = read_decoded(path).text
+    if holds_boxes(text):
+        raise RetagError(f"{path} holds YOLO's boxes; give --tags the data.yaml or classes.txt")
+    tags = _tags(text)
+    if any(len(tag) > limits.TAG_CHARACTERS for tag in tags):
+        raise RetagError(f"{path}: a tag is over {limits.TAG_CHARACTERS:,} characters long")
+    return distinct(keyword((tag,)) for tag in tags)
+
+
+def _corrected(old: Decoded, correction: Correction) -> str:
+    """The tags keep their order, and new ones go last: trainers give the first more weight."""
+    body = old.text.rstrip()
+    tags = [*correction.remaining(_tags(body)), *correction.added]
+    is_by_line = "," not in body and len(body.splitlines()) > 1
+    style = (
+        Separated(old.line_end, False)
+        if is_by_line
+        else Separated(",", not re.search(r",\S", body))
+    )
+    return style.join(tags) + old.text[len(body) :]

@@ -1,0 +1,86 @@
+"""For a run that finds no keywords: the option that would read the labels which are there."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from retag.errors import RetagError
+from retag.sources.datasets.captions import find_captions, holds_boxes
+from retag.sources.datasets.coco import is_coco
+from retag.sources.datasets.files import files_under
+from retag.sources.datasets.folders import class_folders
+from retag.sources.datasets.voc import is_voc
+from retag.sources.datasets.yolo_config import find_config
+from retag.sources.tables.names import PhotoFinder
+from retag.sources.tables.tags import read_tag_table
+from retag.sources.tables.text import read_decoded
+
+MAX_FILES_TRIED = 8
+MAX_TABLE_BYTES = 2**24
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
+_LABEL_FOLDERS = ("annotations", "Annotations", "labels")
+
+
+def label_hints(root: Path, photos: Sequence[str]) -> list[str]:
+    """A sentence for each kind of labels that lies in the photos' folder or next to it."""
+    hints = []
+    for find in (_captions, _yolo, _voc, _coco, _tables):
+        with suppress(RetagError, OSError):
+            hints += [next(find(root, photos), "")]
+    hints = list(filter(None, hints))
+    folders = class_folders(photos)
+    if not hints and len(set(folders.values())) > 1 and 2 * len(folders) > len(photos):
+        return ["If each folder is a class, add --tags-from folders"]
+    return hints
+
+
+def _places(root: Path) -> list[Path]:
+    """The photos' folder, those above it that data sets have, and their folders of labels."""
+    root = root.resolve()
+    above = [root, *root.parents[: 2 if root.parent.name == "images" else 1]]
+    inner = (folder / name for folder in above for name in _LABEL_FOLDERS)
+    return [*above, *filter(Path.is_dir, inner)]
+
+
+def _option(form: str, path: Path) -> str:
+    return f"To read {form}, add --tags {shlex.quote(str(path))}"
+
+
+def _captions(root: Path, photos: Sequence[str]) -> Iterator[str]:
+    captions = find_captions(root, photos)
+    tried = (read_decoded(path).text for path in list(captions.values())[:MAX_FILES_TRIED])
+    if captions and not any(map(holds_boxes, tried)):
+        have = "1 photo has" if len(captions) == 1 else f"{len(captions):,} photos have"
+        yield f"{have} a caption in a .txt file. To read captions, add --tags-from captions"
+
+
+def _yolo(root: Path, photos: Sequence[str]) -> Iterator[str]:
+    for folder in _places(root):
+        if config := find_config(folder):
+            yield _option("the YOLO labels", config)
+
+
+def _voc(root: Path, photos: Sequence[str]) -> Iterator[str]:
+    for folder in _places(root):
+        depth = 1 if folder == root.resolve() or folder.name in _LABEL_FOLDERS else 0
+        if any(map(is_voc, files_under(folder, ".xml", depth)[:MAX_FILES_TRIED])):
+            yield _option("the Pascal VOC labels", folder)
+
+
+def _coco(root: Path, photos: Sequence[str]) -> Iterator[str]:
+    for folder in _places(root):
+        depth = int(folder == root.resolve())
+        found = list(filter(is_coco, files_under(folder, ".json", depth)[:MAX_FILES_TRIED]))
+        if found:
+            yield _option("the COCO labels", folder if len(found) > 1 else found[0])
+
+
+def _tables(root: Path, photos: Sequence[str]) -> Iterator[str]:
+    finder = PhotoFinder(photos, root)
+    paths = [path for folder in _places(root) for path in files_under(folder, _TABLE_SUFFIXES, 0)]
+    for path in paths[:MAX_FILES_TRIED]:
+        with suppress(RetagError):
+            table = read_tag_table(path) if path.stat().st_size < MAX_TABLE_BYTES else {}
+            if any(tags and finder.find(name) is not None for name, tags in table.items()):
+                yield _option("the table of tags", path)

@@ -1,0 +1,115 @@
+"""Several tags in one cell: between separators, or as a program prints a list."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from retag.sources.tables.rows import commonest, quote
+
+_QUOTED_TAG = r'"((?:[^"]|"")*)"'
+_CLOSING = {"[": "]", "(": ")", "{": "}"}
+_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_ITEM = re.compile(rf"""\s*(?:({_STRING})|([^'",;\s][^,;]*))\s*[,;]?""")
+_NUMPY_SCALAR = re.compile(rf"np\.\w+\(({_STRING}|[-\d.]+)\)")
+_OPENS_WITH_STRING = re.compile(r"""[\[({]\s*(['"]|np\.\w+\()""")
+_NUMBERS = re.compile(r"[-\d.\s]+")
+_NO_VALUE = ("", "nan", "NaN", "None", "null", "<NA>", "set()")
+
+
+class Separated(NamedTuple):
+    """Lists such as `sea, "Portland, Maine"`."""
+
+    separator: str
+    spaced: bool = True
+
+    def split(self, cell: str) -> list[str]:
+        """A tag in quotation marks may hold the separator. A line break separates too."""
+        ends = re.escape(self.separator) + r"\n"
+        items = re.findall(rf"[^\S\n]*(?:{_QUOTED_TAG} *(?=[{ends}]|$)|([^{ends}]+))", cell)
+        return [quoted.replace('""', '"') or bare for quoted, bare in items]
+
+    def join(self, tags: Sequence[str]) -> str:
+        return (self.separator + " " * self.spaced).join(quote(tag.strip()) for tag in tags)
+
+
+class Printed(NamedTuple):
+    """Lists as Python, NumPy, JSON, Spark or PostgreSQL print them: `['sea', 'sky']`."""
+
+    opening: str
+    quotation_mark: str
+    between: str
+
+    def split(self, cell: str) -> list[str]:
+        """Raises ValueError if the cell is no whole list."""
+        if cell in _NO_VALUE:
+            return []
+        if cell[0] not in _CLOSING:
+            return [cell]
+        if cell[-1] != _CLOSING[cell[0]]:
+            raise ValueError("the list is not closed")
+        inner = _NUMPY_SCALAR.sub(r"\1", cell[1:-1].strip())
+        if _NUMBERS.fullmatch(inner):
+            return inner.split()
+        tags, position = [], 0
+        while position < len(inner):
+            item = _ITEM.match(inner, position)
+            if not item or (item[2] or "").startswith("..."):
+                raise ValueError("the list is cut short, or its quotation marks do not pair")
+            if item[1] or item[2].strip() not in _NO_VALUE:
+                tags.append(_unquoted(item[1]) if item[1] else item[2].strip())
+            position = item.end()
+        return tags
+
+    def join(self, tags: Sequence[str]) -> str:
+        lone = "," if self.opening == "(" and len(tags) == 1 else ""
+        return (
+            self.opening + self.between.join(map(self._item, tags)) + lone + _CLOSING[self.opening]
+        )
+
+    def _item(self, tag: str) -> str:
+        if self.quotation_mark == "'":
+            return repr(tag)
+        is_plain = not self.quotation_mark and not re.search(r"""^['"]|[,;]""", tag)
+        return tag if is_plain else json.dumps(tag, ensure_ascii=False)
+
+
+ListStyle = Separated | Printed
+
+
+def printed_style(cells: Sequence[str]) -> Printed | None:
+    """How a program printed this column's lists. None if it holds none: `[draft]` may be a tag."""
+    filled = [cell for cell in cells if cell not in _NO_VALUE]
+    if quoted := [cell for cell in filled if _OPENS_WITH_STRING.match(cell)]:
+        mark = '"' if all(cell[1:].lstrip()[0] == '"' for cell in quoted) else "'"
+        by_numpy = any(f"{mark} {mark}" in cell for cell in quoted)
+        return Printed(quoted[0][0], mark, " " if by_numpy else ", ")
+    if filled and all(cell[0] + cell[-1] in ("[]", "{}") for cell in filled):
+        by_numpy = any(re.fullmatch(r"\[\s*\d+(\s+\d+)+\]", cell) for cell in filled)
+        return Printed(filled[0][0], "", " " if by_numpy else ", ")
+    return None
+
+
+def separated_style(cells: Sequence[str]) -> Separated:
+    """The separator of a column's lists: semicolons or commas, else bars."""
+    bare = [re.sub(_QUOTED_TAG, "", cell) for cell in cells]
+    mark = commonest(";," if any("," in cell or ";" in cell for cell in bare) else "|", bare)
+    return Separated(mark, any(f"{mark} " in cell for cell in bare))
+
+
+def _unquoted(string: str) -> str:
+    """JSON and Python spell nearly all escapes alike, but for slashes and emoji."""
+    if "\\" not in string:
+        return string[1:-1]
+    try:
+        text = json.loads(string)
+    except ValueError:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                text = ast.literal_eval(string)
+        except SyntaxError:
+            raise ValueError("a backslash in the list escapes nothing") from None
+    text.encode()  # raises a ValueError for half of a surrogate pair
+    return text
