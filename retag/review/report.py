@@ -6,6 +6,7 @@ from typing import Any
 from retag.export.changes import check_output
 from retag.pipeline.work import Work
 from retag.results.summary import summarise
+from retag.results.suspects import find_suspects, has_probabilities
 from retag.review.report_page import write_report
 from retag.review.suggestions import Suggestions
 
@@ -24,7 +25,8 @@ def report(work: Work, path: Path | None) -> Path:
         for tag in tags[:TAGS_SHOWN]
         if tag["add"] or tag["remove"]
     }
-    write_report(path, work.source, summary.photos, tags, samples, summary.skipped)
+    suspects = find_suspects(work) if has_probabilities(work) else None
+    write_report(path, work.source, summary.photos, tags, samples, summary.skipped, suspects)
     return path
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 
 from retag.errors import UnreadablePhoto
+from retag.findings import Suspects
 from retag.photos.thumbnail import photo_path, thumbnail
 from retag.system.atomic import replacing
 
@@ -22,12 +23,18 @@ def write_report(
     tags: Sequence[Mapping[str, Any]],
     samples: Mapping[str, Sequence[Sequence[Mapping[str, Any]]]],
     skipped: Mapping[str, str],
+    suspects: Suspects | None = None,
 ) -> None:
     """`samples` holds, for some tags, rows of suggestions to show with their pictures."""
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
     templates.filters.update(number="{:,}".format, picture=partial(_picture, source))
     page = templates.get_template("report.html").render(
-        collection=source.name, photos=photos, tags=tags, samples=samples, skipped=skipped
+        collection=source.name,
+        photos=photos,
+        tags=tags,
+        samples=samples,
+        skipped=skipped,
+        suspects=suspects,
     )
     with replacing(path) as draft:
         draft.write_text(page, encoding="utf-8")

@@ -31,7 +31,7 @@ class Task(NamedTuple):
 
     photo: str
     label: str
-    task: Literal["draw a box", "check the relabelled boxes", "choose another class"]
+    task: Literal["draw a box", "check the relabelled boxes", "check the class that retag chose"]
 
 
 def box_tasks(corrections: Corrections) -> list[Task]:

@@ -50,19 +50,13 @@ class ClassFolders:
             raise RetagError(f"{absent} is not in {self.root}, so it cannot be put in a folder")
         folders = class_folders([photo.name for photo in photos])
         classes = _class_names(set(folders.values()))
-        spellings = {fold(name): folder.rpartition("/")[2] for folder, name in classes.items()}
         with new_folder(out, self.root) as new:
             for photo in sorted(photos, key=lambda photo: photo.name in corrections):
                 place = PurePosixPath(photo.name)
                 if photo.name in corrections and (folder := folders.get(photo.name)):
-                    change = corrections[photo.name]
-                    label = [*change.remaining([classes[folder]]), *change.added, classes[folder]][
-                        0
-                    ]
-                    name = spellings.get(fold(label)) or _folder_name(label)
-                    place = _free(
-                        new, PurePosixPath(folder).with_name(name) / place.relative_to(folder)
-                    )
+                    label = corrections[photo.name].of(classes[folder]) or classes[folder]
+                    moved = _folder_of(label, PurePosixPath(folder), classes)
+                    place = _free(new, moved / place.relative_to(folder))
                 new.link(place.as_posix(), self.root / photo.name)
                 if photo.sidecar:
                     new.copy(f"{place}.xmp", self.root / photo.sidecar)
@@ -85,11 +79,14 @@ def _class_names(folders: set[str]) -> dict[str, str]:
     }
 
 
-def _folder_name(label: str) -> str:
-    """For a class that was typed in a review."""
+def _folder_of(label: str, beside: PurePosixPath, classes: dict[str, str]) -> PurePosixPath:
+    """The class's folder in the same split. It may be new, even for a class typed in a review."""
+    known = [PurePosixPath(folder) for folder, name in classes.items() if fold(name) == fold(label)]
+    if known:
+        return beside.with_name(min(known, key=lambda own: (own.parent != beside.parent, own)).name)
     if label.startswith(".") or set(label) & set("/\\:"):
         raise RetagError(f"no folder can be called {label!r}; take that answer back, or rename it")
-    return label
+    return beside.with_name(label)
 
 
 def _free(new: NewFolder, place: PurePosixPath) -> PurePosixPath:

@@ -89,13 +89,13 @@ def find_columns(grid: Grid, path: Path) -> ColumnTable:
     """Find the row of headings, or see that the table needs none."""
     rows = grid.rows
     for top, row in enumerate(rows[:MAX_TITLE_ROWS]):
-        if any(map(_names_a_photo, row.cells)):
+        if any(map(names_a_photo, row.cells)):
             break
         body = [other for other in rows[top + 1 :] if other.cells != row.cells]
-        if table := _under_headings(grid, row.cells, body, path):
+        if table := under_headings(grid, row.cells, body, path):
             _check_widths(table)
             return table
-    if all(_names_a_photo(row.cells[0]) for row in rows):
+    if all(names_a_photo(row.cells[0]) for row in rows):
         return _without_headings(grid, path)
     raise RetagError(
         f"{path} needs a row of headings: 'photo', and 'tag' (one a row), 'tags' (a list) or a "
@@ -103,13 +103,11 @@ def find_columns(grid: Grid, path: Path) -> ColumnTable:
     )
 
 
-def _names_a_photo(cell: str) -> bool:
+def names_a_photo(cell: str) -> bool:
     return PurePosixPath(cell).suffix.lower() in PHOTO_SUFFIXES
 
 
-def _under_headings(
-    grid: Grid, cells: list[str], rows: list[Row], path: Path
-) -> ColumnTable | None:
+def under_headings(grid: Grid, cells: list[str], rows: list[Row], path: Path) -> ColumnTable | None:
     """None if `cells` are not the headings of `rows`."""
     headings = read_headings(cells)
     marked = one_hot.marked_columns(headings.names, rows)
@@ -118,8 +116,8 @@ def _under_headings(
     is_one_hot = set(marked) >= tagged and len(marked) > (2 if tagged else 0)
     classes = marked if is_one_hot else []
     photo = photo_column(["" if i in classes else name for i, name in enumerate(headings.names)])
-    if rows and not _names_a_photo(rows[0].cell(photo or 0) if photo is not None else ""):
-        by_content = (i for i, cell in enumerate(rows[0].cells) if _names_a_photo(cell))
+    if rows and not names_a_photo(rows[0].cell(photo or 0) if photo is not None else ""):
+        by_content = (i for i, cell in enumerate(rows[0].cells) if names_a_photo(cell))
         photo = next((i for i in by_content if i not in tagged and i < len(cells)), photo)
     if photo is None or not (classes or tagged):
         return None

@@ -1,0 +1,27 @@
+"""`export --dataset`: the corrected labels, in the form in which they came."""
+
+from pathlib import Path
+
+import click
+
+from retag import api
+
+dataset_option = click.option(
+    "--dataset",
+    type=click.Path(path_type=Path),
+    help="Write the labels to this new file or folder, in the form that the run read.",
+)
+
+
+def write_dataset(work: Path, out: Path, changes: str) -> None:
+    done = api.export_dataset(work, out, changes=changes)
+    counts = f"{done.swapped:,} swapped, {done.removed:,} removed, {done.added:,} added"
+    click.echo(f"Wrote {done.path}. Labels: {counts}.")
+    if done.task_list:
+        click.echo(f"Left for a person to draw or check: {done.tasks:,}, in {done.task_list}")
+    if done.waiting:
+        click.echo(
+            f"Photos with suggestions that were left out: {done.waiting:,}. "
+            "Accept them in `retag review`, or add --changes all.",
+            err=True,
+        )

@@ -1,0 +1,113 @@
+"""`suspects`: the labels that are most likely wrong or missing."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from retag import api
+from retag.commands.options import jobs_option, json_option, work_option
+from retag.errors import some_of
+from retag.findings import MIN_PROBABILITY, Duplicates, Suspect, Suspects
+
+ROWS_SHOWN = 20
+OTHERS_SHOWN = 5
+
+
+@click.command()
+@work_option
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    help=f"List this many.  [default: {ROWS_SHOWN}; with --json, all]",
+)
+@click.option(
+    "--min-probability",
+    type=click.FloatRange(0, 1),
+    default=MIN_PROBABILITY,
+    show_default=True,
+    help="List no error that is less likely.",
+)
+@click.option(
+    "--duplicates/--no-duplicates",
+    default=True,
+    help="Look for near-identical photos whose labels or splits differ.  [default: look]",
+)
+@json_option
+@jobs_option
+def suspects(work: Path, top: int | None, as_json: bool, **options: Any) -> None:
+    """Rank the likeliest errors in the tags: missing, wrong and swapped."""
+    found = api.suspects(work, **options)
+    if as_json:
+        click.echo(json.dumps(_document(found, top), indent=1))
+    else:
+        click.echo("\n".join(map(_printable, _lines(found, top or ROWS_SHOWN))))
+
+
+def _document(found: Suspects, top: int | None) -> dict[str, object]:
+    return {
+        "photos": found.photos,
+        "expected_errors": found.expected_errors,
+        "suspects": [suspect._asdict() for suspect in found[:top]],
+        "confused": [pair._asdict() for pair in found.confused],
+        "duplicates": [group._asdict() for group in found.duplicates],
+        "unchecked": found.unchecked,
+    }
+
+
+def _lines(found: Suspects, top: int) -> Iterator[str]:
+    errors = round(found.expected_errors)
+    yield f"About {errors:,} error{'s' * (errors != 1)} in the labels of {found.photos:,} photos."
+    if found:
+        yield ""
+        headings = ("probability", "kind", "photo", "given", "should be")
+        yield from _aligned([headings, *map(_row, found[:top])])
+    if len(found) > top:
+        yield f"... and {len(found) - top:,} less likely ones; --top and --json list them."
+    if found.confused:
+        yield from ("", "Most confused, with the expected number of swaps:")
+        for one, other, swaps in found.confused[:OTHERS_SHOWN]:
+            yield f"{swaps:7.1f}  {one} / {other}"
+    differing = [group for group in found.duplicates if group.labels_differ]
+    yield from _groups("Near-identical photos whose labels differ", differing, "labels", top)
+    leaking = [group for group in found.duplicates if group.across_splits]
+    yield from _groups("Near-identical photos in more than one split", leaking, "splits", top)
+    if found.unchecked:
+        yield from (
+            "",
+            f"Not checked, being too rare or not to be seen: {some_of(found.unchecked)}",
+        )
+
+
+def _row(suspect: Suspect) -> tuple[str, ...]:
+    rivals = [f"{label} ({probability:.2f})" for label, probability in suspect.rivals.items()]
+    should_be = suspect.suggested if suspect.kind == "missing" and len(rivals) == 1 else ""
+    return (
+        f"{suspect.probability:.2f}",
+        suspect.kind,
+        suspect.photo,
+        suspect.given or "",
+        should_be or " or ".join(rivals),
+    )
+
+
+def _groups(heading: str, groups: list[Duplicates], detail: str, top: int) -> Iterator[str]:
+    if groups:
+        yield from ("", f"{heading}: {len(groups):,}")
+    for group in groups[:top]:
+        details = (", ".join(own) or "none" for own in getattr(group, detail))
+        photos = (f"{photo} ({own})" for photo, own in zip(group.photos, details, strict=True))
+        yield "  " + some_of(photos, OTHERS_SHOWN)
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(map(str.ljust, row, widths)).rstrip()
+
+
+def _printable(line: str) -> str:
+    """A label must not break the table, or send commands to the terminal."""
+    return "".join(" " if c < " " or "\x7f" <= c <= "\x9f" else c for c in line)

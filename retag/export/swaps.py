@@ -1,0 +1,75 @@
+"""Which of a photo's suggested changes go into a data set. A swap goes whole or not at all."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+
+from retag.keywords.keyword import Keyword, fold
+from retag.methods.suspects.ranking import MAX_OVERLAP
+from retag.pipeline.table import Row
+from retag.sources.corrections import Correction
+
+IsChosen = Callable[[Row], bool]
+"""Whether the choice of changes takes an addition or a removal."""
+
+
+class Cooccurrence:
+    """How often labels are on the same photo."""
+
+    def __init__(self, photos: Iterable[Sequence[Keyword]]) -> None:
+        self._counts: Counter[tuple[str, str]] = Counter()
+        for keywords in photos:
+            self._counts.update(product({fold(keyword.text) for keyword in keywords}, repeat=2))
+
+    def exclude(self, one: Row, other: Row) -> bool:
+        """Whether the two rows' labels are so seldom together that one may replace the other."""
+        first, second = fold(one.keyword.text), fold(other.keyword.text)
+        rarer = min(self._counts[first, first], self._counts[second, second])
+        return self._counts[first, second] <= MAX_OVERLAP * rarer
+
+
+def one_class(
+    rows: Sequence[Row], is_chosen: IsChosen, runner_up: Callable[[], str | None]
+) -> tuple[Correction, bool]:
+    """The correction of a photo that takes one class, and whether `runner_up` had to pick it.
+
+    Either half of a swap brings the other along, unless the owner has answered against that half.
+    """
+    given = next((row for row in rows if row.action != "add"), None)
+    best = next(iter(_surest_first(rows, "add")), None)
+    label = best.keyword.text if best else None
+    if given is None:
+        return Correction({}, [label] if best and label and is_chosen(best) else []), False
+    is_removed = given.action == "remove"
+    is_picked = best is None and is_removed and given.reviewed
+    if is_picked:
+        label = runner_up()
+    elif best and not best.reviewed and not (is_removed and (is_chosen(best) or is_chosen(given))):
+        label = None
+    return Correction({fold(given.keyword.text): label} if label else {}, []), is_picked
+
+
+def several_labels(rows: Sequence[Row], is_chosen: IsChosen, together: Cooccurrence) -> Correction:
+    """The correction of a photo that may have several labels.
+
+    A removal and an addition whose labels exclude each other are a swap. It is as sure as its
+    weaker half, and an answer on either half counts for itself.
+    """
+    additions = _surest_first(rows, "add")
+    replaced: dict[str, str | None] = {}
+    for removal in _surest_first(rows, "remove"):
+        rival = next((row for row in additions if together.exclude(removal, row)), None)
+        is_sure = is_chosen(removal._replace(action="add"))
+        if rival and is_sure and is_chosen(rival):
+            replaced[fold(removal.keyword.text)] = rival.keyword.text
+            additions.remove(rival)
+        elif is_chosen(removal):
+            replaced[fold(removal.keyword.text)] = None
+        elif rival and not rival.reviewed:
+            additions.remove(rival)
+    return Correction(replaced, [row.keyword.text for row in additions if is_chosen(row)])
+
+
+def _surest_first(rows: Sequence[Row], action: str) -> list[Row]:
+    changes = (row for row in rows if row.action == action)
+    return sorted(changes, key=lambda row: (not row.reviewed, -(row.confidence or 0)))

@@ -1,0 +1,106 @@
+"""The likeliest label errors of a finished run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from retag.errors import UsageError
+from retag.findings import MIN_PROBABILITY, Confusion, Suspect, Suspects
+from retag.keywords.classes import DatasetInfo
+from retag.keywords.keyword import Role
+from retag.methods.catalog import METHODS
+from retag.methods.suspects.ranking import Finding, confused_pairs, rank_errors
+from retag.pipeline.dataset import dataset_info
+from retag.pipeline.pictures import keywords_by_picture, verdict_cells
+from retag.pipeline.work import Work
+from retag.results.duplicates import Picture, find_duplicates
+from retag.sources.splits import splits_by_folder
+from retag.store.decisions import Decisions
+from retag.store.features import Features
+from retag.store.labels import Labels
+from retag.store.scores import Scores
+
+MIN_CONFUSION = 0.5
+"""Two tags are named as confused if this many swaps between them are expected."""
+
+
+def has_probabilities(work: Work) -> bool:
+    return METHODS[work.settings.method].calibrated
+
+
+def find_suspects(
+    work: Work, min_probability: float = MIN_PROBABILITY, duplicates: bool = True
+) -> Suspects:
+    """The errors that have at least `min_probability`. What the owner has answered is none."""
+    if not has_probabilities(work):
+        raise UsageError(
+            f"--method {work.settings.method} ranks photos but gives no probabilities; "
+            "suspects need a run with --preset best"
+        )
+    if not 0 <= min_probability <= 1:
+        raise UsageError(f"a probability is between 0 and 1, not {min_probability}")
+    dataset = dataset_info(work)
+    with work.open(Labels) as labels, work.open(Features) as features:
+        vocabulary, given = labels.vocabulary(), labels.given().tolil()
+        names, blank = features.photos(), features.blank()
+        photos = [names[index] for index in features.pictures().tolist()]
+    answered = sparse.lil_array(given.shape, dtype=bool)
+    for cell, is_true in verdict_cells(work, vocabulary).items():
+        given[cell], answered[cell] = is_true, True
+    unlisted = set(dataset.unlisted if dataset else ())
+    listed = np.array([photo not in unlisted for photo in photos])
+    checked = _checked_tags(work)
+    with work.open(Scores) as scores:
+        findings, expected = rank_errors(
+            scores.by_picture(),
+            given.tocsr(),
+            min_probability=min(min_probability, MIN_PROBABILITY),
+            one_each=bool(dataset and dataset.one_each),
+            answered=answered.tocsr(),
+            tags=checked,
+            rows=listed if blank is None else listed & ~blank,
+        )
+    tags = vocabulary.names
+    owned = [[k for k in own if k.role == Role.OWN] for own in keywords_by_picture(work)]
+    rare = {k.text for k in set().union(*owned) if vocabulary.column(k) is None}
+    labelled = [sorted(tags[tag] for tag in own) for own in given.rows]
+    pictures = _pictures(photos, labelled, listed, dataset)
+    return Suspects(
+        (_named(own, photos, tags) for own in findings if own.probability >= min_probability),
+        photos=len(pictures),
+        expected_errors=expected,
+        confused=[
+            Confusion(tags[one], tags[other], swaps)
+            for one, other, swaps in confused_pairs(findings)
+            if swaps >= MIN_CONFUSION
+        ],
+        duplicates=find_duplicates(work, pictures) if duplicates else [],
+        unchecked=[tags[tag] for tag in np.flatnonzero(~checked)] + sorted(rare),
+    )
+
+
+def _checked_tags(work: Work) -> np.ndarray:
+    """The tags that a run may change. Of synonyms, only the one that it would add."""
+    with work.open(Decisions) as decisions:
+        visible, standings = decisions.visible(), decisions.standings()
+    return visible & (np.arange(len(visible)) == standings.leaders if standings else True)
+
+
+def _pictures(
+    photos: Sequence[str], labels: list[list[str]], listed: np.ndarray, dataset: DatasetInfo | None
+) -> dict[int, Picture]:
+    splits = {photo: [split] for photo, split in splits_by_folder(photos).items()}
+    splits |= {photo: sorted(set(own)) for photo, own in dataset.splits.items()} if dataset else {}
+    return {
+        row: Picture(photos[row], labels[row], splits.get(photos[row], []))
+        for row in np.flatnonzero(listed).tolist()
+    }
+
+
+def _named(finding: Finding, photos: Sequence[str], tags: Sequence[str]) -> Suspect:
+    row, kind, tag, probability, others = finding
+    rivals = {tags[tag]: probability} if kind == "missing" else {}
+    rivals |= {tags[rival.tag]: rival.probability for rival in others}
+    given = None if kind == "missing" else tags[tag]
+    return Suspect(photos[row], kind, given, next(iter(rivals), None), probability, rivals)
