@@ -17,7 +17,7 @@ class Cooccurrence:
     """How often labels are on the same photo."""
 
     def __init__(self, photos: Iterable[Sequence[Keyword]]) -> None:
-        self._counts: Counter[tuple[str, str]] = Counter()
+        self._counts: Counter[tuple[str, ...]] = Counter()
         for keywords in photos:
             self._counts.update(product({fold(keyword.text) for keyword in keywords}, repeat=2))
 

@@ -1,5 +1,6 @@
 """The metadata inside a photo's file, as it is stored there."""
 
+import mmap
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,9 +12,11 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from retag.errors import RetagError, UnreadablePhoto, require
-from retag.photos.suffixes import HEIF_SUFFIXES, RAW_SUFFIXES
+from retag.photos import jpeg_xl, photoshop
+from retag.photos.suffixes import HEIF_SUFFIXES, PHOTOSHOP_SUFFIXES, RAW_SUFFIXES
 
 _PILLOW_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF")
+_ONLY_EXIV2 = RAW_SUFFIXES | PHOTOSHOP_SUFFIXES | {".jxl"}
 _EXIF_TEXTS = ("DateTimeOriginal", "DateTimeDigitized", "Make", "Model", "LensMake", "LensModel")
 _EXIF_ANGLES = ("GPSLatitude", "GPSLongitude")
 _IPTC_KEYWORDS = 25
@@ -52,13 +55,16 @@ def read_embedded(photo: Path) -> Embedded:
     """All the fields that may hold keywords."""
     exiv2 = _exiv2()
     with _failing_as_unreadable():
-        start = _start(photo)[:4]
-        if start == b"GIF8":  # exiv2 and Pillow read no XMP from these
+        start = _start(photo)
+        if start.startswith(b"GIF8"):  # exiv2 and Pillow read no XMP from these
             return Embedded(_gif_packets(photo), [], [])
-        if start in (b"II+\0", b"MM\0+"):
+        if start.startswith((b"II+\0", b"MM\0+")):
             return _read_big_tiff(photo)
-        image = exiv2.ImageFactory.open(str(photo.absolute()))
-        image.readMetadata()
+        if start.startswith((jpeg_xl.CODESTREAM, photoshop.LARGE)):  # exiv2 knows neither
+            with photo.open("rb") as file:
+                packet = photoshop.xmp_packet(file) if start.startswith(photoshop.LARGE) else b""
+            return Embedded([packet] if packet else [], [], [])
+        image = _read_with_exiv2(photo)
         iptc, exif = image.iptcData(), image.exifData()
         words = [_bytes(i.toString()) for i in iptc if i.key() == "Iptc.Application2.Keywords"]
         windows = exif.findKey(exiv2.ExifKey("Exif.Image.XPKeywords"))
@@ -73,8 +79,7 @@ def read_embedded(photo: Path) -> Embedded:
 def read_captions(photo: Path) -> dict[str, list[str]]:
     """The rating, title, description, rights and creator in IPTC, else in EXIF."""
     with suppress(UnreadablePhoto), _failing_as_unreadable():  # exiv2 does not know every format
-        image = _exiv2().ImageFactory.open(str(photo.absolute()))
-        image.readMetadata()
+        image = _read_with_exiv2(photo)
         is_utf8 = image.iptcData().detectCharset() == "UTF-8"
         found: dict[str, list[bytes]] = {key: [] for key in _CAPTIONS}
         for item in chain(image.iptcData(), image.exifData()):
@@ -89,16 +94,31 @@ def read_captions(photo: Path) -> dict[str, list[str]]:
 
 
 def read_header(photo: Path) -> Header:
-    """Decodes no pixel, and needs the photos extra only for RAW and HEIC."""
+    """Decodes no pixel, and needs the photos extra only for formats that Pillow lacks."""
     with _failing_as_unreadable():
-        if photo.suffix.lower() in RAW_SUFFIXES:
-            image = _exiv2().ImageFactory.open(str(photo.absolute()))
-            image.readMetadata()
+        if _start(photo).startswith(photoshop.LARGE):
+            return Header(read_embedded(photo).packets, {})
+        if photo.suffix.lower() in _ONLY_EXIV2:
+            image = _read_with_exiv2(photo)
             return Header(_exiv2_packets(photo, image), _as_xmp(_exiv2_exif(image)))
         with _opened(photo) as image:
             if image.format == "GIF":
                 return Header(_gif_packets(photo), {})
             return Header(_pillow_packets(image), _as_xmp(_pillow_exif(image)) | _places(image))
+
+
+def _read_with_exiv2(photo: Path) -> Any:
+    """On Windows, exiv2 loses the letters of a path that the ANSI code page lacks.
+
+    So Python opens a file whose path is not ASCII, and exiv2 reads the pages that it needs.
+    """
+    source: str | mmap.mmap = str(photo.absolute())
+    if not str(source).isascii():
+        with photo.open("rb") as file:
+            source = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    image = _exiv2().ImageFactory.open(source)
+    image.readMetadata()
+    return image
 
 
 @contextmanager

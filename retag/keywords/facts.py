@@ -13,6 +13,7 @@ from retag.errors import RetagError
 from retag.keywords import xmp
 from retag.keywords.embedded import read_header
 from retag.keywords.keyword import tidy
+from retag.keywords.takeout import Takeout, read_takeout
 
 Position = tuple[float, float]
 """Degrees north and east."""
@@ -29,6 +30,7 @@ _REGIONS = (
     "{http://www.metadataworkinggroup.com/schemas/regions/}",
     "{http://ns.acdsee.com/regions/}",
 )
+_WIDEST_ZONE = 14 * 3600
 _TIME = re.compile(r"(\d{4})[:-](\d\d)[:-](\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d))?)?")
 _ANGLE = re.compile(r"(-?\d+(?:\.\d*)?)(?:,(\d+(?:\.\d*)?))?(?:,(\d+(?:\.\d*)?))?([NSEW]?)")
 
@@ -56,13 +58,16 @@ class Facts(NamedTuple):
 
 
 def read_facts(photo: Path, sidecars: Iterable[Path] = ()) -> Facts:
-    """A sidecar wins over the photo's XMP, and that over its EXIF. Damage only leaves gaps."""
+    """A sidecar wins, then Takeout's JSON, the photo's XMP and its EXIF. Damage leaves gaps."""
     facts = Facts()
     with suppress(RetagError):
         header = read_header(photo)
         facts = _facts_of(header.fields)
         for packet in header.packets:
             facts = _xmp_facts(xmp.without_junk(packet)).over(facts)
+    with suppress(RetagError):
+        if takeout := read_takeout(photo):
+            facts = _takeout_facts(takeout, facts.time).over(facts)
     is_dated = facts.time is not None
     for sidecar in reversed(list(sidecars)):
         with suppress(RetagError):
@@ -88,6 +93,15 @@ def checked_position(north: object, east: object) -> Position | None:
     if isinstance(north, int | float) and isinstance(east, int | float):
         return (north, east) if abs(north) <= 90 and abs(east) <= 180 and (north or east) else None
     return None
+
+
+def _takeout_facts(takeout: Takeout, clock: float | None) -> Facts:
+    """Takeout's time is in UTC. The camera's `clock` stays if a time zone explains the gap."""
+    time = takeout.time
+    if time is not None and clock is not None and abs(time - clock) <= _WIDEST_ZONE:
+        time = clock
+    positions = filter(None, (checked_position(*own) for own in takeout.positions))
+    return Facts(time, next(positions, None), people=tuple(takeout.people))
 
 
 def _xmp_facts(packet: bytes) -> Facts:

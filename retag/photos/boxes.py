@@ -9,8 +9,8 @@ _METADATA = (b"Exif", b"mime", b"uri ")
 
 def image_items(file: BinaryIO, size: int) -> Iterator[range]:
     """The items that are not metadata, and their properties, such as rotation and profile."""
-    meta = dict(_boxes(file, dict(_boxes(file, range(size)))[b"meta"][4:]))
-    yield dict(_boxes(file, meta[b"iprp"]))[b"ipco"]
+    meta = dict(boxes(file, dict(boxes(file, range(size)))[b"meta"][4:]))
+    yield dict(boxes(file, meta[b"iprp"]))[b"ipco"]
     kinds = dict(_item_kinds(file, meta[b"iinf"]))
     for item, method, start, length in sorted(_extents(file, meta[b"iloc"]), key=lambda e: e[0]):
         if kinds[item] not in _METADATA:
@@ -18,7 +18,7 @@ def image_items(file: BinaryIO, size: int) -> Iterator[range]:
             yield within[start : start + length if length else None]
 
 
-def _boxes(file: BinaryIO, within: range) -> Iterator[tuple[bytes, range]]:
+def boxes(file: BinaryIO, within: range) -> Iterator[tuple[bytes, range]]:
     """Each box's type, and the place of its content."""
     place = within.start
     while place + 8 <= within.stop:
@@ -31,7 +31,7 @@ def _boxes(file: BinaryIO, within: range) -> Iterator[tuple[bytes, range]]:
 
 def _item_kinds(file: BinaryIO, box: range) -> Iterator[tuple[int, bytes]]:
     file.seek(box.start)
-    for _, entry in list(_boxes(file, box[8 if _number(file, 1) else 6 :])):
+    for _, entry in list(boxes(file, box[8 if _number(file, 1) else 6 :])):
         file.seek(entry.start)
         version = _number(file, 4) >> 24
         item, _protection = _number(file, 4 if version > 2 else 2), _number(file, 2)

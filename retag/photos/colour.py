@@ -4,20 +4,34 @@ import io
 from functools import lru_cache
 
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageFilter
 
 _MODE_OF_SPACE = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
+_NEAR_WHITE = 224
+_DARK = (48, 48, 48)
 
 
 def to_rgb(image: Image.Image) -> Image.Image:
-    """The numbers as they stand, whatever the profile. What is transparent becomes white."""
+    """The numbers as they stand, whatever the profile."""
     if image.mode.startswith(("I", "F")):  # deep grey, which `convert` would clip at 255
         grey = np.nan_to_num(np.asarray(image, np.float32))
         white = max(1 if image.mode == "F" else 2**16 - 1, grey.max())
         image = Image.fromarray((grey.clip(0) * (255 / white)).round().astype(np.uint8))
     if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+        image = image.convert("RGBA")
+        image = Image.alpha_composite(Image.new("RGBA", image.size, _background(image)), image)
     return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def _background(image: Image.Image) -> tuple[int, int, int]:
+    """White, or dark grey if most of the outline of what is visible would be lost on white."""
+    if image.getchannel("A").histogram()[255] == image.width * image.height:
+        return 255, 255, 255
+    small = image.reduce(max(image.size) // 256 + 1).convert("LA")
+    grey, alpha = np.moveaxis(np.asarray(small), 2, 0)
+    borders_clear = np.asarray(small.getchannel("A").filter(ImageFilter.MinFilter(3))) < 128
+    outline = alpha * borders_clear
+    return _DARK if outline[grey >= _NEAR_WHITE].sum() > outline.sum() / 2 else (255, 255, 255)
 
 
 def to_srgb(picture: Image.Image, profile: object, stored_mode: str) -> Image.Image:

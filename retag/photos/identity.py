@@ -14,7 +14,9 @@ from typing import BinaryIO
 
 from PIL import ExifTags, Image
 
+from retag.photos import jpeg_xl, photoshop
 from retag.photos.boxes import image_items
+from retag.photos.suffixes import PHOTOSHOP_SUFFIXES
 
 Part = bytes | range
 """Some bytes, or the places in the file that hold them."""
@@ -46,7 +48,8 @@ def image_digest(path: Path) -> str:
         except Exception:  # damage can break a parser in any way, and the decoder will name it
             parts = []
         digest = hashlib.sha256()
-        for part in parts if _is_plausible(parts, size) else [range(size)]:
+        is_layered = path.suffix.lower() in PHOTOSHOP_SUFFIXES
+        for part in parts if _is_plausible(parts, size, is_layered) else [range(size)]:
             if isinstance(part, bytes):
                 digest.update(part)
                 continue
@@ -56,12 +59,12 @@ def image_digest(path: Path) -> str:
     return PREFIX + digest.hexdigest()[:31]
 
 
-def _is_plausible(parts: list[Part], size: int) -> bool:
+def _is_plausible(parts: list[Part], size: int, is_layered: bool) -> bool:
     """Some RAW formats keep their data where only the maker knows, and list only a thumbnail."""
     spans = [part for part in parts if isinstance(part, range)]
     inside = all(0 <= span.start <= span.stop <= size for span in spans)
     found = sum(map(len, spans)) if inside else 0
-    return 0 < found <= 2 * size and size - found <= max(found, _MOST_METADATA)
+    return 0 < found <= 2 * size and (is_layered or size - found <= max(found, _MOST_METADATA))
 
 
 def _parts(file: BinaryIO, size: int) -> Iterator[Part]:
@@ -75,6 +78,10 @@ def _parts(file: BinaryIO, size: int) -> Iterator[Part]:
         yield from _webp(file, size)
     elif head.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
         yield from _tiff(file)
+    elif head.startswith((jpeg_xl.CONTAINER, jpeg_xl.CODESTREAM)):
+        yield from jpeg_xl.codestream(file)
+    elif head.startswith(photoshop.SIGNATURE):
+        yield from photoshop.merged_data(file)
     elif head[4:8] == b"ftyp":
         yield from image_items(file, size)
 

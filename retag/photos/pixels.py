@@ -6,12 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from retag.errors import MissingExtra, UnreadablePhoto, require
+from retag.photos import jpeg_xl, photoshop
 from retag.photos.colour import to_rgb, to_srgb
 from retag.photos.suffixes import HEIF_SUFFIXES, RAW_SUFFIXES
 from retag.system import limits
@@ -97,10 +98,27 @@ def _reason(error: Exception) -> str:
 def _read_ordinary(path: Path, need: _Need) -> tuple[Image.Image, int | None]:
     if path.suffix.lower() in HEIF_SUFFIXES:
         require("pillow_heif", "photos", "HEIC")
-    with path.open("rb") as file, Image.open(file, formats=_known_formats()) as image:
-        picture = _shrink(image, need)
-        # Asked after decoding, since the TIFF and HEIF decoders turn the picture themselves.
-        return picture, _orientation(image)
+    with path.open("rb") as file:
+        start = file.read(8)
+        if start.startswith(photoshop.SIGNATURE):
+            _check_size(*photoshop.stated_size(file))
+            return _shrink(
+                photoshop.merged_picture(file, need.srgb), need._replace(srgb=False)
+            ), None
+        if start.startswith((jpeg_xl.CONTAINER, jpeg_xl.CODESTREAM)):
+            return _read_jpeg_xl(file, need)
+        with Image.open(file, formats=_known_formats()) as image:
+            picture = _shrink(image, need)
+            # Asked after decoding, since the TIFF and HEIF decoders turn the picture themselves.
+            return picture, _orientation(image)
+
+
+def _read_jpeg_xl(file: BinaryIO, need: _Need) -> tuple[Image.Image, int | None]:
+    """The decoder turns the picture upright, unless it restores a JPEG that was packed."""
+    require("pillow_jxl", "photos", "JPEG XL")
+    _check_size(*jpeg_xl.stated_size(file))
+    with Image.open(file, formats=["JXL"]) as image:
+        return _shrink(image, need), _orientation(image) if getattr(image, "jpeg", False) else None
 
 
 @cache

@@ -6,9 +6,11 @@ RAW_SUFFIXES = frozenset(
     | {".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw"}
 )
 JPEG_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif"})
+PHOTOSHOP_SUFFIXES = frozenset({".psd", ".psb"})
 PHOTO_SUFFIXES = (
     JPEG_SUFFIXES
     | HEIF_SUFFIXES
     | RAW_SUFFIXES
-    | {".avif", ".bmp", ".gif", ".png", ".tif", ".tiff", ".webp"}
+    | PHOTOSHOP_SUFFIXES
+    | {".avif", ".bmp", ".gif", ".jxl", ".png", ".tif", ".tiff", ".webp"}
 )

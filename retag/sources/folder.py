@@ -2,12 +2,13 @@
 
 import logging
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from retag.errors import RetagError
+from retag.keywords.takeout import json_names
 from retag.photos.suffixes import HEIF_SUFFIXES, JPEG_SUFFIXES, PHOTO_SUFFIXES, RAW_SUFFIXES
 
 log = logging.getLogger(__name__)
@@ -33,7 +34,7 @@ class FoundPhoto(NamedTuple):
     """Changes when the file does."""
     sidecar: str | None
     sidecar_stamp: str
-    """Changes when either sidecar does. Empty if there is none."""
+    """Changes when either sidecar or Takeout's JSON does. Empty if there is none."""
     second: str | None = None
     """`a.xmp`, where there is an `a.jpg.xmp` too."""
 
@@ -52,8 +53,11 @@ def stamp(file: Path | os.DirEntry[str]) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
-def find_photos(root: Path) -> list[FoundPhoto]:
-    """Every photo under `root`, by name. Costs one `stat` a photo or sidecar."""
+def find_photos(root: Path, unread: Counter[str] | None = None) -> list[FoundPhoto]:
+    """Every photo under `root`, by name. Costs one `stat` a photo or sidecar.
+
+    The other files, but for sidecars, are counted into `unread` by their suffixes.
+    """
     if package := next((p for p in root.resolve().parts if p.lower().endswith(_PACKAGES)), None):
         raise RetagError(
             f"{package} belongs to a photo program, and a sidecar in it could harm it; "
@@ -64,6 +68,8 @@ def find_photos(root: Path) -> list[FoundPhoto]:
         sidecars = {_split(file.name)[0]: file for file in files if _split(file.name)[1] == ".xmp"}
         any_case = {_split(name): file for name, file in sidecars.items()}
         names = {file.name for file in files if _split(file.name)[1] in PHOTO_SUFFIXES}
+        jsons = {file.name: file for file in files if file.name.endswith(".json")}
+        known = names | {file.name for file in sidecars.values()}
         for file in files:
             stem, suffix = _split(file.name)
             if suffix not in PHOTO_SUFFIXES:
@@ -72,8 +78,13 @@ def find_photos(root: Path) -> list[FoundPhoto]:
             # `a.jpg.xmp` is not the short sidecar of `a.jpg.png`, if there is an `a.jpg`.
             beside = list(filter(None, [full, None if stem in names else sidecars.get(stem)]))
             first, second, *_ = [prefix + sidecar.name for sidecar in beside] + [None, None]
+            if jsons and (takeout := next(filter(jsons.get, json_names(file.name)), None)):
+                beside.append(jsons[takeout])
+                known.add(takeout)
             stamps = " ".join(map(stamp, beside))
             found.append(FoundPhoto(prefix + file.name, stamp(file), first, stamps, second))
+        if unread is not None:
+            unread.update(_split(file.name)[1] for file in files if file.name not in known)
     return sorted(found)
 
 

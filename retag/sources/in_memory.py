@@ -79,7 +79,7 @@ def stage_labels(
         settings["backbone"] = backbone
     else:
         settings["features"] = scratch / "features.npz"
-        model = {"backbone": _model_name(backbone)} if backbone else {}
+        model: dict[str, Any] = {"backbone": _model_name(backbone)} if backbone else {}
         vectors = _vectors(embeddings, rows, keys)
         np.savez(settings["features"], photos=list(files.values()), features=vectors, **model)
     splits = splits_by_folder(_as_path(key) for key in keys)

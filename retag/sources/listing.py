@@ -1,8 +1,9 @@
 """Which photos a source holds, and where their tags come from."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from retag.errors import RetagError, some_of
@@ -15,6 +16,7 @@ from retag.sources.datasets.folders import ClassFolders
 from retag.sources.features_file import read_names
 from retag.sources.folder import FoundPhoto, find_photos, stamp
 from retag.sources.source import Layout, TagSource
+from retag.sources.unread import LABEL_SUFFIXES, describe_unread
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +28,8 @@ class Listing:
     """With --features, the photos that it names. The stamp of one that has no file is empty."""
     tags: TagSource | None
     """None if the photos carry their own keywords."""
+    unread: Counter[str] = field(default_factory=Counter)
+    """The number of the other files under `root`, by suffix."""
 
     def tag_stamps(self) -> object:
         """Changes when the files that hold the photos' tags do."""
@@ -38,10 +42,12 @@ class Tree:
     """Photos in any tree of folders."""
 
     root: Path
+    unread: Counter[str]
+    """Listing the photos counts the other files into this."""
     tags = None
 
     def photos(self, names: Sequence[str] | None) -> list[FoundPhoto]:
-        found = find_photos(self.root)
+        found = find_photos(self.root, self.unread)
         if names is None:
             return found
         on_disk = {photo.name: photo for photo in found}
@@ -54,7 +60,8 @@ def list_collection(settings: Settings) -> Listing:
     if not root.is_dir():
         raise RetagError(f"the photos are no longer in {root}; give `retag run` their new folder")
     brought = Path(settings.features) if settings.features else None
-    layout = _layout(root, settings)
+    unread: Counter[str] = Counter()
+    layout = _layout(root, settings, unread)
     photos = layout.photos(
         read_names(brought) if brought and not is_word_count_file(brought) else None
     )
@@ -64,16 +71,22 @@ def list_collection(settings: Settings) -> Listing:
         )
         photos = [photo for photo in photos if photo.name not in odd]
     if not photos:
-        raise RetagError(f"there are no photos in {brought or root}")
-    return Listing(root, photos, _given_tags(root, settings) or layout.tags)
+        raise RetagError(
+            f"there are no photos in {brought or root}. {describe_unread(unread)}".strip()
+        )
+    if settings.tags or settings.tags_from or brought:  # such files are what the options read
+        unread = Counter(
+            {suffix: n for suffix, n in unread.items() if suffix not in LABEL_SUFFIXES}
+        )
+    return Listing(root, photos, _given_tags(root, settings) or layout.tags, unread)
 
 
-def _layout(root: Path, settings: Settings) -> Layout:
+def _layout(root: Path, settings: Settings, unread: Counter[str]) -> Layout:
     if (inner := mirflickr.inner_folder(root)) is not None:
         return mirflickr.MirFlickr(root, inner)
     if nuswide.is_nuswide(root):
         return nuswide.NusWide(root, settings.sample, settings.seed, not settings.features)
-    return Tree(root)
+    return Tree(root, unread)
 
 
 def _given_tags(root: Path, settings: Settings) -> TagSource | None:

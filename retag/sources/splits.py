@@ -25,7 +25,7 @@ def split_folders(photos: Iterable[str]) -> dict[str, str]:
         while folder:
             children[folder.rpartition("/")[0]].add(folder)
             folder = folder.rpartition("/")[0]
-    found = {}
+    found: dict[str, str] = {}
     for siblings in children.values():
         splits = {f: split for f in siblings if (split := split_named(f.rpartition("/")[2]))}
         if len(siblings) == 1 or (

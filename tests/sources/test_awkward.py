@@ -81,3 +81,13 @@ def test_every_photo_gets_a_sidecar_that_exiftool_reads(tmp_path):
         assert {path.split("|")[-1] for path in fields["HierarchicalSubject"]} == tags | {"added"}
     undo(root)
     assert contents(root) == start
+
+
+@pytest.mark.parametrize("kind", ["jpeg_xl", "psd", "takeout", "captions"])
+def test_more_kinds_of_files_read_as_expected(tmp_path, kind):
+    tags_from = "captions" if kind == "captions" else None
+    summary = api.run(AWKWARD / "more" / kind, tmp_path, backbone="sift", tags_from=tags_from)
+    with Collection(tmp_path / "collection.h5") as collection:
+        found = {name: [k.text for k in own] for name, own in collection.keywords().items()}
+    assert found == json.loads((AWKWARD / "more/expected.json").read_bytes())[kind]
+    assert not summary.skipped

@@ -13,7 +13,8 @@ def files_under(
 
     `depth` is the number of levels of folders to enter, and None is all.
     """
-    found, seen = [], set()
+    found: list[Path] = []
+    seen = set()
     for place, folders, files in os.walk(folder, followlinks=True):
         real, level = os.path.realpath(place), len(Path(place).relative_to(folder).parts)
         if real in seen or (level and WORK_MARKER in files):

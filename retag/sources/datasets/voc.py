@@ -1,6 +1,5 @@
 """Pascal VOC: an XML file for each photo, with an `object` for each box."""
 
-import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -54,7 +53,8 @@ class Voc:
             if path.stem in _SPLITS and path.parent.name in ("Main", "ImageSets"):
                 for stem in read_decoded(path).text.split():
                     splits_of[stem].append(path.stem)
-        labels, splits = defaultdict(list), {}
+        labels: defaultdict[str, list[str]] = defaultdict(list)
+        splits: dict[str, list[str]] = {}
         for path, photo, own in self._annotations(names):
             if photo:
                 labels[photo] += own
@@ -86,7 +86,7 @@ class Voc:
 
     def _annotations(self, names: list[str]) -> list[Annotation]:
         """A file belongs to the photo of its own name, or else to the one that it names."""
-        trees = ((path, _parse(path).getroot()) for path in files_under(self.folder, ".xml"))
+        trees = ((path, _parse(path)) for path in files_under(self.folder, ".xml"))
         read = [
             (path, (root.findtext("filename") or "").strip(), list(_labels(root, path)))
             for path, root in trees
@@ -112,12 +112,10 @@ def _beside_photos(path: Path) -> str:
     return path.with_suffix("").as_posix().replace("/Annotations/", "/JPEGImages/")
 
 
-def _parse(path: Path) -> ElementTree.ElementTree:
+def _parse(path: Path) -> ElementTree.Element:
     builder = ElementTree.TreeBuilder(insert_comments=True, insert_pis=True)
     try:
-        return ElementTree.parse(
-            io.BytesIO(read_bytes(path)), ElementTree.XMLParser(target=builder)
-        )
+        return ElementTree.fromstring(read_bytes(path), ElementTree.XMLParser(target=builder))
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise RetagError(f"{path}: the XML cannot be read: {error}") from None
 
@@ -132,7 +130,7 @@ def _labels(root: ElementTree.Element, path: Path) -> Iterator[str]:
 
 
 def _corrected(path: Path, correction: Correction) -> bytes:
-    root = _parse(path).getroot()
+    root = _parse(path)
     for box in root.findall("object"):
         [name, *_] = box.findall("name")
         if (label := correction.of(name.text or "")) is None:

@@ -40,13 +40,13 @@ class Yolo:
     def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
         """A photo without a file of labels is background, if its folder has labelled photos."""
         names, classes = [photo.name for photo in photos], self._config.classes
-        labels = defaultdict(list)
+        labels: defaultdict[str, list[str]] = defaultdict(list)
         for path, photo in self._matched(names).items():
             if photo:
                 labels[photo] += [classes[number] for number in self._numbers(path)]
         folders = {photo.rpartition("/")[0] for photo in labels}
-        background = {name: [] for name in names if name.rpartition("/")[0] in folders}
-        return class_tagging(names, background | labels, classes.values(), self._splits(names))
+        listed = {name: labels[name] for name in names if name.rpartition("/")[0] in folders}
+        return class_tagging(names, listed, classes.values(), self._splits(names))
 
     def write(
         self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path

@@ -120,7 +120,10 @@ class _Editor:
         first, headings = json.loads(self._first.text), self._first.headings
         keys = list(first)
         tags = keys[headings.tag_columns[0]]
-        fields = {keys[headings.photo or 0]: photo, tags: [] if type(first[tags]) is list else None}
+        fields: dict[str, Any] = {
+            keys[headings.photo or 0]: photo,
+            tags: [] if type(first[tags]) is list else None,
+        }
         return Record(Entry(0, photo, []), json.dumps(fields), _headings(tuple(fields)))
 
     def edit(self, records: list[Record], correction: Correction) -> list[list[str]]:
