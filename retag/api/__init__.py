@@ -7,6 +7,7 @@ The types of the results are in `retag.types`.
 """
 
 from retag.api.asking import *  # noqa: F403
+from retag.api.cleaning import *  # noqa: F403
 from retag.api.exporting import *  # noqa: F403
 from retag.api.measuring import *  # noqa: F403
 from retag.api.reviewing import *  # noqa: F403

@@ -25,6 +25,7 @@ COMMANDS = {
     "predict": "pipeline:predict",
     "prune": "pipeline:prune",
     "tags": "tags:tags",
+    "suspects": "suspects:suspects",
     "review": "review:review",
     "answers": "review:answers",
     "report": "review:report",

@@ -9,6 +9,7 @@ import click
 from click.core import ParameterSource
 
 from retag import api
+from retag.commands.datasets import dataset_option, write_dataset
 from retag.commands.options import work_option
 from retag.errors import RetagError, UsageError
 from retag.settings import flag
@@ -47,6 +48,7 @@ NEEDS = {
 @click.option("--exiftool", type=OUTPUT, help="Write arguments for ExifTool to embed the changes.")
 @click.option("--csv", type=OUTPUT, help="Write a table for spreadsheets, one row a photo.")
 @click.option("--jsonl", type=OUTPUT, help="Write JSON Lines, one line a photo.")
+@dataset_option
 @click.option(
     "--changes",
     type=click.Choice(["reviewed", "sure", "additions", "all"]),
@@ -93,6 +95,8 @@ def _write(work: Path, dry_run: bool, options: dict[str, Any]) -> list["Outcome"
         embed = partial(write, exiftool=path)
     else:
         chosen = {"changes": options["changes"], "lost": options["lost"]}
+        if options["dataset"]:
+            write_dataset(work, options["dataset"], options["changes"])
         if options["csv"] or options["jsonl"]:
             api.export_tables(work, csv=options["csv"], jsonl=options["jsonl"], **chosen)
         chosen |= {"branch": options["branch"], "dry_run": dry_run}
@@ -123,8 +127,8 @@ def _check(dry_run: bool, options: dict[str, Any]) -> None:
         if name in typed and typed.isdisjoint(needed):
             raise UsageError(f"{flag(name)} needs {flag(needed[0])}")
     if typed <= {"changes", "lost"}:
-        raise UsageError("say what to write: --xmp, --exiftool, --csv or --jsonl")
-    if dry_run and typed & {"csv", "jsonl"}:
+        raise UsageError("say what to write: --xmp, --exiftool, --csv, --jsonl or --dataset")
+    if dry_run and typed & {"csv", "jsonl", "dataset"}:
         raise UsageError("--dry-run goes with --xmp, --exiftool, --retract or --undo")
 
 

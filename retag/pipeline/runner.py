@@ -10,6 +10,7 @@ from retag.pipeline import fingerprints
 from retag.pipeline.plan import STAGES, needed
 from retag.pipeline.work import CHUNKS, Work
 from retag.settings import flag
+from retag.sources.unread import describe_unread
 from retag.store.artifact import Artifact, DamagedArtifact, Record
 from retag.store.collection import Collection
 from retag.store.folder import TABLE_FILE
@@ -30,6 +31,8 @@ def refresh(work: Work, name: str, goal: str | None = None) -> bool:
     """
     stage = STAGES[name]
     record = wanted_record(work, name, fingerprints.beyond_artifacts(work, stage.other_inputs))
+    if name == "collection" and not work.parent and work.listing.unread:
+        log.info(describe_unread(work.listing.unread))
     why = _difference(work, record)
     if why and work.parent and not _difference(work.parent, record):
         work.own_path(name).unlink(missing_ok=True)

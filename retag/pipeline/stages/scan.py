@@ -15,11 +15,13 @@ from retag.keywords.facts import Facts, read_facts
 from retag.keywords.keyword import Keyword
 from retag.keywords.meaning import with_people
 from retag.keywords.reading import read_keywords
+from retag.keywords.takeout import with_takeout_people
 from retag.pipeline.fingerprints import READER
 from retag.pipeline.in_step.following import after_scan
 from retag.pipeline.pool import run_guarded
 from retag.pipeline.work import Work
 from retag.sources.catalogs import catalogs_near
+from retag.sources.datasets.hints import label_hints
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import Catalog, Tagging
 from retag.store.artifact import DamagedArtifact, Record
@@ -48,7 +50,7 @@ def run(work: Work, record: Record) -> None:
             for name, own in read.items()
         }
     else:
-        photos = _read_files(work, listing.photos, with_keywords=True)
+        photos = _read_own_keywords(work)
         _point_to_catalogs(work, photos)
     photos = after_scan(work, photos, catalog.program if catalog else None)
     _store(work, record, photos, catalog, dataset)
@@ -84,6 +86,23 @@ def _with_catalog(
         or _scanned(photo, given[photo.name], catalog.facts[photo.name], catalogued=True)
         for photo in work.listing.photos
     }
+
+
+def _read_own_keywords(work: Work) -> dict[str, Scanned]:
+    """If there are none to be had, say which option reads the labels that lie with the photos."""
+    try:
+        photos = _read_files(work, work.listing.photos, with_keywords=True)
+    except MissingExtra:
+        _point_to_labels(work)
+        raise
+    if sum(bool(own.keywords) for own in photos.values()) < FEW_TAGGED * len(photos):
+        _point_to_labels(work)
+    return photos
+
+
+def _point_to_labels(work: Work) -> None:
+    for hint in label_hints(work.source, [photo.name for photo in work.listing.photos]):
+        log.info("Few or no keywords were found in the photos. %s", hint)
 
 
 def _point_to_catalogs(work: Work, photos: dict[str, Scanned]) -> None:
@@ -126,7 +145,9 @@ def _read(root: Path, with_keywords: bool, photos: Sequence[FoundPhoto]) -> list
     for photo in photos:
         path, sidecars = root / photo.name, [root / name for name in photo.sidecars]
         try:
-            keywords = read_keywords(path, *sidecars) if with_keywords else []
+            keywords = (
+                with_takeout_people(read_keywords(path, *sidecars), path) if with_keywords else []
+            )
             facts = read_facts(path, sidecars)
             results.append(_scanned(photo, with_people(keywords, facts.people), facts))
         except UnreadablePhoto as error:
