@@ -91,6 +91,7 @@ def _knowledge(work: Work) -> str:
         taken = hashlib.sha256(read.times().tobytes() + read.positions().tobytes()).hexdigest()
         named = [sorted(names) for names in (read.places(), read.gear(), read.people())]
         stated = [read.synonyms(), rulings.kinds, rulings.same, sorted(rulings.apart)]
+        stated.append(read.dataset() is not None)
     return digest([taken, named, stated])
 
 
