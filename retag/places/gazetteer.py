@@ -6,7 +6,6 @@ The towns are those of GeoNames (CC BY 4.0) with 1,000 inhabitants or more, as t
 seconds to read, so their index is kept in the user's cache.
 """
 
-from collections.abc import Iterable
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -38,7 +37,7 @@ class Gazetteer:
         self._within = index["within"]
         """4×t: the number of each town's country, region and district, and its own; or −1."""
 
-    def find(self, name: str, languages: Iterable[str] = ()) -> list[Place]:
+    def find(self, name: str, *languages: str) -> list[Place]:
         """The places of this name in English or in `languages`, the most populous first."""
         keys, numbers = self._index["keys"], set[int]()
         for key in search_keys(name, languages):
@@ -50,6 +49,8 @@ class Gazetteer:
 
     def towns_in(self, place: Place) -> np.ndarray:
         """The rows of the place's towns in `points`."""
+        if place.level == TOWN:
+            return self._index["first_towns"][[place.number]]
         return np.flatnonzero(self._within[place.level] == place.number)
 
     def contains(self, outer: Place, inner: Place) -> bool:
@@ -66,6 +67,10 @@ class Gazetteer:
         text, starts = self._index["names"], self._index["name_starts"]
         numbers = [own for own in self._within[[COUNTRY, REGION, TOWN], town] if own >= 0]
         return [text[starts[own] : starts[own + 1]].tobytes().decode() for own in numbers]
+
+    def area_of(self, towns: np.ndarray, level: int) -> np.ndarray:
+        """The number of the place of this level that each town is in, or −1."""
+        return self._within[level, towns]
 
     def population_of(self, towns: np.ndarray) -> np.ndarray:
         return self._index["populations"][self._within[TOWN, towns]]

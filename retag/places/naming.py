@@ -5,29 +5,33 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from retag.keywords.language import Frequencies
 from retag.methods.sphere import KILOMETRE, kilometres_to_nearest
 from retag.places.gazetteer import Gazetteer, Place
-from retag.places.index import DISTRICT, TOWN
+from retag.places.index import COUNTRY, DISTRICT, TOWN
 
 NEARBY = 25
 """A photo or a town within this many kilometres of a place's towns bears out that place."""
 MOST = 0.6
 """The share of a keyword's photos that must bear it out."""
 INTERNATIONAL = 15
+"""A word that is common in this many languages is international."""
+LARGE_COUNTRY = 50_000_000
 NAMESAKES = 30
 """Of the places with one name, only so many of the largest are tried."""
 
 
-def fame(places: Sequence[Place], frequency: float, languages: int) -> float:
+def fame(places: Sequence[Place], frequencies: Frequencies, language: str) -> float:
     """The log odds, from 0 to 5, that a word gains for naming one of these places.
 
-    A place is mentioned about in step with its size. A word whose Zipf `frequency` is much higher
+    A place is mentioned about in step with its size. A word that is much commoner in `language`
     than its largest place would make it mostly means something else, as `bath` does. A word that
-    is common in many `languages` is likelier a name. Districts are seldom known by name.
+    is common in many languages is likelier a name. Districts are seldom known by name.
     """
     population = max((own.population for own in places if own.level != DISTRICT), default=0)
-    surplus = 2 * (np.log10(population + 1) - max(frequency, 3) - 0.5)
-    return float(np.clip(surplus + (surplus > 0.5 and languages >= INTERNATIONAL), 0, 5))
+    at_home = max(frequencies.values(), default=0) - 1  # there it is ten times as common
+    surplus = 2 * (np.log10(population + 1) - max(frequencies.get(language, 0), at_home, 3) - 0.5)
+    return float(np.clip(surplus + (surplus > 0.5 and len(frequencies) >= INTERNATIONAL), 0, 5))
 
 
 def borne_out(
@@ -42,7 +46,7 @@ def borne_out(
     They do so by their n×3 `points`, or else by their other keywords: `Bend` is a town where it
     is given with `Oregon`. `given` is n×m, and `known` says which keywords surely name places.
     """
-    companions = np.flatnonzero(known & [bool(own) for own in candidates])
+    companions = np.flatnonzero(known & np.array([bool(own) for own in candidates], bool))
     together = (given.T @ given[:, companions]).tocsr()
     found: list[Place | None] = []
     for tag, places in enumerate(candidates):
@@ -78,4 +82,5 @@ def _adjoins(gazetteer: Gazetteer, place: Place, other: Place) -> bool:
     if other.level == TOWN:
         apart = np.linalg.norm(gazetteer.position(place) - gazetteer.position(other))
         return gazetteer.contains(place, other) or bool(apart < NEARBY * KILOMETRE)
-    return other.population < 50e6 and gazetteer.contains(other, place)
+    is_large = other.level == COUNTRY and other.population > LARGE_COUNTRY
+    return not is_large and gazetteer.contains(other, place)

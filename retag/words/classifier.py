@@ -10,8 +10,6 @@ from scipy.special import softmax
 from retag.keywords import lexicon
 from retag.keywords.language import ENGLISH
 from retag.methods.meanings.kinds import kind_chances
-from retag.places.gazetteer import Place
-from retag.places.naming import fame
 from retag.types import KINDS
 from retag.words.library import Library
 from retag.words.spelling import Spelling
@@ -33,18 +31,15 @@ NEUTRAL = 0.9
 know would be read as one. It is moved this share of the way back to the middle of all kinds."""
 
 
-def classify_names(library: Library, places: list[list[Place]]) -> tuple[np.ndarray, bool]:
-    """Returns the m×c probabilities of the `CLASSES`, and whether a model read the names.
-
-    `places` has the gazetteer's places of each name.
-    """
+def classify_names(library: Library) -> tuple[np.ndarray, bool]:
+    """Returns the m×c probabilities of the `CLASSES`, and whether a model read the names."""
     if (examples := library.read(list(lexicon.kinds()))) is not None:
         log_odds = _read_by_model(library, examples)
     else:
-        log_odds = np.zeros((len(places), len(CLASSES)))
+        log_odds = np.zeros((len(library.spellings), len(CLASSES)))
         log_odds[:, THING], log_odds[:, [QUALITY, JUDGEMENT]] = UNREAD_SUBJECT, -np.inf
-    for own, spelling, named in zip(log_odds, library.spellings, places, strict=True):
-        own[CLASSES.index("place")] += fame(named, _frequency(spelling), len(spelling.frequencies))
+    log_odds[:, CLASSES.index("place")] += library.fame
+    for own, spelling in zip(log_odds, library.spellings, strict=True):
         for kind in _marked_kinds(spelling):
             own[CLASSES.index(kind)] += MARKED
         if spelling.is_run_together and len(spelling.words) >= 3:
@@ -53,12 +48,6 @@ def classify_names(library: Library, places: list[list[Place]]) -> tuple[np.ndar
     if examples is None:
         probabilities[log_odds.argmax(1) == THING] = np.eye(len(CLASSES))[THING]
     return probabilities, examples is not None
-
-
-def _frequency(spelling: Spelling) -> float:
-    """How common the name is. A place is ten times as common in its own country's language."""
-    frequencies = spelling.frequencies
-    return max(frequencies.get(spelling.language, 0), max(frequencies.values(), default=0) - 1)
 
 
 def _marked_kinds(spelling: Spelling) -> set[str]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from retag.keywords.keyword import fold, key
 from retag.keywords.kinds import branch_kind, is_branch_name, judges_people, listed_kind
-from retag.keywords.language import ENGLISH, home_languages
+from retag.keywords.language import ENGLISH
 from retag.places.gazetteer import Place, load_gazetteer
 from retag.places.naming import borne_out
 from retag.types import KINDS
@@ -43,11 +43,7 @@ class Kinds(NamedTuple):
 def find_kinds(library: Library) -> Kinds:
     """Each tag's kind, and how that is known. It costs the model about one sentence a name."""
     vocabulary, spellings, gazetteer = library.vocabulary, library.spellings, load_gazetteer()
-    candidates = [
-        gazetteer.find(own.text, {library.language, *home_languages(own.frequencies)})
-        for own in spellings
-    ]
-    chances, was_read = classify_names(library, candidates)
+    chances, was_read = classify_names(library)
     thing, depictable = chances[:, THING].copy(), chances[:, [THING, QUALITY]].sum(1)
     by_kind = np.column_stack([depictable, chances[:, 1 : len(KINDS)]])
     kinds = np.array(KINDS, object)[by_kind.argmax(1)]
@@ -61,7 +57,9 @@ def find_kinds(library: Library) -> Kinds:
         elif kind and kinds[tag] != "subject":
             kinds[tag], grounds[tag] = "subject", "guess"
     _follow_siblings(kinds, grounds, library)
-    places = borne_out(gazetteer, candidates, library.given, library.points, kinds == "place")
+    places = borne_out(
+        gazetteer, library.namesakes, library.given, library.points, kinds == "place"
+    )
     located = np.array([own is not None for own in places], bool)
     located &= np.isin(grounds, ("name", "guess")) & np.array(
         [own in (None, "place") for own in listed], bool

@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from retag.keywords.language import ENGLISH
+from retag.keywords.language import ENGLISH, home_languages
 from retag.keywords.vocabulary import Vocabulary
+from retag.places.gazetteer import Place, load_gazetteer
+from retag.places.naming import fame
 from retag.store.rulings import Rulings
 from retag.words.spelling import Spelling, spell_out
 
@@ -42,6 +44,20 @@ class Library:
     def spellings(self) -> list[Spelling]:
         """Each tag's name, with its language and its words."""
         return spell_out(self.vocabulary.names, self.language, self.english_names)
+
+    @cached_property
+    def namesakes(self) -> list[list[Place]]:
+        """The gazetteer's places of each tag's name, the largest first."""
+        return [
+            load_gazetteer().find(own.text, self.language, *home_languages(own.frequencies))
+            for own in self.spellings
+        ]
+
+    @cached_property
+    def fame(self) -> np.ndarray:
+        """The log odds that each name gains as a place, for those `namesakes`."""
+        names = zip(self.namesakes, self.spellings, strict=True)
+        return np.array([fame(places, own.frequencies, own.language) for places, own in names])
 
     @cached_property
     def uses(self) -> np.ndarray:

@@ -78,3 +78,7 @@ def test_a_name_in_a_list_of_subjects_is_one_of_them(tmp_path):
     listed, mixed = [*dishes, "madeleine"], [*dishes, "zza, madeleine"]
     assert kinds_of(listed, words=world.words)["madeleine"] == ("subject", "guess")
     assert kinds_of(mixed, words=world.words)["madeleine"][0] == "person"
+
+
+def test_no_tags_have_no_kinds():
+    assert kinds_of([""]) == {}

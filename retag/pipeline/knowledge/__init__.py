@@ -1,22 +1,25 @@
 """Gathers from a work folder what `retag.words` and `retag.places` need, and calls them."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 from scipy import sparse
 
-from retag.keywords.keyword import fold
+from retag.keywords.keyword import Keyword, fold
 from retag.keywords.vocabulary import Vocabulary
 from retag.methods.meanings import Meanings
-from retag.methods.occasions import Occasions, find_occasions
+from retag.methods.occasions import Occasions
 from retag.pipeline.dataset import dataset_info
+from retag.pipeline.knowledge.places import given_matrix, read_addresses, read_times_and_positions
 from retag.pipeline.knowledge.words import read_language
 from retag.pipeline.names import read_texts
-from retag.pipeline.pictures import keywords_by_picture, open_pictures, picture_rows
+from retag.pipeline.pictures import keywords_by_picture, open_pictures
 from retag.pipeline.work import Work
 from retag.store.collection import Collection
 from retag.store.labels import Labels
 from retag.store.rulings import read_rulings
+from retag.words.geography import find_geography
 from retag.words.kinds import Kinds, find_kinds
 from retag.words.library import Library
 from retag.words.meanings import find_meanings
@@ -31,27 +34,33 @@ def read_meanings(work: Work) -> Meanings:
 
 def meanings_of(work: Work, vocabulary: Vocabulary, uses: np.ndarray) -> Meanings:
     """The meanings of any tags. If they have `uses`, they are looked for among the keywords."""
-    given = _given(work, vocabulary) if uses.any() else None
+    given = given_matrix(keywords_by_picture(work), vocabulary) if uses.any() else None
     return _meanings(work, read_library(work, vocabulary, given))
 
 
 def read_kinds(work: Work, vocabulary: Vocabulary) -> Kinds:
     """The kinds of any of the owner's keywords, however rare."""
-    return find_kinds(read_library(work, vocabulary, _given(work, vocabulary)))
+    given = given_matrix(keywords_by_picture(work), vocabulary)
+    return find_kinds(read_library(work, vocabulary, given))
 
 
 def read_library(work: Work, vocabulary: Vocabulary, given: sparse.csr_array | None) -> Library:
     """`given` is pictures × tags, or None for tags that no picture has."""
-    points = read_occasions(work).points
+    occasions = read_times_and_positions(work)
+    if given is None:
+        given = sparse.csr_array((len(occasions.of), len(vocabulary)))
     with work.open(Collection) as read:
         named = {"equipment": read.gear(), "place": read.places(), "person": read.people()}
         synonyms = read.synonyms()
+    addresses = _address_tags(work, vocabulary, occasions)
+    unused = addresses.keys() - set(given.indices.tolist()) if addresses else ()
+    named["place"] |= {vocabulary.paths[tag][-1] for tag in unused}
     # Where the model cannot be had, asking once keeps the warning to one line.
     readable = cache(lambda: read_texts(work, [""]) is not None)
     return Library(
         vocabulary,
-        sparse.csc_array((len(points), len(vocabulary)) if given is None else given, dtype="f4"),
-        points,
+        sparse.csc_array(given, dtype=np.float32),
+        occasions.points,
         lambda texts: read_texts(work, texts) if readable() else None,
         *read_language(work),
         named_in_fields={fold(name): kind for kind, names in named.items() for name in names},
@@ -63,26 +72,26 @@ def read_library(work: Work, vocabulary: Vocabulary, given: sparse.csr_array | N
 
 
 def read_occasions(work: Work) -> Occasions:
-    """When and where each picture was taken."""
-    rows = picture_rows(work)
-    with work.open(Collection) as collection:
-        photos, times, positions = collection.names(), collection.times(), collection.positions()
-    first = np.zeros(max(rows.values()) + 1, int)
-    for number in np.argsort(np.isfinite(times), kind="stable").tolist():  # a dated one if any
-        if photos[number] in rows:
-            first[rows[photos[number]]] = number
-    folders = np.unique([photo.rpartition("/")[0] for photo in photos], return_inverse=True)[1]
-    return find_occasions(times[first], positions[first], folders[first])
+    """When and where each picture was taken, and how that bears on the tags that name places."""
+    occasions = read_times_and_positions(work)
+    if not occasions.are_known:
+        return occasions
+    with work.open(Labels) as labels:
+        library = read_library(work, labels.vocabulary(), labels.given())
+    addresses = _address_tags(work, library.vocabulary, occasions)
+    geography = find_geography(library, find_kinds(library), occasions, addresses)
+    return replace(occasions, geography=geography)
+
+
+def _address_tags(work: Work, vocabulary: Vocabulary, occasions: Occasions) -> dict[int, list[int]]:
+    """The pictures of each tag that `--geocode` has added."""
+    found: dict[int, list[int]] = {}
+    for (*parents, town), rows in read_addresses(work, occasions).items():
+        if (tag := vocabulary.column(Keyword(town, tuple(parents)))) is not None:
+            found.setdefault(tag, []).extend(rows)
+    return found
 
 
 def _meanings(work: Work, library: Library) -> Meanings:
     with open_pictures(work) as features:
         return find_meanings(library, find_kinds(library), features)
-
-
-def _given(work: Work, vocabulary: Vocabulary) -> sparse.csr_array:
-    keywords, column = keywords_by_picture(work), cache(vocabulary.column)
-    cells = {(row, column(word)) for row, own in enumerate(keywords) for word in own}
-    found = np.array([cell for cell in cells if cell[1] is not None], int).reshape(-1, 2)
-    shape = len(keywords), len(vocabulary)
-    return sparse.csr_array((np.ones(len(found), np.float32), tuple(found.T)), shape)

@@ -46,3 +46,18 @@ def test_a_tag_fills_its_trip_and_reaches_no_lookalike_outside_it(tmp_path, tag)
     }
     assert ("dog", "other4.jpg") in added
     assert {own.tag: own.kind for own in summary.standings}[leaf] in ("place", "event")
+
+
+def test_addresses_are_added_only_on_request(tmp_path):
+    source, rng = tmp_path / "photos", np.random.default_rng(0)
+    names = [f"{number}.jpg" for number in range(6)]
+    for number, name in enumerate(names):
+        drawn.photo(source / name, exif=drawn.exif(datetime(2024, 5, 1 + number), (45.44, 4.39)))
+    np.savez(tmp_path / "f.npz", photos=names, features=rng.normal(size=(6, 32)))
+
+    def added(**settings):
+        api.run(source, tmp_path / "work", features=tmp_path / "f.npz", **settings)
+        return [row["path"] for row in read_table(tmp_path / "work") if row["action"] == "add"]
+
+    assert added() == []
+    assert added(geocode=True) == ["France|Auvergne-Rhône-Alpes|Saint-Étienne"] * 6

@@ -1,0 +1,133 @@
+"""Finds the place keywords that a photo's position, or the photos of its day, contradict.
+
+A place's extent is a set of points: the gazetteer's towns, and the owner's own photos of it. It is
+contradicted only from far away, so that a border or a mountain on the horizon raises no alarm.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import numpy as np
+from scipy import sparse
+
+from retag.methods.occasions import Occasions
+from retag.methods.sphere import KILOMETRE, kilometres_to_nearest
+from retag.places.gazetteer import Gazetteer, Place
+
+FAR = 250
+"""Kilometres. Hardly any landmark can be seen from farther."""
+NAMESAKE = 40
+"""A photo within this many kilometres of any place of the name is taken to be of that one."""
+NOTABLE = 20_000
+"""A large region has a village of nearly any name, so a namesake there needs this population."""
+FEWEST, MUCH = 3, 1 / 3
+"""The owner means a place that is on so many of a day's photos, and on such a share of them."""
+MOST_POINTS = 300
+
+
+class Contradictions:
+    """`given` is n×m. `located` has, for each place tag, the gazetteer's place or None; and
+    `namesakes` has all the gazetteer's places of each tag's name."""
+
+    def __init__(
+        self,
+        gazetteer: Gazetteer,
+        occasions: Occasions,
+        given: sparse.csc_array,
+        located: Mapping[int, Place | None],
+        namesakes: Sequence[list[Place]],
+    ) -> None:
+        self._gazetteer, self._given, self._by_picture = gazetteer, given, given.tocsr()
+        self._located, self._namesakes, self._points = located, namesakes, occasions.points
+        undated = occasions.days.max() + 1 + np.arange(len(occasions.days))
+        self._days = np.where(occasions.days >= 0, occasions.days, undated)
+        self._order = np.lexsort((occasions.times, self._days))
+        self._starts = np.searchsorted(self._days[self._order], np.arange(self._days.max() + 2))
+        self._own_extent, self._extent = cache(self._find_own_extent), cache(self._find_extent)
+        self._are_apart = cache(self._find_whether_apart)
+
+    def of(self, tag: int) -> list[int]:
+        """The pictures that have the tag and were taken far from its place."""
+        if not len(self._extent(tag)):
+            return []
+        from scipy.spatial import KDTree
+
+        doubted, extent = self._pictures(tag)[~self._is_meant(tag)], KDTree(self._extent(tag))
+        found = []
+        for row in doubted.tolist():
+            day = self._order[self._starts[self._days[row]] : self._starts[self._days[row] + 1]]
+            if len(points := self._positions(day)):
+                # One bad fix, or a flight that day, must not count against a place.
+                is_far = extent.query(points)[0].min() > FAR * KILOMETRE
+                contradicted = is_far and not self._has_namesake(tag, points)
+            else:
+                contradicted = self._is_outvoted(tag, row, day)
+            if contradicted:
+                found.append(row)
+        return found
+
+    def _is_outvoted(self, tag: int, row: int, day: np.ndarray) -> bool:
+        """Whether distant places stand twice against the tag, on the picture or next to it.
+
+        That is two on the picture itself, or one on two of the picture and its neighbours in time.
+        """
+        at, own = int(np.flatnonzero(day == row)[0]), self._tags(row)
+        before = self._tags(day[at - 1]) if at else set()
+        after = self._tags(day[at + 1]) if at + 1 < len(day) else set()
+        distant = {other for other in own | before | after if self._are_apart(tag, other)}
+        near = [other for other in own - distant if len(self._extent(other))]
+        repeated = (own & (before | after)) | (before & after)
+        return bool(distant & repeated) or len(distant & own) > len(near)
+
+    def _find_whether_apart(self, tag: int, other: int) -> bool:
+        if tag == other or not len(points := self._extent(other)):
+            return False
+        is_far = kilometres_to_nearest(points, self._extent(tag)).min() > FAR
+        smallest = NOTABLE if len(points) > MOST_POINTS else 0
+        return bool(is_far) and not self._has_namesake(tag, points, smallest)
+
+    def _has_namesake(self, tag: int, points: np.ndarray, smallest: int = 0) -> bool:
+        places = [place for place in self._namesakes[tag] if place.population >= smallest]
+        towns = [self._gazetteer.towns_in(place) for place in places]
+        others = self._gazetteer.points[np.concatenate([np.zeros(0, int), *towns])]
+        return bool(kilometres_to_nearest(points, others).min() < NAMESAKE)
+
+    def _find_extent(self, tag: int) -> np.ndarray:
+        """A place that is not known itself lies where its usual companions do: `Zion` in `Utah`."""
+        if len(own := self._own_extent(tag)):
+            return own
+        rows = self._pictures(tag)
+        shared = self._by_picture[rows].sum(0)
+        usual = np.flatnonzero((shared >= 2) & (shared > 0.6 * len(rows))).tolist()
+        larger = (own for own in usual if len(self._pictures(own)) >= len(rows))
+        extents = [self._own_extent(own) for own in larger if own in self._located]
+        return min(filter(len, extents), key=len, default=own)
+
+    def _find_own_extent(self, tag: int) -> np.ndarray:
+        rows, place = self._pictures(tag), self._located[tag]
+        extent = [self._positions(rows[self._is_meant(tag)])]
+        if place:
+            extent.append(self._gazetteer.points[self._gazetteer.towns_in(place)])
+        elif len(points := self._positions(rows)) > max(1, len(rows) / 4):
+            points = points[:: len(points) // MOST_POINTS + 1]
+            near = np.linalg.norm(points[:, None] - points, axis=2) < FAR * KILOMETRE
+            extent.append(points[near.mean(1) > 0.5])
+        return np.vstack(extent)
+
+    def _is_meant(self, tag: int) -> np.ndarray:
+        """For each picture that has the tag, whether much of its day has it too."""
+        days = self._days[self._pictures(tag)]
+        _, day, counts = np.unique(days, return_inverse=True, return_counts=True)
+        photos = self._starts[days + 1] - self._starts[days]
+        return (counts[day] >= FEWEST) & (counts[day] >= MUCH * photos)
+
+    def _pictures(self, tag: int) -> np.ndarray:
+        return self._given.indices[self._given.indptr[tag] : self._given.indptr[tag + 1]]
+
+    def _tags(self, row: int) -> set[int]:
+        marks = self._by_picture
+        return self._located.keys() & marks.indices[marks.indptr[row] : marks.indptr[row + 1]]
+
+    def _positions(self, rows: np.ndarray) -> np.ndarray:
+        points = self._points[rows]
+        return points[np.isfinite(points[:, 0])]
