@@ -23,7 +23,7 @@ from retag.words.geography import find_geography
 from retag.words.kinds import find_kinds
 from retag.words.library import Library
 
-ROUNDS, PLANTED = 10, 10
+ROUNDS, PLANTED = 30, 10
 ANOTHER_TRIP = 30 * 24 * 3600
 """A place is planted this many seconds or more from its own photos."""
 

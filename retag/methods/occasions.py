@@ -20,6 +20,9 @@ LARGEST_FOLDER = 1000
 """A folder with more photos, or with over half of all, is a filing place and no occasion."""
 FEWEST, MUCH = 3, 1 / 3
 """A tag fills a stretch of photos only if it is on so many of them, and on such a share."""
+THOROUGH, BY_CHANCE = 0.6, 0.02
+"""A run of photos without the tag is filled if it would be skipped with at least this probability,
+by an owner who tags at the rate of the photos around it, or at most at this one."""
 SAME_SPOT, ELSEWHERE = 0.5, 30
 """Kilometres from the nearest photo that has the tag."""
 SAME_STOP = 10 * 60
@@ -198,20 +201,21 @@ def _within_stay(
     times: np.ndarray, days: np.ndarray, tagged: np.ndarray, whole_trip: bool
 ) -> Iterator[tuple[Evidence, np.ndarray]]:
     """Each kind of evidence, the weakest first, with the pictures for which it holds."""
-    marked = np.flatnonzero(tagged)
-    span = slice(marked[0], marked[-1] + 1)
-    days = days - days[0]
+    marked, rows = np.flatnonzero(tagged), np.arange(len(times))
+    within, days = (rows >= marked[0]) & (rows <= marked[-1]), days - days[0]
     on_day, of_day = np.bincount(days, tagged)[days], np.bincount(days)[days]
-    enough = len(marked) >= FEWEST
-    yield Evidence.SAME_TRIP, np.full(len(times), whole_trip and enough and tagged.mean() >= 0.5)
-    yield Evidence.SAME_DAY, (on_day >= FEWEST) & (on_day >= MUCH * of_day)
-    after = np.searchsorted(marked, np.arange(len(times)))
-    before, after = marked[(after - 1).clip(0)], marked[after.clip(max=len(marked) - 1)]
-    gap = np.minimum(abs(times - times[before]), abs(times[after] - times))
-    yield Evidence.SAME_STOP, (gap <= SAME_STOP) & (on_day >= 2)
-    between = np.zeros(len(times), bool)
-    between[span] = enough and tagged[span].mean() >= MUCH
-    yield Evidence.BETWEEN, between
+    enough, rate = len(marked) >= FEWEST, tagged[within].mean()
+    yield Evidence.SAME_TRIP, np.full(len(rows), whole_trip and enough and tagged.mean() >= 0.5)
+
+    # An owner who tags at this rate would hardly skip a long run of photos by chance.
+    after = np.searchsorted(marked, rows)
+    run = np.diff(marked, prepend=-1, append=len(rows))[after] - 1
+    skipped = (1 - min(rate, THOROUGH)) ** run > BY_CHANCE
+    nearest = marked[np.clip([after - 1, after], 0, len(marked) - 1)]
+    seconds = abs(times - times[nearest]).min(0)
+    yield Evidence.SAME_DAY, skipped & (on_day >= FEWEST) & (on_day >= MUCH * of_day)
+    yield Evidence.SAME_STOP, skipped & (seconds <= SAME_STOP) & (on_day >= 2)
+    yield Evidence.BETWEEN, skipped & within & (enough and rate >= MUCH)
 
 
 def _at_same_spot(points: np.ndarray, located: np.ndarray, tagged: np.ndarray) -> np.ndarray:

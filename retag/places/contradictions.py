@@ -13,9 +13,11 @@ from scipy import sparse
 from retag.methods.occasions import Occasions
 from retag.methods.sphere import KILOMETRE, kilometres_to_nearest
 from retag.places.gazetteer import Gazetteer, Place
+from retag.places.index import REGION
 
-FAR = 250
-"""Kilometres. Hardly any landmark can be seen from farther."""
+FAR, ABROAD = 250, 100
+"""Kilometres. Hardly any landmark can be seen from farther than the first. The second holds for a
+country or a region that has many towns, from the nearest of them."""
 NAMESAKE = 40
 """A photo within this many kilometres of any place of the name is taken to be of that one."""
 NOTABLE = 20_000
@@ -53,12 +55,13 @@ class Contradictions:
         from scipy.spatial import KDTree
 
         doubted, extent = self._pictures(tag)[~self._is_meant(tag)], KDTree(self._extent(tag))
-        found = []
+        place, found = self._located[tag], []
+        far = ABROAD if place and place.level <= REGION and len(extent.data) > MOST_POINTS else FAR
         for row in doubted.tolist():
             day = self._order[self._starts[self._days[row]] : self._starts[self._days[row] + 1]]
             if len(points := self._positions(day)):
                 # One bad fix, or a flight that day, must not count against a place.
-                is_far = extent.query(points)[0].min() > FAR * KILOMETRE
+                is_far = extent.query(points)[0].min() > far * KILOMETRE
                 contradicted = is_far and not self._has_namesake(tag, points)
             else:
                 contradicted = self._is_outvoted(tag, row, day)

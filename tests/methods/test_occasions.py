@@ -68,3 +68,8 @@ def test_what_is_not_filled():
 def test_a_photo_between_two_places_gets_neither_and_the_region_around_both():
     columns = "xxx....", "....xxx", "xxx.xxx"
     assert [evidence(range(7), *columns, of=tag)[3] for tag in range(3)] == ["", "", "between"]
+
+
+def test_a_long_run_that_a_thorough_owner_left_out_is_not_filled():
+    found = evidence(np.arange(30) / 30, "xxx.xxx" + "." * 17 + "xxxxxx")
+    assert found[3] == "between" and not any(found[7:])
