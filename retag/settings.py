@@ -53,6 +53,7 @@ class Settings:
     # The vocabulary
     vocabulary: str | None = _path("Learn these tags, one a line. Replaces --min-uses.")
     starter: bool = _set(False, "Also learn some 300 common subjects, by name.", new=True)
+    geocode: bool = _set(False, "Also add Country|Region|Town from GPS positions.", new=True)
     allow: str | None = _path("Learn no tag that is not in this list.")
     deny: str | None = _path("Learn no tag that is in this list.")
     min_uses: int = _set(5, "Learn the tags that this many photos carry.", least=1)

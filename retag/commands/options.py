@@ -20,6 +20,7 @@ INPUT = (
     "sample",
     "vocabulary",
     "starter",
+    "geocode",
     "min_uses",
     "allow",
     "deny",

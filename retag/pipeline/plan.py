@@ -52,6 +52,7 @@ def _features(settings: Settings) -> tuple[Names, Names]:
 
 def _labels(settings: Settings) -> tuple[Names, Names]:
     names = ["min_uses"] * (not settings.vocabulary) + ["starter"] * settings.starter
+    names += ["geocode"] * settings.geocode
     return ("collection", "features"), tuple(names)
 
 

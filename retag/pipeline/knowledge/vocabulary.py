@@ -12,6 +12,7 @@ from retag.keywords.listed import ListedKeyword, ListIndex
 from retag.keywords.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
 from retag.pipeline.budget import check_vocabulary
 from retag.pipeline.dataset import dataset_info
+from retag.pipeline.knowledge.places import extra_places
 from retag.pipeline.names import reads_text
 from retag.pipeline.work import Work
 from retag.settings import Settings, flag
@@ -37,6 +38,8 @@ def choose_vocabulary(work: Work, keywords: Sequence[list[Keyword]]) -> Vocabula
         min_uses, also = 1, [*dataset.classes, *also]  # every class of a data set is scored
     aliases = _aliases(keywords, lists[0].tree) if lists[0] and lists[0].tree else {}
     vocabulary = build_vocabulary(keywords, min_uses, listed, allow, deny or (), also, aliases)
+    also += extra_places(work, keywords)
+    vocabulary = build_vocabulary(keywords, settings.min_uses, listed, allow, deny or (), also)
     check_vocabulary(len(vocabulary))
     _name_unmatched(work, lists, owned, also)
     if not vocabulary:
