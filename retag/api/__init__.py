@@ -13,4 +13,5 @@ from retag.api.measuring import *  # noqa: F403
 from retag.api.reviewing import *  # noqa: F403
 from retag.api.ruling import *  # noqa: F403
 from retag.api.running import *  # noqa: F403
+from retag.api.tidying import *  # noqa: F403
 from retag.types import Place as Place

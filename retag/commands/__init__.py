@@ -26,6 +26,7 @@ COMMANDS = {
     "prune": "pipeline:prune",
     "tags": "tags:tags",
     "suspects": "suspects:suspects",
+    "tidy": "tidy:tidy",
     "review": "review:review",
     "answers": "review:answers",
     "report": "review:report",

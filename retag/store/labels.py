@@ -29,7 +29,7 @@ class Labels(Artifact):
 
     def vocabulary(self) -> Vocabulary:
         paths = [tuple(json.loads(path)) for path in get_text(self._file, "paths")]
-        return Vocabulary(self.tags(), paths)
+        return Vocabulary(self.tags(), paths, json.loads(self._file.attrs.get("aliases", "{}")))
 
     def given(self) -> "sparse.csr_array":
         """Pictures × tags, 1 where the owner gave the tag or a verdict confirms it: Ŷ."""
@@ -66,9 +66,11 @@ def write_labels(
         for part in (matrix.indptr, matrix.indices, matrix.data):
             content.update(part.astype(np.int64))
     made_of = [vocabulary.names, vocabulary.paths, hints.names, content.hexdigest()]
+    made_of += [[*alias] for alias in vocabulary.aliases.items()]
     with create(target, digest(made_of)) as file:
         put_text(file, "tags", vocabulary.names)
         put_text(file, "paths", [json.dumps(path) for path in vocabulary.paths])
+        file.attrs["aliases"] = json.dumps(vocabulary.aliases)
         put_text(file, "hint_names", hints.names)
         for name, matrix in matrices.items():
             put_sparse(file, name, matrix)
