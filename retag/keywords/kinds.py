@@ -12,9 +12,7 @@ from retag.keywords.word_forms import split_words, squeezed
 _PATTERNS = {
     "date": re.compile(r"(19|20)\d\d([-./]\d\d?){0,2}|(\d\d?[-./]){1,2}(19|20)\d\d"),
     "event": re.compile(r"[^\W\d][\w ]+ ?(19|20)\d\d|(19|20)\d\d[-\d]* [^\W\d].*"),
-    "equipment": re.compile(
-        r".*\d ?mm(\b|f\d).*|[fƒ]/\d.*|iso ?\d+|[a-z]{1,3}-?\d{2,4}[a-z]?|\d{1,4}d"
-    ),
+    "equipment": re.compile(r".*\d ?mm(\b|f\d).*|[fƒ]/\d.*|iso ?\d+"),
     "group": re.compile(r"[\w-]+:[\w-]+=.*|[_@!#*~]+(to ?do|to ).*"),
 }
 

@@ -4,6 +4,8 @@ The text model compares it with the lexicon's examples. The gazetteer and tellin
 their say, and they are all that there is for a backbone that reads no text.
 """
 
+import re
+
 import numpy as np
 from scipy.special import softmax
 
@@ -23,12 +25,17 @@ UNREAD_SUBJECT = 1.9
 MARKED, SENTENCE = 3.0, 2.0
 """The log odds that a telling word adds to its kind, and that three or more words run together
 add to a group."""
+CODE, FEW_CODES = 2.0, 0.2
+"""The log odds that a code such as `d750` gains as equipment, if less than this share of the names
+are codes. A library that is full of them has aircraft, or numbered classes."""
 TRANSLATES = 2.0
 """The log odds that a foreign name gains as a thing, and loses as a judgement, for translating a
 common subject."""
 NEUTRAL = 0.9
 """The everyday words of a phrasebook are all things, so a foreign word that the model does not
 know would be read as one. It is moved this share of the way back to the middle of all kinds."""
+
+_CODE = re.compile(r"[a-z]{1,2}-?\d{2,4}[a-z]?|\d{1,4}d", re.IGNORECASE)
 
 
 def classify_names(library: Library) -> tuple[np.ndarray, bool]:
@@ -39,6 +46,9 @@ def classify_names(library: Library) -> tuple[np.ndarray, bool]:
         log_odds = np.zeros((len(library.spellings), len(CLASSES)))
         log_odds[:, THING], log_odds[:, [QUALITY, JUDGEMENT]] = UNREAD_SUBJECT, -np.inf
     log_odds[:, CLASSES.index("place")] += library.fame
+    is_code = np.array([bool(_CODE.fullmatch(own.text)) for own in library.spellings], bool)
+    if is_code.sum() < FEW_CODES * len(is_code):
+        log_odds[is_code, CLASSES.index("equipment")] += CODE
     for own, spelling in zip(log_odds, library.spellings, strict=True):
         for kind in _marked_kinds(spelling):
             own[CLASSES.index(kind)] += MARKED
@@ -53,7 +63,7 @@ def classify_names(library: Library) -> tuple[np.ndarray, bool]:
 def _marked_kinds(spelling: Spelling) -> set[str]:
     """The kinds of the name's telling words. A make also counts before a model, as in `leicam6`."""
     markers, text = lexicon.markers(), spelling.text.lower()
-    words = set(spelling.words)
+    words = set(spelling.words if len(spelling.words) > 1 else ())
     if any(map(str.isdigit, text)):
         words |= {
             word for word in markers if text.startswith(word) and markers[word] == "equipment"

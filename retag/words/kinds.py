@@ -24,6 +24,8 @@ SURE = 0.7
 """Below this probability, a name's kind is a guess that its examples can overturn."""
 JUDGING = 0.3
 """A name is taken for a judgement of people at this probability, since to miss one does harm."""
+HARDLY_A_WORD = 1.5
+"""On the Zipf scale."""
 SIBLINGS, ALIKE = 3, 0.75
 """A branch has a kind if it holds so many tags, and such a share of them are of that kind."""
 FEWEST_CLASSES, NEARLY_ALL = 20, 0.95
@@ -49,6 +51,9 @@ def find_kinds(library: Library) -> Kinds:
     kinds = np.array(KINDS, object)[by_kind.argmax(1)]
     sure = (by_kind.max(1) > SURE) & (was_read or kinds != "subject")
     grounds = np.where(sure, "name", "guess").astype(object)
+    if was_read:
+        coined = np.array([_is_coined(own) for own in spellings], bool) & (library.uses > 0)
+        kinds[coined & ~sure & (kinds == "subject")] = "other"
 
     listed = [_listed_kind(own) for own in spellings]
     for tag, (path, kind) in enumerate(zip(vocabulary.levels(), listed, strict=True)):
@@ -83,6 +88,12 @@ def find_kinds(library: Library) -> Kinds:
         if (ruled := vocabulary.find(name)) is not None:
             kinds[ruled], grounds[ruled], depictable[ruled] = kind, "owner", 1
     return Kinds(kinds.astype(str), grounds.astype(str), depictable, thing, places)
+
+
+def _is_coined(spelling: Spelling) -> bool:
+    """Whether the name is one word that no language has, such as a club's or a user's name."""
+    is_one_word = spelling.language == ENGLISH and len(spelling.text.split()) == 1
+    return is_one_word and max(spelling.frequencies.values(), default=0) < HARDLY_A_WORD
 
 
 def _listed_kind(spelling: Spelling) -> str | None:

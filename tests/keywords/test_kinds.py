@@ -14,7 +14,6 @@ from retag.types import KINDS
         ("Tuscany 2019", "event"),
         ("EF 50mm", "equipment"),
         ("NIKON", "equipment"),
-        ("xt20", "equipment"),
         ("Needs-Editing", "group"),
         ("red", "quality"),
         ("7", None),

@@ -82,3 +82,8 @@ def test_a_name_in_a_list_of_subjects_is_one_of_them(tmp_path):
 
 def test_no_tags_have_no_kinds():
     assert kinds_of([""]) == {}
+
+
+def test_a_code_is_equipment_unless_the_library_is_full_of_codes():
+    assert kinds_of(["xt20, dog, cat, horse, tent, tree"])["xt20"] == ("equipment", "guess")
+    assert kinds_of(["a320, a380, b747"])["a380"][0] == "subject"
