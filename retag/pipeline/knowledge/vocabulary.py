@@ -33,13 +33,12 @@ def choose_vocabulary(work: Work, keywords: Sequence[list[Keyword]]) -> Vocabula
     listed, allow, deny = (own.entries if own else None for own in lists)
     owned = set(map(fold, known))
     also = _starter(work) + _answered(work, left_out=owned if listed else set())
+    also += extra_places(work, keywords)
     min_uses = settings.min_uses
     if listed is None and min_uses == Settings.min_uses and (dataset := dataset_info(work)):
         min_uses, also = 1, [*dataset.classes, *also]  # every class of a data set is scored
     aliases = _aliases(keywords, lists[0].tree) if lists[0] and lists[0].tree else {}
     vocabulary = build_vocabulary(keywords, min_uses, listed, allow, deny or (), also, aliases)
-    also += extra_places(work, keywords)
-    vocabulary = build_vocabulary(keywords, settings.min_uses, listed, allow, deny or (), also)
     check_vocabulary(len(vocabulary))
     _name_unmatched(work, lists, owned, also)
     if not vocabulary:
