@@ -19,9 +19,14 @@ MIN_CLASS_SIZE = 3
 this many photos."""
 
 
+def class_name(text: str) -> str:
+    """A name as it would be read from a table."""
+    return tidy(text.replace("\N{NO-BREAK SPACE}", " "))
+
+
 def class_names(declared: Mapping[K, str], path: Path) -> dict[K, str]:
     """A name for each class, by its id. Two classes of one name become "crane (134)" and so on."""
-    names = {key: tidy(name) or f"class {key}" for key, name in declared.items()}
+    names = {key: class_name(name) or f"class {key}" for key, name in declared.items()}
     if any(len(name) > limits.TAG_CHARACTERS for name in names.values()):
         raise RetagError(f"{path}: a class name is over {limits.TAG_CHARACTERS:,} characters long")
     times = Counter(map(fold, names.values()))

@@ -32,7 +32,9 @@ def test_every_encoding_of_excel_gives_the_same_rows(tmp_path, encoding, line_en
 def test_a_workbook_gives_its_first_visible_table_as_typed(tmp_path):
     rows = [["My photos"], [], [None, "photo", "tag"], [None, "a.jpg", 'Portland, "Maine"']]
     rows += [[None, "b.jpg", value] for value in (2019.0, 1.5, datetime.date(2020, 5, 1), "007")]
-    path = save_workbook(tmp_path / "t.xlsx", hidden=[["x", "y"]], tags=rows, later=[["z", "z"]])
+    path = save_workbook(
+        tmp_path / "t.xlsx", hidden=[["x", "y"]] * 2, note=[["Hi"]], tags=rows, later=[["z", "z"]]
+    )
     assert read_rows(path) == [
         ["photo", "tag"],
         ["a.jpg", 'Portland, "Maine"'],

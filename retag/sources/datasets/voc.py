@@ -9,8 +9,8 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from retag.errors import RetagError
-from retag.keywords.keyword import fold, tidy
-from retag.sources.classes import class_tagging
+from retag.keywords.keyword import fold
+from retag.sources.classes import class_name, class_tagging
 from retag.sources.corrections import Correction, Corrections, Task, box_tasks
 from retag.sources.datasets.files import files_under
 from retag.sources.datasets.matching import Reference, match_references, report_unmatched
@@ -123,7 +123,7 @@ def _parse(path: Path) -> ElementTree.Element:
 def _labels(root: ElementTree.Element, path: Path) -> Iterator[str]:
     """The name of each object. Its parts, such as a person's head, are no objects."""
     for number, box in enumerate(root.findall("object"), 1):
-        name = tidy(box.findtext("name") or "")
+        name = class_name(box.findtext("name") or "")
         if not 0 < len(name) <= limits.TAG_CHARACTERS:
             raise RetagError(f"{path}: object {number} needs a <name> that gives its class")
         yield name
@@ -133,9 +133,10 @@ def _corrected(path: Path, correction: Correction) -> bytes:
     root = _parse(path)
     for box in root.findall("object"):
         [name, *_] = box.findall("name")
-        if (label := correction.of(name.text or "")) is None:
+        old = class_name(name.text or "")
+        if (label := correction.of(old)) is None:
             root.remove(box)
-        else:
+        elif label != old:
             name.text = label
     declared = read_bytes(path, 16).lstrip(b"\xef\xbb\xbf").startswith(b"<?xml")
     return ElementTree.tostring(root, "utf-8", xml_declaration=declared) + b"\n"

@@ -17,6 +17,8 @@ from retag.sources.tables.rows import Grid, Row
 log = logging.getLogger(__name__)
 
 MAX_TITLE_ROWS = 20
+_TOTALS = ("total", "totals", "grand total", "sum")
+"""How a last row begins that adds up the others."""
 
 
 class Entry(NamedTuple):
@@ -92,6 +94,8 @@ def find_columns(grid: Grid, path: Path) -> ColumnTable:
         if any(map(names_a_photo, row.cells)):
             break
         body = [other for other in rows[top + 1 :] if other.cells != row.cells]
+        if body and body[-1].cells[0].lower().strip(":") in _TOTALS:
+            body.pop()
         if table := under_headings(grid, row.cells, body, path):
             _check_widths(table)
             return table

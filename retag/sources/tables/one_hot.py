@@ -9,20 +9,30 @@ from pathlib import Path
 from retag.errors import RetagError
 from retag.sources.tables.rows import Row
 
-_YES = re.compile(r"\+?1([.,]0+)?|true|wahr|vrai|verdadero|yes|y|x|[✓✔]", re.IGNORECASE)
-_NO = re.compile(r"(0|-1)([.,]0+)?|false|falsch|faux|falso|no|n|nan|-|", re.IGNORECASE)
+_YES = ("true", "wahr", "vrai", "verdadero", "yes", "y", "x", "✓", "✔")
+_NO = ("false", "falsch", "faux", "falso", "no", "n", "nan", "-", "")
+_NUMBERS: dict[float, bool] = {1: True, 0: False, -1: False}
 _BOOKKEEPING = re.compile(r"|unnamed\d+|index|id|k?fold|split|is(train|val|valid|test)")
 MOSTLY = 0.8
 """A column in which this share of the cells are marks is a class, and its other cells are slips."""
 
 
-@lru_cache(maxsize=256)
 def is_yes(cell: str) -> bool:
-    return bool(_YES.fullmatch(cell))
+    return _meaning(cell) is True
 
 
 def is_mark(cell: str) -> bool:
-    return bool(_YES.fullmatch(cell) or _NO.fullmatch(cell))
+    return _meaning(cell) is not None
+
+
+@lru_cache(maxsize=256)
+def _meaning(cell: str) -> bool | None:
+    if cell.lower() in _YES + _NO:
+        return cell.lower() in _YES
+    try:
+        return _NUMBERS.get(float(cell.replace(",", ".")))
+    except ValueError:
+        return None
 
 
 def marked_columns(names: Sequence[str], rows: Sequence[Row]) -> list[int]:

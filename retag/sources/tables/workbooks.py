@@ -1,10 +1,10 @@
-"""Excel workbooks, of which retag reads the first visible sheet that is not empty."""
+"""Excel workbooks, of which retag reads the first visible sheet that is more than a note."""
 
 import datetime
 import io
 import logging
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from retag.sources.tables.text import read_bytes
 
 log = logging.getLogger(__name__)
 
+MAX_NOTE_ROWS = 12
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -37,8 +38,7 @@ def read_sheet(path: Path) -> Sheet:
         with warnings.catch_warnings(action="ignore"):  # about styles and other parts it skips
             book = load_workbook(file, read_only=True, data_only=True)
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            sheets = (Sheet(sheet.title, _rows(sheet)) for sheet in visible)
-            first = next((sheet for sheet in sheets if any(map(any, sheet.rows))), Sheet("", []))
+            first = _first_table(Sheet(sheet.title, _rows(sheet)) for sheet in visible)
     except Exception:  # openpyxl passes on whatever its zip and XML readers raise
         raise RetagError(
             f"{path} is damaged, has a password, or is not an .xlsx workbook: "
@@ -47,6 +47,18 @@ def read_sheet(path: Path) -> Sheet:
     if len(visible) > 1:
         log.info("%s has several sheets. Reading %r.", path, first.title)
     return first
+
+
+def _first_table(sheets: Iterable[Sheet]) -> Sheet:
+    """A sheet with only a title or a few sentences is passed over, if another has more."""
+    notes = []
+    for sheet in sheets:
+        rows = [cells for row in sheet.rows if (cells := list(filter(None, row)))]
+        is_prose = any(len(cell.split()) > 3 for row in rows for cell in row)
+        if sum(len(row) > 1 for row in rows) > 1 or len(rows) > (MAX_NOTE_ROWS if is_prose else 2):
+            return sheet
+        notes += [sheet] if rows else []
+    return notes[0] if notes else Sheet("", [])
 
 
 def _rows(sheet: Any) -> list[list[str]]:
