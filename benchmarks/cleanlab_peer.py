@@ -20,7 +20,7 @@ from sklearn.model_selection import KFold
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-INVERSE_PENALTIES = (1, 10, 100, 1000)
+INVERSE_PENALTIES = (0.1, 1, 10, 100, 1000, 10_000)
 SCORES = ("self_confidence", "normalized_margin", "confidence_weighted_entropy")
 AGGREGATORS = ({"method": "exponential_moving_average", "alpha": 0.8}, {"method": "softmin"})
 FILTERS = ("prune_by_noise_rate", "both", "confident_learning", "predicted_neq_given")

@@ -82,19 +82,17 @@ class Yolo:
         base = self._config.base
         texts = [path for path in files_under(base, ".txt") if not is_config(path)]
         apart = [path for path in texts if "labels" in path.parts[len(base.parts) : -1]]
-        return apart or [
-            path
-            for path in texts
-            if not (
-                (path.parent == base and split_named(path.stem)) or path.name.startswith("README")
-            )
-        ]
+        others = {*self._photo_lists(), *base.glob("README*")}
+        return apart or [path for path in texts if path not in others]
 
     def _label_folders(self, matched: dict[Path, str | None]) -> list[Path]:
         return sorted({path.parent for path in matched})
 
     def _photo_lists(self) -> list[Path]:
+        """The text files that list photos: as the YAML names them, or by their usual names."""
         places = {place for own in self._config.splits.values() for place in own}
+        texts = files_under(self._config.base, ".txt", depth=0)
+        places |= {path for path in texts if split_named(path.stem) or path.stem == "images"}
         inside = (p for p in places if place_under(self._config.base, p.parent, p.name))
         return sorted(place for place in inside if place.is_file())
 

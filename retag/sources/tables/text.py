@@ -1,5 +1,6 @@
 """From a user's file to its text, with a message in place of each failure."""
 
+import logging
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +8,8 @@ from retag.errors import RetagError
 
 SAVE_AGAIN = "save it as UTF-8 (in Excel, 'CSV UTF-8')"
 WINDOWS = "windows-1252"
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of each empty file
 
 
 class Decoded(NamedTuple):
