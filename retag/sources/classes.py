@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
 from retag.errors import RetagError
 from retag.keywords.classes import DatasetInfo
-from retag.keywords.keyword import Keyword, Role, distinct, fold, tidy
+from retag.keywords.keyword import Keyword, Role, fold, tidy
 from retag.sources.source import Tagging
 from retag.system import limits
 
@@ -40,9 +41,8 @@ def class_tagging(
     splits: Mapping[str, Sequence[str]] | None = None,
 ) -> Tagging:
     """The tagging of `photos` by a data set. Those that are not in `labels` are no part of it."""
-    keywords = {
-        photo: distinct(map(Keyword, sorted(set(labels.get(photo, ()))))) for photo in photos
-    }
+    keyword = cache(Keyword)
+    keywords = {photo: list(map(keyword, sorted(set(labels.get(photo, ()))))) for photo in photos}
     unlisted = [photo for photo in keywords if photo not in labels]
     return Tagging(keywords, dataset=describe(keywords, classes, splits or {}, unlisted))
 
@@ -54,9 +54,10 @@ def describe(
     unlisted: Sequence[str],
 ) -> DatasetInfo:
     """The data set whose labels are these keywords, and which may declare more classes."""
-    uses = _uses(keywords)
-    classes = {fold(name): name for name in (*declared, *sorted(k.text for k in _all(keywords)))}
-    one_each = len(uses) > 1 and all(len(_own(own)) <= 1 for own in keywords.values())
+    used = sorted(keyword.text for keyword in _own(set().union(*keywords.values())))
+    classes = {fold(name): name for name in (*declared, *used)}
+    has_several = len(set(map(fold, used))) > 1
+    one_each = has_several and all(len(_own(own)) <= 1 for own in keywords.values())
     return DatasetInfo(sorted(classes.values()), one_each, splits, unlisted)
 
 
@@ -82,10 +83,6 @@ def settle_classes(
 
 def _own(keywords: Iterable[Keyword]) -> list[Keyword]:
     return [keyword for keyword in keywords if keyword.role != Role.MACHINE]
-
-
-def _all(keywords: Mapping[str, Sequence[Keyword]]) -> set[Keyword]:
-    return {keyword for own in keywords.values() for keyword in _own(own)}
 
 
 def _uses(keywords: Mapping[str, Sequence[Keyword]]) -> Counter[str]:

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,20 +27,29 @@ def match_references(
 ) -> list[str | None]:
     """For each reference, the photo whose path ends most like it, or None if no one photo does.
 
-    A photo goes to the references that fit it best, so `train/1.jpg` never labels `val/1.jpg`
-    if the data set has both.
+    A photo goes to the references that fit it best, and `train/1.jpg` never means `val/1.jpg`.
     """
-    known = set(photos)
-    if len({reference.origin for reference in references}) == 1 and all(
-        reference.name in known for reference in references
-    ):
-        return [reference.name for reference in references]
-    index = _Index(photos, root)
-    fits = [index.best(reference) for reference in references]
-    best: dict[str | None, tuple[int, int]] = {}
-    for photo, fit in fits:
-        best[photo] = max(fit, best.get(photo, fit))
-    return [photo if fit == best[photo] else None for photo, fit in fits]
+    namesakes, asking = defaultdict(list), defaultdict(list)
+    for photo in photos:
+        namesakes[_bare_name(photo)].append(photo)
+    for number, reference in enumerate(references):
+        asking[_bare_name(reference.name)].append(number)
+    above = _parts(str(root.resolve()))[-2:]
+    matched: list[str | None] = [None] * len(references)
+    for name, numbers in asking.items():
+        if len(numbers) == len(namesakes[name]) == 1:
+            matched[numbers[0]] = namesakes[name][0]
+            continue
+        index = _Index(namesakes[name], above)
+        fits = [index.best(references[number]) for number in numbers]
+        best = dict(sorted(fits, key=lambda own: own[1]))
+        for number, (photo, fit) in zip(numbers, fits, strict=True):
+            matched[number] = photo if fit == best[photo] else None
+    inside = "/".join([*above, ""])
+    return [
+        None if photo and _in_other_splits(reference.name, inside + photo) else photo
+        for reference, photo in zip(references, matched, strict=True)
+    ]
 
 
 def report_unmatched(
@@ -56,15 +66,15 @@ def report_unmatched(
 
 
 class _Index:
-    """The photos by every ending of their whole paths, with and without the suffix."""
+    """Photos by every ending of their paths, the folders `above` the collection included."""
 
-    def __init__(self, photos: Sequence[str], root: Path) -> None:
-        self._above = _parts(str(root.resolve()))
+    def __init__(self, photos: Sequence[str], above: list[str]) -> None:
+        self._above = above
         self._endings: defaultdict[str, list[str]] = defaultdict(list)
         for photo in photos:
             *folders, file = _parts(photo)
             for name in {file, _stem(file)}:
-                for ending in _endings([*self._above[-2:], *folders, name]):
+                for ending in _endings([*above, *folders, name]):
                     self._endings[ending].append(photo)
 
     def best(self, reference: Reference) -> tuple[str | None, tuple[int, int]]:
@@ -80,9 +90,21 @@ class _Index:
         return None, (0, 0)
 
     def _hints(self, photo: str, reference: Reference) -> int:
-        folders = [*self._above[-2:], *_parts(photo)[:-1]]
+        folders = [*self._above, *_parts(photo)[:-1]]
         shared = _words(folders) & _words(_parts(reference.origin.rpartition(".")[0])[-3:])
         return len(shared) + photo.endswith(reference.name)  # the same letter case
+
+
+def _in_other_splits(one: str, other: str) -> bool:
+    first, second = (
+        _splits_in(path.replace("\\", "/").rpartition("/")[0]) for path in (one, other)
+    )
+    return bool(first and second) and first.isdisjoint(second)
+
+
+@lru_cache(maxsize=1024)
+def _splits_in(folder: str) -> frozenset[str]:
+    return frozenset(filter(None, map(split_named, _parts(folder)[-2:])))
 
 
 def _words(names: Iterable[str]) -> set[str]:
@@ -91,6 +113,11 @@ def _words(names: Iterable[str]) -> set[str]:
 
 def _parts(path: str) -> list[str]:
     return [part for part in loosen(path).replace("\\", "/").split("/") if part.strip(".")]
+
+
+def _bare_name(path: str) -> str:
+    """The file's name without its suffixes: `a.jpg.png` has its labels in `a.jpg.txt`."""
+    return _stem(_stem(loosen(path.replace("\\", "/").rpartition("/")[2])))
 
 
 def _stem(file: str) -> str:

@@ -47,4 +47,4 @@ class PhotoFinder:
 
 def loosen(name: str) -> str:
     """The form in which paths are matched: letter case and runs of spaces do not count."""
-    return " ".join(fold(name).split())
+    return " ".join((name.lower() if name.isascii() else fold(name)).split())

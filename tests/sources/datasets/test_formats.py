@@ -129,6 +129,13 @@ def test_coco_files_of_two_splits_may_use_the_same_names(tmp_path):
     assert labels(open_dataset(out, out))["val2017/1.jpg"] == {"Crane (1)", "dog", "fox"}
 
 
+def test_the_labels_of_one_split_never_go_to_a_namesake_in_another(tmp_path):
+    given = {"train/1.jpg": ["cat"], "train/2.jpg": ["cat"], "val/1.jpg": ["no"], "val/2.jpg": []}
+    save_photos(tmp_path / "images", given)
+    dataset = open_dataset(save_yolo(tmp_path, given), tmp_path / "images/val")
+    assert labels(dataset) == {"1.jpg": {"no"}, "2.jpg": set()}
+
+
 def test_a_copy_of_a_yolo_data_set_no_longer_leads_to_the_original(folder, tmp_path):
     write(open_dataset(save_yolo(folder, LABELS), folder / "images"), CORRECTIONS, tmp_path / "o")
     assert "path" not in yaml.safe_load((tmp_path / "o/data.yaml").read_bytes())
