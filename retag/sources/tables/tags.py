@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 __all__ = ["TableSource", "match_photos", "read_tag_table", "read_word_list"]
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_AS_CLASSES = "%s gives each photo one tag, so they count as classes; --no-classes overrules that."
+_AS_KEYWORDS = "If the tags in %s are a data set's classes, add --classes: rare ones count then."
 
 
 @dataclass(frozen=True)
@@ -51,8 +53,11 @@ class TableSource:
         keywords = dict(zip(names, matched, strict=True))
         declared = table.declared_classes
         dataset = describe(keywords, declared or (), *self._membership(entries, names))
-        is_dataset = True if self.classes is None and declared is not None else self.classes
-        return settle_classes(keywords, dataset, is_dataset)
+        if self.classes is not None or declared is not None:
+            return settle_classes(keywords, dataset, self.classes is not False)
+        tagging = settle_classes(keywords, dataset, None)
+        log.info(_AS_CLASSES if tagging.dataset else _AS_KEYWORDS, self.path.name)
+        return tagging
 
     def write(
         self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
