@@ -11,12 +11,13 @@ import numpy as np
 from retag.errors import RetagError, UsageError
 from retag.export import swaps
 from retag.export.changes import check_output
-from retag.export.wishes import UNREVIEWED, check_changes
+from retag.export.desired import check_changes, is_exported
 from retag.findings import DatasetExport
 from retag.keywords.keyword import fold
 from retag.pipeline import answers, runner
 from retag.pipeline.dataset import dataset_info
 from retag.pipeline.pictures import picture_rows, verdict_cells
+from retag.pipeline.plan import rule
 from retag.pipeline.table import Row, final_rows
 from retag.pipeline.tidied import read_tidied
 from retag.pipeline.work import Work
@@ -43,7 +44,8 @@ def export_dataset(root: Path, out: Path, changes: str) -> DatasetExport:
         for path in (out, task_list):
             check_output(work, path)
         answers.catch_up(work)
-        plan = _Plan(work, lambda row: row.reviewed or row.action in UNREVIEWED[changes])
+        calibrated = rule(work.settings) == "likely"
+        plan = _Plan(work, lambda row: is_exported(row, changes, calibrated))
         tasks = sorted({*plan.tasks, *dataset.write(work.listing.photos, plan.corrections, out)})
     if tasks or task_list.exists():
         _write_tasks(task_list, tasks)

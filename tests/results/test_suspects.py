@@ -210,3 +210,13 @@ def test_the_python_call_reads_photos_by_their_paths(tmp_path):
 def test_the_python_call_says_what_is_wrong_with_its_arguments(labels, options, message):
     with pytest.raises((UsageError, RetagError), match=message):
         api.check_labels(labels, **options)
+
+
+def test_a_renamed_class_keeps_its_boxes(folder, tmp_path):
+    work = run(folder, save_coco(folder, TRUE))
+    plan = [("keyword", "action", "into"), ("no", "rename", "nose"), ("sea/sky", "merge", "cat")]
+    api.apply_tidy_plan(work, write_rows(tmp_path / "plan.csv", plan))
+    api.export_dataset(work, tmp_path / "out.json", changes="reviewed")
+    renamed = {"no": "nose", "sea/sky": "cat"}
+    wanted = {name[-7:-4]: {renamed.get(own, own)} for name, [own] in TRUE.items()}
+    assert load_coco(tmp_path / "out.json") == wanted
