@@ -43,6 +43,8 @@ def export_dataset(root: Path, out: Path, changes: str) -> DatasetExport:
         )
         for path in (out, task_list):
             check_output(work, path)
+        if out.exists() and not (out.is_dir() and not any(out.iterdir())):
+            raise UsageError(f"{out} is there already; the corrected data set needs a new place")
         answers.catch_up(work)
         calibrated = rule(work.settings) == "likely"
         plan = _Plan(work, lambda row: is_exported(row, changes, calibrated))

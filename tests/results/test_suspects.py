@@ -1,6 +1,7 @@
 """From labels to suspects and back, through the commands and the Python call."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -14,7 +15,7 @@ from retag.errors import RetagError, UsageError
 from retag.methods.suspects.ranking import rank_errors
 from tests import datasets
 from tests.datasets import CLASSES, FORMATS, load_coco, save_coco, save_photos
-from tests.helpers import SAMPLE, read_scores, subjects, write_rows
+from tests.helpers import REPOSITORY, SAMPLE, copy_scenes, read_scores, subjects, write_rows
 
 NAMES = [f"{'val' if row % 5 == 0 else 'train'}/{row:03}.jpg" for row in range(120)]
 FEATURES = subjects(len(NAMES), len(CLASSES), noise=0.6)[0]
@@ -100,6 +101,7 @@ def test_an_answer_ends_the_doubt_and_is_exported_as_a_whole_swap(retag, folder,
         "does not write"
         in retag("export", "--work", work, "--dataset", folder / "coco.json", status=2).stderr
     )
+    assert "is there already" in retag("export", "--work", work, "--dataset", out, status=2).stderr
     save_coco(folder, TRUE)
     assert "has changed" in retag("export", "--work", work, "--dataset", out, status=1).stderr
 
@@ -220,3 +222,13 @@ def test_a_renamed_class_keeps_its_boxes(folder, tmp_path):
     renamed = {"no": "nose", "sea/sky": "cat"}
     wanted = {name[-7:-4]: {renamed.get(own, own)} for name, [own] in TRUE.items()}
     assert load_coco(tmp_path / "out.json") == wanted
+
+
+def test_the_manuals_example_runs_as_it_is_written(tmp_path, monkeypatch, capsys):
+    manual = (REPOSITORY / "docs/datasets.md").read_text()
+    copy_scenes(tmp_path / "sample_data", 12)
+    (tmp_path / "sample_data/owner.csv").rename(tmp_path / "sample_data/tags.csv")
+    monkeypatch.chdir(tmp_path)
+    exec(re.findall(r"```python\n(.*?)```", manual, re.S)[0], {})
+    table, _, estimate = capsys.readouterr().out.strip().rpartition("\n")
+    assert "photos/scene0" in table and re.fullmatch(r"about \d+ errors", estimate)

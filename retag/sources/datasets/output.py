@@ -56,9 +56,7 @@ def place_under(base: Path, root: Path, photo: str) -> Path | None:
 
 @contextmanager
 def new_folder(out: Path, *inputs: Path) -> Iterator[NewFolder]:
-    """Yield a hidden folder that becomes `out`. That must be new, and outside the `inputs`."""
-    if out.exists() and not (out.is_dir() and not any(out.iterdir())):
-        raise UsageError(f"{out} is there already; the corrected data set needs a new folder")
+    """Yield a hidden folder that becomes `out`. That must be new or empty, and outside the `inputs`."""
     for folder in inputs:
         if out.resolve().is_relative_to(folder.resolve()):
             raise UsageError(

@@ -1,6 +1,7 @@
 """What describes a YOLO data set: Ultralytics' `data.yaml`, or Darknet's list of class names."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 from retag.errors import RetagError
 from retag.sources.classes import class_names
 from retag.sources.datasets.files import files_under
-from retag.sources.tables.text import read_decoded
+from retag.sources.tables.text import read_bytes, read_decoded
 from retag.system import limits
 
 SPLITS = ("train", "val", "test")
@@ -33,7 +34,7 @@ def find_config(folder: Path) -> Path | None:
     """The file that describes the data set in `folder`, or the one whose `labels` that is."""
     for place in (folder, *[folder.parent] * (folder.name == "labels")):
         found = sorted(filter(is_config, files_under(place, "", depth=0)))
-        yamls = [p for p in found if p.suffix in _YAML_SUFFIXES and "names" in read_decoded(p).text]
+        yamls = [p for p in found if p.suffix in _YAML_SUFFIXES and _names_classes(p)]
         usual = [path for path in yamls if path.stem in ("data", "dataset")]
         if len(usual or yamls) > 1:
             names = " and ".join(path.name for path in yamls[:2])
@@ -41,6 +42,10 @@ def find_config(folder: Path) -> Path | None:
         if lists := usual or yamls or [path for path in found if path.suffix not in _YAML_SUFFIXES]:
             return lists[0]
     return next((path for path in [folder / "labels/classes.txt"] if path.is_file()), None)
+
+
+def _names_classes(path: Path) -> bool:
+    return bool(re.search(rb"(?m)^\W{0,3}(names|nc)\W? *:", read_bytes(path, 2**20)))
 
 
 def read_config(path: Path, photos: Path) -> Config:

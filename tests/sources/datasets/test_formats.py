@@ -324,8 +324,6 @@ def test_a_photos_folder_is_its_class_and_a_swap_moves_it(tmp_path):
     with pytest.raises(UsageError, match="is inside"):
         write(dataset, swap, dataset.root / "fixed")
     write(dataset, swap, tmp_path / "out")
-    with pytest.raises(UsageError, match="is there already"):
-        write(dataset, swap, tmp_path / "out")
     assert contents(dataset.root) == before
     before["train/bus/1_2.jpg"] = before.pop("train/train/1.jpg")
     assert contents(tmp_path / "out") == before
