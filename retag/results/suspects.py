@@ -50,7 +50,7 @@ def find_suspects(
         given[cell], answered[cell] = is_true, True
     unlisted = set(dataset.unlisted if dataset else ())
     listed = np.array([photo not in unlisted for photo in photos])
-    checked = _checked_tags(work)
+    checked = _checked_tags(work, are_classes=dataset is not None)
     with work.open(Scores) as scores:
         findings, expected = rank_errors(
             scores.by_picture(),
@@ -80,11 +80,18 @@ def find_suspects(
     )
 
 
-def _checked_tags(work: Work) -> np.ndarray:
-    """The tags that a run may change. Of synonyms, only the one that it would add."""
+def _checked_tags(work: Work, are_classes: bool) -> np.ndarray:
+    """Every class, or the keywords that a run may change: of synonyms, the one that it adds.
+
+    A tag that the owner has ruled out is never checked.
+    """
     with work.open(Decisions) as decisions:
         visible, standings = decisions.visible(), decisions.standings()
-    return visible & (np.arange(len(visible)) == standings.leaders if standings else True)
+    if standings is None:
+        return visible
+    if are_classes:
+        return (np.array(standings.kinds) == "subject") & (np.array(standings.reasons) != "barred")
+    return visible & (np.arange(len(visible)) == standings.leaders)
 
 
 def _pictures(

@@ -56,7 +56,7 @@ def place_under(base: Path, root: Path, photo: str) -> Path | None:
 
 @contextmanager
 def new_folder(out: Path, *inputs: Path) -> Iterator[NewFolder]:
-    """Yield a hidden folder that becomes `out`. That must be new or empty, and outside the `inputs`."""
+    """Yield a hidden folder that becomes `out`, which is new or empty, and outside `inputs`."""
     for folder in inputs:
         if out.resolve().is_relative_to(folder.resolve()):
             raise UsageError(
