@@ -128,6 +128,7 @@ def singulars(word: str, language: str) -> frozenset[str]:
     return frozenset(lemmas)
 
 
+@lru_cache(maxsize=2**16)
 def is_word(word: str, language: str, names: bool = True) -> bool:
     """Whether the language's dictionary has this folded word, in any form.
 
