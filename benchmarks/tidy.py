@@ -57,7 +57,7 @@ def main(keywords: int, photos: int) -> None:
                 (cache / entry.name).symlink_to(entry)
         os.environ[VARIABLE] = str(cache)
         inputs = write_collection(source, keywords, photos)
-        run = processor_seconds("run", *inputs, "--min-uses", 1, "--work", work)
+        run = processor_seconds("run", *inputs, "--no-classes", "--min-uses", 1, "--work", work)
         plan = processor_seconds("tidy", "--work", work, "--plan", Path(scratch, "plan.csv"))
     print(f"{keywords:,} keywords: run {run:.0f} s, plan {plan:.0f} s, ratio {plan / run:.2f}")
 

@@ -66,7 +66,7 @@ def file_keywords(
         filed |= _by_list(evidence, rest - filed.keys(), listed, parents)
     elif not has_hierarchy:
         filed |= _by_plain_branches(evidence, rest - parents.keys(), set(parents.values()))
-    filed = _with_owners_roots(evidence, filed, leaders, flat)
+    filed = _with_owners_roots(evidence, filed, leaders, {tidy(own.path[0]) for own in listed})
 
     def path_of(keyword: int) -> str:
         if keyword in filed or keyword not in parents:
@@ -77,7 +77,15 @@ def file_keywords(
         child: Filed(path_of(child), f"its photos also have {evidence.texts[parent]}")
         for child, parent in parents.items()
     }
-    return {key: own for key, own in (recovered | filed).items() if own.path != names[key]}
+    # A keyword cannot take the name of a duplicate that is merged into it.
+    merged = {(leader, fold(names[keyword])) for keyword, leader in leaders.items()}
+    return {
+        keyword: own
+        for keyword, own in (recovered | filed).items()
+        if keyword in flat
+        and own.path != names[keyword]
+        and (fold(own.path) == fold(names[keyword]) or (keyword, fold(own.path)) not in merged)
+    }
 
 
 def _merged(evidence: Evidence, leaders: dict[int, int]) -> sparse.csc_array:
@@ -219,7 +227,8 @@ def _beside(
                     voters = [examples[at] for at in nearest]
                 parents = [parent_of(name) or name for name in voters]
                 branch = _usual_branch(parents) if best > KINDRED else _common_branch(parents)
-                if best > RELATED and branch:
+                is_close = branch in (parents[0], parent_of(parents[0]))
+                if best > RELATED and branch and is_close:
                     alike = leaf_of(voters[0])
                     is_itself = fold(alike) == fold(evidence.texts[keyword])
                     reason = "by its meaning" if is_itself else f"akin to {alike}"
@@ -242,25 +251,32 @@ def _common_branch(branches: list[str]) -> str:
 
 
 def _with_owners_roots(
-    evidence: Evidence, filed: dict[int, Filed], leaders: dict[int, int], flat: set[int]
+    evidence: Evidence, filed: dict[int, Filed], leaders: dict[int, int], listed: set[str]
 ) -> dict[int, Filed]:
-    """A flat keyword that names a new top-level branch becomes that branch, and stays flat."""
+    """A flat keyword that names a new top-level branch becomes that branch, and stays flat.
+
+    The branch takes the owner's spelling, unless it is one of the `listed` names.
+    """
     roots = {own.path.partition(SEPARATOR)[0] for own in filed.values() if parent_of(own.path)}
-    language, spelled, staying = evidence.library.language, {}, set()
-    for root in sorted(roots - set(evidence.names)) + sorted(roots & set(evidence.names)):
-        for keyword in sorted(flat | leaders.keys()):
-            name = evidence.names[keyword]
-            if fold(name[:1]) == fold(root[:1]) and same_word(name, root, language):
-                leader = leaders.get(keyword, keyword)
+    flat = [keyword for keyword, name in enumerate(evidence.names) if not parent_of(name)]
+    language, spelled, staying = evidence.library.language, {}, {}
+    for root in sorted(roots):
+        is_free = root not in listed and root not in evidence.numbers
+        alike = (own for own in flat if fold(evidence.names[own][:1]) == fold(root[:1]))
+        for keyword in alike:
+            name, leader = evidence.names[keyword], leaders.get(keyword, keyword)
+            is_named = fold(name) == fold(root)
+            if root in listed and fold(evidence.names[leader]) == fold(root):
+                staying[leader] = Filed(root, "as in the keyword list")
+            elif is_named or (is_free and same_word(name, root, language)):
                 spelled[root] = evidence.names[leader]
-                staying.add(leader)
+                staying[leader] = Filed(evidence.names[leader], "")
 
     def respelled(path: str) -> str:
         root, separator, rest = path.partition(SEPARATOR)
         return spelled.get(root, root) + separator + rest
 
-    kept = {keyword: Filed(evidence.names[keyword], "") for keyword in staying}
-    return {key: own._replace(path=respelled(own.path)) for key, own in filed.items()} | kept
+    return {key: own._replace(path=respelled(own.path)) for key, own in filed.items()} | staying
 
 
 def _plain(evidence: Evidence, english: str) -> str:
