@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from retag.errors import some_of
+from retag.methods.catalog import METHODS
 from retag.types import Summary
 
 SHOWN = 6
@@ -25,7 +26,7 @@ def report(summary: Summary, work: Path, can_decide: bool = True) -> None:
         click.echo(f"{heading.format(len(tags))}: {some_of(tags, SHOWN)}")
     if groups := list(dict.fromkeys(" = ".join(own.same) for own in summary.standings if own.same)):
         click.echo(f"Of tags that mean the same, the first is added: {some_of(groups, SHOWN)}")
-    click.echo(_next_steps(summary, f"--work {shlex.quote(str(work))}", can_decide), err=True)
+    click.echo(_next_steps(summary, work, can_decide), err=True)
 
 
 def _by_standing(summary: Summary) -> dict[str, list[str]]:
@@ -55,8 +56,14 @@ _PLURALS = {
 }
 
 
-def _next_steps(summary: Summary, where: str, can_decide: bool) -> str:
+def _next_steps(summary: Summary, work: Path, can_decide: bool) -> str:
+    from retag.pipeline.work import Work
+
+    where, settings = f"--work {shlex.quote(str(work))}", Work.reading(work).settings
     steps = [f"retag review {where}", f"retag export {where} --xmp"] if summary.tags else []
+    if steps and (settings.tags or settings.tags_from):
+        steps[1] = f"retag export {where} --dataset OUT"
+        steps = [f"retag suspects {where}"] * METHODS[settings.method].calibrated + steps
     if can_decide and any(own.reason for own in summary.standings):
         steps += [f"retag tags {where}    (what each tag was taken for, and how to overrule it)"]
     if can_decide and not any(tag.visible for tag in summary.tags):
