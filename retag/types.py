@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
-from retag.errors import UnreadablePhoto
+from retag.errors import RetagError, UnreadablePhoto
 
-Place = str | PathLike[str]
+StrPath = str | PathLike[str]
+Place = StrPath
 KINDS = ("subject", "place", "event", "person", "equipment", "date", "group", "award", "other")
 """What a tag can be taken for. Only a subject is suggested by what a picture shows."""
 Naming = Literal["full", "short"]
@@ -88,6 +89,31 @@ class Pending(NamedTuple):
     unreviewed: int
 
 
+ChangeKind = Literal["accepted", "unreviewed", "removal", "retraction"]
+"""An addition that you accepted; one that no one reviewed; the removal of a keyword of yours; or
+that of one which retag had added."""
+
+
+class KeywordChange(NamedTuple):
+    photo: str
+    keyword: str
+    """With `|` between its levels."""
+    kind: ChangeKind
+
+
+class LastExport(NamedTuple):
+    kind: str
+    """Either "export" or "retract"."""
+    files: list[str]
+    """Those that it has written."""
+    finished: bool
+    """False if it was cut off or left files alone. The same command then completes it."""
+
+
+class PreviewOutdated(RetagError):
+    """An export would no longer do what its preview showed, so it has written nothing."""
+
+
 @dataclass
 class Outcome:
     changed: dict[str, str] = field(default_factory=dict)
@@ -100,6 +126,15 @@ class Outcome:
     """How many of retag's own unconfirmed keywords were taken back."""
     notes: list[str] = field(default_factory=list, compare=False)
     """What the owner should know or do next, such as have their program read the files."""
+    keywords: list[KeywordChange] = field(default_factory=list, compare=False)
+    """Each keyword that came or went, once for a photo."""
+    token: str = field(default="", compare=False)
+    """Stands for exactly these changes to exactly these files."""
+
+    @property
+    def counts(self) -> dict[ChangeKind, int]:
+        """How many of `keywords` are of each kind."""
+        return {k: sum(own.kind == k for own in self.keywords) for k in get_args(ChangeKind)}
 
     @contextmanager
     def attempt(self, name: str) -> Iterator[None]:

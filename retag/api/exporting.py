@@ -1,16 +1,28 @@
-"""The tags for other programs."""
+"""The tags for other programs.
+
+The functions that change files share some arguments. `only` limits them to these folders of the
+collection. `dry_run` gives a preview, and writes nothing. With the `token` of that preview, they
+raise `retag.types.PreviewOutdated` rather than do anything else than it showed. `ignore` names
+photo programs whose catalogues need no protection.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from retag.types import Lost, Naming, Outcome, Pending, Place
+from retag.types import LastExport, Lost, Naming, Outcome, Pending, StrPath
+
+if TYPE_CHECKING:
+    from retag.export.job import Options
 
 __all__ = [
     "CHANGES",
     "NAMING",
+    "export_embedded",
     "export_exiftool",
     "export_tables",
     "export_xmp",
+    "last_export",
     "pending_export",
     "retract",
     "undo_export",
@@ -18,94 +30,147 @@ __all__ = [
 
 CHANGES = "sure"
 NAMING: Naming = "full"
+Folders = StrPath | Sequence[StrPath]
 
 
 def export_xmp(
-    work: Place,
+    work: StrPath,
     *,
-    to: Place | None = None,
+    to: StrPath | None = None,
     naming: Naming = NAMING,
     changes: str = CHANGES,
     dry_run: bool = False,
     branch: str | None = None,
     lost: Lost | None = None,
+    only: Folders = (),
+    token: str | None = None,
+    ignore: Sequence[str] = (),
 ) -> Outcome:
     """Write sidecars. The result names those that changed, and those refused, with the reason.
 
     Unconfirmed keywords go under `branch`: by default the last one given, and for "" none.
     """
-    from retag.export import changes as export
+    from retag.export.changes import export_files
 
-    folder = Path(to) if to else None
-    return export.export_sidecars(
-        Path(work), changes, folder, naming, dry_run, branch=branch, lost=lost
-    )
+    options = _options(dry_run, token, to, only, lost, ignore)
+    return export_files(Path(work), changes, options, branch, naming, embed=False)
 
 
-def pending_export(work: Place, *, changes: str = CHANGES) -> Pending:
-    """How much `export_xmp` would still change. Reads no photo or sidecar."""
-    from retag.export import changes as export
+def export_embedded(
+    work: StrPath,
+    *,
+    naming: Naming = NAMING,
+    changes: str = CHANGES,
+    dry_run: bool = False,
+    branch: str | None = None,
+    lost: Lost | None = None,
+    only: Folders = (),
+    token: str | None = None,
+    ignore: Sequence[str] = (),
+) -> Outcome:
+    """Write the keywords into the photos, and into the sidecars that they have. A RAW gets one."""
+    from retag.export.changes import export_files
 
-    return export.preview(Path(work), changes)
+    options = _options(dry_run, token, None, only, lost, ignore)
+    return export_files(Path(work), changes, options, branch, naming, embed=True)
 
 
-def undo_export(work: Place, *, dry_run: bool = False, give_up: bool = False) -> Outcome:
-    """Take back the last `export_xmp` or `retract`.
+def pending_export(work: StrPath, *, changes: str = CHANGES) -> Pending:
+    """Count what `export_xmp` would still change. Reads no photo or sidecar."""
+    from retag.export.changes import pending
 
-    A sidecar that cannot be put back is refused and stays to be undone, unless one gives up on it.
+    return pending(Path(work), changes)
+
+
+def last_export(work: StrPath) -> LastExport | None:
+    """Return what `undo_export` would take back, or None if there is nothing."""
+    from retag.export import taking_back
+
+    return taking_back.last_export(Path(work))
+
+
+def undo_export(
+    work: StrPath, *, dry_run: bool = False, give_up: bool = False, token: str | None = None
+) -> Outcome:
+    """Take back the last `export_xmp`, `export_embedded` or `retract`.
+
+    A file that cannot be put back is refused and stays to be undone, unless one gives up on it.
     """
-    from retag.export import changes as export
+    from retag.export import taking_back
 
-    return export.undo_export(Path(work), dry_run, give_up=give_up)
+    return taking_back.undo_export(Path(work), _options(dry_run, token), give_up)
 
 
 def retract(
-    work: Place,
+    work: StrPath,
     *,
     tags: Sequence[str] = (),
     below: float | None = None,
-    to: Place | None = None,
-    exiftool: Place | None = None,
+    to: StrPath | None = None,
+    exiftool: StrPath | None = None,
     dry_run: bool = False,
+    embed: bool = False,
+    only: Folders = (),
+    token: str | None = None,
+    ignore: Sequence[str] = (),
 ) -> Outcome:
-    """Take unconfirmed keywords out of the sidecars: all, or only these tags, or the less sure.
+    """Take unconfirmed keywords out of the files: all, or only these tags, or the less sure.
 
-    With `exiftool`, write the arguments that take them out of the photos instead.
+    Of the photos themselves it changes those that this work folder has written, or with `embed`
+    any. With `exiftool`, it writes the arguments that take them out of the photos instead.
     """
-    from retag.export import changes as export
+    from retag.export import taking_back
 
-    folder, arguments = (Path(place) if place else None for place in (to, exiftool))
     tags = [tags] if isinstance(tags, str) else tags
-    return export.retract(Path(work), tags, below, folder, arguments, dry_run)
+    options = _options(dry_run, token, to, only, None, ignore)
+    arguments = Path(exiftool) if exiftool else None
+    return taking_back.retract(Path(work), tags, below, options, embed, arguments)
 
 
 def export_exiftool(
-    work: Place,
-    path: Place,
+    work: StrPath,
+    path: StrPath,
     *,
     changes: str = CHANGES,
     dry_run: bool = False,
     branch: str | None = None,
     lost: Lost | None = None,
+    only: Folders = (),
+    ignore: Sequence[str] = (),
 ) -> Outcome:
     """Write the arguments with which ExifTool embeds the changes, and `path`.config for it."""
-    from retag.export import changes as export
+    from retag.export.changes import export_arguments
 
-    return export.export_arguments(
-        Path(work), changes, Path(path), dry_run, branch=branch, lost=lost
-    )
+    options = _options(dry_run, None, None, only, lost, ignore)
+    return export_arguments(Path(work), changes, Path(path), options, branch)
 
 
 def export_tables(
-    work: Place,
+    work: StrPath,
     *,
-    csv: Place | None = None,
-    jsonl: Place | None = None,
+    csv: StrPath | None = None,
+    jsonl: StrPath | None = None,
     changes: str = CHANGES,
     lost: Lost | None = None,
+    only: Folders = (),
 ) -> None:
     """Write the final tags, one row a photo."""
     from retag.export import changes as export
 
-    paths = {kind: Path(place) for kind, place in {"csv": csv, "jsonl": jsonl}.items() if place}
-    export.export_tables(Path(work), changes, paths, lost=lost)
+    paths = {kind: Path(path) for kind, path in {"csv": csv, "jsonl": jsonl}.items() if path}
+    export.export_tables(Path(work), changes, paths, _options(only=only, lost=lost))
+
+
+def _options(
+    dry_run: bool = False,
+    token: str | None = None,
+    to: StrPath | None = None,
+    only: Folders = (),
+    lost: Lost | None = None,
+    ignore: Sequence[str] = (),
+) -> "Options":
+    from retag.export.job import Options
+
+    folders = only if isinstance(only, Sequence) and not isinstance(only, str) else [only]
+    programs = [ignore] if isinstance(ignore, str) else ignore
+    return Options(dry_run, token, Path(to) if to else None, [*map(Path, folders)], lost, programs)

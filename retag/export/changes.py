@@ -1,210 +1,185 @@
-"""Hand a run's tags to other programs: as sidecars, as ExifTool's arguments, or as a table."""
+"""Hands a run's tags to other programs: in sidecars or photos, through ExifTool, or as a table."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
-from retag.errors import RetagError, UsageError
-from retag.export import wishes
-from retag.export.desired import check_changes
-from retag.export.edits import Edit, difference
-from retag.export.job import Job, read_collection
-from retag.export.sidecars import undo
+from retag.errors import some_of
+from retag.export.desired import check_changes, desired_keywords
+from retag.export.job import Job, Options, is_unreviewed, open_work
+from retag.export.outputs import check_output
 from retag.export.tag_tables import write_csv, write_jsonl
-from retag.keywords.keyword import Keyword, Role, among, levels
-from retag.keywords.vocabulary import SEPARATOR, Vocabulary
-from retag.photos.suffixes import PHOTO_SUFFIXES
+from retag.keywords.keyword import Keyword, Role, among, fold
+from retag.keywords.vocabulary import SEPARATOR
 from retag.pipeline import answers
-from retag.pipeline.in_step.said import NOTHING, last_vocabulary, said_by_photo
 from retag.pipeline.runner import require_consistent
-from retag.pipeline.table import final_rows
+from retag.pipeline.syncing import open_library
 from retag.pipeline.work import Work
-from retag.settings import PATHS
-from retag.store.exports.journal import Journal
-from retag.store.exports.ledger import Deed, Entry, Holder, read_ledger
-from retag.store.folder import SETTINGS_FILE, TABLE_FILE, locked
-from retag.types import Lost, Naming, Outcome, Pending
+from retag.store.artifact import digest
+from retag.sync import exiftool
+from retag.sync.drafting import Drafter
+from retag.sync.ledger import INSIDE, MAIN_SLOTS, Action, Ledger, Photo
+from retag.sync.library import Library
+from retag.sync.merge import Desired, Step, apply, merge
+from retag.sync.targets import Target, target_at
+from retag.sync.writing import note
+from retag.types import Naming, Outcome, Pending
 
 TABLES = {"csv": write_csv, "jsonl": write_jsonl}
 
 
-def export_sidecars(
-    root: Path,
-    changes: str,
-    folder: Path | None,
-    naming: Naming,
-    dry_run: bool,
-    *,
-    branch: str | None = None,
-    lost: Lost | None = None,
+def export_files(
+    root: Path, changes: str, options: Options, branch: str | None, naming: Naming, embed: bool
 ) -> Outcome:
-    """A `branch` of None is the last one, and "" is none."""
-    with _finished(root, changes, lost, dry_run, folder) as (job, wished):
+    """Write sidecars, or with `embed` the photos. A `branch` of None is the last one."""
+    with _prepared(root, changes, options) as (job, desired):
         job.use_branch(branch)
-        return job.write_sidecars(wishes.editor(wished), job.concerned(wished), naming, changes)
+        drafter = _drafter(job, desired)
+        drafter.embeds = lambda photo: embed
+        drafter.has_short_name = lambda p: naming == "short" or job.programs.wants_short_name(p)
+        drafts = job.drafts(drafter, _concerned(job, desired))
+        drafts = drafts if job.folder else job.programs.screen(drafts, job.outcome)
+        asked = [job.work.fingerprint("decisions"), changes, job.ledger.branch, embed]
+        job.write(drafts, job.export_for(f"export:{digest(asked)}"))
+        job.note_other_work_folders()
+        return job.outcome
 
 
 def export_arguments(
-    root: Path,
-    changes: str,
-    path: Path,
-    dry_run: bool,
-    *,
-    branch: str | None = None,
-    lost: Lost | None = None,
+    root: Path, changes: str, path: Path, options: Options, branch: str | None
 ) -> Outcome:
+    """Write the arguments with which ExifTool embeds the changes."""
     check_output(Work.reading(root), path)
-    with _finished(root, changes, lost, dry_run) as (job, wished):
+    with _prepared(root, changes, options) as (job, desired):
         job.use_branch(branch)
-        return job.write_arguments(wishes.editor(wished), job.concerned(wished), path)
+        return list_for_exiftool(job, _drafter(job, desired), _concerned(job, desired), path)
 
 
-def export_tables(
-    root: Path, changes: str, paths: dict[str, Path], *, lost: Lost | None = None
-) -> None:
-    """`paths` has a file for some of the keys of `TABLES`."""
+def list_for_exiftool(job: Job, drafter: Drafter, names: Sequence[str], path: Path) -> Outcome:
+    """Write the arguments for these photos. The files will show whether they were applied."""
+    source, passed_over, commands = job.work.source, [], {}
+
+    def inside(photo: Photo) -> list[Target]:
+        if exiftool.can_write(source / photo.name):
+            return [target_at(source, job.library.photos[photo.name], INSIDE)]
+        passed_over.append(photo.name)
+        return []
+
+    drafts = job.drafts(drafter, names, inside)
+    for draft in drafts if drafter.retracts else job.programs.screen(drafts, job.outcome):
+        with job.outcome.attempt(draft.photo.name):
+            commands[draft.photo.name] = exiftool.command(draft)
+    drafts = [draft for draft in drafts if draft.photo.name in commands]
+    job.report(drafts)
+    if not job.options.dry_run:
+        job.ledger.round += 1
+        for draft in drafts:
+            note(job.ledger, draft)
+            state = draft.target.state(draft.target.lists(draft.old), "", job.ledger.branch)
+            draft.photo.files.setdefault(INSIDE, state)
+        job.ledger.save(draft.photo for draft in drafts)
+        exiftool.write_arguments(path, commands.values())
+        job.outcome.notes += job.programs.steps(drafts)
+    if passed_over:
+        some = some_of(passed_over, 3)
+        job.outcome.notes.insert(0, f"Only a sidecar can change the keywords of {some}; see --xmp.")
+    return job.outcome
+
+
+def export_tables(root: Path, changes: str, paths: dict[str, Path], options: Options) -> None:
+    """Write the final tags, one row a photo. `paths` has files by the keys of `TABLES`."""
     for path in paths.values():
         check_output(Work.reading(root), path)
-    with _finished(root, changes, lost, dry_run=False, needs_photos=False) as (job, wished):
-        vocabulary = last_vocabulary(job.work)
-        tags = {
-            photo: [_as_tag(keyword, vocabulary) for keyword in job.believed(photo, wish).then]
-            for photo, wish in wished.items()
-        }
+    with _prepared(root, changes, options, needs_photos=False) as (job, desired):
+        tags = {}
+        for name in filter(job.is_chosen, desired):
+            keywords = apply(*_believed(job.library, job.known(name), name, desired[name]))
+            public = (k for k in keywords if fold(k.text) not in job.programs.private)
+            tags[name] = [_as_tag(keyword, job.library) for keyword in public]
     for kind, path in paths.items():
         TABLES[kind](path, tags)
 
 
-def preview(root: Path, changes: str = "sure") -> Pending:
-    """By the last run and the journal alone. Takes no lock, and reads no photo or sidecar."""
+def pending(root: Path, changes: str) -> Pending:
+    """Count what an export would change, by the ledger alone: no lock, and no look at a photo."""
     check_changes(changes)
     work = Work.reading(root)
-    collection, ledger = read_collection(work), read_ledger(root)
-    counts = [0, 0, 0, 0]
-    for photo, wish in wishes.wishes(work, collection, ledger, changes, rewrite=False).items():
-        now, then, edit = wishes.believed(wish, collection[photo].keywords, ledger.at(photo))
-        if now != then:
-            change = difference(now, then)
-            more = 1, len(change.came), len(change.went), change.unreviewed(edit)
-            counts = [count + extra for count, extra in zip(counts, more, strict=True)]
+    library, counts = open_library(work, []), [0, 0, 0, 0]
+    known = {photo.run_name: photo for photo in Ledger.read(root).photos.values()}
+    for name, desired in desired_keywords(work, library, changes).items():
+        held, steps = _believed(library, known.get(name), name, desired)
+        paths = {keyword.path for keyword in held}
+        came = sum(not step.removes and step.keyword.path not in paths for step in steps)
+        more = bool(steps), came, sum(s.removes for s in steps), sum(map(is_unreviewed, steps))
+        counts = [count + extra for count, extra in zip(counts, more, strict=True)]
     return Pending(*counts)
 
 
-def undo_export(root: Path, dry_run: bool, *, give_up: bool = False) -> Outcome:
-    work = Work.reading(root)
-    with locked(root):
-        if not (export := Journal(root).last_export()):
-            raise RetagError("there is no export to undo")
-        needs_photos = not export.folder and not give_up
-        job = Job(work, dry_run, Path(export.folder) if export.folder else None, needs_photos)
-        outcome = undo.undo_sidecars(
-            work.source, job.photos, job.journal, job.ledger, dry_run, give_up
-        )
-        return job.with_notes(outcome)
-
-
-def retract(
-    root: Path,
-    tags: Sequence[str],
-    below: float | None,
-    folder: Path | None,
-    arguments: Path | None,
-    dry_run: bool,
-) -> Outcome:
-    """Take back the unconfirmed keywords: all, or those that `tags` and `below` select."""
-    work = Work.reading(root)
-    if below is not None and not 0 < below <= 1:
-        raise UsageError(f"--below must be above 0 and at most 1, not {below}")
-    if folder and arguments:
-        raise UsageError("--to does not go with --exiftool")
-    if arguments:
-        check_output(work, arguments)
-    with locked(root):
-        if folder and not folder.is_dir():
-            raise RetagError(f"there is no folder {folder}")
-        job = Job(work, dry_run, folder)
-        named = {
-            tag: Keyword(path[-1], path[:-1]) for tag in tags if (path := levels(tag, SEPARATOR))
-        }
-        sure, said = _sure_enough(work, below), said_by_photo(work)
-        unmatched = set(tags)
-
-        def editor(holder: Holder, entries: Sequence[Entry], marked: list[Keyword]) -> Edit:
-            ours = [e.keyword for e in entries if e.is_ours and e.deed == Deed.SUGGESTED]
-            theirs = [entry.keyword for entry in entries if entry.deed == Deed.OWNED]
-            unmatched.difference_update([t for t, k in named.items() if among(k, ours + marked)])
-            chosen = tuple(
-                keyword._replace(role=Role.MACHINE)
-                for keyword in ours + marked
-                if (not tags or among(keyword, named.values()))
-                and not among(keyword, [*theirs, *sure.get(holder.photo, ())])
-                and not said.get(holder.photo, NOTHING).of(keyword)
-            )
-            # A file that has lost its marks gets them back for those that stay.
-            roles = tuple(keyword._replace(role=Role.MACHINE) for keyword in ours)
-            return Edit(remove=chosen, roles=roles) if chosen else Edit()
-
-        photos = job.marked()
-        if arguments:
-            outcome = job.write_arguments(editor, photos, arguments, retracts=True)
-        else:
-            outcome = job.write_sidecars(editor, photos, "full", None)
-    if unmatched:
-        outcome.notes.insert(0, f"No unconfirmed keyword is named {', '.join(sorted(unmatched))}.")
-    if outcome.changed:
-        outcome.notes.append(
-            "The next export adds what is still suggested; "
-            "`retag run --deny FILE` or a higher `--confidence` stops that."
-        )
-    return outcome
-
-
-def check_output(work: Work, path: Path) -> None:
-    """Refuse to write over a photo, a sidecar, an input or a file of the work folder."""
-    inputs = (Path(given) for name in PATHS if (given := getattr(work.settings, name)))
-    precious = {p.resolve() for p in (*inputs, work.root / TABLE_FILE, work.root / SETTINGS_FILE)}
-    kinds = PHOTO_SUFFIXES | {".xmp", ".h5", ".sqlite", ".db", ".lrcat"}
-    if path.resolve() in precious or path.suffix.lower() in kinds:
-        raise UsageError(f"retag does not write to {path}, lest a photo or its data be lost")
-    if not path.parent.is_dir():
-        raise UsageError(f"there is no folder {path.parent}")
-
-
 @contextmanager
-def _finished(
-    root: Path,
-    changes: str,
-    lost: Lost | None,
-    dry_run: bool,
-    folder: Path | None = None,
-    needs_photos: bool = True,
-) -> Iterator[tuple[Job, dict[str, wishes.Wish]]]:
-    """The folder under its lock, in step with the files and the answers."""
+def _prepared(
+    root: Path, changes: str, options: Options, needs_photos: bool = True
+) -> Iterator[tuple[Job, dict[str, Desired]]]:
+    """Yield the job and what is wanted, once the run has caught up with the owner's answers."""
     check_changes(changes)
-    if lost not in (None, "write", "reject"):
-        raise UsageError(f"lost must be write or reject, not {lost}")
-    work = Work.reading(root)
-    with locked(root):
+    with open_work(root, options.dry_run) as work:
         require_consistent(work, "decisions")
-        job = Job(work, dry_run, folder, needs_photos, lost)
-        answers.catch_up(work)
-        yield job, wishes.wishes(work, job.collection, job.ledger, changes, lost == "write")
+        job = Job(work, options, needs_photos)
+        if answers.catch_up(work):
+            job.library.answer = open_library(work, []).answer  # the vocabulary may have changed
+        yield job, desired_keywords(work, job.library, changes)
 
 
-def _as_tag(keyword: Keyword, vocabulary: Vocabulary) -> Keyword:
+def _drafter(job: Job, desired: dict[str, Desired]) -> Drafter:
+    def steps(photo: Photo, slot: str, held: Sequence[Keyword]) -> list[Step]:
+        if not (made := merge(desired[photo.run_name], photo, slot, held)):
+            return made
+        private = job.programs.private
+        return [
+            step
+            for step in made
+            if step.removes
+            or fold(step.keyword.text) not in private
+            or among(step.keyword, held)
+            or photo.action(step.keyword) in (Action.REMOVED, Action.REPLACED)  # the file had it
+        ]
+
+    return Drafter(job.library, job.ledger, steps, job.folder)
+
+
+def _concerned(job: Job, desired: dict[str, Desired]) -> list[str]:
+    """The present names of the photos whose files may change. Refuses those that are away."""
+    names: list[str] = []
+    absent: list[str] = []
+    for run_name, own in desired.items():
+        photo = job.known(run_name)
+        name = photo.name if photo else run_name
+        is_given = job.library.is_given and own.copy
+        is_here = name in job.library.photos and job.ledger.by_name.get(name) is photo
+        if (photo and is_here) or is_given or _believed(job.library, photo, run_name, own)[1]:
+            (names if is_here else absent).append(name)
+    job.refuse_absent(absent)
+    return names
+
+
+def _believed(
+    library: Library, photo: Photo | None, run_name: str, desired: Desired
+) -> tuple[list[Keyword], list[Step]]:
+    """A photo's keywords as far as they are known with no look at a file, and an export's steps."""
+    scanned, photo = library.last_scan[run_name], photo or Photo(0, run_name, run_name)
+    slot = next((slot for slot in MAIN_SLOTS if slot in photo.files), MAIN_SLOTS[0])
+    held = list(scanned.keywords)
+    if photo.main_file and not (scanned.catalogued or library.is_given):
+        protected = [keyword for keyword in held if keyword.role == Role.PROTECTED]
+        kept = [keyword for keyword in protected if keyword.path not in desired.replace]
+        held = apply(photo.main_file.keywords, (Step(keyword, None) for keyword in kept))
+    elif photo.main_file:
+        in_file = photo.main_file.keywords
+        held = [k for k in held if not photo.record(k)] + [k for k in in_file if photo.record(k)]
+    return held, merge(replace(desired, copy_with_changes=[]), photo, slot, held)
+
+
+def _as_tag(keyword: Keyword, library: Library) -> Keyword:
     """Its leaf, or its path where that is needed to tell it apart or to protect it."""
-    column = vocabulary.column(keyword)
-    is_shared = column is not None and SEPARATOR in vocabulary.names[column]
-    needs_path = is_shared or keyword.role == Role.PROTECTED
+    needs_path = SEPARATOR in library.tag_name(keyword) or keyword.role == Role.PROTECTED
     return Keyword(SEPARATOR.join(keyword.path) if needs_path else keyword.text, role=keyword.role)
-
-
-def _sure_enough(work: Work, below: float | None) -> dict[str, list[Keyword]]:
-    """Each photo's suggestions that have at least this confidence."""
-    sure: dict[str, list[Keyword]] = {}
-    if below is not None:
-        require_consistent(work, "decisions")
-        for row in final_rows(work):
-            if row.action != "remove" and round(row.confidence or 0, 3) >= below:
-                sure.setdefault(row.photo, []).append(row.keyword)
-    return sure

@@ -10,8 +10,8 @@ import numpy as np
 
 from retag.errors import RetagError, UsageError
 from retag.export import swaps
-from retag.export.changes import check_output
 from retag.export.desired import check_changes, is_exported
+from retag.export.outputs import check_output
 from retag.findings import DatasetExport
 from retag.keywords.keyword import fold
 from retag.pipeline import answers, runner

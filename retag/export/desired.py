@@ -1,7 +1,20 @@
 """The keywords that an export is to leave on each photo."""
 
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
+
 from retag.errors import UsageError
-from retag.pipeline.table import Row
+from retag.keywords.keyword import Role
+from retag.pipeline import plan
+from retag.pipeline.dataset import dataset_info
+from retag.pipeline.pictures import picture_rows
+from retag.pipeline.table import Row, final_rows
+from retag.pipeline.tidied import read_tidied
+from retag.pipeline.work import Work
+from retag.sync.ledger import Action
+from retag.sync.library import Library
+from retag.sync.merge import Desired, Step
 
 CHANGES = ("reviewed", "sure", "additions", "all")
 SURE = 0.9
@@ -22,3 +35,51 @@ def is_exported(row: Row, changes: str, calibrated: bool) -> bool:
         return True
     is_sure = calibrated and round(row.confidence or 0, 3) >= SURE
     return row.action != "remove" and (changes == "additions" or (changes == "sure" and is_sure))
+
+
+def desired_keywords(work: Work, library: Library, changes: str) -> dict[str, Desired]:
+    """Return what is wanted of each readable photo, by its name in the last run."""
+    calibrated, tidied = plan.rule(work.settings) == "likely", read_tidied(work)
+    takes_one_class = bool((dataset := dataset_info(work)) and dataset.one_each)
+    found = {photo: Desired(partial(library.answer, photo)) for photo in picture_rows(work)}
+    for photo, desired in found.items() if tidied else ():
+        desired.replace = {old.path: new for old, new in tidied.replacements(photo)}
+    for photo, group in groupby(final_rows(work), attrgetter("photo")):
+        rows, desired = list(group), found[photo]
+        chosen = [row.action != "keep" and is_exported(row, changes, calibrated) for row in rows]
+        has_class = takes_one_class and any(
+            row.action != "add" and row.keyword.role == Role.OWN and not goes
+            for row, goes in zip(rows, chosen, strict=True)
+        )
+        for row in rows:
+            # An addition to a photo that keeps its one class would be half of a swap.
+            is_made = is_exported(row, changes, calibrated) and (row.reviewed or not has_class)
+            _take(desired, row, is_made, library)
+    return found
+
+
+def _take(desired: Desired, row: Row, is_made: bool, library: Library) -> None:
+    keyword, answer = row.keyword, desired.answer(row.keyword)
+    is_tidying = row.reviewed and answer is not (row.action != "remove")
+    if row.action == "remove":
+        if is_tidying:
+            desired.replace.setdefault(keyword.path, None)
+        elif keyword.role == Role.OWN and is_made and not row.reviewed:
+            desired.drop.append(keyword)
+        if row.reviewed or is_made or keyword.role == Role.MACHINE:
+            return
+    desired.replace.pop(keyword.path, None)  # the owner has accepted it again since
+    is_new_name = any(new and new.path == keyword.path for new in desired.replace.values())
+    if row.action == "add" and row.reviewed and (is_tidying or is_new_name):
+        desired.add.append(Step(keyword, Action.RENAMED))
+    elif row.action != "add" and keyword.role != Role.MACHINE:
+        if answer or library.is_given:
+            desired.copy.append(keyword)
+        elif library.last_scan[row.photo].catalogued and not keyword.text.startswith("auto|"):
+            desired.copy_with_changes.append(keyword)
+    elif row.reviewed or answer:
+        desired.add.append(Step(keyword._replace(role=Role.OWN), Action.ACCEPTED))
+    elif answer is None:
+        desired.suggested.append(keyword)
+        if is_made:
+            desired.add.append(Step(keyword._replace(role=Role.MACHINE), Action.SUGGESTED))

@@ -1,173 +1,241 @@
-"""One command's work on the owner's files: what it looks at first, and what it says afterwards."""
+"""One command's work on the owner's files: what it looks at first, writes, and says afterwards."""
 
-from collections.abc import Mapping, Sequence
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 
-from retag.errors import RetagError, UsageError
-from retag.export import exiftool, wishes
-from retag.export.edits import Editor
-from retag.export.sidecars.writer import SidecarWriter
+from retag.errors import RetagError, UnreadablePhoto, UsageError, some_of
 from retag.keywords.keyword import Role, fold, tidy
 from retag.keywords.meaning import keyword
-from retag.pipeline.in_step import following
+from retag.pipeline.syncing import open_library
 from retag.pipeline.work import Work
-from retag.sources.catalogs import PROGRAMS
 from retag.sources.folder import FoundPhoto, find_photos
 from retag.store.artifact import digest
-from retag.store.collection import Collection, Scanned
-from retag.store.exports.journal import Journal
-from retag.store.exports.ledger import EMBEDDED, Holder, save_ledger
-from retag.store.verdicts import read_verdicts
+from retag.store.folder import locked
+from retag.sync import journal
+from retag.sync.differences import look_at_files
+from retag.sync.drafting import Draft, Drafter
+from retag.sync.journal import Export, Journal
+from retag.sync.ledger import Action, Photo
+from retag.sync.merge import Step
+from retag.sync.programs import Programs
+from retag.sync.refresh import Refresh, missing_note
+from retag.sync.targets import Target
+from retag.sync.writing import write_drafts
 from retag.system.progress import progress
-from retag.types import Lost, Naming, Outcome
+from retag.types import ChangeKind, KeywordChange, Lost, Outcome, PreviewOutdated
 
-NEXT_STEPS = {program.name: program.save_step for program in PROGRAMS}
+_READ_AGAIN = "has changed since it was read; `retag run` reads it again"
 
 
-def read_collection(work: Work) -> dict[str, Scanned]:
-    with work.open(Collection) as collection:
-        return collection.photos()
+@dataclass(frozen=True)
+class Options:
+    """What all commands that change files have in common."""
+
+    dry_run: bool = False
+    token: str | None = None
+    """That of the preview which the command must match."""
+    to: Path | None = None
+    only: Sequence[Path] = ()
+    lost: Lost | None = None
+    ignore: Sequence[str] = ()
+    """The names of programs whose catalogues need no protection."""
+
+
+class _Rehearsal(Work):
+    """A scratch folder with copies of the databases. It reads the artifacts of its parent."""
+
+    @property
+    def origin(self) -> Work:
+        return self
+
+
+@contextmanager
+def open_work(root: Path, dry_run: bool) -> Iterator[Work]:
+    """Yield the work folder under its lock; or for a dry run, a stand-in that is thrown away."""
+    work = Work.reading(root)
+    if not dry_run:
+        with locked(root):
+            yield work
+        return
+    with TemporaryDirectory(prefix="retag-") as scratch:
+        for path in work.root.glob("*.sqlite"):
+            copy = Path(scratch, path.name)
+            if path.with_name(f"{path.name}-journal").exists():  # a reader would roll that back
+                for file in work.root.glob(f"{path.name}*"):
+                    shutil.copyfile(file, copy.with_name(file.name))
+                continue
+            with closing(sqlite3.connect(path)) as real, closing(sqlite3.connect(copy)) as stand_in:
+                real.backup(stand_in)
+        yield _Rehearsal(Path(scratch), work.settings, parent=work)
 
 
 class Job:
-    """Making one brings the ledger in step with the files. The caller holds the folder's lock."""
+    """Making one takes in what the owner has done to the files since the last command."""
 
-    def __init__(
-        self,
-        work: Work,
-        dry_run: bool,
-        folder: Path | None = None,
-        needs_photos: bool = True,
-        lost: Lost | None = None,
-    ) -> None:
-        self.work, self.journal, self._dry_run = work, Journal(work.root), dry_run
-        source, self._lost = work.source, lost
+    def __init__(self, work: Work, options: Options, needs_photos: bool = True) -> None:
+        if options.lost not in (None, "write", "reject"):
+            raise UsageError(f"lost must be write or reject, not {options.lost}")
+        source, to = work.source, options.to
         if needs_photos and not source.is_dir():
             raise RetagError(f"the photos are no longer in {source}; give `retag run` their folder")
-        is_elsewhere = folder is not None and folder.resolve() != source.resolve()
-        self._folder = str(folder.resolve()) if folder and is_elsewhere else ""
-        self.photos = find_photos(source) if source.is_dir() else []
-        self.collection = following.last_scan(work)
-        rejects = lost == "reject" and not dry_run
-        self.ledger = following.before_export(
-            work, self.collection, self.photos, self._folder, rejects
-        )
-        self._away: list[str] = []
+        self.work, self.options, self.outcome = work, options, Outcome()
+        self.folder = str(to.resolve()) if to and to.resolve() != source.resolve() else ""
+        self._only = tuple(_prefix(source, folder) for folder in options.only) or ("",)
+        photos = find_photos(source) if source.is_dir() else []
+        refresh = Refresh(open_library(work, photos), work.root)
+        self.ledger = refresh.before_export(self.folder, options.lost)
+        self.library = open_library(work, photos) if refresh.has_answers else refresh.library
+        if self.folder and work.settings.features:  # then the photos need not exist
+            unseen = (name for name, own in self.library.last_scan.items() if not own.stamp)
+            self.library.add_photos(FoundPhoto(n, "", None, "") for n in unseen if _is_inside(n))
+        catalog = Path(work.settings.catalog) if work.settings.catalog else None
+        self.programs = Programs(self.library, self.ledger, catalog, options.ignore)
+        self._by_run_name = {p.run_name: p for p in self.ledger.photos.values() if p.name}
+
+    def is_chosen(self, name: str) -> bool:
+        """Whether a photo is within the folders of `--only`."""
+        return name.startswith(self._only)
+
+    def known(self, run_name: str) -> Photo | None:
+        """Return the ledger's photo that had this name in the last run, if it has one."""
+        return self._by_run_name.get(run_name)
 
     def use_branch(self, branch: str | None) -> None:
-        """The work folder remembers it."""
+        """Have the work folder remember the branch. None leaves it as it is."""
         if branch is None or (branch := tidy(branch)) == self.ledger.branch:
             return
         if branch and fold(branch) not in map(fold, self.ledger.branches):
-            _check_branch(branch, self.collection)
+            if set(branch) & set("|/,") or not branch.isprintable():
+                raise UsageError("--branch must be one plain name, with no | or / or comma in it")
+            scanned = self.library.last_scan.values()
+            names = {fold(name) for own in scanned for k in own.keywords for name in k.path}
+            if fold(branch) in names or keyword((branch, "leaf")).role != Role.OWN:
+                raise UsageError(
+                    f"--branch needs a name of its own, and {branch} is one for other keywords"
+                )
             self.ledger.branches.append(branch)
         self.ledger.branch = branch
-        if not self._dry_run:
-            save_ledger(self.work.root, self.ledger)
+        self.ledger.save([])
 
-    def believed(self, photo: str, wish: wishes.Wish) -> wishes.Belief:
-        return wishes.believed(wish, self.collection[photo].keywords, self.ledger.at(photo))
+    def drafts(
+        self,
+        drafter: Drafter,
+        names: Iterable[str],
+        targets: Callable[[Photo], list[Target]] | None = None,
+    ) -> list[Draft]:
+        """Return the changes to the files of the photos that have these names now."""
+        chosen, drafts = {name for name in names if self.is_chosen(name)}, []
+        pictures = self.library.pictures
+        with progress("comparing", len(chosen), "photo") as bar:
+            for first in sorted({pictures[name][0].name for name in chosen}):
+                of_picture: list[Draft] = []
+                for found in (own for own in pictures[first] if own.name in chosen):
+                    photo = self.ledger.track(found.name)
+                    if found.stamp and not photo.stamp:
+                        photo.stamp, photo.inode = found.stamp, self.library.inode(found.name)
+                        list(look_at_files(self.library, self.ledger, photo, (), ()))
+                    for target in (targets or drafter.targets)(photo):
+                        with self.outcome.attempt(target.name):
+                            if draft := drafter.draft(photo, target, of_picture):
+                                self._require_as_read(photo, drafter.retracts)
+                                of_picture.append(draft)
+                    bar.update()
+                drafts += of_picture
+        return drafts
 
-    def marked(self) -> list[str]:
-        """The photos on which retag may have left a keyword, or from which it took one."""
-        places = self.ledger.entries.items()
-        noted = {p for p, at in places if any(not e.is_answer for es in at.values() for e in es)}
-        roles = ((p, k.role) for p, read in self.collection.items() for k in read.keywords)
-        copied = {name[:-4] for name in self.journal.left(self._folder)} if self._folder else set()
-        marked = noted | copied | {photo for photo, role in roles if role == Role.MACHINE}
-        here = {photo.name for photo in self.photos}
-        ours = {p for p, at in places if any(e.is_ours for e in at.get(self._folder, ()))}
-        self._away = sorted(ours - here)
-        return sorted(marked & here)
+    def _require_as_read(self, photo: Photo, retracts: bool) -> None:
+        """The run's suggestions do not hold for other keywords or another picture."""
+        if retracts or not (scanned := self.library.scanned(photo)):
+            return
+        if photo.is_unread:
+            raise UnreadablePhoto(f"it {_READ_AGAIN}")
+        is_touched = scanned.stamp and scanned.stamp != photo.stamp
+        if is_touched and self.library.shows_same_picture(photo.run_name, photo.name) is False:
+            raise UnreadablePhoto(f"its photo {_READ_AGAIN}")
 
-    def concerned(self, wished: Mapping[str, wishes.Wish]) -> list[str]:
-        """The photos whose files may have to change."""
-        wanted = {photo for photo, wish in wished.items() if wish.add or wish.remove or wish.owned}
-        wanted |= wished.keys() & self.marked()
-        away = wished.keys() - {photo.name for photo in self.photos}
-        if self._folder and self.work.settings.features:  # then the photos need not exist
-            unseen = {name for name in away if not self.collection[name].stamp and _is_inside(name)}
-            self.photos += [FoundPhoto(name, "", None, "") for name in sorted(unseen)]
-            wanted |= unseen & self.ledger.entries.keys()
-            away -= unseen
-        is_given = wishes.is_given(self.work)
-        beliefs = ((photo, self.believed(photo, wished[photo])) for photo in sorted(away))
-        self._away = [
-            p for p, (now, then, _) in beliefs if now != then or (is_given and wished[p].owned)
-        ]
-        return [photo for photo in wished if photo in wanted and photo not in away]
+    def write(self, drafts: Sequence[Draft], export: Export) -> None:
+        """Write the drafts as part of `export`, unless this is a dry run, and report them."""
+        contents = ((d.target.name, journal.digest(d.old), journal.digest(d.new)) for d in drafts)
+        self.outcome.token = digest([export.folder, list(contents)])
+        if self.options.token not in (None, self.outcome.token):
+            raise PreviewOutdated("the files or the answers have changed since the preview")
+        if not self.options.dry_run:
+            is_undoing = export.state == "undoing"
+            export = write_drafts(self.library, self.ledger, export, drafts, self.outcome)
+            if export.id and not is_undoing:
+                Journal(self.work.root).set_state(
+                    export, "failed" if self.outcome.refused else "done"
+                )
+        written = [d for d in drafts if d.told and d.target.name not in self.outcome.refused]
+        self.report(written)
+        if not self.folder and not self.options.dry_run:
+            self.outcome.notes += self.programs.steps(written)
+        self.outcome.notes[:] = dict.fromkeys(self.outcome.notes)
 
-    def write_sidecars(
-        self, editor: Editor, photos: Sequence[str], naming: Naming, changes: str | None
-    ) -> Outcome:
-        """`changes` is None for a retraction, which takes the files as they are."""
-        writer = SidecarWriter(
-            self.work.source, self.journal, self.ledger, editor, self._folder, naming
-        )
-        writer.retracts, request = changes is None, "retract:"
-        if changes is not None:
-            said = [(v.photo, v.tag, v.present) for v in read_verdicts(self.work.root)]
-            asked = [self.work.fingerprint("decisions"), said, changes, self.ledger.branch]
-            request = f"export:{digest(asked)}"
-            writer.as_read = {} if wishes.is_data_set(self.work) else self.collection
-        outcome = self._with_away(Outcome())
-        with progress("sidecars", len(photos), "photo") as bar:
-            writer.write(self.photos, set(photos), request, self._dry_run, bar.update, outcome)
-        return self.with_notes(outcome, writer.programs)
+    def export_for(self, request: str) -> Export:
+        """Return the export that a request completes, or else a new one."""
+        unfinished = Journal(self.work.root).unfinished(self.folder, request)
+        return Export(unfinished.id if unfinished else 0, self.folder, request, "running")
 
-    def write_arguments(
-        self, editor: Editor, photos: Sequence[str], path: Path, retracts: bool = False
-    ) -> Outcome:
-        with progress("arguments", len(photos), "photo") as bar:
-            commands, outcome = exiftool.list_commands(
-                self.work.source, photos, self.ledger, editor, retracts, bar.update
-            )
-        if not self._dry_run:
-            if commands:
-                listed = [photo for photo in self.photos if photo.name in commands]
-                self.ledger.photos |= {p.name: following.as_known(self.work, p) for p in listed}
-                holders = (Holder(photo, EMBEDDED) for photo in commands)
-                save_ledger(self.work.root, self.ledger, holders, commands)
-            exiftool.write_arguments(path, commands.values())
-        return self.with_notes(self._with_away(outcome))
+    def report(self, drafts: Sequence[Draft]) -> None:
+        """Put the drafts into the outcome, with each keyword once for a photo."""
+        outcome, steps = self.outcome, {}
+        for draft in drafts:
+            outcome.changed[draft.target.name] = draft.told
+            held = {own.path for own in draft.held}
+            for step in draft.steps:
+                if step.removes == (step.keyword.path in held) and _is_change(draft.photo, step):
+                    steps[draft.photo.name, "|".join(step.keyword.path)] = step
+        outcome.keywords = [KeywordChange(*names, _kind(step)) for names, step in steps.items()]
+        outcome.unreviewed = sum(map(is_unreviewed, steps.values()))
+        outcome.retracted = outcome.counts["retraction"]
+        if not self.options.lost and (note := missing_note(self.ledger, self.library.photos)):
+            outcome.notes.append(note)
 
-    def _with_away(self, outcome: Outcome) -> Outcome:
+    def refuse_absent(self, names: Iterable[str]) -> None:
         why = "the photo is not there; put it back, or have `retag run` look for it"
-        outcome.refused |= dict.fromkeys(self._away, why)
-        return outcome
+        self.outcome.refused |= dict.fromkeys(filter(self.is_chosen, names), why)
 
-    def with_notes(self, outcome: Outcome, programs: set[str] | None = None) -> Outcome:
-        """`programs` are those that had been at the files. A catalogue says it better."""
-        if outcome.changed and not self._dry_run and not self._folder:
-            named = {self._program()} - {None} or programs or NEXT_STEPS.keys()
-            outcome.notes += [
-                f"Have {program} read the files only once its own work is in them. {step} "
-                "Then run and export again."
-                for program, step in NEXT_STEPS.items()
-                if program in named
-            ]
-        if not self._lost and (missing := following.missing_keywords(self.ledger, self.collection)):
-            outcome.notes.append(missing)
-        return outcome
+    def note_other_work_folders(self) -> None:
+        photos = self.ledger.photos.values()
+        if names := [p.name for p in photos if any(r.action == Action.FOREIGN for r in p.records)]:
+            self.outcome.notes.append(
+                f"Another work folder has put unconfirmed keywords on {some_of(names, 3)}. Exports "
+                "from this one leave them there unless you reject them; --retract takes them out."
+            )
 
-    def _program(self) -> str | None:
-        if not self.collection:
-            return None
-        with self.work.open(Collection) as collection:
-            return collection.program()
+
+def is_unreviewed(step: Step) -> bool:
+    return step.action in (Action.SUGGESTED, Action.DROPPED)
+
+
+def _is_change(photo: Photo, step: Step) -> bool:
+    """To copy one of the owner's keywords from a table or a catalogue changes nothing for them."""
+    is_restored = photo.action(step.keyword) in (Action.REMOVED, Action.REPLACED, Action.DROPPED)
+    return bool(step.action or step.removes or is_restored)
+
+
+def _kind(step: Step) -> ChangeKind:
+    if step.removes:
+        return "retraction" if step.action == Action.RETRACTED else "removal"
+    return "unreviewed" if step.keyword.role == Role.MACHINE else "accepted"
+
+
+def _prefix(source: Path, folder: Path) -> str:
+    """How the names of the photos in a folder begin. It is given from the source, or from here."""
+    for path in (source / folder, folder.absolute()):
+        for top, inner in ((source, path), (source.resolve(), path.resolve())):
+            if path.is_dir() and inner.is_relative_to(top) and ".." not in inner.parts:
+                return "".join(f"{part}/" for part in inner.relative_to(top).parts)
+    raise UsageError(f"--only needs a folder within {source}, and {folder} is none")
 
 
 def _is_inside(name: str) -> bool:
     """A name from a file of features may lead anywhere."""
     path = PurePosixPath(name.replace("\\", "/"))
     return not path.is_absolute() and ".." not in path.parts and not Path(name).drive
-
-
-def _check_branch(branch: str, collection: Mapping[str, Scanned]) -> None:
-    if set(branch) & set("|/,") or not branch.isprintable():
-        raise UsageError("--branch must be one plain name, with no | or / or comma in it")
-    names = {name for read in collection.values() for k in read.keywords for name in k.path}
-    if fold(branch) in map(fold, names) or keyword((branch, "leaf")).role != Role.OWN:
-        raise UsageError(
-            f"--branch needs a name of its own, and {branch} is one for other keywords"
-        )

@@ -74,6 +74,11 @@ def _is_nowhere(
 def surviving(lists: xmp.Lists) -> xmp.Lists:
     """The fields as the owner means them: without retag's branch, and without what they deleted."""
     lists = unbranched(lists)
+    # digiKam's field cannot show that a slash is part of a name, but the marks do.
+    slashed = (k for k in listed(lists, xmp.WRITTEN) if "/" in "".join(k.path))
+    if spelled_out := {spelled("/".join(keyword.path)) for keyword in slashed}:
+        rest = [text for text in lists.get(xmp.DIGIKAM, []) if spelled(text) not in spelled_out]
+        lists = lists | {xmp.DIGIKAM: rest} if xmp.DIGIKAM in lists else lists
     return without(lists, gone) if (gone := deleted(lists)) else lists
 
 

@@ -1,14 +1,15 @@
 """A photo's keywords: which of its files, and which of their fields, count."""
 
+import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from retag.errors import UnreadablePhoto
-from retag.keywords import xmp
-from retag.keywords.embedded import read_embedded
-from retag.keywords.keyword import Keyword, fold, levels, tidy
+from retag.keywords import marks, xmp
+from retag.keywords.embedded import Embedded, read_embedded
+from retag.keywords.keyword import Keyword, Role, among, fold, levels, mark, tidy
 from retag.keywords.meaning import interpret, spellings
 from retag.keywords.vendors import vendor_paths
 from retag.photos.suffixes import RAW_SUFFIXES
@@ -23,8 +24,46 @@ def read_lists(photo: Path, *sidecars: Path | None) -> xmp.Lists:
     for sidecar in filter(None, sidecars):
         packet = xmp.read_sidecar(sidecar)
         if packet and (lists := document_lists(xmp.parse(packet, sidecar.name))):
-            return _joined([lists, embedded_lists(photo)]) if is_lent(photo, sidecar) else lists
+            if is_lent(photo, sidecar):
+                return _joined([lists, embedded_lists(photo)])
+            return with_later_edits(lists, photo)
     return embedded_lists(photo)
+
+
+def embedded_mark(inside: xmp.Lists) -> str:
+    """The text by which a sidecar notes the keywords in its photo, without naming them."""
+    return " ".join(["v1", *sorted(_by_digest(inside))])
+
+
+def with_later_edits(sidecar: xmp.Lists, photo: Path) -> xmp.Lists:
+    """Return a sidecar's fields with the edits inside its photo since retag made the sidecar."""
+    inside: xmp.Lists = {}
+    with suppress(UnreadablePhoto):
+        inside = embedded_lists(photo) if xmp.EMBEDDED in sidecar and photo.exists() else {}
+    if not any(inside.values()):  # a photo that was stripped of its metadata deletes nothing
+        return sidecar
+    then, now = set(" ".join(sidecar[xmp.EMBEDDED]).split()), _by_digest(inside)
+    plain = marks.unbranched(sidecar)
+    ours = marks.listed(inside, xmp.WRITTEN)
+    noted = marks.listed(plain, xmp.WRITTEN) + marks.listed(plain, xmp.DELETED)
+    came = [
+        k for own, k in now.items() if own not in then and not (among(k, ours) and among(k, noted))
+    ]
+    went = [k for own, k in _by_digest(sidecar).items() if own in then and own not in now]
+    if xmp.WRITTEN in inside:  # what retag itself took out of the photo is no edit
+        went = [keyword for keyword in went if among(keyword, marks.deleted(inside))]
+    if not came and not went:
+        return sidecar
+    added = {field: [sign.join(k.path) for k in came] for field, sign in marks.SEPARATORS.items()}
+    lists = _joined([marks.without(sidecar, went), {xmp.SUBJECT: [k.text for k in came]}, added])
+    guesses = marks.listed(sidecar, xmp.UNCONFIRMED)
+    return lists | {xmp.UNCONFIRMED: ["|".join(k.path) for k in guesses if not among(k, came)]}
+
+
+def _by_digest(lists: xmp.Lists) -> dict[str, Keyword]:
+    """The keywords that a person stands for."""
+    confirmed = (k for k in interpret(lists) if k.role in (Role.OWN, Role.PROTECTED))
+    return {hashlib.sha256(mark(k).encode()).hexdigest()[:8]: k for k in confirmed}
 
 
 def is_lent(photo: Path, sidecar: Path) -> bool:
@@ -43,7 +82,11 @@ def document_lists(rdf: Any) -> xmp.Lists:
 
 def embedded_lists(photo: Path) -> xmp.Lists:
     """XMP's standard fields, else IPTC, else Windows' and other vendors' own fields."""
-    embedded = read_embedded(photo)
+    return lists_in(read_embedded(photo))
+
+
+def lists_in(embedded: Embedded) -> xmp.Lists:
+    """Return the keyword fields that count, of all those that a photo has."""
     documents = [rdf for rdf in map(xmp.salvage, embedded.packets) if rdf is not None]
     lists = _joined(map(xmp.keyword_lists, documents))
     if not any(lists.values()):

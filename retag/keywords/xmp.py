@@ -33,7 +33,11 @@ PARENTS = UNCONFIRMED._replace(name="Parents")
 """Flat repeats of a parent whose leaf retag has removed."""
 BRANCH = UNCONFIRMED._replace(name="Branch")
 """The one keyword under which the unconfirmed ones stand, if they do."""
-MARKS = (UNCONFIRMED, WRITTEN, DELETED, PARENTS, BRANCH)
+WRITER = UNCONFIRMED._replace(name="Writer")
+"""A digest that stands for the work folder which wrote these marks."""
+EMBEDDED = UNCONFIRMED._replace(name="Embedded")
+"""In a sidecar that retag made: digests of the keywords that were inside the photo then."""
+MARKS = (UNCONFIRMED, WRITTEN, DELETED, PARENTS, BRANCH, WRITER, EMBEDDED)
 FIELDS = (SUBJECT, LIGHTROOM, DIGIKAM, *MARKS)
 
 Lists = dict[Field, list[str]]

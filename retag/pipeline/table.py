@@ -9,8 +9,8 @@ from scipy import sparse
 
 from retag.keywords.keyword import Keyword, Role
 from retag.keywords.vocabulary import SEPARATOR
-from retag.pipeline.in_step.said import NOTHING, said_by_photo
 from retag.pipeline.pictures import picture_rows, verdict_cells
+from retag.pipeline.said import NOTHING, said_by_photo
 from retag.pipeline.tidied import Tidied, read_tidied
 from retag.pipeline.work import Work
 from retag.store.collection import Collection

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
 from retag.errors import RetagError, UsageError
-from retag.export.changes import check_output
+from retag.export.outputs import check_output
 from retag.keywords.keyword import fold, tidy
 from retag.pipeline.work import Work
 from retag.review.answers import checked_tag

@@ -1,20 +1,23 @@
 """The SQLite files of a work folder."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from retag.errors import RetagError
 
+Upgrade = str | Callable[[sqlite3.Connection], None]
+"""An SQL script, or a function that changes the open database."""
+
 
 @contextmanager
 def open_database(
-    path: Path, schema: str, version: int, upgrades: Sequence[str] = ()
+    path: Path, schema: str, version: int, upgrades: Sequence[Upgrade] = ()
 ) -> Iterator[sqlite3.Connection]:
     """Open the file, or make it. What the block changes is saved if it succeeds.
 
-    `schema` makes format 1, and each script of `upgrades` makes the next, up to `version`.
+    `schema` makes format 1, and each of `upgrades` makes the next, up to `version`.
     """
     try:
         with closing(sqlite3.connect(path)) as database, database:
@@ -31,10 +34,14 @@ def _format(database: sqlite3.Connection) -> int:
     return database.execute("PRAGMA user_version").fetchone()[0]
 
 
-def _upgrade(database: sqlite3.Connection, scripts: Sequence[str], version: int) -> None:
+def _upgrade(database: sqlite3.Connection, upgrades: Sequence[Upgrade], version: int) -> None:
     """All or nothing. The format is read again under the lock: another program may be first."""
     with database:
         database.execute("BEGIN IMMEDIATE")
-        for statement in ";".join(scripts[_format(database) :]).split(";"):
-            database.execute(statement)
+        for upgrade in upgrades[_format(database) :]:
+            if callable(upgrade):
+                upgrade(database)
+            else:
+                for statement in upgrade.split(";"):
+                    database.execute(statement)
         database.execute(f"PRAGMA user_version = {version}")

@@ -5,6 +5,7 @@ word on a photo and tag stands. A step that is undone is only marked so, and can
 """
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -53,22 +54,13 @@ class Entry(NamedTuple):
     manner: Manner
     undone: bool
 
-    def under(self, photo: str) -> "Entry":
-        return self._replace(verdict=self.verdict._replace(photo=photo))
 
-
-def read_verdicts(
-    work_root: Path, teaching: bool = False, renamed: Mapping[str, str] | None = None
-) -> list[Verdict]:
+def read_verdicts(work_root: Path, teaching: bool = False) -> list[Verdict]:
     """The verdicts that stand, by photo and tag. None of them is a withdrawal.
 
-    With `teaching`, only those that a method may learn from. A photo's name that is in `renamed`
-    counts as the name that it has there.
+    With `teaching`, only those that a method may learn from.
     """
-    log = read_log(work_root)
-    if renamed:
-        log = [entry.under(renamed.get(entry.verdict.photo, entry.verdict.photo)) for entry in log]
-    entries = standing(log)
+    entries = standing(read_log(work_root))
     return sorted(entry.verdict for entry in (lessons(entries) if teaching else entries))
 
 
@@ -124,12 +116,23 @@ def record_verdicts(work_root: Path, verdicts: Iterable[Verdict], manner: Manner
 def record_step(work_root: Path, answers: Iterable[tuple[Verdict, Manner]]) -> int:
     with _open(work_root) as database:
         database.execute("BEGIN IMMEDIATE")
-        (step,) = database.execute("SELECT coalesce(max(step), 0) + 1 FROM verdicts").fetchone()
-        database.executemany(
-            "INSERT INTO verdicts (step, photo, digest, tag, present, manner) "
-            "VALUES (?, ?, ?, ?, ?, ?)",
-            ((step, *verdict, manner) for verdict, manner in answers),
-        )
+        return insert_step(database, answers)
+
+
+def attach_verdicts(database: Connection, work_root: Path) -> None:
+    """Let `insert_step` be part of a transaction in another of the work folder's databases."""
+    with _open(work_root):  # makes the file, or upgrades it
+        database.execute("ATTACH ? AS answers", [os.fsencode(work_root / FILE)])
+
+
+def insert_step(database: Connection, answers: Iterable[tuple[Verdict, Manner]]) -> int:
+    """Add answers as one step within the caller's transaction, and return its number."""
+    (step,) = database.execute("SELECT coalesce(max(step), 0) + 1 FROM verdicts").fetchone()
+    database.executemany(
+        "INSERT INTO verdicts (step, photo, digest, tag, present, manner) "
+        "VALUES (?, ?, ?, ?, ?, ?)",
+        ((step, *verdict, manner) for verdict, manner in answers),
+    )
     return step
 
 

@@ -20,6 +20,9 @@ def run_here(monkeypatch):
         return ((batch, function(batch)) for batch in batches)
 
     monkeypatch.setattr("retag.pipeline.stages.scan.run_guarded", run_guarded)
+    monkeypatch.setattr(
+        "retag.methods.neighbours.apart_from_torch", lambda call, *args: call(*args)
+    )
 
 
 @contextmanager

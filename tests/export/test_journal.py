@@ -107,7 +107,7 @@ def test_undo_takes_its_changes_out_of_sidecars_that_were_edited_since(small):
 
 
 def test_an_export_cut_at_any_write_and_its_rerun_are_one_export(small, monkeypatch):
-    monkeypatch.setattr("retag.export.sidecars.files.BATCH", 2)
+    monkeypatch.setattr("retag.sync.writing.BATCH", 2)
     before = small.files()
     small.export()
     after = small.files()
@@ -157,7 +157,7 @@ def test_an_export_that_failed_on_a_folder_goes_on_later(small, retag):
         told = retag(
             "export", "--work", small.work, "--xmp", *EVERY_ADDITION, "--branch", "ours", status=1
         ).stderr
-    assert "Read-only file system" in told and "retag run" not in told
+    assert "Read-only file system" in told and "reads it again" not in told
     assert (
         "2 sidecars written"
         in retag("export", "--work", small.work, "--xmp", *EVERY_ADDITION).stderr

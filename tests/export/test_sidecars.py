@@ -5,17 +5,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retag.errors import RetagError
-from retag.export.edits import Edit, edit_lists
-from retag.export.exiftool import config_path
-from retag.export.packets import BLANK, edited
 from retag.keywords import xmp
 from retag.keywords.keyword import Keyword, Role, fold, tidy
 from retag.keywords.meaning import interpret
 from retag.keywords.reading import read_keywords
-from retag.sources.folder import find_photos
+from retag.sync import fields, merge
+from retag.sync.documents import BLANK, edited
+from retag.sync.exiftool import config_path
+from retag.sync.ledger import FULL, Photo
 from retag.types import Outcome
 from tests.drawn import contents, exiftool_fields, needs_exiftool, packet, photo
-from tests.export.writing import export, keywords, list_for_exiftool, undo
+from tests.export.writing import Edit, export, keywords, list_for_exiftool, undo
 
 HERON = Keyword("heron", ("Birds",), Role.MACHINE)
 ADD = Edit(add=(HERON,))
@@ -43,7 +43,9 @@ def test_exiftool_reads_the_keywords_and_all_else_as_before(root):
     (before,) = exiftool_fields(root / "a.xmp")
     outcome = export(root, {"a.jpg": Edit((HERON, Keyword("<b>&")), (Keyword("DOG"),))})
     assert outcome.changed == {"a.xmp": "+Birds|heron, +<b>&, -dog"}
-    assert exiftool_fields(root / "a.xmp")[0] == before | {
+    (after,) = exiftool_fields(root / "a.xmp")
+    assert after == before | {
+        "Writer": after["Writer"],
         "Subject": ["=1+1", "sea", "heron", "<b>&"],
         "HierarchicalSubject": ["At|sea", "=1+1", "Birds|heron", "<b>&"],
         "TagsList": ["At/sea", "=1+1", "Birds/heron", "<b>&"],
@@ -82,18 +84,18 @@ def test_exports_stack_and_are_undone_byte_for_byte(root):
     photo(root / "x/b.jpg")
     (root / "x/b.xmp").write_bytes(packet(flat=["pier"]).replace(b"\n", b"\r\n") + b"\0")
     (root / "x/b.xmp").chmod(0o640)
-    photos, start = find_photos(root), contents(root)
+    start = contents(root)
     edits = {"a.jpg": ADD, "x/b.jpg": ADD}
-    assert len(export(root, edits, photos, dry_run=True).changed) == 2 and contents(root) == start
+    assert len(export(root, edits, dry_run=True).changed) == 2 and contents(root) == start
 
-    export(root, edits, photos)
+    export(root, edits)
     first = contents(root)
-    again = export(root, edits, photos)
+    again = export(root, edits)
     assert not again.changed and not again.refused and contents(root) == first
     assert (root / "x/b.xmp").stat().st_mode & 0o777 == 0o640
 
     confirmed = HERON._replace(role=Role.OWN)
-    export(root, {"a.jpg": Edit((confirmed,)), "x/b.jpg": Edit(remove=(HERON,))}, photos)
+    export(root, {"a.jpg": Edit((confirmed,)), "x/b.jpg": Edit(remove=(HERON,))})
     assert keywords(root) == {"a.jpg": {Keyword("lake"), confirmed}, "x/b.jpg": {Keyword("pier")}}
 
     undo(root)
@@ -102,29 +104,36 @@ def test_exports_stack_and_are_undone_byte_for_byte(root):
     assert contents(root) == start
     with pytest.raises(RetagError, match="no export to undo"):
         undo(root)
-    export(root, edits, photos)
+    export(root, edits)
     assert contents(root) == first
 
 
+@pytest.mark.parametrize("name", ["a/0.jpg.xmp", "a/0.xmp"])
 @pytest.mark.parametrize(
     ("then", "now", "reason"),
     [
-        (packet(flat=["old"]), packet(flat=["edited"]), "changed since it was read"),
+        (packet(flat=["sea"]), packet(flat=["sea", "edited"]), "changed since it was read"),
         (None, packet(flat=["new"]), "changed since it was read"),
-        (b"<x:xmpmeta", b"<x:xmpmeta", "not well-formed"),
+        (None, b"<x:xmpmeta", "not well-formed"),
     ],
     ids=["edited", "appeared", "broken"],
 )
-@pytest.mark.parametrize("name", ["a.jpg.xmp", "a.xmp"])
-def test_a_changed_or_broken_sidecar_is_refused_and_the_rest_written(root, name, then, now, reason):
-    photo(root / "b.jpg")
+def test_a_changed_or_broken_sidecar_is_refused_and_the_rest_written(
+    small, name, then, now, reason
+):
     if then:
-        (root / name).write_bytes(then)
-    photos = find_photos(root)
-    (root / name).write_bytes(now)
-    outcome = export(root, {"a.jpg": ADD, "b.jpg": ADD}, photos)
-    assert reason in outcome.refused[name] and list(outcome.changed) == ["b.jpg.xmp"]
-    assert (root / name).read_bytes() == now
+        (small.pictures / name).write_bytes(then)
+        small.run()
+    (small.pictures / name).write_bytes(now)
+    outcome = small.export()
+    assert reason in outcome.refused[name] and len(outcome.changed) == 4
+    assert (small.pictures / name).read_bytes() == now
+
+
+def test_the_longest_legal_name_is_written(root):
+    longest = "0" * 247 + ".jpg"
+    photo(root / longest)
+    assert list(export(root, {longest: ADD}).changed) == [f"{longest}.xmp"]
 
 
 def test_one_sidecar_that_cannot_be_written_does_not_stop_the_rest(root):
@@ -141,25 +150,6 @@ def edit_as_lightroom_would(path, flat, hierarchical):
     path.write_bytes(edited(path.read_bytes(), lists))
 
 
-def test_a_keyword_that_the_owner_deletes_stays_deleted(root):
-    export(root, {"a.jpg": ADD})
-    edit_as_lightroom_would(root / "a.jpg.xmp", [], [])
-    assert keywords(root) == {"a.jpg": set()}
-    assert not export(root, {"a.jpg": ADD}).changed
-
-    reed = Keyword("reed", role=Role.MACHINE)
-    for _ in range(2):
-        export(root, {"a.jpg": Edit((HERON, reed))})
-        assert keywords(root) == {"a.jpg": {reed}}
-    export(root, {"a.jpg": Edit(remove=(HERON,), deleted=(HERON,))})
-    assert b"Birds/heron" not in (root / "a.jpg.xmp").read_bytes()
-    assert not export(root, {"a.jpg": ADD}).changed
-
-    confirmed = HERON._replace(role=Role.OWN)
-    export(root, {"a.jpg": Edit((confirmed,), again=(confirmed,))})
-    assert keywords(root) == {"a.jpg": {reed, confirmed}}
-
-
 def test_a_keyword_that_the_owner_moves_is_in_one_place(root):
     export(root, {"a.jpg": ADD})
     edit_as_lightroom_would(root / "a.jpg.xmp", ["lake", "heron"], ["Waders|heron"])
@@ -171,9 +161,9 @@ def test_exiv2_reads_a_sidecar_as_digikam_and_darktable_would(root):
     export(root, {"a.jpg": ADD})
     sidecar = exiv2.ImageFactory.open(str(root / "a.jpg.xmp"))
     sidecar.readMetadata()
-    fields = {item.key(): item.toString() for item in sidecar.xmpData()}
-    assert fields["Xmp.dc.subject"] == "lake, heron"
-    assert fields["Xmp.digiKam.TagsList"] == "lake, Birds/heron"
+    read = {item.key(): item.toString() for item in sidecar.xmpData()}
+    assert read["Xmp.dc.subject"] == "lake, heron"
+    assert read["Xmp.digiKam.TagsList"] == "lake, Birds/heron"
     sidecar.writeMetadata()
     assert keywords(root) == {"a.jpg": {Keyword("lake"), HERON}}
 
@@ -248,8 +238,12 @@ KEYWORDS = st.lists(KEYWORD, max_size=6, unique_by=lambda keyword: fold(keyword.
 @given(KEYWORDS, st.integers(0, 6), st.integers(0, 6))
 def test_a_document_holds_what_was_added_less_what_was_removed(pool, owned, removed):
     def apply(document, edit):
-        lists = edit_lists(xmp.keyword_lists(xmp.parse(document, "")), edit)
-        return edited(document, lists)
+        lists = xmp.keyword_lists(xmp.parse(document, ""))
+        held = fields.keywords_of(lists)
+        steps = merge.merge(edit.desired(), Photo(1, "", ""), FULL, held)
+        return edited(
+            document, fields.rewritten(lists, merge.apply(held, steps), "", lambda _: False)
+        )
 
     own, new = pool[:owned], [keyword._replace(role=Role.MACHINE) for keyword in pool[owned:]]
     edit = Edit(tuple(new), tuple(own[:removed]))

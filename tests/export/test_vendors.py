@@ -7,13 +7,12 @@ import pytest
 from PIL import Image
 
 from retag import api
-from retag.export.edits import Edit
-from retag.export.exiftool import config_path
 from retag.keywords.keyword import Keyword, Role
 from retag.store.verdicts import Verdict, record_verdicts
+from retag.sync.exiftool import config_path
 from tests.drawn import contents, exiftool_fields, needs_exiftool, packet, photo
 from tests.export import owner
-from tests.export.writing import export, keywords, list_for_exiftool, undo
+from tests.export.writing import Edit, export, keywords, list_for_exiftool, undo
 from tests.helpers import read_table
 
 pytestmark = needs_exiftool
@@ -89,8 +88,9 @@ def test_a_removed_keyword_leaves_every_field_of_a_photo(root):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_a_keyword_leaves_iptc_in_either_encoding(root, encoding):
     photo(root / "a.jpg", [word.encode(encoding) for word in ("Bäckerei", "hors d’œuvre")])
-    for text, left in (("hors d’œuvre", {Keyword("Bäckerei")}), ("bäckerei", set())):
-        embed(root, {"a.jpg": Edit(remove=(Keyword(text),))})
+    gone = Keyword("hors d’œuvre"), Keyword("bäckerei")
+    for removed, left in ((gone[:1], {Keyword("Bäckerei")}), (gone, set())):
+        embed(root, {"a.jpg": Edit(remove=removed)})
         assert keywords(root) == {"a.jpg": left}
 
 

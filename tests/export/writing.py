@@ -1,46 +1,63 @@
-"""Edits applied to files with no run behind them."""
+"""Keywords that are added to files and removed from them, with no run behind that."""
 
-from retag.export.exiftool import list_commands, write_arguments
-from retag.export.sidecars.undo import undo_sidecars
-from retag.export.sidecars.writer import SidecarWriter
+from functools import partial
+from typing import NamedTuple
+
+from retag.export import changes, taking_back
+from retag.export.job import Job, Options
+from retag.keywords.keyword import Role, among
 from retag.keywords.reading import read_keywords
+from retag.pipeline.work import Work
+from retag.settings import Settings
 from retag.sources.folder import find_photos
-from retag.store.collection import Scanned
-from retag.store.exports.journal import Journal
-from retag.store.exports.ledger import Ledger, read_ledger
-from retag.types import Outcome
+from retag.store.folder import save_settings
+from retag.sync.drafting import Drafter
+from retag.sync.ledger import Action
+from retag.sync.merge import Desired, Step, merge
 
 
-def ignore(count):
-    pass
+class Edit(NamedTuple):
+    add: tuple = ()
+    remove: tuple = ()
+
+    def desired(self):
+        def answer(keyword):
+            if among(keyword, self.remove):
+                return False
+            return among(keyword, (k for k in self.add if k.role == Role.OWN)) or None
+
+        actions = {Role.OWN: Action.ACCEPTED, Role.MACHINE: Action.SUGGESTED}
+        return Desired(answer, [Step(k, actions[k.role]) for k in self.add], list(self.add))
 
 
-def editor(edits):
-    return lambda holder, *_: edits[holder.photo]
+def _start(root, edits, **options):
+    """The folder above the photos serves as the work folder."""
+    work = Work(root.parent, Settings(source=str(root)))
+    save_settings(work.root, work.settings)
+    job = Job(work, Options(**options))
+
+    def steps(photo, slot, held):
+        return merge(edits[photo.name].desired(), photo, slot, held)
+
+    return job, Drafter(job.library, job.ledger, steps, job.folder)
 
 
-def export(root, edits, photos=None, dry_run=False, folder="", naming="full"):
-    """`photos` are as a run saw them."""
-    work, outcome = root.parent, Outcome()
-    writer = SidecarWriter(
-        root, Journal(work), read_ledger(work), editor(edits), str(folder), naming
-    )
-    writer.as_read = {
-        p.name: Scanned([], p.stamp, p.sidecar, p.sidecar_stamp) for p in photos or ()
-    }
-    writer.write(find_photos(root), edits, f"export:{edits}", dry_run, ignore, outcome)
-    return outcome
+def export(root, edits, dry_run=False, folder=None, naming="full", embed=False):
+    job, drafter = _start(root, edits, dry_run=dry_run, to=folder)
+    drafter.has_short_name, drafter.embeds = (lambda _: naming == "short"), (lambda _: embed)
+    job.write(job.drafts(drafter, edits), job.export_for(f"export:{edits}"))
+    return job.outcome
+
+
+embed = partial(export, embed=True)
 
 
 def undo(root):
-    work = root.parent
-    return undo_sidecars(root, find_photos(root), Journal(work), read_ledger(work), dry_run=False)
+    return taking_back.undo_export(root.parent, Options(), give_up=False)
 
 
 def list_for_exiftool(root, edits, path):
-    commands, outcome = list_commands(root, edits, Ledger(), editor(edits), False, ignore)
-    write_arguments(path, commands.values())
-    return outcome
+    return changes.list_for_exiftool(*_start(root, edits), list(edits), path)
 
 
 def keywords(root):

@@ -17,8 +17,8 @@ from retag.keywords.meaning import with_people
 from retag.keywords.reading import read_keywords
 from retag.keywords.takeout import with_takeout_people
 from retag.pipeline.fingerprints import READER
-from retag.pipeline.in_step.following import after_scan
 from retag.pipeline.pool import run_guarded
+from retag.pipeline.syncing import after_scan
 from retag.pipeline.work import Work
 from retag.sources.catalogs import catalogs_near
 from retag.sources.datasets.hints import label_hints

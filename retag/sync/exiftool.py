@@ -3,19 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from retag.errors import UnreadablePhoto, some_of
-from retag.export import packets, vendors
-from retag.export.edits import Advance, Editor, change_of, edit_lists
-from retag.export.notes import noted
-from retag.keywords import marks, xmp
-from retag.keywords.embedded import Embedded, read_embedded
-from retag.keywords.keyword import Keyword, mark
-from retag.keywords.reading import embedded_lists
+from retag.errors import UnreadablePhoto
+from retag.keywords import xmp
+from retag.keywords.embedded import Embedded
+from retag.keywords.keyword import Keyword
 from retag.keywords.vendors import CATEGORIES
 from retag.photos.suffixes import RAW_SUFFIXES
-from retag.store.exports.ledger import EMBEDDED, Deed, Entry, Holder, Ledger
+from retag.sync import vendors
+from retag.sync.drafting import Draft
+from retag.sync.embedding import Fields
 from retag.system.atomic import replacing
-from retag.types import Outcome
 
 _SIDECAR_ONLY = RAW_SUFFIXES - {".dng"} | {".bmp"}
 _MARKS = "".join(f"    {field.name} => {{ List => 'Bag' }},\n" for field in xmp.MARKS)
@@ -40,57 +37,24 @@ def config_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.config")
 
 
-def list_commands(
-    root: Path,
-    photos: Iterable[str],
-    ledger: Ledger,
-    editor: Editor,
-    retracts: bool,
-    advance: Advance,
-) -> tuple[dict[str, str], Outcome]:
-    """ExifTool's arguments for each photo that is to change. Notes the answers in `ledger`."""
-    commands, outcome, passed_over = {}, Outcome(), []
-    for photo in photos:
-        advance(1)
-        with outcome.attempt(photo):
-            if _takes_only_a_sidecar(root / photo):
-                passed_over.append(photo)
-                continue
-            holder, inside = Holder(photo, EMBEDDED), embedded_lists(root / photo)
-            entries = ledger.at(*holder)
-            branch = marks.branch_of(inside) if retracts else ledger.branch
-            unconfirmed = marks.listed(marks.unbranched(inside, branch), xmp.UNCONFIRMED)
-            edit = editor(holder, entries, unconfirmed)
-            wanted = edit_lists(inside, edit, branch)
-            arguments = [] if wanted == inside else list(_standard(inside, wanted))
-            if gone := packets.removed_by(edit, wanted):
-                arguments += _elsewhere(read_embedded(root / photo), gone)
-            if not arguments:
-                continue
-            arguments = ["-charset", "filename=utf8", *arguments, f"./{photo}"]
-            if any("\n" in argument or "\r" in argument for argument in arguments):
-                raise UnreadablePhoto("its name or a keyword holds a line break")
-            change = change_of(inside, wanted, branch)
-            commands[photo], outcome.changed[photo] = "\n".join(arguments) + "\n", str(change)
-            outcome.unreviewed += change.unreviewed(edit)
-            outcome.retracted += change.retracted(edit)
-            ledger.put(holder, _with_answers(entries, noted(entries, change, edit, ledger.round)))
-    if passed_over:
-        names = some_of(passed_over, 3)
-        outcome.notes.append(f"Only a sidecar can change the keywords of {names}; see --xmp.")
-    return commands, outcome
-
-
-def _takes_only_a_sidecar(photo: Path) -> bool:
+def can_write(photo: Path) -> bool:
     """A camera's RAW is better left alone, and ExifTool cannot write BMP or BigTIFF."""
     with photo.open("rb") as file:
-        return photo.suffix.lower() in _SIDECAR_ONLY or file.read(4) in (b"II+\0", b"MM\0+")
+        return photo.suffix.lower() not in _SIDECAR_ONLY and file.read(4) not in (
+            b"II+\0",
+            b"MM\0+",
+        )
 
 
-def _with_answers(before: list[Entry], after: list[Entry]) -> list[Entry]:
-    """The arguments may never be applied. The marks will show that, except of answers."""
-    answers = [entry for entry in after if entry.deed in (Deed.ACCEPTED, Deed.REMOVED)]
-    return list({mark(entry.keyword): entry for entry in (*before, *answers)}.values())
+def command(draft: Draft) -> str:
+    """Return the arguments, one a line, that make the change to a photo which a draft holds."""
+    arguments = list(_standard(*map(draft.target.lists, (draft.old, draft.new))))
+    if draft.old and draft.gone:
+        arguments += _elsewhere(Fields.decode(draft.old).embedded(), draft.gone)
+    arguments = ["-charset", "filename=utf8", *arguments, f"./{draft.photo.name}"]
+    if any("\n" in argument or "\r" in argument for argument in arguments):
+        raise UnreadablePhoto("its name or a keyword holds a line break")
+    return "\n".join(arguments) + "\n"
 
 
 def write_arguments(path: Path, commands: Iterable[str]) -> None:

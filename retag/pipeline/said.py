@@ -1,7 +1,7 @@
 """The answers that stand, found by photo and keyword, in the vocabulary or outside it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -48,13 +48,9 @@ def last_vocabulary(work: Work) -> Vocabulary:
     return NOTHING.vocabulary
 
 
-def said_by_photo(work: Work, former: Mapping[str, str] | None = None) -> dict[str, Said]:
-    """An answer for a JPEG holds for its RAW too.
-
-    `former` has the last run's name for each photo that was renamed since. Its answers under both
-    names are found by that one.
-    """
-    if not (verdicts := read_verdicts(work.origin.root, renamed=former)):
+def said_by_photo(work: Work) -> dict[str, Said]:
+    """Return the answers of each photo that has any. One for a JPEG holds for its RAW too."""
+    if not (verdicts := read_verdicts(work.origin.root)):
         return {}
     vocabulary = last_vocabulary(work)
     pictures: dict[str, int | str] = {verdict.photo: verdict.photo for verdict in verdicts}

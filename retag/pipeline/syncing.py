@@ -1,0 +1,70 @@
+"""Hands `retag.sync` what a work folder knows of the photos."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from retag.errors import RetagError
+from retag.keywords.keyword import Keyword
+from retag.pipeline.said import NOTHING, last_vocabulary, said_by_photo
+from retag.pipeline.work import Work
+from retag.sources import mirflickr, nuswide
+from retag.sources.folder import FoundPhoto, find_photos
+from retag.sources.listing import is_text
+from retag.store.collection import Collection, Scanned
+from retag.store.features import Features
+from retag.sync import database
+from retag.sync.library import Library
+from retag.sync.refresh import Refresh
+
+
+def after_scan(work: Work, scanned: dict[str, Scanned], program: str | None) -> dict[str, Scanned]:
+    """Take in the owner's edits, and return the scanned photos with retag's keywords told apart.
+
+    `program` is that of the catalogue which was read, if any.
+    """
+    photos = work.listing.photos
+    if is_data_set(work):  # its listing knows no sidecars
+        photos = find_photos(work.source) if database.exists(work.origin.root) else []
+    refresh = Refresh(open_library(work, photos), work.origin.root)
+    is_same_source = False
+    with suppress(RetagError), work.open(Collection) as collection:
+        is_same_source = collection.program() == program
+    return refresh.after_scan(scanned, is_same_source, program in ("darktable", "digiKam"))
+
+
+def open_library(work: Work, photos: Iterable[FoundPhoto]) -> Library:
+    """Return the library that has these photos now."""
+    last_scan, digests, run = {}, {}, ""
+    with suppress(RetagError), work.open(Collection) as collection:
+        last_scan = collection.photos()
+    with suppress(RetagError), work.open(Features) as features:
+        digests = {name: seen.digest for name, seen in features.missing().items()}
+        digests, run = digests | features.digests(), features.fingerprint
+    said, vocabulary = said_by_photo(work), last_vocabulary(work)
+
+    def tag_name(keyword: Keyword) -> str:
+        column = vocabulary.column(keyword)
+        return keyword.text if column is None else vocabulary.names[column]
+
+    return Library(
+        work_root=(work.parent or work).root,
+        source=work.source,
+        photos={photo.name: photo for photo in photos if is_text(photo.name)},
+        last_scan=last_scan,
+        is_given=is_given(work),
+        run=run,
+        digests=digests,
+        answered=said,
+        answer=lambda photo, keyword: said.get(photo, NOTHING).of(keyword),
+        tag_name=tag_name,
+    )
+
+
+def is_given(work: Work) -> bool:
+    """Whether the owner's keywords come from lists, and are not with the photos yet."""
+    return bool(work.settings.tags or work.settings.tags_from) or is_data_set(work)
+
+
+def is_data_set(work: Work) -> bool:
+    """Whether the source is MIRFlickr or NUS-WIDE, of which a run reads no XMP."""
+    return mirflickr.inner_folder(work.source) is not None or nuswide.is_nuswide(work.source)

@@ -1,1 +1,0 @@
-"""exports.sqlite: what retag has done to the owner's files, by file and by keyword."""

@@ -1,0 +1,124 @@
+"""What has changed in a photo's files since retag last saw them."""
+
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from retag.errors import MissingExtra, UnreadablePhoto
+from retag.keywords import marks, xmp
+from retag.keywords.keyword import Keyword, Role, mark
+from retag.sources.catalogs import PROGRAMS
+from retag.sources.folder import FoundPhoto
+from retag.sync.journal import digest
+from retag.sync.ledger import INSIDE, MAIN_SLOTS, FileState, Ledger, Photo
+from retag.sync.library import Library
+from retag.sync.targets import Target, sidecars_by_slot, target_at
+
+
+@dataclass
+class Difference:
+    """One file, or the photo's entry in a catalogue, before and now."""
+
+    photo: Photo
+    slot: str
+    """Empty for the catalogue."""
+    before: FileState | None
+    now: FileState
+    lists: xmp.Lists = field(default_factory=dict)
+    """Its fields, without retag's branch."""
+    is_old_version: bool = False
+    """Whether retag itself left it so, or it is back from a backup: then no one has edited it."""
+    by_overwriter: bool = False
+    """Whether it is the sidecar of a program that overwrites keywords which it has not read."""
+
+    @property
+    def came(self) -> list[Keyword]:
+        return lacking(self.now.keywords, self.before.keywords) if self.before else []
+
+    @property
+    def went(self) -> list[Keyword]:
+        return lacking(self.before.keywords, self.now.keywords) if self.before else []
+
+    def has_entry(self, field_: xmp.Field, keyword: Keyword) -> bool:
+        entries = map(marks.spelled, self.lists.get(field_, []))
+        return not marks.spellings(keyword).isdisjoint(entries)
+
+
+def lacking(keywords: Iterable[Keyword], others: Iterable[Keyword]) -> list[Keyword]:
+    """Those of `keywords` whose paths `others` lack. Flat repeats of parents do not count."""
+    paths = {mark(keyword) for keyword in others if keyword.role != Role.ANCESTOR}
+    return [k for k in keywords if k.role != Role.ANCESTOR and mark(k) not in paths]
+
+
+def look_at_files(
+    library: Library, ledger: Ledger, photo: Photo, versions: Container[str], copies: Sequence[str]
+) -> Iterator[Difference]:
+    """Read the files of a photo that have changed, and put their new states into the ledger.
+
+    `versions` has the digests of those that retag has written or replaced. `copies` are the slots
+    under `--to` that are to be looked at too.
+    """
+    found, before = library.photos[photo.name], dict(photo.files)
+    sidecars = library.sidecar_slots(found)
+    for slot in [*sidecars, INSIDE, *(slot for slot in copies if slot in before)]:
+        is_hidden = slot == INSIDE and not photo.files.keys().isdisjoint(sidecars)
+        if is_hidden and slot not in before:
+            continue
+        target = target_at(library.source, found, slot)
+        stamp = target.stamp(_listed_stamp(found, slot))
+        if slot in before and before[slot].stamp == stamp:
+            continue
+        with suppress(UnreadablePhoto, MissingExtra):  # the run or the export names the file
+            base = before.get(slot) or _base_of_new_file(library, photo, slot, before)
+            if difference := _read(target, stamp, base, ledger, photo, versions):
+                yield difference
+    for slot in photo.files.keys() & set(MAIN_SLOTS) - {*sidecars, INSIDE}:
+        del photo.files[slot]
+
+
+def _listed_stamp(photo: FoundPhoto, slot: str) -> str | None:
+    stamps = dict(zip(sidecars_by_slot(photo), photo.sidecar_stamp.split(), strict=False))
+    return (stamps | {INSIDE: photo.stamp}).get(slot)
+
+
+def _base_of_new_file(
+    library: Library, photo: Photo, slot: str, before: dict[str, FileState]
+) -> FileState | None:
+    """A program starts a sidecar from the keywords that it hides, which may be the last run's."""
+    for hidden in MAIN_SLOTS[MAIN_SLOTS.index(slot) + 1 :]:
+        if hidden in before:
+            photo.inherit(hidden, slot)
+            return before[hidden]._replace(stamp="")
+    scanned, found = library.scanned(photo), library.photos[photo.name]
+    is_shared = len(library.sidecar_slots(found)) < len(found.sidecars)
+    if not scanned or scanned.catalogued or library.is_given or photo.files or is_shared:
+        return None
+    return FileState(tuple(scanned.keywords))
+
+
+def _read(
+    target: Target,
+    stamp: str,
+    base: FileState | None,
+    ledger: Ledger,
+    photo: Photo,
+    versions: Container[str],
+) -> Difference | None:
+    content = target.read()
+    if not (lists := target.lists(content)) and target.slot != INSIDE:
+        photo.files.pop(target.slot, None)  # it says nothing of keywords, and so hides none
+        return None
+    if (branch := marks.branch_of(lists)) and branch not in ledger.branches:
+        ledger.branches.append(branch)
+    now, old_stamp = target.state(lists, stamp, ledger.branch), base.stamp if base else ""
+    is_same_file = old_stamp.split(" ")[0] == stamp.split(" ")[0]
+    is_known = not is_same_file and digest(content) in versions
+    times = zip(*(map(int, re.findall(r":(\d+)", own)) for own in (stamp, old_stamp)), strict=False)
+    is_older = any(new < old for new, old in times)
+    was_edited = bool(base and base.was_edited) or not (is_known or is_same_file)
+    photo.files[target.slot] = now = now._replace(was_edited=was_edited)
+    namespaces = (program.namespace.encode() for program in PROGRAMS if program.namespace)
+    by_overwriter = target.slot != INSIDE and any(own in (content or b"") for own in namespaces)
+    plain = marks.unbranched(target.meaning(lists), ledger.branch)
+    return Difference(photo, target.slot, base, now, plain, is_known or is_older, by_overwriter)

@@ -1,0 +1,212 @@
+"""Works out which files an export changes, and their new contents. Nothing here writes."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from retag.errors import UnreadablePhoto
+from retag.keywords import marks, reading, xmp
+from retag.keywords.keyword import Keyword, Role, among
+from retag.sources.folder import FoundPhoto
+from retag.sync import embedding, fields
+from retag.sync.ledger import FULL, INSIDE, MAIN_SLOTS, SHORT, Action, Ledger, Photo
+from retag.sync.library import Library
+from retag.sync.merge import Merge, Step, apply
+from retag.sync.targets import DUPLICATE, Target, sidecars_by_slot, target_at
+
+
+@dataclass
+class Draft:
+    """A change to one file."""
+
+    photo: Photo
+    target: Target
+    old: bytes | None
+    new: bytes | None
+    """None deletes the file."""
+    held: Sequence[Keyword]
+    steps: list[Step]
+    told: str
+    """What it does, in words."""
+    origin: str = ""
+    """The slot of the file whose keywords it starts from, if that is another."""
+    gone: Sequence[Keyword] = ()
+    """The keywords that leave all of its fields."""
+    undoes: Sequence[int] = ()
+
+
+@dataclass
+class Drafter:
+    library: Library
+    ledger: Ledger
+    merge: Merge
+    folder: str = ""
+    """That of `--to`."""
+    embeds: Callable[[Photo], bool] = lambda photo: False
+    has_short_name: Callable[[FoundPhoto], bool] = lambda photo: False
+    retracts: bool = False
+    """Then no sidecar is made, and each file keeps its branch."""
+    _duplicates: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+
+    def targets(self, photo: Photo) -> list[Target]:
+        """Return the files that hold a photo's keywords, or are to: the photo itself first."""
+        found = self.library.photos[photo.name]
+        if self.folder:
+            was_short = f"{SHORT}@{self.folder}" in photo.files
+            slots = [f"{SHORT if was_short else self._new_slot(found)}@{self.folder}"]
+        else:
+            slots = self.library.sidecar_slots(found)
+            if SHORT in slots and not self._may_have_short_name(found):
+                slots.remove(SHORT)
+            if self.embeds(photo) and embedding.can_embed(self.library.source / photo.name):
+                slots.insert(0, INSIDE)
+            elif not slots and not self.retracts:
+                slots = [self._new_slot(found)]
+            slots += self._duplicates_of(photo.name)
+        return [target_at(self.library.source, found, slot) for slot in slots]
+
+    def draft(self, photo: Photo, target: Target, earlier: Sequence[Draft]) -> Draft | None:
+        """Return the change to one file, if it needs any. `earlier` are those to its picture."""
+        if self._is_up_to_date(photo, target):
+            return None
+        old, state = target.read(), photo.files.get(target.slot)
+        own = target.lists(old)
+        if (
+            state
+            and not target.folder
+            and target.stamp().split(" ")[0] != state.stamp.split(" ")[0]
+        ):
+            raise UnreadablePhoto("another program changed it meanwhile; try again")
+        if self.retracts and not own:
+            return None
+        # A copy under --to is made afresh, unless someone else has changed it.
+        is_afresh = bool(target.folder and state and not state.was_edited and not self.retracts)
+        lists, origin = target.meaning(own), ""
+        if is_afresh or (not own and target.slot != INSIDE and not target.slot.startswith("_")):
+            lists, origin = self._hidden_lists(photo, target.photo)
+        branch = self._branch(photo, own)
+        held = fields.keywords_of(lists, branch)
+        if self.retracts:  # a guess that a program has left in one field goes too
+            guesses = marks.listed(marks.unbranched(lists, branch), xmp.UNCONFIRMED)
+            left = (k for k in fields.half_deleted(lists, branch) if k in guesses)
+            held += [keyword._replace(role=Role.MACHINE) for keyword in left]
+        steps = self.merge(photo, origin or target.slot, held)
+        gone = marks.deleted(marks.unbranched(lists, branch))
+        if target.slot.startswith("_"):  # what the owner deleted from a duplicate stays deleted
+            is_new = (step.keyword for draft in earlier for step in draft.steps)
+            gone = [keyword for keyword in gone if not among(keyword, list(is_new))]
+            steps = [step for step in steps if step.removes or not among(step.keyword, gone)]
+        keywords = apply(fields.keywords_of(lists, branch), steps)
+        cleared = [k for k in fields.half_deleted(lists, branch) if self._is_rejected(photo, k)]
+        is_misplaced = marks.branch_of(lists) != branch and any(map(_is_unconfirmed, keywords))
+        is_behind = not self.retracts and (is_misplaced or (own and (cleared or lists != own)))
+        if not (steps or is_behind) or (old is None and self._needs_no_sidecar(target, steps)):
+            return None
+
+        def was_deleted(keyword: Keyword) -> bool:
+            if among(keyword, gone):
+                return target.slot.startswith("_") or self._is_rejected(photo, keyword)
+            return photo.action(keyword) == Action.DELETED
+
+        new_lists = fields.rewritten(lists, keywords, branch, was_deleted)
+        new_lists[xmp.WRITER] = [self.library.writer]
+        if target.slot in (FULL, SHORT) and (xmp.EMBEDDED in lists or not target.photo.sidecar):
+            new_lists[xmp.EMBEDDED] = [reading.embedded_mark(self._inside(photo, earlier))]
+        removed = [step.keyword for step in steps if step.removes] + cleared
+        if (new := target.render(None if is_afresh else old, new_lists, removed)) == old:
+            return None
+        if old is not None and not os.access(target.path, os.W_OK):
+            raise UnreadablePhoto("it is read-only")
+        told = describe(fields.keywords_of(own, branch) if is_afresh else held, keywords, cleared)
+        return Draft(photo, target, old, new, held, steps, told, origin, removed)
+
+    def _is_up_to_date(self, photo: Photo, target: Target) -> bool:
+        """Whether the ledger shows, with no look at the file, that it needs no change."""
+        state = photo.files.get(target.slot)
+        if not state or state.is_uneven or target.folder:
+            return False
+        is_misplaced = state.branch != self.ledger.branch and any(
+            map(_is_unconfirmed, state.keywords)
+        )
+        return not is_misplaced and not self.merge(photo, target.slot, state.keywords)
+
+    def _is_rejected(self, photo: Photo, keyword: Keyword) -> bool:
+        return self.library.answer(photo.run_name, keyword) is False
+
+    def _hidden_lists(self, photo: Photo, found: FoundPhoto) -> tuple[xmp.Lists, str]:
+        """The fields that a run reads for the photo, and the slot that they are in."""
+        paths = [self.library.source / name for name in (found.name, *found.sidecars)]
+        lists = reading.read_lists(*paths) if found.stamp else {}
+        return lists, next((slot for slot in MAIN_SLOTS if slot in photo.files), INSIDE)
+
+    def _inside(self, photo: Photo, earlier: Sequence[Draft]) -> xmp.Lists:
+        for draft in earlier:
+            if draft.photo is photo and draft.target.slot == INSIDE:
+                return draft.target.lists(draft.new)
+        return reading.embedded_lists(self.library.source / photo.name)
+
+    def _branch(self, photo: Photo, lists: xmp.Lists) -> str:
+        """Another work folder's keywords stay under the branch that it chose."""
+        has_foreign = any(record.action == Action.FOREIGN for record in photo.records)
+        keeps_own = xmp.WRITTEN in lists and (self.retracts or has_foreign)
+        return marks.branch_of(lists) if keeps_own else self.ledger.branch
+
+    def _needs_no_sidecar(self, target: Target, steps: Sequence[Step]) -> bool:
+        """A JPEG that reads its RAW's `a.xmp` needs a sidecar of its own only to lose a keyword."""
+        raw = self.library.pictures[target.photo.name][0]
+        slots = sidecars_by_slot(raw) if not self.folder else {}
+        has_short = SHORT in slots or (not slots and self._new_slot(raw) == SHORT)
+        removes = any(step.removes and step.action != Action.RETRACTED for step in steps)
+        return raw.name != target.photo.name and has_short and not removes
+
+    def _new_slot(self, photo: FoundPhoto) -> str:
+        is_first = self.library.pictures[photo.name][0].name == photo.name
+        is_short = is_first and self.has_short_name(photo) and self._may_have_short_name(photo)
+        return SHORT if is_short else FULL
+
+    def _may_have_short_name(self, photo: FoundPhoto) -> bool:
+        """Only a RAW and its JPEG may share an `a.xmp`."""
+        stem = photo.name.rpartition(".")[0]
+        is_alone = self._stems[stem] == len(self.library.pictures[photo.name])
+        return is_alone and stem not in self.library.photos
+
+    @cached_property
+    def _stems(self) -> dict[str, int]:
+        counts: defaultdict[str, int] = defaultdict(int)
+        for name in self.library.photos:
+            counts[name.rpartition(".")[0]] += 1
+        return counts
+
+    def _duplicates_of(self, name: str) -> list[str]:
+        folder = name.rpartition("/")[0]
+        if folder not in self._duplicates:
+            found = self._duplicates[folder] = defaultdict(list)
+            for original, slot in _duplicates_in(self.library.source, folder, self.library.photos):
+                found[original].append(slot)
+        return self._duplicates[folder].get(name, [])
+
+
+def _duplicates_in(source: Path, folder: str, photos: Container[str]) -> Iterator[tuple[str, str]]:
+    for file in sorted(os.listdir(source / folder)):  # noqa: PTH208
+        name = f"{folder}/{file}" if folder else file
+        if (match := DUPLICATE.fullmatch(name)) and name[:-4] not in photos:
+            yield match[1] + match[3], match[2]
+
+
+def _is_unconfirmed(keyword: Keyword) -> bool:
+    return keyword.role == Role.MACHINE
+
+
+def describe(
+    before: Sequence[Keyword], after: Sequence[Keyword], cleared: Sequence[Keyword]
+) -> str:
+    """Say in a few words how a file's keywords change, as in "+sea, -Animals|dog"."""
+    had, has = ({keyword.path: keyword.role for keyword in own} for own in (before, after))
+    signed = [("+", path) for path in has if path not in had]
+    signed += [("-", k.path) for k in (*before, *cleared) if k.path not in has]
+    is_confirmed = any(role == Role.OWN != had.get(path, role) for path, role in has.items())
+    told = ", ".join(sign + "|".join(path) for sign, path in signed)
+    return told or ("confirmed" if is_confirmed else "tidied")

@@ -1,0 +1,208 @@
+"""Turns what the owner did to their keywords into answers. This is the only place that does.
+
+A deletion is a "no", and a keyword that the owner adds by hand withdraws an earlier "no". A keyword
+that is gone was not deleted if a program that had never read it wrote over the file, as darktable
+does by default. It is a deletion only if that program is shown to have read the export.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from retag.keywords import marks, xmp
+from retag.keywords.keyword import Keyword, Role, among, mark
+from retag.sync.differences import Difference, lacking
+from retag.sync.fields import half_deleted
+from retag.sync.ledger import (
+    ADDED,
+    MAIN_SLOTS,
+    STANDING,
+    TAKEN_OFF,
+    Action,
+    FileState,
+    Photo,
+    Record,
+)
+from retag.sync.library import Library
+
+_NOT_OURS = (Action.OWNED, Action.FOREIGN)
+
+
+class Edits:
+    """Updates the photos' records, and collects the answers that follow."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self.answers: dict[tuple[Photo, Keyword], bool | None] = {}
+
+    def reject(self, photo: Photo, keyword: Keyword) -> None:
+        record = photo.record(keyword)
+        if record and record.action in (*ADDED, Action.FOREIGN):
+            photo.put(record._replace(action=Action.DELETED, in_catalog=False))
+        elif record:
+            photo.forget(record.keyword)
+        photo.missing = lacking(photo.missing, [keyword])
+        if self._answer(photo, keyword) is not False:
+            self.answers[photo, keyword._replace(role=Role.OWN)] = False
+
+    def _own(self, photo: Photo, keyword: Keyword) -> None:
+        plain, record = keyword._replace(role=Role.OWN), photo.record(keyword)
+        if record or keyword.role == Role.MACHINE:
+            photo.forget(record.keyword if record else plain)
+            photo.put(Record(plain, Action.OWNED))
+        photo.missing = [own for own in photo.missing if not among(own, [keyword])]
+        if self._answer(photo, keyword) is False:
+            self.answers.setdefault((photo, plain), None)
+
+    def _answer(self, photo: Photo, keyword: Keyword) -> bool | None:
+        return self._library.answer(photo.run_name, keyword)
+
+    def in_file(
+        self, file: Difference, renamed: Sequence[Keyword], listed: Sequence[Keyword]
+    ) -> None:
+        """Judge a file. `renamed` has the old and new names of keywords that were only renamed,
+        and `listed` the photo's keywords in a catalogue or table, if they come from one."""
+        photo, before, now = file.photo, file.before, file.now
+        is_foreign = file.lists.get(xmp.WRITER, [self._library.writer]) != [self._library.writer]
+        came, went = file.came, file.went
+        if file.is_old_version:
+            came, went = [], []
+        elif now.marks and now.marks != (before and before.marks):
+            came, went = self._since_written(file, is_foreign)
+        elif now.marks and before:
+            guesses = [keyword for keyword in before.keywords if keyword.role == Role.MACHINE]
+            came += [
+                k for k in now.keywords if k.role == Role.OWN and mark(k) in map(mark, guesses)
+            ]
+        went, came = lacking(went, renamed), lacking(came, renamed)
+        for keyword in went:
+            self._went(file, keyword, listed)
+        for keyword in came:
+            self._came(file, keyword)
+        for keyword in now.keywords:
+            is_back = is_foreign and not file.is_old_version and keyword in file.came
+            action = photo.action(keyword)
+            if keyword.role == Role.MACHINE and (
+                not action or (is_back and action not in STANDING)
+            ):
+                author = Action.FOREIGN if is_foreign else Action.SUGGESTED
+                photo.put(Record(keyword._replace(role=Role.OWN), author, (file.slot,)))
+        if file.slot in MAIN_SLOTS and file.now is photo.main_file:
+            photo.missing = [] if file.is_old_version and before else photo.missing
+            photo.is_unread |= bool(came or went or among_any(renamed, file.came))
+
+    def _since_written(self, file: Difference, is_foreign: bool) -> tuple[list[Keyword], ...]:
+        """retag wrote the file unseen: by ExifTool, before a cut, or from another work folder.
+        The marks then say what it left. Returns what has come and gone since."""
+        photo, known = file.photo, file.before.keywords if file.before else ()
+        written = marks.listed(file.lists, xmp.WRITTEN)
+        came = lacking(lacking(file.now.keywords, written), known) if file.before else []
+        went = half_deleted(file.lists)
+        if is_foreign or not ((file.before and file.before.stamp) or photo.records):
+            was_seen = bool(file.before and file.before.marks)
+            went += [k for k in marks.deleted(file.lists) if among(k, known) or not was_seen]
+        if is_foreign:
+            came += [keyword for keyword in file.came if keyword.role != Role.MACHINE]
+            # Two work folders that disagree would otherwise undo each other for ever.
+            taken = lacking(file.went, [*went, *photo.missing])
+            photo.missing += [
+                k for k in taken if photo.action(k) in STANDING or self._answer(photo, k)
+            ]
+        return came, [
+            keyword
+            for keyword in went
+            if photo.action(keyword) in STANDING
+            or (
+                photo.action(keyword) not in (*TAKEN_OFF, Action.DELETED)
+                and (among(keyword, known) or not self._answer(photo, keyword))
+            )
+        ]
+
+    def _went(self, file: Difference, keyword: Keyword, listed: Sequence[Keyword]) -> None:
+        photo, record = file.photo, file.photo.record(keyword)
+        has_marks = bool(file.now.marks or (file.before and file.before.marks))
+        is_ours = record is not None and record.action in STANDING
+        if among(Keyword(keyword.text), lacking(file.now.keywords, [])):  # the owner has moved it
+            if not is_ours:
+                photo.forget(keyword)
+        elif (record and record.action in TAKEN_OFF and not file.now.marks) or (
+            not is_ours and among(keyword, listed)
+        ):
+            return
+        elif has_marks and self._may_be_overwritten(file, keyword, record):
+            if (is_ours or self._answer(photo, keyword)) and not among(keyword, photo.missing):
+                photo.missing.append(keyword._replace(role=Role.OWN))
+        elif has_marks or is_ours or self._answer(photo, keyword):
+            self.reject(photo, keyword)
+
+    def _may_be_overwritten(
+        self, file: Difference, keyword: Keyword, record: Record | None
+    ) -> bool:
+        """darktable rewrites two of the three fields, and any catalogue may be behind the file."""
+        round_ = record.round if record and record.action in STANDING else 0
+        if _last_round_read(file.photo, file.now.keywords) >= round_:
+            return False
+        if not file.now.marks:
+            return True
+        if (record and record.in_catalog) or file.has_entry(xmp.LIGHTROOM, keyword):
+            return False
+        is_left_in_third = file.has_entry(xmp.DIGIKAM, keyword) or "/" in "".join(keyword.path)
+        return self._is_catalogued(file.photo) or (file.by_overwriter and is_left_in_third)
+
+    def _came(self, file: Difference, keyword: Keyword) -> None:
+        photo, record = file.photo, file.photo.record(keyword)
+        is_same = record and (not keyword.parents or mark(record.keyword) == mark(keyword))
+        if record and is_same and record.action != Action.DELETED:
+            is_written_back = (
+                among(keyword, photo.missing)
+                or self._is_catalogued(photo)
+                or (file.by_overwriter and not file.has_entry(xmp.DIGIKAM, keyword))
+                or bool(file.before and file.before.marks and not file.now.marks)
+            )
+            if keyword.role == Role.MACHINE or (is_written_back and keyword in file.came):
+                photo.put(record._replace(slots=tuple({*record.slots, file.slot})))
+                photo.missing = lacking(photo.missing, [keyword])
+                return
+        self._own(photo, keyword)
+
+    def _is_catalogued(self, photo: Photo) -> bool:
+        return bool((scanned := self._library.scanned(photo)) and scanned.catalogued)
+
+    def in_catalog(self, entry: Difference, renamed: Sequence[Keyword]) -> None:
+        """Judge a photo's entry in the catalogue. Its files are judged first."""
+        photo, held = entry.photo, lacking(entry.now.keywords, [])
+        file = photo.main_file or FileState(())
+        written = [*file.keywords, *photo.missing]
+        for keyword in lacking(entry.went, renamed):
+            record = photo.record(keyword)
+            is_in_step = not record or record.in_catalog or record.action in _NOT_OURS
+            matters = self._answer(photo, keyword) or file.marks
+            is_moved = among(Keyword(keyword.text), held)
+            if is_in_step and matters and not is_moved and photo.action(keyword) not in TAKEN_OFF:
+                self.reject(photo, keyword)
+        for keyword in lacking(entry.came, renamed):
+            action = photo.action(keyword)
+            is_read = action in (*STANDING, Action.RENAMED) and among(keyword, written)
+            is_guess = among(keyword, (k for k in file.keywords if k.role == Role.MACHINE))
+            if not (is_read or is_guess or action == Action.RETRACTED):
+                self._own(photo, keyword)
+        last_read = _last_round_read(photo, held)
+        for record in list(photo.records):
+            keyword, is_moved = record.keyword, among(Keyword(record.keyword.text), held)
+            if record.action == Action.RETRACTED and not among(keyword, [*held, *written]):
+                photo.put(record._replace(action=Action.DELETED))  # no program can write it back
+            elif record.action not in STANDING:
+                continue
+            elif among(keyword, held):
+                photo.put(record._replace(in_catalog=True))
+                photo.missing = lacking(photo.missing, [keyword])
+            elif record.round <= last_read and among(keyword, written) and not is_moved:
+                self.reject(photo, keyword)
+
+
+def _last_round_read(photo: Photo, held: Sequence[Keyword]) -> int:
+    """The latest round of which a program that holds these keywords must have read something."""
+    proofs = (own for own in photo.records if own.action in STANDING and among(own.keyword, held))
+    return max((record.round if record.is_first else 0 for record in proofs), default=-1)
+
+
+def among_any(keywords: Iterable[Keyword], others: Sequence[Keyword]) -> bool:
+    return any(among(keyword, others) for keyword in keywords)

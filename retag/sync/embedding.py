@@ -1,0 +1,290 @@
+"""Keywords inside a photo: its keyword fields, and a checked copy of the photo with other ones.
+
+exiv2 writes JPEG, PNG, TIFF and WebP. ExifTool, where it is installed, writes the other formats and
+any file whose copy by exiv2 fails the check.
+"""
+
+import hashlib
+import json
+import re
+import shutil
+import struct
+import subprocess
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from retag.errors import RetagError, UnreadablePhoto, require
+from retag.keywords import xmp
+from retag.keywords.embedded import Embedded, read_embedded
+from retag.keywords.keyword import Keyword, fold
+from retag.photos.identity import image_digest
+from retag.photos.suffixes import RAW_SUFFIXES
+from retag.sync import documents, vendors
+
+_FOR_EXIV2 = (b"\xff\xd8", b"\x89PNG", b"II*\0", b"MM\0*", b"RIFF")
+_KEYWORDS, _WINDOWS = "Iptc.Application2.Keywords", "Exif.Image.XPKeywords"
+_LONGEST_IN_IPTC = 64  # bytes
+_EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
+_EXTENSION_PART = 65_000  # bytes in one segment
+_WRAPPER = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>\n{}\n<?xpacket end="w"?>'
+_MAY_DIFFER = re.compile(
+    r"Exif\.\w+\.(XPKeywords|XMLPacket|IPTCNAA|ImageResources|\w*Offsets?|JPEGInterchangeFormat"
+    r"|ExifTag|GPSTag|InteroperabilityTag|SubIFDs|MakerNote)|Iptc\.Application2\.Keywords"
+)
+"""The keyword fields, the blocks that hold them, and places in the file. A maker note is compared
+by the fields in it."""
+
+
+class Fields(NamedTuple):
+    """All of a photo that embedding may change."""
+
+    packets: list[str]
+    """Its XMP documents, byte for character: one, or two in a JPEG with extended XMP."""
+    iptc: list[str] | None
+    """None if it has no IPTC."""
+    windows: list[str]
+    iptc_encoding: str
+
+    @classmethod
+    def decode(cls, content: bytes) -> "Fields":
+        return cls(*json.loads(content))
+
+    def encode(self) -> bytes:
+        """The same bytes for the same fields, however a writer has padded or encoded them."""
+        is_plain = all(text.isascii() for text in self.iptc or ())
+        is_kept = not is_plain or self.iptc_encoding == "utf-8"
+        return json.dumps(self if is_kept else self._replace(iptc_encoding="cp1252")).encode()
+
+    def embedded(self) -> Embedded:
+        packets = [packet.encode("latin-1") for packet in self.packets]
+        return Embedded(packets, self.iptc or [], self.windows, self.iptc_encoding == "utf-8")
+
+    def edited(self, lists: xmp.Lists, gone: Sequence[Keyword]) -> "Fields":
+        """Return them with these XMP lists, the same keywords in IPTC, and `gone` in no field."""
+        main, *extension = self.embedded().packets or [documents.BLANK]
+        main = _bare(documents.edited(main, lists, gone))
+        if extension and (moved := documents.without_keywords(extension[0], gone)) != extension[0]:
+            main = re.sub(rb"(HasExtendedXMP\W+)\w{32}", rb"\g<1>" + _guid(moved), main)
+            extension = [moved]
+        flat = lists.get(xmp.SUBJECT, [])
+
+        def kept(texts: list[str]) -> list[str]:
+            return [t for t in texts if t in flat or not vendors.names_one(t, "/", gone)]
+
+        iptc = None if self.iptc is None else kept(self.iptc)
+        if iptc is not None:
+            iptc += [t for t in flat if fold(t) not in map(fold, iptc) and self._fits_iptc(t)]
+        packets = [packet.decode("latin-1") for packet in (main, *extension)]
+        return self._replace(packets=packets, iptc=iptc, windows=kept(self.windows))
+
+    def _fits_iptc(self, text: str) -> bool:
+        """A keyword that does not fit is in the XMP alone, which readers prefer."""
+        encoded = text.encode(self.iptc_encoding, "ignore")
+        return encoded.decode(self.iptc_encoding) == text and len(encoded) <= _LONGEST_IN_IPTC
+
+
+def can_embed(photo: Path) -> bool:
+    """A camera's RAW is left alone, and BMP, BigTIFF and some others have no writer."""
+    if photo.suffix.lower() in RAW_SUFFIXES or not photo.is_file():
+        return False
+    start = _start(photo)
+    return start.startswith((*_FOR_EXIV2, b"GIF8", b"8BPS\0\1")) or start[4:8] == b"ftyp"
+
+
+def read_fields(photo: Path) -> Fields:
+    packets, iptc, windows, is_utf8 = read_embedded(photo)
+    has_iptc = bool(iptc)
+    with suppress(UnreadablePhoto), _opened(photo) as image:
+        has_iptc = not image.iptcData().empty()
+    texts = [packet.decode("latin-1") for packet in [*map(_bare, packets[:1]), *packets[1:]]]
+    return Fields(texts, iptc if has_iptc else None, windows, "utf-8" if is_utf8 else "cp1252")
+
+
+def read_texts(photo: Path, keys: Collection[str]) -> dict[str, list[str]]:
+    """Return a photo's values of these EXIF and IPTC fields, by exiv2's names for them."""
+    texts: dict[str, list[str]] = {}
+    with suppress(UnreadablePhoto), _opened(photo) as image:  # exiv2 does not know every format
+        for item in chain(image.iptcData(), image.exifData()):
+            if item.key() in keys:
+                value = re.sub(r'^charset="?\w+"? ', "", item.toString())
+                stored = value.encode("utf-8", "surrogateescape").strip(b" \0")
+                is_utf8 = stored.decode(errors="ignore").encode() == stored
+                if stored and stored != b"binary comment":
+                    text = stored.decode("utf-8" if is_utf8 else "cp1252", "replace")
+                    texts.setdefault(item.key(), []).append(text)
+    return texts
+
+
+def write_copy(photo: Path, copy: Path, new: Fields) -> None:
+    """Write a copy of a photo with these fields. Raises UnreadablePhoto if more would change."""
+    old, whole = read_fields(photo), _all_else(photo)
+    writers = [_with_exiv2] * _start(photo).startswith(_FOR_EXIV2)
+    writers += [_with_exiftool] * bool(shutil.which("exiftool"))
+    why = "this format needs ExifTool (exiftool.org), which is not installed"
+    for write in writers:
+        try:
+            copy.write_bytes(write(photo, old, new))
+            if _all_else(copy) != whole:
+                raise UnreadablePhoto("its picture or other metadata would change")
+            if read_fields(copy)[:3] not in (new[:3], (new.packets, new.iptc or None, new.windows)):
+                raise UnreadablePhoto("its keywords would not read back as they were written")
+            return
+        except UnreadablePhoto as error:
+            why = f"{error}; a sidecar (--xmp) can hold its keywords"
+    raise UnreadablePhoto(why)
+
+
+def _with_exiv2(photo: Path, old: Fields, new: Fields) -> bytes:
+    exiv2, before = _exiv2(), photo.read_bytes()
+    with _opened(before) as image:
+        packet = _wrapped(new) if new.packets else ""
+        image.setXmpPacket(packet)
+        image.xmpData().setPacket(packet)  # where its TIFF writer looks
+        image.writeXmpFromPacket(bool(packet))
+        if new.iptc != old.iptc:
+            iptc, key = image.iptcData(), exiv2.IptcKey(_KEYWORDS)
+            while (entry := iptc.findKey(key)) != iptc.end():
+                iptc.erase(entry)
+            for text in new.iptc or ():
+                stored = text.encode(new.iptc_encoding, "replace")
+                iptc.add(
+                    key,
+                    exiv2.DataValue(stored, exiv2.ByteOrder.invalidByteOrder, exiv2.TypeId.string),
+                )
+        if new.windows != old.windows:
+            stored = (";".join(new.windows) + "\0").encode("utf-16-le")
+            image.exifData()[_WINDOWS] = " ".join(map(str, stored))
+        image.writeMetadata()
+        after = bytes(image.data())
+    # Where IPTC does not match its digest, Adobe's programs prefer it to the XMP.
+    if (was := _iptc_digest(before)) and (now := _iptc_digest(after)):
+        after = after.replace(was, now, 1)
+    if new.packets[1:] != old.packets[1:]:
+        after = _with_extension(after, new.packets[1].encode("latin-1"))
+    return after
+
+
+def _with_exiftool(photo: Path, old: Fields, new: Fields) -> bytes:
+    with TemporaryDirectory(prefix="retag-") as scratch:
+        packet = Path(scratch, "packet.xmp")
+        packet.write_bytes(_wrapped(new).encode() if new.packets else b"")
+        arguments = [f"-XMP<={packet.name}" if new.packets else "-XMP:all="]
+        if new.iptc != old.iptc:
+            arguments += ["-charset", f"iptc={'UTF8' if new.iptc_encoding == 'utf-8' else 'Latin'}"]
+            arguments += [f"-IPTC:Keywords={text}" for text in new.iptc or [""]]
+            arguments += ["-Photoshop:IPTCDigest=new"] * bool(_iptc_digest(photo.read_bytes()))
+        if new.windows != old.windows:
+            arguments.append(f"-EXIF:XPKeywords={';'.join(new.windows)}")
+        if any("\n" in argument or "\r" in argument for argument in arguments):
+            raise UnreadablePhoto("one of its keywords holds a line break")
+        Path(scratch, "arguments").write_text("\n".join(arguments), encoding="utf-8")
+        with photo.open("rb") as original:
+            command = ["exiftool", "-config", "", "-@", "arguments", "-o", "-", "-"]
+            done = subprocess.run(command, stdin=original, cwd=scratch, capture_output=True)
+    if done.returncode or not done.stdout:
+        raise UnreadablePhoto(f"ExifTool says: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout
+
+
+def _all_else(photo: Path) -> list[object]:
+    """What must be the same in a copy: the picture, and all metadata but the keyword fields."""
+    from PIL import Image, ImageSequence
+
+    found: list[object] = []
+    with suppress(UnreadablePhoto), _opened(photo) as image:
+        items = chain(image.exifData(), image.iptcData())
+        found += sorted(
+            (i.key(), i.toString()) for i in items if not _MAY_DIFFER.fullmatch(i.key())
+        )
+    start, blocks = _start(photo), (b"Exif\0", b"http://ns.adobe.com/x", b"Photoshop 3.0")
+    if not start.startswith((b"GIF8", b"8BPS")):  # the digest of these covers the whole file
+        found.append(image_digest(photo))
+    if start.startswith((b"\xff\xd8", b"\x89PNG", b"GIF8", b"8BPS")):
+        with _failing_as("its picture cannot be read"), Image.open(photo) as image:
+            segments = getattr(image, "applist", ())
+            found += sorted(own for own in segments if not own[1].startswith(blocks))
+            if image.format in ("GIF", "PSD"):
+                frames = ImageSequence.Iterator(image) if image.format == "GIF" else [image]
+                found += (hashlib.sha256(own.convert("RGBA").tobytes()).digest() for own in frames)
+            texts = getattr(image, "text", {}).items()
+            found += sorted(own for own in texts if not own[0].startswith(("XML:", "Raw profile")))
+    return found
+
+
+def _with_extension(jpeg: bytes, packet: bytes) -> bytes:
+    """Replace a JPEG's extended XMP, which exiv2 passes on as it is."""
+    places = [
+        m.start() for m in re.finditer(rb"\xff\xe1.." + re.escape(_EXTENSION), jpeg, re.DOTALL)
+    ]
+    for place in reversed(places):
+        jpeg = jpeg[:place] + jpeg[place + 2 + int.from_bytes(jpeg[place + 2 : place + 4]) :]
+    segments = b""
+    for start in range(0, len(packet), _EXTENSION_PART):
+        head = _EXTENSION + _guid(packet) + struct.pack(">II", len(packet), start)
+        part = head + packet[start : start + _EXTENSION_PART]
+        segments += b"\xff\xe1" + struct.pack(">H", len(part) + 2) + part
+    return jpeg[: places[0]] + segments + jpeg[places[0] :] if places else jpeg
+
+
+def _guid(extension: bytes) -> bytes:
+    return hashlib.md5(extension, usedforsecurity=False).hexdigest().upper().encode()
+
+
+def _iptc_digest(photo: bytes) -> bytes:
+    """The MD5 of the IPTC block among Photoshop's resources, if it has a digest of it too."""
+    block = re.search(rb"8BIM\x04\x04\0\0(....)", photo, re.DOTALL)
+    if not block or b"8BIM\x04\x25" not in photo:
+        return b""
+    data = photo[block.end() : block.end() + int.from_bytes(block[1])]
+    return hashlib.md5(data, usedforsecurity=False).digest()
+
+
+def _bare(packet: bytes) -> bytes:
+    """A packet without its wrapper and padding. A damaged one stays as it is."""
+    for candidate in (packet, xmp.without_junk(packet)):
+        with suppress(UnreadablePhoto):
+            root = xmp.parse(candidate, "it").getroottree().getroot()
+            return xmp.etree().tostring(root, encoding="UTF-8", xml_declaration=False)
+    return packet
+
+
+def _wrapped(fields: Fields) -> str:
+    return _WRAPPER.format(fields.packets[0].encode("latin-1").decode())
+
+
+def _start(photo: Path) -> bytes:
+    with photo.open("rb") as file:
+        return file.read(8)
+
+
+def _exiv2() -> Any:
+    exiv2 = require("exiv2", "photos", "Writing keywords")
+    exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
+    return exiv2
+
+
+@contextmanager
+def _opened(photo: Path | bytes) -> Iterator[Any]:
+    """exiv2's image. It gets bytes where Windows would spoil the path."""
+    with _failing_as("exiv2 cannot handle its metadata"):
+        if isinstance(photo, Path) and not str(photo.absolute()).isascii():
+            photo = photo.read_bytes()
+        image = _exiv2().ImageFactory.open(
+            photo if isinstance(photo, bytes) else str(photo.absolute())
+        )
+        image.readMetadata()
+        yield image
+
+
+@contextmanager
+def _failing_as(reason: str) -> Iterator[None]:
+    try:
+        yield
+    except (RetagError, MemoryError):
+        raise
+    except Exception:  # on damaged files, the libraries raise nearly every kind there is
+        raise UnreadablePhoto(reason) from None

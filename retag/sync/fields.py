@@ -1,0 +1,91 @@
+"""From a file's XMP keyword fields to its keywords, and back."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Sequence
+
+from retag.keywords import marks, xmp
+from retag.keywords.keyword import Keyword, Role, among, distinct, fold, key
+from retag.keywords.meaning import interpret
+
+
+def keywords_of(lists: xmp.Lists, usual_branch: str = "") -> list[Keyword]:
+    """The keywords in these fields. `usual_branch` counts where the file has lost its marks."""
+    return [k for k in interpret(marks.unbranched(lists, usual_branch)) if not is_automatic(k)]
+
+
+def is_automatic(keyword: Keyword) -> bool:
+    """Whether it is one of digiKam's own guesses, which are neither the owner's nor retag's."""
+    return keyword.parents[:1] == ("auto",)
+
+
+def marks_digest(lists: xmp.Lists) -> str:
+    """Changes when retag writes a file, and not when another program does. Empty with no marks."""
+    if xmp.WRITTEN not in lists:
+        return ""
+    listed = [sorted(lists.get(field, [])) for field in xmp.MARKS]
+    return hashlib.sha256(json.dumps(listed).encode()).hexdigest()[:16]
+
+
+def half_deleted(lists: xmp.Lists, usual_branch: str = "") -> list[Keyword]:
+    """The keywords that retag left, and that have since gone from some of the fields or all."""
+    plain = marks.unbranched(lists, usual_branch)
+    written = marks.listed(plain, xmp.WRITTEN)
+    return [keyword for keyword in marks.deleted(plain) if keyword in written]
+
+
+def rewritten(
+    lists: xmp.Lists,
+    keywords: Sequence[Keyword],
+    branch: str,
+    was_deleted: Callable[[Keyword], bool],
+) -> xmp.Lists:
+    """Return the fields as they list exactly `keywords`, the unconfirmed ones under `branch`.
+
+    Each field lists every keyword, since most programs read only one of them. Entries that stay
+    keep their spelling and order. `was_deleted` says whether the owner deleted a missing keyword.
+    """
+    plain = marks.unbranched(lists, branch)
+    before, staying = keywords_of(plain), {keyword.path for keyword in keywords}
+    went = [k for k in before if k.path not in staying] + marks.deleted(plain)
+    unconfirmed = marks.listed(plain, xmp.UNCONFIRMED)
+    orphans = _orphans(keywords, [k for k in went if among(k, unconfirmed)])
+    keywords = [keyword for keyword in keywords if keyword not in orphans]
+    rest = marks.without(plain, went + orphans)
+    placed = [keyword for keyword in keywords if keyword.role != Role.ANCESTOR]
+    parents = {name for keyword in keywords for name in key(keyword.parents)}
+    new = {
+        xmp.SUBJECT: _extended(rest.get(xmp.SUBJECT, []), keywords, None),
+        **{f: _extended(rest.get(f, []), placed, sign) for f, sign in marks.SEPARATORS.items()},
+        xmp.UNCONFIRMED: _paths(k for k in keywords if k.role == Role.MACHINE),
+        xmp.WRITTEN: _paths(placed),
+        xmp.DELETED: _paths(k for k in went if was_deleted(k) and not among(k, keywords)),
+        xmp.PARENTS: [k.text for k in keywords if k not in placed and fold(k.text) not in parents],
+    }
+    return marks.branched(new, branch)
+
+
+def _orphans(keywords: Sequence[Keyword], leaves: Iterable[Keyword]) -> list[Keyword]:
+    """The flat repeats that a program made of the parents of these leaves alone."""
+    names = {name for leaf in leaves for name in key(leaf.parents)}
+    names -= {name for keyword in keywords for name in key(keyword.parents)}
+    return [k for k in keywords if k.role == Role.ANCESTOR and fold(k.text) in names]
+
+
+def _paths(keywords: Iterable[Keyword]) -> list[str]:
+    return ["|".join(keyword.path) for keyword in distinct(keywords)]
+
+
+def _extended(entries: list[str], keywords: Iterable[Keyword], separator: str | None) -> list[str]:
+    """Add the keywords that a field lacks: their paths, or with no separator their leaves.
+
+    One with a `|` in its name stays out of Lightroom's field, where it would be two levels.
+    """
+    entries, known = list(entries), set(map(marks.spelled, entries))
+    for keyword in keywords:
+        text = separator.join(keyword.path) if separator else keyword.text
+        can_be_spelled = separator != "|" or "|" not in "".join(keyword.path)
+        if can_be_spelled and known.isdisjoint({marks.spelled(text), *marks.spellings(keyword)}):
+            entries.append(text)
+            known.add(marks.spelled(text))
+    return entries

@@ -1,0 +1,197 @@
+"""Who put each keyword on a photo, and what each of its files held when retag last saw it."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from functools import lru_cache
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any, NamedTuple
+
+from retag.keywords.keyword import Keyword, Role, among
+from retag.store.verdicts import Manner, Verdict, attach_verdicts, insert_step
+from retag.sync import database
+
+INSIDE, FULL, SHORT = "inside", "full", "short"
+"""The slots in which a photo has keywords: its own file, `a.jpg.xmp` and `a.xmp`. The sidecar of
+one of darktable's duplicates has a slot such as `_01`, and a copy under `--to` `full@FOLDER`."""
+MAIN_SLOTS = (FULL, SHORT, INSIDE)
+"""A run reads the first of these that speaks of keywords."""
+
+
+class Action(StrEnum):
+    """What was last done with a keyword on a photo."""
+
+    SUGGESTED = auto()  # retag added it, and no one has confirmed it
+    ACCEPTED = auto()  # retag added it on an answer
+    RETRACTED = auto()  # retag added it and took it back
+    DELETED = auto()  # retag added it, and the owner's program no longer has it
+    FOREIGN = auto()  # another work folder added it, and no one has confirmed it
+    OWNED = auto()  # it is the owner's, whatever a mark says
+    REMOVED = auto()  # the owner's, which retag removed on an answer
+    DROPPED = auto()  # the owner's, which retag removed with no answer
+    REPLACED = auto()  # the owner's, which `retag tidy` removed
+    RENAMED = auto()  # the name that `retag tidy` gave to one of the owner's
+
+
+STANDING = (Action.SUGGESTED, Action.ACCEPTED)
+ADDED = (*STANDING, Action.RETRACTED, Action.DELETED)
+TAKEN_OFF = (Action.RETRACTED, Action.REMOVED, Action.DROPPED, Action.REPLACED)
+
+
+class Record(NamedTuple):
+    keyword: Keyword
+    action: Action
+    slots: tuple[str, ...] = ()
+    """The files in which it was done."""
+    round: int = 0
+    """Rises with each command. A program that has read one round has read those before it."""
+    is_first: bool = False
+    """Whether it was never on the photo before, so that holding it shows the round was read."""
+    in_catalog: bool = False
+    """Whether a run has since found it in the owner's catalogue."""
+
+
+class FileState(NamedTuple):
+    """A file as retag last wrote or saw it: the base of the merge."""
+
+    keywords: tuple[Keyword, ...]
+    stamp: str = ""
+    marks: str = ""
+    """A digest of retag's marks in it; empty if it has none."""
+    branch: str = ""
+    is_uneven: bool = False
+    """Whether some of its fields are behind an edit of the owner's."""
+    was_edited: bool = False
+    """Whether anyone but retag has ever changed it."""
+
+
+@dataclass(eq=False)
+class Photo:
+    id: int
+    """Stays the same when the photo is renamed, moved or edited."""
+    name: str
+    run_name: str
+    """Its name in the last run, under which its suggestions and answers are kept."""
+    stamp: str = ""
+    inode: int = 0
+    is_unread: bool = False
+    """Whether the owner has changed its keywords since the last run."""
+    records: list[Record] = field(default_factory=list)
+    missing: list[Keyword] = field(default_factory=list)
+    """Keywords that the owner deleted or a program overwrote: which, is not known yet."""
+    files: dict[str, FileState] = field(default_factory=dict)
+    """By slot."""
+
+    def record(self, keyword: Keyword) -> Record | None:
+        """Return the record of that very path, else one of the same tag."""
+        alike = [record for record in self.records if among(keyword, [record.keyword])]
+        return max(alike, key=lambda record: record.keyword.path == keyword.path, default=None)
+
+    def action(self, keyword: Keyword) -> Action | None:
+        return record.action if (record := self.record(keyword)) else None
+
+    def put(self, record: Record) -> None:
+        self.forget(record.keyword)
+        self.records.append(record)
+
+    def forget(self, keyword: Keyword) -> None:
+        self.records = [own for own in self.records if own.keyword.path != keyword.path]
+
+    def inherit(self, origin: str, slot: str) -> None:
+        """Note that the file in `slot` began with the keywords of the one in `origin`."""
+        self.records = [
+            own._replace(slots=(*own.slots, slot))
+            if {origin, slot} & {*own.slots} == {origin}
+            else own
+            for own in self.records
+        ]
+
+    @property
+    def main_file(self) -> FileState | None:
+        return next((self.files[slot] for slot in MAIN_SLOTS if slot in self.files), None)
+
+
+@dataclass
+class Ledger:
+    root: Path
+    """The work folder."""
+    photos: dict[int, Photo] = field(default_factory=dict)
+    by_name: dict[str, Photo] = field(default_factory=dict)
+    round: int = 0
+    branch: str = ""
+    """The keyword under which unconfirmed ones are written."""
+    branches: list[str] = field(default_factory=list)
+    """All that ever were."""
+    renamed: dict[str, list[str]] = field(default_factory=dict)
+    """The new path of each keyword that the owner has renamed throughout, by its old `mark`."""
+    run: str = ""
+    """The fingerprint of the run to which the photos' `run_name` belongs."""
+
+    @classmethod
+    def read(cls, root: Path) -> "Ledger":
+        if not database.exists(root):
+            return cls(root)
+        with database.connect(root) as connection:
+            photos = {row[0]: _decoded(*row) for row in connection.execute("SELECT * FROM photos")}
+            memory = {k: json.loads(text) for k, text in connection.execute("SELECT * FROM memory")}
+        return cls(root, photos, {photo.name: photo for photo in photos.values()}, **memory)
+
+    def track(self, name: str) -> Photo:
+        """Return the photo of this name, which gets an id if it has none yet."""
+        if name not in self.by_name:
+            number = next(reversed(self.photos), 0) + 1
+            self.by_name[name] = self.photos[number] = Photo(number, name, name)
+        return self.by_name[name]
+
+    @contextmanager
+    def saving(
+        self, photos: Iterable[Photo], answers: Sequence[tuple[Verdict, Manner]] = ()
+    ) -> Iterator[Connection]:
+        """Save these photos, these answers and what the block writes, in one transaction."""
+        with database.connect(self.root) as connection:
+            if answers:
+                attach_verdicts(connection, self.root)
+            connection.execute("BEGIN IMMEDIATE")
+            yield connection
+            if answers:
+                insert_step(connection, answers)
+            connection.executemany("REPLACE INTO photos VALUES (?, ?, ?)", map(_encoded, photos))
+            memory = ((name, json.dumps(getattr(self, name))) for name in _MEMORY)
+            connection.executemany("REPLACE INTO memory VALUES (?, ?)", memory)
+
+    def save(self, photos: Iterable[Photo], answers: Sequence[tuple[Verdict, Manner]] = ()) -> None:
+        with self.saving(photos, answers):
+            pass
+
+
+_MEMORY = ("round", "branch", "branches", "renamed", "run")
+
+
+def keyword_from_json(stored: Sequence[Any]) -> Keyword:
+    return _keyword(stored[0], tuple(stored[1]), stored[2])
+
+
+@lru_cache(maxsize=2**16)
+def _keyword(text: str, parents: tuple[str, ...], role: int) -> Keyword:
+    return Keyword(text, parents, Role(role))
+
+
+def _encoded(photo: Photo) -> tuple[int, str, str]:
+    number, name, *state = vars(photo).values()
+    return number, name, json.dumps(state)
+
+
+def _decoded(number: int, name: str, state: str) -> Photo:
+    run_name, stamp, inode, is_unread, records, missing, files = json.loads(state)
+    return Photo(
+        *(number, name, run_name, stamp, inode, is_unread),
+        [Record(keyword_from_json(k), Action(a), tuple(s), *rest) for k, a, s, *rest in records],
+        list(map(keyword_from_json, missing)),
+        {
+            slot: FileState(tuple(map(keyword_from_json, keywords)), *rest)
+            for slot, (keywords, *rest) in files.items()
+        },
+    )

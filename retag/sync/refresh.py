@@ -1,0 +1,240 @@
+"""Brings the ledger up to date with the files and the catalogue: after a scan, before an export."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from retag.errors import UnreadablePhoto, some_of
+from retag.keywords import xmp
+from retag.keywords.keyword import Keyword, Role, distinct, fold, mark
+from retag.sources.folder import FoundPhoto
+from retag.store.collection import Scanned
+from retag.store.verdicts import Manner, Verdict, read_log, standing
+from retag.sync import database, renaming
+from retag.sync.differences import Difference, look_at_files
+from retag.sync.edits import Edits
+from retag.sync.fields import is_automatic
+from retag.sync.journal import Journal
+from retag.sync.ledger import ADDED, FULL, SHORT, Action, FileState, Ledger, Photo
+from retag.sync.library import Library, follow_renamed_photos
+from retag.sync.witnesses import judge_missing
+from retag.sync.writing import settle_planned
+from retag.types import Lost
+
+log = logging.getLogger(__name__)
+
+Answers = list[tuple[Verdict, Manner]]
+
+
+class Refresh:
+    """Making one follows renamed photos. `after_scan` or `before_export` then does the rest."""
+
+    def __init__(self, library: Library, root: Path) -> None:
+        self.ledger, self.library, self._edits = Ledger.read(root), library, Edits(library)
+        self._changed = follow_renamed_photos(library, self.ledger)
+        self._moved_answers: Answers = []
+        self.has_answers = False
+        settle_planned(library, self.ledger)
+
+    def before_export(self, folder: str, lost: Lost | None) -> Ledger:
+        """`folder` is that of `--to`, and `lost` the owner's word on the missing keywords."""
+        copies = [f"{slot}@{folder}" for slot in (FULL, SHORT) if folder]
+        self._judge_files(self._look(self.library.last_scan, copies), self.library.last_scan)
+        for photo in self.ledger.photos.values() if lost else ():
+            for keyword in list(photo.missing):
+                self._settle_missing(photo, keyword, lost == "reject")
+        self._save()
+        return self.ledger
+
+    def after_scan(
+        self, scanned: Mapping[str, Scanned], is_same_source: bool, reads_folders: bool
+    ) -> dict[str, Scanned]:
+        """Return the photos that a run has just read, with the roles that the ledger knows of.
+
+        Unless the keywords come from the same source as last time, a difference is no edit.
+        `reads_folders` says that the catalogue's program reads sidecars a folder at a time.
+        """
+        files = self._look(scanned, [])
+        scanned = {name: self._unbranched(read) for name, read in scanned.items()}
+        entries = list(self._catalog_entries(scanned, is_same_source))
+        if renamed := list(renaming.find_renamings(entries, self._uses_in_last_scan)):
+            self._rename(renamed)
+        self._judge_files(files, scanned)
+        for entry in entries:
+            known = list(entry.photo.records), list(entry.photo.missing)
+            self._edits.in_catalog(entry, renaming.follow_renaming(self.ledger, entry))
+            if entry.came or entry.went or known != (entry.photo.records, entry.photo.missing):
+                self._changed.add(entry.photo)
+        for judged in judge_missing([entry.photo for entry in entries if reads_folders]):
+            self._settle_missing(*judged)
+        for photo in self.ledger.photos.values():
+            if photo.is_unread and photo.name in scanned:
+                photo.is_unread = False
+                self._changed.add(photo)
+        self._save()
+        if warning := missing_note(self.ledger, scanned):
+            log.warning(warning)
+        return {name: self._with_roles(name, read) for name, read in scanned.items()}
+
+    def _look(self, scanned: Mapping[str, Scanned], copies: Sequence[str]) -> list[Difference]:
+        library, ledger = self.library, self.ledger
+        self._base_keywords = {p.name: p.main_file for p in ledger.photos.values() if p.main_file}
+        versions = Journal(ledger.root).versions()
+        differences: list[Difference] = []
+        for name, found in library.photos.items():
+            if not found.stamp or not (name in ledger.by_name or self._is_news(found, scanned)):
+                continue
+            photo = ledger.track(name)
+            known = photo.stamp, photo.inode, dict(photo.files)
+            photo.stamp, photo.inode = found.stamp, library.inode(name)
+            differences += look_at_files(library, ledger, photo, versions[photo.id], copies)
+            if known != (photo.stamp, photo.inode, photo.files):
+                self._changed.add(photo)
+        return differences
+
+    def _is_news(self, found: FoundPhoto, scanned: Mapping[str, Scanned]) -> bool:
+        """Whether a photo that the ledger does not have was changed, or carries retag's marks."""
+        now, then = scanned.get(found.name), self.library.last_scan.get(found.name)
+        is_guessed = now and any(keyword.role == Role.MACHINE for keyword in now.keywords)
+        if is_guessed and not self.library.is_given:
+            return True
+        if then:
+            return (then.stamp, then.sidecar_stamp) != (found.stamp, found.sidecar_stamp)
+        with suppress(UnreadablePhoto):
+            contents = (xmp.read_sidecar(self.library.source / name) for name in found.sidecars)
+            return any(xmp.WRITTEN.namespace.encode() in content for content in contents)
+        return False
+
+    def _catalog_entries(
+        self, scanned: Mapping[str, Scanned], is_same: bool
+    ) -> Iterator[Difference]:
+        for name, now in scanned.items():
+            photo = self.ledger.by_name.get(name)
+            then = self.library.scanned(photo) if photo else self.library.last_scan.get(name)
+            before = (
+                FileState(tuple(then.keywords)) if is_same and then and then.catalogued else None
+            )
+            if now.catalogued and (photo or (before and list(before.keywords) != now.keywords)):
+                yield Difference(
+                    self.ledger.track(name), "", before, FileState(tuple(now.keywords))
+                )
+
+    def _judge_files(self, files: Sequence[Difference], scanned: Mapping[str, Scanned]) -> None:
+        self._rename(renaming.find_renamings(files, self._uses_in_files))
+        for file in files:
+            read = scanned.get(file.photo.name)
+            listed = read.keywords if read and (read.catalogued or self.library.is_given) else []
+            self._edits.in_file(file, renaming.follow_renaming(self.ledger, file), listed)
+
+    def _uses_in_last_scan(self) -> Counter[str]:
+        photos = self.library.last_scan.items()
+        return Counter(
+            mark(k) for name, own in photos if name in self.library.photos for k in own.keywords
+        )
+
+    def _uses_in_files(self) -> Counter[str]:
+        uses: Counter[str] = Counter()
+        for name in self.library.photos:
+            scanned = None if self.library.is_given else self.library.last_scan.get(name)
+            base = self._base_keywords.get(name) or (scanned and not scanned.catalogued and scanned)
+            uses.update(map(mark, base.keywords) if base else ())
+        return uses
+
+    def _rename(self, renamings: Iterable[tuple[Keyword, Keyword]]) -> None:
+        for old, new in renamings:
+            if self.ledger.renamed.get(mark(old)) == list(new.path) and self._moved_answers:
+                continue  # the catalogue has shown it already
+            self.ledger.renamed[mark(old)] = list(new.path)
+            self.ledger.renamed.pop(mark(new), None)
+            log.info("You have renamed %s to %s.", "|".join(old.path), "|".join(new.path))
+            tags = self.library.tag_name(old), self.library.tag_name(new)
+            self._moved_answers += renaming.moved_answers(
+                standing(read_log(self.ledger.root)), *tags
+            )
+
+    def _settle_missing(self, photo: Photo, keyword: Keyword, is_deleted: bool) -> None:
+        photo.missing.remove(keyword)
+        if is_deleted:
+            self._edits.reject(photo, keyword)
+        self._changed.add(photo)
+
+    def _save(self) -> None:
+        """Save the answers and the ledger in one transaction. A RAW and its JPEG each get one."""
+        library, verdicts = self.library, {}
+        for (photo, keyword), present in self._edits.answers.items():
+            names = [own.name for own in library.pictures.get(photo.name, ())] or [photo.name]
+            for name in (getattr(self.ledger.by_name.get(own), "run_name", own) for own in names):
+                tag = library.tag_name(keyword)
+                verdicts[name, tag] = Verdict(name, library.digests.get(name, ""), tag, present)
+        answers: Answers = [(verdict, "program") for verdict in verdicts.values()]
+        self.has_answers = bool(answers or self._moved_answers)
+        exists = database.exists(self.ledger.root)
+        kept = [photo for photo in self._changed if exists or self._is_worth_keeping(photo)]
+        if kept or self.has_answers or exists:
+            self.ledger.save(kept, self._moved_answers + answers)
+        for present, heading in _HEADINGS.items():
+            if told := [f"{v.tag} on {v.photo}" for v in verdicts.values() if v.present is present]:
+                log.info("%s: %s.", heading, some_of(told, 3))
+
+    def _is_worth_keeping(self, photo: Photo) -> bool:
+        is_marked = any(file.marks for file in photo.files.values())
+        return is_marked or photo.is_unread or photo.run_name in self.library.answered
+
+    def _unbranched(self, read: Scanned) -> Scanned:
+        """A catalogue, or a file that has lost its marks, shows retag's branch as any other."""
+        if not (branches := set(map(fold, self.ledger.branches))):
+            return read
+        keywords = (
+            keyword._replace(parents=keyword.parents[1:])
+            if fold(keyword.path[0]) in branches
+            else keyword
+            for keyword in read.keywords
+            if keyword.parents or fold(keyword.text) not in branches
+        )
+        return read._replace(keywords=distinct(keywords))
+
+    def _with_roles(self, name: str, read: Scanned) -> Scanned:
+        """What retag added is the machine's, whatever became of the marks."""
+        group = self.library.pictures.get(name, []) if self.ledger.photos else []
+        names = [name, *(own.name for own in group[:1] if read.sidecar and not read.catalogued)]
+        photos = [self.ledger.by_name[own] for own in names if own in self.ledger.by_name]
+
+        def with_role(keyword: Keyword) -> Keyword:
+            if is_automatic(
+                keyword
+            ):  # as one word, it is a tag apart from the owner's of that name
+                return Keyword("|".join(keyword.path), role=Role.PROTECTED)
+            record = next(filter(None, (photo.record(keyword) for photo in photos)), None)
+            if not record or keyword.role not in (Role.OWN, Role.MACHINE):
+                return keyword
+            is_beside = any("@" not in slot for slot in record.slots)
+            if record.action in (*ADDED, Action.FOREIGN) and is_beside:
+                return keyword._replace(role=Role.MACHINE)
+            return keyword._replace(role=Role.OWN) if record.action == Action.OWNED else keyword
+
+        if self.library.is_given or not (photos or any(map(is_automatic, read.keywords))):
+            return read
+        return read._replace(keywords=list(map(with_role, read.keywords)))
+
+
+_HEADINGS = {
+    False: "Taken as rejected, since you deleted them",
+    None: "Taken as yours, since you added them",
+}
+
+
+def missing_note(ledger: Ledger, present: Mapping[str, object]) -> str:
+    """What to tell the owner of keywords that may have been deleted or overwritten, if any."""
+    photos = [photo for photo in ledger.photos.values() if photo.missing and photo.name in present]
+    if not photos:
+        return ""
+    return (
+        f"Of the keywords that retag wrote, {sum(len(photo.missing) for photo in photos):,} went "
+        f"missing from {some_of((photo.name for photo in photos), 3)}. A program such as "
+        "darktable may have written over them unread, or another work folder took them out, and a "
+        "deletion looks the same; `retag run --catalog` can often tell. "
+        "`retag export --xmp --lost write` writes them again, and `--lost reject` takes them as "
+        "deleted."
+    )

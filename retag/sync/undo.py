@@ -1,0 +1,99 @@
+"""Works out how to take back an export, file by file."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from retag.errors import UnreadablePhoto
+from retag.keywords import marks, xmp
+from retag.keywords.keyword import Keyword, Role, among
+from retag.sync import fields
+from retag.sync.differences import lacking
+from retag.sync.drafting import Draft, describe
+from retag.sync.journal import Export, Journal, Save, digest
+from retag.sync.ledger import Action, Ledger, Photo
+from retag.sync.library import Library
+from retag.sync.merge import Step, apply
+from retag.sync.targets import Target
+from retag.sync.writing import locate
+from retag.types import Outcome
+
+AWAY = "is not there; put its folder back and undo again, or add --give-up"
+
+
+def undoing_drafts(
+    library: Library, ledger: Ledger, export: Export, outcome: Outcome
+) -> list[Draft]:
+    """Return a draft for each file of an export. One that is out of reach goes into `outcome`."""
+    journal, drafts = Journal(ledger.root), []
+    by_file: defaultdict[object, dict[int, Save]] = defaultdict(dict)
+    for number, save in reversed(journal.saves(export, "written").items()):
+        by_file[save.photo or save.name, save.slot][number] = save
+    for saves in by_file.values():
+        save = next(iter(saves.values()))
+        with outcome.attempt(save.name):
+            if not (target := locate(library, ledger, export, save)):
+                raise UnreadablePhoto(f"it {AWAY}")
+            photo = ledger.photos.get(save.photo or 0) or Photo(0, "", "")
+            drafts.append(_draft(library, ledger, photo, target, saves))
+    outcome.refused |= {own.name: f"it {AWAY}" for own in journal.saves(export, "planned").values()}
+    return drafts
+
+
+def _draft(
+    library: Library, ledger: Ledger, photo: Photo, target: Target, saves: dict[int, Save]
+) -> Draft:
+    """A file that is as retag left it gets its old content. Any other keeps what was done since."""
+    content = old = target.read()
+    held, taken, told = fields.keywords_of(target.lists(old), ledger.branch), [], ""
+    for save in saves.values():
+        lists = target.meaning(target.lists(content))
+        branch = marks.branch_of(lists) if xmp.WRITTEN in lists else ledger.branch
+        before = fields.keywords_of(lists, branch)
+        steps = save.reverse if save.reverse is not None else _guessed(target, save, before)
+        steps = [step for step in steps if not _is_owners_business(library, photo, step)]
+        taken += steps
+        if digest(content) == save.new_digest:
+            content, told = save.old, "deleted" if save.old is None else "restored"
+        elif lists and digest(content) != save.old_digest:
+            after = _marked_again(photo, apply(before, steps))
+            if apply(before, steps) != before:
+                new_lists = fields.rewritten(
+                    lists, after, branch, lambda k: library.answer(photo.run_name, k) is False
+                )
+                gone = [step.keyword for step in steps if step.removes]
+                content, told = target.render(content, new_lists, gone), describe(held, after, [])
+    return Draft(photo, target, old, content, held, taken, told, undoes=list(saves))
+
+
+def _guessed(target: Target, save: Save, held: Sequence[Keyword]) -> list[Step]:
+    """Release 0.1 kept only the old content, which tells no more than which guesses are new."""
+    new = lacking(held, fields.keywords_of(target.lists(save.old)))
+    return [Step(k, Action.RETRACTED, removes=True) for k in new if k.role == Role.MACHINE]
+
+
+def _is_owners_business(library: Library, photo: Photo, step: Step) -> bool:
+    """Whether the owner has since made the keyword their own, or deleted it."""
+    action = photo.action(step.keyword)
+    is_deleted = (
+        action in (Action.DELETED, None) and library.answer(photo.run_name, step.keyword) is False
+    )
+    return action == Action.OWNED or is_deleted
+
+
+def _marked_again(photo: Photo, keywords: Iterable[Keyword]) -> list[Keyword]:
+    """A file that has lost its marks gets them back."""
+    guesses = [record.keyword for record in photo.records if record.action == Action.SUGGESTED]
+    return [
+        k._replace(role=Role.MACHINE) if k.role == Role.OWN and among(k, guesses) else k
+        for k in keywords
+    ]
+
+
+def prune_folders(top: Path, names: Iterable[str]) -> None:
+    """Remove the folders under `top` that are empty now that these files are gone."""
+    for name in names:
+        with suppress(OSError):  # the first folder that is not empty ends it
+            for folder in Path(name).parents[:-1]:
+                (top / folder).rmdir()
