@@ -29,7 +29,7 @@ def propose_tidying(
 
     `hierarchy` is a keyword list under which to file them; by default, the run's vocabulary.
     """
-    from retag.export.changes import check_output
+    from retag.export.outputs import check_output
     from retag.pipeline.configure import default_jobs
     from retag.pipeline.work import Work
     from retag.tidy.plan_table import write_plan
@@ -77,7 +77,7 @@ def write_keyword_list(work: StrPath, path: StrPath, *, hierarchy: StrPath | Non
 
     They are added to the list `hierarchy`; by default, to the run's vocabulary.
     """
-    from retag.export.changes import check_output
+    from retag.export.outputs import check_output
     from retag.pipeline.work import Work
     from retag.tidy.listing import write_list
 

@@ -31,6 +31,7 @@ COMMANDS = {
     "answers": "review:answers",
     "report": "review:report",
     "export": "export:export",
+    "update": "update:update",
     "status": "queries:status",
     "inspect": "queries:inspect",
     "rank": "queries:rank",
@@ -80,7 +81,7 @@ class Messages(logging.Handler):
 def cli() -> None:
     """Repair the tags of a photo collection: add what is missing, and flag what is wrong.
 
-    Begin with `retag run PHOTOS --work DIR`. Original photos are never changed.
+    Begin with `retag run PHOTOS --work DIR`. Only `export --embed` changes photos.
     """
     log = logging.getLogger("retag")
     log.setLevel(logging.INFO)

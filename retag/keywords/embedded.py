@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cache
-from itertools import chain
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -21,16 +20,6 @@ _EXIF_TEXTS = ("DateTimeOriginal", "DateTimeDigitized", "Make", "Model", "LensMa
 _EXIF_ANGLES = ("GPSLatitude", "GPSLongitude")
 _IPTC_KEYWORDS = 25
 _IPTC_PLACES = {"Location": 92, "City": 90, "State": 95, "Country": 101}
-_CAPTIONS = {
-    "Exif.Image.Rating": "Rating",
-    "Exif.Image.ImageDescription": "description",
-    "Exif.Image.Artist": "creator",
-    "Exif.Image.Copyright": "rights",
-    "Iptc.Application2.ObjectName": "title",
-    "Iptc.Application2.Caption": "description",
-    "Iptc.Application2.Byline": "creator",
-    "Iptc.Application2.Copyright": "rights",
-}
 _EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
 _GIF_XMP = re.compile(rb"\x0bXMP DataXMP(.*?)\x01\xff\xfe\xfd", re.DOTALL)
 
@@ -74,23 +63,6 @@ def read_embedded(photo: Path) -> Embedded:
             [] if windows == exif.end() else _windows_texts(map(int, windows.toString().split())),
             iptc.detectCharset() == "UTF-8",
         )
-
-
-def read_captions(photo: Path) -> dict[str, list[str]]:
-    """The rating, title, description, rights and creator in IPTC, else in EXIF."""
-    with suppress(UnreadablePhoto), _failing_as_unreadable():  # exiv2 does not know every format
-        image = _read_with_exiv2(photo)
-        is_utf8 = image.iptcData().detectCharset() == "UTF-8"
-        found: dict[str, list[bytes]] = {key: [] for key in _CAPTIONS}
-        for item in chain(image.iptcData(), image.exifData()):
-            if item.key() in found and (text := _bytes(item.toString()).strip(b" \0")):
-                found[item.key()].append(text)
-        return {
-            _CAPTIONS[key]: _iptc_texts(texts, is_utf8 or key.startswith("Exif"))
-            for key, texts in found.items()
-            if texts
-        }
-    return {}
 
 
 def read_header(photo: Path) -> Header:

@@ -20,7 +20,7 @@ from retag.system.digests import file_digest
 
 LISTED = {"photos", "sidecars", "pixels"}
 """These need a look at every file of the source."""
-READER = "3"
+READER = "4"
 """Rises when the same files give other keywords or facts, so that they are read again."""
 CHANGES = {
     "digests": "this release knows photos by their image data",

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from retag.export.changes import check_output
+from retag.export.outputs import check_output
 from retag.pipeline.work import Work
 from retag.results.summary import summarise
 from retag.results.suspects import find_suspects, has_probabilities

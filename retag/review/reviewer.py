@@ -13,6 +13,8 @@ from typing import Any
 
 from retag.errors import RetagError
 from retag.export import changes as export
+from retag.export.job import Options
+from retag.export.taking_back import undo_export
 from retag.photos.thumbnail import photo_path
 from retag.pipeline.runner import is_consistent
 from retag.pipeline.work import Work
@@ -222,25 +224,25 @@ class Reviewer:
             return self.overview()
 
     def unexported(self) -> Reply:
-        return export.preview(self._root)._asdict()
+        return export.pending(self._root, "sure")._asdict()
 
     def preview(self, changes: str) -> Reply:
         """What an export would do to each file, once the run has caught up with the answers."""
         with self._keeper.writing:
             self._keeper.catch_up()
             pulse = self.pulse()
-            outcome = export.export_sidecars(self._root, changes, None, "full", True)
+            outcome = export.export_files(self._root, changes, Options(True), None, "full", False)
         return pulse | _listed(outcome)
 
     def export(self, changes: str, revision: str) -> Reply:
         with self._keeper.writing, self.reading():
             if self.pulse()["revision"] != revision:
                 raise OutOfDate("the answers or the run have changed since the preview")
-            return _listed(export.export_sidecars(self._root, changes, None, "full", False))
+            return _listed(export.export_files(self._root, changes, Options(), None, "full", False))
 
     def undo_export(self, dry_run: bool) -> Reply:
         with self._keeper.writing:
-            return _listed(export.undo_export(self._root, dry_run))
+            return _listed(undo_export(self._root, Options(dry_run), False))
 
     def close(self) -> None:
         self._keeper.close()
@@ -261,7 +263,11 @@ def _require_open(state: TagState, said: Mapping[int, bool | None]) -> None:
 
 def _listed(outcome: Outcome) -> Reply:
     files = {"changed": outcome.changed, "refused": outcome.refused}
-    return asdict(outcome) | {
-        name: {"count": len(listed), "files": list(listed.items())[:FILES_LISTED]}
-        for name, listed in files.items()
-    }
+    return (
+        asdict(outcome)
+        | {"keywords": outcome.keywords[:FILES_LISTED]}
+        | {
+            name: {"count": len(listed), "files": list(listed.items())[:FILES_LISTED]}
+            for name, listed in files.items()
+        }
+    )

@@ -33,6 +33,11 @@ class Decisions(Artifact):
         """For each tag."""
         return get_cells(self._file, change).column_counts()
 
+    def cells(self, change: Change) -> set[tuple[int, int]]:
+        """The picture's row and the tag's column of each suggestion."""
+        rows, columns, _ = get_cells(self._file, change)
+        return set(zip(rows.tolist(), columns.tolist(), strict=True))
+
     def skill(self) -> np.ndarray:
         return self._file["skill"][:]
 

@@ -8,7 +8,6 @@ import pytest
 
 from retag import api
 from retag.errors import UnreadablePhoto
-from retag.export.edits import Edit
 from retag.keywords.keyword import Keyword, Role
 from retag.keywords.reading import read_keywords
 from retag.photos.pixels import read_photo
@@ -16,7 +15,7 @@ from retag.sources.folder import find_photos
 from retag.sources.tables.tags import match_photos, read_tag_table
 from retag.store.collection import Collection
 from tests.drawn import contents, exiftool_fields, needs_exiftool
-from tests.export.writing import export, undo
+from tests.export.writing import Edit, export, undo
 
 AWKWARD = Path(__file__).parents[3] / "shared/awkward"
 LIBRARY = AWKWARD / "library"
