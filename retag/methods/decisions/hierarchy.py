@@ -1,0 +1,72 @@
+"""Chooses among the additions that stand under one parent in a keyword list.
+
+A long list has names that a picture can hardly tell apart, such as a dozen kinds of cloud. They
+are all likely together, and at most one is right. So siblings compete, and where none of them is
+sure the photo gets their parent.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+NO_PARENT = -1
+FEWEST_EXAMPLES = 3
+"""A tag with so many examples is known by more than its name, and need not compete."""
+
+
+class Hierarchy:
+    """The tree of m tags. `paths` are their folded paths, and `uses` their numbers of examples."""
+
+    def __init__(self, paths: Sequence[tuple[str, ...]], uses: np.ndarray) -> None:
+        tags = {path: tag for tag, path in enumerate(paths)}
+        families, namesakes = defaultdict(list), defaultdict(list)
+        for tag, path in enumerate(paths):
+            families[path[:-1]].append(tag)
+            namesakes[path[-1]].append(tag)
+        self.families = [
+            (tags.get(branch, NO_PARENT), np.array(families[branch]))
+            for branch in sorted(families, key=len, reverse=True)
+            if branch
+        ]
+        """Each parent with its children, the deepest first. A category is `NO_PARENT`."""
+        self.ancestors = [
+            [tags[path[:depth]] for depth in range(1, len(path)) if path[:depth] in tags]
+            for path in paths
+        ]
+        self.competes = uses < FEWEST_EXAMPLES
+        self.is_ambiguous = np.array([len(namesakes[path[-1]]) > 1 for path in paths]) & (uses == 0)
+        """The name stands in two places, and no example tells which is meant."""
+
+
+def choose_additions(
+    probabilities: np.ndarray,
+    may_add: np.ndarray,
+    given: np.ndarray,
+    hierarchy: Hierarchy,
+    confidence: float,
+) -> np.ndarray:
+    """Returns the confidence of each addition, and 0 where there is none.
+
+    The three arrays are b×m, for a block of photos. `may_add` says where a tag could be added, and
+    `given` where the photo has it. No tag is added whose descendant the photo has or gets.
+    """
+    allowed = may_add & ~hierarchy.is_ambiguous
+    chances = np.where(allowed, probabilities, 0)
+    for parent, children in hierarchy.families:
+        rivals = children[hierarchy.competes[children]]
+        if parent == NO_PARENT or not len(rivals):
+            continue
+        own = chances[:, rivals]
+        best = own.max(1)
+        odds = own / np.maximum(1 - own, 1e-6)
+        # The probability of each where at most one of them can be true.
+        alone = odds / (1 + odds.sum(1, keepdims=True))
+        is_open = ~given[:, children].any(1)
+        chances[:, rivals] = alone * is_open[:, None]
+        chances[:, parent] = np.maximum(chances[:, parent], best) * allowed[:, parent]
+    added = np.where(chances > confidence, chances, 0)
+    present = given | (added > 0)
+    for tag in np.flatnonzero(present.any(0)):
+        added[np.ix_(present[:, tag], hierarchy.ancestors[tag])] = 0
+    return added
