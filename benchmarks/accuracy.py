@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import click
 import numpy as np
+from retag.methods.learning.recipe import Recipe
 
 from retag import api
 from retag.methods.decisions.likely import decide_likely
 from retag.methods.learning import RECIPE, learn
-from retag.methods.learning.recipe import Recipe
 from retag.methods.problem import Problem
 from retag.pipeline.stages.problem import open_problem
 from retag.pipeline.table import final_rows

@@ -7,6 +7,11 @@ from typing import Any, get_args
 
 from retag.errors import UsageError
 
+USUAL_USES = 5
+DINOV2 = "facebook/dinov2-small"
+WITHOUT_WINDOWS = ("sift", DINOV2)
+"""The backbones that are known to give no features for parts of a photo."""
+
 PRESETS: dict[str, dict[str, Any]] = {
     "best": {},
     "paper": {"backbone": "sift", "patches": True, "min_uses": 50, "method": "tcrt", "rule": "top"},
@@ -56,7 +61,11 @@ class Settings:
     geocode: bool = _set(False, "Also add Country|Region|Town from GPS positions.", new=True)
     allow: str | None = _path("Learn no tag that is not in this list.")
     deny: str | None = _path("Learn no tag that is in this list.")
-    min_uses: int = _set(5, "Learn the tags that this many photos carry.", least=1)
+    min_uses: int | None = _set(
+        None,
+        "Learn the tags that this many photos carry.  [default: 5, or fewer in a short list]",
+        least=1,
+    )
 
     # Features
     backbone: str = _set("auto", "auto, siglip2, dinov2, sift, a hub name or a model's folder.")
@@ -64,6 +73,7 @@ class Settings:
         "fast", "full runs the model in 32-bit floats.", new=True, choices=("fast", "full")
     )
     patches: bool = _set(False, "Make visual words of the backbone's patch tokens.")
+    windows: bool = _set(True, "Also keep the features of parts of each photo.", new=True)
     words: int = _set(500, "Visual words in the codebook.", least=1, below=2**16)
 
     # Sub-vocabularies
@@ -84,6 +94,9 @@ class Settings:
 
     # Scores
     method: str = _set("learn", "How photos are scored.")
+    scorer: str | None = _set(
+        None, "learn: the networks that `make fit` wrote.", new=True, path=True
+    )
     alpha: float = _set(0.5, "Propagation: weight of related tags.", least=0, below=1e9)
     beta: float = _set(32.0, "Propagation: weight of the owner's tags.", above=0, below=1e9)
     solver: str = _set("cg", "Propagation: the solver.", choices=("cg", "multiplicative"))
@@ -97,7 +110,7 @@ class Settings:
 
     # Decisions
     rule: str = _set("likely", "Tags that are likely, or the best few.", choices=("likely", "top"))
-    confidence: float = _set(0.5, "Rule likely: higher makes fewer changes.", above=0, below=1)
+    confidence: float = _set(0.6, "Rule likely: higher makes fewer changes.", above=0, below=1)
     top: int = _set(5, "Rule top: tags for each photo.", least=1)
     keep_owner: bool = _set(False, "Remove none of the owner's tags.")
 

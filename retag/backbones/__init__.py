@@ -9,6 +9,8 @@ import numpy as np
 LONGEST_SIDE = 500
 """Larger photos are scaled down to this first. It is the size of the papers' photos."""
 
+NO_WINDOWS = np.zeros(0, np.uint8)
+
 Decoder = Callable[[Path], np.ndarray]
 """A photo's RGB pixels, or UnreadablePhoto. It is sent to other processes, which load no model."""
 
@@ -24,6 +26,8 @@ class Description(NamedTuple):
     """Each descriptor's centre (x, y), as fractions of the width and height."""
     reads_text: bool = False
     """Whether the backbone can put a tag's name in the same space as the embedding."""
+    windows: np.ndarray = NO_WINDOWS
+    """The bytes of `methods.windows.encode_windows`, or none."""
 
 
 class Backbone(Protocol):

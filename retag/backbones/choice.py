@@ -7,12 +7,11 @@ from pathlib import Path
 
 from retag.backbones.model_files import SIGLIP2, ModelFiles, ModelUnavailable
 from retag.errors import RetagError
-from retag.settings import Settings
+from retag.settings import DINOV2, Settings
 from retag.system.cache import CacheUnwritable, cache_path
 
 log = logging.getLogger(__name__)
 
-DINOV2 = "facebook/dinov2-small"
 SHORT_NAMES = {"siglip2": SIGLIP2, "dinov2": DINOV2}
 VARIABLE = "RETAG_BACKBONE"
 """Says what `auto` means, such as a model's folder on a machine with no network."""

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from retag.backbones import Description
+from retag.backbones import NO_WINDOWS, Description
 from retag.backbones.descriptions import description
 from retag.backbones.model_files import PREPROCESSING, ModelFiles
 from retag.errors import require
 from retag.methods.rows import unit_rows
+from retag.methods.windows import encode_windows, window_masks
 
 torch = require("torch", "deep", "This backbone")
 transformers = require("transformers", "deep", "This backbone")
@@ -52,8 +53,12 @@ class TorchModel:
         described = {}
         for indices in by_shape.values():
             embeddings, tokens = self._forward([inputs[index] for index in indices])
-            for index, embedding, own in zip(indices, embeddings, tokens, strict=True):
-                described[index] = description(embedding, own if patches else None, self.reads_text)
+            windows = self._windows(embeddings, tokens)
+            for row, index in enumerate(indices):
+                whole = description(
+                    embeddings[row], tokens[row] if patches else None, self.reads_text
+                )
+                described[index] = whole._replace(windows=windows[row])
         return [described[index] for index in range(len(pictures))]
 
     def read(self, texts: Sequence[str]) -> np.ndarray:
@@ -129,6 +134,16 @@ class TorchModel:
         has_class_token = tokens.shape[1] < states.shape[1]
         mean = tokens.mean(1)
         return np.hstack([states[:, 0], mean]) if has_class_token else mean, tokens
+
+    def _windows(self, embeddings: np.ndarray, tokens: np.ndarray) -> Sequence[np.ndarray]:
+        """Returns each picture's stored windows. Only SigLIP's head can pool a part of it."""
+        if self.model.config.model_type != "siglip":
+            return [NO_WINDOWS] * len(tokens)
+        head, masks = self.model.vision_model.head, window_masks(math.isqrt(tokens.shape[1]))
+        with self.turn, torch.inference_mode():
+            states = torch.from_numpy(tokens).to(self.device, self.dtype)
+            pooled = [unit_rows(_array(head(states[:, mask]))) for mask in masks]
+        return encode_windows(np.stack(pooled, 1), embeddings)
 
     def _check_repeatable(self) -> None:
         """A trial, so that a model which cannot serve is refused before any photo is read."""

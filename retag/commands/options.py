@@ -25,13 +25,13 @@ INPUT = (
     "allow",
     "deny",
 )
-EXTRACT = ("preset", *INPUT, "backbone", "precision", "patches", "method", "seed")
+EXTRACT = ("preset", *INPUT, "backbone", "precision", "patches", "windows", "method", "seed")
 CODEBOOK = ("words", "seed")
 SUBVOCAB = ("selector", "subvocab_size", "c1", "c2", "search", "method")
 GRAPHS = ("neighbours", "graph_search", "method")
 TAGSIM = ("tag_counts", "method")
 PARAMETERS = tuple(dict.fromkeys(name for own in METHODS.values() for name in own.parameters))
-SOLVE = ("method", *PARAMETERS, "rounds", "partition", "memory")
+SOLVE = ("method", "scorer", *PARAMETERS, "rounds", "partition", "memory")
 DECIDE = ("rule", "confidence", "top", "keep_owner")
 EVERY = tuple(dict.fromkeys(EXTRACT + CODEBOOK + SUBVOCAB + GRAPHS + TAGSIM + SOLVE + DECIDE))
 

@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from retag.keywords.keyword import Keyword, Role, fold, levels
+from retag.settings import USUAL_USES
 
 TagPath = tuple[str, ...]
 SEPARATOR = "|"
-HINT_USES, MOST_HINTS = 5, 1500
+MOST_HINTS = 1500
+SHORT_LIST = 500
+"""By default a tag needs `USUAL_USES`; or fewer, as long as the vocabulary stays this short."""
 
 _fold = lru_cache(maxsize=2**20)(fold)
 
@@ -51,7 +54,7 @@ class Vocabulary:
 
 def build_vocabulary(
     pictures: Sequence[Sequence[Keyword]],
-    min_uses: int,
+    min_uses: int | None,
     listed: Sequence[str] | None = None,
     allow: Sequence[str] | None = None,
     deny: Sequence[str] = (),
@@ -74,6 +77,7 @@ def build_vocabulary(
 
     named: dict[str, list[str]] = {}
     if listed is None:
+        min_uses = min_uses or _least_uses(uses)
         chosen = sorted((k for k in uses if uses[k] >= min_uses), key=lambda k: (-uses[k], k))
     else:
         named = _listed_keys(listed, paths)
@@ -104,6 +108,11 @@ def build_vocabulary(
     return Vocabulary(names, [paths[key] for key in chosen], standing_for)
 
 
+def _least_uses(uses: Counter[str]) -> int:
+    commonest = uses.most_common(SHORT_LIST + 1)
+    return min(commonest[-1][1] + 1, USUAL_USES) if len(commonest) > SHORT_LIST else 1
+
+
 def build_hints(pictures: Sequence[Sequence[Keyword]], vocabulary: Vocabulary) -> list[str]:
     """The owner's commonest tags outside the vocabulary, folded. They are clues to those in it."""
     unlisted = {
@@ -112,7 +121,7 @@ def build_hints(pictures: Sequence[Sequence[Keyword]], vocabulary: Vocabulary) -
         if keyword.role == Role.OWN and vocabulary.column(keyword) is None
     }
     uses = Counter(key for own in pictures for key in {unlisted[k] for k in own if k in unlisted})
-    usable = (key for key in uses if uses[key] >= HINT_USES and "\0" not in key)
+    usable = (key for key in uses if "\0" not in key)
     return sorted(usable, key=lambda key: (-uses[key], key))[:MOST_HINTS]
 
 

@@ -53,7 +53,7 @@ METHODS = {
         names=True,
         embeddings=True,
         cell_bytes=0,
-        version=2,
+        version=3,
         calibrated=True,
         predict="learning:predict",
     ),

@@ -11,6 +11,7 @@ from retag.system.blocks import Matrix
 
 if TYPE_CHECKING:
     from retag.methods.laplacians import Laplacians
+    from retag.methods.learning.network import Scorer
     from retag.methods.meanings import Meanings
     from retag.methods.occasions import Occasions
 
@@ -43,6 +44,10 @@ class Problem:
     """n×m float32, the part of `given` that is the owner's own keywords, where that is not all."""
     meanings: "Meanings | None" = None
     occasions: "Occasions | None" = None
+    windows: Matrix | None = None
+    """The stored bytes of each picture's windows, if the backbone gave any."""
+    scorer: "Scorer | None" = None
+    """The fitted networks of the default method, if not those that come with retag."""
     allocate: Callable[[tuple[int, int]], Matrix] = in_memory
     """Makes the float32 score matrix, for methods that fill it block by block. Call it once."""
     seed: int = 0

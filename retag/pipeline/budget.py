@@ -10,6 +10,7 @@ from retag.errors import RetagError
 from retag.keywords.keyword import Keyword
 from retag.keywords.vocabulary import build_vocabulary
 from retag.methods.catalog import METHODS
+from retag.pipeline import plan
 from retag.pipeline.work import Work
 from retag.settings import Settings
 from retag.sources.folder import twins
@@ -40,7 +41,7 @@ def check_before_extraction(work: Work, solving: bool) -> None:
         parse_word_list(Path(path), known).entries if path else None
         for path in (settings.vocabulary, settings.allow, settings.deny)
     )
-    tags = len(build_vocabulary(keywords, settings.min_uses, listed, allow, deny or ()))
+    tags = len(build_vocabulary(keywords, plan.min_uses(settings), listed, allow, deny or ()))
     check_vocabulary(tags)
     try:
         check_capacity(work, len(pictures), tags)

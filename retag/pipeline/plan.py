@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from retag.methods.catalog import METHODS
-from retag.settings import Settings
+from retag.settings import USUAL_USES, WITHOUT_WINDOWS, Settings
 
 Names = tuple[str, ...]
 
@@ -33,6 +33,20 @@ def pictures(settings: Settings) -> str:
     return "words" if uses_words(settings) else "features"
 
 
+def keeps_windows(settings: Settings) -> bool:
+    """Whether the features of parts of each photo are stored, if the backbone gives them."""
+    return settings.windows and not settings.features and settings.backbone not in WITHOUT_WINDOWS
+
+
+def min_uses(settings: Settings) -> int | None:
+    """The uses that a tag needs, or None where the length of the owner's list decides.
+
+    SIFT words tell too little of a picture to learn from one or two examples.
+    """
+    is_sift = settings.backbone == "sift" and not settings.features
+    return settings.min_uses or (USUAL_USES if is_sift else None)
+
+
 def rule(settings: Settings) -> str:
     """The rule of decision. Only a calibrated method's scores can say what is likely."""
     return settings.rule if METHODS[settings.method].calibrated else "top"
@@ -47,7 +61,8 @@ def _features(settings: Settings) -> tuple[Names, Names]:
         return (), ()
     if settings.backbone == "sift":
         return (), ("backbone",)
-    return (), ("backbone", "patches", *["precision"] * (settings.precision != Settings.precision))
+    names = ["backbone", "patches"] + ["precision"] * (settings.precision != Settings.precision)
+    return (), (*names, *["windows"] * keeps_windows(settings))
 
 
 def _labels(settings: Settings) -> tuple[Names, Names]:
@@ -95,7 +110,7 @@ STAGES = {
     "subvocab": Stage("subvocab", "subvocab", _subvocab),
     "graphs": Stage("build-graphs", "graphs", _graphs),
     "tagsim": Stage("tagsim", "tagsim", lambda _: (("labels",), ()), ("tag_counts",)),
-    "scores": Stage("solve", "solve", _scores, ("version", "names", "knowledge")),
+    "scores": Stage("solve", "solve", _scores, ("version", "names", "knowledge", "scorer")),
     "decisions": Stage("decide", "decide", _decisions, ("verdicts", "rulings", "tidying")),
 }
 """By the name of the artifact, in the order in which they run."""
@@ -117,5 +132,5 @@ def idle_settings(settings: Settings) -> set[str]:
     return (
         set(vars(settings))
         - read
-        - {"preset", "source", "sample", "precision", "catalog", "starter", "tags_from"}
+        - {"preset", "windows", "source", "sample", "precision", "catalog", "starter", "tags_from"}
     )

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from retag.errors import MissingExtra, RetagError, UsageError
 from retag.methods.catalog import METHODS, resolve
-from retag.methods.learning.model import Learned
 from retag.methods.paper.words import count_words
 from retag.methods.problem import Problem
+from retag.methods.status import TagStatus
 from retag.pipeline import plan, runner
 from retag.pipeline.configure import working
 from retag.pipeline.extraction.model import require_same_model
@@ -86,15 +86,23 @@ def _score(trained: Work, work: Work) -> None:
     with trained.open(Scores) as scores, open_pictures(trained) as old:
         model, learned_from = scores.model(), _kind(old)
     record = _record(trained, work, "scores", "features", "labels")
-    with open_pictures(work) as features, scores_draft(work, record) as draft:
+    with (
+        open_pictures(work) as features,
+        work.open(Features) as extracted,
+        scores_draft(work, record) as draft,
+    ):
+        windows = extracted.windows()
         if _kind(features) != learned_from:
             raise RetagError(f"the model takes {learned_from}, and these are {_kind(features)}")
         for block in blocks(len(features) if given.shape[1] else 0, SCORE_BLOCK[0]):
-            new = Problem(given[block], features[block], hints=hints[block])
+            parts = None if windows is None else windows[block]
+            new = Problem(
+                given[block], features[block], windows=parts, hints=hints[block], jobs=work.jobs
+            )
             draft.scores[block] = score(model, new)
-        if METHODS[work.settings.method].calibrated and model:
-            model = Learned.stored(model).arrays()
-            draft.note_solution([], True, model)
+        status = TagStatus.stored(model)
+        model = status.for_new_pictures().arrays() if status else {}
+        draft.note_solution([], True, model)
     decide(work, _record(trained, work, "decisions", "collection", "labels", "scores"), model)
 
 

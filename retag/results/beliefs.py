@@ -8,9 +8,9 @@ from scipy.special import logit
 from retag.keywords.keyword import fold
 from retag.keywords.vocabulary import Vocabulary
 from retag.methods import learning
-from retag.methods.decisions.likely import Chances
-from retag.methods.learning.by_looks import UNSEEN
-from retag.methods.learning.pictures import Pictures, centred, prepare
+from retag.methods.decisions.likely import LikelyRule
+from retag.methods.learning.pictures import Pictures, centred
+from retag.methods.status import STATUS, TagStatus
 from retag.pipeline import plan
 from retag.pipeline.knowledge import meanings_of
 from retag.pipeline.knowledge.words import read_words
@@ -25,6 +25,8 @@ from retag.store.scores import Scores
 from retag.types import TagStanding
 
 EVERY = slice(None)
+UNSEEN = -4.0
+"""The log odds, on the mean picture, of a tag of which nothing is known."""
 
 
 class Beliefs:
@@ -34,9 +36,12 @@ class Beliefs:
         self._work = work
         with work.open(Labels) as labels, work.open(Scores) as scores:
             self._vocabulary, given = labels.vocabulary(), labels.given()
-            self._scores, model = scores.by_picture()[:], scores.model()
-        calibrated = model and plan.rule(work.settings) == "likely"
-        self._chances = Chances(self._scores, given, model) if calibrated else None
+            self._scores, status = scores.by_picture()[:], TagStatus.stored(scores.model(STATUS))
+            self._taught = scores.model("lessons.taught") | scores.model("untaught")
+        self.rule = None
+        """The run's rule, unless its scores are no probabilities."""
+        if status and plan.rule(work.settings) == "likely":
+            self.rule = LikelyRule(given, status, work.settings.confidence)
         self._standings = {fold(own.tag): own for own in standings(work)}
         self._by_name = lru_cache(64)(self._read_name)
         with open_pictures(work) as features:
@@ -47,21 +52,20 @@ class Beliefs:
         """The log odds before any answer. A method that gives no chances gives only their order."""
         if (column := self._vocabulary.find(tag)) is None:
             return self._by_name(tag)
-        if not self._chances:
+        if not self.rule:
             scores = self._scores[:, column]
             return UNSEEN + (scores - scores.mean()) / (scores.std() + 1e-30)
-        untaught, taught = self._chances.findings.untaught, self._chances.learned.lessons.taught
-        if len(untaught) and column in taught:
-            return untaught[taught.tolist().index(column)]
-        return logit(self._chances.of(EVERY, slice(column, column + 1))[:, 0])
+        if column in (taught := list(self._taught.get("lessons.taught", ()))):
+            return self._taught["untaught"][taught.index(column)]
+        return logit(self._scores[:, column])
 
     def may_add(self, tag: str) -> np.ndarray:
         """Where the tag may be suggested, once answers make it likely."""
-        if not self._chances or (column := self._vocabulary.find(tag)) is None:
+        if not self.rule or (column := self._vocabulary.find(tag)) is None:
             return np.ones(len(self.rows), bool)
         ruled = read_rulings(self._work.origin.root).kinds.get(fold(tag)) == "subject"
-        teachable = self._chances.standing.teachable | ruled
-        return self._chances.may_add(EVERY, slice(column, column + 1), teachable)[:, 0]
+        teachable = self.rule.status.teachable | ruled
+        return self.rule.may_add(EVERY, slice(column, column + 1), teachable)[:, 0]
 
     def alike(self, picture: int) -> np.ndarray:
         return self.rows @ self.rows[picture]
@@ -91,10 +95,9 @@ class Beliefs:
         if reads_text(self._work):
             meanings = meanings_of(self._work, Vocabulary([tag], [(tag,)]), np.zeros(1))
             if meanings.names:
-                return learning.read_name(self._pictures, meanings)
+                return learning.score_name(self._pictures, meanings)
         return np.full(len(self.rows), UNSEEN, np.float32)
 
     @cached_property
     def _pictures(self) -> Pictures:
-        features = self.rows * self._lengths[:, None] + self._space.mean
-        return prepare(features, None, self._space.seed, self._work.jobs)
+        return Pictures(self._space, self.rows, self._lengths, jobs=self._work.jobs)

@@ -199,7 +199,7 @@ class Suggestions:
         removable = owned & (learned and not settings.keep_owner)
         return (
             _surest_first(chances, add & ~owned & (chances > settings.confidence)),
-            _surest_first(1 - chances, removable & (1 - chances > (1 + settings.confidence) / 2)),
+            _surest_first(1 - chances, removable & (1 - chances > settings.confidence)),
         )
 
     def _silenced(self, tag: str) -> bool:

@@ -89,6 +89,10 @@ class Features(Artifact):
         """A row for each picture: integers are word counts, and floats are embeddings."""
         return self._file["counts" if self.has_counts() else "embeddings"]
 
+    def windows(self) -> Matrix | None:
+        """The bytes of each picture's windows, where every picture has them."""
+        return self._file.get("windows")
+
     def has_counts(self) -> bool:
         return "counts" in self._file
 
@@ -162,9 +166,10 @@ def places_in_chunk(path: Path) -> dict[str, Place]:
 
 def packed(descriptions: Sequence[tuple]) -> dict[str, np.ndarray]:
     """Each picture's `Description`, as the arrays that a file holds."""
-    embeddings, descriptors, points, reads_text = zip(*descriptions, strict=True)
+    embeddings, descriptors, points, reads_text, windows = zip(*descriptions, strict=True)
     return {
         "embeddings": np.stack(embeddings),
+        "windows": np.stack(windows),
         "descriptors": np.concatenate(descriptors),
         "points": np.concatenate(points),
         "offsets": np.cumsum([0, *map(len, descriptors)]),
@@ -205,15 +210,21 @@ def _gather(out: h5py.Group, places: Sequence[Place]) -> None:
         like = first.get(name)
         if like is not None and like.shape[1] and (name != "points" or "descriptors" in out):
             out.create_dataset(name, (length, like.shape[1]), like.dtype)
+    if all(_has_windows(opened(path, group)) for (path, _, group), _ in runs):
+        out.create_dataset("windows", (len(places), *first["windows"].shape[1:]), np.uint8)
     row = 0
     for ((path, start, group), stop), own in zip(runs, bounds, strict=True):
         source, end = opened(path, group), row + stop - start
-        if "embeddings" in out:
-            out["embeddings"][row:end] = source["embeddings"][start:stop]
+        for name in out.keys() & {"embeddings", "windows"}:
+            out[name][row:end] = source[name][start:stop]
         if own[-1] > own[0]:
             for name in ("descriptors", "points"):
                 out[name][offsets[row] : offsets[end]] = source[name][own[0] : own[-1]]
         row = end
+
+
+def _has_windows(group: h5py.Group) -> bool:
+    return "windows" in group and group["windows"].size > 0
 
 
 def _runs(places: Sequence[Place]) -> Iterator[tuple[Place, int]]:

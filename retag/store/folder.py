@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from retag.errors import RetagError, UsageError
-from retag.settings import SETTINGS, Settings, checked
+from retag.settings import SETTINGS, WITHOUT_WINDOWS, Settings, checked
 from retag.store.artifact import FORMAT, newer_format
 from retag.system.atomic import replacing
 
@@ -30,9 +30,23 @@ def load_settings(root: Path) -> Settings | None:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise newer_format(path, stored["format"])
-        return Settings(**dict(_usable(stored["settings"], path)))
+        settings = dict(_usable(stored["settings"], path))
+        if _has_whole_pictures(stored["settings"]):
+            settings["windows"] = False
+        return Settings(**settings)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise RetagError(f"{path} is damaged, or from a newer retag ({error})") from None
+
+
+def predates_windows(root: Path) -> bool:
+    """Whether a readable work folder has yet to be told that its backbone can now see more."""
+    return _has_whole_pictures(json.loads((root / SETTINGS_FILE).read_bytes())["settings"])
+
+
+def _has_whole_pictures(stored: dict[str, Any]) -> bool:
+    """Releases up to 0.2 had no windows, and their work folders keep the features they have."""
+    is_extracted = not stored.get("features") and stored.get("backbone") not in WITHOUT_WINDOWS
+    return "windows" not in stored and is_extracted
 
 
 def _usable(settings: dict[str, Any], path: Path) -> Iterator[tuple[str, Any]]:

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 
 from retag.store.artifact import Artifact, Target, create
-from retag.store.columns import get_arrays, get_text, put_text
+from retag.store.columns import get_text, put_text
 from retag.system.blocks import Matrix, blocks
 
 SCORE_BLOCK = (4096, 16)
@@ -36,9 +36,10 @@ class Scores(Artifact):
     def objective(self) -> list[float]:
         return self._file["objective"][:].tolist() if "objective" in self._file else []
 
-    def model(self) -> dict[str, np.ndarray]:
-        """The arrays of the method's own record."""
-        return get_arrays(self._file["model"]) if "model" in self._file else {}
+    def model(self, prefix: str = "") -> dict[str, np.ndarray]:
+        """The arrays of the method's own record, or only those whose names begin with `prefix`."""
+        stored = self._file.get("model", {})
+        return {name: np.asarray(stored[name][()]) for name in stored if name.startswith(prefix)}
 
     def notes(self) -> dict[str, object]:
         notes = super().notes()

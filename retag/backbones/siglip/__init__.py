@@ -13,6 +13,7 @@ from retag.backbones.descriptions import description
 from retag.backbones.model_files import PINNED, TOKENIZER, ModelFiles
 from retag.backbones.siglip.checkpoint import Checkpoint, is_supported
 from retag.methods.rows import unit_rows
+from retag.methods.windows import encode_windows
 from retag.system.blocks import map_blocks
 
 if TYPE_CHECKING:
@@ -56,10 +57,13 @@ class Siglip:
         if on_gpu:
             return on_gpu.describe(pictures, patches)
         pooled, *tokens = self._runner("patches" if patches else "pictures").run(np.stack(pictures))
-        return [
+        pooled = unit_rows(pooled.reshape(-1, pooled.shape[2])).reshape(pooled.shape)
+        described = (
             description(embedding, tokens[0][row] if patches else None, self.reads_text)
-            for row, embedding in enumerate(unit_rows(pooled))
-        ]
+            for row, embedding in enumerate(pooled[:, 0])
+        )
+        windows = encode_windows(pooled[:, 1:], pooled[:, 0])
+        return [own._replace(windows=part) for own, part in zip(described, windows, strict=True)]
 
     def read(self, texts: Sequence[str]) -> np.ndarray:
         checkpoint, runner = self._checkpoint, self._runner("text")
@@ -93,7 +97,7 @@ class Siglip:
         with self._loading, self.files.refusing():
             if tower not in self._runners:
                 self._runners.clear()  # a run is done with the photos when it comes to the names
-                name = f"{self.fingerprint}-{tower}-{batch}"
+                name = f"{self.fingerprint}-{tower}-{batch}{'' if tower == 'text' else '-windows'}"
                 model = runtime.converted(name, lambda: build(self._checkpoint, self.exact, batch))
                 self._runners[tower] = runtime.Runner(model, self.exact, self.jobs)
             return self._runners[tower]

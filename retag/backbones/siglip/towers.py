@@ -21,12 +21,14 @@ from retag.backbones.siglip.layers import (
     of_normal,
 )
 from retag.backbones.siglip.runtime import op, openvino
+from retag.methods.windows import window_masks
 
 Apply = Callable[[Node, Linear], Node]
 
 
 def image_tower(checkpoint: Checkpoint, exact: bool, batch: int, patches: bool) -> Any:
-    """From batch × side × side × 3 bytes to the pooled output, and the tokens if `patches`."""
+    """Takes batch × side × side × 3 bytes. Gives the embeddings of the whole picture and then of
+    each window (batch × (1 + windows) × width), and also the tokens if `patches`."""
     tower, (side, _, scale, shift) = _Tower(checkpoint, "vision", exact), checkpoint.preprocessing
     kernel, bias = tower.linear("embeddings.patch_embedding")
     patch = kernel.shape[-1]
@@ -39,7 +41,7 @@ def image_tower(checkpoint: Checkpoint, exact: bool, batch: int, patches: bool) 
     embed = Linear(kernel.transpose(0, 2, 3, 1).reshape(len(kernel), -1), bias + tower.positions)
     x = tower.normalised(tower.encode(in_floats(x, tower.writing(embed))))
     tokens = tower.reading("post_layernorm")
-    outputs = [op.reshape(tower.pool(x, tokens), [batch, -1], False)]
+    outputs = [tower.pool(x, tokens, np.vstack([np.ones(across**2, bool), window_masks(across)]))]
     return openvino.Model(outputs + [in_floats(x, tokens)] * patches, [pixels])
 
 
@@ -122,9 +124,12 @@ class _Tower:
     def _by_head(self, x: Node) -> Node:
         return op.transpose(op.reshape(x, [0, 0, self.heads, -1], True), [0, 2, 1, 3])
 
-    def pool(self, x: Node, tokens: Linear) -> Node:
-        """The attention head. Its one query is fixed, so no token needs its own key or value:
-        each head weighs the tokens directly, and takes the value of their weighted mean."""
+    def pool(self, x: Node, tokens: Linear, masks: np.ndarray) -> Node:
+        """The attention head, once for each row of `masks`, which marks the tokens that it sees.
+
+        Its one query is fixed, so no token needs its own key or value: each head weighs the tokens
+        directly, and takes the value of their weighted mean.
+        """
         parts = (
             np.split(self.weight(f"head.attention.in_proj_{n}"), 3) for n in ("weight", "bias")
         )
@@ -133,10 +138,13 @@ class _Tower:
         by_head = self.heads, -1, self.width
         probe = (query.weight @ self.weight("head.probe").ravel() + query.bias).reshape(by_head[:2])
         weigh = np.einsum("hd,hdw->hw", probe, key.weight.reshape(by_head)) / probe.shape[1] ** 0.5
-        shares = op.softmax(op.transpose(op.matmul(x, constant(weigh), False, True), [0, 2, 1]), -1)
-        means = op.unsqueeze(op.matmul(shares, x, False, False), 2)
+        logits = op.transpose(op.matmul(x, constant(weigh), False, True), [0, 2, 1])
+        shares = op.softmax(op.unsqueeze(logits, 2) + constant(np.where(masks, 0, -1e4)), -1)
+        means = op.matmul(op.reshape(shares, [0, -1, masks.shape[1]], True), x, False, False)
+        means = op.reshape(means, [0, self.heads, len(masks), self.width], True)
         values = op.matmul(means, constant(value.weight.reshape(by_head)), False, True)
-        values = op.reshape(values, [0, 1, self.width], True) + constant(value.bias)
+        values = op.reshape(op.transpose(values, [0, 2, 1, 3]), [0, 0, self.width], True)
+        values = values + constant(value.bias)
         x = in_floats(values, self.linear("head.attention.out_proj"))
         gain, bias = self.linear("head.layernorm")
         expand = self.linear("head.mlp.fc1").after(Linear(np.diag(gain), bias))

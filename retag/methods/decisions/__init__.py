@@ -19,4 +19,4 @@ class Decision:
     kinds: np.ndarray | None = None
     reasons: np.ndarray | None = None
     leaders: np.ndarray | None = None
-    """With `kinds` and `reasons`, as the default method's `Standing` and `Relations` have them."""
+    """With `kinds` and `reasons`, as `TagStatus` has them."""

@@ -1,55 +1,59 @@
-"""Add the tags that are likely true, and remove those that are very likely false."""
+"""Add the tags that are likely true, and remove those that are likely false."""
 
 import numpy as np
 from scipy import sparse
 
 from retag.methods.decisions import Decision
-from retag.methods.learning.model import Findings, Learned, chances_of_evidence, holds_evidence
 from retag.methods.meanings import pooled
-from retag.methods.problem import Model
+from retag.methods.status import TagStatus
 from retag.system.blocks import Matrix, map_blocks
 
 
-class Chances:
-    """The default method's scores, and where they may lead to a change."""
+class LikelyRule:
+    """The one rule by which probabilities become changes, in a run and in the review page."""
 
-    def __init__(self, scores: Matrix, given: sparse.csr_array, model: Model) -> None:
-        self._scores, self._given, self._model = scores, given, model
-        self.learned, self.findings = Learned.stored(model), Findings.stored(model)
-        self.standing, self.leaders = self.learned.standing, self.learned.relations.leaders
-        self._covered = pooled(given, self.leaders)
-        filled = self.findings.filled
-        self._filled = sparse.csr_array(
-            (np.ones(filled.shape[1], bool), tuple(filled)), given.shape
-        )
+    def __init__(self, given: sparse.csr_array, status: TagStatus, confidence: float) -> None:
+        self.status, self.confidence = status, confidence
+        self._given, self._covered = given, pooled(given, status.leaders)
+        marks = np.ones(status.exceptions.shape[1], bool), tuple(status.exceptions)
+        self._exceptions = sparse.csr_array(marks, given.shape)
 
-    def of(self, rows: slice, tags: slice) -> np.ndarray:
-        scores = self._scores[rows, tags]
-        if holds_evidence(self._model):
-            return chances_of_evidence(self._model, scores, self._given[rows], tags)
-        return scores
+    def may_add(self, rows: slice, tags: slice, learned: np.ndarray | None = None) -> np.ndarray:
+        """Returns where a tag may be added. `learned` (m booleans) replaces that of the status.
 
-    def may_add(self, rows: slice, tags: slice, learned: np.ndarray) -> np.ndarray:
-        """Of tags that mean the same, only the one most used, and only to a photo that has none."""
-        leads = self.leaders == np.arange(len(self.leaders))
-        wanted = (learned & leads)[tags] | self._filled[rows, tags].toarray()
-        return wanted & (self._covered[rows, tags].toarray() == 0)
+        Of tags that mean the same, only the one most used is added, to a photo that has none.
+        """
+        leads = self.status.leaders == np.arange(len(self.status.leaders))
+        lacks = self._covered[rows, tags].toarray() == 0
+        return self._may_change(rows, tags, learned) & leads[tags] & lacks
+
+    def may_remove(self, rows: slice, tags: slice, learned: np.ndarray | None = None) -> np.ndarray:
+        return self._may_change(rows, tags, learned) & (self._given[rows, tags].toarray() > 0)
+
+    def changes(
+        self, probabilities: np.ndarray, may_add: np.ndarray, may_remove: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Returns the confidence of each addition and each removal, or 0 where there is none."""
+        true, false = probabilities, 1 - probabilities
+        add, remove = may_add & (true > self.confidence), may_remove & (false > self.confidence)
+        return true * add, false * remove
+
+    def _may_change(self, rows: slice, tags: slice, learned: np.ndarray | None) -> np.ndarray:
+        learned = self.status.learned if learned is None else learned
+        return learned[tags] | self._exceptions[rows, tags].toarray()
 
 
 def decide_likely(
-    scores: Matrix, given: sparse.csr_array, model: Model, confidence: float, jobs: int
+    scores: Matrix, given: sparse.csr_array, status: TagStatus, confidence: float, jobs: int
 ) -> Decision:
-    """Add above `confidence`. Remove only where the risk of an error is half as large."""
-    chances, every = Chances(scores, given, model), slice(None)
-    standing = chances.standing
+    """Takes any method's n×m probabilities, and returns the changes above `confidence`."""
+    rule, every = LikelyRule(given, status, confidence), slice(None)
 
-    def decide(rows: slice) -> tuple[sparse.csr_array, sparse.csr_array]:
-        true = chances.of(rows, every)
-        add = chances.may_add(rows, every, standing.learned) & (true > confidence)
-        remove = standing.learned & (given[rows].toarray() > 0) & (1 - true > (1 + confidence) / 2)
-        return sparse.csr_array(true * add), sparse.csr_array((1 - true) * remove)
+    def decide(rows: slice) -> list[sparse.csr_array]:
+        allowed = rule.may_add(rows, every), rule.may_remove(rows, every)
+        return list(map(sparse.csr_array, rule.changes(scores[rows], *allowed)))
 
     parts = zip(*map_blocks(decide, given.shape[0], 4096, jobs), strict=True)
     add, remove = (sparse.vstack(part, format="csr") for part in parts)
-    why = standing.kinds, standing.reasons, chances.leaders
-    return Decision(add, remove, standing.skills, standing.learned, *why)
+    why = status.kinds, status.reasons, status.leaders
+    return Decision(add, remove, status.aucs, status.learned, *why)

@@ -35,9 +35,3 @@ def find_bursts(rows: np.ndarray, marks: sparse.csr_array, jobs: int) -> np.ndar
     twin = np.abs(distance) < CLOSE * usual.sum() / max(compared.sum(), 1) - 1e-5
     links = (np.ones(twin.sum()), (order[twin], nearest[twin]))
     return connected_components(sparse.coo_array(links, (len(rows),) * 2), directed=False)[1]
-
-
-def averaging(burst_of: np.ndarray) -> sparse.csr_array:
-    """The bursts×photos matrix that takes the mean of each burst's photos."""
-    share = (1 / np.bincount(burst_of)[burst_of]).astype(np.float32)
-    return sparse.csr_array((share, (burst_of, np.arange(len(burst_of)))))

@@ -1,37 +1,129 @@
-"""What a photo's other tags say of a tag."""
+"""The measurements that set a first, visual opinion against the rest of the library."""
+
+from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+from scipy.special import expit
 
-MOST_CLUES = 1500
-"""Only this many of the commonest tags speak of others, since the fit is cubic in their number."""
-PENALTY = 30.0
-"""In photos: a tag on this many says half of what it would if it were common."""
+from retag.methods.learning.habits import Company, Habits, Keywords
+from retag.methods.learning.network import Measurements
+from retag.methods.learning.parts import Parts, TagGraphs, find_parts
+from retag.methods.learning.pictures import Pictures
+from retag.methods.learning.ridge import Probe
+from retag.methods.learning.visual import SHARP_PENALTY, Evidence, VisualModel, lead, ridge_of
+from retag.methods.rows import recentre
 
 
+@dataclass(frozen=True)
 class Context:
-    """Regression of a tag's visual scores on the photos' other tags.
+    """Of n pictures. The arrays are n×m."""
 
-    The target is how a photo looks and not whether it was tagged, so `dog` speaks for `animals`
-    even if the owner never gives both, and a camera's name speaks for nothing.
-    """
-
-    def __init__(self, given: sparse.csr_array) -> None:
-        uses = given.sum(0)
-        self.clues = np.sort(np.argsort(-uses, kind="stable")[:MOST_CLUES])
-        self.marks, uses = given[:, self.clues], uses[self.clues].astype(float)
-        scatter = (self.marks.T @ self.marks).toarray() - np.outer(uses, uses) / given.shape[0]
-        self.inverse = np.linalg.inv(scatter + PENALTY * np.eye(len(uses)))
-
-    def fit(self, scores: np.ndarray, tags: np.ndarray) -> np.ndarray:
-        """t×clues weights for the t×n scores of `tags`. No tag is a clue to itself."""
-        weights = (scores - scores.mean(1, keepdims=True)) @ self.marks @ self.inverse
-        for row, clue in np.argwhere(tags[:, None] == self.clues):
-            weights[row] -= self.inverse[clue] * weights[row, clue] / self.inverse[clue, clue]
-            weights[row, clue] = 0
-        return weights.astype(np.float32)
+    keywords: Keywords
+    arrays: Measurements
+    is_library: bool
+    """Whether these are the pictures that were learned from."""
 
 
-def from_context(weights: np.ndarray, marks: sparse.csr_array, others: np.ndarray) -> np.ndarray:
-    """t×n evidence. `others` counts each photo's other tags: many tags repeat one another."""
-    return (marks @ weights.T).T / np.sqrt(np.maximum(others, 1))
+@dataclass(frozen=True)
+class ContextModel:
+    habits: Habits
+    company: Company
+    relearned: Probe
+    """Fitted to the probabilities of all pictures, and so also to those that the owner missed."""
+    relearned_of_examples: np.ndarray
+    mean_beliefs: np.ndarray
+    reference_beliefs: np.ndarray
+    graphs: TagGraphs | None
+
+    @classmethod
+    def learn(
+        cls,
+        pictures: Pictures,
+        keywords: Keywords,
+        visual: VisualModel,
+        evidence: Evidence,
+        log_odds: np.ndarray,
+    ) -> tuple["ContextModel", Context]:
+        """Takes the visual network's n×m log odds. Returns the model and the library's context."""
+        shown, given = expit(log_odds), keywords.given
+        habits = Habits.learn(keywords, log_odds, shown)
+        beliefs = habits.posterior(keywords, shown)
+        probe, relearned = ridge_of(pictures, SHARP_PENALTY).fit(beliefs)
+        centroids = (beliefs**2).T @ pictures.rows
+        recentre(centroids, 0)
+        company = Company.learn(keywords, habits.rate(log_odds), shown, centroids @ centroids.T)
+        parts = _parts(pictures, visual, probe, log_odds)
+        means = beliefs.mean(0)
+        model = cls(
+            habits,
+            company,
+            probe,
+            (relearned.sum(0, where=given) + 0.5) / (visual.uses + 1) + means,
+            means,
+            beliefs[visual.references.pictures].astype(np.float16),
+            TagGraphs.of(parts, beliefs) if parts else None,
+        )
+        return model, model._gather(keywords, evidence, log_odds, relearned, parts, is_library=True)
+
+    def context(
+        self,
+        pictures: Pictures,
+        keywords: Keywords,
+        visual: VisualModel,
+        evidence: Evidence,
+        log_odds: np.ndarray,
+    ) -> Context:
+        """Returns the context of pictures that were not learned from."""
+        parts = _parts(pictures, visual, self.relearned, log_odds) if self.graphs else None
+        relearned = self.relearned.scores(pictures.rows)
+        return self._gather(keywords, evidence, log_odds, relearned, parts, is_library=False)
+
+    def measure(self, context: Context, block: slice) -> Measurements:
+        """Returns, for a block of pictures, the final network's inputs beside the visual ones."""
+        seen = {name: array[block] for name, array in context.arrays.items()}
+        keywords, shown = context.keywords[block], expit(seen["visual"])
+        measured = seen | self.habits.of_tags
+        measured |= self.company.measure(keywords, shown, context.is_library)
+        return measured | {
+            "given": keywords.given,
+            "shown": shown,
+            "visual_lead": lead(seen["visual"]),
+            "others_shown": np.log1p(shown.sum(1, keepdims=True) - shown),
+            "owner_rate": self.habits.rate(seen["visual"]),
+            "relearned_lead": lead(seen["relearned"]),
+            "relearned_of_examples": self.relearned_of_examples,
+            "neighbour_belief_lead": lead(seen["neighbour_belief"]),
+        }
+
+    def _gather(
+        self,
+        keywords: Keywords,
+        evidence: Evidence,
+        log_odds: np.ndarray,
+        relearned: np.ndarray,
+        parts: Parts | None,
+        is_library: bool,
+    ) -> Context:
+        neighbour_belief = evidence.neighbours @ self.reference_beliefs.astype(np.float32)
+        relearned += self.mean_beliefs
+        graph_belief, part_relearned = neighbour_belief, relearned
+        if parts and self.graphs:
+            graph_belief = self.graphs.smooth(parts, neighbour_belief, is_library)
+            part_relearned = relearned.copy()
+            part_relearned[np.arange(len(relearned))[:, None], parts.tags] += parts.probe_gains
+        arrays = {
+            "visual": log_odds,
+            "relearned": relearned,
+            "part_relearned": part_relearned,
+            "neighbour_belief": neighbour_belief,
+            "graph_belief": graph_belief,
+        }
+        return Context(keywords, arrays, is_library)
+
+
+def _parts(
+    pictures: Pictures, visual: VisualModel, probe: Probe, log_odds: np.ndarray
+) -> Parts | None:
+    if visual.text is None or pictures.windows is None:
+        return None
+    return find_parts(pictures, visual.text, probe, log_odds, visual.references.axes)

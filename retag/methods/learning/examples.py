@@ -1,10 +1,11 @@
-"""What the owner's own examples say of a tag, each judged by a fit that did not see it."""
+"""The owner's examples of each tag, and how well they are told from the other pictures."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
+from retag.methods.learning.habits import Keywords
 from retag.methods.learning.ridge import Ridge
 from retag.methods.meanings import pooled
 
@@ -13,58 +14,36 @@ PLENTY = 30
 
 
 @dataclass(frozen=True)
-class Examples:
-    """The owner's tags on some pictures. The matrices have a row for each picture."""
-
-    tagged: sparse.csc_array
-    """For each tag: it, a synonym of it, or a tag under it in the hierarchy."""
-    implied: sparse.csc_array
-    """For each tag: a tag that means a kind of it."""
-    marks: sparse.csr_array
-    """The vocabulary's tags as they were given, then the hints."""
-
-    def __len__(self) -> int:
-        return self.marks.shape[0]
-
-    def of_pictures(self, rows: np.ndarray) -> "Examples":
-        return Examples(self.tagged[rows], self.implied[rows], self.marks[rows])
-
-    def of_tags(self, tags: slice) -> np.ndarray:
-        """t×n booleans."""
-        return self.tagged[:, tags].T.toarray() > 0
-
-
-@dataclass(frozen=True)
 class Relations:
-    """Among the m tags, as `Meanings` has them. The pairs are 2×k: the narrow, then the broad."""
+    """Among the m tags, as `Meanings` has them. Of tags that mean the same, one is scored."""
 
     leaders: np.ndarray
     parents: np.ndarray
-    broader: np.ndarray
 
-    def examples(self, own: sparse.csr_array, hints: sparse.csr_array | None) -> Examples:
-        def above(pairs: np.ndarray) -> sparse.csr_array:
-            links = np.ones(pairs.shape[1], np.float32), tuple(pairs)
-            return own @ sparse.csr_array(links, (own.shape[1],) * 2)
+    @property
+    def scored(self) -> np.ndarray:
+        """The tags that are scored, in order."""
+        return np.unique(self.leaders)
 
-        tagged, implied = (
-            pooled(marks, self.leaders).tocsc()
-            for marks in (own + above(self.parents), above(self.broader))
-        )
-        marks = own if hints is None else sparse.hstack([own, hints], format="csr")
-        return Examples(tagged, implied, marks)
+    @property
+    def columns(self) -> np.ndarray:
+        """For each tag, which of the `scored` stands for it."""
+        return np.searchsorted(self.scored, self.leaders)
 
+    def pooled(self, own: sparse.csr_array) -> sparse.csr_array:
+        """Returns n×m: 1 where a picture has the tag, a synonym, or a tag filed under it."""
+        links = np.ones(self.parents.shape[1], np.float32), tuple(self.parents)
+        return pooled(own + own @ sparse.csr_array(links, (own.shape[1],) * 2), self.leaders)
 
-def medians(scores: np.ndarray, tagged: np.ndarray, default: float) -> np.ndarray:
-    """Of each tag's examples."""
-    found = [
-        np.median(s[has]) if has.any() else default for s, has in zip(scores, tagged, strict=True)
-    ]
-    return np.array(found, np.float32)
+    def keywords(self, own: sparse.csr_array, hints: sparse.csr_array | None) -> Keywords:
+        """Takes the n×m tags and the hints as they were given. Returns what the scorer reads."""
+        none = sparse.csr_array((own.shape[0], 0), dtype=np.float32)
+        given = self.pooled(own)[:, self.scored].astype(bool).toarray()
+        return Keywords(given, none if hints is None else hints)
 
 
 def ranks(scores: np.ndarray, tagged: np.ndarray, own: np.ndarray | None = None) -> np.ndarray:
-    """For each example, the share of the untagged that score lower. Ties count half.
+    """Returns, for each example, the share of the untagged that score lower. Ties count half.
 
     `own` are the examples' scores, if not those in `scores`.
     """
@@ -75,27 +54,27 @@ def ranks(scores: np.ndarray, tagged: np.ndarray, own: np.ndarray | None = None)
     return (below + up_to) / 2 / len(others)
 
 
-def skills(scores: np.ndarray, tagged: np.ndarray) -> np.ndarray:
-    """Each tag's AUC, or NaN."""
-    ranked = map(ranks, scores, tagged)
+def aucs(scores: np.ndarray, given: np.ndarray) -> np.ndarray:
+    """Takes n×m arrays. Returns each tag's AUC, or NaN where it has under two examples."""
+    ranked = map(ranks, np.ascontiguousarray(scores.T), np.ascontiguousarray(given.T))
     return np.array([own.mean() if len(own) > 1 else np.nan for own in ranked], np.float32)
 
 
 def across_occasions(
-    ridge: Ridge, held_out: np.ndarray, examples: np.ndarray, occasions: np.ndarray
+    ridge: Ridge, held_out: np.ndarray, given: np.ndarray, occasions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each tag, its number of occasions; and its AUC if each is found from the others alone.
+    """Returns each tag's number of occasions, and its AUC if each is found from the others alone.
 
-    `held_out` is `ridge`'s fit to the t×n `examples`. Every occasion weighs the same in the AUC,
+    `held_out` is `ridge`'s fit to the n×m `given`. Every occasion weighs the same in the AUC,
     which is NaN where there are `PLENTY`.
     """
-    counts, aucs = np.zeros(len(held_out), int), np.full(len(held_out), np.nan)
-    for tag, (scores, tagged) in enumerate(zip(held_out, examples, strict=True)):
+    counts, across = np.zeros(given.shape[1], int), np.full(given.shape[1], np.nan)
+    for tag, (scores, tagged) in enumerate(zip(held_out.T, given.T, strict=True)):
         rows = np.flatnonzero(tagged)
         _, occasion, sizes = np.unique(occasions[rows], return_inverse=True, return_counts=True)
         counts[tag] = len(sizes)
         if 0 < len(sizes) < PLENTY and not tagged.all():
             members = sparse.csr_array((np.ones(len(rows)), (occasion, np.arange(len(rows)))))
             unaided = scores[rows] - ridge.influence(rows, members)
-            aucs[tag] = np.average(ranks(scores, tagged, unaided), weights=1 / sizes[occasion])
-    return counts, aucs
+            across[tag] = np.average(ranks(scores, tagged, unaided), weights=1 / sizes[occasion])
+    return counts, across

@@ -1,14 +1,13 @@
-"""Features of any width, as the learners take them: centred, of length one, and each burst once."""
+"""Features of any width, as the scorer takes them: centred, and of length one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse
-from threadpoolctl import threadpool_limits
 
-from retag.methods.learning.bursts import averaging, find_bursts
 from retag.methods.learning.ridge import BLOCK, Basis, principal_basis
 from retag.methods.rows import recentre, unit_rows
+from retag.methods.windows import decode_windows
 from retag.system.blocks import Matrix, map_blocks
 
 WIDEST = 2048
@@ -23,51 +22,53 @@ class Space:
     mean: np.ndarray
 
     def rows(self, features: Matrix, jobs: int = 1) -> tuple[np.ndarray, np.ndarray]:
-        """The rows and their lengths."""
+        """Returns the rows and their lengths."""
         rows = _unit_features(features, self.seed, jobs)
         return rows, recentre(rows, self.mean)
 
     def directions(self, vectors: np.ndarray) -> np.ndarray:
-        """Vectors of the features' space, such that their products with photos are kept."""
+        """Returns text embeddings in this space, such that their products with photos are kept."""
         narrowing = _projection(vectors.shape[1], self.seed)
         return vectors @ narrowing / np.float32(np.sqrt(WIDEST)) if len(narrowing) else vectors
 
 
 @dataclass(frozen=True)
 class Pictures:
-    """The b bursts of the n pictures."""
+    """The features of n pictures."""
 
     space: Space
-    basis: Basis
+    rows: np.ndarray
     lengths: np.ndarray
-    burst_of: np.ndarray
-    """n numbers."""
-    firsts: np.ndarray
-    """b numbers: a picture of each burst."""
+    windows: np.ndarray | None = None
+    """The stored bytes of each picture's windows, if the backbone gave any."""
+    jobs: int = 1
 
-    def products(self, directions: np.ndarray) -> np.ndarray:
-        """t×b: each of t directions times each burst's unit features."""
-        rows = self.basis.along(directions) + (directions @ self.basis.centre)[:, None]
-        return rows * self.lengths + (directions @ self.space.mean)[:, None]
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def only(self, chosen: np.ndarray) -> "Pictures":
+        windows = None if self.windows is None else self.windows[chosen]
+        return Pictures(self.space, self.rows[chosen], self.lengths[chosen], windows, self.jobs)
+
+    def embeddings(self, block: slice | np.ndarray) -> np.ndarray:
+        """Returns the unit features, not centred, as text embeddings compare with them."""
+        return self.rows[block] * self.lengths[block, None] + self.space.mean
+
+    def window_differences(self, block: slice) -> np.ndarray:
+        """Returns what to add to a picture's embedding for each window's (block × windows × d)."""
+        assert self.windows is not None
+        return decode_windows(self.windows[block])
+
+    @cached_property
+    def basis(self) -> Basis:
+        return principal_basis(self.rows, self.jobs)
 
 
 def centred(features: Matrix, seed: int, jobs: int = 1) -> tuple[Space, np.ndarray, np.ndarray]:
-    """The collection's own space, and its rows and lengths there. The rows take 4 bytes a number,
-    and are the only copy that learning holds for long."""
+    """Returns the collection's own space, and its rows and lengths there."""
     rows = _unit_features(features, seed, jobs)
     space = Space(seed, rows.mean(0, dtype=np.float64).astype(np.float32))
     return space, rows, recentre(rows, space.mean)
-
-
-def prepare(features: Matrix, marks: sparse.csr_array | None, seed: int, jobs: int) -> Pictures:
-    """Twins with equal `marks` become one burst. With no marks, every picture is its own."""
-    space, rows, lengths = centred(features, seed, jobs)
-    burst_of = np.arange(len(rows)) if marks is None else find_bursts(rows, marks, jobs)
-    firsts = np.unique(burst_of, return_index=True)[1]
-    if len(firsts) < len(rows):
-        rows = averaging(burst_of) @ rows
-    with threadpool_limits(1):
-        return Pictures(space, principal_basis(rows, jobs), lengths[firsts], burst_of, firsts)
 
 
 def _unit_features(features: Matrix, seed: int, jobs: int) -> np.ndarray:

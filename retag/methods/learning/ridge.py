@@ -8,99 +8,85 @@ from scipy import sparse
 from retag.system.blocks import map_blocks
 
 BLOCK = 2048
-"""Photos that are worked on at once."""
-PENALTIES = np.geomspace(0.1, 100, 13)
-"""The candidates, in units of the mean energy of an axis."""
+"""Pictures that are worked on at once."""
 
 
 @dataclass(frozen=True)
 class Basis:
-    """The n centred rows on their r principal axes: rows − centre = (coordinates √energy) axesᵀ."""
+    """n centred rows on their r principal axes: rows − centre = (coordinates √energy) axesᵀ."""
 
     centre: np.ndarray
     axes: np.ndarray
+    """d×r, in order of rising energy."""
     energy: np.ndarray
     coordinates: np.ndarray
     """n×r, with orthonormal columns."""
 
-    def along(self, directions: np.ndarray) -> np.ndarray:
-        """t×n: the products of t×d directions with the centred rows."""
-        return (directions @ self.axes * np.sqrt(self.energy)) @ self.coordinates.T
-
 
 def principal_basis(rows: np.ndarray, jobs: int) -> Basis:
-    """Decompose n×d `rows`, whose memory then holds the coordinates. Takes O(n d² + d³)."""
+    """Returns the principal axes of n×d `rows`. Takes O(n d min(n, d))."""
     centre = rows.mean(0, dtype=np.float64).astype(np.float32)
-    rows -= centre
-    gram = np.zeros((rows.shape[1],) * 2)
-    for part in map_blocks(lambda block: rows[block].T @ rows[block], len(rows), BLOCK, jobs):
+    rows = rows - centre
+    is_wide = len(rows) < rows.shape[1]
+    tall = rows.T if is_wide else rows
+    gram = np.zeros((tall.shape[1],) * 2)
+    for part in map_blocks(lambda block: tall[block].T @ tall[block], len(tall), BLOCK, jobs):
         gram += part
-    energy, axes = (part.astype(np.float32) for part in np.linalg.eigh(gram))
+    energy, short_side = (part.astype(np.float32) for part in np.linalg.eigh(gram))
     real = energy > max(1e-6 * energy[-1], 1e-10)
-    energy, axes = energy[real], axes[:, real]
-    whiten = axes / np.sqrt(energy)
-
-    def rotate(block: slice) -> None:
-        rows[block, : len(energy)] = rows[block] @ whiten
-
-    list(map_blocks(rotate, len(rows), BLOCK, jobs))
-    return Basis(centre, axes, energy, rows[:, : len(energy)])
+    energy, short_side = energy[real], short_side[:, real]
+    long_side = product(tall, short_side / np.sqrt(energy), jobs)
+    axes, coordinates = (long_side, short_side) if is_wide else (short_side, long_side)
+    return Basis(centre, axes, energy, coordinates)
 
 
-def best_penalty(basis: Basis, given: sparse.csr_array) -> float:
-    """The penalty that best recovers each of the n×m tags when it is hidden.
-
-    Generalised cross-validation gives that error from the spectrum alone. Each tag's error counts
-    as a share of its variance, so that the commonest do not decide alone.
-    """
-    photos, uses = given.shape[0], given.sum(0)
-    varied = (uses > 1) & (uses < photos)
-    if not varied.any() or not len(basis.energy):
-        return 1.0
-    loadings = given[:, varied].T @ basis.coordinates
-    explained = (loadings**2 / (uses * (1 - uses / photos))[varied, None]).mean(0)
-    penalties = PENALTIES * basis.energy.sum() / len(basis.centre)
-    kept = basis.energy / (basis.energy + penalties[:, None])
-    error = (1 - (kept * (2 - kept)) @ explained) / (photos - 1 - kept.sum(1)) ** 2
-    return float(penalties[error.argmin()])
+def product(left: np.ndarray, right: np.ndarray, jobs: int) -> np.ndarray:
+    """Returns `left @ right`, rounded alike for any number of jobs."""
+    return np.vstack(list(map_blocks(lambda block: left[block] @ right, len(left), BLOCK, jobs)))
 
 
 @dataclass(frozen=True)
-class Fit:
-    """Linear scores for t tags."""
+class Probe:
+    """A linear score for each of m tags."""
 
-    held_out: np.ndarray
-    """t×n: each photo's score by the fit that did not see it."""
     weights: np.ndarray
-    """t×d: a new photo's score is weights · (row − centre)."""
+    """d×m."""
+    bias: np.ndarray
 
-    def __mul__(self, factor: float | np.ndarray) -> "Fit":
-        column = np.asarray(factor, np.float32).reshape(-1, 1)
-        return Fit(self.held_out * column, self.weights * column)
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        """Returns the n×m scores of pictures that the probe was not fitted on."""
+        return rows @ self.weights + self.bias
 
 
 class Ridge:
     """Regression with one penalty and a free intercept."""
 
-    def __init__(self, basis: Basis, penalty: float) -> None:
-        self.basis = basis
+    def __init__(self, basis: Basis, penalty: float, jobs: int = 1) -> None:
+        self.basis, self.jobs = basis, jobs
         self.kept = basis.energy / (basis.energy + np.float32(penalty))
-        photos = len(basis.coordinates)
+        pictures = len(basis.coordinates)
         leverage = np.einsum("ij,ij,j->i", basis.coordinates, basis.coordinates, self.kept)
-        self.leverage = np.minimum(leverage + 1 / photos, 1 - 1e-4)
+        self.leverage = np.minimum(leverage + 1 / pictures, 1 - 1e-4)
 
-    def fit(self, targets: np.ndarray) -> Fit:
-        """Fit t×n targets in O(t n r). Scores are measured from the targets' mean."""
-        basis, centred = self.basis, targets - targets.mean(1, keepdims=True)
-        loadings = (centred @ basis.coordinates) * self.kept
-        fitted = loadings @ basis.coordinates.T
-        held_out = (fitted - self.leverage * centred) / (1 - self.leverage)
-        return Fit(held_out, (loadings / np.sqrt(basis.energy)) @ basis.axes.T)
+    def fit(self, targets: np.ndarray | sparse.csr_array) -> tuple[Probe, np.ndarray]:
+        """Fits n×m targets in O(n r m).
+
+        Returns the probe, and each picture's n×m scores by the fit that did not see it. Both are
+        measured from the targets' mean.
+        """
+        basis, leverage = self.basis, self.leverage[:, None]
+        loadings = (targets.T @ basis.coordinates).T * self.kept[:, None]
+        dense = targets.toarray() if isinstance(targets, sparse.csr_array) else targets
+        held_out = product(basis.coordinates, loadings, self.jobs)
+        held_out -= leverage * (dense - dense.mean(0))
+        held_out /= 1 - leverage
+        weights = basis.axes @ (loadings / np.sqrt(basis.energy)[:, None])
+        return Probe(weights, -basis.centre @ weights), held_out
 
     def influence(self, rows: np.ndarray, groups: sparse.csr_array) -> np.ndarray:
-        """What each row's held-out score owes to targets of 1 on the other rows of its group.
+        """Returns what each row's held-out score owes to targets of 1 on the rest of its group.
 
-        `groups` is groups×rows, with one 1 in each column.
+        `groups` is groups × rows, with one 1 in each column.
         """
         own, leverage = self.basis.coordinates[rows], self.leverage[rows]
         others = groups.T @ (groups @ own) - own

@@ -16,7 +16,7 @@ from retag.pipeline.plan import idle_settings
 from retag.pipeline.work import Work, not_a_work_folder
 from retag.settings import PATHS, PRESETS, SETTINGS, Settings, checked, flag
 from retag.sources import nuswide
-from retag.store.folder import SETTINGS_FILE, load_settings, locked, save_settings
+from retag.store.folder import SETTINGS_FILE, load_settings, locked, predates_windows, save_settings
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ TAG_SOURCES = ("tags", "tags_from", "catalog")
 KEPT_BY_A_NEW_PRESET = ("source", *TAG_SOURCES)
 _OF_FEATURES = (
     *("preset", *KEPT_BY_A_NEW_PRESET),
-    *("features", "sample", "seed", "backbone", "precision", "patches"),
+    *("features", "sample", "seed", "backbone", "precision", "patches", "windows"),
 )
 
 
@@ -51,7 +51,14 @@ def working(
     fetch_model(settings, chosen=options.get("backbone") is not None)
     with locked(root):
         before = load_settings(root)
-        if settings != before:
+        is_old = before is not None and predates_windows(root)
+        if is_old and not settings.windows and "siglip" in settings.backbone:
+            log.warning(
+                "This work folder keeps its features, which are of whole photos. retag now finds "
+                "small things better by looking at parts of a photo too: add --windows. It will "
+                "look at every photo once more."
+            )
+        if settings != before or is_old:
             save_settings(root, settings)
         try:
             yield work

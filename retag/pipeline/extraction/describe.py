@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from retag.backbones import Backbone, Decoder, Description
+from retag.backbones import NO_WINDOWS, Backbone, Decoder, Description
 from retag.backbones.catalog import load_backbone
 from retag.errors import RetagError, UnreadablePhoto
 from retag.pipeline.pool import run_guarded
@@ -32,7 +32,7 @@ def describe_photos(work: Work, names: Sequence[str]) -> Iterator[Outcomes]:
     backbone = load_backbone(settings.backbone, settings.precision, work.jobs)
     decoded = run_guarded(work, partial(_decode, backbone.decoder(), work.source), batches)
     pictures = (done or _crashed(batch) for batch, done in decoded)
-    yield from map_ahead(partial(_describe, backbone, settings.patches), pictures, work.jobs)
+    yield from map_ahead(partial(_describe, backbone, settings), pictures, work.jobs)
 
 
 def _decode(decoder: Decoder, root: Path, names: Sequence[str]) -> dict[str, np.ndarray | str]:
@@ -47,16 +47,18 @@ def _decode(decoder: Decoder, root: Path, names: Sequence[str]) -> dict[str, np.
     return pictures
 
 
-def _describe(backbone: Backbone, patches: bool, decoded: dict) -> Outcomes:
+def _describe(backbone: Backbone, settings: Settings, decoded: dict) -> Outcomes:
     pictures = {name: pixels for name, pixels in decoded.items() if not isinstance(pixels, str)}
-    described = backbone.describe(list(pictures.values()), patches)
+    described = backbone.describe(list(pictures.values()), settings.patches)
+    if not settings.windows:
+        described = [own._replace(windows=NO_WINDOWS) for own in described]
     return decoded | dict(zip(pictures, described, strict=True))
 
 
 def _decode_and_describe(settings: Settings, names: Sequence[str]) -> Outcomes:
     backbone = load_backbone(settings.backbone, settings.precision)
     decoded = _decode(backbone.decoder(), Path(settings.source or ""), names)
-    return _describe(backbone, settings.patches, decoded)
+    return _describe(backbone, settings, decoded)
 
 
 def _crashed(names: Sequence[str]) -> dict:

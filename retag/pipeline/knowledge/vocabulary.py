@@ -10,12 +10,13 @@ from retag.keywords.keyword import Keyword, Role, fold
 from retag.keywords.language import detect_language
 from retag.keywords.listed import ListedKeyword, ListIndex
 from retag.keywords.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
+from retag.pipeline import plan
 from retag.pipeline.budget import check_vocabulary
 from retag.pipeline.dataset import dataset_info
 from retag.pipeline.knowledge.places import extra_places
 from retag.pipeline.names import reads_text
 from retag.pipeline.work import Work
-from retag.settings import Settings, flag
+from retag.settings import flag
 from retag.sources.tables.word_lists import WordList, load_word_list, spellings_of
 from retag.store.verdicts import read_verdicts
 
@@ -34,8 +35,8 @@ def choose_vocabulary(work: Work, keywords: Sequence[list[Keyword]]) -> Vocabula
     owned = set(map(fold, known))
     also = _starter(work) + _answered(work, left_out=owned if listed else set())
     also += extra_places(work, keywords)
-    min_uses = settings.min_uses
-    if listed is None and min_uses == Settings.min_uses and (dataset := dataset_info(work)):
+    min_uses = plan.min_uses(settings)
+    if listed is None and settings.min_uses is None and (dataset := dataset_info(work)):
         min_uses, also = 1, [*dataset.classes, *also]  # every class of a data set is scored
     aliases = _aliases(keywords, lists[0].tree) if lists[0] and lists[0].tree else {}
     vocabulary = build_vocabulary(keywords, min_uses, listed, allow, deny or (), also, aliases)
@@ -104,4 +105,4 @@ def _why(work: Work, keywords: Sequence[list[Keyword]]) -> str:
         is_given = settings.tags or settings.tags_from
         return "no photo has a tag" + ("" if is_given else " (a table is given with --tags)")
     listed = " that the lists let through" if settings.allow or settings.deny else ""
-    return f"no tag{listed} is on {settings.min_uses} photos; try a lower --min-uses"
+    return f"no tag{listed} is on {plan.min_uses(settings) or 1} photos; try a lower --min-uses"

@@ -5,8 +5,10 @@ from scipy import sparse
 
 from retag.keywords.keyword import fold
 from retag.methods.decisions import Decision
+from retag.methods.decisions.likely import decide_likely
 from retag.methods.decisions.top import decide_top
 from retag.methods.problem import Model
+from retag.methods.status import STATUS, TagStatus
 from retag.pipeline import plan
 from retag.pipeline.table import write_table
 from retag.pipeline.work import Work
@@ -20,7 +22,7 @@ from retag.store.scores import Scores
 
 def run(work: Work, record: Record) -> None:
     with work.open(Scores) as scores:
-        model = scores.model()
+        model = scores.model(STATUS)
     decide(work, record, model)
 
 
@@ -32,9 +34,8 @@ def decide(work: Work, record: Record, model: Model) -> None:
         if plan.rule(settings) == "top" or not scores.shape[1]:
             decision = decide_top(scores, given, settings.top)
         else:
-            from retag.methods.decisions.likely import decide_likely  # slow to import
-
-            decision = decide_likely(scores, given, model, settings.confidence, work.jobs)
+            status = TagStatus.stored(model) or TagStatus.of_subjects(scores.shape[1])
+            decision = decide_likely(scores, given, status, settings.confidence, work.jobs)
     _store(work, record, decision)
     write_table(work)
 

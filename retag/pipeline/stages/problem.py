@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from retag.errors import RetagError
 from retag.methods.catalog import METHODS
 from retag.methods.problem import Problem
 from retag.pipeline.knowledge import read_meanings, read_occasions
 from retag.pipeline.pictures import open_pictures
 from retag.pipeline.work import Work
 from retag.settings import Settings
+from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.store.paper import Graphs, TagSimilarity
 
 if TYPE_CHECKING:
     from retag.methods.laplacians import Laplacians
+    from retag.methods.learning.network import Scorer
 
 
 @contextmanager
@@ -33,6 +37,8 @@ def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Pro
         yield Problem(
             given,
             features=files.enter_context(open_pictures(work)) if method.features else None,
+            windows=files.enter_context(work.open(Features)).windows() if method.names else None,
+            scorer=_scorer(work.settings) if method.names else None,
             similarity=read_similarity(work)[np.ix_(tags, tags)] if method.similarity else None,
             graphs=_graphs(work, tags if method.graphs == "per tag" else [0])
             if method.graphs
@@ -45,6 +51,20 @@ def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Pro
             seed=work.settings.seed,
             jobs=work.jobs,
         )
+
+
+def _scorer(settings: Settings) -> "Scorer | None":
+    from retag.methods.learning.network import Scorer, default_scorer
+
+    if not settings.scorer:
+        return None
+    try:
+        scorer = Scorer.from_json(Path(settings.scorer).read_bytes())
+    except (ValueError, TypeError, AttributeError):
+        scorer = None
+    if not scorer or not scorer.reads_as(default_scorer()):
+        raise RetagError(f"{settings.scorer} is no scorer of this release; `make fit` writes one")
+    return scorer
 
 
 def parameters(settings: Settings) -> dict[str, object]:

@@ -9,9 +9,7 @@ from scipy.special import logit
 
 from retag.methods.learning import learn, predict
 from retag.methods.learning.bursts import find_bursts
-from retag.methods.learning.context import PENALTY, Context
-from retag.methods.learning.recipe import ByLooks, Recipe
-from retag.methods.learning.ridge import PENALTIES, Ridge, best_penalty, principal_basis
+from retag.methods.learning.ridge import Ridge, principal_basis
 from retag.methods.problem import Problem
 from tests.helpers import as_marks, subjects
 
@@ -28,37 +26,13 @@ def naive_ridge(rows, targets, penalty):
 def test_held_out_scores_are_those_of_refitting_without_each_photo(shape):
     rng = np.random.default_rng(0)
     rows, targets = rng.normal(size=shape), rng.random((shape[0], 3))
-    fit = Ridge(principal_basis(rows.astype(np.float32), 1), 2.0).fit(targets.T)
+    probe, held_out = Ridge(principal_basis(rows.astype(np.float32), 1), 2.0).fit(targets)
     for photo in range(len(rows)):
         others = np.arange(len(rows)) != photo
         intercept, weights = naive_ridge(rows[others], targets[others], 2.0)
         expected = intercept + rows[photo] @ weights - targets.mean(0)
-        np.testing.assert_allclose(fit.held_out[:, photo], expected, atol=2e-4)
-    np.testing.assert_allclose(fit.weights.T, naive_ridge(rows, targets, 2.0)[1], atol=1e-5)
-
-
-def test_the_penalty_has_the_least_cross_validated_error():
-    features, _, given = subjects(150, noise=2)
-    rows, targets = features - features.mean(0), given - given.mean(0)
-    penalties = PENALTIES * (rows**2).sum() / rows.shape[1]
-
-    def error(penalty):
-        hat = rows @ np.linalg.solve(rows.T @ rows + penalty * np.eye(rows.shape[1]), rows.T)
-        left = ((targets - hat @ targets) ** 2).sum(0) / (targets**2).sum(0)
-        return left.mean() / (len(rows) - 1 - hat.trace()) ** 2
-
-    chosen = best_penalty(principal_basis(features.copy(), 1), as_marks(given))
-    assert chosen == pytest.approx(min(penalties, key=error), rel=1e-4)
-    assert penalties[0] < chosen < penalties[-1]
-
-
-def test_a_tag_is_regressed_on_the_other_tags_alone():
-    rng = np.random.default_rng(0)
-    given, scores = rng.random((200, 5)) < 0.3, rng.normal(size=(5, 200))
-    weights = Context(as_marks(given)).fit(scores, np.arange(5))
-    for tag in range(5):
-        _, expected = naive_ridge(np.delete(given, tag, 1).astype(float), scores[tag], PENALTY)
-        np.testing.assert_allclose(weights[tag], np.insert(expected, tag, 0), atol=1e-6)
+        np.testing.assert_allclose(held_out[photo], expected, atol=2e-4)
+    np.testing.assert_allclose(probe.weights, naive_ridge(rows, targets, 2.0)[1], atol=1e-5)
 
 
 def test_twins_are_a_burst_only_if_their_tags_are_equal():
@@ -76,12 +50,8 @@ def test_a_wrongly_tagged_burst_cannot_vouch_for_itself():
     features[burst], given[burst] = features[burst[0]], np.eye(6, dtype=bool)[0]
     problem = Problem(as_marks(given), features)
     rightly = given[:, 0] & truth[:, 0]
-    counted_once, counted_each = (
-        learn(problem, Recipe(by_looks=ByLooks(owner=0), bursts=once)).scores[:, 0]
-        for once in (True, False)
-    )
-    assert counted_once[burst].max() < counted_once[rightly].min()
-    assert counted_each[burst].max() > counted_each[rightly].min()
+    scores = learn(problem).scores[:, 0]
+    assert scores[burst].max() < min(np.quantile(scores[rightly], 0.1), 0.5)
 
 
 def test_a_tag_from_outside_the_vocabulary_speaks_for_one_in_it():

@@ -1,0 +1,38 @@
+"""Typed records of arrays, to and from the flat arrays that are stored with the scores."""
+
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from typing import Any, TypeVar, get_args, get_origin
+
+import numpy as np
+
+R = TypeVar("R")
+
+
+def flattened(record: Any, prefix: str = "") -> dict[str, np.ndarray]:
+    """Returns every array of a record by its dotted path. Text becomes bytes; None is left out."""
+    arrays: dict[str, np.ndarray] = {}
+    for name, value in (record if isinstance(record, dict) else vars(record)).items():
+        if is_dataclass(value) or isinstance(value, dict):
+            arrays |= flattened(value, f"{prefix}{name}.")
+        elif value is not None:
+            array = np.asarray(value)
+            arrays[prefix + name] = array.astype("S") if array.dtype.kind == "U" else array
+    return arrays
+
+
+def restored(kind: type[R], arrays: Mapping[str, np.ndarray], prefix: str = "") -> R:
+    """Returns the record of that `kind` which `flattened` made into `arrays`."""
+    values: dict[str, Any] = {}
+    for field in fields(kind):  # type: ignore[arg-type]
+        path, inner = prefix + field.name, (get_args(field.type) or [field.type])[0]
+        below = {k[len(path) + 1 :]: v for k, v in arrays.items() if k.startswith(path + ".")}
+        if get_origin(field.type) is dict:
+            values[field.name] = below
+        elif isinstance(inner, type) and is_dataclass(inner):
+            values[field.name] = restored(inner, below) if below else None
+        else:
+            array = arrays[path]
+            array = array.astype("U") if array.dtype.kind == "S" else array
+            values[field.name] = array if array.ndim else array.item()
+    return kind(**values)

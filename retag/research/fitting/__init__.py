@@ -1,0 +1,1 @@
+"""Fitting the default scorer's networks on simulated owners of labelled collections."""

@@ -1,0 +1,244 @@
+"""Simulated owners: libraries drawn from labelled collections, and tagged as people tag."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from retag.methods.learning.habits import Keywords
+from retag.methods.learning.pictures import Pictures, centred
+from retag.methods.learning.text import TagNames
+from retag.methods.rows import unit_rows
+from retag.research.fitting.labelled import Collection, Tags
+
+Random = np.random.Generator
+SMALLEST, LARGEST = 80, 1100
+"""The range of a simulated library's photos."""
+
+
+@dataclass(frozen=True)
+class Library:
+    """A library of n pictures and m tags."""
+
+    families: frozenset[str]
+    """Of the collections from which it was drawn."""
+    features: np.ndarray
+    windows: np.ndarray | None
+    names: TagNames | None
+    truth: np.ndarray
+    """Like the next two, n×m booleans."""
+    known: np.ndarray
+    """Where `truth` is known."""
+    given: np.ndarray
+    hints: sparse.csr_array | None = None
+    weight: float = 1.0
+
+    def pictures(self) -> Pictures:
+        return Pictures(*centred(self.features, seed=0), self.windows)
+
+    def keywords(self) -> Keywords:
+        none = sparse.csr_array((len(self.given), 0), dtype=np.float32)
+        return Keywords(self.given, none if self.hints is None else self.hints)
+
+    def of_pictures(self, rows: np.ndarray) -> "Library":
+        arrays = {
+            name: getattr(self, name)
+            for name in ("features", "windows", "truth", "known", "given", "hints")
+        }
+        return replace(self, **{k: v[rows] for k, v in arrays.items() if v is not None})
+
+    def of_tags(self, tags: np.ndarray) -> "Library":
+        truth, known, given = self.truth[:, tags], self.known[:, tags], self.given[:, tags]
+        names = self.names and self.names.only(tags)
+        return replace(self, names=names, truth=truth, known=known, given=given)
+
+
+def simulate_owner(collection: Collection, other: Collection, random: Random) -> Library:
+    """Returns a library from `collection`, now and then mixed with photos of the `other`."""
+    library = _draw_photos(collection, random)
+    can_mix = other.family != collection.family and collection.truth.names and other.truth.names
+    if can_mix and random.random() < 0.15:
+        library = _mixed(library, _draw_photos(other, random))
+    given, hints = _tag_as_an_owner(library, random)
+    library = replace(library, given=given, hints=hints)
+    has_no_keywords = library.names is not None and random.random() < 0.06
+    if has_no_keywords:
+        return _vary_features(
+            replace(library, given=np.zeros_like(given), hints=None), random, may_drop_text=False
+        )
+    is_listed = library.names is not None and random.random() < 0.15
+    every_name = library.names
+    if not is_listed:
+        library = library.of_tags(np.flatnonzero(given.any(0)))
+        library = _with_empty_names(library, collection, random)
+    if random.random() < 0.35:
+        library = _with_filing_keywords(library, every_name, collection, random)
+    return _vary_features(library, random, may_drop_text=not is_listed)
+
+
+def real_owners(collection: Collection, random: Random) -> Library:
+    """Returns some of the photos with their real owners' tags, of which only a few have truth."""
+    owner, truth = collection.owner, collection.truth
+    assert owner is not None
+    true, known = np.zeros((2, *owner.marks.shape), bool)
+    for column, spelling in enumerate(truth.spellings):
+        if spelling in owner.spellings:
+            leader = owner.leaders[owner.spellings.index(spelling)]
+            true[:, leader], known[:, leader] = truth.marks[:, column], True
+    whole = replace(_library(collection, owner), truth=true, known=known, weight=2.0)
+    size = int(len(true) * np.exp(random.uniform(-1.7, 0)))
+    library = whole.of_pictures(np.sort(random.permutation(len(true))[: min(size, 9000)]))
+    is_leader = owner.leaders == np.arange(len(owner.leaders))
+    kept = known[0] | (random.random(len(is_leader)) < random.choice([0, 0.3, 1]))
+    kept &= is_leader & (known[0] | (library.given.sum(0) >= 3))
+    hints = sparse.csr_array(library.given[:, is_leader & ~kept], dtype=np.float32)
+    return _vary_features(replace(library.of_tags(np.flatnonzero(kept)), hints=hints), random, True)
+
+
+def _library(collection: Collection, tags: Tags) -> Library:
+    names, marks = tags.names and TagNames.of(tags.names), tags.marks
+    features = collection.features, collection.windows
+    return Library(
+        frozenset([collection.family]), *features, names, marks, np.ones_like(marks), marks
+    )
+
+
+def _draw_photos(collection: Collection, random: Random) -> Library:
+    """Libraries differ in size, in which subjects they have, and in how unequal those are."""
+    library = _library(collection, collection.truth)
+    photos, tags = library.truth.shape
+    share = 1 if random.random() < 0.55 else random.uniform(0.15, 1)
+    library = library.of_tags(np.sort(random.permutation(tags)[: max(round(share * tags), 2)]))
+    fondness = random.lognormal(0, random.choice([0, 0, 1, 2]), library.truth.shape[1])
+    weights = library.truth @ fondness / np.maximum(library.truth.sum(1), 1)
+    if random.random() < 0.4:  # the owner has no keyword for what some photos show
+        weights[weights == 0] = np.median(fondness)
+    most = min(np.count_nonzero(weights), LARGEST)
+    size = min(
+        most, round(np.exp(random.uniform(np.log(SMALLEST), np.log(2 * max(most, SMALLEST)))))
+    )
+    return library.of_pictures(np.sort(random.choice(photos, size, False, weights / weights.sum())))
+
+
+def _mixed(one: Library, other: Library) -> Library:
+    """Nothing is known of one collection's tags on the other's photos."""
+    assert one.names and other.names
+    truth, known = (
+        sparse.block_diag([getattr(one, name), getattr(other, name)]).toarray()
+        for name in ("truth", "known")
+    )
+    windows = None
+    if one.windows is not None and other.windows is not None:
+        windows = np.vstack([one.windows, other.windows])
+    features, names = np.vstack([one.features, other.features]), one.names.followed_by(other.names)
+    return Library(one.families | other.families, features, windows, names, truth, known, truth)
+
+
+def _tag_as_an_owner(
+    library: Library, random: Random
+) -> tuple[np.ndarray, sparse.csr_array | None]:
+    """Returns the n×m tags that an owner gives, and perhaps keywords that are not scored."""
+    truth, rows = library.truth, centred(library.features, seed=0)[1]
+    typicality = rows @ unit_rows(truth.T @ rows).T
+    habit = random.choice(["careful", "thorough", "casual"], p=[0.17, 0.38, 0.45])
+    chances = np.full(truth.shape, 1 if habit == "careful" else random.uniform(0.85, 1))
+    if habit == "casual":
+        log_odds = random.uniform(-2.2, 1) + random.normal(
+            0, random.choice([0, 0.8]), truth.shape[1]
+        )
+        if random.random() < 0.4:  # this owner tags what is prominent
+            log_odds = log_odds + random.uniform(0.5, 1.5) * _standardised(typicality, truth)
+        chances = expit(log_odds)
+    given = truth & (random.random(truth.shape) < chances)
+    has_backlog = random.random() < (0.15 if habit == "careful" else 0.55)
+    reached = random.random(len(truth)) >= has_backlog * random.uniform(0.1, 0.8)
+    given &= reached[:, None]
+    if habit != "careful" and random.random() < 0.85:
+        _make_slips(given, library, reached, typicality, random)
+    given[np.unravel_index(truth.argmax(), truth.shape)] |= not given.any()
+    if random.random() < 0.8:
+        return given, None
+    hints = (random.random((len(truth), 20)) < random.uniform(0, 0.15)) & reached[:, None]
+    return given, sparse.csr_array(hints, dtype=np.float32)
+
+
+def _make_slips(
+    given: np.ndarray, library: Library, reached: np.ndarray, typicality: np.ndarray, random: Random
+) -> None:
+    """Adds wrong tags in place: look-alikes and random ones, beside or in place of right ones."""
+    false = library.known & ~library.truth
+    photos = np.flatnonzero((given.any(1) if random.random() < 0.5 else reached) & false.any(1))
+    alike_share, swap_share = random.uniform(0.2, 0.8), random.choice([0, 0, 0.5, 1])
+    popularity = (given.sum(0) + 0.5) ** random.choice([0, 1])
+    count = round(random.uniform(0.01, 0.15) * given.sum()) if len(photos) else 0
+    for photo in random.choice(photos, count):
+        tags = np.flatnonzero(false[photo])
+        if random.random() < alike_share:
+            wrong = tags[
+                np.argsort(-typicality[photo, tags])[min(random.geometric(0.5), len(tags)) - 1]
+            ]
+        else:
+            wrong = random.choice(tags, p=popularity[tags] / popularity[tags].sum())
+        if given[photo].any() and random.random() < swap_share:
+            given[photo, random.choice(np.flatnonzero(given[photo]))] = False
+        given[photo, wrong] = True
+
+
+def _with_empty_names(library: Library, collection: Collection, random: Random) -> Library:
+    """Some or all tags get a name that says nothing of their photos."""
+    if library.names is None or collection.empty_names is None:
+        return library
+    count = library.given.shape[1]
+    renamed = random.random(count) < random.choice([0, 0.25, 1], p=[0.68, 0.16, 0.16])
+    words = collection.empty_names if random.random() < 0.7 else library.names.subjects
+    both = library.names.followed_by(library.names.unrelated(random.choice(words, count)))
+    return replace(library, names=both.only(np.arange(count) + count * renamed))
+
+
+def _with_filing_keywords(
+    library: Library, subjects: TagNames | None, collection: Collection, random: Random
+) -> Library:
+    """Adds keywords that no picture shows, which are true just where the owner put them.
+
+    Each is on any photos, or on a few of one subject. Its name may be that of a real subject.
+    """
+    count = random.integers(1, 2 + min(library.given.shape[1] // 2, 12))
+    marks, reached = np.zeros((len(library.given), count), bool), library.given.any(1)
+    for column in marks.T:
+        one_subject = library.given[:, random.choice(library.given.nonzero()[1])]
+        among = np.flatnonzero(one_subject if random.random() < 0.3 else reached)
+        size = np.exp(random.uniform(0, np.log(max(len(among) / 3, 1))))
+        column[random.choice(among, round(size), replace=False)] = True
+    names = library.names
+    if names and subjects and collection.empty_names is not None:
+        words = subjects.followed_by(
+            subjects.unrelated(random.choice(collection.empty_names, len(subjects.tags)))
+        )
+        names = names.followed_by(words.only(random.choice(len(words.tags), count)))
+    truth, given = (np.hstack([own, marks]) for own in (library.truth, library.given))
+    known = np.hstack([library.known, np.ones_like(marks)])
+    return replace(library, names=names, truth=truth, known=known, given=given)
+
+
+def _vary_features(library: Library, random: Random, may_drop_text: bool) -> Library:
+    """Not every backbone gives windows, reads text, or sees as well as this one."""
+    if random.random() < 0.3:
+        library = replace(library, windows=None)
+    if may_drop_text and library.names and random.random() < 0.15:
+        library = replace(library, names=None, windows=None)
+    if library.names is None and random.random() < 0.35:
+        rows = centred(library.features, seed=0)[1]
+        rows = unit_rows(
+            rows @ random.standard_normal((rows.shape[1], random.choice([32, 128, 384])))
+        )
+        noise = unit_rows(random.standard_normal(rows.shape)) * random.uniform(0, 1.2)
+        library = replace(library, features=(rows + noise).astype(np.float32))
+    return library
+
+
+def _standardised(values: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Returns each column in standard deviations of its entries `among`, from their mean."""
+    counts = np.maximum(among.sum(0), 1)
+    offsets = values - values.sum(0, where=among) / counts
+    return offsets / np.sqrt((offsets**2).sum(0, where=among) / counts + 1e-9)
