@@ -14,7 +14,7 @@ endif
 TRUTH ?= $(DATA)/annotations
 BENCHMARKS ?= graphs extract learning library pixels runtimes review catalogs coco scale approximate
 
-.PHONY: install develop demo test programs lint bench data reproduce
+.PHONY: install develop demo test programs lint bench fit data reproduce
 
 # All that one's own photos need. It has no torch.
 install: $(VENV)/.installed
@@ -52,6 +52,13 @@ lint: develop
 bench: develop
 	$(BIN)/pip install --quiet --editable '.[bench]'
 	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done
+
+# Fits the default scorer on a folder of labelled collections: see docs/accuracy.md.
+COLLECTIONS ?= collections
+SCORER ?= retag/methods/learning/scorer.json
+fit: develop
+	$(BIN)/python -m retag.research.fitting '$(COLLECTIONS)' --work '$(WORK)/fit' \
+		--out '$(SCORER)' --held-out '$(WORK)/held-out'
 
 data: install
 	$(BIN)/retag download data

@@ -12,35 +12,21 @@ from typing import NamedTuple
 
 import click
 import numpy as np
-from retag.methods.learning.recipe import Recipe
 
 from retag import api
 from retag.methods.decisions.likely import decide_likely
-from retag.methods.learning import RECIPE, learn
+from retag.methods.learning import learn
 from retag.methods.problem import Problem
+from retag.methods.status import TagStatus
 from retag.pipeline.stages.problem import open_problem
 from retag.pipeline.table import final_rows
 from retag.pipeline.work import Work
 from retag.research.judge import Judge
 from retag.research.measures import Judged, precision_recall_f
+from retag.settings import Settings
 from retag.store.features import Features
 
 SEEDS, SUBSET = range(5), 500
-WITHOUT = {
-    "by_names": {
-        "narrower subjects": {"narrower": np.inf, "implied": 0},
-        "rivals and crowding": {"rivals": 0, "crowding": 0},
-        "looks": {"looks": 0},
-        "restraint": {"excess": 0, "disagreement": 0, "caution": 0},
-        "relearning": {"relearn": 0},
-    },
-    "by_looks": {
-        "relearning": {"relearn": False, "prominence": 0},
-        "prominence": {"prominence": 0},
-        "other tags": {"context": 0},
-        "the owner's word": {"owner": 0},
-    },
-}
 Lines = Iterator[tuple[str, str]]
 
 
@@ -50,11 +36,12 @@ class Case(NamedTuple):
     judge: Judge
     problem: Problem
 
-    def solved(self, recipe: Recipe = RECIPE, confidence: float = 0.5) -> str:
+    def solved(self, confidence: float = Settings.confidence) -> str:
         """The figures of the problem, solved and decided in this process."""
         problem, known = self.problem, self.judge.truth
-        solution = learn(problem, recipe)
-        decision = decide_likely(solution.scores, problem.given, solution.model, confidence, 1)
+        solution = learn(problem)
+        status = TagStatus.stored(solution.model)
+        decision = decide_likely(solution.scores, problem.given, status, confidence, 1)
         given, add, remove = (
             marks[:, known.columns].toarray()[self.judge.picture_of] > 0
             for marks in (problem.given, decision.add, decision.remove)
@@ -102,14 +89,13 @@ def confidences(case: Case) -> Lines:
 
 
 def ablation(case: Case) -> Lines:
-    meanings = case.problem.meanings
-    learner = "by_names" if meanings and meanings.names else "by_looks"
-    for part, weights in WITHOUT[learner].items():
-        recipe = replace(RECIPE, **{learner: replace(getattr(RECIPE, learner), **weights)})
-        yield f"without {part}", case.solved(recipe)
+    problem, meanings = case.problem, case.problem.meanings
+    yield "with everything", case.solved()
+    if problem.windows is not None:
+        yield "without windows", case._replace(problem=replace(problem, windows=None)).solved()
     if meanings and meanings.names:
-        problem = replace(case.problem, meanings=replace(meanings, names=None))
-        yield "without names", case._replace(problem=problem).solved()
+        nameless = replace(problem, meanings=replace(meanings, names=None))
+        yield "without names", case._replace(problem=nameless).solved()
 
 
 def subsets(case: Case) -> Lines:
@@ -144,7 +130,8 @@ TRIALS = {f.__name__: f for f in (confidences, ablation, subsets, no_keywords, p
 def main(work: Path, truth: Path, trials: tuple[str, ...]) -> None:
     folder = Work.reading(work)
     with open_problem(folder) as problem:
-        loaded = replace(problem, features=problem.features[:])
+        windows = None if problem.windows is None else problem.windows[:]
+        loaded = replace(problem, features=problem.features[:], windows=windows)
     case = Case(folder, truth, Judge(folder, truth), loaded)
     for trial in trials or TRIALS:
         for name, figures in TRIALS[trial](case):

@@ -46,11 +46,14 @@ def precisions(data: Collection, by_label: np.ndarray, by_photo: np.ndarray) -> 
     )
 
 
-def run_retag(data: Collection, folder: Path, features: Path) -> dict[str, float]:
+def run_retag(
+    data: Collection, folder: Path, features: Path, scorers: Path | None
+) -> dict[str, float]:
     """The list as it is printed by default. An error that it leaves out ranks last."""
     start, by_label = time.process_time(), np.zeros(data.given.shape)
     with TemporaryDirectory() as work:
         options = {"tags": folder / "slips.csv", "features": features, "classes": True}
+        options["scorer"] = scorers and scorers / f"{folder.name}.json"
         api.run(folder / "photos", work, jobs=1, **options)
         suspects = api.suspects(work, duplicates=False)
     seconds = time.process_time() - start
@@ -131,7 +134,10 @@ def print_repairs(results: dict[str, dict[str, dict]]) -> None:
 @click.argument("collections", type=Path, nargs=-1, required=True)
 @click.option("--cache", type=Path, help="Keep cleanlab's results in this folder.")
 @click.option("--repair", is_flag=True, help="Instead, apply cleanlab's changes for each owner.")
-def main(features: Path, collections: list[Path], cache: Path | None, repair: bool) -> None:
+@click.option("--held-out", type=Path, help="Score each collection by NAME.json of this folder.")
+def main(
+    features: Path, collections: list[Path], cache: Path | None, repair: bool, held_out: Path | None
+) -> None:
     files = {folder: features / f"{folder.name}.npz" for folder in collections}
     if repair:
         return print_repairs(
@@ -141,7 +147,7 @@ def main(features: Path, collections: list[Path], cache: Path | None, repair: bo
     print(f"{'':10}" + f"{'retag':>9}{'cleanlab':>9}" * 3 + f"{'estimate':>9}{'true':>9}")
     for folder, file in files.items():
         data, peer = load(folder, file, "slips"), peer_results(folder, file, "slips", cache)
-        ours, theirs = run_retag(data, folder, file), peer["ranking"]
+        ours, theirs = run_retag(data, folder, file, held_out), peer["ranking"]
         cells = (f"{ours[k]:9.3f}{theirs[k]:9.3f}" for k in ("labels", "photos"))
         wrong, missing = (data.given & ~data.truth).sum(1), (data.truth & ~data.given).sum(1)
         errors = np.maximum(wrong, missing).sum()

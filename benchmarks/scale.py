@@ -8,7 +8,7 @@ import click
 from benchmarks.synthetic import collection
 from benchmarks.timing import python, retag
 
-SIZES = ((25_000, 200), (250_000, 200), (269_648, 749))
+SIZES = ((25_000, 200), (250_000, 200), (300_000, 600))
 QUERIES = (("status",), ("rank", "tag7"), ("inspect", "scores"), ("inspect", "--tag", "tag7"))
 
 

@@ -6,12 +6,17 @@ Photos are known here by their picture's row, and tags by their column.
 import numpy as np
 
 from retag.methods.rows import unit_rows
+from retag.methods.windows import decode_windows, window_boxes
 from retag.pipeline.pictures import open_pictures
 from retag.pipeline.work import Work
+from retag.store.features import Features
 from retag.store.labels import Labels
+from retag.store.scores import Scores
 
 MOST_COMPARED = 5000
 """Of a commoner tag's photos, an even sample of this size is compared."""
+NAMES, LEADERS = "library.visual.text.names", "relations.leaders"
+USUAL_PATCHES, CLEARLY_BETTER = 14, 0.3
 
 
 class Explainer:
@@ -42,6 +47,22 @@ class Explainer:
             at for at in np.argsort(-cosines, kind="stable")[: count + 1] if rows[at] != picture
         ]
         return [(int(rows[at]), float(cosines[at])) for at in best[:count]]
+
+    def where_seen(self, picture: int, tag: int) -> list[float] | None:
+        """Returns the left, top, right and bottom of the window that the tag's name fits best.
+
+        They are shares of the upright picture's width and height. Returns None where there are no
+        windows, or none fits the name clearly better than the whole picture does.
+        """
+        with self.work.open(Features) as features, self.work.open(Scores) as scores:
+            stored, windows = scores.model(NAMES) | scores.model(LEADERS), features.windows()
+            if windows is None or NAMES not in stored:
+                return None
+            [differences] = decode_windows(windows[picture : picture + 1])
+        column = np.unique(stored[LEADERS], return_inverse=True)[1][tag]
+        gains = differences @ stored[NAMES][:, column]
+        boxes = window_boxes(USUAL_PATCHES) / USUAL_PATCHES
+        return boxes[gains.argmax()].round(3).tolist() if gains.max() > CLEARLY_BETTER else None
 
     def related(self, tag: int, count: int, picture: int | None = None) -> list[tuple[str, float]]:
         """Other tags, or the picture's other tags, by the share of their photos that have `tag`."""

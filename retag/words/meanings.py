@@ -18,7 +18,7 @@ from retag.words import relations
 from retag.words.kinds import Kinds
 from retag.words.library import Library
 from retag.words.synonyms import find_groups, stated_pairs
-from retag.words.vectors import read_names
+from retag.words.vectors import read_names, read_writing
 
 MOST_COMPARED = 4096
 """Names are compared on an even sample of at most this many photos."""
@@ -60,8 +60,7 @@ def find_meanings(library: Library, kinds: Kinds, features: Matrix) -> Meanings:
             relations.narrower_subjects(stands_for),
             relations.rival_subjects(likeness, stands_for),
             np.array(["people" in (own.name, *own.broader) for own in lexicon.subjects()]),
-            kinds.depictable,
-            kinds.thing,
+            read_writing(library.read),
         ),
         relations.exclusive_tags(texts, stands_for),
     )

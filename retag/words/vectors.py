@@ -22,6 +22,7 @@ FOREIGN_LENGTH = 0.8
 UNLIKE, TRANSLATED, SHARPNESS = 0.55, 0.7, 25
 """The model reads English best. Between these two cosines with a common subject, a foreign name
 goes from being read alone to being averaged with that subject."""
+WRITING = ("a word written in large letters", "a document with text", "a screenshot")
 
 
 class WordVectors(NamedTuple):
@@ -57,6 +58,13 @@ def read_meaning(read: TextReader, language: str, texts: list[str]) -> np.ndarra
     vectors = _read_in(read, language, texts)
     assert vectors is not None
     return vectors[0]
+
+
+def read_writing(read: TextReader) -> np.ndarray:
+    """Returns the vectors of `WRITING`, less the mean of the common subjects."""
+    vectors = read([*WRITING, *(subject.name for subject in lexicon.subjects())])
+    assert vectors is not None
+    return vectors[: len(WRITING)] - vectors[len(WRITING) :].mean(0)
 
 
 def translation_weights(names: np.ndarray, subjects: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from retag.methods.learning.network import Scorer
 from retag.methods.learning.pictures import Pictures, Space
 from retag.methods.learning.text import TagNames
 from retag.methods.learning.visual import Evidence, VisualModel
+from retag.methods.learning.writing import WritingGuard
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class LibraryModel:
     space: Space
     visual: VisualModel
     context: ContextModel
+    writing: WritingGuard | None
 
     @classmethod
     def learn(
@@ -27,19 +29,25 @@ class LibraryModel:
         visual, evidence = VisualModel.learn(pictures, keywords.given, names)
         first = visual.log_odds(scorer.visual, evidence, pictures.jobs)
         learned, context = ContextModel.learn(pictures, keywords, visual, evidence, first)
-        model = cls(scorer, pictures.space, visual, learned)
-        return model, model._final(evidence, context, pictures.jobs), evidence
+        writing = None
+        if visual.text and names and names.writing is not None:
+            writing = WritingGuard.learn(names.writing, visual.text, pictures, keywords.given)
+        model = cls(scorer, pictures.space, visual, learned, writing)
+        return model, model._final(pictures, evidence, context), evidence
 
     def log_odds(self, pictures: Pictures, keywords: Keywords) -> np.ndarray:
         """Returns the n×m log odds of pictures that were not learned from."""
         evidence = self.visual.evidence(pictures)
         first = self.visual.log_odds(self.scorer.visual, evidence, pictures.jobs)
         context = self.context.context(pictures, keywords, self.visual, evidence, first)
-        return self._final(evidence, context, pictures.jobs)
+        return self._final(pictures, evidence, context)
 
-    def _final(self, evidence: Evidence, context: Context, jobs: int) -> np.ndarray:
-        return self.scorer.final.of_every_cell(
+    def _final(self, pictures: Pictures, evidence: Evidence, context: Context) -> np.ndarray:
+        log_odds = self.scorer.final.of_every_cell(
             lambda own: self.visual.measure(evidence, own) | self.context.measure(context, own),
             evidence.examples.shape,
-            jobs,
+            pictures.jobs,
         )
+        if self.writing and self.visual.text:
+            return self.writing.apply(log_odds, self.visual.text, pictures, context.keywords.given)
+        return log_odds

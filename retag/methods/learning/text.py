@@ -1,6 +1,6 @@
 """How well each tag's name fits a picture, by an image-text model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,13 +27,16 @@ class TagNames:
     subjects: np.ndarray
     narrower: np.ndarray
     rivals: np.ndarray
+    writing: np.ndarray | None = None
 
     @classmethod
     def of(cls, names: Names) -> "TagNames":
-        return cls(names.tags, names.subjects, names.narrower, names.rivals)
+        return cls(names.tags, names.subjects, names.narrower, names.rivals, names.writing)
 
     def only(self, tags: np.ndarray) -> "TagNames":
-        return TagNames(self.tags[tags], self.subjects, self.narrower[tags], self.rivals[tags])
+        return replace(
+            self, tags=self.tags[tags], narrower=self.narrower[tags], rivals=self.rivals[tags]
+        )
 
     def followed_by(self, other: "TagNames") -> "TagNames":
         tags, narrower, rivals = (
@@ -60,6 +63,8 @@ class TextModel:
     narrower: np.ndarray
     """m×s booleans, as `Names` has them."""
     rivals: np.ndarray
+    deviation: float
+    """By what the text embeddings were divided."""
     believed: np.ndarray
     """m booleans: False for a name that the owner uses for something else. Its column is zero."""
 
@@ -76,7 +81,7 @@ class TextModel:
             examples = pictures.embeddings(evenly(np.flatnonzero(given[:, tag]), 100))
             believed[tag] = np.quantile(examples @ tags[:, tag], 0.6) >= needed[tag]
         narrower, rivals = (among & believed[:, None] for among in (names.narrower, names.rivals))
-        return cls(tags * believed, subjects, narrower, rivals, believed)
+        return cls(tags * believed, subjects, narrower, rivals, deviation, believed)
 
     def similarities(self, pictures: Pictures) -> Measurements:
         """Returns, under the names of `WITHOUT_TEXT`, n×m or n×1 arrays.

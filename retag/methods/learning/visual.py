@@ -71,14 +71,20 @@ class VisualModel:
         deviations = np.array([own.std(0) for own in compared]) + np.float32(1e-6)
         sums = np.array([own.sum(0, where=given) for own in compared])
         fits = evidence.arrays["best_text"] - evidence.arrays["crowd"] / 2 > 1.5
+        offered = fits[given.any(1)].sum(0, dtype=np.float32)
+        taken = fits.sum(0, dtype=np.float32, where=given)
+        overall = (taken.sum() + 1) / (offered.sum() + 4)
         standout = (sums[0] - uses * means[0]) / deviations[0]
         of_tags = {
             "has_text": np.float32(text.believed if text else 0),
-            "has_windows": np.array(text is not None and pictures.windows is not None, np.float32),
             "mean_text": means[0],
             "text_deviation": deviations[0],
             "share_that_text_fits": np.log(fits.mean(0, dtype=np.float32) + 0.002),
             "share_given": np.log((uses + 0.5) / np.float32(given.any(1).sum() + 20)),
+            "given_where_text_fits": (taken + overall) / (offered + 1),
+            "library_given_where_text_fits": overall,
+            "library_tags": np.log(np.float32(len(uses))),
+            "library_share_of_rare_tags": (uses < 5).mean(dtype=np.float32),
             "library_text_standout": standout.sum() / (uses.sum() + 1),
         }
         parts = references, reference_tags, uses, means, deviations, sums, of_tags
@@ -155,6 +161,7 @@ def _gather(
         "nearest_example": nearest.clip(-0.2, out=nearest),
         "second_example": second.clip(-0.2, out=second),
         "nearest_picture": nearest_picture,
+        "has_windows": np.full_like(nearest_picture, bool(text) and pictures.windows is not None),
         "tagged_neighbours": tagged_neighbours,
         "votes": neighbours @ reference_tags.astype(np.float32) / (tagged_neighbours + 0.05),
     }

@@ -24,10 +24,8 @@ class Names:
     """m×s booleans: the other subjects that could be taken for the tag."""
     people: np.ndarray
     """s booleans."""
-    depictable: np.ndarray
-    """m: the chance that the name is a subject's."""
-    thing: np.ndarray
-    """m: the chance that it is a thing's, and not that of a quality such as a colour."""
+    writing: np.ndarray
+    """k×d: sentences that describe writing, the first of them large letters."""
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,8 @@ class Tags:
     spellings: list[str]
     names: Names | None
     leaders: np.ndarray
+    is_subject: np.ndarray
+    """False for a tag whose name is that of a place, a camera, a group or the like."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,6 @@ def _read_tags(folder: Path, work: Path, table: str, least_uses: int, pool: bool
     with run.open(Labels) as labels:
         given, spellings = labels.given(), [fold(tag) for tag in labels.tags()]
     meanings = read_meanings(run)
-    if not pool:
-        return Tags(given.toarray() > 0, spellings, meanings.names, np.arange(len(spellings)))
-    marks = Relations(meanings.leaders, meanings.parents).pooled(given).toarray() > 0
-    return Tags(marks, spellings, meanings.names, meanings.leaders)
+    leaders = meanings.leaders if pool else np.arange(len(spellings))
+    marks = Relations(leaders, meanings.parents).pooled(given).toarray() > 0
+    return Tags(marks, spellings, meanings.names, leaders, meanings.kinds == "subject")

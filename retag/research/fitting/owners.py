@@ -1,5 +1,6 @@
 """Simulated owners: libraries drawn from labelled collections, and tagged as people tag."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -54,9 +55,24 @@ class Library:
         return replace(self, names=names, truth=truth, known=known, given=given)
 
 
+def draw_libraries(
+    collections: Sequence[Collection], owners: int, random: Random
+) -> Iterator[Library]:
+    """Yields so many simulated `owners` of each collection, and samples of its real owners."""
+    for collection in collections:
+        for _ in range(owners):
+            yield simulate_owner(collection, collections[random.integers(len(collections))], random)
+        # Where the names are read, most of these are made keener, so more are drawn.
+        share = 0 if collection.owner is None else 1.2 if collection.truth.names else 0.3
+        for _ in range(round(share * owners)):
+            yield real_owners(collection, random)
+
+
 def simulate_owner(collection: Collection, other: Collection, random: Random) -> Library:
     """Returns a library from `collection`, now and then mixed with photos of the `other`."""
     library = _draw_photos(collection, random)
+    if random.random() < 0.25:
+        library = _with_fine_distinctions(library, random)
     can_mix = other.family != collection.family and collection.truth.names and other.truth.names
     if can_mix and random.random() < 0.15:
         library = _mixed(library, _draw_photos(other, random))
@@ -78,22 +94,40 @@ def simulate_owner(collection: Collection, other: Collection, random: Random) ->
 
 
 def real_owners(collection: Collection, random: Random) -> Library:
-    """Returns some of the photos with their real owners' tags, of which only a few have truth."""
+    """Returns some of the photos with their real owners' tags, of which only a few have truth.
+
+    Now and then the owner is made keener, and gives those few tags far more often.
+    """
     owner, truth = collection.owner, collection.truth
     assert owner is not None
-    true, known = np.zeros((2, *owner.marks.shape), bool)
+    # What is no subject is true where it was given. Of most subjects nothing is known.
+    true, known = owner.marks.copy(), np.tile(~owner.is_subject, (len(owner.marks), 1))
+    has_truth = np.zeros(len(owner.spellings), bool)
     for column, spelling in enumerate(truth.spellings):
         if spelling in owner.spellings:
             leader = owner.leaders[owner.spellings.index(spelling)]
             true[:, leader], known[:, leader] = truth.marks[:, column], True
-    whole = replace(_library(collection, owner), truth=true, known=known, weight=2.0)
-    size = int(len(true) * np.exp(random.uniform(-1.7, 0)))
-    library = whole.of_pictures(np.sort(random.permutation(len(true))[: min(size, 9000)]))
+            has_truth[leader] = True
+    has_text = truth.names is not None
+    whole = replace(
+        _library(collection, owner), truth=true, known=known, weight=3 if has_text else 6
+    )
+    is_keener = has_text and random.random() < 0.6
+    share = np.exp(random.uniform(-2.5, -0.7) if is_keener else min(random.uniform(-1.7, 0.5), 0))
+    wordiness = owner.marks.sum(1) ** random.choice([0, 0.5, 1, 1.5]) if is_keener else np.ones(1)
+    library = whole.of_pictures(
+        np.flatnonzero(random.random(len(true)) < share * wordiness / wordiness.mean())
+    )
+    if is_keener:
+        chances = _uneven_chances(library.truth, _typicality(library), random)
+        more = library.truth & library.known & (random.random(chances.shape) < chances)
+        library = replace(library, given=library.given | more & library.given.any(1)[:, None])
     is_leader = owner.leaders == np.arange(len(owner.leaders))
-    kept = known[0] | (random.random(len(is_leader)) < random.choice([0, 0.3, 1]))
-    kept &= is_leader & (known[0] | (library.given.sum(0) >= 3))
+    kept = has_truth | (random.random(len(is_leader)) < random.choice([0, 0.2, 0.5, 1, 1]))
+    kept &= is_leader & (has_truth | (library.given.sum(0) >= random.integers(1, 5)))
     hints = sparse.csr_array(library.given[:, is_leader & ~kept], dtype=np.float32)
-    return _vary_features(replace(library.of_tags(np.flatnonzero(kept)), hints=hints), random, True)
+    library = replace(library.of_tags(np.flatnonzero(kept)), hints=hints)
+    return _vary_features(library, random, may_drop_text=is_keener) if has_text else library
 
 
 def _library(collection: Collection, tags: Tags) -> Library:
@@ -121,6 +155,30 @@ def _draw_photos(collection: Collection, random: Random) -> Library:
     return library.of_pictures(np.sort(random.choice(photos, size, False, weights / weights.sum())))
 
 
+def _with_fine_distinctions(library: Library, random: Random) -> Library:
+    """Splits some tags into several with like names, which the pictures hardly tell apart.
+
+    So an owner may keep `boat`, `ship` and `yacht` apart, or have a keyword for only one of them.
+    """
+    photos, tags = library.truth.shape
+    rows = centred(library.features, seed=0)[1]
+    is_split = random.random(tags) < random.uniform(0.1, 0.9)
+    sources = np.arange(tags).repeat(np.where(is_split, random.integers(2, 5, tags), 1))
+    directions = unit_rows(rows[random.integers(photos, size=len(sources))])
+    fits = _standardised(rows @ directions.T, library.truth[:, sources]) * random.uniform(0, 1.5)
+    fits += random.gumbel(size=fits.shape) + random.normal(0, 1, len(sources))
+    best = np.maximum.reduceat(fits, np.searchsorted(sources, np.arange(tags)), axis=1)
+    split = library.of_tags(sources)
+    split = replace(split, truth=split.truth & (fits == best[:, sources]))
+    if split.names:
+        lengths = np.linalg.norm(split.names.tags, axis=1, keepdims=True)
+        shifts = random.uniform(0, 0.25) * lengths * directions * is_split[sources, None]
+        split = replace(split, names=replace(split.names, tags=split.names.tags + shifts))
+    is_kept = ~is_split[sources] | (random.random(len(sources)) < random.choice([0.6, 1, 1, 1]))
+    is_kept[split.truth.sum(0).argmax()] = True
+    return split.of_tags(np.flatnonzero(is_kept & split.truth.any(0)))
+
+
 def _mixed(one: Library, other: Library) -> Library:
     """Nothing is known of one collection's tags on the other's photos."""
     assert one.names and other.names
@@ -139,9 +197,8 @@ def _tag_as_an_owner(
     library: Library, random: Random
 ) -> tuple[np.ndarray, sparse.csr_array | None]:
     """Returns the n×m tags that an owner gives, and perhaps keywords that are not scored."""
-    truth, rows = library.truth, centred(library.features, seed=0)[1]
-    typicality = rows @ unit_rows(truth.T @ rows).T
-    habit = random.choice(["careful", "thorough", "casual"], p=[0.17, 0.38, 0.45])
+    truth, typicality = library.truth, _typicality(library)
+    habit = random.choice(["careful", "thorough", "casual", "uneven"], p=[0.15, 0.35, 0.35, 0.15])
     chances = np.full(truth.shape, 1 if habit == "careful" else random.uniform(0.85, 1))
     if habit == "casual":
         log_odds = random.uniform(-2.2, 1) + random.normal(
@@ -150,6 +207,8 @@ def _tag_as_an_owner(
         if random.random() < 0.4:  # this owner tags what is prominent
             log_odds = log_odds + random.uniform(0.5, 1.5) * _standardised(typicality, truth)
         chances = expit(log_odds)
+    if habit == "uneven":
+        chances = _uneven_chances(truth, typicality, random)
     given = truth & (random.random(truth.shape) < chances)
     has_backlog = random.random() < (0.15 if habit == "careful" else 0.55)
     reached = random.random(len(truth)) >= has_backlog * random.uniform(0.1, 0.8)
@@ -161,6 +220,12 @@ def _tag_as_an_owner(
         return given, None
     hints = (random.random((len(truth), 20)) < random.uniform(0, 0.15)) & reached[:, None]
     return given, sparse.csr_array(hints, dtype=np.float32)
+
+
+def _uneven_chances(truth: np.ndarray, typicality: np.ndarray, random: Random) -> np.ndarray:
+    """Returns n×m chances that a true tag is given, by one who keeps up only some tags."""
+    keenness = random.normal(random.uniform(-1.5, 0.5), 1.4, truth.shape[1])
+    return expit(keenness + random.uniform(0.5, 2) * _standardised(typicality, truth))
 
 
 def _make_slips(
@@ -235,6 +300,12 @@ def _vary_features(library: Library, random: Random, may_drop_text: bool) -> Lib
         noise = unit_rows(random.standard_normal(rows.shape)) * random.uniform(0, 1.2)
         library = replace(library, features=(rows + noise).astype(np.float32))
     return library
+
+
+def _typicality(library: Library) -> np.ndarray:
+    """Returns n×m: each picture's cosine with the mean of those that truly show the tag."""
+    rows = centred(library.features, seed=0)[1]
+    return rows @ unit_rows(library.truth.T @ rows).T
 
 
 def _standardised(values: np.ndarray, among: np.ndarray) -> np.ndarray:

@@ -19,11 +19,11 @@ CELLS_OF_A_LIBRARY = 2500
 
 @dataclass(frozen=True)
 class Schedule:
-    widths: tuple[int, int] = (40, 20)
-    steps: int = 3000
+    widths: tuple[int, int] = (48, 24)
+    steps: int = 6000
     batch: int = 1024
     rate: float = 0.008
-    decay: float = 0.1
+    decay: float = 0.06
     noise: float = 0.3
     """Added to what is measured of a whole tag or library, in standard deviations. There are few
     collections, and the networks must not come to know them by those measurements."""

@@ -1,0 +1,93 @@
+"""What the default method changes, on collections whose truth is known."""
+
+import numpy as np
+import pytest
+from hypothesis import given as drawn
+from hypothesis import strategies as st
+
+from retag.methods.decisions.likely import decide_likely
+from retag.methods.learning import learn
+from retag.methods.problem import Problem
+from retag.methods.status import TagStatus
+from tests.helpers import as_marks, subjects
+
+
+def decide(features, given, confidence=0.5):
+    solution = learn(Problem(as_marks(given), features))
+    return decide_likely(
+        solution.scores, as_marks(given), TagStatus.stored(solution.model), confidence, 1
+    )
+
+
+def test_missing_tags_are_added_and_planted_ones_removed():
+    features, truth, given = subjects(3000, noise=1.5, tags=10)
+    planted = ~truth & (np.random.default_rng(1).random(truth.shape) < 0.005)
+    decision = decide(features, given | planted)
+    add, remove = decision.add.toarray() > 0, decision.remove.toarray() > 0
+    assert truth[add].mean() > 0.9
+    assert add[truth & ~given].mean() > 0.8
+    assert planted[remove].mean() > 0.95
+    assert remove[planted].mean() > 0.25
+
+
+@pytest.mark.parametrize("uses", [3, 10, 100, 500])
+def test_a_tag_that_no_picture_shows_is_left_alone(uses):
+    features, _, given = subjects(1000)
+    camera = np.random.default_rng(uses).permutation(1000) < uses
+    decision = decide(features, np.column_stack([given, camera]))
+    assert decision.visible[:6].all()
+    assert uses < 5 or not decision.visible[6]
+    assert not (decision.add[:, [6]].nnz or decision.remove[:, [6]].nnz)
+
+
+def test_a_subject_on_most_photos_is_learned():
+    features, truth, given = subjects(1000)
+    outdoors = truth[:, :4].any(1)
+    tagged = outdoors & (np.random.default_rng(0).random(1000) < 0.3)
+    add = decide(features, np.column_stack([given, tagged])).add.toarray()[:, 6] > 0
+    assert outdoors[add].mean() > 0.95
+    assert add[outdoors & ~tagged].mean() > 0.8
+
+
+@drawn(st.integers(0, 99), st.integers(1, 200), st.floats(0.05, 0.9), st.floats(0, 4))
+def test_more_confidence_only_drops_changes(seed, photos, confidence, noise):
+    features, _, given = subjects(photos, noise=noise, seed=seed)
+    given ^= np.random.default_rng(seed).random(given.shape) < 0.01
+    loose, strict = (decide(features, given, level) for level in (confidence, confidence + 0.09))
+    for name, allowed in (("add", ~given), ("remove", given)):
+        many, few = (getattr(decision, name).toarray() for decision in (loose, strict))
+        assert not many[~allowed].any()
+        assert ((many == 0) | (many > confidence - 1e-6) & (many <= 1)).all()
+        np.testing.assert_array_equal(few[few > 0], many[few > 0])
+
+
+def test_a_faultless_owners_look_alikes_are_left_as_they_are():
+    features, truth, _ = subjects(400, tags=20, width=64, noise=1.2)
+    features += 2 * np.random.default_rng(1).normal(size=(4, 64))[truth.argmax(1) % 4]
+    decision = decide(features, truth)
+    assert decision.add.nnz + decision.remove.nnz <= 0.02 * truth.sum()
+
+
+def test_a_photo_with_no_keywords_is_open_even_if_its_tag_has_two_uses():
+    features, truth, _ = subjects(150, tags=30, width=128, noise=0.6)
+    given = truth & (np.arange(150) < 60)[:, None]
+    add = decide(features, given).add.toarray() > 0
+    assert truth[add].mean() > 0.95
+    assert add[truth & ~given].mean() > 0.7
+
+
+def test_a_swap_is_a_removal_with_its_addition():
+    features, truth, _ = subjects(400, tags=10, width=64)
+    given = truth.copy()
+    given[:20] = np.roll(truth[:20], 1, axis=1)
+    decision = decide(features, given)
+    repaired = (given | (decision.add.toarray() > 0)) & ~(decision.remove.toarray() > 0)
+    assert (repaired[:20] == truth[:20]).all(1).mean() > 0.8
+    assert (repaired[20:] == truth[20:]).all(1).mean() > 0.99
+
+
+def test_any_methods_probabilities_can_be_decided_on():
+    scores, given = np.float32([[0.9, 0.1], [0.2, 0.95]]), as_marks([[0, 1], [0, 1]])
+    decision = decide_likely(scores, given, TagStatus.of_subjects(2), 0.6, 1)
+    np.testing.assert_allclose(decision.add.toarray(), [[0.9, 0], [0, 0]])
+    np.testing.assert_allclose(decision.remove.toarray(), [[0, 0.9], [0, 0]])
