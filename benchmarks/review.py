@@ -2,7 +2,7 @@
 
 The collection is synthetic, and its features are named as the default backbone's, so that words
 are read by the real model. Requests go over HTTP to `retag review`. Fetching and drawing the
-pictures is not in these times.
+pictures is not in these times. The page is then opened again with 50 new tags that no run has seen.
 """
 
 import json
@@ -11,6 +11,8 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
@@ -21,14 +23,15 @@ import numpy as np
 
 from benchmarks.synthetic import collection
 from benchmarks.timing import retag
+from retag.keywords import lexicon
 
 BACKBONE, WIDTH = "google/siglip2-base-patch16-224", 768
-ROUNDS = 20
+ROUNDS, NEW_TAGS = 20, 50
 
 
 class Client:
-    def __init__(self, address: str) -> None:
-        self.address, self.seconds = address, defaultdict(list)
+    def __init__(self, address: str, seconds: defaultdict[str, list[float]]) -> None:
+        self.address, self.seconds = address, seconds
 
     def ask(self, what: str, path: str, body: object = None, **query: str) -> dict:
         data = json.dumps(body).encode() if body else None
@@ -41,7 +44,6 @@ class Client:
 
 
 def review(client: Client) -> None:
-    client.ask("list the tags", "tags")
     chosen = client.ask("first round", "round")
     for number in range(ROUNDS):
         answers = [[item["photo"], at < 7, None] for at, item in enumerate(chosen["items"])]
@@ -55,6 +57,37 @@ def review(client: Client) -> None:
         client.ask("more like this", "search", like=answers[0][0])
 
 
+def go_through_suspects(client: Client) -> None:
+    for _ in range(ROUNDS // 2):
+        first = client.ask("list the suspects", "suspects", queue="unsure")["suspects"][0]
+        said = [[first["given"] or first["offers"][0]["tag"], True]]
+        body = {"photo": first["photo"], "answers": said, "offers": []}
+        client.ask("save and learn a suspect", "suspects", body)
+
+
+def make_new_tags(client: Client) -> None:
+    for number, subject in enumerate(lexicon.subjects()[:NEW_TAGS]):
+        answers = [[f"{4 * number + photo:07}.jpg", True, None] for photo in range(4)]
+        body = {"tag": subject.name, "manner": "seen", "answers": answers}
+        client.ask("first answer on a new tag", "answers", body)
+
+
+@contextmanager
+def serving(work: Path, seconds: defaultdict[str, list[float]], what: str) -> Iterator[Client]:
+    """Starts `retag review`. `what` is the time until its first view has all that it shows."""
+    command = [sys.executable, "-m", "retag", "review", "--work", work, "--port", "0"]
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            client = Client(server.stdout.readline().strip(), seconds)
+            client.ask("list the tags", "tags")
+            client.ask("list the suspects", "suspects")
+            seconds[what].append(time.perf_counter() - start)
+            yield client
+        finally:
+            server.terminate()
+
+
 @click.command(help=__doc__)
 @click.option("--photos", default=20_000, show_default=True)
 @click.option("--tags", default=500, show_default=True)
@@ -66,17 +99,18 @@ def main(photos: int, tags: int) -> None:
             arrays = dict(stored)
         np.savez(source / "features.npz", **arrays, backbone=BACKBONE)
         retag("run", *inputs, "--work", work)
-        command = [sys.executable, "-m", "retag", "review", "--work", work, "--port", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                review(client := Client(server.stdout.readline().strip()))
-            finally:
-                server.terminate()
+        seconds_of: defaultdict[str, list[float]] = defaultdict(list)
+        with serving(work, seconds_of, "open") as client:
+            review(client)
+            go_through_suspects(client)
+            make_new_tags(client)
+        with serving(work, seconds_of, f"open with {NEW_TAGS} new tags") as client:
+            review(client)
         run = retag("run", "--work", work).seconds
     print(f"{photos:,} photos, {tags} tags. `retag run` learns the answers in {run:.1f} s")
-    for what, seconds in client.seconds.items():
+    for what, seconds in seconds_of.items():
         median = np.median(seconds)
-        print(f"{what:24} {median:.3f} s = {median / run:.3f} runs; longest {max(seconds):.3f} s")
+        print(f"{what:28} {median:.3f} s = {median / run:.3f} runs; longest {max(seconds):.3f} s")
 
 
 if __name__ == "__main__":

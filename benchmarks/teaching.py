@@ -14,7 +14,6 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 
-from retag.keywords.keyword import Role
 from retag.pipeline.work import Work
 from retag.research.truth import read_truth
 from retag.review.guide import ROUND
@@ -31,8 +30,9 @@ class Evening:
         self.reviewer, self.rng = reviewer, np.random.default_rng(seed)
         with reviewer.reading() as now:
             self.run = run = now.run
-        known = read_truth(truth, run.photos, run.vocabulary.names, run.work.source)
-        self.tags = [run.vocabulary.names[column] for column in known.columns]
+            names = now.opinion.vocabulary.names
+        known = read_truth(truth, run.photos, names, run.work.source)
+        self.tags = [names[column] for column in known.columns]
         self.truth = known.levels > 0
         self.said = self.truth ^ (self.rng.random(self.truth.shape) < slips)
         self.asked = np.zeros_like(self.truth)
@@ -44,7 +44,7 @@ class Evening:
         with self.reviewer.reading() as now:
             for column, tag in enumerate(self.tags):
                 state = now.state(tag)
-                kept = self.run.carriers(tag, Role.OWN) - state.remove.keys()
+                kept = state.owned - state.remove.keys()
                 final[list(kept | state.add.keys()), column] = True
         return final
 
@@ -83,7 +83,7 @@ class Evening:
         """Whether a check settles the tag, and whether its range holds. Its steps are undone."""
         last = self.answer(tag, self.waiting(tag)[:1], "bulk")  # which draws a new sample
         steps = [last["step"]]
-        while len(steps) == 1 or self.reviewer.round(tag)["purpose"] == "check":
+        while len(steps) == 1 or _goes_on_checking(self.reviewer.round(tag)):
             photos = [item["photo"] for item in self.reviewer.round(tag, "check")["items"]]
             steps.append((last := self.answer(tag, photos, "check"))["step"])
         check, rest = last["summary"]["check"], [self.run.rows[p] for p in self.waiting(tag)]
@@ -91,6 +91,10 @@ class Evening:
             self.reviewer.undo(step)
         precision = self.truth[rest, self.tags.index(tag)].mean()
         return check["settled"], check["low"] <= precision <= check["high"]
+
+
+def _goes_on_checking(next_round: dict) -> bool:
+    return next_round["purpose"] == "check" and bool(next_round["items"])
 
 
 @contextmanager
@@ -121,15 +125,18 @@ def curve(work: Path, truth: Path, order: str, slips: float, seed: int) -> list[
 @click.argument("work", type=click.Path(exists=True, path_type=Path))
 @click.argument("truth", type=click.Path(exists=True, path_type=Path))
 @click.option("--seeds", default=5, show_default=True, help="Reviews to average.")
+@click.option("--orders", default="guided,random,surest", show_default=True)
 @click.option("--checks", default=30, show_default=True, help="Checks of each tag.")
-def main(work: Path, truth: Path, seeds: int, checks: int) -> None:
+def main(work: Path, truth: Path, seeds: int, orders: str, checks: int) -> None:
     print("F of the pairs that were not asked (its gain) [additions that are true]")
     print(f"{'answers':18}" + "".join(f"{answers:<23}" for answers in ANSWERS))
     for slips in (0, SLIPS):
-        for order in ("guided", "random", "surest"):
+        for order in orders.split(","):
             points = np.mean([curve(work, truth, order, slips, seed) for seed in range(seeds)], 0)
             cells = "".join(f"{f:.3f} ({gain:+.3f}) [{true:.2f}]  " for f, gain, true in points)
             print(f"{order}, {slips:3.0%} wrong {cells}", flush=True)
+    if not checks:
+        return
     with evening(work, truth) as owner:
         owner.go_on("guided", 200)
         large = [tag for tag in owner.tags if len(owner.waiting(tag)) > 5 * ROUND]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from retag.methods.learning.network import Scorer
     from retag.methods.meanings import Meanings
     from retag.methods.occasions import Occasions
+    from retag.methods.teaching.added import AddedTags
 
 
 Model = dict[str, np.ndarray]
@@ -41,7 +42,9 @@ class Problem:
     hints: sparse.csr_array | None = None
     """n×h float32, 1 where a picture has one of the owner's tags from outside the vocabulary."""
     examples: sparse.csr_array | None = None
-    """n×m float32, the part of `given` that is the owner's own keywords, where that is not all."""
+    """n×m float32, the owner's own keywords, which no answer changes, if they are not `given`."""
+    added: "AddedTags | None" = None
+    """The last tags, if only answers added them. `meanings` and `occasions` are of the rest."""
     meanings: "Meanings | None" = None
     occasions: "Occasions | None" = None
     windows: Matrix | None = None
@@ -50,6 +53,8 @@ class Problem:
     """The fitted networks of the default method, if not those that come with retag."""
     allocate: Callable[[tuple[int, int]], Matrix] = in_memory
     """Makes the float32 score matrix, for methods that fill it block by block. Call it once."""
+    allocate_another: Callable[[tuple[int, int]], Matrix] = in_memory
+    """Makes a further such matrix, which the method may put among its model's arrays."""
     seed: int = 0
     jobs: int = 1
     shared: dict[str, Any] = field(default_factory=dict, init=False, repr=False)

@@ -50,7 +50,8 @@ def describe_change(name: str) -> str:
 def _fingerprint(work: Work, name: str) -> str | None:
     if name == "verdicts":
         verdicts = [(v.photo, v.tag, v.present) for v in read_verdicts(work.origin.root)]
-        return digest(verdicts) if verdicts else None
+        lessons = [(v.photo, v.tag) for v in read_verdicts(work.origin.root, teaching=True)]
+        return digest([verdicts, lessons]) if verdicts else None
     if name == "tidying":
         return steps_fingerprint(work.origin.root)
     if name == "version":

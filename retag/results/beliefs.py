@@ -1,103 +1,265 @@
-"""What a finished run believes of any tag on every picture, for a review that goes on learning."""
+"""What a finished run believed before any answer, and what a run would make of any answers."""
 
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy import sparse
 from scipy.special import logit
 
-from retag.keywords.keyword import fold
+from retag.keywords.keyword import Keyword, Role, fold
 from retag.keywords.vocabulary import Vocabulary
-from retag.methods import learning
-from retag.methods.decisions.likely import LikelyRule
-from retag.methods.learning.pictures import Pictures, centred
+from retag.methods.decisions.likely import decide_likely
+from retag.methods.learning.feedback import UNTAUGHT, UNTAUGHT_STATUS, Teacher
+from retag.methods.learning.model import SUREST
+from retag.methods.records import restored
 from retag.methods.status import STATUS, TagStatus
+from retag.methods.teaching.added import UNKNOWN, AddedTags, NameScorer
+from retag.methods.teaching.thoroughness import LACKING
 from retag.pipeline import plan
-from retag.pipeline.knowledge import meanings_of
+from retag.pipeline.added_tags import extend_vocabulary, names_beyond, read_added_tags
+from retag.pipeline.knowledge import read_library
 from retag.pipeline.knowledge.words import read_words
-from retag.pipeline.names import reads_text
+from retag.pipeline.owner import owners_keywords
 from retag.pipeline.pictures import open_pictures
+from retag.pipeline.stages.labels import keyword_matrix, overridden, verdict_matrix
 from retag.pipeline.work import Work
 from retag.results.rank import unknown_tag
-from retag.results.standings import standings
+from retag.store.artifact import digest
+from retag.store.decisions import Decisions
+from retag.store.features import Features
 from retag.store.labels import Labels
-from retag.store.rulings import read_rulings
+from retag.store.rulings import Rulings
 from retag.store.scores import Scores
-from retag.types import TagStanding
+from retag.store.verdicts import Verdict
+from retag.words.library import Library
 
-EVERY = slice(None)
-UNSEEN = -4.0
-"""The log odds, on the mean picture, of a tag of which nothing is known."""
+
+@dataclass(frozen=True)
+class Opinion:
+    """What a run decides. The matrices are pictures × tags."""
+
+    vocabulary: Vocabulary
+    status: TagStatus
+    suggested: np.ndarray
+    """For each tag, whether it is added and removed by what the pictures show."""
+    untaught: np.ndarray
+    """The scores before any answer."""
+    scores: np.ndarray
+    given: sparse.csr_array
+    """The tags that the pictures carry, with the answers applied."""
+    answered: sparse.csr_array
+    add: sparse.csc_array
+    """With `remove`: the confidence of each change that has no answer."""
+    remove: sparse.csc_array
+    before_answer: sparse.csc_array
+    """Of each answered cell, the confidence of the change that it would be without its answer."""
+    shifts: np.ndarray
+    """What each tag's log odds have gained from the answers on other tags."""
+
+
+@dataclass(frozen=True)
+class _Tags:
+    """A vocabulary, and all that follows from it whatever the answers are."""
+
+    vocabulary: Vocabulary
+    carried: sparse.csr_array
+    fixed: sparse.csr_array
+    """The cells that hold a keyword which is never changed."""
+    own: sparse.csr_array
+    added: AddedTags | None
+    names: NameScorer
+    untaught: np.ndarray
 
 
 class Beliefs:
-    """Arrays have an entry for each picture. A later run does not change them."""
+    """Reads the artifacts once. `keywords` are each picture's, and `rows` each photo's picture."""
 
-    def __init__(self, work: Work) -> None:
-        self._work = work
+    def __init__(
+        self, work: Work, keywords: Sequence[list[Keyword]], rows: Mapping[str, int]
+    ) -> None:
+        self._work, self._keywords, self._rows = work, keywords, rows
         with work.open(Labels) as labels, work.open(Scores) as scores:
-            self._vocabulary, given = labels.vocabulary(), labels.given()
-            self._scores, status = scores.by_picture()[:], TagStatus.stored(scores.model(STATUS))
-            self._taught = scores.model("lessons.taught") | scores.model("untaught")
-        self.rule = None
-        """The run's rule, unless its scores are no probabilities."""
-        if status and plan.rule(work.settings) == "likely":
-            self.rule = LikelyRule(given, status, work.settings.confidence)
-        self._standings = {fold(own.tag): own for own in standings(work)}
-        self._by_name = lru_cache(64)(self._read_name)
+            status = _status_before_answers(scores)
+            self.learns = plan.rule(work.settings) == "likely" and status is not None
+            """Whether answers change the suggestions at once. Else only a run learns from them."""
+            whole = labels.vocabulary(), labels.examples()
+            self._scored, self._own = labels.before_answers() if self.learns else whole
+            stored = scores.model(UNTAUGHT).get(UNTAUGHT) if self.learns else None
+            self._untaught = scores.by_picture()[:] if stored is None else stored
+        with work.open(Features) as features:
+            blank = features.blank()
+        self.readable = np.ones(len(keywords), bool) if blank is None else ~blank
+        """Nothing is suggested for a blank picture."""
+        self._changes = (sparse.csr_array(self._own.shape, dtype=np.float32),) * 2
+        self._status = status if status and self.learns else self._read_decisions()
         with open_pictures(work) as features:
-            self._space, self.rows, self._lengths = centred(features, work.settings.seed, work.jobs)
-            """`rows` are the features as a `Correction` takes them."""
+            seed = work.settings.seed
+            self._teacher = Teacher(self._untaught, self._status, self._own, features, seed)
+            self._pictures = self._teacher.pictures(features)
+        self.rows = self._pictures.rows
+        """The features, as a `Correction` takes them."""
+        self.scored = len(self._scored)
+        """The number of tags that are in the vocabulary whatever the answers are."""
+        self._vocabulary = lru_cache(4)(self._extend)
+        self._tags = lru_cache(1)(self._read_tags)
+        self._alone = lru_cache(64)(self._read_alone)
+        self.would_join = lru_cache(1024)(self._would_join)
+        self._crowd: np.ndarray | None = None
 
-    def untaught(self, tag: str) -> np.ndarray:
-        """The log odds before any answer. A method that gives no chances gives only their order."""
-        if (column := self._vocabulary.find(tag)) is None:
-            return self._by_name(tag)
-        if not self.rule:
-            scores = self._scores[:, column]
-            return UNSEEN + (scores - scores.mean()) / (scores.std() + 1e-30)
-        if column in (taught := list(self._taught.get("lessons.taught", ()))):
-            return self._taught["untaught"][taught.index(column)]
-        return logit(self._scores[:, column])
+    @cached_property
+    def fingerprint(self) -> str:
+        """Stays the same through a run that has only taken in answers."""
+        scores = hashlib.sha256(np.ascontiguousarray(self._untaught)).hexdigest()
+        status = [own.tolist() for own in (self._status.reasons, self._status.leaders)]
+        return digest([scores, status, self._scored.names, asdict(self._work.settings)])
 
-    def may_add(self, tag: str) -> np.ndarray:
-        """Where the tag may be suggested, once answers make it likely."""
-        if not self.rule or (column := self._vocabulary.find(tag)) is None:
-            return np.ones(len(self.rows), bool)
-        ruled = read_rulings(self._work.origin.root).kinds.get(fold(tag)) == "subject"
-        teachable = self.rule.status.teachable | ruled
-        return self.rule.may_add(EVERY, slice(column, column + 1), teachable)[:, 0]
+    def opinion(
+        self, verdicts: Sequence[Verdict], lessons: Sequence[Verdict], rulings: Rulings
+    ) -> Opinion:
+        """Takes the sorted verdicts that stand, those of them that teach, and the rulings."""
+        beyond = names_beyond(self._scored, verdicts) if self.learns else {}
+        vocabulary = self._vocabulary(tuple(beyond.items()))
+        added = map(fold, vocabulary.names[len(self._scored) :])
+        ruled = tuple((tag, rulings.kinds[tag]) for tag in added if tag in rulings.kinds)
+        tags = self._tags(tuple(vocabulary.names), tuple(vocabulary.paths), ruled)
+        answered, taught = (
+            verdict_matrix(own, self._rows, vocabulary, len(self.rows))
+            for own in (verdicts, lessons)
+        )
+        given, confidence = overridden(tags.carried, answered), self._work.settings.confidence
+        if self.learns and len(vocabulary):
+            lessons_on = tags.own, tags.added, tags.names, self._pictures.only
+            model, status = self._teacher.learn(taught, *lessons_on)
+            scores, shifts = model.revise(tags.untaught, self.rows, tags.own), model.shifts[LACKING]
+            before = _changes_at(scores, answered, tags.carried, confidence) * status.learned
+            self._teacher.settle(scores, taught)
+            decision = decide_likely(scores, given, status, confidence, self._work.jobs)
+            add, remove = decision.add, decision.remove
+        else:
+            scores, status, shifts = tags.untaught, self._status, np.zeros(len(vocabulary))
+            add, remove = self._changes
+            before = (add + remove).multiply(answered != 0)
+        allowed = ~_silenced(vocabulary, status, rulings)
+        closed = (answered != 0) + (tags.fixed != 0)
+
+        def still_open(changes: sparse.csr_array) -> sparse.csc_array:
+            return _compact((changes - changes * closed) * allowed * self.readable[:, None])
+
+        changes = still_open(add), still_open(remove * (not self._work.settings.keep_owner))
+        about = vocabulary, status, status.learned & allowed, tags.untaught, scores, given, answered
+        return Opinion(*about, *changes, _compact(before * allowed), shifts)
+
+    def untaught(self, opinion: Opinion, tag: str) -> np.ndarray:
+        """Returns any tag's log odds before its own answers. Other scores give only their order."""
+        column = opinion.vocabulary.find(tag)
+        scores = self._alone(tag) if column is None else opinion.untaught[:, column]
+        if column is not None and not self.learns:
+            return UNKNOWN + (scores - scores.mean()) / (scores.std() + 1e-30)
+        shift = np.float32(0 if column is None else opinion.shifts[column])
+        return logit(scores).clip(-SUREST, SUREST) + shift
+
+    def _would_join(self, tag: str) -> bool:
+        """Whether a name is in the vocabulary once an answer has given it to a picture."""
+        return self._extend(((tag, True),)).find(tag) is not None
 
     def alike(self, picture: int) -> np.ndarray:
         return self.rows @ self.rows[picture]
 
-    def search(self, words: str) -> np.ndarray:
-        """Scores for a tag, or for any words if the backbone reads text."""
-        if (column := self._vocabulary.find(words)) is not None:
-            return self._scores[:, column]
+    def search(self, opinion: Opinion, words: str) -> np.ndarray:
+        """Returns scores for a suggested tag, or for any words if the backbone reads text."""
+        column = opinion.vocabulary.find(words)
+        if column is not None and opinion.suggested[column]:
+            return opinion.scores[:, column]
         if (read := read_words(self._work, [words])) is None:
-            raise unknown_tag(self._vocabulary.names, words)
-        [direction] = self._space.directions(read[0].pictured)
-        return self.rows @ direction * self._lengths + self._space.mean @ direction
+            raise unknown_tag(opinion.vocabulary.names, words)
+        space = self._teacher.space
+        [direction] = space.directions(read[0].pictured)
+        return self.rows @ direction * self._pictures.lengths + space.mean @ direction
 
-    def kind(self, tag: str) -> str:
-        return self._standing(tag).kind
+    def _read_decisions(self) -> TagStatus:
+        """For a rule that does not learn at once, the run's decisions are all that is known."""
+        with self._work.open(Decisions) as made:
+            self._changes = made.changes("add"), made.changes("remove")
+            reasons = np.where(made.visible(), "examples", "unseen")
+            return replace(TagStatus.of_subjects(len(reasons)), reasons=reasons, aucs=made.skill())
 
-    def reason(self, tag: str) -> str:
-        return self._standing(tag).reason
+    def _extend(self, answered: tuple[tuple[str, bool], ...]) -> Vocabulary:
+        if not answered:
+            return self._scored
+        return extend_vocabulary(self._work, self._scored, self._owners, dict(answered))
 
-    def group(self, tag: str) -> list[str]:
-        return list(self._standing(tag).same)
+    def _read_tags(
+        self,
+        names: tuple[str, ...],
+        paths: tuple[tuple[str, ...], ...],
+        ruled: tuple[tuple[str, str], ...],
+    ) -> _Tags:
+        vocabulary, scored = Vocabulary(names, paths, self._scored.aliases), len(self._scored)
+        carried = keyword_matrix(self._keywords, vocabulary, Role.OWN)
+        fixed = keyword_matrix(self._keywords, vocabulary, Role.ANCESTOR, Role.PROTECTED) > carried
+        if len(vocabulary) == scored:
+            no_names = self._teacher.name_scorer(None)
+            return _Tags(vocabulary, carried, fixed, self._own, None, no_names, self._untaught)
+        uses = keyword_matrix(self._owners, vocabulary, Role.OWN)[:, scored:]
+        own = sparse.hstack([self._own, uses], format="csr")
+        library = replace(self._library, rulings=Rulings(kinds=dict(ruled)))
+        scorer = self._teacher.name_scorer(
+            added := read_added_tags(library, vocabulary, own, scored)
+        )
+        untaught = np.hstack([self._untaught, self._by_name(scorer)])
+        return _Tags(vocabulary, carried, fixed, own, added, scorer, untaught)
 
-    def _standing(self, tag: str) -> TagStanding:
-        return self._standings.get(fold(tag), TagStanding(tag, "subject", "", ()))
+    def _read_alone(self, tag: str) -> np.ndarray:
+        unused = sparse.csr_array((len(self.rows), 1), dtype=np.float32)
+        added = read_added_tags(self._library, Vocabulary([tag], [(tag,)]), unused, 0)
+        return self._by_name(self._teacher.name_scorer(added))[:, 0]
 
-    def _read_name(self, tag: str) -> np.ndarray:
-        if reads_text(self._work):
-            meanings = meanings_of(self._work, Vocabulary([tag], [(tag,)]), np.zeros(1))
-            if meanings.names:
-                return learning.score_name(self._pictures, meanings)
-        return np.full(len(self.rows), UNSEEN, np.float32)
+    def _by_name(self, scorer: NameScorer) -> np.ndarray:
+        embeddings = self._pictures.embeddings(slice(None))
+        self._crowd = scorer.crowd(embeddings) if self._crowd is None else self._crowd
+        return scorer.probabilities(embeddings, self._crowd)
 
     @cached_property
-    def _pictures(self) -> Pictures:
-        return Pictures(self._space, self.rows, self._lengths, jobs=self._work.jobs)
+    def _owners(self) -> Sequence[list[Keyword]]:
+        return owners_keywords(self._work, self._keywords)
+
+    @cached_property
+    def _library(self) -> Library:
+        return read_library(self._work, self._scored, self._own)
+
+
+def _status_before_answers(scores: Scores) -> TagStatus | None:
+    if not scores.by_picture().shape[1]:
+        return TagStatus.of_subjects(0)
+    if stored := scores.model(UNTAUGHT_STATUS):
+        return restored(TagStatus, stored, UNTAUGHT_STATUS)
+    return TagStatus.stored(scores.model(STATUS))
+
+
+def _changes_at(
+    scores: np.ndarray, cells: sparse.csr_array, carried: sparse.csr_array, confidence: float
+) -> sparse.csr_array:
+    """Returns the confidence of adding or removing the tag in these cells, where it is enough."""
+    true = sparse.csr_array((cells != 0).multiply(scores))
+    sure = true + (carried * (cells != 0)) - 2 * (true * carried)
+    return sure * (sure > confidence)
+
+
+def _silenced(vocabulary: Vocabulary, status: TagStatus, rulings: Rulings) -> np.ndarray:
+    """Returns the tags that are never suggested, or not until a run has learned their new kind."""
+    return np.array(
+        [
+            tag in rulings.never or rulings.kinds.get(tag, kind) not in ("subject", kind)
+            for tag, kind in zip(map(fold, vocabulary.names), status.kinds.tolist(), strict=True)
+        ],
+        bool,
+    )
+
+
+def _compact(changes: sparse.sparray) -> sparse.csc_array:
+    by_tag = sparse.csc_array(changes)
+    by_tag.eliminate_zeros()
+    return by_tag

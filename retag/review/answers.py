@@ -2,28 +2,38 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from retag.errors import UsageError
-from retag.keywords.keyword import fold, tidy
-from retag.store.verdicts import Entry, lessons, read_log, read_undone, standing
+from retag.keywords.keyword import tidy
+from retag.review.run import TagKey
+from retag.store.verdicts import Entry, Verdict, lessons, read_log, read_undone, standing
 from retag.system.limits import TAG_CHARACTERS
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass
 class TagAnswers:
-    """A picture is known by its row. Any change makes a new object."""
+    """The answers on one tag. A picture is known by its row."""
 
     entries: dict[int, Entry] = field(default_factory=dict)
     teaching: dict[int, bool] = field(default_factory=dict)
+    passed: set[int] = field(default_factory=set)
+    """The pictures of which the owner could not tell, in a round."""
+    spellings: dict[int, set[str]] = field(default_factory=dict)
+    """The names under which each picture's answer stands in the log."""
 
     def present(self, row: int) -> bool | None:
         return self.entries[row].verdict.present if row in self.entries else None
 
-
-_NONE = TagAnswers()
+    @property
+    def spelling(self) -> str | None:
+        """The name in the oldest answer that stands."""
+        return (
+            min(self.entries.values(), key=lambda e: e.step).verdict.tag if self.entries else None
+        )
 
 
 class Answers:
@@ -31,39 +41,52 @@ class Answers:
         self._root, self._rows = root, rows
         self.steps: dict[int, list[Entry]] = {}
         self.undone: set[int] = set()
-        self.spellings: dict[str, str] = {}
-        """Of each tag that was ever answered, by its folded name."""
-        self._logs: defaultdict[str, list[Entry]] = defaultdict(list)
-        self._tags: dict[str, TagAnswers] = {}
-        self.sync()
+        self.verdicts: list[Verdict] = []
+        """Those that stand, as a run reads them."""
+        self.lessons: list[Verdict] = []
+        """Those of them that teach."""
+        self._standing: list[Entry] = []
 
-    def of(self, tag: str) -> TagAnswers:
-        return self._tags.get(fold(tag), _NONE)
-
-    def tags(self) -> list[str]:
-        """Those with an answer that stands."""
-        return [self.spellings[key] for key, said in self._tags.items() if said.entries]
-
-    def sync(self) -> None:
-        """Read what has changed in the log."""
+    def sync(self) -> bool:
+        """Reads what has changed in the log. Returns whether anything has."""
         fresh = read_log(self._root, max(self.steps, default=0))
         for entry in fresh:
             self.steps.setdefault(entry.step, []).append(entry)
-            self._logs[key := fold(entry.verdict.tag)].append(entry)
-            self.spellings.setdefault(key, entry.verdict.tag)
         undone = read_undone(self._root) & self.steps.keys()
-        touched = fresh + [entry for step in undone ^ self.undone for entry in self.steps[step]]
+        if not fresh and undone == self.undone:
+            return False
         self.undone = undone
-        for key in map(fold, {entry.verdict.tag for entry in touched}):
-            self._tags[key] = self._standing(key)
+        self._standing = sorted(standing(self._log()), key=lambda entry: entry.verdict)
+        self.verdicts = [entry.verdict for entry in self._standing]
+        self.lessons = sorted(entry.verdict for entry in lessons(self._standing))
+        return True
 
-    def _standing(self, key: str) -> TagAnswers:
-        log = (entry._replace(undone=entry.step in self.undone) for entry in self._logs[key])
-        stand = sorted(standing(log), key=lambda entry: entry.verdict)
-        rows = self._rows
-        entries = {rows[e.verdict.photo]: e for e in stand if e.verdict.photo in rows}
-        taught = (entry.verdict for entry in lessons(stand) if entry.verdict.photo in rows)
-        return TagAnswers(entries, {rows[v.photo]: bool(v.present) for v in taught})
+    def by_tag(self, key_of: Callable[[str], TagKey]) -> dict[TagKey, TagAnswers]:
+        """Returns the answers on the run's pictures, for each tag that has any."""
+        found: defaultdict[TagKey, TagAnswers] = defaultdict(TagAnswers)
+        key, rows = cache(key_of), self._rows
+        for entry in self._standing:
+            photo, _, tag, _ = entry.verdict
+            if photo in rows:
+                found[key(tag)].entries[rows[photo]] = entry
+                found[key(tag)].spellings.setdefault(rows[photo], set()).add(tag)
+        for photo, _, tag, present in self.lessons:
+            if photo in rows:
+                found[key(tag)].teaching[rows[photo]] = bool(present)
+        for entry in self._log():
+            photo, _, tag, present = entry.verdict
+            if present is None and entry.manner == "check" and photo in rows:
+                found[key(tag)].passed |= {rows[photo]} - found[key(tag)].entries.keys()
+        return dict(found)
+
+    def _log(self) -> list[Entry]:
+        """The entries of the steps that are not undone."""
+        return [
+            entry._replace(undone=False) if entry.undone else entry
+            for step, entries in self.steps.items()
+            if step not in self.undone
+            for entry in entries
+        ]
 
 
 def checked_tag(text: str) -> str:

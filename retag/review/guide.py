@@ -8,7 +8,8 @@ from scipy.special import logit
 
 from retag.methods.teaching import asking
 from retag.methods.teaching.asking import Questions
-from retag.review.suggestions import SETTLED_SAMPLE, Suggestions, TagState
+from retag.review.suggestions import Suggestions
+from retag.review.tag_state import SETTLED_SAMPLE, TagState
 
 ROUND = 12
 CANDIDATES, WEIGHED = 200, 6
@@ -17,6 +18,8 @@ more, the most promising, get an exact one."""
 RIPE = 0.03
 """A tag is worth checking once another round would correct under this share of its suggestions."""
 LEAST_WORTH = 0.25
+SHIFTED = 0.5
+"""A round is chosen anew when other tags' answers have moved its log odds by about this much."""
 LONGEST_CHECK, HOPELESS = 48, 0.75
 """A check that has not settled its tag ends at this length, or when under this share is right."""
 
@@ -33,25 +36,26 @@ class Guide:
     def __init__(self, suggestions: Suggestions) -> None:
         self._suggestions = suggestions
         self._cut = float(logit(suggestions.run.work.settings.confidence))
-        self._questions: dict[str, tuple[TagState, Questions]] = {}
+        self._questions: dict[str, tuple[object, Questions]] = {}
         self._rough: dict[str, float] = {}
 
     def next_round(self, tags: Sequence[str]) -> Round | None:
         """The best round among these tags: teaching while that pays, and then checks."""
         states = [self._suggestions.state(tag) for tag in tags]
         states = [state for state in states if not (state.check and state.check.settled)]
-        states.sort(key=lambda state: (not state.answers.teaching, -len(state.add)))
-        visible = self._suggestions.run.visible
-        subjects = [s for s in states if visible(s.name) or any(s.answers.teaching.values())]
+        states.sort(key=lambda state: (not state.answers.teaching, -state.additions))
+        subjects = [state for state in states if self._suggestions.is_suggested(state.name)]
         if self._suggestions.learns and (tag := self._best_to_teach(subjects[:CANDIDATES])):
             return self.teach(tag)
-        states.sort(key=lambda state: -len(state.waiting(state.add)))
+        states.sort(key=lambda state: -state.additions)
         ready = (state.name for state in states if _checkable(state))
         return self.check(tag) if (tag := next(ready, None)) else None
 
     def round_for(self, tag: str) -> Round:
-        """The next round of an owner who stays with one tag."""
-        state, lesson = self._suggestions.state(tag), self.teach(tag)
+        """The next round of an owner who stays with one tag. A lesson would unsettle a check."""
+        if (state := self._suggestions.state(tag)).check and state.check.settled:
+            return Round(tag, "check", [])
+        lesson = self.teach(tag)
         ripe = (lesson.worth or 0) < max(RIPE * len(state.add), LEAST_WORTH)
         return self.check(tag) if (ripe or state.check) and _checkable(state) else lesson
 
@@ -78,24 +82,33 @@ class Guide:
 
     def _rough_worth(self, tag: str) -> float:
         if tag not in self._rough:
-            log_odds = self._suggestions.beliefs.untaught(tag)[self._suggestions.addable(tag)]
+            now = self._suggestions
+            log_odds = now.beliefs.untaught(now.opinion, tag)[now.addable(tag)]
             self._rough[tag] = asking.corrections(log_odds - self._cut, asking.FIRST_MOVE).sum()
         return self._rough[tag]
 
     def _ask(self, tag: str) -> Questions:
-        suggestions = self._suggestions
-        state, beliefs = suggestions.state(tag), suggestions.beliefs
-        if tag not in self._questions or self._questions[tag][0] is not state:
-            undecided = suggestions.addable(tag)
-            undecided[list(state.answers.entries)] = False
-            belief = suggestions.posterior(tag), beliefs.untaught(tag), beliefs.rows
-            questions = asking.choose(*belief, np.flatnonzero(undecided), self._cut, ROUND)
-            self._questions[tag] = state, questions
+        """The pictures come with the likeliest first."""
+        now = self._suggestions
+        state, rows = now.state(tag), now.beliefs.rows
+        undecided = now.addable(tag)
+        undecided[[*state.answers.entries, *state.answers.passed]] = False
+        shift = (
+            0 if state.column is None else round(float(now.opinion.shifts[state.column]) / SHIFTED)
+        )
+        asked_for = state.answers.teaching, undecided.tobytes(), shift
+        if tag not in self._questions or self._questions[tag][0] != asked_for:
+            posterior, untaught = now.belief(tag)
+            among = np.flatnonzero(undecided)
+            chosen, worth = asking.choose(posterior, untaught, rows, among, self._cut, ROUND)
+            log_odds = posterior.correction.apply(untaught[chosen], rows[chosen])
+            order = np.argsort(-log_odds, kind="stable")
+            self._questions[tag] = asked_for, Questions(chosen[order], worth)
         return self._questions[tag][1]
 
 
 def _checkable(state: TagState) -> bool:
     if not (check := state.check):
-        return bool(state.waiting(state.add))
+        return bool(state.waiting(state.check_order))
     hopeful = check.asked < SETTLED_SAMPLE / 2 or check.right >= HOPELESS * check.asked
     return hopeful and not check.settled and check.asked < LONGEST_CHECK

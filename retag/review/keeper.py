@@ -2,11 +2,12 @@
 
 import logging
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from retag.errors import RetagError
-from retag.pipeline.answers import catch_up
-from retag.pipeline.runner import require_consistent
+from retag.pipeline import runner
+from retag.pipeline.answers import catch_up, learns_at_once
 from retag.pipeline.table import write_table
 from retag.pipeline.work import Work
 from retag.store.folder import locked
@@ -17,27 +18,48 @@ QUIET_SECONDS = 2
 """tags.csv is written whole, so that waits for a pause in the answers."""
 
 
+def needs_relearning(work: Work) -> bool:
+    """Whether a ruling or a tidying has outdated the run in a way that only a run can mend."""
+
+    def is_stale(*look_at: str) -> bool:
+        return any(own.state in ("stale", "missing") for own in runner.states(work, set(look_at)))
+
+    return (
+        is_stale("knowledge" if learns_at_once(work) else "rulings", "tidying") and not is_stale()
+    )
+
+
 class Keeper:
     def __init__(self, work: Work) -> None:
-        self._root = work.root
+        self._root, self._jobs = work.root, work.jobs
         self._timer: threading.Timer | None = None
         self.writing = threading.RLock()
         """Held while this program holds the work folder."""
-        self._behind = self._ruled = False
+        self._behind = self._relearn = False
 
-    def write_soon(self, ruled: bool = False) -> None:
-        """A ruling can change other tags, so after one the run is made again."""
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._timer and self._timer.is_alive())
+
+    def write_soon(self, relearn: bool = False) -> None:
+        """Rewrites tags.csv after a pause; with `relearn`, makes the run again at once."""
         self._behind = True
-        self._ruled |= ruled
+        self._relearn |= relearn
         if self._timer:
             self._timer.cancel()
-        self._timer = threading.Timer(0 if ruled else QUIET_SECONDS, self._try_writing)
+        self._timer = threading.Timer(0 if self._relearn else QUIET_SECONDS, self._try_writing)
         self._timer.daemon = True
         self._timer.start()
 
-    def catch_up(self) -> None:
+    @contextmanager
+    def holding(self) -> Iterator[Work]:
+        """Yields the work folder under its lock."""
         with self.writing, locked(self._root):
-            catch_up(Work.reading(self._root))
+            yield Work.reading(self._root, self._jobs)
+
+    def catch_up(self) -> None:
+        with self.holding() as work:
+            catch_up(work)
 
     def close(self) -> None:
         if self._timer:
@@ -53,13 +75,13 @@ class Keeper:
                 self._write()
 
     def _write(self) -> None:
-        with locked(self._root):
-            work = Work.reading(self._root)
-            require_consistent(work, "decisions")
-            ruled, self._behind, self._ruled = self._ruled, False, False
+        with self.holding() as work:
+            runner.require_consistent(work, "decisions")
+            relearn, self._behind, self._relearn = self._relearn, False, False
             try:
-                if not (ruled and catch_up(work)):
+                is_ruled = any(own.state == "stale" for own in runner.states(work, {"rulings"}))
+                if not ((relearn or is_ruled) and catch_up(work)):
                     write_table(work)
             except BaseException:
-                self._behind, self._ruled = True, self._ruled or ruled
+                self._behind, self._relearn = True, self._relearn or relearn
                 raise

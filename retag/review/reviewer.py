@@ -1,4 +1,4 @@
-"""What the review page reads and changes, and the rules by which no answer is lost or invented.
+"""The state behind the review page, and the rules by which no answer is lost or invented.
 
 An answer names its photo, and what the page took the earlier answer to be. An answer in bulk holds
 only for suggestions that are still open. If either is out of date, nothing of the step is saved.
@@ -7,92 +7,119 @@ only for suggestions that are still open. If either is out of date, nothing of t
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from retag.errors import RetagError
-from retag.export import changes as export
-from retag.export.job import Options
-from retag.export.taking_back import undo_export
+from retag.errors import RetagError, UsageError
 from retag.photos.thumbnail import photo_path
 from retag.pipeline.runner import is_consistent
 from retag.pipeline.work import Work
 from retag.results.explain import Explainer
-from retag.review import browsing
 from retag.review.answers import checked_tag
 from retag.review.guide import Guide
-from retag.review.keeper import Keeper
-from retag.review.run import NotFound
-from retag.review.suggestions import Suggestions, TagState
+from retag.review.keeper import Keeper, needs_relearning
+from retag.review.run import NotFound, OutOfDate
+from retag.review.suggestions import Suggestions
+from retag.review.tag_state import TagState
 from retag.sources.folder import stamp
 from retag.store import rulings
 from retag.store.artifact import digest
-from retag.store.folder import TABLE_FILE
-from retag.store.verdicts import Manner, Verdict, answered_since, record_verdicts, undo_verdicts
-from retag.types import Outcome
+from retag.store.folder import SETTINGS_FILE, TABLE_FILE
+from retag.store.review import note_step
+from retag.store.tidy_steps import steps_fingerprint
+from retag.store.verdicts import Manner, Verdict, answered_since, record_step, undo_verdicts
+from retag.sync.database import FILE as EXPORTS_FILE
 
 Reply = dict[str, Any]
+Said = Sequence[tuple[str, bool | None]]
+"""Pairs of a name and an answer."""
 SHOWN = 6
-FILES_LISTED = 200
-
-
-class OutOfDate(RetagError):
-    """The page acted on something that has changed since it was shown."""
 
 
 class Reviewer:
     """Takes no lock on the work folder: a run may go on beside it, and is shown once it ends."""
 
     def __init__(self, work: Work) -> None:
-        self._root = work.root
+        self.root, self._jobs = work.root, work.jobs
         self.library = digest(str(work.root.resolve()))
         """Tells this work folder from another that is later served at the same address."""
         self._lock = threading.RLock()
-        self._keeper = Keeper(work)
+        self.keeper = Keeper(work)
         self._load()
         if answered_since(work.root, work.root / TABLE_FILE):  # the last review was cut short
-            self._keeper.write_soon()
+            self.keeper.write_soon()
 
     def _load(self) -> None:
-        work, stamps = Work.reading(self._root), self._stamps()
+        stamps, work = self._stamps(), Work.reading(self.root, self._jobs)
         suggestions, explainer = Suggestions(work), Explainer(work)
-        self._suggestions, self._explainer, self._loaded = suggestions, explainer, stamps
-        self._guide = Guide(suggestions)
+        self._now, self.explainer, self._loaded = suggestions, explainer, stamps
+        self._guide, run = Guide(suggestions), suggestions.run
+        self._run = digest([suggestions.beliefs.fingerprint, run.collection, run.tidying])
+        self._relearning, self._judged = False, None
 
     def _stamps(self) -> list[str]:
-        return [stamp(self._root / f"{name}.h5") for name in ("features", "decisions")]
+        return [stamp(self.root / name) for name in (SETTINGS_FILE, "features.h5", "decisions.h5")]
 
     @contextmanager
     def reading(self) -> Iterator[Suggestions]:
-        """The last finished run, with all that has been said since."""
+        """Yields the last finished run, with all that has been said since."""
         with self._lock:
             if self._stamps() != self._loaded:
                 with suppress(RetagError):  # another run has begun
-                    if is_consistent(self._suggestions.run.work, "decisions"):
+                    if is_consistent(self._now.run.work, "decisions"):
                         self._load()
-            self._suggestions.sync()
-            yield self._suggestions
+            tidying = steps_fingerprint(self.root)
+            self._is_renaming = tidying != self._now.run.tidying
+            if not self._is_renaming:  # else the answers have names that this run does not know
+                self._now.sync()
+            self._relearn_if_needed([tidying, self._now.listed_rulings])
+            yield self._now
+
+    def _relearn_if_needed(self, said_of_tags: Any) -> None:
+        if said_of_tags != self._judged or (self._relearning and not self.keeper.is_busy):
+            self._judged = said_of_tags
+            with suppress(RetagError):
+                was_running = self._relearning and self.keeper.is_busy
+                self._relearning = needs_relearning(Work.reading(self.root)) or was_running
+            if self._relearning:
+                self.keeper.write_soon(relearn=True)
+
+    @contextmanager
+    def _changing(self) -> Iterator[Suggestions]:
+        with self.reading() as now:
+            if self._is_renaming:
+                raise OutOfDate("keywords are being renamed just now; try again in a moment")
+            yield now
 
     def pulse(self) -> Reply:
-        """`revision` changes with anything that the page shows."""
-        with self.reading() as now:
-            said = [max(now.answers.steps, default=0), sorted(now.answers.undone)]
-            ruled = rulings.list_rulings(self._root)
-            run = digest(self._loaded)
-            return {"library": self.library, "run": run, "revision": digest([run, said, ruled])}
+        with self.reading():
+            return self._pulse()
+
+    def _pulse(self) -> Reply:
+        """`revision` changes with anything that the page shows of photos and tags."""
+        answers = self._now.answers
+        said = [max(answers.steps, default=0), sorted(answers.undone), self._now.listed_rulings]
+        return {
+            "library": self.library,
+            "run": self._run,
+            "revision": digest([self._run, said, self._relearning]),
+            "relearning": self._relearning,
+            "exports": stamp(self.root / EXPORTS_FILE),
+        }
 
     def overview(self) -> Reply:
         with self.reading() as now:
-            return self.pulse() | {
+            return self._pulse() | {
                 "collection": now.run.work.source.name,
                 "photos": len(now.run.photos),
+                "untagged": sum(not own for own in now.run.keywords),
                 "learns": now.learns,
                 "readsText": now.run.reads_text,
+                "classes": now.run.dataset is not None,
                 "kinds": rulings.KINDS,
                 "tags": now.summaries(),
-                "others": sorted(set(now.run.spellings.values()) - set(now.tags())),
-                "rulings": rulings.list_rulings(self._root),
+                "others": sorted(set(now.index.names.values()) - set(now.tags())),
+                "rulings": now.listed_rulings,
             }
 
     def suggestions(self, tag: str) -> list[Reply]:
@@ -105,24 +132,14 @@ class Reviewer:
 
     def path(self, photo: str) -> Path:
         """Only of a photo that the run read, and that lies within the collection."""
-        run = self._suggestions.run
+        run = self._now.run
         run.row(photo)
         return photo_path(run.work.source, photo)
-
-    def why(self, photo: str, tag: str) -> Reply:
-        with self.reading() as now:
-            return browsing.why(now, self._explainer, photo, tag)
-
-    def search(self, words: str, like: str | None) -> list[str]:
-        with self.reading() as now:
-            if not now.run.reads_text:
-                return browsing.search(now, words, like)
-        return browsing.search(now, words, like)  # no answer waits while the model is loaded
 
     def round(
         self, tag: str | None = None, purpose: str | None = None, among: Sequence[str] | None = None
     ) -> Reply | None:
-        """The next round for `tag`, or else the best `among` these tags or all."""
+        """Returns the next round for `tag`, or else the best `among` these tags or all."""
         with self.reading() as now:
             guide = self._guide
             if tag is None:
@@ -132,120 +149,160 @@ class Reviewer:
                 chosen = (make or guide.round_for)(now.spelling(tag) or checked_tag(tag))
             if chosen is None:
                 return None
-            rows = chosen.pictures
-            if chosen.purpose == "teach" and now.learns:
-                rows = now.likeliest_first(chosen.tag, rows)
-            about = {"purpose": chosen.purpose, "worth": chosen.worth}
-            return about | {
+            return {
+                "purpose": chosen.purpose,
+                "worth": chosen.worth,
                 "summary": now.summary(chosen.tag),
-                "items": now.cards(chosen.tag, rows),
+                "items": now.cards(chosen.tag, chosen.pictures),
             }
 
     def answer(
         self,
         tag: str,
-        verdicts: Sequence[tuple[str, bool | None]],
+        verdicts: Said,
         manner: Manner = "seen",
         were: Mapping[str, bool | None] | None = None,
-        check: Reply | None = None,
+        passed: Sequence[str] = (),
     ) -> Reply:
-        """Save one step, learn from it, and say what that changed.
+        """Saves answers on one tag as a step, learns from it, and returns what that changed.
 
-        `were` are the answers that it is meant to replace, and `check` is the sample that it
-        relies on. A step that is sent again, because its reply was lost, is saved once.
+        `were` are the answers that it is meant to replace, and `passed` the photos of a round of
+        which the owner could not tell. A step that is sent again is saved once.
         """
-        with self.reading() as now:
+        with self._changing() as now:
             run, before = now.run, now.state(checked_tag(tag))
             said = {run.row(photo): present for photo, present in verdicts}
-            step, follows = self._saved_as(before, said, manner), self.pulse()["revision"]
-            if step is None:
+            step = _verdicts(now, before, said, manner)
+            unanswered = before.waiting(row for row in map(run.row, passed) if row not in said)
+            step += _verdicts(now, before, dict.fromkeys(unanswered), "check")
+            if not self._saved_as(step):
                 if were is not None:
                     _require_unchanged(before, said, {run.row(p): was for p, was in were.items()})
                 if manner != "seen":
                     _require_open(before, said)
-                if check is not None and check != now.summary(before.name)["check"]:
-                    raise OutOfDate("the suggestions have changed since they were checked")
-                # A RAW and its JPEG each get the verdict, which so outlives either of them.
-                given = [
-                    Verdict(photo, run.digests[photo], before.name, present)
-                    for row, present in said.items()
-                    for photo in run.twins[row]
-                ]
-                step = record_verdicts(self._root, given, manner) if given else None
-                self._keeper.write_soon()
-                now.sync()
+            reply = self._save(step)
             after = now.state(before.name)
-            learned = {
-                "follows": follows,
-                "gained": self._some(now, after, before),
-                "lost": self._some(now, before, after),
-            }
-            return self.pulse() | learned | {"step": step, "summary": now.summary(before.name)}
+            changes = {"gained": _some(now, after, before), "lost": _some(now, before, after)}
+            return reply | changes | {"summary": now.summary(before.name)}
 
-    def _saved_as(
-        self, state: TagState, said: Mapping[int, bool | None], manner: Manner
-    ) -> int | None:
-        """The step that has already said just this, if any."""
-        entries = [state.answers.entries.get(row) for row in said]
-        found = {(entry.step, entry.manner) if entry else None for entry in entries}
-        if len(found) != 1 or not (first := found.pop()) or first[1] != manner:
-            return None
-        rows = self._suggestions.run.rows
-        whole = self._suggestions.answers.steps[first[0]]
-        same = {rows.get(entry.verdict.photo): entry.verdict.present for entry in whole} == said
-        return first[0] if same else None
+    def answer_photo(self, photo: str, verdicts: Said) -> Reply:
+        """Saves answers on several tags of one photo as a step. None may have another answer."""
+        with self._changing() as now:
+            row, step = now.run.row(photo), []
+            for tag, present in verdicts:
+                state = now.state(checked_tag(tag))
+                _require_unchanged(state, {row: present}, {row: None})
+                step += _verdicts(now, state, {row: present}, "seen")
+            return self._save(step)
 
-    def _some(self, now: Suggestions, state: TagState, other: TagState) -> Reply:
-        """The unanswered additions of one state that the other lacks."""
-        rows = [row for row in other.waiting(state.waiting(state.add)) if row not in other.add]
-        spread = rows[:: max(len(rows) // SHOWN, 1)][:SHOWN]
-        return {"count": len(rows), "photos": [now.run.photos[row] for row in spread]}
+    def accept_rest(self, tag: str, check: Reply) -> Reply:
+        """Accepts the additions of which `check` speaks, if it is still the tag's check."""
+        with self._changing() as now:
+            state = now.state(now.known(tag))
+            if not state.check or state.check._asdict() != check:
+                raise OutOfDate("the suggestions have changed since they were checked")
+            rest = state.waiting(state.check_order)
+            return self.answer(state.name, [(now.run.photos[row], True) for row in rest], "bulk")
+
+    def _save(self, step: list[tuple[Verdict, Manner]]) -> Reply:
+        """Returns the step's number, and the summaries of the tags that it has changed."""
+        now, follows = self._now, self._pulse()["revision"]
+        before = {tag: now.counts(tag) for tag in now.tags()}
+        if not (number := self._saved_as(step)) and step:
+            number = record_step(self.root, step)
+            note_step(self.root, number)
+            self.keeper.write_soon()
+            now.sync()
+        answered = {now.spelling(verdict.tag) for verdict, _ in step}
+        tags = now.tags()
+        changed = [now.summary(t) for t in tags if t in answered or before.get(t) != now.counts(t)]
+        # The page reads all tags again if it has missed another step, or if a tag has gone.
+        is_alone = max(now.answers.steps, default=0) == number and before.keys() <= set(tags)
+        return self._pulse() | {"follows": is_alone and follows, "step": number, "changed": changed}
+
+    def _saved_as(self, step: list[tuple[Verdict, Manner]]) -> int | None:
+        """Returns the step that has already said just this, if it is the last word on its cells."""
+        answers, cells = self._now.answers, {verdict[:3] for verdict, _ in step}
+        for number, entries in reversed(answers.steps.items()):
+            if number not in answers.undone and any(e.verdict[:3] in cells for e in entries):
+                return number if {(e.verdict, e.manner) for e in entries} == set(step) else None
+        return None
 
     def undo(self, step: int | None = None, undone: bool = True) -> Reply:
-        """Undo a step, by default the last of any tab, or bring it back."""
-        with self.reading() as now:
+        """Undoes a step, by default the last of any tab, or brings it back."""
+        with self._changing() as now:
             if step is not None and step not in now.answers.steps:
                 raise NotFound(f"there is no step {step}")
-            if not (concerned := undo_verdicts(self._root, step, undone)):
+            if not (concerned := undo_verdicts(self.root, step, undone)):
                 return {"photos": []}
-            self._keeper.write_soon()
+            self.keeper.write_soon()
             now.sync()
-            run, tag = now.run, now.known(concerned[0][1])
+            run, summary = now.run, now.summary(concerned[0][1])
             shown = (run.photos[run.rows[p]] if p in run.rows else p for p, _ in concerned)
-            about = {"photos": list(dict.fromkeys(shown)), "tag": tag, "summary": now.summary(tag)}
-            return self.pulse() | about
+            about = {
+                "photos": list(dict.fromkeys(shown)),
+                "tag": summary["name"],
+                "summary": summary,
+            }
+            return self._pulse() | about
 
-    def rule(self, ruling: rulings.Ruling, stands: bool) -> Reply:
-        with self.reading() as now:
+    def rule(
+        self, ruling: rulings.Ruling, stands: bool, shown: Sequence[rulings.Ruling] | None = None
+    ) -> Reply:
+        """Makes a ruling or takes it back, unless those on its tags are no longer as `shown`."""
+        with self._changing() as now:
+            ruling = ruling._replace(tag=now.state(checked_tag(ruling.tag)).name)
             if stands and ruling.rule == "same":
-                now.known(ruling.value)
-            rulings.set_ruling(self._root, ruling._replace(tag=checked_tag(ruling.tag)), stands)
-            self._keeper.write_soon(ruled=True)
+                ruling = ruling._replace(value=now.known(ruling.value))
+                for tag in (ruling.tag, ruling.value):
+                    if now.summary(tag)["rare"]:
+                        raise UsageError(
+                            f"“{tag}” is too rare to be joined; merge it under Keywords"
+                        )
+            if shown is not None:
+                _require_rulings(now, shown, [rulings.checked(ruling)])
+            before = now.listed_rulings
+            rulings.set_ruling(self.root, ruling, stands)
+            self.keeper.write_soon()
+            return self.overview() | {"before": before}
+
+    def restore_rulings(
+        self, shown: Sequence[rulings.Ruling], wanted: Sequence[rulings.Ruling]
+    ) -> Reply:
+        """Turns the rulings `shown` into those `wanted`, and leaves all others alone."""
+        with self._changing() as now:
+            gone, back = set(shown) - set(wanted), set(wanted) - set(shown)
+            if not back <= set(now.listed_rulings) or gone & set(now.listed_rulings):
+                _require_rulings(now, shown, [*gone, *back])
+            kept = set(now.listed_rulings) - gone | set(map(rulings.checked, back))
+            with rulings.open_rulings(self.root) as database:
+                rulings.replace_rulings(database, kept)
+            self.keeper.write_soon()
             return self.overview()
 
-    def unexported(self) -> Reply:
-        return export.pending(self._root, "sure")._asdict()
-
-    def preview(self, changes: str) -> Reply:
-        """What an export would do to each file, once the run has caught up with the answers."""
-        with self._keeper.writing:
-            self._keeper.catch_up()
-            pulse = self.pulse()
-            outcome = export.export_files(self._root, changes, Options(True), None, "full", False)
-        return pulse | _listed(outcome)
-
-    def export(self, changes: str, revision: str) -> Reply:
-        with self._keeper.writing, self.reading():
-            if self.pulse()["revision"] != revision:
-                raise OutOfDate("the answers or the run have changed since the preview")
-            return _listed(export.export_files(self._root, changes, Options(), None, "full", False))
-
-    def undo_export(self, dry_run: bool) -> Reply:
-        with self._keeper.writing:
-            return _listed(undo_export(self._root, Options(dry_run), False))
-
     def close(self) -> None:
-        self._keeper.close()
+        self.keeper.close()
+
+
+def _verdicts(
+    now: Suggestions, state: TagState, said: Mapping[int, bool | None], manner: Manner
+) -> list[tuple[Verdict, Manner]]:
+    """A RAW and its JPEG each get the verdict, which so outlives either of them. It is stored
+    under the names that the tag's answers have, so that it replaces them."""
+    usual = {state.answers.spelling or state.name}
+    return [
+        (Verdict(photo, now.run.digests[photo], name, present), manner)
+        for row, present in said.items()
+        for photo in now.run.twins[row]
+        for name in sorted(state.answers.spellings.get(row, usual))
+    ]
+
+
+def _some(now: Suggestions, state: TagState, other: TagState) -> Reply:
+    """Returns the unanswered additions of one state that the other lacks."""
+    rows = [row for row in other.waiting(state.waiting(state.add)) if row not in other.add]
+    spread = rows[:: max(len(rows) // SHOWN, 1)][:SHOWN]
+    return {"count": len(rows), "photos": [now.run.photos[row] for row in spread]}
 
 
 def _require_unchanged(
@@ -261,13 +318,12 @@ def _require_open(state: TagState, said: Mapping[int, bool | None]) -> None:
         raise OutOfDate(f"{len(gone):,} of these are answered already, or no longer suggested")
 
 
-def _listed(outcome: Outcome) -> Reply:
-    files = {"changed": outcome.changed, "refused": outcome.refused}
-    return (
-        asdict(outcome)
-        | {"keywords": outcome.keywords[:FILES_LISTED]}
-        | {
-            name: {"count": len(listed), "files": list(listed.items())[:FILES_LISTED]}
-            for name, listed in files.items()
-        }
-    )
+def _require_rulings(
+    now: Suggestions, shown: Sequence[rulings.Ruling], concerned: Sequence[rulings.Ruling]
+) -> None:
+    def tags_of(ruling: rulings.Ruling) -> set[str]:
+        return {ruling.tag, ruling.value} if ruling.rule == "same" else {ruling.tag}
+
+    tags = set().union(*map(tags_of, concerned))
+    if any(tags & tags_of(ruling) for ruling in set(shown) ^ set(now.listed_rulings)):
+        raise OutOfDate("a ruling on that tag has been changed in the meantime")

@@ -1,18 +1,23 @@
 """The page's requests. What changes anything is posted as JSON, which no foreign form can send."""
 
-from typing import Any
+from typing import Any, cast, get_args
 
 from flask import Blueprint, Response, jsonify, request
 from werkzeug.exceptions import BadRequest, NotFound
 
 from retag.photos.thumbnail import thumbnail
-from retag.review import browsing
+from retag.review import browsing, exporting, finding, suspects
 from retag.review.answers import checked_tag
-from retag.review.reviewer import OutOfDate, Reviewer
+from retag.review.reviewer import Reviewer
+from retag.review.run import OutOfDate
+from retag.review.tidying import Tidying
 from retag.sources.folder import stamp
 from retag.store.rulings import Ruling
+from retag.tidy.changes import Change
 
 SIZES = {"small": 320, "medium": 640, "large": 1400}
+FOUND, SUSPECTS, ANSWERS, STEPS = 120, 30, 600, 40
+"""So many are listed, unless the page asks for more."""
 
 
 def routes(reviewer: Reviewer) -> Blueprint:
@@ -23,7 +28,7 @@ def routes(reviewer: Reviewer) -> Blueprint:
         if request.headers.get("Retag-Library", reviewer.library) != reviewer.library:
             raise OutOfDate("this address now serves another work folder")
 
-    for add in (_reading, _browsing, _answering, _exporting):
+    for add in (_reading, _browsing, _answering, _ruling, _suspecting, _tidying, _exporting):
         add(page, reviewer)
     return page
 
@@ -47,7 +52,9 @@ def _reading(page: Blueprint, reviewer: Reviewer) -> None:
 
     @page.get("/api/why")
     def why() -> Response:
-        return jsonify(reviewer.why(request.args["photo"], request.args["tag"]))
+        with reviewer.reading() as now:
+            photo, tag = request.args["photo"], request.args["tag"]
+            return jsonify(browsing.why(now, reviewer.explainer, photo, tag))
 
     @page.get("/api/round")
     def next_round() -> Response:
@@ -73,11 +80,25 @@ def _reading(page: Blueprint, reviewer: Reviewer) -> None:
 def _browsing(page: Blueprint, reviewer: Reviewer) -> None:
     @page.get("/api/search")
     def search() -> Response:
-        photos = reviewer.search(request.args.get("words", ""), request.args.get("like"))
-        if not (tag := request.args.get("tag", "").strip()):
-            return jsonify([{"photo": photo} for photo in photos])
+        """With a `tag`, says how each photo stands to it. `open` keeps those that may get it."""
+        words, like = request.args.get("words", ""), request.args.get("like")
         with reviewer.reading() as now:
-            return jsonify(browsing.marks(now, checked_tag(tag), photos))
+            named = finding.find_named(now, words) if like is None else {}
+            opinion, rows = now.opinion, list(named)
+        if like is not None:
+            rows = finding.rank(now.beliefs.alike(now.run.row(like)), named)
+        elif now.run.reads_text:  # no answer waits while the model is loaded
+            rows = finding.rank(now.beliefs.search(opinion, words.strip()), named)
+        with reviewer.reading():
+            tag = request.args.get("tag", "").strip()
+            if tag and "open" in request.args:
+                state = now.state(checked_tag(tag))
+                rows = [row for row in state.waiting(rows) if row not in state.owned]
+            shown = rows[: _count("count", FOUND)]
+            unmarked = [{"photo": now.run.photos[row]} for row in shown]
+            cards = now.cards(checked_tag(tag), shown) if tag else unmarked
+        items = [card | {"named": named.get(row)} for row, card in zip(shown, cards, strict=True)]
+        return jsonify({"items": items, "named": len(named), "total": len(rows)})
 
     @page.get("/api/folders")
     def folders() -> Response:
@@ -96,8 +117,9 @@ def _browsing(page: Blueprint, reviewer: Reviewer) -> None:
 
     @page.get("/api/history")
     def history() -> Response:
+        counts = _count("answers", ANSWERS), _count("steps", STEPS)
         with reviewer.reading() as now:
-            return jsonify(browsing.history(now, request.args.get("words", "")))
+            return jsonify(browsing.history(now, request.args.get("words", ""), *counts))
 
 
 def _answering(page: Blueprint, reviewer: Reviewer) -> None:
@@ -109,12 +131,20 @@ def _answering(page: Blueprint, reviewer: Reviewer) -> None:
                 "tag": str(tag),
                 "manner": "seen" | "check" | "bulk" as manner,
                 "answers": list(given),
-            } if all(_is_answer(answer, 3) for answer in given):
+                **more,
+            } if all(_is_answer(a, 3) for a in given) and _are_texts(more.get("passed", [])):
                 verdicts = [(photo, present) for photo, present, _ in given]
                 were = {photo: was for photo, _, was in given}
-                check = request.get_json().get("check")
-                return jsonify(reviewer.answer(tag, verdicts, manner, were, check))
+                passed = cast(list[str], more.get("passed", []))
+                return jsonify(reviewer.answer(tag, verdicts, manner, were, passed))
         raise BadRequest("expected a tag, a manner and answers")
+
+    @page.post("/api/accept-rest")
+    def accept_rest() -> Response:
+        match request.get_json():
+            case {"tag": str(tag), "check": dict(check)}:
+                return jsonify(reviewer.accept_rest(tag, check))
+        raise BadRequest("expected a tag and its check")
 
     @page.post("/api/verdicts")
     def verdicts() -> Response:
@@ -141,35 +171,97 @@ def _answering(page: Blueprint, reviewer: Reviewer) -> None:
                 return jsonify(reviewer.undo(step, undone=False))
         raise BadRequest("expected a step")
 
+
+def _ruling(page: Blueprint, reviewer: Reviewer) -> None:
     @page.post("/api/rulings")
     def rule() -> Response:
+        """`shown` are all rulings as the page had them."""
         match request.get_json():
-            case {"ruling": [str(tag), str(rule), str(value)], "stands": bool(stands)}:
-                return jsonify(reviewer.rule(Ruling(tag, rule, value), stands))
-        raise BadRequest("expected a ruling, and whether it stands")
+            case {"ruling": ruling, "stands": bool(stands), "shown": shown}:
+                return jsonify(reviewer.rule(_rulings([ruling])[0], stands, _rulings(shown)))
+        raise BadRequest("expected a ruling, whether it stands, and the rulings that were shown")
+
+    @page.post("/api/rulings/restore")
+    def restore() -> Response:
+        match request.get_json():
+            case {"shown": shown, "wanted": wanted}:
+                return jsonify(reviewer.restore_rulings(_rulings(shown), _rulings(wanted)))
+        raise BadRequest("expected the rulings that were shown, and those that are wanted")
+
+
+def _suspecting(page: Blueprint, reviewer: Reviewer) -> None:
+    @page.get("/api/suspects")
+    def queue() -> Response:
+        if (name := request.args.get("queue", "wrong")) not in get_args(suspects.Queue):
+            raise BadRequest(f"a queue is one of {', '.join(get_args(suspects.Queue))}")
+        with reviewer.reading() as now:
+            found = suspects.find_suspects(now, cast(suspects.Queue, name)) if now.learns else []
+            shown = [suspects.describe(now, own) for own in found[: _count("count", SUSPECTS)]]
+        likely = sum(own.probability > 0.5 for own in found)
+        return jsonify({"suspects": shown, "total": len(found), "likely": likely})
+
+    @page.post("/api/suspects")
+    def answer_suspect() -> Response:
+        """Each answer is a tag that had none, and whether the photo shows it. If it shows none of
+        them, the reply has the `next` rival: of the `offers` that are left, or any other class."""
+        match request.get_json():
+            case {"photo": str(photo), "answers": list(said), "offers": list(offers)} if all(
+                _is_answer(answer, 2) for answer in said
+            ) and _are_texts(offers):
+                with reviewer.reading() as now:
+                    reply = reviewer.answer_photo(photo, said)
+                    is_open = now.learns and not any(present for _, present in said)
+                    rival = is_open and suspects.next_rival(now, now.run.row(photo), offers)
+                    return jsonify(reply | {"next": rival and suspects.describe(now, rival)})
+        raise BadRequest("expected a photo and answers on its tags")
+
+
+def _tidying(page: Blueprint, reviewer: Reviewer) -> None:
+    tidying = Tidying(reviewer)
+
+    @page.get("/api/keywords")
+    def plan() -> Response:
+        return jsonify(tidying.plan())
+
+    @page.post("/api/keywords")
+    def change_keywords() -> Response:
+        match request.get_json():
+            case {"changes": changes, "revision": str(revision)}:
+                return jsonify(tidying.apply([Change(*own) for own in _triples(changes)], revision))
+        raise BadRequest("expected changes, and the revision that was shown")
+
+    @page.post("/api/keywords/undo")
+    def undo_keywords() -> Response:
+        match request.get_json():
+            case {"revision": str(revision)}:
+                return jsonify(tidying.undo(revision))
+        raise BadRequest("expected the revision that was shown")
 
 
 def _exporting(page: Blueprint, reviewer: Reviewer) -> None:
     @page.get("/api/unexported")
     def unexported() -> Response:
-        return jsonify(reviewer.unexported())
+        return jsonify(exporting.unexported(reviewer))
+
+    @page.get("/api/export")
+    def export_state() -> Response:
+        return jsonify(exporting.export_state(reviewer))
 
     @page.post("/api/export")
     def export() -> Response:
-        """Writes only what a preview has shown, which its revision names."""
+        """Gives a preview. With the `token` of one, it writes what that has shown."""
         match request.get_json():
-            case {"changes": str(changes), "revision": str(revision)}:
-                return jsonify(reviewer.export(changes, revision))
-            case {"changes": str(changes)}:
-                return jsonify(reviewer.preview(changes))
-        raise BadRequest("expected a choice of changes")
+            case {
+                "action": "sidecars" | "embed" | "retract" | "undo" as action,
+                "changes": str(changes),
+                "token": str() | None as token,
+            }:
+                return jsonify(exporting.export(reviewer, action, changes, token))
+        raise BadRequest("expected an action, a choice of changes, and a token or null")
 
-    @page.post("/api/export/undo")
-    def undo_export() -> Response:
-        match request.get_json():
-            case {"preview": bool(preview)}:
-                return jsonify(reviewer.undo_export(preview))
-        raise BadRequest("expected whether this is a preview")
+
+def _count(name: str, default: int) -> int:
+    return max(request.args.get(name, default, int), 0)
 
 
 def _is_answer(answer: Any, length: int) -> bool:
@@ -177,3 +269,17 @@ def _is_answer(answer: Any, length: int) -> bool:
         case [str(), *said] if len(answer) == length:
             return all(word is None or isinstance(word, bool) for word in said)
     return False
+
+
+def _are_texts(texts: Any) -> bool:
+    return isinstance(texts, list) and all(isinstance(text, str) for text in texts)
+
+
+def _triples(rows: Any) -> list[list[str]]:
+    if isinstance(rows, list) and all(_are_texts(row) and len(row) == 3 for row in rows):
+        return rows
+    raise BadRequest("expected a list in which each entry is three texts")
+
+
+def _rulings(rows: Any) -> list[Ruling]:
+    return [Ruling(*row) for row in _triples(rows)]

@@ -1,32 +1,28 @@
-"""One finished run, as a review sees it. A picture is known by its row, and a tag by its name."""
+"""The photos and keywords of one finished run. A picture is known by its row."""
 
-import math
 from collections import defaultdict
-from functools import cached_property
-from pathlib import Path
-
-import numpy as np
-from scipy import sparse
+from collections.abc import Iterable
 
 from retag.errors import RetagError
-from retag.keywords.keyword import Keyword, Role, fold
-from retag.keywords.vocabulary import build_vocabulary
+from retag.keywords.keyword import Keyword, Role, fold, levels
+from retag.keywords.vocabulary import SEPARATOR, Vocabulary
+from retag.pipeline.dataset import dataset_info
 from retag.pipeline.pictures import keywords_by_picture, picture_rows
 from retag.pipeline.runner import require_consistent
 from retag.pipeline.work import Work
-from retag.sources.tables.word_lists import read_word_list, spellings_of
-from retag.store.decisions import Change, Decisions
 from retag.store.features import Features
-from retag.store.labels import Labels
-from retag.store.scores import SCORE_BLOCK, Scores
-from retag.system.blocks import Matrix, blocks
+from retag.store.tidy_steps import steps_fingerprint
 
-Confidences = dict[int, float | None]
-"""Of the pictures for which a change is suggested, the surest first."""
+TagKey = int | str
+"""A tag's column; or its folded last level, if it is outside the vocabulary."""
 
 
 class NotFound(RetagError):
     """The page asked for a photo, tag or step that there is not."""
+
+
+class OutOfDate(RetagError):
+    """The page acted on something that has changed since it was shown."""
 
 
 class Run:
@@ -34,95 +30,58 @@ class Run:
 
     def __init__(self, work: Work) -> None:
         require_consistent(work, "decisions")
-        self.work = work
-        self.rows = picture_rows(work)
-        self.keywords = keywords_by_picture(work)
-        with work.open(Features) as features, work.open(Labels) as labels:
-            self.vocabulary, self.digests = labels.vocabulary(), features.digests()
+        self.work, self.tidying = work, steps_fingerprint(work.root)
+        self.rows, self.keywords = picture_rows(work), keywords_by_picture(work)
+        self.dataset, self.collection = dataset_info(work), work.fingerprint("collection")
+        with work.open(Features) as features:
             photos, pictures = features.photos(), features.pictures()
-            self.reads_text = features.reads_text()
+            self.reads_text, self.digests = features.reads_text(), features.digests()
         self.photos = [photos[index] for index in pictures]
         """The photo that stands for each picture."""
         self.twins: list[list[str]] = [[] for _ in pictures]
         """All photos of each picture, such as a RAW and its JPEG."""
         for photo, row in self.rows.items():
             self.twins[row].append(photo)
-        with work.open(Decisions) as decisions, work.open(Scores) as made:
-            self._skill, self._visible = decisions.skill(), decisions.visible()
-            scores = made.by_picture()
-            self._changes = {
-                "add": _Ranking(decisions.changes("add"), scores, best_first=True),
-                "remove": _Ranking(decisions.changes("remove"), scores, best_first=False),
-            }
-        self.spellings = {fold(name): name for name in self.vocabulary.names}
-        """Every tag of the vocabulary or of a photo, by its folded name."""
-        self._carriers: defaultdict[tuple[str, Role], set[int]] = defaultdict(set)
-        keys: dict[Keyword, str] = {}
+        self.carriers: defaultdict[Keyword, list[int]] = defaultdict(list)
         for row, keywords in enumerate(self.keywords):
             for keyword in keywords:
-                if keyword not in keys:
-                    keys[keyword] = fold(name := self.tag_of(keyword))
-                    self.spellings.setdefault(keys[keyword], name)
-                self._carriers[keys[keyword], keyword.role].add(row)
+                self.carriers[keyword].append(row)
 
     def row(self, photo: str) -> int:
         if photo not in self.rows:
             raise NotFound(f"there is no photo {photo} in this run")
         return self.rows[photo]
 
-    def tag_of(self, keyword: Keyword) -> str:
+
+class TagIndex:
+    """A run's keywords by tag, under one vocabulary."""
+
+    def __init__(self, run: Run, vocabulary: Vocabulary) -> None:
+        self.vocabulary, self._run = vocabulary, run
+        self.names: dict[TagKey, str] = dict(enumerate(vocabulary.names))
+        """Of every tag of the vocabulary or of a photo."""
+        self._keywords: defaultdict[TagKey, list[Keyword]] = defaultdict(list)
+        for keyword in run.carriers:
+            self._keywords[key := self.key_of(keyword)].append(keyword)
+            self.names.setdefault(key, keyword.text)
+        self._owned: dict[TagKey, set[int]] = {}
+
+    def key(self, tag: str) -> TagKey:
+        leaf = fold((levels(tag, SEPARATOR) or (tag,))[-1])
+        columns = (self.vocabulary.find(name) for name in (tag, leaf))
+        return next((column for column in columns if column is not None), leaf)
+
+    def key_of(self, keyword: Keyword) -> TagKey:
         column = self.vocabulary.column(keyword)
-        return keyword.text if column is None else self.vocabulary.names[column]
+        return fold(keyword.text) if column is None else column
 
-    def carriers(self, tag: str, *roles: Role) -> set[int]:
-        """The pictures that have the tag in one of these roles, or in any."""
-        return set().union(*(self._carriers.get((fold(tag), role), ()) for role in roles or Role))
+    def carriers(self, key: TagKey, roles: Iterable[Role] = tuple(Role)) -> set[int]:
+        """Returns the pictures that have the tag in one of these roles."""
+        keywords = (own for own in self._keywords.get(key, ()) if own.role in roles)
+        return set().union(*(self._run.carriers[keyword] for keyword in keywords))
 
-    def may_learn(self, tag: str) -> bool:
-        """Whether the tag is in the vocabulary, or joins it once an answer has given it."""
-        if self.vocabulary.find(tag) is not None:
-            return True
-        settings = self.work.settings
-        if settings.preset == "paper" or (settings.vocabulary and self.carriers(tag)):
-            return False
-        alone = build_vocabulary([], 1, None, *self._allow_and_deny, [tag])
-        return alone.find(tag) is not None and not self.carriers(tag, Role.PROTECTED)
-
-    @cached_property
-    def _allow_and_deny(self) -> tuple[list[str] | None, list[str]]:
-        allow, deny = (
-            read_word_list(Path(path), spellings_of(self.keywords)) if path else None
-            for path in (self.work.settings.allow, self.work.settings.deny)
-        )
-        return allow, deny or []
-
-    def suggested(self, change: Change, tag: str) -> Confidences:
-        column = self.vocabulary.find(tag)
-        return {} if column is None else self._changes[change].of_tag(column)
-
-    def skill(self, tag: str) -> float | None:
-        column = self.vocabulary.find(tag)
-        skill = math.nan if column is None else float(self._skill[column])
-        return None if math.isnan(skill) else skill
-
-    def visible(self, tag: str) -> bool:
-        column = self.vocabulary.find(tag)
-        return column is not None and bool(self._visible[column])
-
-
-class _Ranking:
-    """Each tag's changes by confidence. Many may share one, and those go by score."""
-
-    def __init__(self, changes: sparse.csr_array, scores: Matrix, best_first: bool) -> None:
-        cells = changes.tocoo()
-        score = np.empty(cells.nnz, np.float32)
-        for block in blocks(len(scores), SCORE_BLOCK[0]):
-            part = slice(changes.indptr[block.start], changes.indptr[block.stop])
-            score[part] = scores[block][cells.row[part] - block.start, cells.col[part]]
-        order = np.lexsort((-score if best_first else score, -cells.data, cells.col))
-        self._rows, self._confidences = cells.row[order], cells.data[order].astype(float).round(4)
-        self._starts = np.searchsorted(cells.col[order], np.arange(changes.shape[1] + 1))
-
-    def of_tag(self, column: int) -> Confidences:
-        span = slice(*self._starts[column : column + 2])
-        return dict(zip(self._rows[span].tolist(), self._confidences[span].tolist(), strict=True))
+    def owned(self, key: TagKey) -> set[int]:
+        """Returns the pictures on which the tag is a keyword that can be removed."""
+        if key not in self._owned:
+            self._owned[key] = self.carriers(key, [Role.OWN])
+        return self._owned[key]

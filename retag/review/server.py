@@ -11,9 +11,10 @@ from werkzeug.exceptions import HTTPException
 
 from retag.errors import RetagError, UnreadablePhoto, UsageError
 from retag.pipeline.work import Work
-from retag.review.reviewer import OutOfDate, Reviewer
+from retag.review.reviewer import Reviewer
 from retag.review.routes import routes
-from retag.review.run import NotFound
+from retag.review.run import NotFound, OutOfDate
+from retag.types import PreviewOutdated
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,13 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
-_STATUS = {UsageError: 400, NotFound: 404, UnreadablePhoto: 404, OutOfDate: 409}
+_STATUS = {
+    UsageError: 400,
+    NotFound: 404,
+    UnreadablePhoto: 404,
+    OutOfDate: 409,
+    PreviewOutdated: 409,
+}
 
 mimetypes.add_type("text/javascript", ".js")  # the registry of Windows may say otherwise
 

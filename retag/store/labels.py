@@ -43,8 +43,16 @@ class Labels(Artifact):
         return get_sparse(self._file, "verdicts")
 
     def examples(self) -> "sparse.csr_array":
-        """The part of `given` that is the owner's keywords, and was not accepted unseen."""
+        """Pictures × tags, 1 where the owner gave the tag, whatever answers have said since."""
         return get_sparse(self._file, "examples" if "examples" in self._file else "given")
+
+    def before_answers(self) -> tuple[Vocabulary, "sparse.csr_array"]:
+        """The vocabulary and the `examples`, without the last tags, which answers have added."""
+        whole = self.vocabulary()
+        count = len(whole) - int(self._file.attrs.get("added", 0))
+        aliases = {name: column for name, column in whole.aliases.items() if column < count}
+        vocabulary = Vocabulary(whole.names[:count], whole.paths[:count], aliases)
+        return vocabulary, self.examples()[:, :count]
 
     def hints(self) -> Hints:
         return Hints(get_text(self._file, "hint_names"), get_sparse(self._file, "hints"))
@@ -57,20 +65,23 @@ def write_labels(
     verdicts: "sparse.csr_array",
     hints: Hints,
     examples: "sparse.csr_array | None" = None,
+    added: int = 0,
 ) -> None:
+    """`added` is the number of tags, at the vocabulary's end, that only answers have put there."""
     content = hashlib.sha256()
     matrices = {"given": given, "verdicts": verdicts, "hints": hints.marks}
-    if examples is not None and examples.nnz < given.nnz:
+    if examples is not None and (examples != given).nnz:
         matrices["examples"] = examples
     for matrix in matrices.values():
         for part in (matrix.indptr, matrix.indices, matrix.data):
             content.update(part.astype(np.int64))
     made_of = [vocabulary.names, vocabulary.paths, hints.names, content.hexdigest()]
-    made_of += [[*alias] for alias in vocabulary.aliases.items()]
+    made_of += [[*alias] for alias in vocabulary.aliases.items()] + [added] * bool(added)
     with create(target, digest(made_of)) as file:
         put_text(file, "tags", vocabulary.names)
         put_text(file, "paths", [json.dumps(path) for path in vocabulary.paths])
         file.attrs["aliases"] = json.dumps(vocabulary.aliases)
+        file.attrs["added"] = added
         put_text(file, "hint_names", hints.names)
         for name, matrix in matrices.items():
             put_sparse(file, name, matrix)

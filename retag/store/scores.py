@@ -57,6 +57,10 @@ class ScoresDraft(NamedTuple):
     scores: Matrix
     """Pictures × tags, to be filled."""
 
+    def matrix(self, shape: tuple[int, int]) -> Matrix:
+        """Makes another matrix in the file. It is kept only if it is among the model's arrays."""
+        return _matrix(self.file, None, shape)
+
     def note_groups(self, group_of_tag: np.ndarray) -> None:
         self.file["group"] = group_of_tag
 
@@ -87,6 +91,6 @@ def writing_scores(
                 by_photo[:, columns] = by_picture[:, columns][picture_of]
 
 
-def _matrix(file: h5py.File, name: str, shape: tuple[int, int]) -> h5py.Dataset:
+def _matrix(file: h5py.File, name: str | None, shape: tuple[int, int]) -> h5py.Dataset:
     tile = tuple(map(min, shape, SCORE_BLOCK)) if all(shape) else None
     return file.create_dataset(name, shape, np.float32, chunks=tile)

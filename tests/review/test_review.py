@@ -128,7 +128,9 @@ def test_a_step_that_rests_on_something_outdated_saves_nothing(page, library):
     fresh = [second, True, None]
     assert send(page, fresh, [first, True, None]).status_code == 409
     assert send(page, fresh, headers={"Retag-Library": "another"}).status_code == 409
-    assert send(page, fresh, manner="bulk", check={"asked": 24}).status_code == 409
+    assert (
+        page.post("/api/accept-rest", json={"tag": TAG, "check": {"asked": 24}}).status_code == 409
+    )
     assert len(read_log(library[1])) == 1
     assert send(page, fresh, [first, True, False]).status_code == 200
 
@@ -139,11 +141,10 @@ def test_a_tag_that_no_sidecar_could_hold_is_refused(page, tag):
 
 
 def test_only_what_was_previewed_is_exported(page, library):
-    revision = page.post("/api/export", json={"changes": "all"}).json["revision"]
+    asked = {"action": "sidecars", "changes": "all"}
+    token = page.post("/api/export", json=asked | {"token": None}).json["token"]
     answer(page, [suggested(page)[0]["photo"], False])
-    assert (
-        page.post("/api/export", json={"changes": "all", "revision": revision}).status_code == 409
-    )
+    assert page.post("/api/export", json=asked | {"token": token}).status_code == 409
     assert not list(library[0].glob("*.xmp"))
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from retag import api
 from retag.pipeline.work import Work
+from retag.review.exporting import export
 from retag.review.reviewer import Reviewer
 from retag.store.rulings import Ruling
 from tests import drawn
@@ -120,8 +121,8 @@ def test_answers_decide_tags_that_are_never_learned(tmp_path):
         reviewer.answer("Blurry", [("odd.jpg", False)])
         typed = reviewer.answer("private", [(f"scene00{n}.jpg", True) for n in range(1, 10)])
         assert typed["summary"]["barred"] and not typed["summary"]["add"]
-        preview = reviewer.preview("reviewed")
-        assert reviewer.export("reviewed", preview["revision"])["changed"]["count"] == 10
+        token = export(reviewer, "sidecars", "reviewed", None)["token"]
+        assert export(reviewer, "sidecars", "reviewed", token)["files"] == 10
     assert "private" in (photos / "scene001.jpg.xmp").read_text()
     api.run(None, tmp_path / "work")
     kept = [row["tag"] for row in read_table(tmp_path / "work") if row["photo"] == "odd.jpg"]

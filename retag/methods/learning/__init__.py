@@ -10,16 +10,14 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
-from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
 from retag.methods.learning.bursts import find_bursts
 from retag.methods.learning.examples import Relations
-from retag.methods.learning.habits import Keywords
-from retag.methods.learning.lessons import take_lessons
+from retag.methods.learning.feedback import FEEDBACK, FeedbackModel, take_answers
 from retag.methods.learning.library import LibraryModel
-from retag.methods.learning.model import SUREST, Learned, probabilities
-from retag.methods.learning.network import Scorer, default_scorer
+from retag.methods.learning.model import Learned, probabilities
+from retag.methods.learning.network import default_scorer
 from retag.methods.learning.pictures import Pictures, centred
 from retag.methods.learning.sampling import ROWS_AT_ONCE, read_rows, training_sample
 from retag.methods.learning.subjects import judge_tags
@@ -33,46 +31,47 @@ from retag.system.blocks import Matrix, blocks
 
 
 def learn(problem: Problem) -> Solution:
-    assert problem.features is not None
-    shape = problem.given.shape
-    meanings = problem.meanings or Meanings.unknown(shape[1])
-    relations = Relations(meanings.leaders, meanings.parents)
-    verdicts = sparse.csr_array(shape) if problem.verdicts is None else problem.verdicts
-    scores, taught = problem.allocate(shape), np.unique(verdicts.nonzero()[1])
+    """The scorer reads only the owner's keywords. Answers are a layer on top (`feedback.py`)."""
+    own = problem.given if problem.examples is None else problem.examples
+    own = own[:, : -len(problem.added.kinds)] if problem.added else own
+    is_answered = problem.verdicts is not None or problem.added is not None
+    scores = problem.allocate(problem.given.shape)
+    untaught = problem.allocate_another(own.shape) if is_answered else scores
     with threadpool_limits(1):
-        library, status = _score_every_picture(problem, meanings, relations, scores)
-        if problem.occasions:
-            filled = fill(problem.occasions, problem.given, status.kinds)
-            status = replace(status, exceptions=np.array(filled.nonzero()))
-            _overwrite(scores, filled)
-        untaught = logit([scores[:, tag] for tag in taught]).reshape(len(taught), shape[0])
-        lessons = take_lessons(taught, untaught, verdicts, problem.features, library.space)
-        corrected = lessons.apply(untaught, problem.features, library.space)
-    for tag, log_odds in zip(taught, corrected, strict=True):
-        said = verdicts[:, [tag]].toarray()[:, 0]
-        scores[:, tag] = probabilities(np.where(said, said * SUREST, log_odds))
-    model = flattened(Learned(library, relations, lessons)) | {"untaught": untaught}
-    return Solution(scores, model=model | _with_answers(status, verdicts).arrays())
+        model, status = _learn_jointly(replace(problem, given=own, examples=None), untaught)
+        model |= take_answers(problem, untaught, status, scores) if is_answered else status.arrays()
+    return Solution(scores, model=model)
 
 
 def predict(model: Model, problem: Problem) -> np.ndarray:
     """Returns n×m probabilities for photos that the model has not seen."""
     assert problem.features is not None
-    learned = restored(Learned, model)
-    library, lessons = learned.library, learned.lessons
+    scores = np.zeros((problem.given.shape[0], 0), np.float32)
     with threadpool_limits(1):
-        log_odds = _score_new(library, learned.relations, problem, problem.given, slice(None)).T
-        taught = log_odds[lessons.taught].clip(-SUREST, SUREST)
-        log_odds[lessons.taught] = lessons.apply(taught, problem.features, library.space)
-    return probabilities(log_odds.T)
+        if "relations.leaders" in model:
+            learned = restored(Learned, model)
+            library, relations = learned.library, learned.relations
+            own = problem.given[:, : len(relations.leaders)]
+            scores = probabilities(_score_new(library, relations, problem, own, slice(None)))
+        if FEEDBACK + "taught" not in model:
+            return scores
+        feedback = restored(FeedbackModel, model, FEEDBACK)
+        pictures = Pictures(feedback.space, *feedback.space.rows(problem.features))
+        return feedback.predict(scores, pictures, problem.given)
 
 
-def score_name(pictures: Pictures, meanings: Meanings, scorer: Scorer | None = None) -> np.ndarray:
-    """Returns the n log odds of a tag that no picture has. `meanings` is of that tag alone."""
-    no_hints = sparse.csr_array((len(pictures), 0), dtype=np.float32)
-    keywords = Keywords(np.zeros((len(pictures), 1), bool), no_hints)
-    names = meanings.names and TagNames.of(meanings.names)
-    return LibraryModel.learn(scorer or default_scorer(), pictures, keywords, names)[1][:, 0]
+def _learn_jointly(problem: Problem, scores: Matrix) -> tuple[Model, TagStatus]:
+    """Fills `scores` as before any answer. Returns what was learned, and the tags' status."""
+    if not problem.given.shape[1]:
+        return {}, TagStatus.of_subjects(0)
+    meanings = problem.meanings or Meanings.unknown(problem.given.shape[1])
+    relations = Relations(meanings.leaders, meanings.parents)
+    library, status = _score_every_picture(problem, meanings, relations, scores)
+    if problem.occasions:
+        filled = fill(problem.occasions, problem.given, status.kinds)
+        status = replace(status, exceptions=np.array(filled.nonzero()))
+        _overwrite(scores, filled)
+    return flattened(Learned(library, relations)), status
 
 
 def _score_every_picture(
@@ -80,7 +79,7 @@ def _score_every_picture(
 ) -> tuple[LibraryModel, TagStatus]:
     """Learns from the sample, each burst once, and fills n×m `scores` as before any answer."""
     assert problem.features is not None
-    own = problem.given if problem.examples is None else problem.examples
+    own = problem.given
     sample, scored = training_sample(own), relations.scored
     windows = None if problem.windows is None else read_rows(problem.windows, sample)
     features = centred(read_rows(problem.features, sample), problem.seed, problem.jobs)
@@ -141,10 +140,3 @@ def _overwrite(scores: Matrix, cells: sparse.csr_array) -> None:
             changed = scores[block]
             changed[own.coords] = own.data
             scores[block] = changed
-
-
-def _with_answers(status: TagStatus, verdicts: sparse.csr_array) -> TagStatus:
-    """A subject that the owner's keywords did not teach is suggested once an answer confirms it."""
-    confirmed = ((verdicts > 0).sum(0) > 0) & status.teachable & ~status.learned
-    kinds = np.where(confirmed, "subject", status.kinds)
-    return replace(status, kinds=kinds, reasons=np.where(confirmed, "answers", status.reasons))

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import expit
 
 from retag.methods.learning.examples import Relations
-from retag.methods.learning.lessons import Lessons
 from retag.methods.learning.library import LibraryModel
 
 SUREST = 14.0
@@ -19,7 +18,6 @@ class Learned:
 
     library: LibraryModel
     relations: Relations
-    lessons: Lessons
 
 
 def probabilities(log_odds: np.ndarray) -> np.ndarray:

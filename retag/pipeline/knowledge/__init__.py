@@ -28,13 +28,7 @@ from retag.words.meanings import find_meanings
 def read_meanings(work: Work) -> Meanings:
     """The meanings of the tags that are learned."""
     with work.open(Labels) as labels:
-        vocabulary, given = labels.vocabulary(), labels.given()
-    return _meanings(work, read_library(work, vocabulary, given))
-
-
-def meanings_of(work: Work, vocabulary: Vocabulary, uses: np.ndarray) -> Meanings:
-    """The meanings of any tags. If they have `uses`, they are looked for among the keywords."""
-    given = given_matrix(keywords_by_picture(work), vocabulary) if uses.any() else None
+        vocabulary, given = labels.before_answers()
     return _meanings(work, read_library(work, vocabulary, given))
 
 
@@ -77,7 +71,7 @@ def read_occasions(work: Work) -> Occasions:
     if not occasions.are_known:
         return occasions
     with work.open(Labels) as labels:
-        library = read_library(work, labels.vocabulary(), labels.given())
+        library = read_library(work, *labels.before_answers())
     addresses = _address_tags(work, library.vocabulary, occasions)
     geography = find_geography(library, find_kinds(library), occasions, addresses)
     return replace(occasions, geography=geography)

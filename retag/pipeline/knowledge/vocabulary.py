@@ -1,4 +1,4 @@
-"""The tags to learn: from the keywords, the user's lists, the starter subjects and the answers."""
+"""The tags to learn: from the keywords, the user's lists and the starter subjects."""
 
 import logging
 from collections.abc import Sequence
@@ -18,7 +18,6 @@ from retag.pipeline.names import reads_text
 from retag.pipeline.work import Work
 from retag.settings import flag
 from retag.sources.tables.word_lists import WordList, load_word_list, spellings_of
-from retag.store.verdicts import read_verdicts
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +32,7 @@ def choose_vocabulary(work: Work, keywords: Sequence[list[Keyword]]) -> Vocabula
     ]
     listed, allow, deny = (own.entries if own else None for own in lists)
     owned = set(map(fold, known))
-    also = _starter(work) + _answered(work, left_out=owned if listed else set())
-    also += extra_places(work, keywords)
+    also = _starter(work) + extra_places(work, keywords)
     min_uses = plan.min_uses(settings)
     if listed is None and settings.min_uses is None and (dataset := dataset_info(work)):
         min_uses, also = 1, [*dataset.classes, *also]  # every class of a data set is scored
@@ -60,14 +58,6 @@ def _starter(work: Work) -> list[str]:
     if not reads_text(work):
         raise UsageError("--starter needs a backbone that reads text; add --backbone siglip2")
     return [subject.heading + SEPARATOR + subject.name for subject in lexicon.subjects()]
-
-
-def _answered(work: Work, left_out: set[str]) -> list[str]:
-    """The tags that a review has given to a photo. The papers' vocabulary is fixed."""
-    verdicts = [] if work.settings.preset == "paper" else read_verdicts(work.origin.root)
-    return sorted(
-        {tag for tag in {v.tag for v in verdicts if v.present} if fold(tag) not in left_out}
-    )
 
 
 def _name_unmatched(

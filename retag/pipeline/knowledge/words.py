@@ -26,7 +26,8 @@ def read_words(work: Work, words: Sequence[str]) -> tuple[WordVectors, WordVecto
 def read_language(work: Work) -> tuple[str, frozenset[str]]:
     """The language of the owner's keywords, and the starter subjects that stay English in it."""
     with work.open(Labels) as labels:
-        tags, uses = labels.tags(), labels.given_cells().column_counts()
+        vocabulary, given = labels.before_answers()
+        tags, uses = vocabulary.names, given.sum(0)
         names = set(tags + labels.hints().names)
     unused = {tag for tag, count in zip(tags, uses, strict=True) if not count}
     starter = frozenset(own.name for own in lexicon.subjects() if work.settings.starter) & unused

@@ -1,54 +1,98 @@
 """labels.h5: the vocabulary, the tags that each picture carries (Ŷ), and the review's verdicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 from scipy import sparse
 
 from retag.keywords.keyword import Keyword, Role, fold
 from retag.keywords.vocabulary import Vocabulary, build_hints
+from retag.pipeline.added_tags import extend_vocabulary, names_beyond
 from retag.pipeline.knowledge.vocabulary import choose_vocabulary
-from retag.pipeline.pictures import Cell, keywords_by_picture, verdict_cells
+from retag.pipeline.owner import owners_keywords
+from retag.pipeline.pictures import Cell, keywords_by_picture, picture_rows
 from retag.pipeline.work import Work
 from retag.store.artifact import Record
 from retag.store.labels import Hints, write_labels
+from retag.store.verdicts import Verdict, read_verdicts
+
+Keywords = Sequence[list[Keyword]]
+"""Those of each picture."""
 
 
 def run(work: Work, record: Record) -> None:
+    """All that the scorer reads comes from the owner's keywords, and none of it from answers."""
     keywords = keywords_by_picture(work)
-    vocabulary = choose_vocabulary(work, keywords)
-    label(work, record, keywords, vocabulary, build_hints(keywords, vocabulary))
+    owners = owners_keywords(work, keywords)
+    scored = choose_vocabulary(work, owners)
+    answered = names_beyond(scored, read_verdicts(work.origin.root))
+    vocabulary = extend_vocabulary(work, scored, owners, answered)
+    hints = _hinted(owners, scored, build_hints(owners, scored))
+    _write(work, record, vocabulary, keywords, owners, hints, len(vocabulary) - len(scored))
 
 
 def label(
-    work: Work,
-    record: Record,
-    keywords: Sequence[list[Keyword]],
-    vocabulary: Vocabulary,
-    hints: list[str],
+    work: Work, record: Record, keywords: Keywords, vocabulary: Vocabulary, hints: list[str]
 ) -> None:
-    """Write the artifact for a vocabulary. A verdict overrides the owner's keyword."""
-    columns = {k: vocabulary.column(k) for k in {k for own in keywords for k in own}}
+    """Write the artifact for the vocabulary and the hints of another run."""
+    _write(work, record, vocabulary, keywords, keywords, _hinted(keywords, vocabulary, hints), 0)
+
+
+def keyword_matrix(keywords: Keywords, vocabulary: Vocabulary, *roles: Role) -> sparse.csr_array:
+    """Returns pictures × tags: 1 where a picture has the tag in one of these roles."""
+    column_of = cache(lambda word: vocabulary.column(word) if word.role in roles else None)
     cells = {
         (row, column): 1
         for row, own in enumerate(keywords)
         for keyword in own
-        if keyword.role == Role.OWN and (column := columns[keyword]) is not None
+        if (column := column_of(keyword)) is not None
     }
-    answers, lessons = (verdict_cells(work, vocabulary, teaching) for teaching in (False, True))
-    shape = len(keywords), len(vocabulary)
-    given = _matrix(cells | {cell: int(yes) for cell, yes in answers.items()}, shape, np.float32)
-    verdicts = _matrix({cell: 1 if yes else -1 for cell, yes in lessons.items()}, shape, np.int8)
-    standing = {cell: int(cell not in answers or lessons.get(cell, False)) for cell in cells}
-    hinted, examples = _hinted(keywords, columns, hints), _matrix(standing, shape, np.float32)
-    write_labels(work.target(record), vocabulary, given, verdicts, hinted, examples)
+    return _matrix(cells, (len(keywords), len(vocabulary)), np.float32)
 
 
-def _hinted(
-    keywords: Sequence[list[Keyword]], columns: Mapping[Keyword, int | None], names: list[str]
-) -> Hints:
+def verdict_matrix(
+    verdicts: Iterable[Verdict], rows: Mapping[str, int], vocabulary: Vocabulary, pictures: int
+) -> sparse.csr_array:
+    """Returns pictures × tags: +1 where a verdict confirms the tag, and −1 where one denies it."""
+    find = cache(vocabulary.find)
+    cells = {
+        (rows[verdict.photo], column): 1 if verdict.present else -1
+        for verdict in verdicts
+        if verdict.photo in rows and (column := find(verdict.tag)) is not None
+    }
+    return _matrix(cells, (pictures, len(vocabulary)), np.int8)
+
+
+def overridden(keywords: sparse.csr_array, verdicts: sparse.csr_array) -> sparse.csr_array:
+    """Returns the tags that the pictures carry, once the verdicts override their keywords."""
+    return sparse.csr_array(keywords + 2 * verdicts > 0, dtype=np.float32)
+
+
+def _write(
+    work: Work,
+    record: Record,
+    vocabulary: Vocabulary,
+    keywords: Keywords,
+    owners: Keywords,
+    hints: Hints,
+    added: int,
+) -> None:
+    rows, root = picture_rows(work), work.origin.root
+    answers, lessons = (
+        verdict_matrix(read_verdicts(root, teaching), rows, vocabulary, len(keywords))
+        for teaching in (False, True)
+    )
+    carried = keyword_matrix(keywords, vocabulary, Role.OWN)
+    examples = carried if owners is keywords else keyword_matrix(owners, vocabulary, Role.OWN)
+    given = overridden(carried, answers)
+    write_labels(work.target(record), vocabulary, given, lessons, hints, examples, added)
+
+
+def _hinted(keywords: Keywords, vocabulary: Vocabulary, names: list[str]) -> Hints:
     by_name = {name: place for place, name in enumerate(names)}
-    unlisted = (k for k, column in columns.items() if column is None and k.role == Role.OWN)
+    distinct = {k for own in keywords for k in own if k.role == Role.OWN}
+    unlisted = (k for k in distinct if vocabulary.column(k) is None)
     places = {k: by_name[key] for k in unlisted if (key := fold(k.text)) in by_name}
     cells = {(row, places[k]): 1 for row, own in enumerate(keywords) for k in own if k in places}
     return Hints(names, _matrix(cells, (len(keywords), len(names)), np.float32))
@@ -56,6 +100,4 @@ def _hinted(
 
 def _matrix(cells: Mapping[Cell, int], shape: tuple[int, int], dtype: type) -> sparse.csr_array:
     places = np.array(list(cells), np.int32).reshape(-1, 2).T
-    matrix = sparse.csr_array((np.array(list(cells.values()), dtype), tuple(places)), shape=shape)
-    matrix.eliminate_zeros()
-    return matrix
+    return sparse.csr_array((np.array(list(cells.values()), dtype), tuple(places)), shape=shape)

@@ -10,7 +10,9 @@ import numpy as np
 from retag.errors import RetagError
 from retag.methods.catalog import METHODS
 from retag.methods.problem import Problem
-from retag.pipeline.knowledge import read_meanings, read_occasions
+from retag.methods.teaching.added import AddedTags
+from retag.pipeline.added_tags import read_added_tags
+from retag.pipeline.knowledge import read_library, read_meanings, read_occasions
 from retag.pipeline.pictures import open_pictures
 from retag.pipeline.work import Work
 from retag.settings import Settings
@@ -29,7 +31,7 @@ def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Pro
     method = METHODS[work.settings.method]
     with work.open(Labels) as labels:
         given, verdicts, hints = labels.given(), labels.verdicts(), labels.hints().marks
-        examples = labels.examples()
+        examples, is_named = labels.examples(), method.names and len(labels.before_answers()[0])
     tags = np.arange(given.shape[1]) if group is None else np.array(group)
     if group is not None:
         given, verdicts = given[:, tags], verdicts[:, tags]
@@ -46,11 +48,21 @@ def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Pro
             verdicts=verdicts if verdicts.nnz else None,
             hints=hints if method.hints else None,
             examples=examples if method.names else None,
-            meanings=read_meanings(work) if method.names else None,
-            occasions=read_occasions(work) if method.names else None,
+            added=_added_tags(work) if method.names else None,
+            meanings=read_meanings(work) if is_named else None,
+            occasions=read_occasions(work) if is_named else None,
             seed=work.settings.seed,
             jobs=work.jobs,
         )
+
+
+def _added_tags(work: Work) -> AddedTags | None:
+    with work.open(Labels) as labels:
+        vocabulary, own, scored = labels.vocabulary(), labels.examples(), labels.before_answers()
+    count = len(scored[0])
+    if count == len(vocabulary):
+        return None
+    return read_added_tags(read_library(work, *scored), vocabulary, own, count)
 
 
 def _scorer(settings: Settings) -> "Scorer | None":

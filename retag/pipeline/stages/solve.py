@@ -29,7 +29,7 @@ def run(work: Work, record: Record) -> None:
             solution = solve_in_groups(work, record, draft)
         else:
             with open_problem(work) as problem:
-                problem = replace(problem, allocate=lambda _: scores)
+                problem = replace(problem, allocate=lambda _: scores, allocate_another=draft.matrix)
                 solution = resolve(method.score)(problem, **parameters(settings))
         if solution.scores is not scores:
             for block in blocks(len(scores), SCORE_BLOCK[0]):

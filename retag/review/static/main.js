@@ -1,6 +1,6 @@
 // Starts the page, shows the view that the address names, and hands it the keys.
 
-import { $, element, go, once, refuse } from "./parts/dom.js";
+import { $, element, go, kbd, once, refuse } from "./parts/dom.js";
 import { onChange, take, watch } from "./parts/library.js";
 import { get } from "./parts/server.js";
 import { redo, restore, undo } from "./parts/steps.js";
@@ -9,17 +9,20 @@ import { zoom } from "./parts/zoom.js";
 import { answers } from "./views/answers.js";
 import { exporting, markUnexported } from "./views/export.js";
 import { find } from "./views/find.js";
+import { keywords } from "./views/keywords.js";
 import { listing } from "./views/list.js";
 import { byPhoto } from "./views/photos.js";
+import { start } from "./views/start.js";
+import { suspects } from "./views/suspects.js";
 import { teach } from "./views/teach.js";
 
-const VIEWS = { teach, list: listing, find, photos: byPhoto, answers, export: exporting };
-const HINTS = [["U", "undo"], ["Shift U", "redo"], ["1–6", "views"]];
+const VIEWS = { start, suspects, teach, list: listing, find, photos: byPhoto, keywords, answers, export: exporting };
+const HINTS = [["U", "undo"], ["Shift U", "redo"], ["1–9", "views"]];
 let view;
 
 function followAddress() {
   const wanted = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  const name = Object.hasOwn(VIEWS, wanted.view) ? wanted.view : wanted.tag ? "list" : "teach";
+  const name = Object.hasOwn(VIEWS, wanted.view) ? wanted.view : wanted.tag ? "list" : "start";
   view = VIEWS[name];
   zoom.close();
   openDrawer(undefined);
@@ -29,7 +32,7 @@ function followAddress() {
     if (link.ariaCurrent) document.title = `${link.firstChild.textContent} · retag`;
   }
   $("sidebar").hidden = !view.sidebar;
-  const hint = ([keys, meaning]) => element("span", {}, element("kbd", {}, keys), ` ${meaning}`);
+  const hint = ([keys, meaning]) => element("span", {}, kbd(keys), ` ${meaning}`);
   $("hints").replaceChildren(...[...view.hints, ...HINTS].map(hint));
   view.open({ list: wanted.view, ...wanted });
   view.focus();
@@ -93,7 +96,7 @@ $("page").onclick = ({ target, detail }) => {
   const opener = target.closest("[data-opens]");
   if (opener) toggleDrawer(opener.dataset.opens);
   else if (!target.closest(".drawer")) openDrawer(undefined);
-  if (detail && !zoom.isOpen && !target.closest("form, input, select, label") && view !== exporting) view?.focus();
+  if (detail && !zoom.isOpen && !target.closest("form, input, select, label") && ![exporting, start].includes(view)) view?.focus();
 };
 $("undo").onclick = once(undo);
 $("redo").onclick = once(redo);

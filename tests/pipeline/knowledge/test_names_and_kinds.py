@@ -9,7 +9,7 @@ import pytest
 
 from retag import api
 from retag.pipeline.work import Work
-from retag.results.beliefs import Beliefs
+from retag.review.suggestions import Suggestions
 from retag.store.verdicts import Verdict, record_verdicts
 from tests.helpers import read_scores, read_table
 from tests.world import World
@@ -176,10 +176,10 @@ def test_a_review_believes_of_a_new_tag_what_the_next_run_does(world, run):
     dogs = world.shoot(40, "dog")
     world.shoot(20, "cat", ["cat"])
     run()
-    before = Beliefs(Work.reading(world.work)).untaught("dog")
     record_verdicts(world.work, [Verdict(dogs[0], "", "dog", True)])
+    shown = {item["photo"] for item in Suggestions(Work.reading(world.work)).items("dog")}
     run()
-    np.testing.assert_allclose(Beliefs(Work.reading(world.work)).untaught("dog"), before, atol=0.5)
+    assert world.changed("dog") == shown
     assert nearly(world.changed("dog"), dogs)
 
 

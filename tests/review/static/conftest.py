@@ -98,6 +98,10 @@ class Page:
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
+    def stop_the_pulse(self):
+        """As in a tab that lies in the background."""
+        self.script("Object.defineProperty(document, 'hidden', { value: true })")
+
     def saved(self):
         """The answers on the disk, once the page has nothing more to send."""
         wait_until(lambda: self.texts("#saving") != ["Saving…"])

@@ -12,11 +12,6 @@ TAG = "=1+1"
 LIST = "view=list&tag=%3D1%2B1"
 
 
-def stop_the_pulse(page):
-    """As in a tab that lies in the background."""
-    page.script("Object.defineProperty(document, 'hidden', { value: true })")
-
-
 def test_a_held_key_acts_once_and_an_undo_can_be_redone(page):
     page.open(LIST)
     photos = page.cards()
@@ -34,7 +29,7 @@ def test_a_held_key_acts_once_and_an_undo_can_be_redone(page):
 def test_a_stale_tab_overwrites_nothing_and_its_undo_takes_no_other_answer(page):
     page.open(LIST)
     photos = page.cards()
-    stop_the_pulse(page)
+    page.stop_the_pulse()
     page.press("a")
     page.all("#threshold")[0].send_keys(Keys.HOME)
     page.shows("#lists", "Answered 1")
@@ -68,7 +63,7 @@ def test_each_tab_undoes_its_own_steps_and_shows_the_others(page):
 def test_what_a_new_run_withdrew_is_not_accepted(page, library):
     page.open(LIST)
     before = page.cards()
-    stop_the_pulse(page)
+    page.stop_the_pulse()
     page.all("#threshold")[0].send_keys(Keys.HOME)
     api.run(None, library[1], confidence=0.95)
     page.click("#accept-all")
@@ -151,7 +146,7 @@ def test_neither_a_double_click_nor_a_key_past_the_end_changes_an_answer(page, l
 
 def test_a_round_is_not_confirmed_for_photos_that_were_not_shown(page, library):
     page.resize(1400, 330)
-    page.open()
+    page.open("view=teach")
     photos = page.cards(0.85)
     page.press("c")
     page.shows("#notice", "not on the screen")

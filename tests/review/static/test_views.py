@@ -7,15 +7,14 @@ from selenium.webdriver import Keys
 
 from retag.store.rulings import Ruling, list_rulings
 from retag.store.verdicts import read_verdicts
-from tests.drawn import contents
 from tests.helpers import wait_until
 
 TAG = "=1+1"
 LIST = "view=list&tag=%3D1%2B1"
 
 
-def test_the_page_opens_on_a_round_that_is_marked_confirmed_and_undone(page):
-    page.open()
+def test_a_round_is_marked_confirmed_and_undone(page):
+    page.open("view=teach")
     photos = page.round()
     [tag] = page.texts("#question em")
     page.click("#round .card img", 11)
@@ -42,8 +41,16 @@ def test_a_check_settles_a_tag_and_the_rest_is_accepted_without_teaching(page, l
         page.shows("#question", "Check")
         page.press("c")
         page.shows("#lesson", f"{asked} of {asked} drawn at random")
-    page.shows("#lesson .settled", "and 100% right")
-    page.click(".accept-rest")
+    page.shows("#round .settled", "and 100% right")
+    assert not page.texts("#round .card") + page.texts("#confirm")  # a round would unsettle it
+
+    page.click("#round .end button", 1)
+    page.round()
+    page.click("#round .card img")
+    assert not page.all("#lesson .accept-rest")[0].is_enabled()
+    page.browser.refresh()
+    page.click("#round .accept-rest")
+    page.shows("#notice", f"Accepted {tag['add'] - 24} suggestions")
     wait_until(lambda: len(page.saved()) == tag["add"] > 24)
     assert not read_verdicts(library[1], teaching=True)
 
@@ -62,8 +69,13 @@ def test_rulings_take_one_click_and_are_taken_back(page, library):
     page.all("#list-about .same input")[0].send_keys("<b>stars</b>", Keys.ENTER)
     wanted = [Ruling("<b>stars</b>", "same", TAG), Ruling(TAG, "kind", "place")]
     wait_until(lambda: list_rulings(library[1]) == wanted)
-    page.press(Keys.ESCAPE, "5")
+    page.press(Keys.ESCAPE, "8")
     page.shows("#rulings", "“<b>stars</b>” means the same")
+    page.press("4")
+    page.click("#list-about .member")  # one's own join is taken back, and leaves no other ruling
+    wait_until(lambda: list_rulings(library[1]) == wanted[1:])
+    page.press("u", "8")
+    page.shows("#rulings", "means the same")
     page.click("#rulings button")
     wait_until(lambda: list_rulings(library[1]) == wanted[1:])
 
@@ -105,7 +117,7 @@ def test_a_tag_is_typed_on_a_photo_then_found_and_corrected(page):
     page.shows("#photo img", "scene001.jpg")
     page.press(Keys.RIGHT, "t", "<i>Oma</i>", Keys.ENTER)
     page.shows("#photo-tags .present b", "<i>Oma</i>")
-    page.press(Keys.ESCAPE, "5")
+    page.press(Keys.ESCAPE, "8")
     page.shows("#answer-count", "1 answer")
     page.press("/", "nothing")
     page.shows("#answered .end", "No answer matches")
@@ -119,26 +131,10 @@ def test_a_tag_is_typed_on_a_photo_then_found_and_corrected(page):
     assert page.saved() == {("scene002.jpg", "<i>Oma</i>"): True}
 
 
-def test_an_export_is_previewed_written_and_undone(page, library):
-    before = contents(library[0])
-    page.open(LIST)
-    photo = page.cards()[0]
-    page.press("a", "6")
-    page.shows("#export-state", "Not exported yet")
-    page.click("#changes [value=reviewed]")
-    page.shows("#write", "Write 1 sidecar")
-    assert page.texts("#files td")[0] == f"{photo}.xmp" and contents(library[0]) == before
-    page.click("#write")
-    page.shows("#export-state", "Wrote 1 sidecar")
-    assert TAG in (library[0] / f"{photo}.xmp").read_text() and not page.texts("#unexported")
-    page.click("#unwrite")
-    page.shows("#write", "Put back 1 sidecar")
-    page.click("#write")
-    page.shows("#export-state", "Put back 1")
-    assert contents(library[0]) == before and page.texts("#unexported")
-
-
 VIEWS = {
+    "view=start": "#findings .finding",
+    "view=suspects": "#choices button",
+    "view=keywords": ".proposal",
     "view=teach": "#round .card",
     LIST: "#suggestions .card",
     "view=find&words=scene00": "#found .card",
@@ -148,7 +144,13 @@ VIEWS = {
 }
 
 
-def test_every_control_has_a_name_and_every_view_fits_a_phone(page):
+CUT_OFF = """return [...document.querySelectorAll("h1, .name, .caption > *, #choices button, .scroller")]
+    .filter((e) => e.checkVisibility() && e.scrollWidth > e.clientWidth + 1 && e.clientWidth)
+    .map((e) => e.textContent)"""
+
+
+def test_every_control_has_a_name_and_no_view_cuts_anything_off(page):
+    page.server.reviewer.answer("Schwarzschnabelsturmtaucherkolonie" * 2, [("scene001.jpg", True)])
     for address, ready in VIEWS.items():
         page.resize(1400, 900)
         page.open(address)
@@ -157,8 +159,10 @@ def test_every_control_has_a_name_and_every_view_fits_a_phone(page):
         roles = {"button", "link", "textbox", "searchbox", "combobox", "slider", "radio", "image"}
         controls = [node for node in nodes if node.get("role", {}).get("value") in roles]
         assert controls and all(node["name"]["value"] for node in controls), address
-        page.resize(390, 800)
-        assert page.script("return document.documentElement.scrollWidth") == 390, address
+        for width in (1280, 390):
+            page.resize(width, 800)
+            assert page.script("return document.documentElement.scrollWidth") == width, address
+            assert not page.script(CUT_OFF), address
 
 
 @pytest.mark.parametrize("width", [390, 850])

@@ -1,9 +1,8 @@
 // What retag makes of a tag, and the owner's say in that.
 
-import { address, button, counted, element, fill, fold, go, number, percent, quiet, quoted } from "./dom.js";
-import { library } from "./library.js";
-import { get } from "./server.js";
-import { rule, save } from "./steps.js";
+import { button, counted, element, fill, fold, go, link, notify, number, percent, quiet, quoted } from "./dom.js";
+import { announce, library } from "./library.js";
+import { rule, saveStep } from "./steps.js";
 
 const KINDS = { equipment: "equipment", event: "an event", award: "an award", other: "no subject" };
 export const asKind = (kind) => KINDS[kind] ?? `a ${kind}`;
@@ -14,46 +13,48 @@ export function whyNone(tag) {
   if (tag.never) return "You asked that it is never suggested.";
   if (tag.barred) return "It is kept out of the vocabulary, so it goes only where you put it.";
   if (!tag.leads) return `Photos get ${quoted(tag.same[0])} instead, which you use more.`;
-  if (tag.kind !== "subject") return `It is taken for ${asKind(tag.kind)} (${tag.reason}), so it is not spread by looks.`;
-  if (tag.reviewed) return "No suggestion is left.";
-  if (tag.visible) return "No other photo is likely enough.";
+  if (tag.kind !== "subject") return `It is taken for ${asKind(tag.kind)} (${tag.reason}), so it is not spread by looks. If pictures show it, say that it names a subject.`;
+  if (tag.visible) return tag.reviewed ? "No suggestion is left." : "No other photo is likely enough.";
   return `It is left alone, as ${tag.reason || "too few photos have it"}. A round or two can teach it.`;
 }
 
 // How sure the tag is, and the next thing to do about that.
-export function standing(tag) {
+export function standing(tag, isMarked = false) {
   if (!tag.add) return [quiet(whyNone(tag))];
   const { check, name } = tag;
   const expected = tag.sure ? `, of which retag expects ${percent(tag.sure)} to be right` : "";
   const start = (purpose, label) => button(label, () => go({ view: "teach", tag: name, purpose }));
-  const review = element("a", { href: address({ view: "list", tag: name }) }, "See all");
+  const review = link("See all", { view: "list", tag: name });
   const actions = (...some) => element("div", { className: "line wrap" }, ...some, review);
   if (!check) {
     return [element("p", {}, `${counted(tag.add, "suggestion")}${expected}.`), actions(start("check", "Check a sample"))];
   }
-  const accept = button(`Accept the other ${number(tag.add)}`, () => acceptRest(tag), {
+  const accept = button(`Accept the other ${number(check.rest)}`, () => acceptRest(tag), {
     className: "primary accept-rest",
+    disabled: isMarked,
   });
   return [
     element(
       "p",
       { className: check.settled ? "settled" : "" },
       element("b", {}, check.settled ? "Settled. " : "Not settled yet. "),
-      `${check.right} of ${check.asked} drawn at random were right, so the other ${number(tag.add)} are ${range(check)}.`,
+      `${check.right} of ${check.asked} drawn at random were right, so the other ${number(check.rest)} are ${range(check)}.`,
     ),
     actions(check.settled ? accept : start("teach", "Teach more"), start("check", "Check more")),
+    check.settled && isMarked && quiet("Confirm the round that you are marking first."),
   ];
 }
 
 // The server refuses this if the check no longer speaks of the suggestions.
 async function acceptRest({ name, check }) {
-  const items = await get("suggestions", { tag: name });
-  const rest = items.filter((item) => item.action === "add" && item.present === null);
-  await save(name, rest.map((item) => [item, true]), "bulk", { check });
+  const label = `${counted(check.rest, "suggestion")} of ${quoted(name)}`;
+  if (!(await saveStep("accept-rest", { tag: name, check }, { label, manner: "bulk" }))) return;
+  notify(`Accepted ${label}. Press U to undo.`);
+  announce({ cause: "answer", tag: name });
 }
 
-export function showAbout(container, tag, withStanding = true) {
-  const drawn = JSON.stringify([tag, withStanding, library.rulings]);
+export function showAbout(container, tag, withStanding = true, isMarked = false) {
+  const drawn = JSON.stringify([tag, withStanding, isMarked, library.rulings]);
   if (container.dataset.drawn === drawn) return; // someone may be typing in it
   container.dataset.drawn = drawn;
   if (!tag) return fill(container);
@@ -64,11 +65,12 @@ export function showAbout(container, tag, withStanding = true) {
     container,
     element("h2", {}, `About ${quoted(name)}`),
     quiet(`On ${number(tag.uses)} of your photos${answered}.`),
-    ...(withStanding ? standing(tag) : []),
+    ...(withStanding ? standing(tag, isMarked) : []),
     element("h3", {}, "It names"),
     kinds(tag),
     element("h3", {}, "It means the same as"),
     ...synonyms(tag),
+    link("Rename or merge it", { view: "keywords", words: name }),
     button(tag.never ? "Suggest this tag again" : "Never suggest this tag",
       () => rule([name, "never", ""], !tag.never, neverLabel), { className: "never" }),
   );
@@ -82,15 +84,18 @@ function kinds({ name, kind: taken }) {
   return element("div", { className: "chips kinds", role: "group", ariaLabel: "What it names" }, ...library.kinds.map(chip));
 }
 
-function synonyms({ name, same }) {
+function synonyms({ name, same, rare }) {
+  if (rare) return [quiet("Too few photos have it to join it with another tag. It can be merged into one.")];
   const join = (other) => rule([name, "same", other], true, `${quoted(name)} means the same as ${quoted(other)}`);
-  const part = (other) => rule([other, "apart", ""], true, `${quoted(other)} is a tag of its own`);
+  const ownJoin = (other) =>
+    library.rulings.find(([one, kind, two]) => kind === "same" && `${[one, two].map(fold).sort()}` === `${[name, other].map(fold).sort()}`);
+  const part = (other) => rule(ownJoin(other) ?? [other, "apart", ""], !ownJoin(other), `${quoted(other)} is a tag of its own`);
   const member = (other) =>
     button(`${other} ×`, () => part(other), { className: "member", ariaLabel: `${other} does not mean the same` });
   const candidate = (other) => button(`${other}?`, () => join(other), { ariaLabel: `${other} means the same` });
   const begins = (one, other) => other.length > 2 && fold(one).startsWith(fold(other));
   const near = [...library.tags.keys()].filter(
-    (other) => other !== name && !same.includes(other) && (begins(name, other) || begins(other, name)),
+    (other) => other !== name && !same.includes(other) && !library.tags.get(other).rare && (begins(name, other) || begins(other, name)),
   );
   const input = element("input", { placeholder: "another tag", ariaLabel: "A tag that means the same", required: true });
   input.setAttribute("list", "known-tags");

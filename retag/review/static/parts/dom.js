@@ -2,7 +2,8 @@
 
 export const $ = (id) => document.getElementById(id);
 export const number = (count) => count.toLocaleString("en");
-export const percent = (share) => `${Math.floor(share * 100 + 1e-6)}%`;
+export const wholePercent = (share) => Math.floor(share * 100 + 1e-6);
+export const percent = (share) => `${wholePercent(share)}%`;
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const quoted = (text) => `“${text}”`;
 export const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
@@ -20,6 +21,11 @@ export const once = (action) => (event) => event.detail > 1 || action();
 export const button = (label, action, properties = {}) =>
   element("button", { type: "button", onclick: once(action), ...properties }, label);
 
+export const link = (label, parameters, properties = {}) =>
+  element("a", { href: address(parameters), ...properties }, label);
+
+export const kbd = (keys) => element("kbd", {}, keys);
+
 export const quiet = (...text) => element("p", { className: "quiet" }, ...text);
 
 // Replaces the children. The keyboard's focus stays on the control in the same place.
@@ -34,10 +40,24 @@ export const address = (parameters) => `#${new URLSearchParams(parameters)}`;
 export const go = (parameters) => (location.hash = address(parameters));
 export const remember = (parameters) => history.replaceState(null, "", address(parameters));
 
+const [FIRST_RETRY, SLOWEST_RETRY] = [1000, 8000];
+
+// A picture that fails is asked for again as long as it is on the page: the server may be back.
 export function picture(size, photo, properties = {}) {
   const image = element("img", { alt: photo, ...properties });
+  let pause = FIRST_RETRY;
+  image.addEventListener("error", () => {
+    setTimeout(() => image.isConnected && image.setAttribute("src", image.src), pause);
+    pause = Math.min(2 * pause, SLOWEST_RETRY);
+  });
   image.src = `/picture/${size}?${new URLSearchParams({ photo })}`;
   return image;
+}
+
+// Whether nothing hides the middle of an element: no edge of the window, and no drawer.
+export function isInView(shown) {
+  const { x, y, width, height } = shown.getBoundingClientRect();
+  return shown.contains(document.elementFromPoint(x + width / 2, y + height / 2));
 }
 
 export const isLoaded = (image) => image.complete && image.naturalWidth > 0;

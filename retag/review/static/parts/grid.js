@@ -2,7 +2,7 @@
 //
 // A key answers only a photo that is on the screen. Past the last card the cursor rests on none.
 
-import { GLANCE, button, element, go, isLoaded, notify, once, percent, picture, quoted } from "./dom.js";
+import { GLANCE, button, element, go, isInView, isLoaded, notify, once, percent, picture, quoted } from "./dom.js";
 import { answerOf, isPending } from "./steps.js";
 import { zoom } from "./zoom.js";
 
@@ -10,7 +10,10 @@ const PAGE = 60;
 export const LABELS = { add: ["Add", "No"], remove: ["Keep", "Remove"] };
 
 export const GRID_HINTS = [["←↑↓→", "move"], ["A", "shows it"], ["R", "does not"], ["⌫", "no answer"],
-  ["Space", "enlarge"], ["M", "more like this"]];
+  ["Space", "enlarge"], ["M", "more like this"], ["O", "open"]];
+
+const moreLike = ({ photo }) => go({ view: "find", like: photo });
+const openPhoto = ({ photo }) => go({ view: "photos", photo });
 
 export class Grid {
   items = [];
@@ -32,6 +35,7 @@ export class Grid {
       move() {},
       load() {},
       size: "small",
+      withdraws: true, // whether a click on the answer that stands takes it back
       ...options,
     };
     scroller.append(this.#grid, this.#end);
@@ -43,8 +47,9 @@ export class Grid {
     return this.items[this.index];
   }
 
-  set ending(text) {
-    this.#end.textContent = text;
+  // Text, or a list of texts and elements.
+  set ending(content) {
+    this.#end.replaceChildren(...[content].flat().filter(Boolean));
   }
 
   get keys() {
@@ -60,7 +65,8 @@ export class Grid {
       r: () => this.#answerByKey(false),
       backspace: () => this.#answerByKey(null),
       " ": () => this.enlarge(),
-      m: () => this.current && go({ view: "find", like: this.current.photo }),
+      m: () => this.current && moreLike(this.current),
+      o: () => this.current && openPhoto(this.current),
     };
   }
 
@@ -74,6 +80,13 @@ export class Grid {
     if (focused) this.scroller.focus();
     this.#fill();
     this.moveTo(index);
+  }
+
+  // No card moves.
+  append(items) {
+    this.items = [...this.items, ...items];
+    this.#fill();
+    this.#cards[this.index]?.classList.add("current");
   }
 
   focus() {
@@ -130,8 +143,7 @@ export class Grid {
   #isOnScreen() {
     if (zoom.isOpen) return zoom.item === this.current && zoom.isReady;
     const image = this.#cards[this.index].querySelector("img");
-    const { x, y, width, height } = image.getBoundingClientRect();
-    return isLoaded(image) && document.elementsFromPoint(x + width / 2, y + height / 2)[0] === image;
+    return isLoaded(image) && isInView(image);
   }
 
   #answer(item, present) {
@@ -169,13 +181,20 @@ export class Grid {
       onerror: () => this.on.load(item, false),
     });
     const choice = (present, className) =>
-      button("", byClick(() => this.#answer(item, this.on.value(item) === present ? null : present)), {
+      button("", byClick(() => this.#answer(item, this.on.withdraws && this.on.value(item) === present ? null : present)), {
         className,
         tabIndex: -1,
       });
-    const look = button("⤢", byClick(() => this.enlarge()), { className: "look", tabIndex: -1, ariaLabel: "Enlarge" });
+    const tool = (label, title, action) => button(label, byClick(action), { tabIndex: -1, title, ariaLabel: title });
+    const tools = element(
+      "div",
+      { className: "tools" },
+      tool("Zoom", "Enlarge", () => this.enlarge()),
+      tool("Alike", "More like this", () => moreLike(item)),
+      tool("Open", "Open in Photos", () => openPhoto(item)),
+    );
     const caption = element("div", { className: "caption" }, element("span"), choice(true, "yes"), choice(false, "no"));
-    const card = element("div", { className: "card", role: "listitem", tabIndex: -1 }, image, look, caption);
+    const card = element("div", { className: "card", role: "listitem", tabIndex: -1 }, image, tools, caption);
     this.#paint(card, item);
     return card;
   }

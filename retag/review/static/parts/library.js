@@ -8,7 +8,7 @@ const PULSE = 2000;
 export const library = { tags: new Map() };
 const listeners = [];
 
-// A change has a `cause`: answer, undo, ruling, refusal, elsewhere or run.
+// A change has a `cause`: answer, undo, redo, ruling, refusal, elsewhere, run or export.
 export const onChange = (listener) => listeners.push(listener);
 export const announce = (change) => listeners.forEach((listener) => listener(change));
 
@@ -17,28 +17,33 @@ export function take(overview) {
   Object.assign(library, overview, { tags });
   belongTo(library.library);
   $("collection").textContent = library.collection;
+  $("relearning").hidden = !library.relearning;
   const names = [...tags.keys(), ...library.others];
   $("known-tags").replaceChildren(...names.map((value) => element("option", { value })));
 }
 
 // Takes in the reply to a change of this page. If something else changed too, the pulse finds it.
-export function takeReply({ summary, follows, revision }) {
-  if (summary) library.tags.set(summary.name, summary);
+export function takeReply({ changed, follows, revision }) {
+  for (const summary of changed) library.tags.set(summary.name, summary);
   if (follows === library.revision) library.revision = revision;
 }
 
 export async function reload(cause) {
-  const run = library.run;
+  const { run, relearning } = library;
   take(await get("tags"));
-  if (run !== library.run) notify("The suggestions are those of a new run.");
+  if (run !== library.run && !relearning && cause === "elsewhere") notify("The suggestions are those of a new run.");
   announce({ cause: run === library.run ? cause : "run" });
 }
 
 async function feelPulse() {
   if (isSaving() || document.hidden) return;
   try {
-    const { revision } = await ask("pulse");
-    if (!isSaving() && revision !== library.revision) await reload("elsewhere");
+    const { revision, exports } = await ask("pulse");
+    if (isSaving()) return;
+    if (revision !== library.revision) return await reload("elsewhere");
+    if (exports === library.exports) return;
+    library.exports = exports;
+    announce({ cause: "export" });
   } catch (error) {
     if (!(error instanceof Unreachable)) refuse(`Reload the page: ${error.message}.`);
   }

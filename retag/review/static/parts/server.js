@@ -58,14 +58,14 @@ export async function get(path, query = {}) {
   }
 }
 
-// `change` is called in its turn with the function that posts.
-export function inTurn(change) {
+// `change` is called in its turn with the function that posts. One that `isLong` gets no warning.
+export function inTurn(change, isLong = false) {
   unsaved += 1;
   sent += 1;
   showState();
   const done = outbox.then(async () => {
     const timer = setTimeout(() => {
-      slow = true;
+      slow = !isLong;
       showState();
     }, PATIENCE);
     try {

@@ -13,22 +13,16 @@ let undone = [];
 export const isPending = (item) => item.pending !== undefined;
 export const answerOf = (item) => (isPending(item) ? item.pending.present : item.present);
 
-// `answers` are pairs of an item and whether it shows the tag. Gives the reply, or null.
-export async function save(tag, answers, manner = "seen", conditions = {}) {
+// `answers` are pairs of an item and whether it shows the tag. `passed` are the items of a round
+// of which the owner could not tell. Gives the reply, or null.
+export async function save(tag, answers, manner = "seen", passed = []) {
   const changed = answers.filter(([item, present]) => answerOf(item) !== present);
-  if (!changed.length) return null;
+  if (!changed.length && !passed.length) return null;
   const said = changed.map(([item, present]) => [item.photo, present, answerOf(item)]);
-  const body = { tag, manner, answers: said, ...conditions };
+  const body = { tag, manner, answers: said, passed: passed.map((item) => item.photo) };
   const marks = changed.map(([item, present]) => (item.pending = { present }));
   const label = `${counted(changed.length, "answer")} for ${quoted(tag)}`;
-  const reply = await change(`Not saved: ${label}`, async (post) => {
-    const saved = await post("answers", body);
-    const { step, summary } = saved;
-    const where = { tag: summary.name, manner, photo: changed[0][0].photo };
-    if (step) record({ label, ...where, undo: [["undo", { step }]], redo: [["redo", { step }]] });
-    takeReply(saved);
-    return saved;
-  });
+  const reply = await saveStep("answers", body, { label, manner, photo: said[0]?.[0] });
   changed.forEach(([item, present], index) => {
     if (reply) item.present = present;
     if (item.pending === marks[index]) delete item.pending;
@@ -37,19 +31,47 @@ export async function save(tag, answers, manner = "seen", conditions = {}) {
   return reply;
 }
 
+// Posts one step of answers. `about` has its `label`, and whatever a view needs when it is undone.
+export const saveStep = (path, body, about) =>
+  change(`Not saved: ${about.label}`, async (post) => {
+    const saved = await post(path, body);
+    const { step, summary } = saved;
+    if (step) record({ ...about, tag: summary?.name, undo: [["undo", { step }]], redo: [["redo", { step }]] });
+    takeReply(saved);
+    return saved;
+  });
+
+// The server refuses a ruling, and its undoing, if another tab has since ruled on the same tag.
 export async function rule(ruling, stands, label) {
   const done = await change("Not saved", async (post) => {
-    const before = library.rulings;
-    take(await post("rulings", { ruling, stands }));
-    const lacking = (some, others) => some.filter((one) => !others.some((other) => `${one}` === `${other}`));
-    const set = (rulings, stands) => rulings.map((ruling) => ["rulings", { ruling, stands }]);
-    const undo = [...set(lacking(library.rulings, before), false), ...set(lacking(before, library.rulings), true)];
-    record({ label, cause: "ruling", undo, redo: set([ruling], stands) });
+    const { before, ...overview } = await post("rulings", { ruling, stands, shown: library.rulings });
+    take(overview);
+    const restore = (shown, wanted) => [["rulings/restore", { shown, wanted }]];
+    record({ label, cause: "ruling", undo: restore(library.rulings, before), redo: restore(before, library.rulings) });
     return true;
   });
   if (!done) return;
   notify(`${label}. Press U to undo.`);
   announce({ cause: "ruling" });
+}
+
+// Changes the keyword list that was shown at `revision`. Gives whether that was saved.
+export async function changeKeywords(changes, revision, label) {
+  const body = { changes, revision };
+  const done = await change("Not changed", async (post) => {
+    const applied = await post("keywords", body);
+    const undo = [["keywords/undo", { revision: applied.revision }]];
+    if (applied.revision !== revision) record({ label, isLong: true, undo, redo: [["keywords", body]] });
+    return true;
+  }, { isLong: true });
+  if (done) await reload("keywords");
+  return Boolean(done);
+}
+
+export async function undoKeywords(revision) {
+  if (await change("Not undone", (post) => post("keywords/undo", { revision }), { isLong: true, isStep: false })) {
+    await reload("keywords");
+  }
 }
 
 // Undoes a step of any tab or evening, or brings it back.
@@ -76,10 +98,11 @@ async function travel(direction, verb) {
       from.pop();
       return notify("That was not saved, so there is nothing to undo.");
     }
+    from.pop(); // one that is refused does not stay in the way of those before it
     for (const [path, body] of last[direction]) await post(path, body);
-    to.push(from.pop());
+    to.push(last);
     return last;
-  }, false);
+  }, { isStep: false, isLong: (direction === "undo" ? past : undone).at(-1)?.isLong });
   store();
   if (!step) return;
   notify(`${verb}: ${step.label}.`);
@@ -88,7 +111,7 @@ async function travel(direction, verb) {
 }
 
 // A refusal takes a place among the steps, so that the undo that was meant for it takes no other.
-async function change(failure, action, isStep = true) {
+async function change(failure, action, { isStep = true, isLong = false } = {}) {
   const reply = await inTurn(async (post) => {
     try {
       return await action(post);
@@ -97,7 +120,7 @@ async function change(failure, action, isStep = true) {
       if (isStep) record({ refused: true, label: "nothing" });
       return null;
     }
-  });
+  }, isLong);
   if (reply === null) reload("refusal").catch(() => {});
   return reply;
 }

@@ -52,7 +52,7 @@ function list() {
   links.clear();
   for (const name of names) links.set(name, link(name));
   const isNew = typed && !names.some((name) => fold(name) === fold(typed));
-  const href = address({ view: "find", words: typed });
+  const href = address({ view: "find", words: typed, tag: typed });
   const offer = isNew && element("a", { href, className: "offer" }, `Find ${quoted(typed)}, and make it a tag`);
   fill($("tags"), ...links.values(), offer, !typed && !names.length && quiet("No tags yet."));
   showProgress();
@@ -65,7 +65,7 @@ function link(name) {
     "a",
     {
       href: address({ view, tag: name }),
-      title: name,
+      summary: tag,
       tabIndex: $("search").value ? 0 : -1,
       className: tag && open(tag) ? "" : "idle",
       ariaCurrent: name === current ? "true" : null,
@@ -82,11 +82,13 @@ function showProgress() {
   $("progress").textContent = `${total((tag) => tag.reviewed)} answered, ${total(open)} suggested`;
 }
 
-onChange(({ cause, tag }) => {
-  if (cause === "answer" && links.has(tag) && ordered.includes(tag)) {
-    const fresh = link(tag);
-    links.get(tag).replaceWith(fresh);
-    links.set(tag, fresh);
+onChange(({ cause }) => {
+  if (cause === "answer" && ordered.length === library.tags.size) {
+    for (const [name, old] of links) {
+      if (old.summary === library.tags.get(name)) continue;
+      links.set(name, link(name));
+      old.replaceWith(links.get(name));
+    }
     return showProgress();
   }
   ordered = [...new Set([...ordered, ...library.tags.keys()])].filter((name) => library.tags.has(name));

@@ -1,7 +1,7 @@
 // All that was said: answers to search and correct, steps to undo or bring back, and rulings.
 
 import { asKind } from "../parts/about.js";
-import { $, Turns, button, counted, element, fill, number, quiet, quoted } from "../parts/dom.js";
+import { $, Turns, button, counted, element, fill, link, number, picture, quiet, quoted } from "../parts/dom.js";
 import { GRID_HINTS, Grid } from "../parts/grid.js";
 import { library } from "../parts/library.js";
 import { get } from "../parts/server.js";
@@ -15,7 +15,9 @@ const RULES = {
   apart: (tag) => `${quoted(tag)} is a tag of its own`,
 };
 const turns = new Turns();
-let listed = false;
+const [PAGE, STEPS] = [600, 40];
+let lastTotal = 0;
+let stepsWanted = STEPS;
 
 const keyOf = (item) => JSON.stringify([item.tag, item.photo]);
 
@@ -25,36 +27,47 @@ const grid = new Grid($("answered"), {
   caption: (item) => item.tag,
 });
 
-// A card whose answer is withdrawn stays, so that it can be answered again.
-async function read() {
+// No card moves until the list is made again. One whose answer is withdrawn stays, to be answered.
+async function read(more = false) {
   const [isLast, words] = [turns.take(), $("answer-words").value];
-  const { answers, total, steps } = await get("history", { words });
+  const query = { words, answers: grid.items.length + PAGE, steps: stepsWanted };
+  const { answers, total, steps, totalSteps } = await get("history", query);
   if (!isLast()) return;
   const [fresh, shown] = [new Map(answers.map((item) => [keyOf(item), item])), new Set(grid.items.map(keyOf))];
-  if (listed && answers.every((item) => shown.has(keyOf(item)))) {
-    for (const item of grid.items) item.present = fresh.get(keyOf(item))?.present ?? null;
-    grid.paint();
+  const unlisted = answers.filter((item) => !shown.has(keyOf(item)));
+  if (!grid.items.length || total - lastTotal > PAGE / 2) {
+    grid.show(answers.slice(0, PAGE));
   } else {
-    grid.show(answers);
+    for (const item of grid.items) item.present = fresh.get(keyOf(item))?.present ?? null;
+    if (more || total <= PAGE) grid.append(unlisted);
+    grid.paint();
   }
-  listed = true;
-  const cut = total > answers.length ? `These are the newest ${number(answers.length)}. Search for others.` : "";
-  grid.ending = total ? cut : words ? "No answer matches." : "No answers yet.";
+  lastTotal = total;
+  const left = total - grid.items.filter((item) => item.present !== null).length;
+  const showMore = button(`Show ${number(Math.min(left, PAGE))} more of ${number(left)}`, () => read(true));
+  grid.ending = left > 0 ? showMore : grid.items.length ? "" : words ? "No answer matches." : "No answers yet.";
   $("answer-count").textContent = counted(total, "answer");
-  fill($("steps"), element("h2", {}, "Steps, the newest first"), ...steps.map(stepLine), !steps.length && quiet("None."));
+  const older = button(`Show older steps (${number(totalSteps - steps.length)})`, () => {
+    stepsWanted += 5 * STEPS;
+    read();
+  });
+  fill($("steps"), element("h2", {}, "Steps, the newest first"), ...steps.map(stepLine),
+    !steps.length && quiet("None."), totalSteps > steps.length && older);
   fill($("rulings"), library.rulings.length && element("h2", {}, "Rulings"), ...library.rulings.map(rulingLine));
 }
 
-function stepLine({ step, tags, manner, undone, yes, no, withdrawn }) {
-  const counts = Object.entries({ yes, no, withdrawn }).filter(([, count]) => count);
+function stepLine({ step, tags, photo, time, manner, undone, yes, no, withdrawn, passed }) {
+  const counts = Object.entries({ yes, no, withdrawn, "cannot tell": passed }).filter(([, count]) => count);
   const what = counts.map(([word, count]) => `${number(count)} ${word}`).join(", ") + MANNERS[manner];
-  const name = tags.length > 1 ? counted(tags.length, "tag") : tags[0];
+  const name = tags.length > 3 ? counted(tags.length, "tag") : tags.join(", ");
   const verb = undone ? "Bring back" : "Undo";
   const label = `${verb}: ${name}, ${what}`;
+  const when = time && new Date(1000 * time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   return element(
     "div",
     { className: `entry ${undone ? "undone" : ""}` },
-    element("p", {}, element("b", {}, name), ` ${what}`),
+    photo && link(picture("small", photo, { loading: "lazy" }), { view: "photos", photo }),
+    element("p", {}, element("b", {}, name), ` ${what}`, when && element("time", {}, when)),
     button(verb, () => setStep(step, undone, label), { ariaLabel: label }),
   );
 }
@@ -66,7 +79,6 @@ function rulingLine(ruling) {
 }
 
 function open() {
-  listed = false;
   grid.show([]);
   return read();
 }
@@ -78,5 +90,5 @@ export const answers = {
   keys: { ...grid.keys, "/": () => $("answer-words").select() },
   focus: () => grid.focus(),
   open,
-  follow: read,
+  follow: () => read(),
 };

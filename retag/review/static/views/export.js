@@ -1,71 +1,131 @@
-// Export in two steps: first what would change, then the writing. The same for undoing it.
+// Export in two steps: first what would change, then the writing. The same for taking it back.
+// The second step sends the preview's token, so it writes what was shown or nothing.
 
-import { $, Turns, counted, element, fill, number, once, quiet } from "../parts/dom.js";
+import { $, Turns, button, counted, element, fill, fold, link, number, once, quiet } from "../parts/dom.js";
 import { library, onChange } from "../parts/library.js";
-import { ask, get } from "../parts/server.js";
+import { Unreachable, ask, get } from "../parts/server.js";
 
+const ROWS = 200;
+const KINDS = {
+  accepted: ["+", "that you accepted", "yes"],
+  unreviewed: ["+", "that no one reviewed", "yes"],
+  removal: ["−", "of yours removed", "no"],
+  retraction: ["−", "of retag’s taken back", "no"],
+};
+const VERBS = { sidecars: ["Write", "Wrote"], embed: ["Write", "Wrote"], retract: ["Change", "Changed"], undo: ["Put back", "Put back"] };
 const turns = new Turns();
-let offer;
+let action; // of the preview on the screen
+let outcome;
+let isOffered = false;
 let writing = false;
+let [kind, rows] = [undefined, ROWS];
 
-const changes = () => $("changes").querySelector(":checked").value;
-const sidecars = (outcome) => counted(outcome.changed.count, "sidecar");
+const chosen = (name) => $(name).querySelector(":checked").value;
+const isExport = () => action === "sidecars" || action === "embed";
+const files = (count) => counted(count, action === "sidecars" ? "sidecar" : "file");
+const table = (lines) => element("table", {}, ...lines.map((cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell)))));
 
-// `offered` is the second step: its button's label, and what it does.
-function show(state, outcome, offered) {
-  offer = offered;
+function show(state, result, offered = false) {
+  [outcome, isOffered, kind, rows] = [result, offered, undefined, ROWS];
   $("export-state").textContent = state;
-  $("write").hidden = !offer;
-  $("write").textContent = offer?.label ?? "";
-  $("unwrite").disabled = $("changes").disabled = writing;
-  const notes = outcome?.notes?.map((note) => quiet(note)) ?? [];
-  fill($("files"), ...notes, ...files("Left alone", outcome?.refused), ...files("File by file", outcome?.changed));
+  $("write").hidden = !offered;
+  if (offered) $("write").textContent = label();
+  $("look-again").hidden = writing || (isExport() && (result !== null || offered));
+  for (const id of ["unwrite", "retract", "changes", "where"]) $(id).disabled = writing;
+  fill($("export-notes"), ...(result?.notes ?? []).map((note) => quiet(note)));
+  const section = (title, lines) => (lines?.length ? [element("h3", {}, `${title} (${number(lines.length)})`), table(lines)] : []);
+  fill($("files"), ...section("File by file", !result?.keywords.length && result?.changed));
+  $("export-notes").append(...section("Left alone", result?.refused));
+  showKeywords();
 }
 
-function files(title, listed) {
-  if (!listed?.count) return [];
-  const rows = listed.files.map((cells) => element("tr", {}, ...cells.map((cell) => element("td", {}, cell))));
-  const more = listed.count - rows.length;
-  return [element("h3", {}, `${title} (${number(listed.count)})`), element("table", {}, ...rows), more && quiet(`and ${number(more)} more`)];
+function label() {
+  const { unreviewed } = outcome.counts;
+  return `${VERBS[action][0]} ${files(outcome.files)}${isExport() && unreviewed ? `, with ${counted(unreviewed, "unreviewed keyword")}` : ""}`;
 }
 
-async function attempt(state, request, then) {
+function showKeywords() {
+  const tile = ([name, [sign, text]]) => {
+    const only = () => {
+      [kind, rows] = [kind === name ? undefined : name, ROWS];
+      showKeywords();
+    };
+    const own = button(element("b", {}, `${sign}${number(outcome.counts[name])}`), only, { ariaPressed: kind === name, value: name });
+    own.append(` ${outcome.counts[name] === 1 ? "keyword" : "keywords"} ${text}`);
+    return own;
+  };
+  fill($("kinds"), ...Object.entries(KINDS).filter(([name]) => outcome?.counts[name]).map(tile));
+  $("changed-keywords").hidden = !outcome?.keywords.length;
+  const words = fold($("export-words").value.trim());
+  const found = (outcome?.keywords ?? []).filter(([photo, keyword, own]) => (!kind || own === kind) && (!words || fold(`${photo} ${keyword}`).includes(words)));
+  const line = ([photo, keyword, own]) => [
+    link(photo, { view: "photos", photo }),
+    element("span", { className: KINDS[own][2] }, `${KINDS[own][0]} ${keyword}`),
+    element("span", { className: "quiet" }, own === "retraction" ? "taken back" : own),
+  ];
+  const more = button(`Show more (${number(found.length - rows)})`, () => {
+    rows *= 3;
+    showKeywords();
+  });
+  fill($("keyword-rows"), table(found.slice(0, rows).map(line)), found.length > rows && more);
+}
+
+// Also waits for the answers that are on their way, and for a server that is down.
+async function readState() {
+  const { last, ...choices } = await get("export");
+  $("unwrite").hidden = !last;
+  $("cut-off").hidden = !last || last.finished;
+  $("cut-off").textContent = `The last export did not finish: it wrote ${counted(last?.files ?? 0, "file")}. Write again to complete it, or undo it.`;
+  return choices;
+}
+
+async function preview(wanted) {
+  if (writing) return;
   const isLast = turns.take();
-  show(state);
+  action = wanted ?? "sidecars";
+  show("Working out what would change…");
   try {
-    await get("pulse"); // which waits for the answers that are on their way
-    const outcome = await request().finally(() => (writing = false));
-    if (isLast()) then(outcome);
+    const choices = await readState();
+    if (!isLast()) return;
+    if (!$("changes").querySelector(":checked")) {
+      for (const [name, value] of Object.entries(choices)) $(name).querySelector(`[value=${value}]`).checked = true;
+    }
+    action = wanted ?? chosen("where");
+    const result = await ask("export", { action, changes: chosen("changes"), token: null });
+    if (!isLast()) return;
+    if (isExport()) $("unexported").hidden = !result.files && !result.refused.length;
+    show(previewed(result), result, result.files > 0);
   } catch (error) {
-    if (isLast()) show(`That did not work: ${error.message}.`, null, { label: "Look again", run: preview });
+    if (isLast()) show(`That did not work: ${error.message}.`, null);
   }
 }
 
-function preview() {
-  if (writing) return;
-  return attempt("Working out what would change…", () => ask("export", { changes: changes() }), (outcome) => {
-    const { changed, refused, revision } = outcome;
-    $("unexported").hidden = !changed.count && !refused.count;
-    if (!changed.count) return show(refused.count ? "Nothing can be written." : "Everything is exported.", outcome);
-    const run = () => write("export", { changes: changes(), revision }, "Wrote");
-    show(`Not exported yet: ${sidecars(outcome)} would change.`, outcome, { label: `Write ${sidecars(outcome)}`, run, revision });
-  });
+function previewed({ files: count, refused }) {
+  if (!count && refused.length) return "Nothing can be written.";
+  if (action === "undo") return `Undoing the last export would put back ${files(count)}.`;
+  if (action === "retract") return count ? `Taking back what no one confirmed would change ${files(count)}.` : "No unconfirmed keyword is in your files.";
+  return count ? `Not exported yet: ${files(count)} would change.` : "Everything is exported.";
 }
 
-function previewUndo() {
-  return attempt("Looking at the last export…", () => ask("export/undo", { preview: true }), (outcome) => {
-    const run = () => write("export/undo", { preview: false }, "Put back");
-    show(`Undoing would put back ${sidecars(outcome)}.`, outcome, { label: `Put back ${sidecars(outcome)}`, run });
-  });
-}
-
-function write(path, body, verb) {
+async function write() {
+  if (!isOffered) return;
+  const body = { action, changes: chosen("changes"), token: outcome.token };
+  turns.take();
   writing = true;
-  return attempt("Writing…", () => ask(path, body), (outcome) => {
-    $("unexported").hidden = path === "export" && !outcome.refused.count;
-    show(`${verb} ${sidecars(outcome)}.`, outcome, path !== "export" && { label: "Look again", run: preview });
-    $("unwrite").focus();
-  });
+  show("Writing…");
+  let [state, result] = ["", null];
+  try {
+    result = await ask("export", body);
+    library.exports = result.exports;
+    state = `${VERBS[action][1]} ${files(result.files)}.`;
+    $("unexported").hidden = isExport() && !result.refused.length;
+  } catch (error) {
+    state = error instanceof Unreachable ? "The connection was lost while writing." : `That did not work: ${error.message}.`;
+    show(error instanceof Unreachable ? `${state} Once retag review is back, this page says how far it got.` : state);
+  }
+  await readState().finally(() => (writing = false));
+  show(state, result);
+  $("export").firstElementChild.focus();
 }
 
 export async function markUnexported() {
@@ -74,16 +134,25 @@ export async function markUnexported() {
   if (revision === library.revision) $("unexported").hidden = !photos;
 }
 
-onChange(({ cause }) => ["answer", "undo", "redo", "ruling"].includes(cause) && ($("unexported").hidden = false));
+onChange(({ cause }) => {
+  if (cause === "export") return $("export").hidden && markUnexported();
+  if (cause !== "refusal") $("unexported").hidden = false;
+});
 
-$("changes").onchange = preview;
-$("write").onclick = once(() => offer?.run());
-$("unwrite").onclick = once(previewUndo);
+$("changes").onchange = $("where").onchange = $("look-again").onclick = () => preview();
+$("write").onclick = once(write);
+$("unwrite").onclick = once(() => preview("undo"));
+$("retract").onclick = once(() => preview("retract"));
+$("export-words").oninput = showKeywords;
 
 export const exporting = {
   hints: [["Tab", "move"]],
   keys: {},
   focus: () => $("export").firstElementChild.focus(),
-  open: preview,
-  follow: () => offer?.revision && offer.revision !== library.revision && preview(),
+  open: () => preview(),
+
+  // Whatever the page says of the files is worked out again once anything has changed.
+  follow() {
+    if (outcome?.revision !== library.revision || outcome?.exports !== library.exports) preview(isExport() || !isOffered ? undefined : action);
+  },
 };

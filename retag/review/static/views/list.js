@@ -1,7 +1,7 @@
 // All suggestions of one tag, surest first. A card stays where it is until the list is made again.
 
 import { showAbout, whyNone } from "../parts/about.js";
-import { $, GLANCE, Turns, go, notify, number, once, percent, remember } from "../parts/dom.js";
+import { $, GLANCE, Turns, go, notify, number, once, percent, remember, wholePercent } from "../parts/dom.js";
 import { GRID_HINTS, Grid } from "../parts/grid.js";
 import { library } from "../parts/library.js";
 import { get } from "../parts/server.js";
@@ -16,11 +16,12 @@ let wanted = {};
 let tag;
 let list;
 let items = [];
+let gained = 0;
 
 const isOpen = (item) => answerOf(item) === null && !item.withdrawn;
 const listOf = (item) => (answerOf(item) === null ? item.action : "reviewed");
 const inList = (name) => items.filter((item) => listOf(item) === name);
-const isAbove = (item) => isOpen(item) && Math.floor(item.confidence * 100) >= $("threshold").value;
+const isAbove = (item) => isOpen(item) && wholePercent(item.confidence) >= $("threshold").value;
 
 const grid = new Grid($("suggestions"), {
   answer: (item, present) => answer([item], present),
@@ -45,12 +46,19 @@ function answerUpToHere(present) {
 async function read() {
   const isLast = turns.take();
   const query = { tag: wanted.tag };
-  const [summary, fetched] = await Promise.all([get("tag", query), get("suggestions", query)]);
+  const summary = await get("tag", query);
+  const exists = summary.uses || summary.reviewed || library.tags.has(summary.name) || library.others.includes(summary.name);
+  const fetched = exists ? await get("suggestions", query) : [];
   if (!isLast()) return false;
   const cards = new Map(grid.items.map((item) => [item.photo, item]));
   for (const item of grid.items) Object.assign(item, { withdrawn: true, present: null });
   tag = summary;
   items = fetched.map((item) => Object.assign(cards.get(item.photo) ?? {}, item, { tag: tag.name, withdrawn: false }));
+  if (grid.items.length) {
+    const added = inList(list).filter((item) => !cards.has(item.photo));
+    gained += added.length;
+    grid.append(added);
+  }
   return true;
 }
 
@@ -58,6 +66,7 @@ function show(name, photo) {
   list = LISTS.includes(name) ? name : (LISTS.find((other) => inList(other).length) ?? "add");
   remember({ view: "list", tag: tag.name, list });
   const shown = inList(list);
+  gained = 0;
   grid.show(shown, shown.findIndex((item) => item.photo === photo));
   paint();
 }
@@ -74,11 +83,9 @@ function paint() {
   $("accept-all").textContent = `${accept} ${number(above)}`;
   $("reject-all").textContent = `${reject} ${number(above)}`;
   $("accept-all").disabled = $("reject-all").disabled = !above;
-  const shown = new Set(grid.items);
-  const gained = inList(list).filter((item) => !shown.has(item)).length;
   const lost = grid.items.filter((item) => item.withdrawn).length;
   $("relearned").hidden = !gained && !lost;
-  $("relearned").firstElementChild.textContent = `Learned again: ${number(gained)} new, ${number(lost)} withdrawn.`;
+  $("relearned").firstElementChild.textContent = `Learned again: ${number(gained)} new at the end, ${number(lost)} withdrawn.`;
   if (tag) grid.ending = ending();
   showAbout($("list-about"), tag);
   grid.paint();
@@ -99,7 +106,7 @@ function visit(name) {
 
 async function open(asked) {
   wanted = { ...asked, tag: asked.tag ?? wanted.tag ?? firstTag() };
-  [tag, items] = [undefined, []];
+  [tag, items, gained] = [undefined, [], 0];
   grid.show([]);
   grid.ending = library.tags.size || wanted.tag ? "" : "There are no tags yet. Under Find, make your first.";
   $("tag").textContent = wanted.tag ?? "Review";
@@ -140,7 +147,7 @@ export const listing = {
     const opening = !tag;
     if (!(await read())) return;
     if (opening) return show(wanted.list, wanted.photo);
-    if (cause === "run" || cause === "ruling") return show(list, grid.current?.photo);
+    if (cause === "run" || cause === "ruling" || !grid.items.length) return show(list, grid.current?.photo);
     const at = single ? grid.items.findIndex((item) => item.photo === photo) : -1;
     if (at >= 0) grid.moveTo(at);
     paint();

@@ -1,6 +1,6 @@
 // One photo at a time, folder by folder, with all its tags and suggestions.
 
-import { $, GLANCE, Turns, address, button, element, fill, go, isLoaded, notify, number, percent, picture, quiet, remember } from "../parts/dom.js";
+import { $, GLANCE, Turns, address, button, element, fill, go, isInView, isLoaded, notify, number, percent, picture, quiet, remember } from "../parts/dom.js";
 import { LABELS } from "../parts/grid.js";
 import { library } from "../parts/library.js";
 import { get } from "../parts/server.js";
@@ -98,7 +98,7 @@ function line(item, at) {
   return element(
     "div",
     { className: `caption ${state} ${at === cursor ? "current" : ""}` },
-    element("b", { title: item.tag }, item.tag),
+    element("b", {}, item.tag),
     element("span", {}, item.fixed ? "always kept" : note),
     ...(item.fixed ? [] : LABELS[item.action].map(choice)),
   );
@@ -107,23 +107,31 @@ function line(item, at) {
 async function answer(item, present) {
   const saved = save(item.tag, [[item, present]]);
   paint();
-  await saved;
+  const reply = await saved;
   if (tags.includes(item)) paint();
+  return reply;
 }
 
 function answerByKey(present) {
   const item = tags[cursor];
   if (!item || performance.now() - shownAt < GLANCE) return;
   if (!isLoaded($("photo").firstChild)) return notify("Not answered: that photo was not on the screen.");
+  if (!isInView($("photo-tags").querySelector(".current"))) {
+    showCursor();
+    return notify("Not answered: that tag was not on the screen.");
+  }
   if (present !== null) cursor += 1;
   item.fixed ? paint() : answer(item, present);
+  showCursor();
 }
 
 function moveCursor(step) {
   cursor = Math.max(0, Math.min(cursor + step, tags.length - 1));
   paint();
-  $("photo-tags").querySelector(".current")?.scrollIntoView({ block: "nearest" });
+  showCursor();
 }
+
+const showCursor = () => $("photo-tags").querySelector(".current")?.scrollIntoView({ block: "nearest" });
 
 const turn = (step) => photo && photos[photos.indexOf(photo) + step] && show(photos[photos.indexOf(photo) + step]);
 const moreLikeThis = () => photo && go({ view: "find", like: photo });
@@ -139,10 +147,21 @@ $("adding").onsubmit = (event) => {
   const tag = $("one-more").value.trim();
   if (!tag || photo === undefined) return;
   $("one-more").value = "";
-  if (!lineOf(tag)) tags.unshift({ photo, tag, action: "add", present: null });
-  cursor = tags.indexOf(lineOf(tag));
-  answer(lineOf(tag), true);
+  addTag(tag);
 };
+
+// The library may have another name for what was typed: `cat` for `Animals|cat`.
+async function addTag(typed) {
+  const item = lineOf(typed) ?? { photo, tag: typed, action: "add", present: null };
+  if (!tags.includes(item)) tags.unshift(item);
+  cursor = tags.indexOf(item);
+  const saved = answer(item, true);
+  showCursor();
+  const reply = await saved;
+  if (!tags.includes(item) || !reply || lineOf(reply.summary.name) === item) return;
+  tags.splice(tags.indexOf(item), 1);
+  readTags();
+}
 
 export const byPhoto = {
   hints: [["←→", "photos"], ["↑↓", "tags"], ["A", "shows it"], ["R", "does not"], ["T", "add a tag"],

@@ -27,8 +27,9 @@ const grid = new Grid($("round"), {
   size: "medium",
   value: markOf,
   labels: (item) => !item.missing && ["Yes", "No"],
-  caption: (item) => (item.missing ? "cannot be shown" : markOf(item) === null ? "left out" : ""),
+  caption: (item) => (item.missing ? "cannot be shown" : markOf(item) === null ? "cannot tell" : ""),
   answer: mark,
+  withdraws: false,
   click: (item) => mark(item, !markOf(item)),
   load(item, loaded) {
     item.missing = !loaded;
@@ -39,6 +40,7 @@ const grid = new Grid($("round"), {
 function mark(item, present) {
   if (!saving) marks.set(keyOf(item), present);
   paint();
+  showSide();
 }
 
 function invert() {
@@ -57,10 +59,11 @@ async function next(wanted = {}) {
   const tag = round?.summary;
   selectTag(tag?.name, "teach");
   grid.show(round?.items.map((item) => ({ ...item, tag: tag.name })) ?? []);
-  grid.ending = grid.items.length ? "" : tag ? whyNone(tag) : nothingToAsk();
+  grid.ending = grid.items.length ? "" : tag ? whyNoRound(tag) : nothingToAsk();
   $("question").replaceChildren(...question());
   $("instruction").textContent = instruction();
   $("round-actions").hidden = !round;
+  $("confirm").hidden = $("invert").hidden = !grid.items.length;
   paint();
   showSide();
 }
@@ -70,10 +73,11 @@ function fromGuide({ tag = pinned, purpose = "" }) {
 }
 
 async function fromSearch({ tag, words, like }) {
-  const found = await get("search", like ? { tag, like } : { tag, words });
-  const items = found.filter((item) => item.action === "add" && item.present === null).slice(0, ROUND);
+  const { items } = await get("search", { tag, open: "", count: ROUND, ...(like ? { like } : { words }) });
   return { purpose: "teach", summary: await get("tag", { tag }), items };
 }
+
+const whyNoRound = (tag) => (tag.check?.settled ? standing(tag) : whyNone(tag));
 
 const nothingToAsk = () =>
   library.tags.size
@@ -91,6 +95,7 @@ function instruction() {
   if (!grid.items.length) return "";
   const ask = "Click the ones that do not, then confirm.";
   if (round.purpose === "check") return `${ask} They are drawn at random from its suggestions.`;
+  if (round.summary.check) return `${ask} This teaches the tag again, so its check begins anew.`;
   if (!library.learns) return `${ask} This method learns from them in the next run.`;
   return round.worth >= 2 ? `${ask} That should correct about ${number(Math.round(round.worth))} other decisions.` : ask;
 }
@@ -98,7 +103,7 @@ function instruction() {
 function paint() {
   const count = (present) => grid.items.filter((item) => markOf(item) === present).length;
   $("confirm").textContent = saving ? "Saving…" : `Confirm ${count(true)} yes, ${count(false)} no`;
-  $("confirm").disabled = $("invert").disabled = saving || !(count(true) + count(false));
+  $("confirm").disabled = $("invert").disabled = saving || grid.items.every((item) => item.missing);
   grid.paint();
 }
 
@@ -113,7 +118,9 @@ async function confirm() {
   const { purpose, summary } = round;
   const isLast = turns.take();
   saving = true;
-  const saved = save(summary.name, answered.map((item) => [item, markOf(item)]), purpose === "check" ? "check" : "seen");
+  const passed = grid.items.filter((item) => markOf(item) === null && !item.missing);
+  const said = answered.map((item) => [item, markOf(item)]);
+  const saved = save(summary.name, said, purpose === "check" ? "check" : "seen", passed);
   paint();
   const reply = await saved;
   saving = false;
@@ -137,7 +144,9 @@ function skip() {
 function showSide() {
   const latest = (summary) => summary && (library.tags.get(summary.name) ?? summary);
   const [learned, asked] = [latest(lesson?.summary), latest(round?.summary)];
-  if (round !== undefined) showAbout($("teach-about"), asked, asked?.name !== learned?.name);
+  const isMarked = grid.items.some((item) => marks.has(keyOf(item)));
+  const isElsewhere = asked?.name === learned?.name || !grid.items.length;
+  if (round !== undefined) showAbout($("teach-about"), asked, !isElsewhere, isMarked);
   $("last-lesson").textContent = learned ? `${quoted(learned.name)}: ${outcome(learned)}` : "";
   if (!learned) return fill($("lesson"));
   const changes = ({ count, photos }, className, text) =>
@@ -146,7 +155,7 @@ function showSide() {
   fill(
     $("lesson"),
     element("h2", {}, `${lesson.purpose === "check" ? "Checked" : "Learned"} ${quoted(learned.name)}`),
-    ...standing(learned),
+    ...(learned.name === asked?.name && !grid.items.length ? [] : standing(learned, isMarked && learned.name === asked.name)),
     ...changes(lesson.gained, "yes", "newly suggested"),
     ...changes(lesson.lost, "no", "no longer suggested"),
     unchanged && quiet(`Your ${counted(lesson.answers, "answer")} changed no other photo.`),
@@ -178,10 +187,11 @@ export const teach = {
 
   // A round that is being marked stays as it is, unless this tab's own change outdates it.
   follow({ cause, tag, manner }) {
+    if (cause === "export") return;
     if (cause === "undo" || cause === "redo") lesson = undefined;
     if (cause === "undo" && tag && manner !== "bulk") {
       next({ tag, purpose: manner === "check" ? "check" : "teach" });
-    } else if (["ruling", "redo"].includes(cause) || (round !== undefined && !grid.items.length)) {
+    } else if (["ruling", "redo", "keywords"].includes(cause) || (round !== undefined && !grid.items.length)) {
       next();
     } else if (cause === "answer" && !saving && tag === round?.summary.name) {
       next();

@@ -1,0 +1,234 @@
+"""From the probabilities before any answer, and the answers, to the final probabilities.
+
+A run and the review page both go through `Teacher.learn` and `FeedbackModel.revise`, and the scorer
+never sees an answer. That is why a run changes nothing that the page has shown.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+from scipy import sparse
+from scipy.special import logit
+
+from retag.methods.learning.model import SUREST, probabilities
+from retag.methods.learning.pictures import Pictures, Space, centred
+from retag.methods.learning.sampling import ROWS_AT_ONCE, read_rows
+from retag.methods.learning.similarity import evenly
+from retag.methods.problem import Model, Problem
+from retag.methods.records import flattened
+from retag.methods.status import TagStatus
+from retag.methods.teaching.added import AddedTags, NameScorer
+from retag.methods.teaching.correction import Correction, correct
+from retag.methods.teaching.rivals import find_rivals, weigh_rivals
+from retag.methods.teaching.thoroughness import GIVEN, LACKING, UNTAGGED, learn_shifts
+from retag.system.blocks import Matrix, blocks
+
+FEEDBACK, UNTAUGHT, UNTAUGHT_STATUS = "feedback.", "untaught_scores", "untaught_status."
+"""Where a run that had answers stores its `FeedbackModel`, and the scorer's own results."""
+SAMPLE = 4096
+"""So many pictures stand for the library, where features are centred and rivals are found."""
+CONFIRMATIONS = 3
+"""A name that may be no subject becomes one when it is given to so many pictures that lacked it."""
+TRUSTED = 0.95
+"""The least probability of the owner's keyword, if only answers have taught its tag."""
+
+
+@dataclass(frozen=True)
+class FeedbackModel:
+    """What the answers have taught, for any pictures. Of the m tags, t have a correction."""
+
+    space: Space
+    names: NameScorer
+    taught: np.ndarray
+    slopes: np.ndarray
+    offsets: np.ndarray
+    weights: np.ndarray
+    """t×d."""
+    shifts: np.ndarray
+    """Groups × m, as `learn_shifts` gives them."""
+    trusted: np.ndarray
+    """m booleans: the tags of which the owner's keywords are not doubted."""
+
+    def revise(self, untaught: np.ndarray, rows: np.ndarray, own: sparse.csr_array) -> np.ndarray:
+        """Takes n×m probabilities, the pictures' rows in `space`, and the owner's n×m tags."""
+        revised, cells = untaught.copy(), own.nonzero()
+        if len(self.taught):
+            log_odds = _log_odds(untaught[:, self.taught]) * self.slopes + self.offsets
+            revised[:, self.taught] = probabilities(log_odds + rows @ self.weights.T)
+        if self.shifts.any():
+            factors = np.exp(self.shifts, dtype=np.float32)
+            odds = factors[_groups_of_pictures(own, self.names.names.shape[1])]
+            odds[cells] = factors[GIVEN, cells[1]]
+            odds *= revised
+            revised = odds / (odds + (1 - revised))
+        revised[cells] = np.maximum(revised[cells], TRUSTED * self.trusted[cells[1]])
+        return revised
+
+    def predict(self, scored: np.ndarray, pictures: Pictures, own: sparse.csr_array) -> np.ndarray:
+        """As `revise`, given the probabilities of only the tags that the scorer knows."""
+        if self.names.names.shape[1]:
+            by_name = self.names.probabilities(pictures.embeddings(slice(None)))
+            scored = np.hstack([scored, by_name])
+        return self.revise(scored, pictures.rows, own)
+
+
+class Teacher:
+    """Learns from any answers on one library. It keeps what does not depend on them.
+
+    `untaught` is the scorer's n × (m − k) probabilities, `status` what it says of those tags, and
+    `own` the owner's keywords that it learned from.
+    """
+
+    def __init__(
+        self,
+        untaught: Matrix,
+        status: TagStatus,
+        own: sparse.csr_array,
+        features: Matrix,
+        seed: int,
+    ) -> None:
+        self._untaught, self._status, self._own = untaught, status, own
+        self._sampled = evenly(np.arange(len(features)), SAMPLE)
+        self._sample = Pictures(*centred(read_rows(features, self._sampled), seed))
+        self.space = self._sample.space
+        self._corrections: dict[bytes, Correction] = {}
+
+    def pictures(self, features: Matrix) -> Pictures:
+        return Pictures(self.space, *self.space.rows(features))
+
+    def name_scorer(self, added: AddedTags | None) -> NameScorer:
+        if added is None:
+            return NameScorer(*np.zeros((2, 0, 0), np.float32))
+        names, subjects = map(self.space.directions, (added.names, added.subjects))
+        return NameScorer.of(names, subjects, self._sample.embeddings(slice(None)))
+
+    def learn(
+        self,
+        verdicts: sparse.csr_array,
+        own: sparse.csr_array,
+        added: AddedTags | None,
+        names: NameScorer,
+        pictures_at: Callable[[np.ndarray], Pictures],
+    ) -> tuple[FeedbackModel, TagStatus]:
+        """Takes the n×m verdicts that teach, the owner's n×m tags, and the k added tags.
+
+        `pictures_at` gives the `pictures` of some rising rows.
+        """
+        scored, width = self._own.shape[1], own.shape[1]
+        before = _followed_by(self._status, added)
+        status = _confirmed(before, (verdicts > 0) > (own > 0))
+        # The scorer has not seen the owner's few uses of an added tag, so they count as answers.
+        lessons = sparse.csr_array((2 * verdicts + own * (np.arange(width) >= scored)).sign())
+        lessons.eliminate_zeros()
+        pictures, tags = lessons.nonzero()
+        answered, places = np.unique(pictures, return_inverse=True)
+        seen = pictures_at(answered)
+        untaught = read_rows(self._untaught, answered)
+        if added is not None:
+            untaught = np.hstack([untaught, names.probabilities(seen.embeddings(slice(None)))])
+        log_odds, present = _log_odds(untaught[places, tags]), lessons.data > 0
+
+        taught = np.intersect1d(tags, np.flatnonzero(status.teachable))
+        corrections, kept, self._corrections = [], self._corrections, {}
+        for asked in (np.flatnonzero(tags == tag) for tag in taught):
+            key = b"".join(own[asked].tobytes() for own in (pictures, present, log_odds))
+            every, rows = np.arange(len(asked)), seen.rows[places[asked]]
+            found = kept.get(key) or correct(log_odds[asked], rows, every, present[asked])
+            corrections.append(self._corrections.setdefault(key, found))
+
+        groups = _groups_of_pictures(own, width - scored)[pictures]
+        groups[own[answered].toarray()[places, tags] > 0] = GIVEN
+        counts = before.learned[tags]
+        shifts = learn_shifts(*(own[counts] for own in (log_odds, groups, tags, present)), width)
+        model = FeedbackModel(
+            self.space,
+            names,
+            taught,
+            np.array([own.slope for own in corrections], np.float32),
+            np.array([own.offset for own in corrections], np.float32),
+            np.array([own.weights for own in corrections]).reshape(-1, len(self.space.mean)),
+            shifts * before.learned,
+            status.reasons == "answers",
+        )
+        return model, status
+
+    def settle(self, revised: np.ndarray, verdicts: sparse.csr_array) -> None:
+        """Writes the n×m `verdicts` into `revised`, and what they say of their tags' rivals."""
+        scored, cells = self._own.shape[1], verdicts.nonzero()
+        if not len(cells[0]):
+            return
+        has_rivals = np.append(self._rivals.any(1), np.zeros(verdicts.shape[1] - scored, bool))
+        pictures = np.unique(cells[0][has_rivals[cells[1]]])
+        for picture, said in zip(pictures, verdicts[pictures][:, :scored].toarray(), strict=True):
+            revised[picture, :scored] = weigh_rivals(revised[picture, :scored], said, self._rivals)
+        revised[cells] = probabilities(np.float32(SUREST) * verdicts.data)
+
+    @cached_property
+    def _rivals(self) -> np.ndarray:
+        sampled, learned, leaders = self._sampled, self._status.learned, self._status.leaders
+        found = find_rivals(
+            read_rows(self._untaught, sampled), self._sample.rows, self._own[sampled]
+        )
+        return found & np.outer(learned, learned) & (leaders[:, None] != leaders)
+
+
+def take_answers(problem: Problem, untaught: Matrix, status: TagStatus, scores: Matrix) -> Model:
+    """Fills the n×m `scores` from the scorer's results. Returns the arrays to store with them."""
+    assert problem.features is not None
+    own = problem.given if problem.examples is None else problem.examples
+    verdicts = sparse.csr_array(own.shape) if problem.verdicts is None else problem.verdicts
+    scored = own[:, : untaught.shape[1]]
+    teacher = Teacher(untaught, status, scored, problem.features, problem.seed)
+    names, features = teacher.name_scorer(problem.added), problem.features
+    model, taught = teacher.learn(
+        verdicts,
+        own,
+        problem.added,
+        names,
+        lambda rows: teacher.pictures(read_rows(features, rows)),
+    )
+    for block in blocks(len(scores), ROWS_AT_ONCE):
+        pictures = teacher.pictures(problem.features[block])
+        revised = model.predict(untaught[block], pictures, own[block])
+        teacher.settle(revised, verdicts[block])
+        scores[block] = revised
+    before = flattened(status, UNTAUGHT_STATUS) | {UNTAUGHT: cast(np.ndarray, untaught)}
+    return flattened(model, FEEDBACK) | before | taught.arrays()
+
+
+def _log_odds(chances: np.ndarray) -> np.ndarray:
+    return logit(chances).clip(-SUREST, SUREST)
+
+
+def _groups_of_pictures(own: sparse.csr_array, added: int) -> np.ndarray:
+    """Returns the group of the tags that each picture lacks. The `added` last tags do not count."""
+    return np.where(own[:, : own.shape[1] - added].sum(1) > 0, LACKING, UNTAGGED)
+
+
+def _followed_by(status: TagStatus, added: AddedTags | None) -> TagStatus:
+    """Returns the status of all tags before any answer. An added subject has too few examples."""
+    if added is None:
+        return status
+    scored, count = len(status.kinds), len(added.kinds)
+    known_by = np.where(added.grounds == "name", "spelling", added.grounds)
+    return replace(
+        status,
+        kinds=np.append(status.kinds, added.kinds),
+        reasons=np.append(status.reasons, np.where(added.kinds == "subject", "few", known_by)),
+        aucs=np.append(status.aucs, np.full(count, np.nan)),
+        leaders=np.append(status.leaders, scored + np.arange(count)),
+    )
+
+
+def _confirmed(status: TagStatus, gained: sparse.csr_array) -> TagStatus:
+    """A tag that was left alone is suggested once answers give it to pictures that lacked it.
+
+    To keep a keyword where it stands says nothing of whether pictures can show it.
+    """
+    needed = np.where(status.kinds == "subject", 1, CONFIRMATIONS)
+    confirmed = (gained.sum(0) >= needed) & status.teachable & ~status.learned
+    kinds = np.where(confirmed, "subject", status.kinds)
+    return replace(status, kinds=kinds, reasons=np.where(confirmed, "answers", status.reasons))

@@ -1,0 +1,58 @@
+"""Exports from the page. Each is previewed, and then writes just what its preview showed."""
+
+from typing import Literal
+
+from retag.export import taking_back
+from retag.export.changes import export_files, pending
+from retag.export.desired import check_changes
+from retag.export.job import Options
+from retag.review.reviewer import Reply, Reviewer
+from retag.store.review import read_choices, save_choices
+from retag.types import Outcome
+
+Action = Literal["sidecars", "embed", "retract", "undo"]
+FIRST_CHOICES = {"where": "sidecars", "changes": "sure"}
+FILES_LISTED = 200
+
+
+def export_state(reviewer: Reviewer) -> Reply:
+    """Returns the owner's last choices, and what has become of the last export."""
+    with reviewer.keeper.writing:  # which waits for an export that is still going on
+        last = taking_back.last_export(reviewer.root)
+    about = last and {"kind": last.kind, "files": len(last.files), "finished": last.finished}
+    return FIRST_CHOICES | read_choices(reviewer.root) | {"last": about}
+
+
+def unexported(reviewer: Reviewer) -> Reply:
+    """Returns roughly what an export would change, without a look at any photo."""
+    changes = (FIRST_CHOICES | read_choices(reviewer.root))["changes"]
+    return pending(reviewer.root, changes)._asdict()
+
+
+def export(reviewer: Reviewer, action: Action, changes: str, token: str | None) -> Reply:
+    """Returns a preview. With the `token` of one, does what it showed or raises PreviewOutdated."""
+    check_changes(changes)
+    root, options = reviewer.root, Options(dry_run=token is None, token=token)
+    with reviewer.keeper.writing:
+        pulse = reviewer.pulse()
+        if action == "undo":
+            outcome = taking_back.undo_export(root, options, give_up=False)
+        elif action == "retract":
+            outcome = taking_back.retract(root, (), None, options, embed=False, arguments=None)
+        else:
+            save_choices(root, where=action, changes=changes)
+            reviewer.keeper.catch_up()
+            outcome = export_files(root, changes, options, None, "full", action == "embed")
+    return (pulse if token is None else reviewer.pulse()) | _described(outcome)
+
+
+def _described(outcome: Outcome) -> Reply:
+    return {
+        "token": outcome.token,
+        "counts": outcome.counts,
+        "keywords": outcome.keywords,
+        "notes": outcome.notes,
+        "files": len(outcome.changed),
+        "changed": list(outcome.changed.items())[: None if not outcome.keywords else FILES_LISTED],
+        "refused": list(outcome.refused.items()),
+    }

@@ -1,0 +1,103 @@
+"""One tag at one moment: its answers, its suggestions, and what a check says of those."""
+
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from retag.keywords.keyword import fold
+from retag.methods.teaching.checking import precision_range, sample_size
+from retag.results.beliefs import Opinion
+from retag.review.answers import TagAnswers
+
+SETTLED_SAMPLE, SETTLED_LOW = 24, 0.7
+"""A tag is settled by so many checked suggestions, if their range begins at this share."""
+
+Confidences = dict[int, float]
+"""Of the pictures for which a change is suggested, the surest first."""
+
+
+class Check(NamedTuple):
+    """A random sample of a tag's additions, and what it says of the `rest`."""
+
+    asked: int
+    right: int
+    rest: int
+    low: float
+    high: float
+    settled: bool
+
+
+@dataclass
+class TagState:
+    name: str
+    column: int | None
+    answers: TagAnswers
+    owned: set[int]
+    """The pictures that have the tag as a keyword."""
+    opinion: Opinion
+
+    def open_changes(self, changes: sparse.csc_array) -> tuple[np.ndarray, np.ndarray]:
+        """Returns this tag's pictures and confidences in one of the opinion's matrices."""
+        if self.column is None:
+            return np.zeros(0, int), np.zeros(0)
+        span = slice(*changes.indptr[self.column : self.column + 2])
+        return changes.indices[span], changes.data[span]
+
+    @cached_property
+    def add(self) -> Confidences:
+        """Answered pictures are among these and the removals, if they would be suggested."""
+        return self._surest_first(self.opinion.add, removes=False)
+
+    @cached_property
+    def remove(self) -> Confidences:
+        return self._surest_first(self.opinion.remove, removes=True)
+
+    @property
+    def additions(self) -> int:
+        """The number of additions that have no answer."""
+        return len(self.open_changes(self.opinion.add)[0])
+
+    def waiting(self, rows: Iterable[int]) -> list[int]:
+        return [row for row in rows if row not in self.answers.entries]
+
+    @cached_property
+    def check_order(self) -> list[int]:
+        """The additions in a random order, which is drawn anew by any answer but a check.
+
+        Those of which the owner could not tell are neither in the sample nor among the rest.
+        """
+        entries, passed = self.answers.entries, self.answers.passed
+        since = max((own.step for own in entries.values() if own.manner != "check"), default=0)
+        pool = [r for r in self.add if r not in entries or entries[r].step > since]
+        draws = np.random.default_rng([zlib.crc32(fold(self.name).encode()), since])
+        order = sorted(pool, key=draws.random(max(pool, default=0) + 1).__getitem__)
+        return [row for row in order if row not in passed]
+
+    @cached_property
+    def check(self) -> Check | None:
+        if all(entry.manner != "check" for entry in self.answers.entries.values()):
+            return None
+        said = [self.answers.present(row) for row in self.check_order]
+        sample = said[: sample_size(np.array([answer is not None for answer in said], bool))]
+        right, asked = sample.count(True), len(sample) - sample.count(None)
+        if not asked or not (rest := said.count(None)):
+            return None
+        low, high = precision_range(right, asked, rest)
+        return Check(asked, right, rest, low, high, asked >= SETTLED_SAMPLE and low >= SETTLED_LOW)
+
+    def _surest_first(self, changes: sparse.csc_array, removes: bool) -> Confidences:
+        """Many changes may share one confidence, and those go by score."""
+        if self.column is None:
+            return {}
+        answered, before = self.open_changes(self.opinion.before_answer)
+        alike = np.array([(row in self.owned) == removes for row in answered.tolist()], bool)
+        rows, sure = self.open_changes(changes)
+        rows, sure = np.append(rows, answered[alike]), np.append(sure, before[alike]).astype(float)
+        scores = self.opinion.scores[rows, self.column]
+        order = np.lexsort((rows, scores if removes else -scores, -sure))
+        return dict(zip(rows[order].tolist(), sure[order].round(4).tolist(), strict=True))

@@ -1,0 +1,79 @@
+"""Answers on tags that the scorer left alone or never saw, with a model that reads their names."""
+
+from contextlib import closing
+
+import pytest
+
+from retag import api
+from retag.errors import UsageError
+from retag.pipeline.work import Work
+from retag.review.reviewer import Reviewer
+from retag.review.server import create_app
+from retag.store.rulings import Ruling
+from tests.helpers import read_scores, read_table
+from tests.world import World
+
+
+@pytest.fixture
+def world(tmp_path, meanings, retag):
+    world = World(tmp_path)
+    for word in ("dog", "cat", "tent", "tram", "thief"):
+        world.coin(word)
+    world.coin("iceland", "place")
+    meanings(world.words)
+    world.dogs, world.cats = world.shoot(30, "dog", ["dog"]), world.shoot(30, "cat")
+    world.tents = world.shoot(30, "tent", ["tent"])
+    world.tags += [
+        (p, tag) for p in world.tents[:2] + world.dogs[:1] for tag in ("iceland", "d40", "tram")
+    ]
+    retag("run", *world.save(), "--work", world.work, "--min-uses", 5)
+    return world
+
+
+@pytest.fixture
+def reviewer(world):
+    with closing(Reviewer(Work.reading(world.work))) as reviewer:
+        yield reviewer
+
+
+def test_answers_neither_doubt_nor_spread_what_is_no_subject(world, reviewer):
+    for tag in ("iceland", "d40", "tram"):
+        kept = reviewer.answer(tag, [(world.tents[0], True)])["summary"]
+        assert (kept["add"], kept["remove"], kept["visible"]) == (0, 0, False)
+    for tag in ("iceland", "d40", "thief"):
+        typed = reviewer.answer(tag, [(photo, True) for photo in world.cats[:12]])["summary"]
+        assert (typed["add"], typed["remove"]) == (0, 0) and typed["kind"] != "subject"
+    taught = reviewer.answer("tram", [(photo, True) for photo in world.cats[:12]])["summary"]
+    assert taught["add"] and not taught["remove"]
+    with pytest.raises(UsageError, match="too rare"):
+        reviewer.rule(Ruling("tent", "same", "tram"), True)
+
+    shown = {item["photo"] for item in reviewer.suggestions("tram") if item["action"] == "add"}
+    api.run(None, world.work)
+    assert world.changed("tram") == shown and world.changed("thief") == set(world.cats[:12])
+
+
+def test_a_new_tag_is_one_tag_under_any_spelling_and_changes_no_other(world, reviewer, retag):
+    scores = read_scores(world.work)[2]
+    reviewer.undo(reviewer.answer("CAT", [(world.cats[0], True)])["step"])
+    reviewer.answer("Animals|cat", [(photo, True) for photo in world.cats[:6]])
+    reviewer.answer("cat", [(world.cats[0], False), (world.cats[6], False)])
+    assert [tag["name"] for tag in reviewer.overview()["tags"]] == ["dog", "tent", "cat"]
+    shown = {item["photo"] for item in reviewer.suggestions("cat") if item["present"] is not False}
+    api.run(None, world.work)
+    rows = [row for row in read_table(world.work) if "cat" in row["tag"].lower()]
+    assert {(row["photo"], row["path"]) for row in rows} == {(p, "Animals|cat") for p in shown}
+    assert len(shown) > 15 and shown.isdisjoint(world.cats[0:7:6])
+    assert (read_scores(world.work)[2][:, :2] == scores).all()
+
+    world.photos, world.tags = {}, []
+    cats, _ = world.shoot(10, "cat"), world.shoot(10, "dog")
+    retag("predict", *world.save("new"), "--work", world.work, "--out", world.root / "out")
+    assert set(cats) >= world.changed("cat", work=world.root / "out") != set()
+
+
+def test_find_puts_rare_keywords_and_file_names_first(world, reviewer):
+    page = create_app(reviewer).test_client()
+    for words, photos in {"d40": world.tents[:2] + world.dogs[:1], "0031": world.cats[1:2]}.items():
+        found = page.get("/api/search", query_string={"words": words}).json
+        assert {item["photo"] for item in found["items"][: found["named"]]} == set(photos)

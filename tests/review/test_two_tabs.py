@@ -1,0 +1,230 @@
+"""Two tabs act at random on what they last saw, by the page's own routes.
+
+After each step the page shows what a fresh run and export give, and nothing else has changed.
+`RETAG_SEQUENCES=20` runs that many sequences in place of one.
+"""
+
+import json
+import os
+import random
+import shutil
+from collections import Counter
+from contextlib import closing
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from retag import api
+from retag.keywords.keyword import fold
+from retag.pipeline.work import Work
+from retag.review.reviewer import Reviewer
+from retag.review.server import create_app
+from retag.store.rulings import list_rulings
+from retag.store.verdicts import read_verdicts
+from tests import drawn
+from tests.helpers import read_table, subjects, wait_until
+
+PHOTOS, STEPS = 72, 14
+OWNED = ["dog", "cat", "boat", "tree"]
+TYPED = ["kite", "KITE", "Animals|cat", "Toys|ball", "ball", "d40", "tram", "thief"]
+NAMES = [f"p{row:02}.jpg" for row in range(PHOTOS)]
+SUBJECT = ".//{http://purl.org/dc/elements/1.1/}subject//{*}li"
+
+
+def make_library(root):
+    """Returns each photo's keywords. Two of the six subjects have no tag, and some are wrong."""
+    features, _, given = subjects(PHOTOS, noise=1.2)
+    keywords = {p: {t for t, has in zip(OWNED, own) if has} for p, own in zip(NAMES, given)}  # noqa: B905
+    for photo, tag in {1: "dog", 8: "tree", 4: "tram", 10: "tram", 5: "d40"}.items():
+        keywords[NAMES[photo]].add(tag)
+    for photo, own in keywords.items():
+        drawn.photo(root / "photos" / photo, flat=sorted(own))
+        with (root / "photos" / photo).open("ab") as file:
+            file.write(photo.encode())
+    np.savez(root / "features.npz", photos=NAMES, features=features)
+    api.run(root / "photos", root / "work", features=root / "features.npz", min_uses=4)
+    return keywords
+
+
+class Tab:
+    """Each action returns the answers that it has shown to be saving, by photo and tag."""
+
+    def __init__(self, client, root, embedded, rng):
+        self.client, self.root, self.embedded, self.rng = client, root, embedded, rng
+        self.undo_requests, self.statuses = [], Counter()
+        self.look()
+
+    def get(self, path, **query):
+        reply = self.client.get(f"/api/{path}", query_string=query)
+        assert reply.status_code == 200, reply.text
+        return reply.json
+
+    def post(self, path, refusals=(409,), **body):
+        reply = self.client.post(f"/api/{path}", json=body)
+        assert reply.status_code in (200, *refusals), reply.text
+        self.statuses[reply.status_code] += 1
+        return reply.json if reply.status_code == 200 else None
+
+    def look(self):
+        self.overview = self.get("tags")
+        self.tag = self.rng.choice(self.overview["tags"])["name"]
+        self.cards = self.get("suggestions", tag=self.tag)
+        self.suspects = self.get("suspects", queue=self.rng.choice(["wrong", "unsure"]))["suspects"]
+        self.preview = None
+
+    def save(self, tag, cards, manner):
+        answers = [[card["photo"], self.rng.random() < 0.7, card["present"]] for card in cards]
+        if not (
+            answers and (reply := self.post("answers", tag=tag, manner=manner, answers=answers))
+        ):
+            return {}
+        self.undo_requests.append(("undo", {"step": reply["step"]}))
+        return {(photo, reply["summary"]["name"]): present for photo, present, _ in answers}
+
+    def answer(self):
+        manner = self.rng.choice(["seen", "seen", "check", "bulk"])
+        cards = [card for card in self.cards if manner == "seen" or card["present"] is None]
+        return self.save(self.tag, self.rng.sample(cards, min(len(cards), 4)), manner)
+
+    def new_tag(self):
+        tag, like = self.rng.choice(TYPED), self.rng.choice(NAMES[4:6])
+        return self.save(tag, self.get("search", like=like, tag=tag, count=6)["items"], "seen")
+
+    def suspect(self):
+        if not self.suspects:
+            return {}
+        shown = self.suspects.pop(0)
+        tags = filter(None, [shown["given"], *(offer["tag"] for offer in shown["offers"][:1])])
+        said = [[tag, self.rng.random() < 0.5] for tag in tags]
+        saved = self.post("suspects", photo=shown["photo"], answers=said, offers=[])
+        return {(shown["photo"], tag): present for tag, present in said} if saved else {}
+
+    def rule(self):
+        other, shown = self.rng.choice(OWNED), self.overview["rulings"]
+        ruling = self.rng.choice(
+            [["never", ""], ["kind", "place"], ["kind", "subject"], ["same", other]]
+        )
+        body = {"ruling": [self.tag, *ruling], "stands": True, "shown": shown}
+        before = set(list_rulings(self.root / "work"))
+        if reply := self.post("rulings", (400, 404, 409), **body):
+            restore = {"shown": reply["rulings"], "wanted": reply["before"]}
+            self.undo_requests.append(("rulings/restore", restore))
+        after = set(list_rulings(self.root / "work"))
+        assert before - after <= set(map(tuple, shown)) and len(after - before) <= bool(reply)
+        return {}
+
+    def undo(self):
+        """Returns None, since what an undone step had replaced comes back."""
+        if self.undo_requests:
+            path, body = self.undo_requests.pop()
+            self.post(path, **body)
+
+    def run(self):
+        wait_until(lambda: not self.get("pulse")["relearning"])
+        api.run(None, self.root / "work")
+        return {}
+
+    def export(self):
+        """A tab writes the preview that it has, however old, or else gets one and may write it."""
+        if not self.preview:
+            action = self.rng.choice(["sidecars", "sidecars", "sidecars", "retract", "undo"])
+            changes = self.rng.choice(["reviewed", "sure", "additions", "all"])
+            self.asked = {"action": action if self.get("export")["last"] else "sidecars"}
+            self.asked["changes"] = changes
+            self.preview = self.post("export", **self.asked, token=None)
+            if self.rng.random() < 0.3:
+                return {}
+        before, shown, self.preview = self.keywords_in_files(), self.preview, None
+        written = self.post("export", (409, 500), **self.asked, token=shown["token"])
+        changed = before ^ self.keywords_in_files()
+        if not written:
+            assert not changed
+        elif self.asked["action"] != "undo":
+            assert written["keywords"] == shown["keywords"]
+            assert changed <= {(photo, leaf(tag)) for photo, tag, _ in shown["keywords"]}
+        assert not written or written["files"] == shown["files"]
+        return {}
+
+    def keywords_in_files(self):
+        sidecars = {path.stem: path for path in (self.root / "photos").glob("*.xmp")}
+        read = {
+            p: [li.text for li in ElementTree.parse(s).findall(SUBJECT)]
+            for p, s in sidecars.items()
+        }
+        return {(photo, leaf(tag)) for photo, own in (self.embedded | read).items() for tag in own}
+
+    def shown(self):
+        """Returns each photo's final tags by the page, and its changes that have no answer."""
+        final, changes = set(), {}
+        for tag in (overview := self.get("tags"))["tags"]:
+            cards = self.get("suggestions", tag=tag["name"])
+            waiting = [card for card in cards if card["present"] is None]
+            assert Counter(card["action"] for card in waiting) == +Counter(
+                add=tag["add"], remove=tag["remove"]
+            )
+            changes |= {
+                (c["photo"], leaf(tag["name"]), c["action"]): c["confidence"] for c in waiting
+            }
+        for photo in NAMES[: overview["photos"]]:
+            for line in self.get("photo", photo=photo):
+                by_machine = (line["action"] == "add") == (line["confidence"] is not None)
+                if by_machine if line["present"] is None else line["present"]:
+                    final.add((photo, leaf(line["tag"])))
+        return final, changes
+
+
+def leaf(tag):
+    return fold(tag.rpartition("|")[2])
+
+
+def fresh(root, scratch):
+    """Returns the same as `Tab.shown`, from a run and an export of a copy of everything."""
+    shutil.rmtree(scratch, ignore_errors=True)
+    shutil.copytree(root, scratch, ignore=shutil.ignore_patterns("scores.h5", ".*"))
+    api.run(scratch / "photos", scratch / "work", features=scratch / "features.npz")
+    api.export_tables(scratch / "work", jsonl=scratch / "out.jsonl", changes="all")
+    rows = map(json.loads, (scratch / "out.jsonl").read_text().splitlines())
+    changes = {
+        (row["photo"], leaf(row["tag"]), row["action"].replace("keep", "add")): float(
+            row["confidence"]
+        )
+        for row in read_table(scratch / "work")
+        if row["confidence"] and not row["reviewed"]
+    }
+    return {(row["photo"], leaf(tag)) for row in rows for tag in row["tags"]}, changes
+
+
+def answers_in(work):
+    return {(own.photo, leaf(own.tag)): own.present for own in read_verdicts(work)}
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("RETAG_SEQUENCES", 1))))
+def test_the_page_shows_what_a_fresh_run_and_export_give(tmp_path, seed):
+    rng, root = random.Random(seed), tmp_path / "library"
+    embedded = make_library(root)
+    actions = ["answer"] * 4 + ["new_tag", "export"] * 4 + ["suspect", "rule", "undo", "run"] * 2
+    with closing(Reviewer(Work.reading(root / "work"))) as reviewer:
+        tabs = [Tab(create_app(reviewer).test_client(), root, embedded, rng) for _ in range(2)]
+        for number, action in enumerate(rng.sample(actions * 2, STEPS)):
+            tab, step = rng.choice(tabs), f"step {number}: {action}"
+            if rng.random() < 0.5:
+                tab.look()
+            answers, files = answers_in(root / "work"), drawn.contents(root / "photos")
+            before = tab.shown()
+            said = getattr(tab, action)()
+            wait_until(lambda: not tabs[0].get("pulse")["relearning"])
+
+            if said is not None:
+                saved = {(photo, leaf(tag)): present for (photo, tag), present in said.items()}
+                assert answers_in(root / "work") == answers | saved, step
+            assert action == "export" or drawn.contents(root / "photos") == files, step
+            final, changes = tab.shown()
+            with reviewer.keeper.writing:
+                run_final, run_changes = fresh(root, tmp_path / "fresh")
+            if action == "run":
+                assert before[0] == final, step
+            assert final == run_final, step
+            if not any((root / "photos").glob("*.xmp")) or action == "run":
+                assert changes == pytest.approx(run_changes, abs=1e-3), step
+        assert answers_in(root / "work") and tabs[0].statuses[200] and tabs[1].statuses[200]
