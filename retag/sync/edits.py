@@ -5,12 +5,17 @@ that is gone was not deleted if a program that had never read it wrote over the 
 does by default. It is a deletion only if that program is shown to have read the export.
 """
 
+import re
+import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
+from retag.errors import UnreadablePhoto
 from retag.keywords import marks, xmp
 from retag.keywords.keyword import Keyword, Role, among, mark
+from retag.keywords.reading import embedded_lists
 from retag.sync.differences import Difference, lacking
-from retag.sync.fields import half_deleted
+from retag.sync.fields import half_deleted, keywords_of
 from retag.sync.ledger import (
     ADDED,
     MAIN_SLOTS,
@@ -101,11 +106,8 @@ class Edits:
             went += [k for k in marks.deleted(file.lists) if among(k, known) or not was_seen]
         if is_foreign:
             came += [keyword for keyword in file.came if keyword.role != Role.MACHINE]
-            # Two work folders that disagree would otherwise undo each other for ever.
-            taken = lacking(file.went, [*went, *photo.missing])
-            photo.missing += [
-                k for k in taken if photo.action(k) in STANDING or self._answer(photo, k)
-            ]
+            for keyword in lacking(file.went, [*went, *photo.missing]):
+                self._taken_by_other_folder(photo, keyword)
         return came, [
             keyword
             for keyword in went
@@ -115,6 +117,16 @@ class Edits:
                 and (among(keyword, known) or not self._answer(photo, keyword))
             )
         ]
+
+    def _taken_by_other_folder(self, photo: Photo, keyword: Keyword) -> None:
+        """What this folder wants is missing: were it written again, the two would never agree."""
+        record = photo.record(keyword)
+        if record and record.action == Action.FOREIGN:
+            photo.put(record._replace(action=Action.RETRACTED))
+        elif self._answer(photo, keyword) or (record and record.action in STANDING):
+            photo.missing.append(keyword._replace(role=Role.OWN))
+            if record:  # no round shows that the owner has deleted it
+                photo.put(record._replace(round=sys.maxsize, is_first=False, in_catalog=False))
 
     def _went(self, file: Difference, keyword: Keyword, listed: Sequence[Keyword]) -> None:
         photo, record = file.photo, file.photo.record(keyword)
@@ -162,6 +174,22 @@ class Edits:
                 photo.missing = lacking(photo.missing, [keyword])
                 return
         self._own(photo, keyword)
+
+    def inside_photo(self, sidecar: Difference) -> None:
+        """Note what the owner has added inside a photo whose sidecar an earlier release made.
+
+        Such a sidecar does not say what was inside, so that is all of which retag knows nothing.
+        """
+        photo, times = sidecar.photo, re.findall(r":(\d+)", sidecar.now.stamp)
+        if xmp.EMBEDDED in sidecar.lists or len(times) < 2 or int(times[1]) <= int(times[0]):
+            return
+        known = [*sidecar.now.keywords, *marks.deleted(sidecar.lists)]
+        with suppress(UnreadablePhoto):
+            for keyword in keywords_of(embedded_lists(self._library.source / photo.name)):
+                is_new = not among(keyword, known) and not photo.record(keyword)
+                is_plain = keyword.role in (Role.OWN, Role.PROTECTED)
+                if is_new and is_plain and self._answer(photo, keyword) is None:
+                    photo.put(Record(keyword, Action.HIDDEN))
 
     def _is_catalogued(self, photo: Photo) -> bool:
         return bool((scanned := self._library.scanned(photo)) and scanned.catalogued)

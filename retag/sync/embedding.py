@@ -1,10 +1,11 @@
 """Keywords inside a photo: its keyword fields, and a checked copy of the photo with other ones.
 
-exiv2 writes JPEG, PNG, TIFF and WebP. ExifTool, where it is installed, writes the other formats and
-any file whose copy by exiv2 fails the check.
+exiv2 writes JPEG and PNG. ExifTool, where it is installed, writes the other formats, and any file
+whose copy by exiv2 fails the check. Without it exiv2 writes TIFF and WebP too, but rearranges more.
 """
 
 import hashlib
+import io
 import json
 import re
 import shutil
@@ -25,7 +26,8 @@ from retag.photos.identity import image_digest
 from retag.photos.suffixes import RAW_SUFFIXES
 from retag.sync import documents, vendors
 
-_FOR_EXIV2 = (b"\xff\xd8", b"\x89PNG", b"II*\0", b"MM\0*", b"RIFF")
+_BEST_WITH_EXIV2 = (b"\xff\xd8", b"\x89PNG")
+_FOR_EXIV2 = (*_BEST_WITH_EXIV2, b"II*\0", b"MM\0*", b"RIFF")
 _KEYWORDS, _WINDOWS = "Iptc.Application2.Keywords", "Exif.Image.XPKeywords"
 _LONGEST_IN_IPTC = 64  # bytes
 _EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
@@ -124,10 +126,12 @@ def write_copy(photo: Path, copy: Path, new: Fields) -> None:
     old, whole = read_fields(photo), _all_else(photo)
     writers = [_with_exiv2] * _start(photo).startswith(_FOR_EXIV2)
     writers += [_with_exiftool] * bool(shutil.which("exiftool"))
+    if not _start(photo).startswith(_BEST_WITH_EXIV2):
+        writers.reverse()
     why = "this format needs ExifTool (exiftool.org), which is not installed"
     for write in writers:
         try:
-            copy.write_bytes(write(photo, old, new))
+            copy.write_bytes(_with_iptc_digest(write(photo, old, new), photo))
             if _all_else(copy) != whole:
                 raise UnreadablePhoto("its picture or other metadata would change")
             if read_fields(copy)[:3] not in (new[:3], (new.packets, new.iptc or None, new.windows)):
@@ -160,9 +164,6 @@ def _with_exiv2(photo: Path, old: Fields, new: Fields) -> bytes:
             image.exifData()[_WINDOWS] = " ".join(map(str, stored))
         image.writeMetadata()
         after = bytes(image.data())
-    # Where IPTC does not match its digest, Adobe's programs prefer it to the XMP.
-    if (was := _iptc_digest(before)) and (now := _iptc_digest(after)):
-        after = after.replace(was, now, 1)
     if new.packets[1:] != old.packets[1:]:
         after = _with_extension(after, new.packets[1].encode("latin-1"))
     return after
@@ -176,7 +177,6 @@ def _with_exiftool(photo: Path, old: Fields, new: Fields) -> bytes:
         if new.iptc != old.iptc:
             arguments += ["-charset", f"iptc={'UTF8' if new.iptc_encoding == 'utf-8' else 'Latin'}"]
             arguments += [f"-IPTC:Keywords={text}" for text in new.iptc or [""]]
-            arguments += ["-Photoshop:IPTCDigest=new"] * bool(_iptc_digest(photo.read_bytes()))
         if new.windows != old.windows:
             arguments.append(f"-EXIF:XPKeywords={';'.join(new.windows)}")
         if any("\n" in argument or "\r" in argument for argument in arguments):
@@ -234,13 +234,26 @@ def _guid(extension: bytes) -> bytes:
     return hashlib.md5(extension, usedforsecurity=False).hexdigest().upper().encode()
 
 
+def _with_iptc_digest(copy: bytes, original: Path) -> bytes:
+    """Keep that digest right: where IPTC does not match it, Adobe's programs prefer IPTC to XMP."""
+    if (now := _iptc_digest(copy)) and (was := _iptc_digest(original.read_bytes())):
+        return copy.replace(was, now, 1)
+    return copy
+
+
 def _iptc_digest(photo: bytes) -> bytes:
-    """The MD5 of the IPTC block among Photoshop's resources, if it has a digest of it too."""
-    block = re.search(rb"8BIM\x04\x04\0\0(....)", photo, re.DOTALL)
-    if not block or b"8BIM\x04\x25" not in photo:
+    """The MD5 of a photo's IPTC block, if Photoshop's resources keep a digest of that."""
+    from PIL import Image, TiffImagePlugin
+
+    if b"8BIM\x04\x25" not in photo:
         return b""
-    data = photo[block.end() : block.end() + int.from_bytes(block[1])]
-    return hashlib.md5(data, usedforsecurity=False).digest()
+    data = b""
+    if photo.startswith((b"II*", b"MM\0*")):
+        with _failing_as("its IPTC cannot be read"), Image.open(io.BytesIO(photo)) as image:
+            data = image.tag.tagdata.get(TiffImagePlugin.IPTC_NAA_CHUNK, b"")  # type: ignore[attr-defined]
+    elif block := re.search(rb"8BIM\x04\x04\0\0(....)", photo, re.DOTALL):
+        data = photo[block.end() : block.end() + int.from_bytes(block[1])]
+    return data and hashlib.md5(data, usedforsecurity=False).digest()
 
 
 def _bare(packet: bytes) -> bytes:

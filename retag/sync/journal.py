@@ -64,6 +64,11 @@ class Journal:
             known[photo].update(digests)
         return known
 
+    def with_new_sidecars(self) -> set[int]:
+        """The ids of the photos for which retag has made a sidecar."""
+        query = "SELECT photo FROM saves WHERE old_digest = '' AND state = 'written'"
+        return {id_ for (id_,) in self._rows(query)}
+
     def embedded(self) -> set[int]:
         """The ids of the photos into which retag has written."""
         return {id_ for (id_,) in self._rows("SELECT photo FROM saves WHERE slot = 'inside'")}

@@ -30,6 +30,7 @@ class Action(StrEnum):
     DELETED = auto()  # retag added it, and the owner's program no longer has it
     FOREIGN = auto()  # another work folder added it, and no one has confirmed it
     OWNED = auto()  # it is the owner's, whatever a mark says
+    HIDDEN = auto()  # the owner added it inside the photo, behind a sidecar of an earlier release
     REMOVED = auto()  # the owner's, which retag removed on an answer
     DROPPED = auto()  # the owner's, which retag removed with no answer
     REPLACED = auto()  # the owner's, which `retag tidy` removed
@@ -108,6 +109,10 @@ class Photo:
             else own
             for own in self.records
         ]
+
+    def hidden_inside(self) -> list[Keyword]:
+        """The owner's keywords that are inside the photo, and are yet to reach its sidecar."""
+        return [record.keyword for record in self.records if record.action == Action.HIDDEN]
 
     @property
     def main_file(self) -> FileState | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from retag.keywords.keyword import Keyword, Role, among
-from retag.sync.ledger import ADDED, STANDING, Action, Photo, Record
+from retag.sync.ledger import ADDED, FULL, SHORT, STANDING, Action, Photo, Record
 
 KeywordPath = tuple[str, ...]
 
@@ -50,6 +50,7 @@ def merge(desired: Desired, photo: Photo, slot: str, held: Sequence[Keyword]) ->
     is_duplicate = slot.startswith("_")  # it has keywords of its own
     additions = [*_restorations(desired, photo, slot), *desired.add]
     additions += [Step(keyword, None) for keyword in desired.copy if not is_duplicate]
+    additions += [Step(k, Action.OWNED) for k in photo.hidden_inside() if slot in (FULL, SHORT)]
     for step in additions:
         if not among(step.keyword, photo.missing) and _is_lacking(step, apply(held, steps)):
             steps.append(step)

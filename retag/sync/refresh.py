@@ -123,7 +123,10 @@ class Refresh:
 
     def _judge_files(self, files: Sequence[Difference], scanned: Mapping[str, Scanned]) -> None:
         self._rename(renaming.find_renamings(files, self._uses_in_files))
+        made = Journal(self.ledger.root).with_new_sidecars() if files else set()
         for file in files:
+            if file.slot in (FULL, SHORT) and file.photo.id in made:
+                self._edits.inside_photo(file)
             read = scanned.get(file.photo.name)
             listed = read.keywords if read and (read.catalogued or self.library.is_given) else []
             self._edits.in_file(file, renaming.follow_renaming(self.ledger, file), listed)
@@ -216,7 +219,8 @@ class Refresh:
 
         if self.library.is_given or not (photos or any(map(is_automatic, read.keywords))):
             return read
-        return read._replace(keywords=list(map(with_role, read.keywords)))
+        hidden = [k for photo in photos if not read.catalogued for k in photo.hidden_inside()]
+        return read._replace(keywords=distinct(map(with_role, read.keywords + hidden)))
 
 
 _HEADINGS = {

@@ -20,7 +20,7 @@ def find_renamings(
     spelled = {}
     for difference in differences:
         for old in () if difference.is_old_version else difference.went:
-            if difference.photo.action(old) not in TAKEN_OFF:
+            if not _was_taken_off(difference, old):
                 left[mark(old)][difference.photo.id], spelled[mark(old)] = difference, old
     uses = None
     for name, by_photo in left.items():
@@ -36,6 +36,12 @@ def find_renamings(
                 yield spelled[name], new
 
 
+def _was_taken_off(difference: Difference, keyword: Keyword) -> bool:
+    """Whether it went by retag's doing: from a file that retag has written, or from a catalogue."""
+    is_written = difference.now.marks != (difference.before and difference.before.marks)
+    return difference.photo.action(keyword) in TAKEN_OFF and (is_written or not difference.slot)
+
+
 def follow_renaming(ledger: Ledger, difference: Difference) -> list[Keyword]:
     """Let the records follow the keywords renamed here. Returns the old and new names."""
     photo, renamed = difference.photo, []
@@ -46,7 +52,7 @@ def follow_renaming(ledger: Ledger, difference: Difference) -> list[Keyword]:
         if mark(new) not in map(mark, difference.now.keywords):
             continue
         renamed += [old, new]
-        if (record := photo.record(old)) and record.action not in TAKEN_OFF:
+        if (record := photo.record(old)) and not _was_taken_off(difference, old):
             is_added = record.action in (*ADDED, Action.FOREIGN)
             photo.forget(record.keyword)
             if is_added and mark(new) in map(mark, difference.came):

@@ -307,7 +307,7 @@ class Library:
             if photo.run_as:
                 photo.unread, photo.changed = set(), False
                 answers = {tag: yes for (name, tag), yes in said.items() if name == photo.name}
-                assert answers == photo.answers, photo
+                assert answers == photo.answers, (answers, photo)
                 assert all((photo.name, name) in rows for name in photo.hidden), photo
 
     def write(self, name, command):

@@ -29,7 +29,9 @@ end)
 class Darktable:
     name, command = "darktable", "darktable"
 
-    def __init__(self, desktop):
+    def __init__(self, desktop, uses_sidecars=True):
+        """Without `uses_sidecars` it has all in its database alone. It writes them by default."""
+        self._options = [] if uses_sidecars else ["--conf", "write_sidecar_files=never"]
         self._desktop, self._steps = desktop, []
         self.catalog = desktop.home / ".config/darktable/library.db"
 
@@ -39,10 +41,20 @@ class Darktable:
         yield self
         self.catalog.parent.mkdir(parents=True, exist_ok=True)
         self.catalog.with_name("luarc").write_text(SCRIPT % "\n".join(self._steps))
-        with self._desktop.running("darktable", "--disable-opencl") as process:
+        with self._desktop.running("darktable", "--disable-opencl", *self._options) as process:
             process.wait(timeout=180)
         log = (self._desktop.home / "log").read_text()
         assert "All done." in log, log
+
+    def follow(self, told):
+        """Do just what retag has printed."""
+        with self.opened():
+            if "history stack > write sidecar files" in told:
+                for file in sorted(self._desktop.pictures.glob("*.jpg")):
+                    action = "lib/copy_history/write sidecar files"
+                    self._steps.append(f"act_on(photo('{file.name}'), '{action}')")
+            if "import > add to library" in told:
+                self.reread()
 
     def tag(self, name, path):
         self._steps.append(f"dt.tags.attach(dt.tags.create('{path}'), photo('{name}'))")

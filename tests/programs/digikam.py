@@ -7,28 +7,23 @@ from contextlib import closing, contextmanager
 from tests.helpers import wait_until
 from tests.programs.desktop import SIZE
 
-SIDECARS = """
-[Metadata Settings]
-Save Tags=true
-Save Rating=true
-Save Pick Label=true
-Use XMP Sidecar For Reading=true
-Metadata Writing Mode=1
-Clear Metadata If Rescan=true
-"""
-"""What docs/library.md has a user choose in the settings."""
+USE_SIDECARS = {"Use XMP Sidecar For Reading": "true", "Metadata Writing Mode": "1"}
+CLEAN_UP = "Clear Metadata If Rescan"
+SAVED = ("Tags", "Rating", "Pick Label", "Color Label", "EXIF Comments", "Date Time", "Position")
+SAVE_ALL = {f"Save {what}": "true" for what in (*SAVED, "FaceTags", "Template")}
 OFFER = "Download required"
 """At each start it offers to fetch models for faces. The tests decline."""
 ALBUM, FIRST_PHOTO, CELL = (110, 120), (524, 294), (175, 249)
 NEW_TAG, TAG_SEARCH, SECOND_LEVEL_BOX, APPLY = (1200, 143), (1100, 784), (1116, 245), (1100, 826)
-ALBUM_MENU, REREAD = (92, 10), (170, 186)
+ALBUM_MENU, WRITE, REREAD = (92, 10), (170, 161), (170, 186)
 
 
 class Digikam:
     name, command = "digiKam", "digikam"
 
-    def __init__(self, desktop):
-        self._desktop = desktop
+    def __init__(self, desktop, uses_sidecars=True):
+        """Without `uses_sidecars` it is as first installed, with all in its database alone."""
+        self._desktop, self._uses_sidecars = desktop, uses_sidecars
         self._settings = desktop.home / ".config/digikamrc"
         self.catalog = desktop.pictures / "digikam4.db"
 
@@ -63,7 +58,34 @@ class Digikam:
             while not self._settings.exists():
                 self._key("Return")
             self._desktop.wait_for(OFFER)
-        self._settings.write_text(self._settings.read_text() + SIDECARS)
+        if self._uses_sidecars:
+            self._configure(USE_SIDECARS | SAVE_ALL | {CLEAN_UP: "true"})
+
+    def _configure(self, settings):
+        """As its dialog of settings does. Of two entries in its file, the later counts."""
+        lines = "".join(f"{name}={value}\n" for name, value in settings.items())
+        self._settings.write_text(f"{self._settings.read_text()}\n[Metadata Settings]\n{lines}")
+
+    def follow(self, told):
+        """Do just what retag has printed."""
+        for step in (line for line in told.splitlines() if "Configure digiKam" in line):
+            settings = (
+                USE_SIDECARS if "turn on reading them, and writing to sidecars only" in step else {}
+            )
+            if "tick all that is listed" in step:
+                settings = settings | SAVE_ALL
+            if "tick Image tags and" in step:
+                settings = settings | {"Save Tags": "true", CLEAN_UP: "true"}
+            if 'rescan files" is off' in step:
+                settings = settings | {CLEAN_UP: "false"}
+            self._configure(settings)
+            with self.opened():
+                if "Write Metadata to Files" in step:
+                    self._album_menu(WRITE)
+                if "Reread Metadata From Files" in step:
+                    self.reread()
+            if "cleaning up off again" in step:
+                self._configure({CLEAN_UP: "false"})
 
     def tag(self, name, path):
         self._select(name)
@@ -101,8 +123,11 @@ class Digikam:
         wait_until(lambda: name not in self._names())
 
     def reread(self):
+        self._album_menu(REREAD)
+
+    def _album_menu(self, entry):
         self._click(ALBUM_MENU)
-        self._click(REREAD)
+        self._click(entry)
         time.sleep(8)
 
     def keywords(self, name):

@@ -7,10 +7,14 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
+from retag.commands import cli
 from retag.store.collection import Collection
-from retag.store.verdicts import read_verdicts
-from tests.drawn import exif, exiftool_fields, photo
+from retag.store.verdicts import Verdict, read_verdicts, record_verdicts
+from tests.drawn import exif, exiftool_fields, packet, photo
+from tests.export import owner
+from tests.export.conftest import EVERY_ADDITION
 from tests.helpers import read_table
 from tests.programs.darktable import Darktable
 from tests.programs.desktop import Desktop
@@ -30,10 +34,11 @@ def with_programs(*kinds):
 
 
 @pytest.fixture
-def desktop(tmp_path):
+def desktop(tmp_path, monkeypatch):
     """Not in pytest's own folder, which no other user may enter."""
     with TemporaryDirectory() as home:
         made = Desktop(Path(home), tmp_path / "screen.png")
+        monkeypatch.setenv("HOME", home)
         for minute, name in enumerate(NAMES):
             taken = exif(datetime(2021, 6, 5, 12, minute), (-12.5, 7.25), Make="Acme", Model="Z1")
             photo(made.pictures / name, exif=taken if name < "b" else b"")
@@ -41,9 +46,14 @@ def desktop(tmp_path):
 
 
 @pytest.fixture
-def program(request, desktop):
+def uses_sidecars():
+    return True
+
+
+@pytest.fixture
+def program(request, desktop, uses_sidecars):
     """The owner has tagged some of the photos in it, and rated and edited another."""
-    made = request.param(desktop)
+    made = request.param(desktop, uses_sidecars)
     with made.opened():
         for name, path in GIVEN.items():
             made.tag(name, path)
@@ -96,10 +106,8 @@ def test_the_round_trip(retag, run, program, source, tmp_path):
         np.testing.assert_equal(collection.times() % 3600, [0, 60, 120, 180] + [np.nan] * 3)
         np.testing.assert_allclose(collection.positions()[:4], [(-12.5, 7.25)] * 4)
 
-    told = retag("export", "--work", work, "--xmp", "--changes", "additions").stderr
-    assert program.name in told
-    with program.opened():
-        program.reread()
+    told = retag("export", "--work", work, "--xmp", *EVERY_ADDITION).stderr
+    program.follow(told)
     assert {name: program.keywords(name) - {"People|Ada"} for name in NAMES} == {
         name: {path} for name, path in (GIVEN | MISSING).items()
     }
@@ -119,6 +127,43 @@ def test_the_round_trip(retag, run, program, source, tmp_path):
     assert (program.keywords("a3.jpg"), program.keywords("a4.jpg")) == ({HERON}, set())
 
 
+@pytest.mark.parametrize("uses_sidecars", [False], ids=["database only"])
+@pytest.mark.parametrize("case", ["catalogue given", "stale files and none given"])
+@with_programs(Darktable, Digikam)
+def test_the_printed_steps_lose_nothing(retag, run, program, desktop, case, tmp_path):
+    def state():
+        own = {name: (program.keywords(name), program.edits(name)) for name in NAMES}
+        return own, program.rating("a3.jpg")
+
+    def export_and_follow(*options):
+        """Returns whether retag first held its files back."""
+        for has_held_back in (False, True):
+            run(work, *["--catalog", program.catalog] * (case == "catalogue given"))
+            result = CliRunner().invoke(cli, ["export", "--work", str(work), *options])
+            program.follow(result.stderr)
+            if "Then run and export again" not in result.stderr:
+                assert result.exit_code == 0, result.output
+                return has_held_back
+            assert state() == before
+        raise AssertionError(result.output)
+
+    work, before = tmp_path / "work", state()
+    assert not any(desktop.pictures.glob("*.xmp")) and before[0]["a3.jpg"][1] and before[1] == 4
+    if case != "catalogue given":  # as a camera rates a photo
+        owner.write(desktop.pictures / "a3.jpg", packet(attributes='xmp:Rating="1"'))
+    run(work)
+    record_verdicts(work, [Verdict(name, "", HERON, True) for name in ("a3.jpg", "a4.jpg")])
+    is_safe_at_once = (program.name, case) == ("digiKam", "catalogue given")
+    assert export_and_follow("--xmp") != is_safe_at_once
+    added = {name: ({HERON}, before[0][name][1]) for name in ("a3.jpg", "a4.jpg")}
+    assert state() == (before[0] | added, 4)
+
+    record_verdicts(work, [Verdict("a4.jpg", "", "heron", False)])
+    before = state()
+    export_and_follow("--xmp")
+    assert state() == (before[0] | {"a4.jpg": (set(), before[0]["a4.jpg"][1])}, 4)
+
+
 @with_programs(Darktable)
 def test_what_darktable_overwrote_is_written_again_and_reaches_duplicates(
     retag, run, program, desktop, tmp_path
@@ -126,13 +171,13 @@ def test_what_darktable_overwrote_is_written_again_and_reaches_duplicates(
     with program.opened():
         program.duplicate("a4.jpg")
     run(tmp_path / "work", "--catalog", program.catalog)
-    retag("export", "--work", tmp_path / "work", "--xmp")
+    retag("export", "--work", tmp_path / "work", "--xmp", *EVERY_ADDITION)
     with program.opened():
         program.rate("a4.jpg", 2)
     assert "HierarchicalSubject" not in exiftool_fields(desktop.pictures / "a4.jpg.xmp")[0]
 
     run(tmp_path / "work")
-    retag("export", "--work", tmp_path / "work", "--xmp")
+    retag("export", "--work", tmp_path / "work", "--xmp", *EVERY_ADDITION)
     with program.opened():
         program.reread()
     assert program.keywords("a4.jpg") == program.keywords("a4.jpg", version=1) == {HERON}
@@ -142,7 +187,7 @@ def test_what_darktable_overwrote_is_written_again_and_reaches_duplicates(
 @with_programs(Darktable, Digikam)
 def test_a_keyword_that_retag_takes_back_leaves_the_program(retag, run, program, tmp_path):
     run(tmp_path / "work", "--catalog", program.catalog)
-    for options, expected in [(["--xmp"], {HERON}), (["--retract"], set())]:
+    for options, expected in [(["--xmp", *EVERY_ADDITION], {HERON}), (["--retract"], set())]:
         retag("export", "--work", tmp_path / "work", *options)
         with program.opened():
             program.reread()

@@ -1,0 +1,84 @@
+"""`retag update` on 40 new photos in a library of 30,000, as a share of the first run's time.
+
+The first run's time is that of the real model on a sample of camera-sized photos, scaled to the
+library, plus the measured time of all else. So that the library is ready in minutes, its photos are
+small and share a few hundred pictures, whose features are computed once. Each has its own keywords.
+"""
+
+import os
+import random
+import resource
+import shutil
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from benchmarks.large_photos import SAMPLE, write_jpegs
+from benchmarks.timing import retag
+
+NEW = 40
+_XMP = """http://ns.adobe.com/xap/1.0/\0<x:xmpmeta xmlns:x="adobe:ns:meta/">
+<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:subject><rdf:Bag>{}</rdf:Bag>
+</dc:subject></rdf:Description></rdf:RDF></x:xmpmeta>"""
+
+
+def timed(*arguments: object) -> tuple[float, float]:
+    """Run a command, and return its seconds on the clock and on the processor."""
+
+    def used() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    start, before = time.perf_counter(), used()
+    retag(*arguments)
+    return time.perf_counter() - start, used() - before
+
+
+def write_library(source: Path, photos: int, pictures: int, tags: int) -> None:
+    """A picture has three of the tags, and its owner gave each on most of its photos."""
+    chance, scenes = random.Random(0), sorted((SAMPLE / "photos").iterdir())[:pictures]
+    shown = [chance.sample(range(tags), 3) for _ in scenes]
+    for number in range(photos):
+        given = (tag for tag in shown[number % pictures] if chance.random() < 0.8)
+        packet = _XMP.format("".join(f"<rdf:li>tag {tag}</rdf:li>" for tag in given)).encode()
+        jpeg, path = scenes[number % pictures].read_bytes(), source / f"{number // 100}/{number}.jpg"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(jpeg[:2] + b"\xff\xe1" + (len(packet) + 2).to_bytes(2) + packet + jpeg[2:])
+
+
+@click.command(help=__doc__)
+@click.option("--photos", default=30_000, show_default=True)
+@click.option("--pictures", default=300, show_default=True, help="Different ones among them.")
+@click.option("--tags", default=200, show_default=True)
+def main(photos: int, pictures: int, tags: int) -> None:
+    with TemporaryDirectory() as folder:
+        source, work, large = (Path(folder, name) for name in ("source", "work", "large"))
+        write_library(source, photos, pictures, tags)
+        rest = timed("run", source, "--work", work)
+        retag("export", "--work", work, "--xmp")
+        retag("run", "--work", work)
+
+        # The difference between two samples leaves out the time to start and to load the model.
+        (large / "all").mkdir(parents=True)
+        write_jpegs(large / "all", 2 * NEW)
+        (large / "few").mkdir()
+        for path in sorted((large / "all").iterdir())[:8]:
+            shutil.copy(path, large / "few")
+        few, many = (timed("extract", large / n, "--work", f"{work}-{n}") for n in ("few", "all"))
+        each = [(slow - quick) / (2 * NEW - 8) for slow, quick in zip(many, few, strict=True)]
+        first = [own * (photos - pictures) + other for own, other in zip(each, rest, strict=True)]
+
+        (source / "new").mkdir()
+        for path in sorted((large / "all").iterdir())[:NEW]:
+            shutil.copy(path, source / "new")
+        update = timed("update", "--work", work, "--xmp", "--changes", "additions", "--only", "new")
+        written = len(list((source / "new").glob("*.xmp")))
+    print(f"{photos:,} photos, {os.cpu_count()} cores; {written} of the {NEW} new ones got keywords")
+    for name, all_, new in zip(("clock", "processor"), first, update, strict=True):
+        print(f"{name}: first run {all_:,.0f} s, update {new:.1f} s, which is 1/{all_ / new:.0f}")
+
+
+if __name__ == "__main__":
+    main()
