@@ -57,12 +57,14 @@ def run_retag(
         api.run(folder / "photos", work, jobs=1, **options)
         suspects = api.suspects(work, duplicates=False)
     seconds = time.process_time() - start
+    by_photo = np.zeros(len(by_label))
     for suspect in suspects:
         row, doubts = data.photos.index(suspect.photo), dict(suspect.rivals)
+        by_photo[row] = max(by_photo[row], suspect.probability)
         doubts |= {suspect.given: suspect.probability} if suspect.given else {}
         for tag, probability in doubts.items():
             by_label[row, data.tags.index(tag)] = probability
-    labels, photos = precisions(data, by_label, by_label.max(1))
+    labels, photos = precisions(data, by_label, by_photo)
     return {"labels": labels, "photos": photos, "s": seconds, "errors": suspects.expected_errors}
 
 

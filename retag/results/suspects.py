@@ -66,8 +66,9 @@ def find_suspects(
     rare = {k.text for k in set().union(*owned) if vocabulary.column(k) is None}
     labelled = [sorted(tags[tag] for tag in own) for own in given.rows]
     pictures = _pictures(photos, labelled, listed, dataset)
+    suspects = sorted((_named(own, photos, tags) for own in findings), key=lambda s: -s.probability)
     return Suspects(
-        (_named(own, photos, tags) for own in findings if own.probability >= min_probability),
+        (suspect for suspect in suspects if suspect.probability >= min_probability),
         photos=len(pictures),
         expected_errors=expected,
         confused=[
@@ -106,8 +107,10 @@ def _pictures(
 
 
 def _named(finding: Finding, photos: Sequence[str], tags: Sequence[str]) -> Suspect:
+    """A photo that takes one class and has none lacks a label if any of the rivals is true."""
     row, kind, tag, probability, others = finding
     rivals = {tags[tag]: probability} if kind == "missing" else {}
     rivals |= {tags[rival.tag]: rival.probability for rival in others}
     given = None if kind == "missing" else tags[tag]
+    probability = min(sum(rivals.values()), 1) if kind == "missing" else probability
     return Suspect(photos[row], kind, given, next(iter(rivals), None), probability, rivals)

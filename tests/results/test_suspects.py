@@ -236,3 +236,13 @@ def test_the_manuals_example_runs_as_it_is_written(tmp_path, monkeypatch, capsys
     exec(re.findall(r"```python\n(.*?)```", manual, re.S)[0], {})
     table, _, estimate = capsys.readouterr().out.strip().rpartition("\n")
     assert "photos/scene0" in table and re.fullmatch(r"about \d+ errors", estimate)
+
+
+def test_a_photo_without_a_class_lacks_one_if_any_rival_is_true(folder, monkeypatch):
+    def ranked(scores, given, **options):
+        return rank_errors(np.where(given.sum(1)[:, None], given.toarray(), 0.2), given, **options)
+
+    monkeypatch.setattr("retag.results.suspects.rank_errors", ranked)
+    [suspect] = api.suspects(run(folder, save_coco(folder, TRUE | {NAMES[3]: []})))
+    assert suspect[:3] == (NAMES[3], "missing", None) and suspect.probability == pytest.approx(0.6)
+    assert list(suspect.rivals.values()) == pytest.approx([0.2] * 3)
