@@ -20,11 +20,11 @@ from retag.methods.problem import Problem
 from retag.methods.status import TagStatus
 from retag.pipeline.stages.problem import open_problem
 from retag.pipeline.table import final_rows
-from retag.pipeline.work import Work
 from retag.research.judge import Judge
 from retag.research.measures import Judged, precision_recall_f
 from retag.settings import Settings
 from retag.store.features import Features
+from retag.work import Work
 
 SEEDS, SUBSET = range(5), 500
 Lines = Iterator[tuple[str, str]]

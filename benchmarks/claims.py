@@ -14,12 +14,12 @@ import numpy as np
 
 from retag.methods.paper.propagation import propagate
 from retag.pipeline import runner
-from retag.pipeline.plan import needed
 from retag.pipeline.stages.problem import open_problem
-from retag.pipeline.work import Work
 from retag.research.judge import Judge
 from retag.research.markdown import markdown_table
 from retag.research.measures import MEASURES
+from retag.work import Work
+from retag.work.plan import needed
 
 BETAS = (0.125, 2.0, 32.0)
 ALPHAS = {"tcrt": (0.125, 0.5), "srt": (0.0,), "ncrt": (0.125, 0.5)}

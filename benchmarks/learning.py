@@ -13,7 +13,7 @@ from benchmarks.synthetic import collection
 from benchmarks.timing import retag, seconds
 from retag.methods.rows import recentre
 from retag.pipeline.stages.problem import open_problem
-from retag.pipeline.work import Work
+from retag.work import Work
 
 TIMED_TAGS = 10
 

@@ -13,10 +13,10 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 
-from retag.pipeline.work import Work
 from retag.research.truth import read_truth
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
+from retag.work import Work
 
 
 def errors_left(work: Path, queue: str, answers: int) -> tuple[int, int, int]:

@@ -1,5 +1,1 @@
 """Repair the tags of a photo collection."""
-
-from retag import moved
-
-moved.install()

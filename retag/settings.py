@@ -18,19 +18,16 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-def _set(default: Any, meaning: str, new: bool = False, **rules: Any) -> Any:
-    """A setting. Its rules are `least`, `above`, `below`, `choices`, and `path` for a file.
-
-    One that is `new` since release 0.1 goes by its name alone, so the others keep their positions.
-    """
-    return field(default=default, kw_only=new, metadata={"help": meaning, **rules})
+def _set(default: Any, meaning: str, **rules: Any) -> Any:
+    """A setting. Its rules are `least`, `above`, `below`, `choices`, and `path` for a file."""
+    return field(default=default, metadata={"help": meaning, **rules})
 
 
 def _path(meaning: str) -> Any:
     return _set(None, meaning, path=True)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     """What a work folder remembers. The defaults are the `best` preset; paths are absolute."""
 
@@ -43,22 +40,21 @@ class Settings:
     tags_from: str | None = _set(
         None,
         "Tags from each photo's folder, or from the a.txt beside it.",
-        new=True,
         choices=("folders", "captions"),
     )
     classes: bool | None = _set(
-        None, "Take the given tags for a data set's classes.  [default: by their form]", new=True
+        None, "Take the given tags for a data set's classes.  [default: by their form]"
     )
     catalog: str | None = _set(
-        None, "Tags from digiKam's, darktable's or Lightroom's database.", new=True, path=True
+        None, "Tags from digiKam's, darktable's or Lightroom's database.", path=True
     )
     features: str | None = _path("An .npz of `photos` and `features`, in place of pixels.")
     sample: int | None = _set(None, "NUS-WIDE: this many photos with two concepts.", least=1)
 
     # The vocabulary
     vocabulary: str | None = _path("Learn these tags, one a line. Replaces --min-uses.")
-    starter: bool = _set(False, "Also learn some 300 common subjects, by name.", new=True)
-    geocode: bool = _set(False, "Also add Country|Region|Town from GPS positions.", new=True)
+    starter: bool = _set(False, "Also learn some 300 common subjects, by name.")
+    geocode: bool = _set(False, "Also add Country|Region|Town from GPS positions.")
     allow: str | None = _path("Learn no tag that is not in this list.")
     deny: str | None = _path("Learn no tag that is in this list.")
     min_uses: int | None = _set(
@@ -69,11 +65,9 @@ class Settings:
 
     # Features
     backbone: str = _set("auto", "auto, siglip2, dinov2, sift, a hub name or a model's folder.")
-    precision: str = _set(
-        "fast", "full runs the model in 32-bit floats.", new=True, choices=("fast", "full")
-    )
+    precision: str = _set("fast", "full runs the model in 32-bit floats.", choices=("fast", "full"))
     patches: bool = _set(False, "Make visual words of the backbone's patch tokens.")
-    windows: bool = _set(True, "Also keep the features of parts of each photo.", new=True)
+    windows: bool = _set(True, "Also keep the features of parts of each photo.")
     words: int = _set(500, "Visual words in the codebook.", least=1, below=2**16)
 
     # Sub-vocabularies
@@ -94,9 +88,7 @@ class Settings:
 
     # Scores
     method: str = _set("learn", "How photos are scored.")
-    scorer: str | None = _set(
-        None, "learn: the networks that `make fit` wrote.", new=True, path=True
-    )
+    scorer: str | None = _set(None, "learn: the networks that `make fit` wrote.", path=True)
     alpha: float = _set(0.5, "Propagation: weight of related tags.", least=0, below=1e9)
     beta: float = _set(32.0, "Propagation: weight of the owner's tags.", above=0, below=1e9)
     solver: str = _set("cg", "Propagation: the solver.", choices=("cg", "multiplicative"))

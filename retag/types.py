@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple, get_args
 from retag.errors import RetagError, UnreadablePhoto
 
 StrPath = str | PathLike[str]
-Place = StrPath
 KINDS = ("subject", "place", "event", "person", "equipment", "date", "group", "award", "other")
 """What a tag can be taken for. Only a subject is suggested by what a picture shows."""
 Naming = Literal["full", "short"]
@@ -23,12 +22,12 @@ class TagSummary(NamedTuple):
     uses: int
     added: int
     removed: int
-    skill: float
+    auc: float
     """Held-out AUC, from 0.5 for chance to 1; NaN where it is not known."""
     visible: bool
 
 
-class TagStanding(NamedTuple):
+class TagDescription(NamedTuple):
     tag: str
     kind: str
     """One of `KINDS`."""
@@ -46,7 +45,7 @@ class Summary:
     skipped: dict[str, str]
     """Why each unreadable photo was left out."""
     tags: list[TagSummary]
-    standings: list[TagStanding] = field(default_factory=list)
+    descriptions: list[TagDescription] = field(default_factory=list)
     """What each of `tags` was taken for."""
 
     @property
@@ -73,7 +72,7 @@ class AnswersRead(NamedTuple):
     """The table's photos that are not in the collection. Their answers are kept for them."""
 
 
-class State(NamedTuple):
+class ArtifactState(NamedTuple):
     artifact: str
     command: str
     state: Literal["done", "stale", "missing", "not needed"]
@@ -120,15 +119,15 @@ class Outcome:
     """What was done to each file, or would be."""
     refused: dict[str, str] = field(default_factory=dict)
     """Why each of these was left alone."""
-    unreviewed: int = field(default=0, compare=False)
+    unreviewed: int = 0
     """How many keywords were added or removed on no one's answer."""
-    retracted: int = field(default=0, compare=False)
+    retracted: int = 0
     """How many of retag's own unconfirmed keywords were taken back."""
-    notes: list[str] = field(default_factory=list, compare=False)
+    notes: list[str] = field(default_factory=list)
     """What the owner should know or do next, such as have their program read the files."""
-    keywords: list[KeywordChange] = field(default_factory=list, compare=False)
+    keywords: list[KeywordChange] = field(default_factory=list)
     """Each keyword that came or went, once for a photo."""
-    token: str = field(default="", compare=False)
+    token: str = ""
     """Stands for exactly these changes to exactly these files."""
 
     @property

@@ -9,7 +9,7 @@ from hypothesis import settings
 
 from retag import api
 from retag.commands import cli
-from retag.pipeline import names
+from retag.knowledge import embeddings
 from tests import drawn, models
 from tests.helpers import SAMPLE, SHARED, finish, start
 
@@ -102,6 +102,6 @@ def meanings(monkeypatch):
     """Call it with {word: vector}. In this process, any `backbone` of an .npz then reads so."""
 
     def script(vectors):
-        monkeypatch.setattr(names, "load_backbone", lambda *_: models.Scripted(vectors))
+        monkeypatch.setattr(embeddings, "load_backbone", lambda *_: models.Scripted(vectors))
 
     return script

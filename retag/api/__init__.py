@@ -6,12 +6,11 @@ its last value, and None forgets it. Failures raise `retag.errors.RetagError`. M
 The types of the results are in `retag.types`.
 """
 
-from retag.api.asking import *  # noqa: F403
 from retag.api.cleaning import *  # noqa: F403
+from retag.api.evaluation import *  # noqa: F403
 from retag.api.exporting import *  # noqa: F403
-from retag.api.measuring import *  # noqa: F403
+from retag.api.queries import *  # noqa: F403
 from retag.api.reviewing import *  # noqa: F403
-from retag.api.ruling import *  # noqa: F403
+from retag.api.rulings import *  # noqa: F403
 from retag.api.running import *  # noqa: F403
 from retag.api.tidying import *  # noqa: F403
-from retag.types import Place as Place

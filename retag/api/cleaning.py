@@ -23,8 +23,8 @@ def suspects(
     """The likeliest label errors of a finished run, with the answers given so far."""
     from retag.pipeline.configure import default_jobs
     from retag.pipeline.runner import require_consistent
-    from retag.pipeline.work import Work
     from retag.results.suspects import find_suspects
+    from retag.work import Work
 
     folder = Work.reading(Path(work), jobs or default_jobs())
     require_consistent(folder, "decisions")

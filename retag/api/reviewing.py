@@ -3,44 +3,44 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from retag.types import AnswersRead, Place
+from retag.types import AnswersRead, StrPath
 
 __all__ = ["read_answers", "report", "review", "write_answers"]
 
 
-def review(work: Place, *, port: int | None = None, ready: Callable[[str], None] = print) -> None:
+def review(work: StrPath, *, port: int | None = None, ready: Callable[[str], None] = print) -> None:
     """Serve the review page on loopback until interrupted. `ready` is told its address.
 
     Port 0 is any free one. By default each work folder has its own, so an open page finds it again.
     """
-    from retag.pipeline.work import Work
     from retag.review import server
+    from retag.work import Work
 
     server.review(Work.reading(Path(work)), port, ready)
 
 
-def report(work: Place, *, out: Place | None = None) -> Path:
+def report(work: StrPath, *, out: StrPath | None = None) -> Path:
     """Write the run's summary as one HTML file, and return its path."""
-    from retag.pipeline.work import Work
     from retag.review import report
+    from retag.work import Work
 
     return report.report(Work.reading(Path(work)), Path(out) if out else None)
 
 
-def write_answers(work: Place, path: Place, *, overwrite: bool = False) -> int:
+def write_answers(work: StrPath, path: StrPath, *, overwrite: bool = False) -> int:
     """Write the answers and rulings that stand as a CSV table, and return their number.
 
     A file that has answers which the work folder lacks is replaced only with `overwrite`.
     """
-    from retag.pipeline.work import Work
     from retag.review import answer_table
+    from retag.work import Work
 
     return answer_table.write_answers(Work.reading(Path(work)), Path(path), overwrite)
 
 
-def read_answers(work: Place, path: Place) -> AnswersRead:
+def read_answers(work: StrPath, path: StrPath) -> AnswersRead:
     """Add the answers and rulings of such a table, which may come from another work folder."""
-    from retag.pipeline.work import Work
     from retag.review import answer_table
+    from retag.work import Work
 
     return answer_table.read_answers(Work.reading(Path(work)), Path(path))

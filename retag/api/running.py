@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from retag.types import Place, Summary
+from retag.types import StrPath, Summary
 
 __all__ = ["predict", "prune", "run", "stage"]
 
 
 def run(
-    source: Place | None,
-    work: Place,
+    source: StrPath | None,
+    work: StrPath,
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -18,18 +18,18 @@ def run(
 ) -> Summary:
     """Run every stage that is stale, up to tags.csv. A `source` of None is the last one."""
     from retag.pipeline import runner
-    from retag.pipeline.configure import working
+    from retag.pipeline.configure import open_for_writing
     from retag.results.summary import summarise
 
     options = settings if source is None else settings | {"source": source}
-    with working(Path(work), options, jobs, scheduler) as folder:
+    with open_for_writing(Path(work), options, jobs, scheduler) as folder:
         runner.update(folder)
         return summarise(folder)
 
 
 def stage(
     command: str,
-    work: Place,
+    work: StrPath,
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -37,30 +37,30 @@ def stage(
 ) -> list[str]:
     """Run one stage by its command's name, such as "solve". Returns the artifacts it made."""
     from retag.pipeline import runner
-    from retag.pipeline.configure import working
+    from retag.pipeline.configure import open_for_writing
 
-    with working(Path(work), settings, jobs, scheduler) as folder:
+    with open_for_writing(Path(work), settings, jobs, scheduler) as folder:
         return runner.run_command(folder, command)
 
 
 def predict(
-    source: Place, work: Place, out: Place, *, jobs: int | None = None, **settings: Any
+    source: StrPath, work: StrPath, out: StrPath, *, jobs: int | None = None, **settings: Any
 ) -> Summary:
     """Tag new photos with the model in `work`, and write scores.h5 and tags.csv into `out`."""
     from retag.pipeline import predict
     from retag.pipeline.configure import default_jobs
-    from retag.pipeline.work import Work
     from retag.results.summary import summarise
+    from retag.work import Work
 
     trained = Work.reading(Path(work), jobs or default_jobs())
     return summarise(predict.predict(trained, Path(out), settings | {"source": source}))
 
 
-def prune(work: Place) -> list[str]:
+def prune(work: StrPath) -> list[str]:
     """Drop the features of the photos that were missing in the last run. Returns their names."""
     from retag.pipeline.extraction import missing
-    from retag.pipeline.work import Work
     from retag.store.folder import locked
+    from retag.work import Work
 
     folder = Work.reading(Path(work))
     with locked(folder.root):

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from retag.pipeline.work import Work
     from retag.tidy.applying import Applied
     from retag.tidy.proposals import Proposal
+    from retag.work import Work
 
 __all__ = [
     "apply_tidy_plan",
@@ -31,9 +31,9 @@ def propose_tidying(
     """
     from retag.export.outputs import check_output
     from retag.pipeline.configure import default_jobs
-    from retag.pipeline.work import Work
     from retag.tidy.plan_table import write_plan
     from retag.tidy.proposals import propose
+    from retag.work import Work
 
     folder = Work.reading(Path(work), default_jobs())
     if plan:
@@ -78,8 +78,8 @@ def write_keyword_list(work: StrPath, path: StrPath, *, hierarchy: StrPath | Non
     They are added to the list `hierarchy`; by default, to the run's vocabulary.
     """
     from retag.export.outputs import check_output
-    from retag.pipeline.work import Work
     from retag.tidy.listing import write_list
+    from retag.work import Work
 
     folder = Work.reading(Path(work))
     check_output(folder, Path(path))
@@ -90,12 +90,12 @@ def write_keyword_list(work: StrPath, path: StrPath, *, hierarchy: StrPath | Non
 def _changing(work: StrPath) -> Iterator["Work"]:
     """Hold a work folder for a change, and then bring its run and tags.csv up to date."""
     from retag.pipeline import runner
-    from retag.pipeline.answers import catch_up
     from retag.pipeline.configure import default_jobs
+    from retag.pipeline.relearning import catch_up
     from retag.pipeline.table import write_table
-    from retag.pipeline.work import Work
     from retag.store.folder import locked
     from retag.store.tidy_steps import steps_fingerprint
+    from retag.work import Work
 
     folder = Work.reading(Path(work), default_jobs())
     with locked(folder.root):

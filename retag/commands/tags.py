@@ -37,7 +37,7 @@ def tags(
     summary, wanted = api.summary(work), set(api.find_tags(work, *names))
     rows: list[dict[str, Any]] = [
         own._asdict() | {"uses": counts.uses, "added": counts.added, "removed": counts.removed}
-        for counts, own in zip(summary.tags, summary.standings, strict=True)
+        for counts, own in zip(summary.tags, summary.descriptions, strict=True)
         if not names or own.tag in wanted
     ]
     if as_json:

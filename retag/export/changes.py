@@ -12,10 +12,8 @@ from retag.export.outputs import check_output
 from retag.export.tag_tables import write_csv, write_jsonl
 from retag.keywords.keyword import Keyword, Role, among, fold
 from retag.keywords.vocabulary import SEPARATOR
-from retag.pipeline import answers
+from retag.pipeline import relearning
 from retag.pipeline.runner import require_consistent
-from retag.pipeline.syncing import open_library
-from retag.pipeline.work import Work
 from retag.store.artifact import digest
 from retag.sync import exiftool
 from retag.sync.drafting import Drafter
@@ -25,6 +23,8 @@ from retag.sync.merge import Desired, Step, apply, merge
 from retag.sync.targets import Target, target_at
 from retag.sync.writing import note
 from retag.types import Naming, Outcome, Pending
+from retag.work import Work
+from retag.work.syncing import open_library
 
 TABLES = {"csv": write_csv, "jsonl": write_jsonl}
 
@@ -125,7 +125,7 @@ def _prepared(
     with open_work(root, options.dry_run) as work:
         require_consistent(work, "decisions")
         job = Job(work, options, needs_photos)
-        if answers.catch_up(work):
+        if relearning.catch_up(work):
             job.library.answer = open_library(work, []).answer  # the vocabulary may have changed
         yield job, desired_keywords(work, job.library, changes)
 

@@ -14,13 +14,8 @@ from retag.export.desired import check_changes, is_exported
 from retag.export.outputs import check_output
 from retag.findings import DatasetExport
 from retag.keywords.keyword import fold
-from retag.pipeline import answers, runner
-from retag.pipeline.dataset import dataset_info
-from retag.pipeline.pictures import picture_rows, verdict_cells
-from retag.pipeline.plan import rule
-from retag.pipeline.table import Row, final_rows
-from retag.pipeline.tidied import read_tidied
-from retag.pipeline.work import Work
+from retag.pipeline import relearning, runner
+from retag.pipeline.table import TagRow, final_rows
 from retag.sources.corrections import Correction, Task
 from retag.sources.datasets import Dataset
 from retag.sources.tables.rows import escape
@@ -29,6 +24,11 @@ from retag.store.folder import locked
 from retag.store.labels import Labels
 from retag.store.scores import Scores
 from retag.system.atomic import replacing
+from retag.work import Work
+from retag.work.dataset import dataset_info
+from retag.work.pictures import picture_rows, verdict_cells
+from retag.work.plan import rule
+from retag.work.tidied import read_tidied
 
 
 def export_dataset(root: Path, out: Path, changes: str) -> DatasetExport:
@@ -45,7 +45,7 @@ def export_dataset(root: Path, out: Path, changes: str) -> DatasetExport:
             check_output(work, path)
         if out.exists() and not (out.is_dir() and not any(out.iterdir())):
             raise UsageError(f"{out} is there already; the corrected data set needs a new place")
-        answers.catch_up(work)
+        relearning.catch_up(work)
         calibrated = rule(work.settings) == "likely"
         plan = _Plan(work, lambda row: is_exported(row, changes, calibrated))
         tasks = sorted({*plan.tasks, *dataset.write(work.listing.photos, plan.corrections, out)})
@@ -98,7 +98,7 @@ class _Plan:
                 if made:
                     self.corrections[photo] = correction
 
-    def _correct(self, photo: str, rows: list[Row]) -> Correction:
+    def _correct(self, photo: str, rows: list[TagRow]) -> Correction:
         """A class that `retag tidy` renamed keeps its boxes, under the new name."""
         renamed = {
             fold(old.text): new and new.text for old, new in self._tidied.replacements(photo)
@@ -136,7 +136,7 @@ class _Plan:
         return vocabulary.names, picture_rows(self._work), rejected
 
 
-def _as_renamed(rows: Sequence[Row], renamed: dict[str, str | None]) -> Iterable[Row]:
+def _as_renamed(rows: Sequence[TagRow], renamed: dict[str, str | None]) -> Iterable[TagRow]:
     """The rows that the photo would have if its files had the new names already."""
     new_names = set(map(fold, filter(None, renamed.values())))
     for row in rows:

@@ -6,15 +6,14 @@ from operator import attrgetter
 
 from retag.errors import UsageError
 from retag.keywords.keyword import Role
-from retag.pipeline import plan
-from retag.pipeline.dataset import dataset_info
-from retag.pipeline.pictures import picture_rows
-from retag.pipeline.table import Row, final_rows
-from retag.pipeline.tidied import read_tidied
-from retag.pipeline.work import Work
+from retag.pipeline.table import TagRow, final_rows
 from retag.sync.ledger import Action
 from retag.sync.library import Library
 from retag.sync.merge import Desired, Step
+from retag.work import Work, plan
+from retag.work.dataset import dataset_info
+from retag.work.pictures import picture_rows
+from retag.work.tidied import read_tidied
 
 CHANGES = ("reviewed", "sure", "additions", "all")
 SURE = 0.9
@@ -26,7 +25,7 @@ def check_changes(changes: str) -> None:
         raise UsageError(f"changes must be one of {', '.join(CHANGES)}, not {changes}")
 
 
-def is_exported(row: Row, changes: str, calibrated: bool) -> bool:
+def is_exported(row: TagRow, changes: str, calibrated: bool) -> bool:
     """Whether a row's addition or removal is made under a choice of `changes`.
 
     `calibrated` says that confidences are probabilities. Any other counts as unsure.
@@ -58,7 +57,7 @@ def desired_keywords(work: Work, library: Library, changes: str) -> dict[str, De
     return found
 
 
-def _take(desired: Desired, row: Row, is_made: bool, library: Library) -> None:
+def _take(desired: Desired, row: TagRow, is_made: bool, library: Library) -> None:
     keyword, answer = row.keyword, desired.answer(row.keyword)
     is_tidying = row.reviewed and answer is not (row.action != "remove")
     if row.action == "remove":

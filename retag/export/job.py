@@ -11,8 +11,6 @@ from tempfile import TemporaryDirectory
 from retag.errors import RetagError, UnreadablePhoto, UsageError, some_of
 from retag.keywords.keyword import Role, fold, tidy
 from retag.keywords.meaning import keyword
-from retag.pipeline.syncing import open_library
-from retag.pipeline.work import Work
 from retag.sources.folder import FoundPhoto, find_photos
 from retag.store.artifact import digest
 from retag.store.folder import locked
@@ -28,6 +26,8 @@ from retag.sync.targets import Target
 from retag.sync.writing import write_drafts
 from retag.system.progress import progress
 from retag.types import ChangeKind, KeywordChange, Lost, Outcome, PreviewOutdated
+from retag.work import Work
+from retag.work.syncing import open_library
 
 _READ_AGAIN = "has changed since it was read; `retag run` reads it again"
 

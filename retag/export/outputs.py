@@ -4,9 +4,9 @@ from pathlib import Path
 
 from retag.errors import UsageError
 from retag.photos.suffixes import PHOTO_SUFFIXES
-from retag.pipeline.work import Work
 from retag.settings import PATHS
 from retag.store.folder import SETTINGS_FILE, TABLE_FILE
+from retag.work import Work
 
 
 def check_output(work: Work, path: Path) -> None:

@@ -6,10 +6,10 @@ from itertools import product
 
 from retag.keywords.keyword import Keyword, fold
 from retag.methods.suspects.ranking import MAX_OVERLAP
-from retag.pipeline.table import Row
+from retag.pipeline.table import TagRow
 from retag.sources.corrections import Correction
 
-IsChosen = Callable[[Row], bool]
+IsChosen = Callable[[TagRow], bool]
 """Whether the choice of changes takes an addition or a removal."""
 
 
@@ -21,7 +21,7 @@ class Cooccurrence:
         for keywords in photos:
             self._counts.update(product({fold(keyword.text) for keyword in keywords}, repeat=2))
 
-    def exclude(self, one: Row, other: Row) -> bool:
+    def exclude(self, one: TagRow, other: TagRow) -> bool:
         """Whether the two rows' labels are so seldom together that one may replace the other."""
         first, second = fold(one.keyword.text), fold(other.keyword.text)
         rarer = min(self._counts[first, first], self._counts[second, second])
@@ -29,7 +29,7 @@ class Cooccurrence:
 
 
 def one_class(
-    rows: Sequence[Row], is_chosen: IsChosen, runner_up: Callable[[], str | None]
+    rows: Sequence[TagRow], is_chosen: IsChosen, runner_up: Callable[[], str | None]
 ) -> tuple[Correction, bool]:
     """The correction of a photo that takes one class, and whether `runner_up` had to pick it.
 
@@ -49,7 +49,9 @@ def one_class(
     return Correction({fold(given.keyword.text): label} if label else {}, []), is_picked
 
 
-def several_labels(rows: Sequence[Row], is_chosen: IsChosen, together: Cooccurrence) -> Correction:
+def several_labels(
+    rows: Sequence[TagRow], is_chosen: IsChosen, together: Cooccurrence
+) -> Correction:
     """The correction of a photo that may have several labels.
 
     A removal and an addition whose labels exclude each other are a swap. It is as sure as its
@@ -70,6 +72,6 @@ def several_labels(rows: Sequence[Row], is_chosen: IsChosen, together: Cooccurre
     return Correction(replaced, [row.keyword.text for row in additions if is_chosen(row)])
 
 
-def _surest_first(rows: Sequence[Row], action: str) -> list[Row]:
+def _surest_first(rows: Sequence[TagRow], action: str) -> list[TagRow]:
     changes = (row for row in rows if row.action == action)
     return sorted(changes, key=lambda row: (not row.reviewed, -(row.confidence or 0)))

@@ -13,12 +13,12 @@ from retag.keywords.keyword import Keyword, among, levels
 from retag.keywords.vocabulary import SEPARATOR
 from retag.pipeline.runner import require_consistent
 from retag.pipeline.table import final_rows
-from retag.pipeline.work import Work
 from retag.sync import merge, undo
 from retag.sync.drafting import Drafter
 from retag.sync.journal import Journal
 from retag.sync.ledger import Action, Photo
 from retag.types import LastExport, Outcome
+from retag.work import Work
 
 
 def undo_export(root: Path, options: Options, give_up: bool) -> Outcome:

@@ -9,15 +9,14 @@ import numpy as np
 from retag.errors import RetagError
 from retag.keywords.keyword import Keyword
 from retag.keywords.vocabulary import build_vocabulary
+from retag.knowledge.vocabulary import check_vocabulary
 from retag.methods.catalog import METHODS
-from retag.pipeline import plan
-from retag.pipeline.work import Work
 from retag.settings import Settings
 from retag.sources.folder import twins
 from retag.sources.tables.word_lists import parse_word_list, spellings_of
 from retag.store.collection import Collection
 from retag.system.capacity import GIB, check_disk, check_memory
-from retag.system.limits import TAGS_IN_A_VOCABULARY
+from retag.work import Work, plan
 
 log = logging.getLogger(__name__)
 
@@ -49,14 +48,6 @@ def check_before_extraction(work: Work, solving: bool) -> None:
         if solving:
             raise
         log.warning("With these settings, %s.", error)
-
-
-def check_vocabulary(tags: int) -> None:
-    if tags > TAGS_IN_A_VOCABULARY:
-        raise RetagError(
-            f"the vocabulary has {tags:,} tags, and the limit is {TAGS_IN_A_VOCABULARY:,}; "
-            "raise --min-uses, or give a shorter --vocabulary"
-        )
 
 
 def check_capacity(work: Work, pictures: int, tags: int) -> None:

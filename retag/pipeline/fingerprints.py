@@ -7,8 +7,6 @@ from pathlib import Path
 
 from retag.errors import RetagError
 from retag.methods.catalog import METHODS
-from retag.pipeline.extraction.model import model_fingerprint, reader_fingerprint
-from retag.pipeline.work import Work
 from retag.settings import flag
 from retag.sources.folder import stamp
 from retag.store.artifact import digest
@@ -17,6 +15,8 @@ from retag.store.rulings import list_rulings, read_rulings
 from retag.store.tidy_steps import steps_fingerprint
 from retag.store.verdicts import read_verdicts
 from retag.system.digests import file_digest
+from retag.work import Work
+from retag.work.backbone import model_fingerprint, reader_fingerprint
 
 LISTED = {"photos", "sidecars", "pixels"}
 """These need a look at every file of the source."""

@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from retag.errors import RetagError, require
-from retag.pipeline.plan import STAGES
-from retag.pipeline.work import Work
-from retag.store.artifact import Record
+from retag.store.artifact import ArtifactRecord
 from retag.store.chunks import Chunks
 from retag.system.blocks import map_ahead
 from retag.system.processes import Processes
 from retag.system.progress import progress
+from retag.work import Work
+from retag.work.plan import STAGES
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -24,7 +24,7 @@ CONNECT_SECONDS = 10
 
 def run_chunks(
     work: Work,
-    record: Record,
+    record: ArtifactRecord,
     function: Callable[[T], Mapping[str, Any]],
     count: int,
     task: Callable[[int], T],

@@ -9,21 +9,21 @@ from retag.methods.catalog import METHODS, resolve
 from retag.methods.paper.words import count_words
 from retag.methods.problem import Problem
 from retag.methods.status import TagStatus
-from retag.pipeline import plan, runner
-from retag.pipeline.configure import working
-from retag.pipeline.extraction.model import require_same_model
-from retag.pipeline.pictures import keywords_by_picture, open_pictures
+from retag.pipeline import runner
+from retag.pipeline.configure import open_for_writing
 from retag.pipeline.stages import labels, scan
 from retag.pipeline.stages.decide import decide
 from retag.pipeline.stages.solve import scores_draft
-from retag.pipeline.work import Work
-from retag.store.artifact import Record
+from retag.store.artifact import ArtifactRecord
 from retag.store.features import Features
 from retag.store.folder import load_settings
 from retag.store.labels import Labels
 from retag.store.paper import Words, write_words
 from retag.store.scores import SCORE_BLOCK, Scores
 from retag.system.blocks import Matrix, blocks
+from retag.work import Work, plan
+from retag.work.backbone import require_same_model
+from retag.work.pictures import keywords_by_picture, open_pictures
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ def predict(trained: Work, out: Path, options: dict[str, object]) -> Work:
     require_same_model(trained)
     _check_out(out)
     start = replace(settings, tags=None, tags_from=None, catalog=None, features=None, sample=None)
-    with working(out, options, trained.jobs, start=start) as work:
+    with open_for_writing(out, options, trained.jobs, start=start) as work:
         _read_new_photos(trained, work)
         _score(trained, work)
         return work
@@ -56,9 +56,9 @@ def _check_out(out: Path) -> None:
                 raise UsageError(f"{out} holds a run of its own; give --out a new folder")
 
 
-def _record(trained: Work, work: Work, name: str, *inputs: str) -> Record:
+def _record(trained: Work, work: Work, name: str, *inputs: str) -> ArtifactRecord:
     made_from = {source: work.fingerprint(source) for source in inputs}
-    return Record(name, {MARK: trained.fingerprint("scores")}, made_from, {})
+    return ArtifactRecord(name, {MARK: trained.fingerprint("scores")}, made_from, {})
 
 
 def _read_new_photos(trained: Work, work: Work) -> None:

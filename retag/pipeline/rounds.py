@@ -5,16 +5,18 @@ from collections.abc import Callable
 import numpy as np
 
 from retag.methods.decisions.top import top_tags
-from retag.pipeline.plan import needed
-from retag.pipeline.work import Work
-from retag.store.artifact import Record
+from retag.store.artifact import ArtifactRecord
 from retag.store.labels import Labels, write_labels
 from retag.store.scores import Scores
+from retag.work import Work
+from retag.work.plan import needed
 
 REPEATED = ("subvocab", "graphs", "tagsim", "scores")
 
 
-def solve_in_rounds(work: Work, record: Record, refresh: Callable[[Work, str], bool]) -> None:
+def solve_in_rounds(
+    work: Work, record: ArtifactRecord, refresh: Callable[[Work, str], bool]
+) -> None:
     with work.open(Labels) as labels:
         vocabulary, hints = labels.vocabulary(), labels.hints()
         owners, verdicts = labels.given(), labels.verdicts()
@@ -25,7 +27,9 @@ def solve_in_rounds(work: Work, record: Record, refresh: Callable[[Work, str], b
             given = top_tags(scores.by_picture(), work.settings.top).astype(np.float32)
         if work.settings.keep_owner:
             given = given.maximum(owners)
-        made_from = Record("labels", record.settings, {"scores": latest.fingerprint("scores")}, {})
+        made_from = ArtifactRecord(
+            "labels", record.settings, {"scores": latest.fingerprint("scores")}, {}
+        )
         latest = work.branch(f"rounds/{number}", rounds=1)
         write_labels(latest.target(made_from), vocabulary, given, verdicts, hints)
         for name in needed(latest.settings, "scores"):

@@ -7,14 +7,14 @@ from importlib import import_module
 
 from retag.errors import RetagError, UsageError
 from retag.pipeline import fingerprints
-from retag.pipeline.plan import STAGES, needed
-from retag.pipeline.work import CHUNKS, Work
 from retag.settings import flag
 from retag.sources.unread import describe_unread
-from retag.store.artifact import Artifact, DamagedArtifact, Record
+from retag.store.artifact import Artifact, ArtifactRecord, DamagedArtifact
 from retag.store.collection import Collection
 from retag.store.folder import TABLE_FILE
-from retag.types import State
+from retag.types import ArtifactState
+from retag.work import CHUNKS, Work
+from retag.work.plan import STAGES, needed
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ def refresh(work: Work, name: str, goal: str | None = None) -> bool:
     return bool(why)
 
 
-def _run(work: Work, record: Record) -> None:
+def _run(work: Work, record: ArtifactRecord) -> None:
     if record.settings.get("rounds", 1) > 1:
         from retag.pipeline.rounds import solve_in_rounds
 
@@ -104,7 +104,7 @@ def require_consistent(work: Work, name: str) -> None:
         require_current(work, name)
 
 
-def status(work: Work, most_photos: int | None) -> list[State]:
+def status(work: Work, most_photos: int | None) -> list[ArtifactState]:
     """Every artifact's state. A source of over `most_photos` is taken to be unchanged."""
     look_at = {name for stage in STAGES.values() for name in stage.other_inputs}
     if most_photos and work.path("collection").exists():
@@ -115,25 +115,25 @@ def status(work: Work, most_photos: int | None) -> list[State]:
     return states(work, look_at)
 
 
-def states(work: Work, look_at: set[str]) -> list[State]:
+def states(work: Work, look_at: set[str]) -> list[ArtifactState]:
     """Every artifact's state. Of the things outside the folder, only `look_at` are checked."""
     plan = needed(work.settings)
-    found: dict[str, State] = {}
+    found: dict[str, ArtifactState] = {}
     for name, stage in STAGES.items():
         behind = [n for n in stage.reads(work.settings)[0] if found[n].state != "done"]
         if name not in plan:
-            found[name] = State(name, stage.command, "not needed", "")
+            found[name] = ArtifactState(name, stage.command, "not needed", "")
         elif not work.path(name).exists():
-            found[name] = State(name, stage.command, "missing", "not made yet")
+            found[name] = ArtifactState(name, stage.command, "missing", "not made yet")
         else:
             why = f"{behind[0]}.h5 must be made first" if behind else _check(work, name, look_at)
-            found[name] = State(name, stage.command, "stale" if why else "done", why or "")
+            found[name] = ArtifactState(name, stage.command, "stale" if why else "done", why or "")
     return list(found.values())
 
 
-def wanted_record(work: Work, name: str, other_inputs: dict[str, str]) -> Record:
+def wanted_record(work: Work, name: str, other_inputs: dict[str, str]) -> ArtifactRecord:
     inputs, settings = STAGES[name].reads(work.settings)
-    return Record(
+    return ArtifactRecord(
         name,
         {setting: getattr(work.settings, setting) for setting in settings},
         {source: work.fingerprint(source) for source in inputs},
@@ -152,7 +152,7 @@ def _check(work: Work, name: str, look_at: set[str]) -> str | None:
     )
 
 
-def _difference(work: Work, wanted: Record, unseen: set[str] | None = None) -> str | None:
+def _difference(work: Work, wanted: ArtifactRecord, unseen: set[str] | None = None) -> str | None:
     """Why the artifact does not match `wanted`, or None if it does."""
     path = work.path(wanted.artifact)
     if not path.exists():

@@ -9,10 +9,6 @@ from scipy import sparse
 
 from retag.keywords.keyword import Keyword, Role
 from retag.keywords.vocabulary import SEPARATOR
-from retag.pipeline.pictures import picture_rows, verdict_cells
-from retag.pipeline.said import NOTHING, said_by_photo
-from retag.pipeline.tidied import Tidied, read_tidied
-from retag.pipeline.work import Work
 from retag.store.collection import Collection
 from retag.store.decisions import Decisions
 from retag.store.folder import TABLE_FILE
@@ -20,11 +16,15 @@ from retag.store.labels import Labels
 from retag.store.scores import SCORE_BLOCK, Scores
 from retag.system.atomic import replacing
 from retag.system.blocks import blocks
+from retag.work import Work
+from retag.work.answers import NO_ANSWERS, answers_by_photo
+from retag.work.pictures import picture_rows, verdict_cells
+from retag.work.tidied import TidiedKeywords, read_tidied
 
 COLUMNS = ("photo", "tag", "score", "action", "confidence", "reviewed", "path")
 
 
-class Row(NamedTuple):
+class TagRow(NamedTuple):
     photo: str
     keyword: Keyword
     """As it stands on the photo; of an addition, as the owner most often writes it."""
@@ -38,7 +38,7 @@ class Row(NamedTuple):
     """Whether a verdict decided it."""
 
 
-def final_rows(work: Work) -> Iterator[Row]:
+def final_rows(work: Work) -> Iterator[TagRow]:
     """Every keyword and addition, photo by photo, with the verdicts as they stand now."""
     with work.open(Collection) as scanned, work.open(Labels) as labels:
         read, vocabulary = scanned.keywords(), labels.vocabulary()
@@ -50,13 +50,13 @@ def final_rows(work: Work) -> Iterator[Row]:
         verdicts[picture][tag] = present
     keywords = {keyword for own in collection.values() for keyword in own}
     columns = {keyword: vocabulary.column(keyword) for keyword in keywords}
-    answers = said_by_photo(work)
+    answers = answers_by_photo(work)
     usual = [Keyword(path[-1], path[:-1]) for path in vocabulary.paths]
 
-    def rows_of(photo: str, picture: int, scores: memoryview) -> Iterator[Row]:
+    def rows_of(photo: str, picture: int, scores: memoryview) -> Iterator[TagRow]:
         said, remove = verdicts.get(picture, {}), _row(removals, picture)
         add = _row(additions, picture) | {tag: None for tag, yes in said.items() if yes}
-        answered = answers.get(photo, NOTHING)
+        answered = answers.get(photo, NO_ANSWERS)
         for keyword in collection[photo]:
             if (tag := columns[keyword]) is None:
                 yield _unlearned(photo, keyword, answered.of(keyword))
@@ -67,12 +67,12 @@ def final_rows(work: Work) -> Iterator[Row]:
             if keyword.role == Role.MACHINE and tag not in said:  # it stays while it is suggested
                 sure, stays = suggested, suggested is not None
             action: Literal["keep", "remove"] = "keep" if stays else "remove"
-            yield Row(photo, keyword, tag, scores[tag], action, sure, tag in said)
+            yield TagRow(photo, keyword, tag, scores[tag], action, sure, tag in said)
         for tag in sorted(add, key=scores.__getitem__, reverse=True):
             if said.get(tag, True):
-                yield Row(photo, usual[tag], tag, scores[tag], "add", add[tag], tag in said)
+                yield TagRow(photo, usual[tag], tag, scores[tag], "add", add[tag], tag in said)
         for keyword in answered.unlearned_additions(collection[photo]):
-            yield Row(photo, keyword, None, None, "add", None, True)
+            yield TagRow(photo, keyword, None, None, "add", None, True)
 
     photos = list(picture_rows(work).items())
     with work.open(Scores) as made:
@@ -83,8 +83,8 @@ def final_rows(work: Work) -> Iterator[Row]:
 
 
 def _with_tidying(
-    photo: str, read: list[Keyword], rows: Iterable[Row], tidied: Tidied
-) -> Iterator[Row]:
+    photo: str, read: list[Keyword], rows: Iterable[TagRow], tidied: TidiedKeywords
+) -> Iterator[TagRow]:
     """Turn the rows for a photo's tidied keywords into rows for those `read` from its files."""
     on_file, listed = set(read), set()
     for row in rows:
@@ -103,14 +103,14 @@ def _with_tidying(
             yield row._replace(action="add", confidence=None, reviewed=True)
     for keyword in read:
         if keyword.path not in listed:
-            yield Row(photo, keyword, None, None, "remove", None, True)
+            yield TagRow(photo, keyword, None, None, "remove", None, True)
 
 
-def _unlearned(photo: str, keyword: Keyword, answer: bool | None) -> Row:
+def _unlearned(photo: str, keyword: Keyword, answer: bool | None) -> TagRow:
     """Outside the vocabulary only an answer removes the owner's keyword, or keeps one of ours."""
     reviewed = answer is not None and keyword.role in (Role.OWN, Role.MACHINE)
     stays = answer if reviewed else keyword.role != Role.MACHINE
-    return Row(photo, keyword, None, None, "keep" if stays else "remove", None, reviewed)
+    return TagRow(photo, keyword, None, None, "keep" if stays else "remove", None, reviewed)
 
 
 def write_table(work: Work) -> None:

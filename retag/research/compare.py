@@ -21,19 +21,19 @@ from retag.errors import RetagError, UsageError, some_of
 from retag.keywords.keyword import Keyword
 from retag.methods.catalog import METHODS, resolve
 from retag.pipeline import runner
-from retag.pipeline.pictures import embeddings_refused
-from retag.pipeline.plan import STAGES, needed, pictures, uses_words
 from retag.pipeline.stages.problem import open_problem, parameters
-from retag.pipeline.work import Work
 from retag.research.judge import Judge
 from retag.research.measures import Judged
-from retag.research.search import Outcome, Point, grid_points, random_half, search
+from retag.research.search import Point, Trial, grid_points, random_half, search
 from retag.sources.tables.tags import match_photos, read_word_list
 from retag.store.artifact import FORMAT, digest
 from retag.store.features import Features
 from retag.system.atomic import replacing
 from retag.system.digests import file_digest
 from retag.system.progress import progress
+from retag.work import Work
+from retag.work.pictures import embeddings_refused
+from retag.work.plan import STAGES, needed, pictures, uses_words
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ _TABLE = (
 ROWS = (*_TABLE, *(name for name in METHODS if name not in {r.split("+")[0] for r in _TABLE}))
 """All that can be compared, in the order of the paper's table."""
 
-Row = dict[str, Outcome]
+Row = dict[str, Trial]
 """By protocol."""
 Answers = Iterable[tuple[Point, Judged]]
 
@@ -131,7 +131,7 @@ class Comparison:
         path = self.work.root / "rows" / f"{key}.json"
         with suppress(FileNotFoundError, ValueError):
             stored = json.loads(path.read_bytes())
-            return {protocol: Outcome.from_dict(own) for protocol, own in stored.items()}
+            return {protocol: Trial.from_dict(own) for protocol, own in stored.items()}
         log.info("compare: measuring %s", name)
         row = search(answers(), self.tuning, seed)
         path.parent.mkdir(exist_ok=True)

@@ -8,10 +8,10 @@ import numpy as np
 
 from retag.pipeline.runner import require_consistent
 from retag.pipeline.table import final_rows
-from retag.pipeline.work import Work
 from retag.research.judge import Judge
 from retag.research.measures import MEASURES, Judged, precision_recall_f
 from retag.store.scores import Scores
+from retag.work import Work
 
 
 def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, Any]:

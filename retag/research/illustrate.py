@@ -8,12 +8,12 @@ from retag.backbones import LONGEST_SIDE
 from retag.methods.paper.words import nearest_words
 from retag.photos.pixels import read_photo
 from retag.pipeline.table import final_rows
-from retag.pipeline.work import Work
 from retag.research.figures import Keypoints, Retagged
 from retag.research.judge import Judge
 from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.store.paper import Subvocab, Words
+from retag.work import Work
 
 TAGS_SHOWN = 4
 PHOTOS_SHOWN = 8

@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from retag.methods.decisions.top import top_tags
-from retag.pipeline.pictures import picture_rows
-from retag.pipeline.work import Work
 from retag.research.measures import BEST, Judged
 from retag.research.score_files import read_scores
 from retag.research.truth import read_truth
 from retag.store.labels import Labels
 from retag.store.scores import SCORE_BLOCK
 from retag.system.blocks import Matrix, blocks
+from retag.work import Work
+from retag.work.pictures import picture_rows
 
 
 class Judge:

@@ -9,13 +9,13 @@ from typing import Any
 from retag.errors import UsageError
 from retag.pipeline import runner
 from retag.pipeline.configure import configure
-from retag.pipeline.work import Work
 from retag.research import figures, illustrate
 from retag.research.compare import ROWS, Comparison, Row
 from retag.research.markdown import comparison_text
 from retag.settings import Settings
 from retag.store.scores import Scores
 from retag.system.atomic import replacing
+from retag.work import Work
 
 log = logging.getLogger(__name__)
 

@@ -33,14 +33,14 @@ class Figure:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Trial:
     """One method under one protocol."""
 
     figures: dict[str, Figure]
     ndcg_by_depth: list[float]
 
     @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> "Outcome":
+    def from_dict(cls, fields: dict[str, Any]) -> "Trial":
         """The inverse of `dataclasses.asdict`."""
         figures = {name: Figure(**own) for name, own in fields["figures"].items()}
         return cls(figures, fields["ndcg_by_depth"])
@@ -64,7 +64,7 @@ def random_half(photos: int, seed: int) -> np.ndarray:
 
 def search(
     answers: Iterable[tuple[Point, Judged]], tuning: np.ndarray, seed: int
-) -> dict[str, Outcome]:
+) -> dict[str, Trial]:
     """The best of a method's answers, for each protocol and measure. Of equals, the first.
 
     `paper` picks on all photos and reports on them too, which flatters. `clean` picks on the
@@ -80,7 +80,7 @@ def search(
             if key not in leaders or value > leaders[key][0]:
                 leaders[key] = value, point, judged
 
-    def outcome(protocol: str, reported: np.ndarray) -> Outcome:
+    def outcome(protocol: str, reported: np.ndarray) -> Trial:
         times, figures = reported.astype(int), {}
         for name, function in MEASURES.items():
             _, point, judged = leaders[protocol, name]
@@ -88,6 +88,6 @@ def search(
             resampled = bootstrap(measure, reported, seed).tolist()
             figures[name] = Figure(measure(times), point, resampled)
         judged = leaders[protocol, "ndcg100"][2]
-        return Outcome(figures, judged.over_tags(judged.ndcg(times), times).tolist())
+        return Trial(figures, judged.over_tags(judged.ndcg(times), times).tolist())
 
     return {protocol: outcome(protocol, parts[1]) for protocol, parts in protocols.items()}

@@ -11,6 +11,9 @@ from scipy.special import logit
 
 from retag.keywords.keyword import Keyword, Role, fold
 from retag.keywords.vocabulary import Vocabulary
+from retag.knowledge.added_tags import extend_vocabulary, names_beyond, read_added_tags
+from retag.knowledge.language import read_words
+from retag.knowledge.tags import read_library
 from retag.methods.decisions.likely import decide_likely
 from retag.methods.learning.feedback import UNTAUGHT, UNTAUGHT_STATUS, Teacher
 from retag.methods.learning.model import SUREST
@@ -18,14 +21,7 @@ from retag.methods.records import restored
 from retag.methods.status import STATUS, TagStatus
 from retag.methods.teaching.added import UNKNOWN, AddedTags, NameScorer
 from retag.methods.teaching.thoroughness import LACKING
-from retag.pipeline import plan
-from retag.pipeline.added_tags import extend_vocabulary, names_beyond, read_added_tags
-from retag.pipeline.knowledge import read_library
-from retag.pipeline.knowledge.words import read_words
-from retag.pipeline.owner import owners_keywords
-from retag.pipeline.pictures import open_pictures
 from retag.pipeline.stages.labels import keyword_matrix, overridden, verdict_matrix
-from retag.pipeline.work import Work
 from retag.results.rank import unknown_tag
 from retag.store.artifact import digest
 from retag.store.decisions import Decisions
@@ -35,6 +31,9 @@ from retag.store.rulings import Rulings
 from retag.store.scores import Scores
 from retag.store.verdicts import Verdict
 from retag.words.library import Library
+from retag.work import Work, plan
+from retag.work.owner_keywords import owners_keywords
+from retag.work.pictures import open_pictures
 
 
 @dataclass(frozen=True)
@@ -184,7 +183,7 @@ class Beliefs:
         with self._work.open(Decisions) as made:
             self._changes = made.changes("add"), made.changes("remove")
             reasons = np.where(made.visible(), "examples", "unseen")
-            return replace(TagStatus.of_subjects(len(reasons)), reasons=reasons, aucs=made.skill())
+            return replace(TagStatus.of_subjects(len(reasons)), reasons=reasons, aucs=made.aucs())
 
     def _extend(self, answered: tuple[tuple[str, bool], ...]) -> Vocabulary:
         if not answered:

@@ -14,10 +14,10 @@ from retag.findings import Duplicates
 from retag.methods.suspects import duplicates
 from retag.photos.pixels import read_square
 from retag.photos.thumbnail import photo_path
-from retag.pipeline.pictures import open_pictures
-from retag.pipeline.work import Work
 from retag.store.features import Features
 from retag.system.progress import progress
+from retag.work import Work
+from retag.work.pictures import open_pictures
 
 
 class Picture(NamedTuple):

@@ -7,11 +7,11 @@ import numpy as np
 
 from retag.methods.rows import unit_rows
 from retag.methods.windows import decode_windows, window_boxes
-from retag.pipeline.pictures import open_pictures
-from retag.pipeline.work import Work
 from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.store.scores import Scores
+from retag.work import Work
+from retag.work.pictures import open_pictures
 
 MOST_COMPARED = 5000
 """Of a commoner tag's photos, an even sample of this size is compared."""

@@ -6,17 +6,17 @@ import numpy as np
 
 from retag.errors import RetagError
 from retag.pipeline import runner
-from retag.pipeline.plan import STAGES, needed
-from retag.pipeline.work import Work
+from retag.results.descriptions import describe_tags
 from retag.results.explain import Explainer
 from retag.results.rank import column_of, find_photo
-from retag.results.standings import standings
 from retag.store.collection import Collection
 from retag.store.decisions import Decisions
 from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.store.paper import Graphs, Subvocab, TagSimilarity, Words
 from retag.store.scores import Scores
+from retag.work import Work
+from retag.work.plan import STAGES, needed
 
 Facts = dict[str, Any]
 SHOWN = 8
@@ -46,11 +46,11 @@ def inspect_tag(work: Work, tag: str) -> Facts:
     facts: Facts = {"tag": explainer.tags[column], "uses": len(explainer.carriers(column))}
     if _has(work, "decisions"):
         with work.open(Decisions) as decisions:
-            if np.isfinite(skill := decisions.skill()[column]):
-                facts |= {"skill": float(skill), "visible": bool(decisions.visible()[column])}
+            if np.isfinite(auc := decisions.aucs()[column]):
+                facts |= {"auc": float(auc), "visible": bool(decisions.visible()[column])}
             facts["added"] = int(decisions.counts("add")[column])
             facts["removed"] = int(decisions.counts("remove")[column])
-        if (own := standings(work)[column]).reason:
+        if (own := describe_tags(work)[column]).reason:
             facts |= {"kind": own.kind, "reason": own.reason, "means the same as": list(own.same)}
     facts["related tags"] = dict(explainer.related(column, SHOWN))
     if _has(work, "tagsim"):

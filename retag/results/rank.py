@@ -6,9 +6,9 @@ import numpy as np
 
 from retag.errors import RetagError
 from retag.keywords.keyword import fold
-from retag.pipeline.work import Work
 from retag.store.scores import Scores
 from retag.types import Ranked
+from retag.work import Work
 
 
 def rank(work: Work, query: str, top: int) -> list[Ranked]:

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from retag.errors import RetagError
+from retag.knowledge.embeddings import describe_file
+from retag.knowledge.language import read_words
 from retag.methods.rows import recentre, unit_rows
 from retag.photos.suffixes import PHOTO_SUFFIXES
-from retag.pipeline.knowledge.words import read_words
-from retag.pipeline.names import describe_file
-from retag.pipeline.pictures import open_pictures, picture_rows
-from retag.pipeline.work import Work
 from retag.system.blocks import blocks
+from retag.work import Work
+from retag.work.pictures import open_pictures, picture_rows
 
 log = logging.getLogger(__name__)
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from retag.keywords.keyword import Role
-from retag.pipeline.pictures import keywords_by_picture
-from retag.pipeline.work import Work
-from retag.results.standings import standings
+from retag.results.descriptions import describe_tags
 from retag.store.decisions import Decisions
 from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.types import Summary, TagSummary
+from retag.work import Work
+from retag.work.pictures import keywords_by_picture
 
 
 def summarise(work: Work) -> Summary:
@@ -22,9 +22,9 @@ def summarise(work: Work) -> Summary:
             decisions.counts("remove"),
         )
         columns = [
-            part.tolist() for part in (uses, *changes, decisions.skill(), decisions.visible())
+            part.tolist() for part in (uses, *changes, decisions.aucs(), decisions.visible())
         ]
-    return Summary(photos, skipped, list(map(TagSummary, tags, *columns)), standings(work))
+    return Summary(photos, skipped, list(map(TagSummary, tags, *columns)), describe_tags(work))
 
 
 def _written(work: Work, labels: Labels, decisions: Decisions) -> np.ndarray:

@@ -11,15 +11,15 @@ from retag.keywords.classes import DatasetInfo
 from retag.keywords.keyword import Role
 from retag.methods.catalog import METHODS
 from retag.methods.suspects.ranking import Finding, confused_pairs, rank_errors
-from retag.pipeline.dataset import dataset_info
-from retag.pipeline.pictures import keywords_by_picture, verdict_cells
-from retag.pipeline.work import Work
 from retag.results.duplicates import Picture, find_duplicates
 from retag.sources.splits import splits_by_folder
 from retag.store.decisions import Decisions
 from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.store.scores import Scores
+from retag.work import Work
+from retag.work.dataset import dataset_info
+from retag.work.pictures import keywords_by_picture, verdict_cells
 
 MIN_CONFUSION = 0.5
 """Two tags are named as confused if this many swaps between them are expected."""
@@ -87,12 +87,12 @@ def _checked_tags(work: Work, are_classes: bool) -> np.ndarray:
     A tag that the owner has ruled out is never checked.
     """
     with work.open(Decisions) as decisions:
-        visible, standings = decisions.visible(), decisions.standings()
-    if standings is None:
+        visible, tag_kinds = decisions.visible(), decisions.tag_kinds()
+    if tag_kinds is None:
         return visible
     if are_classes:
-        return (np.array(standings.kinds) == "subject") & (np.array(standings.reasons) != "barred")
-    return visible & (np.arange(len(visible)) == standings.leaders)
+        return (np.array(tag_kinds.kinds) == "subject") & (np.array(tag_kinds.reasons) != "barred")
+    return visible & (np.arange(len(visible)) == tag_kinds.leaders)
 
 
 def _pictures(

@@ -9,7 +9,6 @@ from typing import NamedTuple, cast, get_args
 from retag.errors import RetagError, UsageError
 from retag.export.outputs import check_output
 from retag.keywords.keyword import fold, tidy
-from retag.pipeline.work import Work
 from retag.review.answers import checked_tag
 from retag.sources.tables.names import PhotoFinder
 from retag.sources.tables.rows import escape, read_rows
@@ -19,14 +18,15 @@ from retag.store.rulings import Ruling
 from retag.store.verdicts import (
     Manner,
     Verdict,
-    lessons,
+    current_entries,
     likeliest_copy,
     read_log,
     record_step,
-    standing,
+    teaching_entries,
 )
 from retag.system.atomic import replacing
 from retag.types import AnswersRead
+from retag.work import Work
 
 COLUMNS = ("photo", "tag", "answer", "manner", "digest", "value")
 """A ruling has no photo. Its answer is the rule, and its value the kind or the other tag."""
@@ -46,8 +46,8 @@ def write_answers(work: Work, path: Path, overwrite: bool = False) -> int:
     check_output(work, path)
     if not overwrite and path.exists() and path.stat().st_size:
         _require_nothing_lost(work, path)
-    entries = sorted(standing(read_log(work.root)), key=lambda entry: entry.verdict)
-    taught = {entry for entry in lessons(entries) if entry.manner == "check"}
+    entries = sorted(current_entries(read_log(work.root)), key=lambda entry: entry.verdict)
+    taught = {entry for entry in teaching_entries(entries) if entry.manner == "check"}
     rows: list[tuple[str, ...]] = []
     for entry in entries:
         photo, digest, tag, present = entry.verdict
@@ -95,7 +95,10 @@ def read_answers(work: Work, path: Path) -> AnswersRead:
         first = placed.setdefault((verdict.photo, fold(verdict.tag)), _Answer(verdict, manner))
         if first.verdict.present != verdict.present:
             raise RetagError(f"{path} says both yes and no of {verdict.tag} on {verdict.photo}")
-    had = {(e.verdict.photo, fold(e.verdict.tag)): e.verdict for e in standing(read_log(work.root))}
+    had = {
+        (e.verdict.photo, fold(e.verdict.tag)): e.verdict
+        for e in current_entries(read_log(work.root))
+    }
     new = {
         key: answer
         for key, answer in placed.items()

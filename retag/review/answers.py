@@ -10,7 +10,14 @@ from pathlib import Path
 from retag.errors import UsageError
 from retag.keywords.keyword import tidy
 from retag.review.run import TagKey
-from retag.store.verdicts import Entry, Verdict, lessons, read_log, read_undone, standing
+from retag.store.verdicts import (
+    Entry,
+    Verdict,
+    current_entries,
+    read_log,
+    read_undone,
+    teaching_entries,
+)
 from retag.system.limits import TAG_CHARACTERS
 
 
@@ -56,9 +63,9 @@ class Answers:
         if not fresh and undone == self.undone:
             return False
         self.undone = undone
-        self._standing = sorted(standing(self._log()), key=lambda entry: entry.verdict)
+        self._standing = sorted(current_entries(self._log()), key=lambda entry: entry.verdict)
         self.verdicts = [entry.verdict for entry in self._standing]
-        self.lessons = sorted(entry.verdict for entry in lessons(self._standing))
+        self.lessons = sorted(entry.verdict for entry in teaching_entries(self._standing))
         return True
 
     def by_tag(self, key_of: Callable[[str], TagKey]) -> dict[TagKey, TagAnswers]:

@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 
 from retag.errors import RetagError
 from retag.pipeline import runner
-from retag.pipeline.answers import catch_up, learns_at_once
+from retag.pipeline.relearning import catch_up, learns_at_once
 from retag.pipeline.table import write_table
-from retag.pipeline.work import Work
 from retag.store.folder import locked
+from retag.work import Work
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,6 @@ from typing import Any
 from retag.errors import RetagError, UsageError
 from retag.photos.thumbnail import photo_path
 from retag.pipeline.runner import is_consistent
-from retag.pipeline.work import Work
 from retag.results.explain import Explainer
 from retag.review.answers import checked_tag
 from retag.review.guide import Guide
@@ -29,6 +28,7 @@ from retag.store.review import note_step
 from retag.store.tidy_steps import steps_fingerprint
 from retag.store.verdicts import Manner, Verdict, answered_since, record_step, undo_verdicts
 from retag.sync.database import FILE as EXPORTS_FILE
+from retag.work import Work
 
 Reply = dict[str, Any]
 Said = Sequence[tuple[str, bool | None]]

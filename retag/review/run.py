@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from retag.errors import RetagError
 from retag.keywords.keyword import Keyword, Role, fold, levels
 from retag.keywords.vocabulary import SEPARATOR, Vocabulary
-from retag.pipeline.dataset import dataset_info
-from retag.pipeline.pictures import keywords_by_picture, picture_rows
 from retag.pipeline.runner import require_consistent
-from retag.pipeline.work import Work
 from retag.store.features import Features
 from retag.store.tidy_steps import steps_fingerprint
+from retag.work import Work
+from retag.work.dataset import dataset_info
+from retag.work.pictures import keywords_by_picture, picture_rows
 
 TagKey = int | str
 """A tag's column; or its folded last level, if it is outside the vocabulary."""

@@ -10,11 +10,11 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from retag.errors import RetagError, UnreadablePhoto, UsageError
-from retag.pipeline.work import Work
 from retag.review.reviewer import Reviewer
 from retag.review.routes import routes
 from retag.review.run import NotFound, OutOfDate
 from retag.types import PreviewOutdated
+from retag.work import Work
 
 log = logging.getLogger(__name__)
 

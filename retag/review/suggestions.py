@@ -7,13 +7,13 @@ import numpy as np
 
 from retag.keywords.keyword import Role, fold
 from retag.methods.teaching.correction import Posterior, learn
-from retag.pipeline.work import Work
 from retag.results.beliefs import Beliefs
-from retag.results.standings import REASONS
+from retag.results.descriptions import REASONS
 from retag.review.answers import Answers, TagAnswers
 from retag.review.run import NotFound, Run, TagIndex, TagKey
 from retag.review.tag_state import TagState
 from retag.store.rulings import list_rulings, read_rulings
+from retag.work import Work
 
 _NO_ANSWERS = TagAnswers()
 

@@ -3,9 +3,8 @@
 import threading
 from collections.abc import Callable, Sequence
 
-from retag.pipeline.answers import catch_up
+from retag.pipeline.relearning import catch_up
 from retag.pipeline.table import write_table
-from retag.pipeline.work import Work
 from retag.review.reviewer import Reply, Reviewer
 from retag.review.run import OutOfDate
 from retag.store.artifact import digest
@@ -13,6 +12,7 @@ from retag.store.tidy_steps import read_declined, read_steps
 from retag.tidy.applying import Applied, apply_changes, undo_changes
 from retag.tidy.changes import Change
 from retag.tidy.proposals import Proposal, propose
+from retag.work import Work
 
 
 class Tidying:

@@ -24,7 +24,7 @@ class DamagedArtifact(RetagError):
 
 
 @dataclass(frozen=True)
-class Record:
+class ArtifactRecord:
     """What an artifact was made from. A stage whose record is unchanged has nothing to do."""
 
     artifact: str
@@ -48,11 +48,11 @@ def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
-class Target(NamedTuple):
+class ArtifactTarget(NamedTuple):
     """Where an artifact is to be written, and what it is made from."""
 
     path: Path
-    record: Record
+    record: ArtifactRecord
 
 
 class Artifact:
@@ -70,9 +70,9 @@ class Artifact:
         self._file.close()
 
     @property
-    def record(self) -> Record:
+    def record(self) -> ArtifactRecord:
         stored = json.loads(self._file.attrs["record"])
-        return Record(*(stored[key] for key in _RECORD_KEYS))
+        return ArtifactRecord(*(stored[key] for key in _RECORD_KEYS))
 
     @property
     def fingerprint(self) -> str:
@@ -95,7 +95,7 @@ class Artifact:
         attributes = self._file.attrs.items()
         return {key: np.asarray(value).tolist() for key, value in attributes if key != "record"}
 
-    def copy_to(self, target: Target) -> None:
+    def copy_to(self, target: ArtifactTarget) -> None:
         with create(target) as file:
             for name in self._file:
                 self._file.copy(name, file)
@@ -103,7 +103,7 @@ class Artifact:
 
 
 @contextmanager
-def create(target: Target, fingerprint: str | None = None) -> Iterator[h5py.File]:
+def create(target: ArtifactTarget, fingerprint: str | None = None) -> Iterator[h5py.File]:
     """Write an artifact, which appears when it is whole.
 
     Later stages are redone when its fingerprint changes. A stage that can give the same content

@@ -12,13 +12,13 @@ import numpy as np
 from retag.keywords.classes import DatasetInfo
 from retag.keywords.facts import Facts
 from retag.keywords.keyword import Keyword, Role
-from retag.store.artifact import Artifact, Target, create, digest
+from retag.store.artifact import Artifact, ArtifactTarget, create, digest
 from retag.store.columns import get_text, put_text
 
 _UNKNOWN = Facts()
 
 
-class Scanned(NamedTuple):
+class ScannedPhoto(NamedTuple):
     keywords: list[Keyword]
     stamp: str
     """Size and time of the photo when it was read."""
@@ -46,13 +46,15 @@ class Collection(Artifact):
         keywords = (uses[start:stop] for start, stop in pairwise(file["offsets"][:].tolist()))
         return dict(zip(self.names(), keywords, strict=True))
 
-    def photos(self) -> dict[str, Scanned]:
+    def photos(self) -> dict[str, ScannedPhoto]:
         file, keywords = self._file, self.keywords()
         stamps = (get_text(file, name) for name in ("stamps", "sidecars", "sidecar_stamps"))
         if "catalogued" not in file:
-            return dict(zip(keywords, map(Scanned, keywords.values(), *stamps), strict=True))
+            return dict(zip(keywords, map(ScannedPhoto, keywords.values(), *stamps), strict=True))
         more = self._facts(), get_text(file, "second_sidecars"), file["catalogued"][:].tolist()
-        return dict(zip(keywords, map(Scanned, keywords.values(), *stamps, *more), strict=True))
+        return dict(
+            zip(keywords, map(ScannedPhoto, keywords.values(), *stamps, *more), strict=True)
+        )
 
     def names(self) -> list[str]:
         """The n photos, in the order of all that follows."""
@@ -108,8 +110,8 @@ class Collection(Artifact):
 
 
 def write_collection(
-    target: Target,
-    photos: Mapping[str, Scanned],
+    target: ArtifactTarget,
+    photos: Mapping[str, ScannedPhoto],
     program: str | None = None,
     synonyms: Mapping[str, list[str]] | None = None,
     dataset: DatasetInfo | None = None,

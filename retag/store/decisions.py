@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from retag.store.artifact import Artifact, Target, create
+from retag.store.artifact import Artifact, ArtifactTarget, create
 from retag.store.columns import get_cells, get_sparse, get_text, put_sparse, put_text
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 Change = Literal["add", "remove"]
 
 
-class Standings(NamedTuple):
+class TagKinds(NamedTuple):
     """An entry for each tag."""
 
     kinds: list[str]
@@ -38,33 +38,33 @@ class Decisions(Artifact):
         rows, columns, _ = get_cells(self._file, change)
         return set(zip(rows.tolist(), columns.tolist(), strict=True))
 
-    def skill(self) -> np.ndarray:
+    def aucs(self) -> np.ndarray:
         return self._file["skill"][:]
 
     def visible(self) -> np.ndarray:
         return self._file["visible"][:]
 
-    def standings(self) -> Standings | None:
+    def tag_kinds(self) -> TagKinds | None:
         """None for a rule that knows no kinds, and from release 0.1."""
         if "kinds" not in self._file:
             return None
         texts = get_text(self._file, "kinds"), get_text(self._file, "reasons")
-        return Standings(*texts, self._file["leaders"][:].tolist())
+        return TagKinds(*texts, self._file["leaders"][:].tolist())
 
 
 def write_decisions(
-    target: Target,
+    target: ArtifactTarget,
     add: "sparse.csr_array",
     remove: "sparse.csr_array",
-    skill: np.ndarray,
+    aucs: np.ndarray,
     visible: np.ndarray,
-    standings: Standings | None = None,
+    tag_kinds: TagKinds | None = None,
 ) -> None:
     with create(target) as file:
         put_sparse(file, "add", add)
         put_sparse(file, "remove", remove)
-        file.update(skill=skill, visible=visible)
-        if standings:
-            put_text(file, "kinds", standings.kinds)
-            put_text(file, "reasons", standings.reasons)
-            file["leaders"] = standings.leaders
+        file.update(skill=aucs, visible=visible)
+        if tag_kinds:
+            put_text(file, "kinds", tag_kinds.kinds)
+            put_text(file, "reasons", tag_kinds.reasons)
+            file["leaders"] = tag_kinds.leaders

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import h5py
 import numpy as np
 
-from retag.store.artifact import Artifact, Target, create
+from retag.store.artifact import Artifact, ArtifactTarget, create
 from retag.store.columns import get_text, put_text
 from retag.system.blocks import Matrix
 
@@ -17,7 +17,7 @@ MISSING = "missing"
 """The group that holds the photos which are gone for now, and their features."""
 
 
-class Place(NamedTuple):
+class RowLocation(NamedTuple):
     """Where the features of one picture are to be found."""
 
     path: Path
@@ -25,14 +25,14 @@ class Place(NamedTuple):
     group: str = "/"
 
 
-class Seen(NamedTuple):
+class PhotoVersion(NamedTuple):
     """A photo's file, as it was last seen."""
 
     stamp: str
     digest: str
 
 
-class Roster(NamedTuple):
+class PhotoIndex(NamedTuple):
     """The photos that have features, and those that have none."""
 
     digests: dict[str, str]
@@ -42,7 +42,7 @@ class Roster(NamedTuple):
     """For each picture, the index of the photo that stands for it."""
     picture_of: np.ndarray
     skipped: dict[str, str]
-    missing: dict[str, Seen]
+    missing: dict[str, PhotoVersion]
 
 
 class Features(Artifact):
@@ -57,20 +57,22 @@ class Features(Artifact):
     def digests(self) -> dict[str, str]:
         return dict(zip(self.photos(), get_text(self._file, "digests"), strict=True))
 
-    def seen(self) -> dict[str, Seen]:
-        return _seen(self._file)
+    def file_states(self) -> dict[str, PhotoVersion]:
+        return _file_states(self._file)
 
-    def missing(self) -> dict[str, Seen]:
+    def missing(self) -> dict[str, PhotoVersion]:
         """The photos that an earlier run read, and the last one did not find."""
-        return _seen(self._file[MISSING]) if MISSING in self._file else {}
+        return _file_states(self._file[MISSING]) if MISSING in self._file else {}
 
-    def places(self) -> dict[str, Place]:
+    def locations(self) -> dict[str, RowLocation]:
         """By digest, of the missing photos too."""
-        away = (seen.digest for seen in self.missing().values())
+        away = (state.digest for state in self.missing().values())
         digests = get_text(self._file, "digests")
-        places = {digest: Place(self.path, row, MISSING) for row, digest in enumerate(away)}
+        locations = {
+            digest: RowLocation(self.path, row, MISSING) for row, digest in enumerate(away)
+        }
         rows = enumerate(self.pictures().tolist())
-        return places | {digests[photo]: Place(self.path, row) for row, photo in rows}
+        return locations | {digests[photo]: RowLocation(self.path, row) for row, photo in rows}
 
     def pictures(self) -> np.ndarray:
         """For each picture, the index of the photo that stands for it."""
@@ -125,43 +127,50 @@ class Features(Artifact):
 
 
 def write_imported(
-    target: Target, roster: Roster, rows: np.ndarray, fingerprint: str, backbone: str | None
+    target: ArtifactTarget,
+    index: PhotoIndex,
+    rows: np.ndarray,
+    fingerprint: str,
+    backbone: str | None,
 ) -> None:
     """`rows` has each picture's features, and `backbone` is the model that their file names."""
     with create(target, fingerprint) as file:
-        _put_roster(file, roster)
+        _put_index(file, index)
         file["embeddings" if rows.dtype.kind == "f" else "counts"] = rows
         if backbone:
             file.attrs["backbone"], file["reads_text"] = backbone, True
 
 
 def write_extracted(
-    target: Target, roster: Roster, places: Mapping[str, Place], fingerprint: str
+    target: ArtifactTarget,
+    index: PhotoIndex,
+    locations: Mapping[str, RowLocation],
+    fingerprint: str,
 ) -> None:
-    """`places` says, by digest, from where each picture's features are copied."""
-    digests = list(roster.digests.values())
+    """`locations` says, by digest, from where each picture's features are copied."""
+    digests = list(index.digests.values())
     with create(target, fingerprint) as file:
-        _put_roster(file, roster)
-        _gather(file, [places[digests[photo]] for photo in roster.pictures])
-        if roster.missing:
-            stamps, away = zip(*roster.missing.values(), strict=True)
-            _put_seen(file.create_group(MISSING), roster.missing, stamps, away)
-            _gather(file[MISSING], [places[digest] for digest in away])
+        _put_index(file, index)
+        _gather(file, [locations[digests[photo]] for photo in index.pictures])
+        if index.missing:
+            stamps, away = zip(*index.missing.values(), strict=True)
+            _put_file_states(file.create_group(MISSING), index.missing, stamps, away)
+            _gather(file[MISSING], [locations[digest] for digest in away])
 
 
 def drop_missing(path: Path) -> None:
     """Nothing else changes, not even the fingerprint, so no later stage is redone."""
     with Features(path) as old:
-        target, fingerprint = Target(path, old.record), old.fingerprint
+        target, fingerprint = ArtifactTarget(path, old.record), old.fingerprint
     with create(target, fingerprint) as file, h5py.File(path, locking=False) as whole:
         for name in whole.keys() - {MISSING}:
             whole.copy(name, file)
 
 
-def places_in_chunk(path: Path) -> dict[str, Place]:
+def locations_in_chunk(path: Path) -> dict[str, RowLocation]:
     """By the digest of the photo."""
     with h5py.File(path, locking=False) as chunk:
-        return {key: Place(path, row) for row, key in enumerate(get_text(chunk, "digests"))}
+        return {key: RowLocation(path, row) for row, key in enumerate(get_text(chunk, "digests"))}
 
 
 def packed(descriptions: Sequence[tuple]) -> dict[str, np.ndarray]:
@@ -177,41 +186,41 @@ def packed(descriptions: Sequence[tuple]) -> dict[str, np.ndarray]:
     }
 
 
-def _seen(group: h5py.Group) -> dict[str, Seen]:
+def _file_states(group: h5py.Group) -> dict[str, PhotoVersion]:
     names, stamps, digests = (get_text(group, name) for name in ("photos", "stamps", "digests"))
-    return dict(zip(names, map(Seen, stamps, digests), strict=True))
+    return dict(zip(names, map(PhotoVersion, stamps, digests), strict=True))
 
 
-def _put_seen(
+def _put_file_states(
     group: h5py.Group, names: Iterable[str], stamps: Iterable[str], digests: Iterable[str]
 ) -> None:
     for name, texts in (("photos", names), ("stamps", stamps), ("digests", digests)):
         put_text(group, name, list(texts))
 
 
-def _put_roster(file: h5py.File, roster: Roster) -> None:
-    _put_seen(file, roster.digests, roster.stamps, roster.digests.values())
-    put_text(file, "skipped", list(roster.skipped))
-    put_text(file, "reasons", list(roster.skipped.values()))
-    file.update(pictures=roster.pictures, picture_of=roster.picture_of)
+def _put_index(file: h5py.File, index: PhotoIndex) -> None:
+    _put_file_states(file, index.digests, index.stamps, index.digests.values())
+    put_text(file, "skipped", list(index.skipped))
+    put_text(file, "reasons", list(index.skipped.values()))
+    file.update(pictures=index.pictures, picture_of=index.picture_of)
 
 
-def _gather(out: h5py.Group, places: Sequence[Place]) -> None:
-    """Copy the features at `places` into `out`, in that order, a few rows at a time."""
+def _gather(out: h5py.Group, locations: Sequence[RowLocation]) -> None:
+    """Copy the features at `locations` into `out`, in that order, a few rows at a time."""
     opened = lru_cache(maxsize=16)(lambda path, group: h5py.File(path, locking=False)[group])
-    runs, first = list(_runs(places)), opened(places[0].path, places[0].group)
+    runs, first = list(_runs(locations)), opened(locations[0].path, locations[0].group)
     bounds = [
         opened(path, group)["offsets"][start : stop + 1] for (path, start, group), stop in runs
     ]
     offsets = np.cumsum(np.concatenate([[0], *map(np.diff, bounds)]))
     out.update(offsets=offsets, reads_text=first["reads_text"][()])
-    lengths = {"embeddings": len(places), "descriptors": offsets[-1], "points": offsets[-1]}
+    lengths = {"embeddings": len(locations), "descriptors": offsets[-1], "points": offsets[-1]}
     for name, length in lengths.items():
         like = first.get(name)
         if like is not None and like.shape[1] and (name != "points" or "descriptors" in out):
             out.create_dataset(name, (length, like.shape[1]), like.dtype)
     if all(_has_windows(opened(path, group)) for (path, _, group), _ in runs):
-        out.create_dataset("windows", (len(places), *first["windows"].shape[1:]), np.uint8)
+        out.create_dataset("windows", (len(locations), *first["windows"].shape[1:]), np.uint8)
     row = 0
     for ((path, start, group), stop), own in zip(runs, bounds, strict=True):
         source, end = opened(path, group), row + stop - start
@@ -227,12 +236,12 @@ def _has_windows(group: h5py.Group) -> bool:
     return "windows" in group and group["windows"].size > 0
 
 
-def _runs(places: Sequence[Place]) -> Iterator[tuple[Place, int]]:
-    """Neighbouring rows of one file, as the first one's place and the row after the last."""
-    first, stop = places[0], places[0].row
-    for place in places:
-        if place != (first.path, stop, first.group) or stop - first.row == ROWS_AT_ONCE:
+def _runs(locations: Sequence[RowLocation]) -> Iterator[tuple[RowLocation, int]]:
+    """Neighbouring rows of one file, as the first one's location and the row after the last."""
+    first, stop = locations[0], locations[0].row
+    for location in locations:
+        if location != (first.path, stop, first.group) or stop - first.row == ROWS_AT_ONCE:
             yield first, stop
-            first = place
-        stop = place.row + 1
+            first = location
+        stop = location.row + 1
     yield first, stop

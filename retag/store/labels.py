@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from retag.keywords.vocabulary import Vocabulary
-from retag.store.artifact import Artifact, Target, create, digest
+from retag.store.artifact import Artifact, ArtifactTarget, create, digest
 from retag.store.columns import Cells, get_cells, get_sparse, get_text, put_sparse, put_text
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Labels(Artifact):
 
 
 def write_labels(
-    target: Target,
+    target: ArtifactTarget,
     vocabulary: Vocabulary,
     given: "sparse.csr_array",
     verdicts: "sparse.csr_array",

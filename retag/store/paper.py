@@ -6,7 +6,7 @@ from typing import NamedTuple
 import h5py
 import numpy as np
 
-from retag.store.artifact import Artifact, Target, create
+from retag.store.artifact import Artifact, ArtifactTarget, create
 from retag.system.blocks import Matrix
 
 
@@ -21,7 +21,7 @@ class Words(Artifact):
         return self._file["counts"]
 
 
-def write_words(target: Target, codebook: np.ndarray, counts: np.ndarray) -> None:
+def write_words(target: ArtifactTarget, codebook: np.ndarray, counts: np.ndarray) -> None:
     with create(target) as file:
         file.update(codebook=codebook, counts=counts)
 
@@ -41,7 +41,7 @@ class Search(NamedTuple):
 
 
 def write_subvocab(
-    target: Target, words: np.ndarray, scores: np.ndarray, search: Search | None
+    target: ArtifactTarget, words: np.ndarray, scores: np.ndarray, search: Search | None
 ) -> None:
     with create(target) as file:
         file.update(words=words.astype(np.int32), scores=scores.astype(np.float32))
@@ -71,7 +71,7 @@ class Graphs(Artifact):
 
 
 def write_graphs(
-    target: Target,
+    target: ArtifactTarget,
     shape: tuple[int, int, int],
     exact: bool,
     graphs: Iterable[Mapping[str, np.ndarray]],
@@ -94,6 +94,6 @@ class TagSimilarity(Artifact):
         return self._file["similarity"]
 
 
-def write_similarity(target: Target, similarity: np.ndarray) -> None:
+def write_similarity(target: ArtifactTarget, similarity: np.ndarray) -> None:
     with create(target) as file:
         file["similarity"] = similarity

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import h5py
 import numpy as np
 
-from retag.store.artifact import Artifact, Target, create
+from retag.store.artifact import Artifact, ArtifactTarget, create
 from retag.store.columns import get_text, put_text
 from retag.system.blocks import Matrix, blocks
 
@@ -75,7 +75,7 @@ class ScoresDraft(NamedTuple):
 
 @contextmanager
 def writing_scores(
-    target: Target, photos: Sequence[str], picture_of: np.ndarray, tags: Sequence[str]
+    target: ArtifactTarget, photos: Sequence[str], picture_of: np.ndarray, tags: Sequence[str]
 ) -> Iterator[ScoresDraft]:
     """Yield a draft whose scores by picture then become scores by photo."""
     pictures = int(picture_of.max()) + 1

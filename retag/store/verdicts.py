@@ -60,8 +60,8 @@ def read_verdicts(work_root: Path, teaching: bool = False) -> list[Verdict]:
 
     With `teaching`, only those that a method may learn from.
     """
-    entries = standing(read_log(work_root))
-    return sorted(entry.verdict for entry in (lessons(entries) if teaching else entries))
+    entries = current_entries(read_log(work_root))
+    return sorted(entry.verdict for entry in (teaching_entries(entries) if teaching else entries))
 
 
 def read_log(work_root: Path, after_step: int = 0) -> list[Entry]:
@@ -80,12 +80,12 @@ def read_log(work_root: Path, after_step: int = 0) -> list[Entry]:
     ]
 
 
-def standing(log: Iterable[Entry]) -> list[Entry]:
+def current_entries(log: Iterable[Entry]) -> list[Entry]:
     latest = {(e.verdict.photo, fold(e.verdict.tag)): e for e in log if not e.undone}
     return [entry for entry in latest.values() if entry.verdict.present is not None]
 
 
-def lessons(entries: Sequence[Entry]) -> list[Entry]:
+def teaching_entries(entries: Sequence[Entry]) -> list[Entry]:
     """Of standing entries, those that teach. An answer in bulk never does. A check must leave alone
     the suggestions that it measures, so it teaches only once its tag is taught again."""
     seen = sorted(entry for entry in entries if entry.manner in ("seen", "program"))

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from retag.keywords.keyword import Keyword
 from retag.photos.identity import PREFIX, image_digest
 from retag.sources.folder import FoundPhoto, twins
-from retag.store.collection import Scanned
+from retag.store.collection import ScannedPhoto
 from retag.sync.ledger import SHORT, Ledger, Photo
 from retag.sync.targets import sidecars_by_slot
 
@@ -23,7 +23,7 @@ class Library:
     """The work folder itself, also in a dry run."""
     source: Path
     photos: dict[str, FoundPhoto]
-    last_scan: Mapping[str, Scanned]
+    last_scan: Mapping[str, ScannedPhoto]
     is_given: bool
     """Whether the owner's keywords come from a table or the like, and not from the photos."""
     run: str
@@ -58,7 +58,7 @@ class Library:
         is_first = self.pictures[photo.name][0].name == photo.name
         return [slot for slot in sidecars_by_slot(photo) if is_first or slot != SHORT]
 
-    def scanned(self, photo: Photo) -> Scanned | None:
+    def scanned(self, photo: Photo) -> ScannedPhoto | None:
         return self.last_scan.get(photo.run_name) or self.last_scan.get(photo.name)
 
     def shows_same_picture(self, run_name: str, name: str) -> bool | None:

@@ -10,8 +10,8 @@ from retag.errors import UnreadablePhoto, some_of
 from retag.keywords import xmp
 from retag.keywords.keyword import Keyword, Role, distinct, fold, mark
 from retag.sources.folder import FoundPhoto
-from retag.store.collection import Scanned
-from retag.store.verdicts import Manner, Verdict, read_log, standing
+from retag.store.collection import ScannedPhoto
+from retag.store.verdicts import Manner, Verdict, current_entries, read_log
 from retag.sync import database, renaming
 from retag.sync.differences import Difference, look_at_files
 from retag.sync.edits import Edits
@@ -49,8 +49,8 @@ class Refresh:
         return self.ledger
 
     def after_scan(
-        self, scanned: Mapping[str, Scanned], is_same_source: bool, reads_folders: bool
-    ) -> dict[str, Scanned]:
+        self, scanned: Mapping[str, ScannedPhoto], is_same_source: bool, reads_folders: bool
+    ) -> dict[str, ScannedPhoto]:
         """Return the photos that a run has just read, with the roles that the ledger knows of.
 
         Unless the keywords come from the same source as last time, a difference is no edit.
@@ -78,7 +78,7 @@ class Refresh:
             log.warning(warning)
         return {name: self._with_roles(name, read) for name, read in scanned.items()}
 
-    def _look(self, scanned: Mapping[str, Scanned], copies: Sequence[str]) -> list[Difference]:
+    def _look(self, scanned: Mapping[str, ScannedPhoto], copies: Sequence[str]) -> list[Difference]:
         library, ledger = self.library, self.ledger
         self._base_keywords = {p.name: p.main_file for p in ledger.photos.values() if p.main_file}
         versions = Journal(ledger.root).versions()
@@ -94,7 +94,7 @@ class Refresh:
                 self._changed.add(photo)
         return differences
 
-    def _is_news(self, found: FoundPhoto, scanned: Mapping[str, Scanned]) -> bool:
+    def _is_news(self, found: FoundPhoto, scanned: Mapping[str, ScannedPhoto]) -> bool:
         """Whether a photo that the ledger does not have was changed, or carries retag's marks."""
         now, then = scanned.get(found.name), self.library.last_scan.get(found.name)
         is_guessed = now and any(keyword.role == Role.MACHINE for keyword in now.keywords)
@@ -108,7 +108,7 @@ class Refresh:
         return False
 
     def _catalog_entries(
-        self, scanned: Mapping[str, Scanned], is_same: bool
+        self, scanned: Mapping[str, ScannedPhoto], is_same: bool
     ) -> Iterator[Difference]:
         for name, now in scanned.items():
             photo = self.ledger.by_name.get(name)
@@ -121,7 +121,9 @@ class Refresh:
                     self.ledger.track(name), "", before, FileState(tuple(now.keywords))
                 )
 
-    def _judge_files(self, files: Sequence[Difference], scanned: Mapping[str, Scanned]) -> None:
+    def _judge_files(
+        self, files: Sequence[Difference], scanned: Mapping[str, ScannedPhoto]
+    ) -> None:
         self._rename(renaming.find_renamings(files, self._uses_in_files))
         made = Journal(self.ledger.root).with_new_sidecars() if files else set()
         for file in files:
@@ -154,7 +156,7 @@ class Refresh:
             log.info("You have renamed %s to %s.", "|".join(old.path), "|".join(new.path))
             tags = self.library.tag_name(old), self.library.tag_name(new)
             self._moved_answers += renaming.moved_answers(
-                standing(read_log(self.ledger.root)), *tags
+                current_entries(read_log(self.ledger.root)), *tags
             )
 
     def _settle_missing(self, photo: Photo, keyword: Keyword, is_deleted: bool) -> None:
@@ -185,7 +187,7 @@ class Refresh:
         is_marked = any(file.marks for file in photo.files.values())
         return is_marked or photo.is_unread or photo.run_name in self.library.answered
 
-    def _unbranched(self, read: Scanned) -> Scanned:
+    def _unbranched(self, read: ScannedPhoto) -> ScannedPhoto:
         """A catalogue, or a file that has lost its marks, shows retag's branch as any other."""
         if not (branches := set(map(fold, self.ledger.branches))):
             return read
@@ -198,7 +200,7 @@ class Refresh:
         )
         return read._replace(keywords=distinct(keywords))
 
-    def _with_roles(self, name: str, read: Scanned) -> Scanned:
+    def _with_roles(self, name: str, read: ScannedPhoto) -> ScannedPhoto:
         """What retag added is the machine's, whatever became of the marks."""
         group = self.library.pictures.get(name, []) if self.ledger.photos else []
         names = [name, *(own.name for own in group[:1] if read.sidecar and not read.catalogued)]

@@ -10,12 +10,10 @@ from scipy import sparse
 from retag.keywords import lexicon
 from retag.keywords.language import ENGLISH
 from retag.keywords.vocabulary import SEPARATOR, Vocabulary
+from retag.knowledge.tags import read_library
 from retag.methods.meanings.synonyms import NO_SUBJECT, likeness_rows, nearest_subjects
 from retag.methods.meanings.usage import differ_as_named
 from retag.methods.rows import unit_rows
-from retag.pipeline import plan
-from retag.pipeline.knowledge import read_library
-from retag.pipeline.work import Work
 from retag.store.features import Features
 from retag.system.blocks import Matrix
 from retag.tidy.inventory import Inventory, ancestors_of
@@ -23,6 +21,7 @@ from retag.words.kinds import Kinds, find_kinds
 from retag.words.library import Library
 from retag.words.spelling import Spelling, spell_out
 from retag.words.vectors import read_meaning
+from retag.work import Work, plan
 
 MOST_COMPARED = 4096
 """Names are compared, and photos ranked, on an even sample of at most this many pictures."""

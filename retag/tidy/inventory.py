@@ -6,11 +6,11 @@ from functools import cached_property
 
 from retag.keywords.keyword import Keyword, Role, fold, levels
 from retag.keywords.vocabulary import SEPARATOR, full_name, tag_keys
-from retag.pipeline.pictures import picture_rows
-from retag.pipeline.tidied import read_tidied
-from retag.pipeline.work import Work
 from retag.store.collection import Collection
 from retag.store.verdicts import read_verdicts
+from retag.work import Work
+from retag.work.pictures import picture_rows
+from retag.work.tidied import read_tidied
 
 
 def leaf_of(name: str) -> str:

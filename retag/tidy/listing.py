@@ -8,13 +8,13 @@ from retag.keywords.keyword import Role, fold
 from retag.keywords.kinds import branch_kind
 from retag.keywords.listed import ListedKeyword
 from retag.keywords.vocabulary import SEPARATOR
-from retag.pipeline.work import Work
 from retag.sources.tables.keyword_lists import format_keyword_list
 from retag.sources.tables.word_lists import load_word_list
 from retag.store.collection import Collection
 from retag.store.tidy_steps import TidyStep, read_steps
 from retag.tidy.files import write_keeping_old
 from retag.tidy.inventory import Inventory, ancestors_of, leaf_of, parent_of, read_inventory
+from retag.work import Work
 
 
 def read_hierarchy(work: Work, inventory: Inventory, path: Path | None) -> list[ListedKeyword]:

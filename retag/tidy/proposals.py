@@ -7,7 +7,6 @@ from typing import NamedTuple
 from retag.keywords.keyword import fold
 from retag.keywords.listed import ListedKeyword
 from retag.keywords.vocabulary import SEPARATOR
-from retag.pipeline.work import Work
 from retag.store.features import Features
 from retag.store.tidy_steps import read_declined
 from retag.tidy.changes import ACTIONS, Change
@@ -17,6 +16,7 @@ from retag.tidy.inventory import leaf_of, parent_of, read_inventory
 from retag.tidy.listing import read_hierarchy
 from retag.tidy.merging import find_merges
 from retag.tidy.typos import find_corrections
+from retag.work import Work
 
 PHOTOS_SHOWN = 4
 

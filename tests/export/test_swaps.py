@@ -6,7 +6,7 @@ import pytest
 
 from retag.export.swaps import Cooccurrence, one_class, several_labels
 from retag.keywords.keyword import Keyword
-from retag.pipeline.table import Row
+from retag.pipeline.table import TagRow
 
 CHOICES = {
     "reviewed": lambda row: row.reviewed,
@@ -18,7 +18,7 @@ TOGETHER = Cooccurrence([[Keyword("cat"), Keyword("grass")], [Keyword("dog"), Ke
 
 def row(action, label, confidence=None):
     """With no confidence, the owner has answered."""
-    return Row("a.jpg", Keyword(label), 0, 0.5, action, confidence, confidence is None)
+    return TagRow("a.jpg", Keyword(label), 0, 0.5, action, confidence, confidence is None)
 
 
 @pytest.mark.parametrize(

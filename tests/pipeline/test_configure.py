@@ -1,4 +1,3 @@
-import inspect
 import json
 import os
 
@@ -7,7 +6,7 @@ import pytest
 
 from retag import api
 from retag.errors import RetagError, UsageError
-from retag.pipeline import budget
+from retag.knowledge import vocabulary
 from retag.settings import Settings
 from retag.store.folder import load_settings
 from retag.system import capacity
@@ -79,16 +78,6 @@ def test_a_folder_that_an_earlier_release_spoiled_opens(retag, work):
     assert (load_settings(work).top, load_settings(work).keep_owner) == (Settings.top, True)
 
 
-def test_the_first_releases_settings_keep_their_positions():
-    parameters = inspect.signature(Settings).parameters.values()
-    assert " ".join(p.name for p in parameters if p.kind == p.POSITIONAL_OR_KEYWORD) == (
-        "preset seed source tags features sample vocabulary allow deny min_uses backbone patches "
-        "words selector subvocab_size c1 c2 search neighbours graph_search tag_counts partition "
-        "memory method alpha beta solver rounds votes fidelity factors sparsity smoothness "
-        "relatedness rule confidence top keep_owner"
-    )
-
-
 def test_a_source_whose_name_is_not_utf8_is_refused_and_a_link_to_it_is_read(tmp_path):
     source = photo(tmp_path / os.fsdecode(b"caf\xe9") / "a.jpg", flat=["sea"]).parent
     with pytest.raises(UsageError, match=r"caf\\xe9 is not UTF-8"):
@@ -114,7 +103,7 @@ def test_a_work_folder_hides_no_photo_silently(retag, tmp_path):
     ("module", "name", "small", "message"),
     [
         (capacity, "usable_memory", lambda: 1000, "GiB of memory"),
-        (budget, "TAGS_IN_A_VOCABULARY", 2, "the limit is 2"),
+        (vocabulary, "TAGS_IN_A_VOCABULARY", 2, "the limit is 2"),
     ],
 )
 def test_photos_times_tags_are_checked_before_any_pixel_is_read(

@@ -6,10 +6,10 @@ import pytest
 
 from retag import api
 from retag.errors import UsageError
-from retag.pipeline.work import Work
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
 from retag.store.rulings import Ruling
+from retag.work import Work
 from tests.helpers import read_scores, read_table
 from tests.world import World
 

@@ -5,10 +5,10 @@ import pytest
 from PIL import Image
 
 from retag import api
-from retag.pipeline.work import Work
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
 from retag.store.verdicts import read_log
+from retag.work import Work
 from tests.helpers import made, read_table
 
 TAG = "=1+1"

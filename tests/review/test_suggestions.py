@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from retag import api
-from retag.pipeline.work import Work
 from retag.review.exporting import export
 from retag.review.reviewer import Reviewer
 from retag.store.rulings import Ruling
+from retag.work import Work
 from tests import drawn
 from tests.helpers import Planted, read_table, subjects
 

@@ -17,11 +17,11 @@ import pytest
 
 from retag import api
 from retag.keywords.keyword import fold
-from retag.pipeline.work import Work
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
 from retag.store.rulings import list_rulings
 from retag.store.verdicts import read_verdicts
+from retag.work import Work
 from tests import drawn
 from tests.helpers import read_table, subjects, wait_until
 

@@ -1,7 +1,7 @@
 import pytest
 
 from retag import api
-from retag.pipeline import names
+from retag.knowledge import embeddings
 from retag.types import KINDS
 from tests.models import Scripted
 from tests.world import World
@@ -21,7 +21,7 @@ def plan(world, retag, monkeypatch):
 
     def propose(form="--no-classes", **options):
         model = Scripted(world.words)
-        monkeypatch.setattr(names, "load_backbone", lambda *_: model)
+        monkeypatch.setattr(embeddings, "load_backbone", lambda *_: model)
         retag("extract", *world.save(), form, "--work", world.work)
         proposals = api.propose_tidying(world.work, **options)
         assert all(own.kind in KINDS and (own.reason or own.action == "keep") for own in proposals)

@@ -10,13 +10,13 @@ from typing import Any
 
 from retag.backbones.choice import settle_backbone
 from retag.errors import RetagError, UsageError
-from retag.pipeline.configure.admission import check_inputs, check_method, check_places
-from retag.pipeline.extraction.model import fetch_model
-from retag.pipeline.plan import idle_settings
-from retag.pipeline.work import Work, not_a_work_folder
+from retag.pipeline.configure.checks import check_inputs, check_method, check_paths
 from retag.settings import PATHS, PRESETS, SETTINGS, Settings, checked, flag
 from retag.sources import nuswide
 from retag.store.folder import SETTINGS_FILE, load_settings, locked, predates_windows, save_settings
+from retag.work import Work, not_a_work_folder
+from retag.work.backbone import fetch_model
+from retag.work.plan import idle_settings
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ _OF_FEATURES = (
 
 
 @contextmanager
-def working(
+def open_for_writing(
     root: Path,
     options: Mapping[str, Any],
     jobs: int | None = None,
@@ -46,7 +46,7 @@ def working(
     if remembered is None and not options.get("source"):
         raise not_a_work_folder(root)
     settings = configure(remembered, options)
-    check_places(root, settings)
+    check_paths(root, settings)
     work = Work(root, settings, _cores(jobs), scheduler)
     fetch_model(settings, chosen=options.get("backbone") is not None)
     with locked(root):

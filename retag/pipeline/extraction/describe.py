@@ -10,9 +10,9 @@ from retag.backbones import NO_WINDOWS, Backbone, Decoder, Description
 from retag.backbones.catalog import load_backbone
 from retag.errors import RetagError, UnreadablePhoto
 from retag.pipeline.pool import run_guarded
-from retag.pipeline.work import Work
 from retag.settings import Settings
 from retag.system.blocks import blocks, map_ahead
+from retag.work import Work
 
 PHOTOS_A_TASK = 16
 

@@ -5,21 +5,21 @@ import shlex
 from collections.abc import Container
 
 from retag.errors import some_of
-from retag.pipeline.extraction.earlier import Earlier
-from retag.pipeline.work import Work
-from retag.store.features import Features, Seen, drop_missing
+from retag.pipeline.extraction.previous import PreviousRun
+from retag.store.features import Features, PhotoVersion, drop_missing
+from retag.work import Work
 
 log = logging.getLogger(__name__)
 
 
 def missing_photos(
-    earlier: Earlier, names: Container[str], digests: Container[str]
-) -> dict[str, Seen]:
+    previous: PreviousRun, names: Container[str], digests: Container[str]
+) -> dict[str, PhotoVersion]:
     """Those that have features, and are here neither by their name nor by their picture."""
     return {
-        name: seen
-        for name, seen in sorted(earlier.photos.items())
-        if name not in names and seen.digest not in digests and seen.digest in earlier.places
+        name: state
+        for name, state in sorted(previous.photos.items())
+        if name not in names and state.digest not in digests and state.digest in previous.locations
     }
 
 

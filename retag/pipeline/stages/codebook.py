@@ -1,14 +1,14 @@
 """words.h5: a codebook of visual words, and each picture's counts of them."""
 
 from retag.methods.paper.words import SAMPLES_A_WORD, count_words, train_codebook
-from retag.pipeline.work import Work
-from retag.store.artifact import Record
+from retag.store.artifact import ArtifactRecord
 from retag.store.features import Features
 from retag.store.paper import write_words
 from retag.system.capacity import check_memory
+from retag.work import Work
 
 
-def run(work: Work, record: Record) -> None:
+def run(work: Work, record: ArtifactRecord) -> None:
     words = work.settings.words
     with work.open(Features) as features:
         descriptors, offsets = features.descriptors(), features.offsets()

@@ -9,24 +9,23 @@ from retag.methods.decisions.likely import decide_likely
 from retag.methods.decisions.top import decide_top
 from retag.methods.problem import Model
 from retag.methods.status import STATUS, TagStatus
-from retag.pipeline import plan
 from retag.pipeline.table import write_table
-from retag.pipeline.work import Work
-from retag.store.artifact import Record
-from retag.store.decisions import Standings, write_decisions
+from retag.store.artifact import ArtifactRecord
+from retag.store.decisions import TagKinds, write_decisions
 from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.store.rulings import read_rulings
 from retag.store.scores import Scores
+from retag.work import Work, plan
 
 
-def run(work: Work, record: Record) -> None:
+def run(work: Work, record: ArtifactRecord) -> None:
     with work.open(Scores) as scores:
         model = scores.model(STATUS)
     decide(work, record, model)
 
 
-def decide(work: Work, record: Record, model: Model) -> None:
+def decide(work: Work, record: ArtifactRecord, model: Model) -> None:
     """Decide on the folder's scores, which `model` gave, and write the table."""
     settings = work.settings
     with work.open(Scores) as made, work.open(Labels) as labels:
@@ -40,7 +39,7 @@ def decide(work: Work, record: Record, model: Model) -> None:
     write_table(work)
 
 
-def _store(work: Work, record: Record, decision: Decision) -> None:
+def _store(work: Work, record: ArtifactRecord, decision: Decision) -> None:
     with work.open(Features) as features:
         blank = features.blank()  # nothing can be said of these, so they keep their tags
     add, remove = (
@@ -55,12 +54,12 @@ def _store(work: Work, record: Record, decision: Decision) -> None:
             changes.data[blank.repeat(np.diff(changes.indptr))] = 0
         changes.data[barred[changes.indices]] = 0
         changes.eliminate_zeros()
-    standings = None
+    tag_kinds = None
     if decision.kinds is not None and decision.reasons is not None and decision.leaders is not None:
         reasons = np.where(barred, "barred", decision.reasons)
-        standings = Standings(decision.kinds.tolist(), reasons.tolist(), decision.leaders.tolist())
+        tag_kinds = TagKinds(decision.kinds.tolist(), reasons.tolist(), decision.leaders.tolist())
     visible = decision.visible & ~barred
-    write_decisions(work.target(record), add, remove, decision.skill, visible, standings)
+    write_decisions(work.target(record), add, remove, decision.skill, visible, tag_kinds)
 
 
 def _barred(work: Work, knows_kinds: bool) -> np.ndarray:

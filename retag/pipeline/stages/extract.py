@@ -17,41 +17,41 @@ import numpy as np
 from retag.backbones.choice import tell_of_better
 from retag.errors import RetagError
 from retag.pipeline.extraction.describe import PHOTOS_A_TASK, Outcomes, describe_photos
-from retag.pipeline.extraction.earlier import read_earlier, recognise
 from retag.pipeline.extraction.missing import missing_photos, tell_of_missing
-from retag.pipeline.work import CHUNKS, Work
+from retag.pipeline.extraction.previous import identify_photos, read_previous_run
 from retag.sources import nuswide
 from retag.sources.features_file import checked_features, read_backbone, read_features
 from retag.sources.folder import twins
 from retag.sources.listing import is_word_count_file
-from retag.store.artifact import DamagedArtifact, Record, digest
+from retag.store.artifact import ArtifactRecord, DamagedArtifact, digest
 from retag.store.chunks import Chunks
 from retag.store.features import (
     Features,
-    Place,
-    Roster,
-    Seen,
+    PhotoIndex,
+    PhotoVersion,
+    RowLocation,
+    locations_in_chunk,
     packed,
-    places_in_chunk,
     write_extracted,
     write_imported,
 )
 from retag.store.verdicts import follow_renames
 from retag.system.progress import progress
+from retag.work import CHUNKS, Work
 
 log = logging.getLogger(__name__)
 
 PHOTOS_A_CHUNK = 4 * PHOTOS_A_TASK
 
 
-def run(work: Work, record: Record) -> None:
+def run(work: Work, record: ArtifactRecord) -> None:
     if work.settings.features:
         _import_features(work, record, Path(work.settings.features))
     else:
         _extract_features(work, record)
 
 
-def _import_features(work: Work, record: Record, path: Path) -> None:
+def _import_features(work: Work, record: ArtifactRecord, path: Path) -> None:
     names = [photo.name for photo in work.listing.photos]
     backbone = None
     if is_word_count_file(path):
@@ -61,54 +61,54 @@ def _import_features(work: Work, record: Record, path: Path) -> None:
         backbone = read_backbone(path) if features.dtype.kind == "f" else None
     rows = np.ascontiguousarray(features)
     digests = {n: hashlib.sha256(row).hexdigest()[:32] for n, row in zip(names, rows, strict=True)}
-    roster = _roster(work, digests, {}, {})
-    rows = rows if len(roster.pictures) == len(rows) else rows[roster.pictures]
+    index = _photo_index(work, digests, {}, {})
+    rows = rows if len(index.pictures) == len(rows) else rows[index.pictures]
     follow_renames(work.root, digests, _digests_before(work))
     fingerprint = digest([list(digests.items()), [rows.dtype.str, *filter(None, [backbone])]])
-    write_imported(work.target(record), roster, rows, fingerprint, backbone)
+    write_imported(work.target(record), index, rows, fingerprint, backbone)
 
 
-def _extract_features(work: Work, record: Record) -> None:
-    earlier = read_earlier(work, record)
+def _extract_features(work: Work, record: ArtifactRecord) -> None:
+    previous = read_previous_run(work, record)
     chunks = _chunks(work, record)
-    places = earlier.places
+    locations = previous.locations
     for path in chunks.paths():
-        places |= places_in_chunk(path)
-    digests, skipped, file_digests = recognise(work, earlier)
-    places |= {key: places[old] for key, old in file_digests.items() if old in places}
-    if earlier.from_old_release and places:
+        locations |= locations_in_chunk(path)
+    digests, skipped, file_digests = identify_photos(work, previous)
+    locations |= {key: locations[old] for key, old in file_digests.items() if old in locations}
+    if previous.from_old_release and locations:
         tell_of_better(work.settings)
     while True:  # a second time only if a RAW has lost its JPEG
         names = list(digests)
-        wanted = {digests[names[index]]: names[index] for index in twins(names)}
-        unread = [name for key, name in wanted.items() if key not in places]
+        wanted = {digests[names[twin]]: names[twin] for twin in twins(names)}
+        unread = [name for key, name in wanted.items() if key not in locations]
         if not unread:
             break
-        failed = _describe(work, unread, len(wanted), digests, chunks, places)
+        failed = _describe(work, unread, len(wanted), digests, chunks, locations)
         skipped |= {name: failed[key] for name, key in digests.items() if key in failed}
         digests = {name: key for name, key in digests.items() if key not in failed}
     for name, reason in skipped.items():
         log.warning("Skipped %s: %s", name, reason)
     if not digests:
         raise RetagError(f"no photo in {work.listing.root} can be read")
-    missing = missing_photos(earlier, digests, {*digests.values(), *file_digests.values()})
-    roster = _roster(work, digests, skipped, missing)
+    missing = missing_photos(previous, digests, {*digests.values(), *file_digests.values()})
+    index = _photo_index(work, digests, skipped, missing)
     as_known = {name: file_digests.get(key, key) for name, key in digests.items()}
     before = _digests_before(work)
     follow_renames(work.root, as_known, before)
     if file_digests:
         follow_renames(work.root, digests, digests)
-    if list(as_known.items()) == list(before.items()) and earlier.fits:
+    if list(as_known.items()) == list(before.items()) and previous.same_backbone:
         fingerprint = work.fingerprint("features")
     else:
         fingerprint = digest(
             [list(digests.items()), record.settings, record.other_inputs.get("model")]
         )
-    write_extracted(work.target(record), roster, places, fingerprint)
+    write_extracted(work.target(record), index, locations, fingerprint)
     tell_of_missing(work)
 
 
-def _chunks(work: Work, record: Record) -> Chunks:
+def _chunks(work: Work, record: ArtifactRecord) -> Chunks:
     """Those of a run that release 0.1 began are kept under the settings alone."""
     key = digest(record.settings)
     if not (work.root / CHUNKS / record.artifact / key).exists():
@@ -122,9 +122,9 @@ def _describe(
     total: int,
     digests: Mapping[str, str],
     chunks: Chunks,
-    places: dict[str, Place],
+    locations: dict[str, RowLocation],
 ) -> dict[str, str]:
-    """Save the photos' features as chunks, and note their `places`. Returns why others failed."""
+    """Save the photos' features in chunks, and note where. Returns why the others failed."""
     failed: dict[str, str] = {}
     held: Outcomes = {}
     with progress("extract", total, "photo", total - len(names)) as bar:
@@ -137,19 +137,21 @@ def _describe(
             if good := {digests[n]: own for n, own in held.items() if not isinstance(own, str)}:
                 name = digest(list(good))
                 chunks.save(name, packed(list(good.values())) | {"digests": list(good)})
-                places |= {key: Place(chunks.path(name), row) for row, key in enumerate(good)}
+                locations |= {
+                    key: RowLocation(chunks.path(name), row) for row, key in enumerate(good)
+                }
             held = {}
     log.info("extract: looked at %s photos, %.1f photos a second", f"{len(names):,}", bar.rate())
     return failed
 
 
-def _roster(
-    work: Work, digests: dict[str, str], skipped: dict[str, str], missing: dict[str, Seen]
-) -> Roster:
+def _photo_index(
+    work: Work, digests: dict[str, str], skipped: dict[str, str], missing: dict[str, PhotoVersion]
+) -> PhotoIndex:
     stamps = {photo.name: photo.stamp for photo in work.listing.photos}
     pictures, picture_of = np.unique(twins(list(digests)), return_inverse=True)
     own_stamps = [stamps[name] for name in digests]
-    return Roster(digests, own_stamps, pictures, picture_of, skipped, missing)
+    return PhotoIndex(digests, own_stamps, pictures, picture_of, skipped, missing)
 
 
 def _digests_before(work: Work) -> dict[str, str]:

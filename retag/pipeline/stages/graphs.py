@@ -9,12 +9,12 @@ import numpy as np
 from retag.errors import RetagError
 from retag.methods.paper.graphs import coverage
 from retag.methods.paper.graphs.lists import MOST_PHOTOS
-from retag.pipeline.pictures import read_counts
 from retag.pipeline.pool import run_chunks
-from retag.pipeline.work import Work
-from retag.store.artifact import Record
+from retag.store.artifact import ArtifactRecord
 from retag.store.chunks import load_chunk
 from retag.store.paper import Subvocab, write_graphs
+from retag.work import Work
+from retag.work.pictures import read_counts
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +22,7 @@ EXACT_UP_TO = 50_000
 CANDIDATES = "candidates"
 
 
-def run(work: Work, record: Record) -> None:
+def run(work: Work, record: ArtifactRecord) -> None:
     by_word = np.ascontiguousarray(read_counts(work).T)
     photos, search = by_word.shape[1], work.settings.graph_search
     if photos > MOST_PHOTOS:
@@ -39,7 +39,7 @@ def run(work: Work, record: Record) -> None:
     write_graphs(work.target(record), (len(words), photos, k), exact, graphs)
 
 
-def _candidates(work: Work, record: Record, counts: np.ndarray, k: int) -> Path:
+def _candidates(work: Work, record: ArtifactRecord, counts: np.ndarray, k: int) -> Path:
     from retag.methods.paper.graphs.approximate import shared_candidates
 
     log.info(

@@ -11,14 +11,14 @@ from retag.methods.problem import Solution
 from retag.pipeline.budget import check_groups, tags_in_budget
 from retag.pipeline.pool import run_chunks
 from retag.pipeline.stages.problem import open_problem, parameters, read_similarity
-from retag.pipeline.work import Work
-from retag.store.artifact import Record
+from retag.store.artifact import ArtifactRecord
 from retag.store.scores import ScoresDraft
+from retag.work import Work
 
 log = logging.getLogger(__name__)
 
 
-def solve_in_groups(work: Work, record: Record, draft: ScoresDraft) -> Solution:
+def solve_in_groups(work: Work, record: ArtifactRecord, draft: ScoresDraft) -> Solution:
     """Solve, and note each tag's group in the draft. Several groups are written into it."""
     scores = draft.scores
     settings, (pictures, tags) = work.settings, scores.shape

@@ -8,20 +8,20 @@ from scipy import sparse
 
 from retag.keywords.keyword import Keyword, Role, fold
 from retag.keywords.vocabulary import Vocabulary, build_hints
-from retag.pipeline.added_tags import extend_vocabulary, names_beyond
-from retag.pipeline.knowledge.vocabulary import choose_vocabulary
-from retag.pipeline.owner import owners_keywords
-from retag.pipeline.pictures import Cell, keywords_by_picture, picture_rows
-from retag.pipeline.work import Work
-from retag.store.artifact import Record
+from retag.knowledge.added_tags import extend_vocabulary, names_beyond
+from retag.knowledge.vocabulary import choose_vocabulary
+from retag.store.artifact import ArtifactRecord
 from retag.store.labels import Hints, write_labels
 from retag.store.verdicts import Verdict, read_verdicts
+from retag.work import Work
+from retag.work.owner_keywords import owners_keywords
+from retag.work.pictures import Cell, keywords_by_picture, picture_rows
 
 Keywords = Sequence[list[Keyword]]
 """Those of each picture."""
 
 
-def run(work: Work, record: Record) -> None:
+def run(work: Work, record: ArtifactRecord) -> None:
     """All that the scorer reads comes from the owner's keywords, and none of it from answers."""
     keywords = keywords_by_picture(work)
     owners = owners_keywords(work, keywords)
@@ -33,7 +33,7 @@ def run(work: Work, record: Record) -> None:
 
 
 def label(
-    work: Work, record: Record, keywords: Keywords, vocabulary: Vocabulary, hints: list[str]
+    work: Work, record: ArtifactRecord, keywords: Keywords, vocabulary: Vocabulary, hints: list[str]
 ) -> None:
     """Write the artifact for the vocabulary and the hints of another run."""
     _write(work, record, vocabulary, keywords, keywords, _hinted(keywords, vocabulary, hints), 0)
@@ -71,7 +71,7 @@ def overridden(keywords: sparse.csr_array, verdicts: sparse.csr_array) -> sparse
 
 def _write(
     work: Work,
-    record: Record,
+    record: ArtifactRecord,
     vocabulary: Vocabulary,
     keywords: Keywords,
     owners: Keywords,

@@ -18,27 +18,27 @@ from retag.keywords.reading import read_keywords
 from retag.keywords.takeout import with_takeout_people
 from retag.pipeline.fingerprints import READER
 from retag.pipeline.pool import run_guarded
-from retag.pipeline.syncing import after_scan
-from retag.pipeline.work import Work
 from retag.sources.catalogs import catalogs_near
 from retag.sources.datasets.hints import label_hints
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import Catalog, Tagging
-from retag.store.artifact import DamagedArtifact, Record
-from retag.store.collection import Collection, Scanned, write_collection
+from retag.store.artifact import ArtifactRecord, DamagedArtifact
+from retag.store.collection import Collection, ScannedPhoto, write_collection
 from retag.system.blocks import blocks
 from retag.system.progress import progress
+from retag.work import Work
+from retag.work.syncing import after_scan
 
 log = logging.getLogger(__name__)
 
 PHOTOS_A_TASK = 64
 FEW_TAGGED = 0.25
 """Below this share of photos with keywords, they may well be in a catalogue."""
-UNREAD = Scanned([], "", "", "")
+UNREAD = ScannedPhoto([], "", "", "")
 """With no stamp, the photo is tried again."""
 
 
-def run(work: Work, record: Record) -> None:
+def run(work: Work, record: ArtifactRecord) -> None:
     listing = work.listing
     given, catalog, dataset = listing.tags.read(listing.photos) if listing.tags else Tagging({})
     if catalog:
@@ -56,14 +56,14 @@ def run(work: Work, record: Record) -> None:
     _store(work, record, photos, catalog, dataset)
 
 
-def store_untagged(work: Work, record: Record) -> None:
+def store_untagged(work: Work, record: ArtifactRecord) -> None:
     _store(work, record, dict.fromkeys((photo.name for photo in work.listing.photos), UNREAD))
 
 
 def _store(
     work: Work,
-    record: Record,
-    photos: dict[str, Scanned],
+    record: ArtifactRecord,
+    photos: dict[str, ScannedPhoto],
     catalog: Catalog | None = None,
     dataset: DatasetInfo | None = None,
 ) -> None:
@@ -73,7 +73,7 @@ def _store(
 
 def _with_catalog(
     work: Work, given: Mapping[str, list[Keyword]], catalog: Catalog
-) -> dict[str, Scanned]:
+) -> dict[str, ScannedPhoto]:
     """The files of a photo that the catalogue holds are not opened."""
     others = [photo for photo in work.listing.photos if photo.name not in given]
     try:
@@ -88,7 +88,7 @@ def _with_catalog(
     }
 
 
-def _read_own_keywords(work: Work) -> dict[str, Scanned]:
+def _read_own_keywords(work: Work) -> dict[str, ScannedPhoto]:
     """If there are none to be had, say which option reads the labels that lie with the photos."""
     try:
         photos = _read_files(work, work.listing.photos, with_keywords=True)
@@ -105,7 +105,7 @@ def _point_to_labels(work: Work) -> None:
         log.info("Few or no keywords were found in the photos. %s", hint)
 
 
-def _point_to_catalogs(work: Work, photos: dict[str, Scanned]) -> None:
+def _point_to_catalogs(work: Work, photos: dict[str, ScannedPhoto]) -> None:
     tagged = sum(bool(own.keywords) for own in photos.values())
     if tagged < FEW_TAGGED * len(photos):
         for program, path in islice(catalogs_near(work.source), 3):
@@ -118,7 +118,7 @@ def _point_to_catalogs(work: Work, photos: dict[str, Scanned]) -> None:
 
 def _read_files(
     work: Work, photos: Sequence[FoundPhoto], with_keywords: bool
-) -> dict[str, Scanned]:
+) -> dict[str, ScannedPhoto]:
     before = _scanned_before(work, with_keywords) if photos else {}
     known = {photo.name: _scanned(photo, [], Facts()) for photo in photos if not photo.stamp}
     for photo in photos:
@@ -140,8 +140,10 @@ def _read_files(
     return {photo.name: known[photo.name] for photo in photos}
 
 
-def _read(root: Path, with_keywords: bool, photos: Sequence[FoundPhoto]) -> list[Scanned | str]:
-    results: list[Scanned | str] = []
+def _read(
+    root: Path, with_keywords: bool, photos: Sequence[FoundPhoto]
+) -> list[ScannedPhoto | str]:
+    results: list[ScannedPhoto | str] = []
     for photo in photos:
         path, sidecars = root / photo.name, [root / name for name in photo.sidecars]
         try:
@@ -155,7 +157,7 @@ def _read(root: Path, with_keywords: bool, photos: Sequence[FoundPhoto]) -> list
     return results
 
 
-def _scanned_before(work: Work, with_keywords: bool) -> dict[str, Scanned]:
+def _scanned_before(work: Work, with_keywords: bool) -> dict[str, ScannedPhoto]:
     if work.path("collection").exists():
         with suppress(DamagedArtifact), work.open(Collection) as collection:
             read_from = collection.record.other_inputs
@@ -166,6 +168,8 @@ def _scanned_before(work: Work, with_keywords: bool) -> dict[str, Scanned]:
 
 def _scanned(
     photo: FoundPhoto, keywords: list[Keyword], facts: Facts, catalogued: bool = False
-) -> Scanned:
+) -> ScannedPhoto:
     _, stamp, sidecar, sidecar_stamp, second = photo
-    return Scanned(keywords, stamp, sidecar or "", sidecar_stamp, facts, second or "", catalogued)
+    return ScannedPhoto(
+        keywords, stamp, sidecar or "", sidecar_stamp, facts, second or "", catalogued
+    )

@@ -8,17 +8,17 @@ from retag.methods.catalog import METHODS, resolve
 from retag.pipeline.budget import check_capacity
 from retag.pipeline.stages.groups import solve_in_groups
 from retag.pipeline.stages.problem import open_problem, parameters
-from retag.pipeline.work import Work
-from retag.store.artifact import Record
+from retag.store.artifact import ArtifactRecord
 from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.store.scores import SCORE_BLOCK, ScoresDraft, writing_scores
 from retag.system.blocks import blocks
+from retag.work import Work
 
 log = logging.getLogger(__name__)
 
 
-def run(work: Work, record: Record) -> None:
+def run(work: Work, record: ArtifactRecord) -> None:
     settings = work.settings
     method = METHODS[settings.method]
     with scores_draft(work, record) as draft:
@@ -40,7 +40,7 @@ def run(work: Work, record: Record) -> None:
         log.warning("solve: %s did not converge in %d iterations", settings.method, iterations)
 
 
-def scores_draft(work: Work, record: Record) -> AbstractContextManager[ScoresDraft]:
+def scores_draft(work: Work, record: ArtifactRecord) -> AbstractContextManager[ScoresDraft]:
     with work.open(Features) as features, work.open(Labels) as labels:
         photos, picture_of, tags = features.photos(), features.picture_of(), labels.tags()
     check_capacity(work, int(picture_of.max()) + 1, len(tags))

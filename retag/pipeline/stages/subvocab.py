@@ -11,13 +11,13 @@ from retag.methods.catalog import PAPER_GRID
 from retag.methods.paper.dvw import dvw_scores
 from retag.methods.paper.nttsvsv import best_words, nttsvsv_scores
 from retag.pipeline.budget import check_capacity
-from retag.pipeline.pictures import read_counts
 from retag.pipeline.pool import run_chunks
-from retag.pipeline.work import Work
-from retag.store.artifact import Record
+from retag.store.artifact import ArtifactRecord
 from retag.store.labels import Labels
 from retag.store.paper import Search, write_subvocab
 from retag.system.blocks import blocks
+from retag.work import Work
+from retag.work.pictures import read_counts
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class Usage(NamedTuple):
     photos: int
 
 
-def run(work: Work, record: Record) -> None:
+def run(work: Work, record: ArtifactRecord) -> None:
     settings, counts = work.settings, read_counts(work)
     with work.open(Labels) as labels:
         carriers = labels.given().T.tocsr()

@@ -3,15 +3,15 @@
 from pathlib import Path
 
 from retag.methods.paper.tagsim import co_occurrence, tag_similarity
-from retag.pipeline.work import Work
 from retag.sources.tables.tag_counts import read_tag_counts
-from retag.store.artifact import Record
+from retag.store.artifact import ArtifactRecord
 from retag.store.labels import Labels
 from retag.store.paper import write_similarity
 from retag.system.capacity import check_memory
+from retag.work import Work
 
 
-def run(work: Work, record: Record) -> None:
+def run(work: Work, record: ArtifactRecord) -> None:
     with work.open(Labels) as labels:
         vocabulary, given = labels.vocabulary(), labels.given()
     check_memory(24 * len(vocabulary) ** 2, "the tag similarity", "raise --min-uses")

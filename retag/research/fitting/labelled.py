@@ -13,13 +13,13 @@ import numpy as np
 from retag import api
 from retag.keywords import lexicon
 from retag.keywords.keyword import fold
+from retag.knowledge.language import read_words
+from retag.knowledge.tags import read_meanings
 from retag.methods.learning.examples import Relations
 from retag.methods.meanings import Names
-from retag.pipeline.knowledge import read_meanings
-from retag.pipeline.knowledge.words import read_words
-from retag.pipeline.work import Work
 from retag.store.features import Features
 from retag.store.labels import Labels
+from retag.work import Work
 
 REAL_OWNERS_LEAST_USES = 5
 

@@ -7,9 +7,9 @@ import pytest
 
 from retag import api
 from retag.pipeline.stages import extract
-from retag.pipeline.work import Work
 from retag.store.features import Features
 from retag.store.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.work import Work
 from tests.helpers import REPOSITORY, copy_scenes, made
 from tests.models import tiny_siglip
 

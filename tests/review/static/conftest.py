@@ -9,10 +9,10 @@ from selenium.webdriver import ActionChains, Chrome, ChromeOptions, ChromeServic
 from selenium.webdriver.common.by import By
 from werkzeug.serving import make_server
 
-from retag.pipeline.work import Work
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
 from retag.store.verdicts import read_verdicts
+from retag.work import Work
 from tests.helpers import wait_until
 
 VIEW = "section:not([hidden])"

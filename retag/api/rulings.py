@@ -3,16 +3,16 @@
 from pathlib import Path
 
 from retag.errors import UsageError
-from retag.types import Place
+from retag.types import StrPath
 
 __all__ = ["find_tags", "rule"]
 
 
-def find_tags(work: Place, *names: str) -> list[str]:
+def find_tags(work: StrPath, *names: str) -> list[str]:
     """Each name as the vocabulary spells it. One that is not there is refused."""
-    from retag.pipeline.work import Work
     from retag.results.rank import column_of
     from retag.store.labels import Labels
+    from retag.work import Work
 
     with Work.reading(Path(work)).open(Labels) as labels:
         tags = labels.tags()
@@ -20,7 +20,7 @@ def find_tags(work: Place, *names: str) -> list[str]:
 
 
 def rule(
-    work: Place,
+    work: StrPath,
     *tags: str,
     kind: str | None = None,
     never: bool = False,

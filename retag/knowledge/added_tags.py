@@ -10,12 +10,12 @@ from scipy import sparse
 from retag.keywords.keyword import Keyword, fold, levels
 from retag.keywords.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
 from retag.methods.teaching.added import AddedTags
-from retag.pipeline.work import Work
 from retag.sources.tables.word_lists import read_word_list, spellings_of
 from retag.store.verdicts import Verdict
 from retag.words.kinds import find_kinds
 from retag.words.library import Library
 from retag.words.vectors import read_names
+from retag.work import Work
 
 
 def names_beyond(scored: Vocabulary, verdicts: Collection[Verdict]) -> dict[str, bool]:
@@ -37,7 +37,7 @@ def extend_vocabulary(
         return scored
     leaves = {name: fold(_leaf(name)) for name in answered}
     wanted = set(leaves.values())
-    concerned = [found for own in keywords if (found := [k for k in own if fold(k.text) in wanted])]
+    concerned = [named for own in keywords if (named := [k for k in own if fold(k.text) in wanted])]
     unlisted = set(map(fold, spellings_of(concerned))) if settings.vocabulary else ()
     new = [
         name

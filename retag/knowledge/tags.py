@@ -8,14 +8,11 @@ from scipy import sparse
 
 from retag.keywords.keyword import Keyword, fold
 from retag.keywords.vocabulary import Vocabulary
+from retag.knowledge.embeddings import read_texts
+from retag.knowledge.language import read_language
+from retag.knowledge.places import given_matrix, read_addresses, read_times_and_positions
 from retag.methods.meanings import Meanings
 from retag.methods.occasions import Occasions
-from retag.pipeline.dataset import dataset_info
-from retag.pipeline.knowledge.places import given_matrix, read_addresses, read_times_and_positions
-from retag.pipeline.knowledge.words import read_language
-from retag.pipeline.names import read_texts
-from retag.pipeline.pictures import keywords_by_picture, open_pictures
-from retag.pipeline.work import Work
 from retag.store.collection import Collection
 from retag.store.labels import Labels
 from retag.store.rulings import read_rulings
@@ -23,6 +20,9 @@ from retag.words.geography import find_geography
 from retag.words.kinds import Kinds, find_kinds
 from retag.words.library import Library
 from retag.words.meanings import find_meanings
+from retag.work import Work
+from retag.work.dataset import dataset_info
+from retag.work.pictures import keywords_by_picture, open_pictures
 
 
 def read_meanings(work: Work) -> Meanings:

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from retag import api
-from retag.pipeline.work import Work
 from retag.review.suggestions import Suggestions
 from retag.store.verdicts import Verdict, record_verdicts
+from retag.work import Work
 from tests.helpers import read_scores, read_table
 from tests.world import World
 
@@ -33,7 +33,7 @@ def run(world, retag, meanings):
 
 
 def standing(world, tag):
-    return next(own for own in api.summary(world.work).standings if own.tag == tag)
+    return next(own for own in api.summary(world.work).descriptions if own.tag == tag)
 
 
 def nearly(found, wanted):

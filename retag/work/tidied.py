@@ -9,16 +9,16 @@ from retag.errors import RetagError
 from retag.keywords import meaning
 from retag.keywords.keyword import Keyword, Role
 from retag.keywords.vocabulary import SEPARATOR, full_name
-from retag.pipeline.work import Work
 from retag.store.collection import Collection
 from retag.store.features import Features
 from retag.store.tidy_steps import Renames, TidyStep, read_steps
+from retag.work import Work
 
 _PRECEDENCE = (Role.PROTECTED, Role.OWN, Role.ANCESTOR, Role.MACHINE)
 """Where keywords of a photo are merged, the first of these roles that one of them has wins."""
 
 
-class Tidied:
+class TidiedKeywords:
     """Applies the steps that stand. A photo's keywords come out the same before and after an
     export, so it does not matter when its files were last read."""
 
@@ -83,9 +83,9 @@ class Tidied:
         return retired
 
 
-def read_tidied(work: Work) -> Tidied:
+def read_tidied(work: Work) -> TidiedKeywords:
     """The steps of `retag tidy` that stand in a work folder. It is false if there are none."""
-    return Tidied(work)
+    return TidiedKeywords(work)
 
 
 def _photos_by_digest(work: Work) -> dict[str, list[str]]:

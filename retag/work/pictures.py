@@ -9,15 +9,14 @@ from retag.errors import UsageError
 from retag.keywords.keyword import Keyword
 from retag.keywords.vocabulary import Vocabulary
 from retag.methods.catalog import METHODS
-from retag.pipeline import plan
-from retag.pipeline.tidied import read_tidied
-from retag.pipeline.work import Work
 from retag.settings import Settings
 from retag.store.collection import Collection
 from retag.store.features import Features
 from retag.store.paper import Words
 from retag.store.verdicts import read_verdicts
 from retag.system.blocks import Matrix
+from retag.work import Work, plan
+from retag.work.tidied import read_tidied
 
 Cell = tuple[int, int]
 """A picture's row and a tag's column."""

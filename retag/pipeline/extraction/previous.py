@@ -5,26 +5,26 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from retag.photos.identity import PREFIX, image_digest
-from retag.pipeline.work import Work
-from retag.store.artifact import DamagedArtifact, Record
-from retag.store.features import Features, Place, Seen
+from retag.store.artifact import ArtifactRecord, DamagedArtifact
+from retag.store.features import Features, PhotoVersion, RowLocation
 from retag.system.blocks import map_blocks
 from retag.system.digests import file_digest
 from retag.system.progress import progress
+from retag.work import Work
 
 
 @dataclass
-class Earlier:
-    photos: dict[str, Seen] = field(default_factory=dict)
+class PreviousRun:
+    photos: dict[str, PhotoVersion] = field(default_factory=dict)
     """By name, also those that were missing then."""
-    places: dict[str, Place] = field(default_factory=dict)
+    locations: dict[str, RowLocation] = field(default_factory=dict)
     """By digest, the features that the backbone would give again."""
-    fits: bool = False
+    same_backbone: bool = False
     """Whether the backbone is as it was."""
     from_old_release: bool = False
 
 
-class Recognised(NamedTuple):
+class PhotoDigests(NamedTuple):
     digests: dict[str, str]
     """Of each photo that can be opened."""
     skipped: dict[str, str]
@@ -33,37 +33,37 @@ class Recognised(NamedTuple):
     """By a photo's digest, that of its whole file, where release 0.1 knew it by that."""
 
 
-def read_earlier(work: Work, record: Record) -> Earlier:
+def read_previous_run(work: Work, record: ArtifactRecord) -> PreviousRun:
     if work.path("features").exists():
         with suppress(DamagedArtifact), work.open(Features) as before:
             made = before.record
             if "features" not in made.other_inputs:
                 # Release 0.1 did not record the model. It is taken to be the one that is there now.
                 model = record.other_inputs.get("model")
-                fits = (
+                same_backbone = (
                     made.settings == record.settings
                     and made.other_inputs.get("model", model) == model
                 )
-                places = before.places() if fits else {}
-                return Earlier(
-                    before.missing() | before.seen(),
-                    places,
-                    fits,
+                locations = before.locations() if same_backbone else {}
+                return PreviousRun(
+                    before.missing() | before.file_states(),
+                    locations,
+                    same_backbone,
                     "digests" not in made.other_inputs,
                 )
-    return Earlier()
+    return PreviousRun()
 
 
-def recognise(work: Work, earlier: Earlier) -> Recognised:
+def identify_photos(work: Work, previous: PreviousRun) -> PhotoDigests:
     """Only files that are new, or whose size or time changed, are opened."""
     photos, root = work.listing.photos, work.listing.root
-    known = {seen.digest for seen in earlier.photos.values()} | earlier.places.keys()
+    known = {state.digest for state in previous.photos.values()} | previous.locations.keys()
     some_by_file = any(not digest.startswith(PREFIX) for digest in known)
     skipped, file_digests = {}, {}
 
     def digest_of(name: str, stamp: str) -> str:
-        seen = earlier.photos.get(name)
-        then = seen.digest if seen and seen.stamp == stamp else ""
+        state = previous.photos.get(name)
+        then = state.digest if state and state.stamp == stamp else ""
         if then.startswith(PREFIX):
             return then
         digest = image_digest(root / name)
@@ -87,4 +87,4 @@ def recognise(work: Work, earlier: Earlier) -> Recognised:
         for digests in map_blocks(read, len(photos), 100, work.jobs):
             found |= digests
             bar.update(len(digests))
-    return Recognised(found, dict(sorted(skipped.items())), file_digests)
+    return PhotoDigests(found, dict(sorted(skipped.items())), file_digests)

@@ -5,12 +5,12 @@ from functools import partial
 
 from retag.keywords import lexicon
 from retag.keywords.language import detect_language
-from retag.pipeline.names import read_texts, reads_text
-from retag.pipeline.work import Work
+from retag.knowledge.embeddings import read_texts, reads_text
 from retag.store.collection import Collection
 from retag.store.labels import Labels
 from retag.words.spelling import spell_out
 from retag.words.vectors import WordVectors, read_names
+from retag.work import Work
 
 ENOUGH_NAMES = 30
 """With fewer tags than this, the rare keywords help to tell the language."""

@@ -4,20 +4,19 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
-from retag.errors import UsageError, some_of
+from retag.errors import RetagError, UsageError, some_of
 from retag.keywords import lexicon
 from retag.keywords.keyword import Keyword, Role, fold
 from retag.keywords.language import detect_language
 from retag.keywords.listed import ListedKeyword, ListIndex
 from retag.keywords.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
-from retag.pipeline import plan
-from retag.pipeline.budget import check_vocabulary
-from retag.pipeline.dataset import dataset_info
-from retag.pipeline.knowledge.places import extra_places
-from retag.pipeline.names import reads_text
-from retag.pipeline.work import Work
+from retag.knowledge.embeddings import reads_text
+from retag.knowledge.places import extra_places
 from retag.settings import flag
 from retag.sources.tables.word_lists import WordList, load_word_list, spellings_of
+from retag.system.limits import TAGS_IN_A_VOCABULARY
+from retag.work import Work, plan
+from retag.work.dataset import dataset_info
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +42,15 @@ def choose_vocabulary(work: Work, keywords: Sequence[list[Keyword]]) -> Vocabula
     if not vocabulary:
         log.warning("The vocabulary is empty, so every tag is kept: %s.", _why(work, keywords))
     return vocabulary
+
+
+def check_vocabulary(tags: int) -> None:
+    """Raises RetagError if a vocabulary of this many tags is over the limit."""
+    if tags > TAGS_IN_A_VOCABULARY:
+        raise RetagError(
+            f"the vocabulary has {tags:,} tags, and the limit is {TAGS_IN_A_VOCABULARY:,}; "
+            "raise --min-uses, or give a shorter --vocabulary"
+        )
 
 
 def _aliases(keywords: Sequence[list[Keyword]], tree: list[ListedKeyword]) -> dict[str, str]:

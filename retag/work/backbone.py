@@ -8,11 +8,11 @@ from retag.backbones.choice import fetch_if_possible
 from retag.backbones.model_files import PINNED, ModelFiles
 from retag.errors import RetagError
 from retag.methods.catalog import METHODS
-from retag.pipeline.work import Work
 from retag.settings import Settings
 from retag.sources.features_file import read_backbone
-from retag.store.artifact import DamagedArtifact, Record
+from retag.store.artifact import ArtifactRecord, DamagedArtifact
 from retag.store.features import Features
+from retag.work import Work
 
 
 def fetch_model(settings: Settings, chosen: bool) -> None:
@@ -57,7 +57,7 @@ def _named_by_file(settings: Settings) -> str | None:
     return None
 
 
-def _record(work: Work) -> Record | None:
+def _record(work: Work) -> ArtifactRecord | None:
     if work.path("features").exists():
         with suppress(DamagedArtifact), work.open(Features) as features:
             return features.record

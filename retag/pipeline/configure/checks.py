@@ -6,14 +6,14 @@ from pathlib import Path
 
 from retag.errors import UsageError
 from retag.methods.catalog import METHODS
-from retag.pipeline.pictures import embeddings_refused
-from retag.pipeline.plan import uses_words
 from retag.settings import PATHS, Settings, flag
 from retag.sources import nuswide
 from retag.sources.features_file import holds_embeddings
 from retag.sources.folder import photo_in_work_folder
 from retag.sources.listing import is_text
 from retag.store.folder import SETTINGS_FILE, TABLE_FILE
+from retag.work.pictures import embeddings_refused
+from retag.work.plan import uses_words
 
 
 def check_inputs(settings: Settings, given: Collection[str]) -> None:
@@ -46,7 +46,7 @@ def check_method(settings: Settings) -> None:
             raise embeddings_refused(settings)
 
 
-def check_places(root: Path, settings: Settings) -> None:
+def check_paths(root: Path, settings: Settings) -> None:
     for name in PATHS:
         if (path := getattr(settings, name)) and Path(path).resolve() in (root, root / TABLE_FILE):
             raise UsageError(f"retag would write over {path}; give it a work folder of its own")

@@ -10,13 +10,13 @@ from retag.keywords.keyword import Keyword
 from retag.keywords.language import detect_language
 from retag.keywords.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
 from retag.methods.occasions import Occasions, find_occasions
-from retag.pipeline.pictures import picture_rows
-from retag.pipeline.work import Work
 from retag.places.gazetteer import load_gazetteer
 from retag.places.positions import Surroundings
 from retag.store.collection import Collection
 from retag.words.geography import surely_places
 from retag.words.library import Library
+from retag.work import Work
+from retag.work.pictures import picture_rows
 
 
 def read_times_and_positions(work: Work) -> Occasions:

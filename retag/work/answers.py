@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from retag.errors import RetagError
 from retag.keywords.keyword import Keyword, fold, levels
 from retag.keywords.vocabulary import SEPARATOR, Vocabulary
-from retag.pipeline.pictures import picture_rows
-from retag.pipeline.work import Work
 from retag.store.labels import Labels
 from retag.store.verdicts import read_verdicts
+from retag.work import Work
+from retag.work.pictures import picture_rows
 
 
 @dataclass(frozen=True)
-class Said:
+class PictureAnswers:
     """The answers for one picture."""
 
     vocabulary: Vocabulary = field(default_factory=lambda: Vocabulary([], []))
@@ -38,17 +38,17 @@ class Said:
         ]
 
 
-NOTHING = Said()
+NO_ANSWERS = PictureAnswers()
 
 
 def last_vocabulary(work: Work) -> Vocabulary:
     """That of the last run; empty before the first."""
     with suppress(RetagError), work.open(Labels) as labels:
         return labels.vocabulary()
-    return NOTHING.vocabulary
+    return NO_ANSWERS.vocabulary
 
 
-def said_by_photo(work: Work) -> dict[str, Said]:
+def answers_by_photo(work: Work) -> dict[str, PictureAnswers]:
     """Return the answers of each photo that has any. One for a JPEG holds for its RAW too."""
     if not (verdicts := read_verdicts(work.origin.root)):
         return {}
@@ -56,7 +56,7 @@ def said_by_photo(work: Work) -> dict[str, Said]:
     pictures: dict[str, int | str] = {verdict.photo: verdict.photo for verdict in verdicts}
     with suppress(RetagError):
         pictures |= picture_rows(work)
-    said: defaultdict[int | str, Said] = defaultdict(lambda: Said(vocabulary))
+    said: defaultdict[int | str, PictureAnswers] = defaultdict(lambda: PictureAnswers(vocabulary))
     for verdict in verdicts:
         column = vocabulary.find(verdict.tag)
         path = levels(verdict.tag, SEPARATOR) or (verdict.tag,)

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from retag.pipeline.work import Work
-from retag.store.decisions import Decisions, Standings
+from retag.store.decisions import Decisions, TagKinds
 from retag.store.labels import Labels
-from retag.types import TagStanding
+from retag.types import TagDescription
+from retag.work import Work
 
 REASONS = {
     "name and examples": "learned from its name and its photos",
@@ -31,18 +31,18 @@ REASONS = {
 }
 
 
-def standings(work: Work) -> list[TagStanding]:
+def describe_tags(work: Work) -> list[TagDescription]:
     with work.open(Labels) as labels, work.open(Decisions) as decisions:
         tags = labels.tags()
         unexplained = ["" if visible else "unseen" for visible in decisions.visible()]
-        plain = Standings(["subject"] * len(tags), unexplained, list(range(len(tags))))
-        kinds, reasons, leaders = decisions.standings() or plain
+        plain = TagKinds(["subject"] * len(tags), unexplained, list(range(len(tags))))
+        kinds, reasons, leaders = decisions.tag_kinds() or plain
     followers = defaultdict(list)
     for tag, leader in enumerate(leaders):
         if tag != leader:
             followers[leader].append(tags[tag])
     groups = {leader: (tags[leader], *others) for leader, others in followers.items()}
     return [
-        TagStanding(tag, kind, REASONS[reason], groups.get(leader, ()))
+        TagDescription(tag, kind, REASONS[reason], groups.get(leader, ()))
         for tag, kind, reason, leader in zip(tags, kinds, reasons, leaders, strict=True)
     ]

@@ -10,9 +10,9 @@ from retag.backbones.catalog import load_backbone
 from retag.backbones.sentences import read_cached
 from retag.errors import RetagError, UnreadablePhoto
 from retag.methods.rows import unit_rows
-from retag.pipeline.extraction.model import require_same_model
-from retag.pipeline.work import Work
 from retag.store.features import Features
+from retag.work import Work
+from retag.work.backbone import require_same_model
 
 log = logging.getLogger(__name__)
 

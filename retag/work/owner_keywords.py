@@ -7,10 +7,10 @@ the next run, which would then have more to export.
 from collections.abc import Sequence
 
 from retag.keywords.keyword import Keyword, Role, among
-from retag.pipeline.pictures import picture_rows
-from retag.pipeline.tidied import read_tidied
-from retag.pipeline.work import Work
 from retag.sync.ledger import Action, Ledger
+from retag.work import Work
+from retag.work.pictures import picture_rows
+from retag.work.tidied import read_tidied
 
 
 def owners_keywords(work: Work, keywords: Sequence[list[Keyword]]) -> Sequence[list[Keyword]]:

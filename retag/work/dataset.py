@@ -1,8 +1,8 @@
 """Whether a run's tags are the classes of a data set."""
 
 from retag.keywords.classes import DatasetInfo
-from retag.pipeline.work import Work
 from retag.store.collection import Collection
+from retag.work import Work
 
 
 def dataset_info(work: Work) -> DatasetInfo | None:

@@ -45,7 +45,7 @@ def test_a_tag_fills_its_trip_and_reaches_no_lookalike_outside_it(tmp_path, tag)
         f"trip{n}.jpg" for n in range(0, 40, 2)
     }
     assert ("dog", "other4.jpg") in added
-    assert {own.tag: own.kind for own in summary.standings}[leaf] in ("place", "event")
+    assert {own.tag: own.kind for own in summary.descriptions}[leaf] in ("place", "event")
 
 
 def test_addresses_are_added_only_on_request(tmp_path):

@@ -1,9 +1,9 @@
 import shutil
 
 from retag import api
-from retag.pipeline.answers import catch_up
-from retag.pipeline.work import Work
+from retag.pipeline.relearning import catch_up
 from retag.store.verdicts import Verdict, record_verdicts
+from retag.work import Work
 from tests.helpers import plant, read_table
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from retag.types import Place
+from retag.types import StrPath
 
 __all__ = ["MIRFLICKR", "compare", "download", "evaluate", "reproduce"]
 
@@ -12,59 +12,61 @@ MIRFLICKR = "https://press.liacs.nl/mirflickr/mirflickr25k.v3b"
 
 
 def evaluate(
-    work: Place, truth: Place, *, scores: Mapping[str, Place] | None = None
+    work: StrPath, truth: StrPath, *, scores: Mapping[str, StrPath] | None = None
 ) -> dict[str, Any]:
     """The run's figures against ground truth, beside the owners' and those of other `scores`."""
-    from retag.pipeline.work import Work
     from retag.research import evaluate
+    from retag.work import Work
 
     return evaluate.evaluate(Work.reading(Path(work)), Path(truth), _paths(scores))
 
 
 def compare(
-    work: Place,
-    truth: Place,
+    work: StrPath,
+    truth: StrPath,
     *,
     methods: Sequence[str] | None = None,
-    split: Place | None = None,
-    scores: Mapping[str, Place] | None = None,
+    split: StrPath | None = None,
+    scores: Mapping[str, StrPath] | None = None,
     jobs: int | None = None,
 ) -> dict[str, Any]:
     """Each method's figures after its search, under the keys `paper` and `clean`."""
-    from retag.pipeline.configure import working
+    from retag.pipeline.configure import open_for_writing
     from retag.research.compare import Comparison
 
-    with working(Path(work), {}, jobs) as folder:
+    with open_for_writing(Path(work), {}, jobs) as folder:
         comparison = Comparison(folder, Path(truth), Path(split) if split else None)
         return comparison.result(comparison.rows(methods, _paths(scores)))
 
 
 def reproduce(
-    source: Place,
-    work: Place,
-    truth: Place,
+    source: StrPath,
+    work: StrPath,
+    truth: StrPath,
     *,
-    split: Place | None = None,
-    scores: Mapping[str, Place] | None = None,
+    split: StrPath | None = None,
+    scores: Mapping[str, StrPath] | None = None,
     best_backbone: str = "auto",
     jobs: int | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
     """Write the paper's table and figures into `work`/results. Returns the table as `compare`."""
-    from retag.pipeline.configure import working
+    from retag.pipeline.configure import open_for_writing
     from retag.research import reproduce
 
-    with working(Path(work), settings | {"source": source, "preset": "paper"}, jobs) as folder:
+    with open_for_writing(
+        Path(work), settings | {"source": source, "preset": "paper"}, jobs
+    ) as folder:
         tuning = Path(split) if split else None
         return reproduce.reproduce(folder, Path(truth), tuning, _paths(scores), best_backbone)
 
 
-def download(folder: Place, *, url: str = MIRFLICKR) -> None:
+def download(folder: StrPath, *, url: str = MIRFLICKR) -> None:
     """Fetch and unpack MIRFlickr-25000 and its annotations, going on from a broken download."""
     from retag.research import download
 
     download.download(Path(folder), url)
 
 
-def _paths(places: Mapping[str, Place] | None) -> dict[str, Path]:
+def _paths(places: Mapping[str, StrPath] | None) -> dict[str, Path]:
     return {name: Path(place) for name, place in (places or {}).items()}

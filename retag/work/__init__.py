@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from retag.errors import RetagError
-from retag.pipeline.plan import STAGES
 from retag.settings import Settings
-from retag.store.artifact import Artifact, Record, Target
+from retag.store.artifact import Artifact, ArtifactRecord, ArtifactTarget
 from retag.store.chunks import Chunks
 from retag.store.folder import load_settings
+from retag.work.plan import STAGES
 
 if TYPE_CHECKING:
     from retag.sources.listing import Listing
@@ -72,14 +72,14 @@ class Work:
         with self.open_named(name) as made:
             return made.fingerprint
 
-    def target(self, record: Record) -> Target:
-        return Target(self.own_path(record.artifact), record)
+    def target(self, record: ArtifactRecord) -> ArtifactTarget:
+        return ArtifactTarget(self.own_path(record.artifact), record)
 
     @property
     def source(self) -> Path:
         return Path(self.settings.source or "")
 
-    def chunks(self, record: Record, key: str | None = None) -> Chunks:
+    def chunks(self, record: ArtifactRecord, key: str | None = None) -> Chunks:
         """What an interrupted stage had finished. The runner clears it when the stage ends."""
         return Chunks(self.root / CHUNKS / record.artifact, key or record.key)
 

@@ -1,7 +1,7 @@
 """Brings a finished run up to date with the owner's answers and rulings, and nothing else."""
 
-from retag.pipeline import plan, runner
-from retag.pipeline.work import Work
+from retag.pipeline import runner
+from retag.work import Work, plan
 
 SAID = {"verdicts", "rulings", "knowledge", "tidying"}
 """The fingerprints that answers, rulings and `retag tidy` change."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from retag.types import Place, Ranked, State, Summary
+from retag.types import ArtifactState, Ranked, StrPath, Summary
 
 __all__ = ["QUICK_TO_LIST", "RANKED", "inspect", "rank", "status", "summary"]
 
@@ -12,40 +12,40 @@ QUICK_TO_LIST = 5000
 RANKED = 20
 
 
-def summary(work: Place) -> Summary:
+def summary(work: StrPath) -> Summary:
     """What the last run suggested, tag by tag."""
     from retag.pipeline.runner import require_consistent
-    from retag.pipeline.work import Work
     from retag.results.summary import summarise
+    from retag.work import Work
 
     folder = Work.reading(Path(work))
     require_consistent(folder, "decisions")
     return summarise(folder)
 
 
-def rank(tag: Place, work: Place, *, top: int = RANKED) -> list[Ranked]:
+def rank(tag: StrPath, work: StrPath, *, top: int = RANKED) -> list[Ranked]:
     """The best photos for a tag, for any words, or like a photo; the best first."""
-    from retag.pipeline.work import Work
     from retag.results import rank
+    from retag.work import Work
 
     return rank.rank(Work.reading(Path(work)), str(tag), top)
 
 
-def status(work: Place, *, scan: bool = False) -> list[State]:
+def status(work: StrPath, *, scan: bool = False) -> list[ArtifactState]:
     """Each artifact's state, and why. A large source is checked for changes only if `scan`."""
     from retag.pipeline import runner
-    from retag.pipeline.work import Work
+    from retag.work import Work
 
     return runner.status(Work.reading(Path(work)), None if scan else QUICK_TO_LIST)
 
 
 def inspect(
-    work: Place, artifact: str | None = None, *, tag: str | None = None, photo: str | None = None
+    work: StrPath, artifact: str | None = None, *, tag: str | None = None, photo: str | None = None
 ) -> dict[str, Any]:
     """Facts about an artifact, a tag, a photo, or a tag on a photo; else the folder's settings."""
     from retag.errors import UsageError
-    from retag.pipeline.work import Work
     from retag.results import inspect
+    from retag.work import Work
 
     folder = Work.reading(Path(work))
     if artifact and (tag or photo):

@@ -5,19 +5,21 @@ from contextlib import suppress
 
 from retag.errors import RetagError
 from retag.keywords.keyword import Keyword
-from retag.pipeline.said import NOTHING, last_vocabulary, said_by_photo
-from retag.pipeline.work import Work
 from retag.sources import mirflickr, nuswide
 from retag.sources.folder import FoundPhoto, find_photos
 from retag.sources.listing import is_text
-from retag.store.collection import Collection, Scanned
+from retag.store.collection import Collection, ScannedPhoto
 from retag.store.features import Features
 from retag.sync import database
 from retag.sync.library import Library
 from retag.sync.refresh import Refresh
+from retag.work import Work
+from retag.work.answers import NO_ANSWERS, answers_by_photo, last_vocabulary
 
 
-def after_scan(work: Work, scanned: dict[str, Scanned], program: str | None) -> dict[str, Scanned]:
+def after_scan(
+    work: Work, scanned: dict[str, ScannedPhoto], program: str | None
+) -> dict[str, ScannedPhoto]:
     """Take in the owner's edits, and return the scanned photos with retag's keywords told apart.
 
     `program` is that of the catalogue which was read, if any.
@@ -40,7 +42,7 @@ def open_library(work: Work, photos: Iterable[FoundPhoto]) -> Library:
     with suppress(RetagError), work.open(Features) as features:
         digests = {name: seen.digest for name, seen in features.missing().items()}
         digests, run = digests | features.digests(), features.fingerprint
-    said, vocabulary = said_by_photo(work), last_vocabulary(work)
+    said, vocabulary = answers_by_photo(work), last_vocabulary(work)
 
     def tag_name(keyword: Keyword) -> str:
         column = vocabulary.column(keyword)
@@ -55,7 +57,7 @@ def open_library(work: Work, photos: Iterable[FoundPhoto]) -> Library:
         run=run,
         digests=digests,
         answered=said,
-        answer=lambda photo, keyword: said.get(photo, NOTHING).of(keyword),
+        answer=lambda photo, keyword: said.get(photo, NO_ANSWERS).of(keyword),
         tag_name=tag_name,
     )
 
