@@ -23,15 +23,19 @@ def errors_left(work: Path, queue: str, answers: int) -> tuple[int, int, int]:
     """Returns the errors before and after, and how many answers the queue had use for."""
     with closing(Reviewer(Work.reading(work))) as reviewer:
         page = create_app(reviewer).test_client()
-        with reviewer.reading() as now:
-            run, tags = now.run, now.opinion.vocabulary.names
+        with reviewer.reading() as suggestions:
+            run, tags = suggestions.run, suggestions.repair.vocabulary.names
         known = read_truth(run.work.source / "truth.csv", run.photos, tags, run.work.source)
         truth = np.zeros((len(run.photos), len(tags)), bool)
         truth[:, known.columns] = known.levels > 0
 
         def errors() -> int:
-            with reviewer.reading() as now:
-                given, add, remove = now.opinion.given, now.opinion.add, now.opinion.remove
+            with reviewer.reading() as suggestions:
+                given, add, remove = (
+                    suggestions.repair.given,
+                    suggestions.repair.add,
+                    suggestions.repair.remove,
+                )
             return int(((((given + add) > 0) > (remove > 0)).toarray() != truth).sum())
 
         before, suspect, given = errors(), None, 0

@@ -23,14 +23,14 @@ ANSWERS = (0, 50, 100, 200, 300, 400, 500)
 SLIPS = 0.1
 
 
-class Evening:
+class SimulatedReview:
     """One simulated review. Arrays are pictures × the tags that have a truth."""
 
     def __init__(self, reviewer: Reviewer, truth: Path, slips: float, seed: int) -> None:
         self.reviewer, self.rng = reviewer, np.random.default_rng(seed)
-        with reviewer.reading() as now:
-            self.run = run = now.run
-            names = now.opinion.vocabulary.names
+        with reviewer.reading() as suggestions:
+            self.run = run = suggestions.run
+            names = suggestions.repair.vocabulary.names
         known = read_truth(truth, run.photos, names, run.work.source)
         self.tags = [names[column] for column in known.columns]
         self.truth = known.levels > 0
@@ -41,9 +41,9 @@ class Evening:
 
     def final_tags(self) -> np.ndarray:
         final = np.zeros_like(self.truth)
-        with self.reviewer.reading() as now:
+        with self.reviewer.reading() as suggestions:
             for column, tag in enumerate(self.tags):
-                state = now.state(tag)
+                state = suggestions.state(tag)
                 kept = state.owned - state.remove.keys()
                 final[list(kept | state.add.keys()), column] = True
         return final
@@ -98,17 +98,19 @@ def _goes_on_checking(next_round: dict) -> bool:
 
 
 @contextmanager
-def evening(work: Path, truth: Path, slips: float = 0, seed: int = 0) -> Iterator[Evening]:
+def simulated_review(
+    work: Path, truth: Path, slips: float = 0, seed: int = 0
+) -> Iterator[SimulatedReview]:
     with TemporaryDirectory() as scratch:
         copy = shutil.copytree(work, Path(scratch, "work"))
         with closing(Reviewer(Work.reading(copy))) as reviewer:
-            yield Evening(reviewer, truth, slips, seed)
+            yield SimulatedReview(reviewer, truth, slips, seed)
 
 
 def curve(work: Path, truth: Path, order: str, slips: float, seed: int) -> list[list[float]]:
     """For each number of answers: F, its gain on the same pairs, and the additions' precision."""
     points = []
-    with evening(work, truth, slips, seed) as owner:
+    with simulated_review(work, truth, slips, seed) as owner:
         for answers in ANSWERS:
             owner.go_on(order, answers)
             after, before = owner.f_unasked(owner.final_tags()), owner.f_unasked(owner.first)
@@ -137,7 +139,7 @@ def main(work: Path, truth: Path, seeds: int, orders: str, checks: int) -> None:
             print(f"{order}, {slips:3.0%} wrong {cells}", flush=True)
     if not checks:
         return
-    with evening(work, truth) as owner:
+    with simulated_review(work, truth) as owner:
         owner.go_on("guided", 200)
         large = [tag for tag in owner.tags if len(owner.waiting(tag)) > 5 * ROUND]
         settled, held = np.array([owner.check(tag) for tag in large for _ in range(checks)]).T

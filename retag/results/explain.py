@@ -3,6 +3,8 @@
 Photos are known here by their picture's row, and tags by their column.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from retag.methods.rows import unit_rows
@@ -16,7 +18,11 @@ from retag.work.pictures import open_pictures
 MOST_COMPARED = 5000
 """Of a commoner tag's photos, an even sample of this size is compared."""
 NAMES, LEADERS = "library.visual.text.names", "relations.leaders"
-USUAL_PATCHES, CLEARLY_BETTER = 14, 0.3
+"""Where the default method stores the tags' text embeddings, and their groups of synonyms."""
+USUAL_PATCHES = 14
+"""The default backbone sees a picture as so many patches across."""
+CLEARLY_BETTER = 0.3
+"""By how much text similarity a window must beat the whole picture."""
 
 
 class Explainer:
@@ -54,15 +60,25 @@ class Explainer:
         They are shares of the upright picture's width and height. Returns None where there are no
         windows, or none fits the name clearly better than the whole picture does.
         """
-        with self.work.open(Features) as features, self.work.open(Scores) as scores:
-            stored, windows = scores.model(NAMES) | scores.model(LEADERS), features.windows()
-            if windows is None or NAMES not in stored:
+        names = self._names
+        if tag >= names.shape[1]:
+            return None
+        with self.work.open(Features) as features:
+            if (windows := features.windows()) is None:
                 return None
             [differences] = decode_windows(windows[picture : picture + 1])
-        column = np.unique(stored[LEADERS], return_inverse=True)[1][tag]
-        gains = differences @ stored[NAMES][:, column]
+        gains = differences @ names[:, tag]
         boxes = window_boxes(USUAL_PATCHES) / USUAL_PATCHES
         return boxes[gains.argmax()].round(3).tolist() if gains.max() > CLEARLY_BETTER else None
+
+    @cached_property
+    def _names(self) -> np.ndarray:
+        """The text embeddings of the tags that the scorer knows, one a column. It may have none."""
+        with self.work.open(Scores) as scores:
+            stored = scores.model(NAMES) | scores.model(LEADERS)
+        if NAMES not in stored:
+            return np.zeros((0, 0))
+        return stored[NAMES][:, np.unique(stored[LEADERS], return_inverse=True)[1]]
 
     def related(self, tag: int, count: int, picture: int | None = None) -> list[tuple[str, float]]:
         """Other tags, or the picture's other tags, by the share of their photos that have `tag`."""

@@ -50,7 +50,7 @@ class Answers:
         self.undone: set[int] = set()
         self.verdicts: list[Verdict] = []
         """Those that stand, as a run reads them."""
-        self.lessons: list[Verdict] = []
+        self.teaching_verdicts: list[Verdict] = []
         """Those of them that teach."""
         self._standing: list[Entry] = []
 
@@ -65,7 +65,7 @@ class Answers:
         self.undone = undone
         self._standing = sorted(current_entries(self._log()), key=lambda entry: entry.verdict)
         self.verdicts = [entry.verdict for entry in self._standing]
-        self.lessons = sorted(entry.verdict for entry in teaching_entries(self._standing))
+        self.teaching_verdicts = sorted(entry.verdict for entry in teaching_entries(self._standing))
         return True
 
     def by_tag(self, key_of: Callable[[str], TagKey]) -> dict[TagKey, TagAnswers]:
@@ -77,7 +77,7 @@ class Answers:
             if photo in rows:
                 found[key(tag)].entries[rows[photo]] = entry
                 found[key(tag)].spellings.setdefault(rows[photo], set()).add(tag)
-        for photo, _, tag, present in self.lessons:
+        for photo, _, tag, present in self.teaching_verdicts:
             if photo in rows:
                 found[key(tag)].teaching[rows[photo]] = bool(present)
         for entry in self._log():

@@ -25,11 +25,11 @@ def in_folder(suggestions: Suggestions, folder: str) -> list[str]:
 
 def tags_on(suggestions: Suggestions, photo: str) -> list[dict[str, Any]]:
     """What is suggested for the photo or was added to it, then its own tags; the surest first."""
-    run, index, opinion = suggestions.run, suggestions.index, suggestions.opinion
+    run, index, repair = suggestions.run, suggestions.index, suggestions.repair
     row = run.row(photo)
     keywords = sorted(run.keywords[row], key=lambda keyword: keyword.role == Role.OWN)
     roles = {index.names[index.key_of(keyword)]: keyword.role for keyword in keywords}
-    suggested = {opinion.vocabulary.names[column] for column in opinion.add[[row]].nonzero()[1]}
+    suggested = {repair.vocabulary.names[column] for column in repair.add[[row]].nonzero()[1]}
     found: list[dict[str, Any]] = []
     for tag in dict.fromkeys([*roles, *suggestions.tags()]):
         if tag in roles or tag in suggested or row in suggestions.state(tag).answers.entries:
@@ -40,16 +40,21 @@ def tags_on(suggestions: Suggestions, photo: str) -> list[dict[str, Any]]:
 
 
 def why(suggestions: Suggestions, explainer: Explainer, photo: str, tag: str) -> dict[str, Any]:
-    """The most alike photos with the tag, and those of the very nearest that are without it."""
+    """Returns where in the photo the tag was seen, the most alike photos that have the tag, those
+    of the very nearest that lack it, and the photo's tags that often go with it."""
     run, state = suggestions.run, suggestions.state(suggestions.known(tag))
     row, said = run.row(photo), state.answers.teaching
     having = {own for own in state.owned if said.get(own, True)} | {r for r in said if said[r]}
-    order = np.argsort(-suggestions.beliefs.alike(row), kind="stable").tolist()
+    order = np.argsort(-suggestions.rescorer.alike(row), kind="stable").tolist()
     order.remove(row)
-    related = []
-    if state.name in explainer.tags and row not in state.owned:
-        related = explainer.related(explainer.tags.index(state.name), RELATED, row)
+    column = explainer.tags.index(state.name) if state.name in explainer.tags else None
+    related, where = [], None
+    if column is not None and row not in state.owned:
+        related = explainer.related(column, RELATED, row)
+    if column is not None and suggestions.is_suggested(tag):
+        where = explainer.where_seen(row, column)
     return {
+        "where": where,
         "alike": [run.photos[other] for other in order if other in having][:ALIKE],
         "without": [run.photos[other] for other in order[:ALIKE] if other not in having],
         "related": [(other, share) for other, share in related if share >= LEAST_RELATED],

@@ -17,7 +17,7 @@ FILES_LISTED = 200
 
 def export_state(reviewer: Reviewer) -> Reply:
     """Returns the owner's last choices, and what has become of the last export."""
-    with reviewer.keeper.writing:  # which waits for an export that is still going on
+    with reviewer.writer.lock:  # which waits for an export that is still going on
         last = taking_back.last_export(reviewer.root)
     about = last and {"kind": last.kind, "files": len(last.files), "finished": last.finished}
     return FIRST_CHOICES | read_choices(reviewer.root) | {"last": about}
@@ -33,17 +33,17 @@ def export(reviewer: Reviewer, action: Action, changes: str, token: str | None) 
     """Returns a preview. With the `token` of one, does what it showed or raises PreviewOutdated."""
     check_changes(changes)
     root, options = reviewer.root, Options(dry_run=token is None, token=token)
-    with reviewer.keeper.writing:
-        pulse = reviewer.pulse()
+    with reviewer.writer.lock:
+        status = reviewer.status()
         if action == "undo":
             outcome = taking_back.undo_export(root, options, give_up=False)
         elif action == "retract":
             outcome = taking_back.retract(root, (), None, options, embed=False, arguments=None)
         else:
             save_choices(root, where=action, changes=changes)
-            reviewer.keeper.catch_up()
+            reviewer.writer.catch_up()
             outcome = export_files(root, changes, options, None, "full", action == "embed")
-    return (pulse if token is None else reviewer.pulse()) | _described(outcome)
+    return (status if token is None else reviewer.status()) | _described(outcome)
 
 
 def _described(outcome: Outcome) -> Reply:

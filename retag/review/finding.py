@@ -12,14 +12,14 @@ from retag.keywords.vocabulary import full_name
 from retag.review.suggestions import Suggestions
 
 
-def find_named(now: Suggestions, words: str) -> dict[int, str]:
+def find_named(suggestions: Suggestions, words: str) -> dict[int, str]:
     """Returns the pictures that have all words in their keywords or file names, and in which.
 
     Where the photos themselves can be searched, a word must be a whole word of a keyword.
     """
     if not words.split():
         raise UsageError("give some words to look for, or a photo")
-    found = [_named(now, word) for word in fold(words).split()]
+    found = [_named(suggestions, word) for word in fold(words).split()]
     return reduce(lambda one, other: {row: one[row] for row in one if row in other}, found)
 
 
@@ -30,15 +30,20 @@ def rank(scores: np.ndarray, named: dict[int, str]) -> list[int]:
     return np.lexsort((-scores, is_other)).tolist()
 
 
-def _named(now: Suggestions, word: str) -> dict[int, str]:
-    run, matches = now.run, _matcher(word, whole=now.run.reads_text)
+def _named(suggestions: Suggestions, word: str) -> dict[int, str]:
+    run, matches = suggestions.run, _matcher(word, whole=suggestions.run.reads_text)
     found = {row: "file name" for photo, row in run.rows.items() if matches(fold(photo))}
     tags = {
-        now.index.names[now.index.key_of(k)] for k in run.carriers if matches(fold(full_name(k)))
+        suggestions.index.names[suggestions.index.key_of(k)]
+        for k in run.carriers
+        if matches(fold(full_name(k)))
     }
-    for tag in sorted(tags | {tag for tag in now.tags() if matches(fold(tag))}):
-        state = now.state(tag)
-        having = [*sorted(now.index.carriers(now.index.key(tag))), *state.answers.entries]
+    for tag in sorted(tags | {tag for tag in suggestions.tags() if matches(fold(tag))}):
+        state = suggestions.state(tag)
+        having = [
+            *sorted(suggestions.index.carriers(suggestions.index.key(tag))),
+            *state.answers.entries,
+        ]
         found |= {row: tag for row in having if state.answers.present(row) is not False}
         if not run.reads_text:
             found |= {row: f"{tag}?" for row in state.waiting(state.add) if row not in found}

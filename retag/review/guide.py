@@ -82,23 +82,27 @@ class Guide:
 
     def _rough_worth(self, tag: str) -> float:
         if tag not in self._rough:
-            now = self._suggestions
-            log_odds = now.beliefs.untaught(now.opinion, tag)[now.addable(tag)]
+            suggestions = self._suggestions
+            log_odds = suggestions.rescorer.untaught(suggestions.repair, tag)[
+                suggestions.addable(tag)
+            ]
             self._rough[tag] = asking.corrections(log_odds - self._cut, asking.FIRST_MOVE).sum()
         return self._rough[tag]
 
     def _ask(self, tag: str) -> Questions:
         """The pictures come with the likeliest first."""
-        now = self._suggestions
-        state, rows = now.state(tag), now.beliefs.rows
-        undecided = now.addable(tag)
+        suggestions = self._suggestions
+        state, rows = suggestions.state(tag), suggestions.rescorer.rows
+        undecided = suggestions.addable(tag)
         undecided[[*state.answers.entries, *state.answers.passed]] = False
         shift = (
-            0 if state.column is None else round(float(now.opinion.shifts[state.column]) / SHIFTED)
+            0
+            if state.column is None
+            else round(float(suggestions.repair.shifts[state.column]) / SHIFTED)
         )
         asked_for = state.answers.teaching, undecided.tobytes(), shift
         if tag not in self._questions or self._questions[tag][0] != asked_for:
-            posterior, untaught = now.belief(tag)
+            posterior, untaught = suggestions.posterior(tag)
             among = np.flatnonzero(undecided)
             chosen, worth = asking.choose(posterior, untaught, rows, among, self._cut, ROUND)
             log_odds = posterior.correction.apply(untaught[chosen], rows[chosen])

@@ -10,13 +10,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from retag.errors import RetagError, UsageError
+from retag.errors import RetagError
 from retag.photos.thumbnail import photo_path
 from retag.pipeline.runner import is_consistent
 from retag.results.explain import Explainer
 from retag.review.answers import checked_tag
+from retag.review.background import BackgroundWriter, needs_relearning
 from retag.review.guide import Guide
-from retag.review.keeper import Keeper, needs_relearning
 from retag.review.run import NotFound, OutOfDate
 from retag.review.suggestions import Suggestions
 from retag.review.tag_state import TagState
@@ -31,9 +31,10 @@ from retag.sync.database import FILE as EXPORTS_FILE
 from retag.work import Work
 
 Reply = dict[str, Any]
-Said = Sequence[tuple[str, bool | None]]
-"""Pairs of a name and an answer."""
+NamedAnswers = Sequence[tuple[str, bool | None]]
+"""Pairs of a photo or a tag, and an answer. None withdraws the earlier answer."""
 SHOWN = 6
+"""So many of the photos that an answer has changed are shown."""
 
 
 class Reviewer:
@@ -44,18 +45,18 @@ class Reviewer:
         self.library = digest(str(work.root.resolve()))
         """Tells this work folder from another that is later served at the same address."""
         self._lock = threading.RLock()
-        self.keeper = Keeper(work)
+        self.writer = BackgroundWriter(work)
         self._load()
         if answered_since(work.root, work.root / TABLE_FILE):  # the last review was cut short
-            self.keeper.write_soon()
+            self.writer.write_soon()
 
     def _load(self) -> None:
         stamps, work = self._stamps(), Work.reading(self.root, self._jobs)
         suggestions, explainer = Suggestions(work), Explainer(work)
-        self._now, self.explainer, self._loaded = suggestions, explainer, stamps
+        self._suggestions, self.explainer, self._loaded = suggestions, explainer, stamps
         self._guide, run = Guide(suggestions), suggestions.run
-        self._run = digest([suggestions.beliefs.fingerprint, run.collection, run.tidying])
-        self._relearning, self._judged = False, None
+        self._run = digest([suggestions.rescorer.fingerprint, run.collection, run.tidying])
+        self._relearning, self._checked_for = False, None
 
     def _stamps(self) -> list[str]:
         return [stamp(self.root / name) for name in (SETTINGS_FILE, "features.h5", "decisions.h5")]
@@ -66,39 +67,44 @@ class Reviewer:
         with self._lock:
             if self._stamps() != self._loaded:
                 with suppress(RetagError):  # another run has begun
-                    if is_consistent(self._now.run.work, "decisions"):
+                    if is_consistent(self._suggestions.run.work, "decisions"):
                         self._load()
             tidying = steps_fingerprint(self.root)
-            self._is_renaming = tidying != self._now.run.tidying
+            self._is_renaming = tidying != self._suggestions.run.tidying
             if not self._is_renaming:  # else the answers have names that this run does not know
-                self._now.sync()
-            self._relearn_if_needed([tidying, self._now.listed_rulings])
-            yield self._now
+                self._suggestions.sync()
+            self._relearn_if_needed([tidying, self._suggestions.listed_rulings])
+            yield self._suggestions
 
-    def _relearn_if_needed(self, said_of_tags: Any) -> None:
-        if said_of_tags != self._judged or (self._relearning and not self.keeper.is_busy):
-            self._judged = said_of_tags
+    def _relearn_if_needed(self, tag_changes: Any) -> None:
+        if tag_changes != self._checked_for or (self._relearning and not self.writer.is_busy):
+            self._checked_for = tag_changes
             with suppress(RetagError):
-                was_running = self._relearning and self.keeper.is_busy
+                was_running = self._relearning and self.writer.is_busy
                 self._relearning = needs_relearning(Work.reading(self.root)) or was_running
             if self._relearning:
-                self.keeper.write_soon(relearn=True)
+                self.writer.write_soon(relearn=True)
 
     @contextmanager
-    def _changing(self) -> Iterator[Suggestions]:
-        with self.reading() as now:
+    def changing(self) -> Iterator[Suggestions]:
+        """As `reading`, for a caller that is about to save an answer or a ruling."""
+        with self.reading() as suggestions:
             if self._is_renaming:
                 raise OutOfDate("keywords are being renamed just now; try again in a moment")
-            yield now
+            yield suggestions
 
-    def pulse(self) -> Reply:
+    def status(self) -> Reply:
         with self.reading():
-            return self._pulse()
+            return self._status()
 
-    def _pulse(self) -> Reply:
+    def _status(self) -> Reply:
         """`revision` changes with anything that the page shows of photos and tags."""
-        answers = self._now.answers
-        said = [max(answers.steps, default=0), sorted(answers.undone), self._now.listed_rulings]
+        answers = self._suggestions.answers
+        said = [
+            max(answers.steps, default=0),
+            sorted(answers.undone),
+            self._suggestions.listed_rulings,
+        ]
         return {
             "library": self.library,
             "run": self._run,
@@ -108,31 +114,31 @@ class Reviewer:
         }
 
     def overview(self) -> Reply:
-        with self.reading() as now:
-            return self._pulse() | {
-                "collection": now.run.work.source.name,
-                "photos": len(now.run.photos),
-                "untagged": sum(not own for own in now.run.keywords),
-                "learns": now.learns,
-                "readsText": now.run.reads_text,
-                "classes": now.run.dataset is not None,
+        with self.reading() as suggestions:
+            return self._status() | {
+                "collection": suggestions.run.work.source.name,
+                "photos": len(suggestions.run.photos),
+                "untagged": sum(not own for own in suggestions.run.keywords),
+                "learns": suggestions.learns,
+                "readsText": suggestions.run.reads_text,
+                "classes": suggestions.run.dataset is not None,
                 "kinds": rulings.KINDS,
-                "tags": now.summaries(),
-                "others": sorted(set(now.index.names.values()) - set(now.tags())),
-                "rulings": now.listed_rulings,
+                "tags": suggestions.summaries(),
+                "others": sorted(set(suggestions.index.names.values()) - set(suggestions.tags())),
+                "rulings": suggestions.listed_rulings,
             }
 
     def suggestions(self, tag: str) -> list[Reply]:
-        with self.reading() as now:
-            return now.items(now.known(tag))
+        with self.reading() as suggestions:
+            return suggestions.items(suggestions.known(tag))
 
     def summary(self, tag: str) -> Reply:
-        with self.reading() as now:
-            return now.summary(checked_tag(tag))
+        with self.reading() as suggestions:
+            return suggestions.summary(checked_tag(tag))
 
     def path(self, photo: str) -> Path:
         """Only of a photo that the run read, and that lies within the collection."""
-        run = self._now.run
+        run = self._suggestions.run
         run.row(photo)
         return photo_path(run.work.source, photo)
 
@@ -140,26 +146,26 @@ class Reviewer:
         self, tag: str | None = None, purpose: str | None = None, among: Sequence[str] | None = None
     ) -> Reply | None:
         """Returns the next round for `tag`, or else the best `among` these tags or all."""
-        with self.reading() as now:
+        with self.reading() as suggestions:
             guide = self._guide
             if tag is None:
-                chosen = guide.next_round(now.tags() if among is None else among)
+                chosen = guide.next_round(suggestions.tags() if among is None else among)
             else:
                 make = {"teach": guide.teach, "check": guide.check}.get(purpose or "")
-                chosen = (make or guide.round_for)(now.spelling(tag) or checked_tag(tag))
+                chosen = (make or guide.round_for)(suggestions.spelling(tag) or checked_tag(tag))
             if chosen is None:
                 return None
             return {
                 "purpose": chosen.purpose,
                 "worth": chosen.worth,
-                "summary": now.summary(chosen.tag),
-                "items": now.cards(chosen.tag, chosen.pictures),
+                "summary": suggestions.summary(chosen.tag),
+                "items": suggestions.cards(chosen.tag, chosen.pictures),
             }
 
     def answer(
         self,
         tag: str,
-        verdicts: Said,
+        verdicts: NamedAnswers,
         manner: Manner = "seen",
         were: Mapping[str, bool | None] | None = None,
         passed: Sequence[str] = (),
@@ -169,60 +175,75 @@ class Reviewer:
         `were` are the answers that it is meant to replace, and `passed` the photos of a round of
         which the owner could not tell. A step that is sent again is saved once.
         """
-        with self._changing() as now:
-            run, before = now.run, now.state(checked_tag(tag))
+        with self.changing() as suggestions:
+            run, before = suggestions.run, suggestions.state(checked_tag(tag))
             said = {run.row(photo): present for photo, present in verdicts}
-            step = _verdicts(now, before, said, manner)
+            step = _verdicts(suggestions, before, said, manner)
             unanswered = before.waiting(row for row in map(run.row, passed) if row not in said)
-            step += _verdicts(now, before, dict.fromkeys(unanswered), "check")
+            step += _verdicts(suggestions, before, dict.fromkeys(unanswered), "check")
             if not self._saved_as(step):
                 if were is not None:
                     _require_unchanged(before, said, {run.row(p): was for p, was in were.items()})
                 if manner != "seen":
                     _require_open(before, said)
             reply = self._save(step)
-            after = now.state(before.name)
-            changes = {"gained": _some(now, after, before), "lost": _some(now, before, after)}
-            return reply | changes | {"summary": now.summary(before.name)}
+            after = suggestions.state(before.name)
+            changes = {
+                "gained": _additions_beyond(suggestions, after, before),
+                "lost": _additions_beyond(suggestions, before, after),
+            }
+            return reply | changes | {"summary": suggestions.summary(before.name)}
 
-    def answer_photo(self, photo: str, verdicts: Said) -> Reply:
+    def answer_photo(self, photo: str, verdicts: NamedAnswers) -> Reply:
         """Saves answers on several tags of one photo as a step. None may have another answer."""
-        with self._changing() as now:
-            row, step = now.run.row(photo), []
+        with self.changing() as suggestions:
+            row, step = suggestions.run.row(photo), []
             for tag, present in verdicts:
-                state = now.state(checked_tag(tag))
+                state = suggestions.state(checked_tag(tag))
                 _require_unchanged(state, {row: present}, {row: None})
-                step += _verdicts(now, state, {row: present}, "seen")
+                step += _verdicts(suggestions, state, {row: present}, "seen")
             return self._save(step)
 
     def accept_rest(self, tag: str, check: Reply) -> Reply:
         """Accepts the additions of which `check` speaks, if it is still the tag's check."""
-        with self._changing() as now:
-            state = now.state(now.known(tag))
+        with self.changing() as suggestions:
+            state = suggestions.state(suggestions.known(tag))
             if not state.check or state.check._asdict() != check:
                 raise OutOfDate("the suggestions have changed since they were checked")
             rest = state.waiting(state.check_order)
-            return self.answer(state.name, [(now.run.photos[row], True) for row in rest], "bulk")
+            return self.answer(
+                state.name, [(suggestions.run.photos[row], True) for row in rest], "bulk"
+            )
 
     def _save(self, step: list[tuple[Verdict, Manner]]) -> Reply:
         """Returns the step's number, and the summaries of the tags that it has changed."""
-        now, follows = self._now, self._pulse()["revision"]
-        before = {tag: now.counts(tag) for tag in now.tags()}
+        suggestions, follows = self._suggestions, self._status()["revision"]
+        before = {tag: suggestions.counts(tag) for tag in suggestions.tags()}
         if not (number := self._saved_as(step)) and step:
             number = record_step(self.root, step)
             note_step(self.root, number)
-            self.keeper.write_soon()
-            now.sync()
-        answered = {now.spelling(verdict.tag) for verdict, _ in step}
-        tags = now.tags()
-        changed = [now.summary(t) for t in tags if t in answered or before.get(t) != now.counts(t)]
+            self.writer.write_soon()
+            suggestions.sync()
+        answered = {suggestions.spelling(verdict.tag) for verdict, _ in step}
+        tags = suggestions.tags()
+        changed = [
+            suggestions.summary(t)
+            for t in tags
+            if t in answered or before.get(t) != suggestions.counts(t)
+        ]
         # The page reads all tags again if it has missed another step, or if a tag has gone.
-        is_alone = max(now.answers.steps, default=0) == number and before.keys() <= set(tags)
-        return self._pulse() | {"follows": is_alone and follows, "step": number, "changed": changed}
+        is_alone = max(suggestions.answers.steps, default=0) == number and before.keys() <= set(
+            tags
+        )
+        return self._status() | {
+            "follows": is_alone and follows,
+            "step": number,
+            "changed": changed,
+        }
 
     def _saved_as(self, step: list[tuple[Verdict, Manner]]) -> int | None:
         """Returns the step that has already said just this, if it is the last word on its cells."""
-        answers, cells = self._now.answers, {verdict[:3] for verdict, _ in step}
+        answers, cells = self._suggestions.answers, {verdict[:3] for verdict, _ in step}
         for number, entries in reversed(answers.steps.items()):
             if number not in answers.undone and any(e.verdict[:3] in cells for e in entries):
                 return number if {(e.verdict, e.manner) for e in entries} == set(step) else None
@@ -230,79 +251,45 @@ class Reviewer:
 
     def undo(self, step: int | None = None, undone: bool = True) -> Reply:
         """Undoes a step, by default the last of any tab, or brings it back."""
-        with self._changing() as now:
-            if step is not None and step not in now.answers.steps:
+        with self.changing() as suggestions:
+            if step is not None and step not in suggestions.answers.steps:
                 raise NotFound(f"there is no step {step}")
             if not (concerned := undo_verdicts(self.root, step, undone)):
                 return {"photos": []}
-            self.keeper.write_soon()
-            now.sync()
-            run, summary = now.run, now.summary(concerned[0][1])
+            self.writer.write_soon()
+            suggestions.sync()
+            run, summary = suggestions.run, suggestions.summary(concerned[0][1])
             shown = (run.photos[run.rows[p]] if p in run.rows else p for p, _ in concerned)
             about = {
                 "photos": list(dict.fromkeys(shown)),
                 "tag": summary["name"],
                 "summary": summary,
             }
-            return self._pulse() | about
-
-    def rule(
-        self, ruling: rulings.Ruling, stands: bool, shown: Sequence[rulings.Ruling] | None = None
-    ) -> Reply:
-        """Makes a ruling or takes it back, unless those on its tags are no longer as `shown`."""
-        with self._changing() as now:
-            ruling = ruling._replace(tag=now.state(checked_tag(ruling.tag)).name)
-            if stands and ruling.rule == "same":
-                ruling = ruling._replace(value=now.known(ruling.value))
-                for tag in (ruling.tag, ruling.value):
-                    if now.summary(tag)["rare"]:
-                        raise UsageError(
-                            f"“{tag}” is too rare to be joined; merge it under Keywords"
-                        )
-            if shown is not None:
-                _require_rulings(now, shown, [rulings.checked(ruling)])
-            before = now.listed_rulings
-            rulings.set_ruling(self.root, ruling, stands)
-            self.keeper.write_soon()
-            return self.overview() | {"before": before}
-
-    def restore_rulings(
-        self, shown: Sequence[rulings.Ruling], wanted: Sequence[rulings.Ruling]
-    ) -> Reply:
-        """Turns the rulings `shown` into those `wanted`, and leaves all others alone."""
-        with self._changing() as now:
-            gone, back = set(shown) - set(wanted), set(wanted) - set(shown)
-            if not back <= set(now.listed_rulings) or gone & set(now.listed_rulings):
-                _require_rulings(now, shown, [*gone, *back])
-            kept = set(now.listed_rulings) - gone | set(map(rulings.checked, back))
-            with rulings.open_rulings(self.root) as database:
-                rulings.replace_rulings(database, kept)
-            self.keeper.write_soon()
-            return self.overview()
+            return self._status() | about
 
     def close(self) -> None:
-        self.keeper.close()
+        self.writer.close()
 
 
 def _verdicts(
-    now: Suggestions, state: TagState, said: Mapping[int, bool | None], manner: Manner
+    suggestions: Suggestions, state: TagState, said: Mapping[int, bool | None], manner: Manner
 ) -> list[tuple[Verdict, Manner]]:
     """A RAW and its JPEG each get the verdict, which so outlives either of them. It is stored
     under the names that the tag's answers have, so that it replaces them."""
     usual = {state.answers.spelling or state.name}
     return [
-        (Verdict(photo, now.run.digests[photo], name, present), manner)
+        (Verdict(photo, suggestions.run.digests[photo], name, present), manner)
         for row, present in said.items()
-        for photo in now.run.twins[row]
+        for photo in suggestions.run.twins[row]
         for name in sorted(state.answers.spellings.get(row, usual))
     ]
 
 
-def _some(now: Suggestions, state: TagState, other: TagState) -> Reply:
+def _additions_beyond(suggestions: Suggestions, state: TagState, other: TagState) -> Reply:
     """Returns the unanswered additions of one state that the other lacks."""
     rows = [row for row in other.waiting(state.waiting(state.add)) if row not in other.add]
     spread = rows[:: max(len(rows) // SHOWN, 1)][:SHOWN]
-    return {"count": len(rows), "photos": [now.run.photos[row] for row in spread]}
+    return {"count": len(rows), "photos": [suggestions.run.photos[row] for row in spread]}
 
 
 def _require_unchanged(
@@ -316,14 +303,3 @@ def _require_unchanged(
 def _require_open(state: TagState, said: Mapping[int, bool | None]) -> None:
     if gone := said.keys() - state.waiting(state.add | state.remove):
         raise OutOfDate(f"{len(gone):,} of these are answered already, or no longer suggested")
-
-
-def _require_rulings(
-    now: Suggestions, shown: Sequence[rulings.Ruling], concerned: Sequence[rulings.Ruling]
-) -> None:
-    def tags_of(ruling: rulings.Ruling) -> set[str]:
-        return {ruling.tag, ruling.value} if ruling.rule == "same" else {ruling.tag}
-
-    tags = set().union(*map(tags_of, concerned))
-    if any(tags & tags_of(ruling) for ruling in set(shown) ^ set(now.listed_rulings)):
-        raise OutOfDate("a ruling on that tag has been changed in the meantime")

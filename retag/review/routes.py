@@ -9,6 +9,7 @@ from retag.photos.thumbnail import thumbnail
 from retag.review import browsing, exporting, finding, suspects
 from retag.review.answers import checked_tag
 from retag.review.reviewer import Reviewer
+from retag.review.ruling import restore_rulings, rule
 from retag.review.run import OutOfDate
 from retag.review.tidying import Tidying
 from retag.sources.folder import stamp
@@ -34,9 +35,9 @@ def routes(reviewer: Reviewer) -> Blueprint:
 
 
 def _reading(page: Blueprint, reviewer: Reviewer) -> None:
-    @page.get("/api/pulse")
-    def pulse() -> Response:
-        return jsonify(reviewer.pulse())
+    @page.get("/api/status")
+    def status() -> Response:
+        return jsonify(reviewer.status())
 
     @page.get("/api/tags")
     def tags() -> Response:
@@ -47,20 +48,20 @@ def _reading(page: Blueprint, reviewer: Reviewer) -> None:
         return jsonify(reviewer.summary(request.args["tag"]))
 
     @page.get("/api/suggestions")
-    def suggestions() -> Response:
+    def suggestions_of_tag() -> Response:
         return jsonify(reviewer.suggestions(request.args["tag"]))
 
     @page.get("/api/why")
     def why() -> Response:
-        with reviewer.reading() as now:
+        with reviewer.reading() as suggestions:
             photo, tag = request.args["photo"], request.args["tag"]
-            return jsonify(browsing.why(now, reviewer.explainer, photo, tag))
+            return jsonify(browsing.why(suggestions, reviewer.explainer, photo, tag))
 
     @page.get("/api/round")
     def next_round() -> Response:
         skipped = set(request.args.getlist("skip"))
-        with reviewer.reading() as now:
-            among = [tag for tag in now.tags() if tag not in skipped]
+        with reviewer.reading() as suggestions:
+            among = [tag for tag in suggestions.tags() if tag not in skipped]
             tag, purpose = request.args.get("tag"), request.args.get("purpose")
             return jsonify(reviewer.round(tag, purpose, among))
 
@@ -82,44 +83,44 @@ def _browsing(page: Blueprint, reviewer: Reviewer) -> None:
     def search() -> Response:
         """With a `tag`, says how each photo stands to it. `open` keeps those that may get it."""
         words, like = request.args.get("words", ""), request.args.get("like")
-        with reviewer.reading() as now:
-            named = finding.find_named(now, words) if like is None else {}
-            opinion, rows = now.opinion, list(named)
+        with reviewer.reading() as suggestions:
+            named = finding.find_named(suggestions, words) if like is None else {}
+            repair, rows = suggestions.repair, list(named)
         if like is not None:
-            rows = finding.rank(now.beliefs.alike(now.run.row(like)), named)
-        elif now.run.reads_text:  # no answer waits while the model is loaded
-            rows = finding.rank(now.beliefs.search(opinion, words.strip()), named)
+            rows = finding.rank(suggestions.rescorer.alike(suggestions.run.row(like)), named)
+        elif suggestions.run.reads_text:  # no answer waits while the model is loaded
+            rows = finding.rank(suggestions.rescorer.search(repair, words.strip()), named)
         with reviewer.reading():
             tag = request.args.get("tag", "").strip()
             if tag and "open" in request.args:
-                state = now.state(checked_tag(tag))
+                state = suggestions.state(checked_tag(tag))
                 rows = [row for row in state.waiting(rows) if row not in state.owned]
             shown = rows[: _count("count", FOUND)]
-            unmarked = [{"photo": now.run.photos[row]} for row in shown]
-            cards = now.cards(checked_tag(tag), shown) if tag else unmarked
+            unmarked = [{"photo": suggestions.run.photos[row]} for row in shown]
+            cards = suggestions.cards(checked_tag(tag), shown) if tag else unmarked
         items = [card | {"named": named.get(row)} for row, card in zip(shown, cards, strict=True)]
         return jsonify({"items": items, "named": len(named), "total": len(rows)})
 
     @page.get("/api/folders")
     def folders() -> Response:
-        with reviewer.reading() as now:
-            return jsonify(browsing.folders(now))
+        with reviewer.reading() as suggestions:
+            return jsonify(browsing.folders(suggestions))
 
     @page.get("/api/folder")
     def folder() -> Response:
-        with reviewer.reading() as now:
-            return jsonify(browsing.in_folder(now, request.args["folder"]))
+        with reviewer.reading() as suggestions:
+            return jsonify(browsing.in_folder(suggestions, request.args["folder"]))
 
     @page.get("/api/photo")
     def photo() -> Response:
-        with reviewer.reading() as now:
-            return jsonify(browsing.tags_on(now, request.args["photo"]))
+        with reviewer.reading() as suggestions:
+            return jsonify(browsing.tags_on(suggestions, request.args["photo"]))
 
     @page.get("/api/history")
     def history() -> Response:
         counts = _count("answers", ANSWERS), _count("steps", STEPS)
-        with reviewer.reading() as now:
-            return jsonify(browsing.history(now, request.args.get("words", ""), *counts))
+        with reviewer.reading() as suggestions:
+            return jsonify(browsing.history(suggestions, request.args.get("words", ""), *counts))
 
 
 def _answering(page: Blueprint, reviewer: Reviewer) -> None:
@@ -151,8 +152,8 @@ def _answering(page: Blueprint, reviewer: Reviewer) -> None:
         """For programs: these replace whatever was said before."""
         match request.get_json():
             case {"tag": str(tag), "verdicts": list(pairs)} if all(_is_answer(p, 2) for p in pairs):
-                with reviewer.reading() as now:
-                    return jsonify(reviewer.answer(now.known(tag), pairs)["summary"])
+                with reviewer.reading() as suggestions:
+                    return jsonify(reviewer.answer(suggestions.known(tag), pairs)["summary"])
         raise BadRequest("expected a tag and its verdicts")
 
     @page.post("/api/undo")
@@ -174,18 +175,18 @@ def _answering(page: Blueprint, reviewer: Reviewer) -> None:
 
 def _ruling(page: Blueprint, reviewer: Reviewer) -> None:
     @page.post("/api/rulings")
-    def rule() -> Response:
+    def make_ruling() -> Response:
         """`shown` are all rulings as the page had them."""
         match request.get_json():
             case {"ruling": ruling, "stands": bool(stands), "shown": shown}:
-                return jsonify(reviewer.rule(_rulings([ruling])[0], stands, _rulings(shown)))
+                return jsonify(rule(reviewer, _rulings([ruling])[0], stands, _rulings(shown)))
         raise BadRequest("expected a ruling, whether it stands, and the rulings that were shown")
 
     @page.post("/api/rulings/restore")
     def restore() -> Response:
         match request.get_json():
             case {"shown": shown, "wanted": wanted}:
-                return jsonify(reviewer.restore_rulings(_rulings(shown), _rulings(wanted)))
+                return jsonify(restore_rulings(reviewer, _rulings(shown), _rulings(wanted)))
         raise BadRequest("expected the rulings that were shown, and those that are wanted")
 
 
@@ -194,9 +195,15 @@ def _suspecting(page: Blueprint, reviewer: Reviewer) -> None:
     def queue() -> Response:
         if (name := request.args.get("queue", "wrong")) not in get_args(suspects.Queue):
             raise BadRequest(f"a queue is one of {', '.join(get_args(suspects.Queue))}")
-        with reviewer.reading() as now:
-            found = suspects.find_suspects(now, cast(suspects.Queue, name)) if now.learns else []
-            shown = [suspects.describe(now, own) for own in found[: _count("count", SUSPECTS)]]
+        with reviewer.reading() as suggestions:
+            found = (
+                suspects.find_suspects(suggestions, cast(suspects.Queue, name))
+                if suggestions.learns
+                else []
+            )
+            shown = [
+                suspects.describe(suggestions, own) for own in found[: _count("count", SUSPECTS)]
+            ]
         likely = sum(own.probability > 0.5 for own in found)
         return jsonify({"suspects": shown, "total": len(found), "likely": likely})
 
@@ -208,11 +215,15 @@ def _suspecting(page: Blueprint, reviewer: Reviewer) -> None:
             case {"photo": str(photo), "answers": list(said), "offers": list(offers)} if all(
                 _is_answer(answer, 2) for answer in said
             ) and _are_texts(offers):
-                with reviewer.reading() as now:
+                with reviewer.reading() as suggestions:
                     reply = reviewer.answer_photo(photo, said)
-                    is_open = now.learns and not any(present for _, present in said)
-                    rival = is_open and suspects.next_rival(now, now.run.row(photo), offers)
-                    return jsonify(reply | {"next": rival and suspects.describe(now, rival)})
+                    is_open = suggestions.learns and not any(present for _, present in said)
+                    rival = is_open and suspects.next_rival(
+                        suggestions, suggestions.run.row(photo), offers
+                    )
+                    return jsonify(
+                        reply | {"next": rival and suspects.describe(suggestions, rival)}
+                    )
         raise BadRequest("expected a photo and answers on its tags")
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from retag.keywords.keyword import Role, fold
 from retag.methods.teaching.correction import Posterior, learn
-from retag.results.beliefs import Beliefs
 from retag.results.descriptions import REASONS
+from retag.results.rescoring import Rescorer
 from retag.review.answers import Answers, TagAnswers
 from retag.review.run import NotFound, Run, TagIndex, TagKey
 from retag.review.tag_state import TagState
@@ -16,30 +16,35 @@ from retag.store.rulings import list_rulings, read_rulings
 from retag.work import Work
 
 _NO_ANSWERS = TagAnswers()
+_NEVER_ADDED_AGAIN = (Role.OWN, Role.ANCESTOR, Role.PROTECTED)
 
 
 class Suggestions:
+    """One finished run with all answers and rulings, tag by tag as the page shows it."""
+
     def __init__(self, work: Work) -> None:
         self.run = Run(work)
-        self.beliefs = Beliefs(work, self.run.keywords, self.run.rows)
-        self.learns = self.beliefs.learns
+        self.rescorer = Rescorer(work, self.run.keywords, self.run.rows)
+        self.learns = self.rescorer.learns
         self.answers = Answers(work.root, self.run.rows)
         self.answers.sync()
         self.listed_rulings, self.rulings = list_rulings(work.root), read_rulings(work.root)
-        self._reconsider(None)
+        self._rescore(None)
 
     def sync(self) -> None:
         """Takes in what was said since, here or in another program."""
         root = self.run.work.root
         if self.answers.sync() | ((listed := list_rulings(root)) != self.listed_rulings):
             self.listed_rulings, self.rulings = listed, read_rulings(root)
-            self._reconsider(self.index)
+            self._rescore(self.index)
 
-    def _reconsider(self, index: TagIndex | None) -> None:
+    def _rescore(self, index: TagIndex | None) -> None:
         answers = self.answers
-        self.opinion = self.beliefs.opinion(answers.verdicts, answers.lessons, self.rulings)
-        if index is None or index.vocabulary is not self.opinion.vocabulary:
-            index = TagIndex(self.run, self.opinion.vocabulary)
+        self.repair = self.rescorer.rescore(
+            answers.verdicts, answers.teaching_verdicts, self.rulings
+        )
+        if index is None or index.vocabulary is not self.repair.vocabulary:
+            index = TagIndex(self.run, self.repair.vocabulary)
         self.index: TagIndex = index
         self._answers = answers.by_tag(index.key)
         self._states: dict[TagKey, TagState] = {}
@@ -47,7 +52,7 @@ class Suggestions:
     def tags(self) -> list[str]:
         """Returns the vocabulary, then the other tags that have answers."""
         others = (key for key, own in self._answers.items() if isinstance(key, str) and own.entries)
-        return self.opinion.vocabulary.names + [self.known(key) for key in others]
+        return self.repair.vocabulary.names + [self.known(key) for key in others]
 
     def spelling(self, tag: str) -> str | None:
         """Returns how the owner writes the tag, if there is such a tag."""
@@ -65,40 +70,38 @@ class Suggestions:
             return self._states[key]
         name, column = self.spelling(tag), key if isinstance(key, int) else None
         answers = self._answers.get(key, _NO_ANSWERS)
-        state = TagState(name or tag, column, answers, self.index.owned(key), self.opinion)
+        state = TagState(name or tag, column, answers, self.index.owned(key), self.repair)
         return self._states.setdefault(key, state) if name else state
 
     def is_suggested(self, tag: str) -> bool:
         """Whether the tag is added and removed by what the pictures show."""
         column = self.state(tag).column
-        return column is not None and bool(self.opinion.suggested[column])
+        return column is not None and bool(self.repair.suggested[column])
 
     def addable(self, tag: str) -> np.ndarray:
         """Returns which pictures lack the tag, and may be given it once answers make it likely."""
-        column, status = self.state(tag).column, self.opinion.status
-        mask = self.beliefs.readable & (fold(tag) not in self.rulings.never)
+        column, teachable = self.state(tag).column, self.repair.status.teachable
+        mask = self.rescorer.readable & (fold(tag) not in self.rulings.never)
         if column is None:
-            mask &= self.beliefs.would_join(tag)
-        elif not status.teachable[column] or status.leaders[column] != column:
-            mask[:] = False
-        for key in map(self.index.key, self.group(tag) or [tag]):
-            mask[list(self.index.carriers(key, [Role.OWN, Role.ANCESTOR, Role.PROTECTED]))] = False
+            mask &= self.rescorer.would_join(tag)
+        else:
+            by_rule = self.repair.rule.may_add(slice(None), slice(column, column + 1), teachable)
+            mask &= by_rule[:, 0] & teachable[column]
+        mask[list(self.index.carriers(self.index.key(tag), _NEVER_ADDED_AGAIN))] = False
         return mask
 
-    def belief(self, tag: str) -> tuple[Posterior, np.ndarray]:
+    def posterior(self, tag: str) -> tuple[Posterior, np.ndarray]:
         """Returns what the tag's answers have taught, and the log odds that this corrects."""
-        teaching, untaught = (
-            self.state(tag).answers.teaching,
-            self.beliefs.untaught(self.opinion, tag),
-        )
+        teaching = self.state(tag).answers.teaching
+        untaught = self.rescorer.untaught(self.repair, tag)
         asked, present = np.fromiter(teaching, int), np.fromiter(teaching.values(), bool)
-        return learn(untaught, self.beliefs.rows, asked, present), untaught
+        return learn(untaught, self.rescorer.rows, asked, present), untaught
 
     def group(self, tag: str) -> list[str]:
         """Returns the tags that mean the same, itself among them and the leader first; or none."""
         if (column := self.state(tag).column) is None:
             return []
-        leaders, names = self.opinion.status.leaders, self.opinion.vocabulary.names
+        leaders, names = self.repair.status.leaders, self.repair.vocabulary.names
         members = np.flatnonzero(leaders == leaders[column]).tolist()
         members.sort(key=lambda member: member != leaders[column])
         return [names[member] for member in members] if len(members) > 1 else []
@@ -109,6 +112,7 @@ class Suggestions:
         return self.cards(tag, dict.fromkeys([*state.add, *state.remove, *state.answers.entries]))
 
     def cards(self, tag: str, rows: Iterable[int]) -> list[dict[str, Any]]:
+        """Returns how each picture stands to the tag: the change, its confidence, the answer."""
         state = self.state(tag)
         return [
             {
@@ -122,35 +126,36 @@ class Suggestions:
 
     def summary(self, tag: str) -> dict[str, Any]:
         """`add` and `remove` count the suggestions that have no answer yet."""
-        state, status = self.state(tag), self.opinion.status
+        state, status = self.state(tag), self.repair.status
         key, column, group = fold(state.name), state.column, self.group(tag)
-        kind, reason, skill = "subject", "", np.nan
+        kind, reason, auc = "subject", "", np.nan
         if column is not None:
-            kind, reason, skill = status.kinds[column], status.reasons[column], status.aucs[column]
+            kind, reason, auc = status.kinds[column], status.reasons[column], status.aucs[column]
         if self.rulings.kinds.get(key, kind) != kind:
             kind, reason = self.rulings.kinds[key], "owner"
         return self.counts(tag) | {
             "name": state.name,
             "uses": len(state.owned),
-            "skill": None if np.isnan(skill) else float(skill),
+            "auc": None if np.isnan(auc) else float(auc),
             "visible": self.is_suggested(tag),
             "reviewed": len(state.answers.entries),
             "kind": str(kind),
             "reason": REASONS["barred" if key in self.rulings.never else reason],
             "same": [other for other in group if other != state.name],
             "leads": not group or group[0] == state.name,
-            "rare": column is None or column >= self.beliefs.scored,
-            "barred": column is None and not self.beliefs.would_join(state.name),
+            "rare": column is None or column >= self.rescorer.scored,
+            "judges": reason == "judgement",
+            "barred": column is None and not self.rescorer.would_join(state.name),
             "never": key in self.rulings.never,
         }
 
     def counts(self, tag: str) -> dict[str, Any]:
         """Returns the part of a summary that an answer on another tag can change."""
         state = self.state(tag)
-        sure = state.open_changes(self.opinion.add)[1]
+        sure = state.open_changes(self.repair.add)[1]
         return {
             "add": len(sure),
-            "remove": len(state.open_changes(self.opinion.remove)[1]),
+            "remove": len(state.open_changes(self.repair.remove)[1]),
             "sure": round(float(sure.mean()), 4) if len(sure) and self.learns else None,
             "check": state.check and state.check._asdict(),
         }

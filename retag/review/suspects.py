@@ -19,60 +19,60 @@ MOST_MISSING = 2000
 """Missing tags are ranked on so many pictures at once."""
 
 
-def find_suspects(now: Suggestions, queue: Queue) -> list[Finding]:
+def find_suspects(suggestions: Suggestions, queue: Queue) -> list[Finding]:
     """Returns the queue. The method must give probabilities."""
-    opinion, dataset = now.opinion, now.run.dataset
+    repair, dataset = suggestions.repair, suggestions.run.dataset
     one_each = bool(dataset and dataset.one_each)
-    rows = now.beliefs.readable.copy()
-    unlisted = (now.run.rows.get(photo) for photo in (dataset.unlisted if dataset else ()))
+    rows = suggestions.rescorer.readable.copy()
+    unlisted = (suggestions.run.rows.get(photo) for photo in (dataset.unlisted if dataset else ()))
     rows[[own for own in unlisted if own is not None]] = False
     if not one_each:
-        rows &= _worth_ranking(now, queue)
+        rows &= _worth_ranking(suggestions, queue)
     findings = rank_errors(
-        opinion.scores,
-        opinion.given,
+        repair.scores,
+        repair.given,
         min_probability=LEAST_DOUBT,
         one_each=one_each,
-        answered=opinion.answered,
-        tags=opinion.suggested,
+        answered=repair.answered,
+        tags=repair.suggested,
         rows=rows,
     ).findings
-    covered = pooled(opinion.given, opinion.status.leaders)
+    covered = pooled(repair.given, repair.status.leaders)
     kinds = {"wrong": ("wrong", "swap"), "missing": ("missing",)}.get(queue)
     chosen = (own for own in findings if not kinds or own.kind in kinds)
-    findings = [found for own in chosen if (found := _offered(now, covered, own))]
+    findings = [found for own in chosen if (found := _offered(suggestions, covered, own))]
     if queue != "missing":
-        findings += _contradicted(now)
+        findings += _contradicted(suggestions)
     if queue == "unsure":
         return sorted(findings, key=lambda own: abs(own.probability - 0.5))
     return sorted(findings, key=lambda own: -own.probability)
 
 
-def next_rival(now: Suggestions, row: int, offers: Sequence[str]) -> Finding | None:
+def next_rival(suggestions: Suggestions, row: int, offers: Sequence[str]) -> Finding | None:
     """Returns what to offer once a picture's suspect was rejected, with these `offers` left."""
-    opinion, dataset, one = now.opinion, now.run.dataset, slice(row, row + 1)
+    repair, dataset, one = suggestions.repair, suggestions.run.dataset, slice(row, row + 1)
     if dataset and dataset.one_each:
         found = rank_errors(
-            opinion.scores[one],
-            opinion.given[one],
+            repair.scores[one],
+            repair.given[one],
             min_probability=LEAST_DOUBT,
             one_each=True,
-            answered=opinion.answered[one],
-            tags=opinion.suggested,
+            answered=repair.answered[one],
+            tags=repair.suggested,
         ).findings
         return next((own._replace(row=row) for own in found if own.kind == "missing"), None)
-    states = (state for state in map(now.state, offers) if state.waiting([row]))
+    states = (state for state in map(suggestions.state, offers) if state.waiting([row]))
     columns = [state.column for state in states if state.column is not None]
-    rivals = [Rival(column, float(opinion.scores[row, column])) for column in columns]
+    rivals = [Rival(column, float(repair.scores[row, column])) for column in columns]
     return Finding(row, "missing", *rivals[0], tuple(rivals[1:])) if rivals else None
 
 
-def describe(now: Suggestions, finding: Finding) -> dict[str, Any]:
+def describe(suggestions: Suggestions, finding: Finding) -> dict[str, Any]:
     """Returns a suspect as the page shows it. `offers` are the tags that the photo may lack."""
-    names, (row, kind, tag, probability, rivals) = now.opinion.vocabulary.names, finding
+    names, (row, kind, tag, probability, rivals) = suggestions.repair.vocabulary.names, finding
     offers = [Rival(tag, probability), *rivals] if kind == "missing" else rivals
     return {
-        "photo": now.run.photos[row],
+        "photo": suggestions.run.photos[row],
         "given": None if kind == "missing" else names[tag],
         "probability": round(probability, 4),
         "offers": [
@@ -81,39 +81,41 @@ def describe(now: Suggestions, finding: Finding) -> dict[str, Any]:
     }
 
 
-def _worth_ranking(now: Suggestions, queue: Queue) -> np.ndarray:
+def _worth_ranking(suggestions: Suggestions, queue: Queue) -> np.ndarray:
     """Returns the pictures that can be near the head of the queue."""
-    opinion = now.opinion
-    rows, tags = (opinion.given > abs(opinion.answered)).nonzero()
-    chosen = np.zeros(len(opinion.scores), bool)
+    repair = suggestions.repair
+    rows, tags = (repair.given > abs(repair.answered)).nonzero()
+    chosen = np.zeros(len(repair.scores), bool)
     if queue != "missing":
-        chosen[rows[opinion.suggested[tags] & (opinion.scores[rows, tags] <= 1 - LEAST_DOUBT)]] = (
-            True
-        )
+        chosen[rows[repair.suggested[tags] & (repair.scores[rows, tags] <= 1 - LEAST_DOUBT)]] = True
     if queue != "wrong":
-        lacking = opinion.scores * opinion.suggested
-        lacking[(opinion.given + abs(opinion.answered)).nonzero()] = 0
+        lacking = repair.scores * repair.suggested
+        lacking[(repair.given + abs(repair.answered)).nonzero()] = 0
         merit = lacking if queue == "missing" else -abs(lacking - 0.5)
         chosen[np.argsort(-merit.max(1, initial=-1), kind="stable")[:MOST_MISSING]] = True
     return chosen
 
 
-def _offered(now: Suggestions, covered: sparse.csr_array, finding: Finding) -> Finding | None:
+def _offered(
+    suggestions: Suggestions, covered: sparse.csr_array, finding: Finding
+) -> Finding | None:
     """Leaves out the tags that no run would add: the lesser of two synonyms, or a second one.
 
     The probability of a swap becomes that of the given tag's being wrong.
     """
-    row, leaders = finding.row, now.opinion.status.leaders
+    row, leaders = finding.row, suggestions.repair.status.leaders
     has = set(covered.indices[covered.indptr[row] : covered.indptr[row + 1]].tolist())
-    fixed = (own for own in now.run.keywords[row] if own.role in (Role.ANCESTOR, Role.PROTECTED))
-    has |= set(map(now.index.key_of, fixed))
+    fixed = (
+        own for own in suggestions.run.keywords[row] if own.role in (Role.ANCESTOR, Role.PROTECTED)
+    )
+    has |= set(map(suggestions.index.key_of, fixed))
     if finding.kind == "missing" and (finding.tag in has or leaders[finding.tag] != finding.tag):
         return None
     rivals = (own for own in finding.rivals if own.tag not in has and leaders[own.tag] == own.tag)
     finding = finding._replace(rivals=tuple(rivals))
-    if finding.kind != "swap" or (now.run.dataset and now.run.dataset.one_each):
+    if finding.kind != "swap" or (suggestions.run.dataset and suggestions.run.dataset.one_each):
         return finding
-    doubt = 1 - float(now.opinion.scores[row, finding.tag])
+    doubt = 1 - float(suggestions.repair.scores[row, finding.tag])
     is_swap = finding.rivals and finding.rivals[0].probability >= LIKELY
     return (
         finding._replace(probability=doubt)
@@ -122,12 +124,12 @@ def _offered(now: Suggestions, covered: sparse.csr_array, finding: Finding) -> F
     )
 
 
-def _contradicted(now: Suggestions) -> list[Finding]:
+def _contradicted(suggestions: Suggestions) -> list[Finding]:
     """Returns the removals that rest on a photo's time or position, and not on what it shows."""
-    removals = now.opinion.remove.tocoo()
+    removals = suggestions.repair.remove.tocoo()
     cells = zip(removals.row.tolist(), removals.col.tolist(), removals.data.tolist(), strict=True)
     return [
         Finding(row, "wrong", tag, sure)
         for row, tag, sure in cells
-        if not now.opinion.suggested[tag]
+        if not suggestions.repair.suggested[tag]
     ]

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from retag.keywords.keyword import fold
 from retag.methods.teaching.checking import precision_range, sample_size
-from retag.results.beliefs import Opinion
+from retag.results.rescoring import Repair
 from retag.review.answers import TagAnswers
 
 SETTLED_SAMPLE, SETTLED_LOW = 24, 0.7
@@ -39,10 +39,10 @@ class TagState:
     answers: TagAnswers
     owned: set[int]
     """The pictures that have the tag as a keyword."""
-    opinion: Opinion
+    repair: Repair
 
     def open_changes(self, changes: sparse.csc_array) -> tuple[np.ndarray, np.ndarray]:
-        """Returns this tag's pictures and confidences in one of the opinion's matrices."""
+        """Returns this tag's pictures and confidences in one of the repair's matrices."""
         if self.column is None:
             return np.zeros(0, int), np.zeros(0)
         span = slice(*changes.indptr[self.column : self.column + 2])
@@ -51,16 +51,16 @@ class TagState:
     @cached_property
     def add(self) -> Confidences:
         """Answered pictures are among these and the removals, if they would be suggested."""
-        return self._surest_first(self.opinion.add, removes=False)
+        return self._surest_first(self.repair.add, removes=False)
 
     @cached_property
     def remove(self) -> Confidences:
-        return self._surest_first(self.opinion.remove, removes=True)
+        return self._surest_first(self.repair.remove, removes=True)
 
     @property
     def additions(self) -> int:
         """The number of additions that have no answer."""
-        return len(self.open_changes(self.opinion.add)[0])
+        return len(self.open_changes(self.repair.add)[0])
 
     def waiting(self, rows: Iterable[int]) -> list[int]:
         return [row for row in rows if row not in self.answers.entries]
@@ -94,10 +94,10 @@ class TagState:
         """Many changes may share one confidence, and those go by score."""
         if self.column is None:
             return {}
-        answered, before = self.open_changes(self.opinion.before_answer)
+        answered, before = self.open_changes(self.repair.before_answer)
         alike = np.array([(row in self.owned) == removes for row in answered.tolist()], bool)
         rows, sure = self.open_changes(changes)
         rows, sure = np.append(rows, answered[alike]), np.append(sure, before[alike]).astype(float)
-        scores = self.opinion.scores[rows, self.column]
+        scores = self.repair.scores[rows, self.column]
         order = np.lexsort((rows, scores if removes else -scores, -sure))
         return dict(zip(rows[order].tolist(), sure[order].round(4).tolist(), strict=True))

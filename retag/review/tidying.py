@@ -25,7 +25,7 @@ class Tidying:
         """Returns a row for every keyword. No answer waits while their names are read."""
         with self._proposing:
             state = self._state()
-            made_of = self._reviewer.pulse()["run"], state["revision"], read_declined(self._root)
+            made_of = self._reviewer.status()["run"], state["revision"], read_declined(self._root)
             if self._proposed[0] != made_of:
                 self._proposed = made_of, propose(Work.reading(self._root))
             return state | {"keywords": [own._asdict() for own in self._proposed[1]]}
@@ -39,7 +39,7 @@ class Tidying:
         return self._change(revision, undo_changes)
 
     def _change(self, revision: str, change: Callable[[Work], Applied]) -> Reply:
-        with self._reviewer.keeper.holding() as work:
+        with self._reviewer.writer.holding() as work:
             if revision != self._state()["revision"]:
                 raise OutOfDate("the keywords have been changed in the meantime")
             applied = change(work)

@@ -7,6 +7,7 @@ import pytest
 from retag import api
 from retag.errors import UsageError
 from retag.review.reviewer import Reviewer
+from retag.review.ruling import rule
 from retag.review.server import create_app
 from retag.store.rulings import Ruling
 from retag.work import Work
@@ -46,7 +47,7 @@ def test_answers_neither_doubt_nor_spread_what_is_no_subject(world, reviewer):
     taught = reviewer.answer("tram", [(photo, True) for photo in world.cats[:12]])["summary"]
     assert taught["add"] and not taught["remove"]
     with pytest.raises(UsageError, match="too rare"):
-        reviewer.rule(Ruling("tent", "same", "tram"), True)
+        rule(reviewer, Ruling("tent", "same", "tram"), True)
 
     shown = {item["photo"] for item in reviewer.suggestions("tram") if item["action"] == "add"}
     api.run(None, world.work)

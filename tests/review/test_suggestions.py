@@ -9,6 +9,7 @@ import pytest
 from retag import api
 from retag.review.exporting import export
 from retag.review.reviewer import Reviewer
+from retag.review.ruling import rule
 from retag.store.rulings import Ruling
 from retag.work import Work
 from tests import drawn
@@ -102,12 +103,12 @@ def test_a_check_with_many_wrong_ones_settles_nothing(reviewer):
 @pytest.mark.parametrize("ruling", [Ruling("tag1", "never"), Ruling("tag1", "kind", "place")])
 def test_a_ruling_holds_at_once_and_in_the_table(reviewer, tmp_path, ruling):
     before = waiting(reviewer, "tag1")
-    reviewer.rule(ruling, True)
+    rule(reviewer, ruling, True)
     assert before and not waiting(reviewer, "tag1")
     reviewer.close()
     actions = {row["action"] for row in read_table(tmp_path / "work") if row["tag"] == "tag1"}
     assert actions == {"keep"}
-    reviewer.rule(ruling, False)
+    rule(reviewer, ruling, False)
     reviewer.close()
     assert waiting(reviewer, "tag1") == before
 

@@ -121,7 +121,7 @@ class Tab:
             self.post(path, **body)
 
     def run(self):
-        wait_until(lambda: not self.get("pulse")["relearning"])
+        wait_until(lambda: not self.get("status")["relearning"])
         api.run(None, self.root / "work")
         return {}
 
@@ -213,14 +213,14 @@ def test_the_page_shows_what_a_fresh_run_and_export_give(tmp_path, seed):
             answers, files = answers_in(root / "work"), drawn.contents(root / "photos")
             before = tab.shown()
             said = getattr(tab, action)()
-            wait_until(lambda: not tabs[0].get("pulse")["relearning"])
+            wait_until(lambda: not tabs[0].get("status")["relearning"])
 
             if said is not None:
                 saved = {(photo, leaf(tag)): present for (photo, tag), present in said.items()}
                 assert answers_in(root / "work") == answers | saved, step
             assert action == "export" or drawn.contents(root / "photos") == files, step
             final, changes = tab.shown()
-            with reviewer.keeper.writing:
+            with reviewer.writer.lock:
                 run_final, run_changes = fresh(root, tmp_path / "fresh")
             if action == "run":
                 assert before[0] == final, step

@@ -1,6 +1,6 @@
 """From the probabilities before any answer, and the answers, to the final probabilities.
 
-A run and the review page both go through `Teacher.learn` and `FeedbackModel.revise`, and the scorer
+A run and the review page both go through `FeedbackLearner.learn` and `FeedbackModel.revise`, and the scorer
 never sees an answer. That is why a run changes nothing that the page has shown.
 """
 
@@ -75,7 +75,7 @@ class FeedbackModel:
         return self.revise(scored, pictures.rows, own)
 
 
-class Teacher:
+class FeedbackLearner:
     """Learns from any answers on one library. It keeps what does not depend on them.
 
     `untaught` is the scorer's n × (m − k) probabilities, `status` what it says of those tags, and
@@ -121,15 +121,15 @@ class Teacher:
         before = _followed_by(self._status, added)
         status = _confirmed(before, (verdicts > 0) > (own > 0))
         # The scorer has not seen the owner's few uses of an added tag, so they count as answers.
-        lessons = sparse.csr_array((2 * verdicts + own * (np.arange(width) >= scored)).sign())
-        lessons.eliminate_zeros()
-        pictures, tags = lessons.nonzero()
+        labels = sparse.csr_array((2 * verdicts + own * (np.arange(width) >= scored)).sign())
+        labels.eliminate_zeros()
+        pictures, tags = labels.nonzero()
         answered, places = np.unique(pictures, return_inverse=True)
         seen = pictures_at(answered)
         untaught = read_rows(self._untaught, answered)
         if added is not None:
             untaught = np.hstack([untaught, names.probabilities(seen.embeddings(slice(None)))])
-        log_odds, present = _log_odds(untaught[places, tags]), lessons.data > 0
+        log_odds, present = _log_odds(untaught[places, tags]), labels.data > 0
 
         taught = np.intersect1d(tags, np.flatnonzero(status.teachable))
         corrections, kept, self._corrections = [], self._corrections, {}
@@ -155,7 +155,7 @@ class Teacher:
         )
         return model, status
 
-    def settle(self, revised: np.ndarray, verdicts: sparse.csr_array) -> None:
+    def apply_verdicts(self, revised: np.ndarray, verdicts: sparse.csr_array) -> None:
         """Writes the n×m `verdicts` into `revised`, and what they say of their tags' rivals."""
         scored, cells = self._own.shape[1], verdicts.nonzero()
         if not len(cells[0]):
@@ -181,19 +181,19 @@ def take_answers(problem: Problem, untaught: Matrix, status: TagStatus, scores: 
     own = problem.given if problem.examples is None else problem.examples
     verdicts = sparse.csr_array(own.shape) if problem.verdicts is None else problem.verdicts
     scored = own[:, : untaught.shape[1]]
-    teacher = Teacher(untaught, status, scored, problem.features, problem.seed)
-    names, features = teacher.name_scorer(problem.added), problem.features
-    model, taught = teacher.learn(
+    learner = FeedbackLearner(untaught, status, scored, problem.features, problem.seed)
+    names, features = learner.name_scorer(problem.added), problem.features
+    model, taught = learner.learn(
         verdicts,
         own,
         problem.added,
         names,
-        lambda rows: teacher.pictures(read_rows(features, rows)),
+        lambda rows: learner.pictures(read_rows(features, rows)),
     )
     for block in blocks(len(scores), ROWS_AT_ONCE):
-        pictures = teacher.pictures(problem.features[block])
+        pictures = learner.pictures(problem.features[block])
         revised = model.predict(untaught[block], pictures, own[block])
-        teacher.settle(revised, verdicts[block])
+        learner.apply_verdicts(revised, verdicts[block])
         scores[block] = revised
     before = flattened(status, UNTAUGHT_STATUS) | {UNTAUGHT: cast(np.ndarray, untaught)}
     return flattened(model, FEEDBACK) | before | taught.arrays()

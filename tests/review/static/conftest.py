@@ -98,7 +98,7 @@ class Page:
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
-    def stop_the_pulse(self):
+    def stop_polling(self):
         """As in a tab that lies in the background."""
         self.script("Object.defineProperty(document, 'hidden', { value: true })")
 

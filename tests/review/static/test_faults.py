@@ -29,7 +29,7 @@ def test_a_held_key_acts_once_and_an_undo_can_be_redone(page):
 def test_a_stale_tab_overwrites_nothing_and_its_undo_takes_no_other_answer(page):
     page.open(LIST)
     photos = page.cards()
-    page.stop_the_pulse()
+    page.stop_polling()
     page.press("a")
     page.all("#threshold")[0].send_keys(Keys.HOME)
     page.shows("#lists", "Answered 1")
@@ -63,7 +63,7 @@ def test_each_tab_undoes_its_own_steps_and_shows_the_others(page):
 def test_what_a_new_run_withdrew_is_not_accepted(page, library):
     page.open(LIST)
     before = page.cards()
-    page.stop_the_pulse()
+    page.stop_polling()
     page.all("#threshold")[0].send_keys(Keys.HOME)
     api.run(None, library[1], confidence=0.95)
     page.click("#accept-all")

@@ -91,7 +91,7 @@ def test_proposals_are_accepted_and_refused_and_any_keyword_is_renamed(page, lib
     page.press("4")
     page.shows("#tags .name", "<i>Wolken</i>")
 
-    page.stop_the_pulse()
+    page.stop_polling()
     api.tidy_keywords(work, [("trees", "rename", "Bäume")])
     page.press("u")
     page.shows("#refusal", "changed in the meantime")
@@ -139,7 +139,7 @@ def test_an_export_button_does_what_it_shows_or_nothing(page, library):
     page.shows("#write", "Write 1 file")
     page.click("#unwrite")
     page.shows("#write", "Put back 1 file")
-    page.stop_the_pulse()
+    page.stop_polling()
     export_elsewhere("scene003.jpg")
     written = contents(library[0])
     page.click("#write")

@@ -3,7 +3,7 @@
 import { $, element, notify, refuse } from "./dom.js";
 import { Unreachable, ask, belongTo, get, isSaving } from "./server.js";
 
-const PULSE = 2000;
+const POLLING = 2000; // milliseconds between two questions for the server's status
 
 export const library = { tags: new Map() };
 const listeners = [];
@@ -22,7 +22,7 @@ export function take(overview) {
   $("known-tags").replaceChildren(...names.map((value) => element("option", { value })));
 }
 
-// Takes in the reply to a change of this page. If something else changed too, the pulse finds it.
+// Takes in the reply to a change of this page. If something else changed too, the next poll finds it.
 export function takeReply({ changed, follows, revision }) {
   for (const summary of changed) library.tags.set(summary.name, summary);
   if (follows === library.revision) library.revision = revision;
@@ -35,10 +35,10 @@ export async function reload(cause) {
   announce({ cause: run === library.run ? cause : "run" });
 }
 
-async function feelPulse() {
+async function poll() {
   if (isSaving() || document.hidden) return;
   try {
-    const { revision, exports } = await ask("pulse");
+    const { revision, exports } = await ask("status");
     if (isSaving()) return;
     if (revision !== library.revision) return await reload("elsewhere");
     if (exports === library.exports) return;
@@ -53,8 +53,8 @@ export async function watch() {
   for (;;) {
     await new Promise((resume) => {
       document.onvisibilitychange = resume;
-      setTimeout(resume, PULSE);
+      setTimeout(resume, POLLING);
     });
-    await feelPulse();
+    await poll();
   }
 }

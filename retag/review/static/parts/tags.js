@@ -4,10 +4,10 @@ import { $, address, element, fill, fold, number, quiet, quoted } from "./dom.js
 import { library, onChange } from "./library.js";
 
 const open = (tag) => tag.add + tag.remove;
-const skill = (tag) => (open(tag) ? (tag.skill ?? 0) : 0);
+const auc = (tag) => (open(tag) ? (tag.auc ?? 0) : 0);
 const ORDERS = {
   open: (a, b) => open(b) - open(a) || b.uses - a.uses,
-  skill: (a, b) => skill(b) - skill(a),
+  auc: (a, b) => auc(b) - auc(a),
   name: (a, b) => a.name.localeCompare(b.name),
 };
 const MOST_OTHERS = 30;

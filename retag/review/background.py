@@ -1,4 +1,4 @@
-"""Keeps the work folder in step with a review, in the background."""
+"""Brings tags.csv and the run up to date with a review, in the background."""
 
 import logging
 import threading
@@ -29,11 +29,13 @@ def needs_relearning(work: Work) -> bool:
     )
 
 
-class Keeper:
+class BackgroundWriter:
+    """Writes once the answers pause, so that no answer waits for it."""
+
     def __init__(self, work: Work) -> None:
         self._root, self._jobs = work.root, work.jobs
         self._timer: threading.Timer | None = None
-        self.writing = threading.RLock()
+        self.lock = threading.RLock()
         """Held while this program holds the work folder."""
         self._behind = self._relearn = False
 
@@ -54,7 +56,7 @@ class Keeper:
     @contextmanager
     def holding(self) -> Iterator[Work]:
         """Yields the work folder under its lock."""
-        with self.writing, locked(self._root):
+        with self.lock, locked(self._root):
             yield Work.reading(self._root, self._jobs)
 
     def catch_up(self) -> None:
@@ -70,7 +72,7 @@ class Keeper:
 
     def _try_writing(self) -> None:
         """If a run holds the folder, the next answer or the end of the review tries again."""
-        with self.writing, suppress(RetagError, OSError):
+        with self.lock, suppress(RetagError, OSError):
             if self._behind:
                 self._write()
 

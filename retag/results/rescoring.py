@@ -1,4 +1,8 @@
-"""What a finished run believed before any answer, and what a run would make of any answers."""
+"""Gives the scores and changes that a run would give for any answers, without making that run.
+
+It starts from the stored scores before any answer, and calls the same `FeedbackLearner` and the
+same `LikelyRule` as a run does.
+"""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -14,8 +18,8 @@ from retag.keywords.vocabulary import Vocabulary
 from retag.knowledge.added_tags import extend_vocabulary, names_beyond, read_added_tags
 from retag.knowledge.language import read_words
 from retag.knowledge.tags import read_library
-from retag.methods.decisions.likely import decide_likely
-from retag.methods.learning.feedback import UNTAUGHT, UNTAUGHT_STATUS, Teacher
+from retag.methods.decisions.likely import LikelyRule, decide_likely
+from retag.methods.learning.feedback import UNTAUGHT, UNTAUGHT_STATUS, FeedbackLearner
 from retag.methods.learning.model import SUREST
 from retag.methods.records import restored
 from retag.methods.status import STATUS, TagStatus
@@ -37,8 +41,8 @@ from retag.work.pictures import open_pictures
 
 
 @dataclass(frozen=True)
-class Opinion:
-    """What a run decides. The matrices are pictures × tags."""
+class Repair:
+    """The scores and changes for one set of answers. The matrices are pictures × tags."""
 
     vocabulary: Vocabulary
     status: TagStatus
@@ -50,6 +54,7 @@ class Opinion:
     given: sparse.csr_array
     """The tags that the pictures carry, with the answers applied."""
     answered: sparse.csr_array
+    """+1 where an answer confirms the tag, and −1 where one denies it."""
     add: sparse.csc_array
     """With `remove`: the confidence of each change that has no answer."""
     remove: sparse.csc_array
@@ -57,6 +62,11 @@ class Opinion:
     """Of each answered cell, the confidence of the change that it would be without its answer."""
     shifts: np.ndarray
     """What each tag's log odds have gained from the answers on other tags."""
+    confidence: float
+
+    @cached_property
+    def rule(self) -> LikelyRule:
+        return LikelyRule(self.given, self.status, self.confidence)
 
 
 @dataclass(frozen=True)
@@ -65,15 +75,17 @@ class _Tags:
 
     vocabulary: Vocabulary
     carried: sparse.csr_array
+    """The keywords that are in the files now."""
     fixed: sparse.csr_array
     """The cells that hold a keyword which is never changed."""
     own: sparse.csr_array
+    """The owner's keywords, as if nothing had been exported."""
     added: AddedTags | None
     names: NameScorer
     untaught: np.ndarray
 
 
-class Beliefs:
+class Rescorer:
     """Reads the artifacts once. `keywords` are each picture's, and `rows` each photo's picture."""
 
     def __init__(
@@ -96,8 +108,8 @@ class Beliefs:
         self._status = status if status and self.learns else self._read_decisions()
         with open_pictures(work) as features:
             seed = work.settings.seed
-            self._teacher = Teacher(self._untaught, self._status, self._own, features, seed)
-            self._pictures = self._teacher.pictures(features)
+            self._learner = FeedbackLearner(self._untaught, self._status, self._own, features, seed)
+            self._pictures = self._learner.pictures(features)
         self.rows = self._pictures.rows
         """The features, as a `Correction` takes them."""
         self.scored = len(self._scored)
@@ -115,9 +127,9 @@ class Beliefs:
         status = [own.tolist() for own in (self._status.reasons, self._status.leaders)]
         return digest([scores, status, self._scored.names, asdict(self._work.settings)])
 
-    def opinion(
-        self, verdicts: Sequence[Verdict], lessons: Sequence[Verdict], rulings: Rulings
-    ) -> Opinion:
+    def rescore(
+        self, verdicts: Sequence[Verdict], teaching: Sequence[Verdict], rulings: Rulings
+    ) -> Repair:
         """Takes the sorted verdicts that stand, those of them that teach, and the rulings."""
         beyond = names_beyond(self._scored, verdicts) if self.learns else {}
         vocabulary = self._vocabulary(tuple(beyond.items()))
@@ -126,15 +138,15 @@ class Beliefs:
         tags = self._tags(tuple(vocabulary.names), tuple(vocabulary.paths), ruled)
         answered, taught = (
             verdict_matrix(own, self._rows, vocabulary, len(self.rows))
-            for own in (verdicts, lessons)
+            for own in (verdicts, teaching)
         )
         given, confidence = overridden(tags.carried, answered), self._work.settings.confidence
         if self.learns and len(vocabulary):
-            lessons_on = tags.own, tags.added, tags.names, self._pictures.only
-            model, status = self._teacher.learn(taught, *lessons_on)
+            learned_on = tags.own, tags.added, tags.names, self._pictures.only
+            model, status = self._learner.learn(taught, *learned_on)
             scores, shifts = model.revise(tags.untaught, self.rows, tags.own), model.shifts[LACKING]
-            before = _changes_at(scores, answered, tags.carried, confidence) * status.learned
-            self._teacher.settle(scores, taught)
+            before = _changes_if_unanswered(scores, answered, tags.carried, status, confidence)
+            self._learner.apply_verdicts(scores, taught)
             decision = decide_likely(scores, given, status, confidence, self._work.jobs)
             add, remove = decision.add, decision.remove
         else:
@@ -149,15 +161,15 @@ class Beliefs:
 
         changes = still_open(add), still_open(remove * (not self._work.settings.keep_owner))
         about = vocabulary, status, status.learned & allowed, tags.untaught, scores, given, answered
-        return Opinion(*about, *changes, _compact(before * allowed), shifts)
+        return Repair(*about, *changes, _compact(before * allowed), shifts, confidence)
 
-    def untaught(self, opinion: Opinion, tag: str) -> np.ndarray:
+    def untaught(self, repair: Repair, tag: str) -> np.ndarray:
         """Returns any tag's log odds before its own answers. Other scores give only their order."""
-        column = opinion.vocabulary.find(tag)
-        scores = self._alone(tag) if column is None else opinion.untaught[:, column]
+        column = repair.vocabulary.find(tag)
+        scores = self._alone(tag) if column is None else repair.untaught[:, column]
         if column is not None and not self.learns:
             return UNKNOWN + (scores - scores.mean()) / (scores.std() + 1e-30)
-        shift = np.float32(0 if column is None else opinion.shifts[column])
+        shift = np.float32(0 if column is None else repair.shifts[column])
         return logit(scores).clip(-SUREST, SUREST) + shift
 
     def _would_join(self, tag: str) -> bool:
@@ -165,16 +177,17 @@ class Beliefs:
         return self._extend(((tag, True),)).find(tag) is not None
 
     def alike(self, picture: int) -> np.ndarray:
+        """Returns each picture's cosine similarity to this one."""
         return self.rows @ self.rows[picture]
 
-    def search(self, opinion: Opinion, words: str) -> np.ndarray:
+    def search(self, repair: Repair, words: str) -> np.ndarray:
         """Returns scores for a suggested tag, or for any words if the backbone reads text."""
-        column = opinion.vocabulary.find(words)
-        if column is not None and opinion.suggested[column]:
-            return opinion.scores[:, column]
+        column = repair.vocabulary.find(words)
+        if column is not None and repair.suggested[column]:
+            return repair.scores[:, column]
         if (read := read_words(self._work, [words])) is None:
-            raise unknown_tag(opinion.vocabulary.names, words)
-        space = self._teacher.space
+            raise unknown_tag(repair.vocabulary.names, words)
+        space = self._learner.space
         [direction] = space.directions(read[0].pictured)
         return self.rows @ direction * self._pictures.lengths + space.mean @ direction
 
@@ -200,12 +213,12 @@ class Beliefs:
         carried = keyword_matrix(self._keywords, vocabulary, Role.OWN)
         fixed = keyword_matrix(self._keywords, vocabulary, Role.ANCESTOR, Role.PROTECTED) > carried
         if len(vocabulary) == scored:
-            no_names = self._teacher.name_scorer(None)
+            no_names = self._learner.name_scorer(None)
             return _Tags(vocabulary, carried, fixed, self._own, None, no_names, self._untaught)
         uses = keyword_matrix(self._owners, vocabulary, Role.OWN)[:, scored:]
         own = sparse.hstack([self._own, uses], format="csr")
         library = replace(self._library, rulings=Rulings(kinds=dict(ruled)))
-        scorer = self._teacher.name_scorer(
+        scorer = self._learner.name_scorer(
             added := read_added_tags(library, vocabulary, own, scored)
         )
         untaught = np.hstack([self._untaught, self._by_name(scorer)])
@@ -214,7 +227,7 @@ class Beliefs:
     def _read_alone(self, tag: str) -> np.ndarray:
         unused = sparse.csr_array((len(self.rows), 1), dtype=np.float32)
         added = read_added_tags(self._library, Vocabulary([tag], [(tag,)]), unused, 0)
-        return self._by_name(self._teacher.name_scorer(added))[:, 0]
+        return self._by_name(self._learner.name_scorer(added))[:, 0]
 
     def _by_name(self, scorer: NameScorer) -> np.ndarray:
         embeddings = self._pictures.embeddings(slice(None))
@@ -238,13 +251,22 @@ def _status_before_answers(scores: Scores) -> TagStatus | None:
     return TagStatus.stored(scores.model(STATUS))
 
 
-def _changes_at(
-    scores: np.ndarray, cells: sparse.csr_array, carried: sparse.csr_array, confidence: float
+def _changes_if_unanswered(
+    scores: np.ndarray,
+    answered: sparse.csr_array,
+    carried: sparse.csr_array,
+    status: TagStatus,
+    confidence: float,
 ) -> sparse.csr_array:
-    """Returns the confidence of adding or removing the tag in these cells, where it is enough."""
-    true = sparse.csr_array((cells != 0).multiply(scores))
-    sure = true + (carried * (cells != 0)) - 2 * (true * carried)
-    return sure * (sure > confidence)
+    """Returns the confidence of each change that the rule would make in an answered cell."""
+    rows = np.unique(answered.nonzero()[0])
+    if not len(rows):
+        return sparse.csr_array(answered.shape, dtype=np.float32)
+    pictures, tags = status.exceptions[:, np.isin(status.exceptions[0], rows)]
+    status = replace(status, exceptions=np.array([np.searchsorted(rows, pictures), tags]))
+    decision = decide_likely(scores[rows], carried[rows], status, confidence, 1)
+    changes = sparse.coo_array((decision.add + decision.remove) * (answered[rows] != 0))
+    return sparse.csr_array((changes.data, (rows[changes.row], changes.col)), answered.shape)
 
 
 def _silenced(vocabulary: Vocabulary, status: TagStatus, rulings: Rulings) -> np.ndarray:
