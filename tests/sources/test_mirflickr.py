@@ -36,4 +36,5 @@ def test_features_choose_the_photos_and_need_no_files(retag, root, tmp_path):
     np.savez(tmp_path / "f.npz", photos=names, features=np.eye(2))
     retag("run", root, "--work", tmp_path / "work", "--features", tmp_path / "f.npz")
     assert read_scores(tmp_path / "work")[0] == names
-    assert [row["tag"] for row in read_table(tmp_path / "work")] == ["Sky"]
+    given = [row for row in read_table(tmp_path / "work") if row["action"] != "add"]
+    assert [(row["photo"], row["tag"]) for row in given] == [(names[0], "Sky")]
