@@ -34,8 +34,14 @@ class Group:
     def __contains__(self, name):
         return name in self.members
 
-    def get(self, name):
-        return self.members.get(name)
+    def __iter__(self):
+        return iter(self.members)
+
+    def get(self, name, default=None):
+        return self.members.get(name, default)
+
+    def keys(self):
+        return self.members.keys()
 
     def items(self):
         return self.members.items()

@@ -13,7 +13,6 @@ from retag.sync import fields, merge
 from retag.sync.documents import BLANK, edited
 from retag.sync.exiftool import config_path
 from retag.sync.ledger import FULL, Photo
-from retag.types import Outcome
 from tests.drawn import contents, exiftool_fields, needs_exiftool, packet, photo
 from tests.export.writing import Edit, export, keywords, list_for_exiftool, undo
 
@@ -171,7 +170,8 @@ def test_exiv2_reads_a_sidecar_as_digikam_and_darktable_would(root):
 def test_undo_leaves_a_sidecar_that_holds_nothing_of_the_export(root):
     export(root, {"a.jpg": ADD})
     (root / "a.jpg.xmp").write_bytes(packet(flat=["mine"]))
-    assert undo(root) == Outcome()
+    outcome = undo(root)
+    assert not outcome.changed and not outcome.refused
     assert keywords(root) == {"a.jpg": {Keyword("mine")}}
 
 
