@@ -41,3 +41,8 @@ def some_of(names: Iterable[str], shown: int = 5) -> str:
     names = list(names)
     rest = f" and {len(names) - shown:,} more" if len(names) > shown else ""
     return ", ".join(names[:shown]) + rest
+
+
+def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, which takes a regular plural: "1 photo", "2,000 photos"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

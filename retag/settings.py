@@ -7,7 +7,10 @@ from typing import Any, get_args
 
 from retag.errors import UsageError
 
+SURE = 0.9
+"""The probability from which an addition is exported by default, with no review."""
 USUAL_USES = 5
+"""How many photos must carry a tag before it is learned, unless the keyword list is short."""
 DINOV2 = "facebook/dinov2-small"
 WITHOUT_WINDOWS = ("sift", DINOV2)
 """The backbones that are known to give no features for parts of a photo."""
@@ -31,32 +34,36 @@ def _path(meaning: str) -> Any:
 class Settings:
     """What a work folder remembers. The defaults are the `best` preset; paths are absolute."""
 
-    preset: str = _set("best", "A new preset resets the other settings.", choices=tuple(PRESETS))
-    seed: int = _set(0, "Seed of all that is random.", least=0, below=2**31)
+    preset: str = _set(
+        "best",
+        "best is for your photos, and paper is the published method. Resets the other settings.",
+        choices=tuple(PRESETS),
+    )
+    seed: int = _set(0, "The seed of every random choice.", least=0, below=2**31)
 
     # The collection
     source: str | None = _path("The folder of photos.")
-    tags: str | None = _path("Tags from a table, or a COCO, YOLO or Pascal VOC data set.")
+    tags: str | None = _path("Read the tags from a table, or a COCO, YOLO or VOC data set.")
     tags_from: str | None = _set(
         None,
-        "Tags from each photo's folder, or from the a.txt beside it.",
+        "Read each photo's tags from its folder's name, or from the text file beside it.",
         choices=("folders", "captions"),
     )
     classes: bool | None = _set(
-        None, "Take the given tags for a data set's classes.  [default: by their form]"
+        None, "Treat the tags as a data set's classes.  [default: by their format]"
     )
     catalog: str | None = _set(
-        None, "Tags from digiKam's, darktable's or Lightroom's database.", path=True
+        None, "Read the keywords from digiKam's, darktable's or Lightroom's catalogue.", path=True
     )
-    features: str | None = _path("An .npz of `photos` and `features`, in place of pixels.")
-    sample: int | None = _set(None, "NUS-WIDE: this many photos with two concepts.", least=1)
+    features: str | None = _path("Use the embeddings in this .npz file, and read no pixels.")
+    sample: int | None = _set(None, "NUS-WIDE: draw this many photos with two concepts.", least=1)
 
     # The vocabulary
-    vocabulary: str | None = _path("Learn these tags, one a line. Replaces --min-uses.")
-    starter: bool = _set(False, "Also learn some 300 common subjects, by name.")
+    vocabulary: str | None = _path("Learn only the tags in this list, however rare they are.")
+    starter: bool = _set(False, "Also suggest some 300 common subjects, as for untagged photos.")
     geocode: bool = _set(False, "Also add Country|Region|Town from GPS positions.")
-    allow: str | None = _path("Learn no tag that is not in this list.")
-    deny: str | None = _path("Learn no tag that is in this list.")
+    allow: str | None = _path("Leave alone every tag that is not in this list.")
+    deny: str | None = _path("Leave alone the tags in this list.")
     min_uses: int | None = _set(
         None,
         "Learn the tags that this many photos carry.  [default: 5, or fewer in a short list]",
@@ -64,10 +71,12 @@ class Settings:
     )
 
     # Features
-    backbone: str = _set("auto", "auto, siglip2, dinov2, sift, a hub name or a model's folder.")
+    backbone: str = _set(
+        "auto", "The image model: auto, siglip2, dinov2, sift, a Hugging Face name or a folder."
+    )
     precision: str = _set("fast", "full runs the model in 32-bit floats.", choices=("fast", "full"))
     patches: bool = _set(False, "Make visual words of the backbone's patch tokens.")
-    windows: bool = _set(True, "Also keep the features of parts of each photo.")
+    windows: bool = _set(True, "Also look at parts of each photo, to find small things.")
     words: int = _set(500, "Visual words in the codebook.", least=1, below=2**16)
 
     # Sub-vocabularies
@@ -101,10 +110,14 @@ class Settings:
     relatedness: float = _set(0.1, "ptnmf: weight of the tag graph.", least=0)
 
     # Decisions
-    rule: str = _set("likely", "Tags that are likely, or the best few.", choices=("likely", "top"))
-    confidence: float = _set(0.6, "Rule likely: higher makes fewer changes.", above=0, below=1)
-    top: int = _set(5, "Rule top: tags for each photo.", least=1)
-    keep_owner: bool = _set(False, "Remove none of the owner's tags.")
+    rule: str = _set(
+        "likely", "Suggest the likely tags, or each photo's best few.", choices=("likely", "top")
+    )
+    confidence: float = _set(
+        0.6, "Suggest a change only if it is more likely than this.", above=0, below=1
+    )
+    top: int = _set(5, "With --rule top: how many tags each photo gets.", least=1)
+    keep_owner: bool = _set(False, "Suggest no removals.")
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -117,11 +130,15 @@ PATHS = tuple(name for name, setting in SETTINGS.items() if setting.metadata.get
 
 
 def flag(name: str) -> str:
+    """Return the command-line option of a setting: `min_uses` gives `--min-uses`."""
     return "--" + name.replace("_", "-")
 
 
 def checked(name: str, value: Any) -> Any:
-    """The value as a plain one of the setting's type. NumPy's numbers and paths are taken too."""
+    """Return `value` in the type of the named setting, or raise UsageError if it is not valid.
+
+    NumPy's numbers and `pathlib` paths are converted.
+    """
     setting = SETTINGS[name]
     kind: Any = (get_args(setting.type) or [setting.type])[0]
     if value is None and setting.default is None:

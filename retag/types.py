@@ -39,14 +39,24 @@ class TagDescription(NamedTuple):
 
 @dataclass(frozen=True)
 class Summary:
-    """The machine's suggestions, counted by picture, before any verdict."""
+    """What a run suggests and nobody has answered yet. A RAW and its JPEG count once."""
 
     photos: int
     skipped: dict[str, str]
     """Why each unreadable photo was left out."""
     tags: list[TagSummary]
     descriptions: list[TagDescription] = field(default_factory=list)
-    """What each of `tags` was taken for."""
+    """The kind of each of `tags`, and the reason for it."""
+    sure: int | None = None
+    """How many additions are sure enough to be exported unreviewed; None without probabilities."""
+    answered: int = 0
+    """How many changes follow from the owner's answers, and are not in the files yet."""
+    unlisted: list[str] = field(default_factory=list)
+    """The owner's keywords that are outside the vocabulary, the commonest first."""
+    is_dataset: bool = False
+    """Whether the tags are the classes of a data set."""
+    reads_text: bool = False
+    """Whether the backbone understands words, and so can suggest a tag by its name alone."""
 
     @property
     def added(self) -> int:

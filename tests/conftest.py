@@ -10,6 +10,7 @@ from hypothesis import settings
 from retag import api
 from retag.commands import cli
 from retag.knowledge import embeddings
+from retag.pipeline import messages, runner
 from tests import drawn, models
 from tests.helpers import SAMPLE, SHARED, finish, start
 
@@ -18,12 +19,21 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture
-def retag():
+def retag(monkeypatch):
     """Runs a command in this process, and checks its exit status."""
+    begun = []
+
+    def announce_stage(work, artifact, reason):
+        begun.append(artifact)
+        messages.announce_stage(work, artifact, reason)
+
+    monkeypatch.setattr(runner, "announce_stage", announce_stage)
 
     def invoke(*arguments, status=0):
+        begun.clear()
         result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)
         assert result.exit_code == status, result.output
+        result.artifacts = list(begun)
         return result
 
     yield invoke
@@ -86,6 +96,7 @@ def reviewing():
 def _no_real_model_by_default(tmp_path_factory):
     """`auto` is SIFT, and the user's cache is left alone."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("RETAG_WORK", raising=False)
         patch.setenv("RETAG_BACKBONE", "sift")
         patch.setenv("RETAG_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield

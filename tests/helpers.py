@@ -1,7 +1,6 @@
 """Small collections with known answers, and readers of what a run writes."""
 
 import csv
-import re
 import shutil
 import subprocess
 import sys
@@ -121,5 +120,5 @@ def wait_until(condition):
 
 
 def made(result):
-    """The artifacts that a command said it was making."""
-    return re.findall(r"making (\w+)\.h5", result.stderr)
+    """The artifacts that a command of the `retag` fixture said it was making."""
+    return result.artifacts

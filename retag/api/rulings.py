@@ -5,17 +5,23 @@ from pathlib import Path
 from retag.errors import UsageError
 from retag.types import StrPath
 
-__all__ = ["find_tags", "rule"]
+__all__ = ["find_tags", "list_tags", "rule"]
 
 
-def find_tags(work: StrPath, *names: str) -> list[str]:
-    """Each name as the vocabulary spells it. One that is not there is refused."""
-    from retag.results.rank import column_of
+def list_tags(work: StrPath) -> list[str]:
+    """Return the vocabulary of the last run: the tags that have scores."""
     from retag.store.labels import Labels
     from retag.work import Work
 
     with Work.reading(Path(work)).open(Labels) as labels:
-        tags = labels.tags()
+        return labels.tags()
+
+
+def find_tags(work: StrPath, *names: str) -> list[str]:
+    """Return each name as the vocabulary spells it. Raises RetagError for an unknown one."""
+    from retag.results.rank import column_of
+
+    tags = list_tags(work)
     return [tags[column_of(tags, name)] for name in names]
 
 

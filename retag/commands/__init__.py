@@ -11,36 +11,35 @@ from typing import Any
 
 import click
 
+from retag import __version__
+from retag.commands.options import VERBOSE_HELP
 from retag.errors import RetagError, UsageError
 
-COMMANDS = {
-    "run": "pipeline:run",
-    "extract": "pipeline:extract",
-    "codebook": "pipeline:codebook",
-    "subvocab": "pipeline:subvocab",
-    "build-graphs": "pipeline:build_graphs",
-    "tagsim": "pipeline:tagsim",
-    "solve": "pipeline:solve",
-    "decide": "pipeline:decide",
-    "predict": "pipeline:predict",
-    "prune": "pipeline:prune",
-    "tags": "tags:tags",
-    "suspects": "suspects:suspects",
-    "tidy": "tidy:tidy",
-    "review": "review:review",
-    "answers": "review:answers",
-    "report": "review:report",
-    "export": "export:export",
-    "update": "update:update",
-    "status": "queries:status",
-    "inspect": "queries:inspect",
-    "rank": "queries:rank",
-    "evaluate": "research:evaluate",
-    "compare": "research:compare",
-    "reproduce": "research:reproduce",
-    "download": "research:download",
+SECTIONS = {
+    "Repair your tags": {
+        "run": "pipeline",
+        "review": "review",
+        "export": "export",
+        "update": "update",
+        "tidy": "tidy",
+        "tags": "tags",
+        "rank": "queries",
+    },
+    "Clean a data set": {"suspects": "suspects", "report": "review", "predict": "pipeline"},
+    "Look after a work folder": {
+        "status": "queries",
+        "inspect": "queries",
+        "answers": "review",
+        "prune": "pipeline",
+        "completion": "completion",
+    },
+    "Measure methods": dict.fromkeys(("evaluate", "compare", "reproduce", "download"), "research"),
+    "Run one stage of the papers' pipeline": dict.fromkeys(
+        ("extract", "codebook", "subvocab", "build-graphs", "tagsim", "solve", "decide"), "pipeline"
+    ),
 }
-"""Where each command lives, in the order of the help. A module is imported when it is needed."""
+"""The sections of the help. Each names its commands' modules, which are imported when needed."""
+COMMANDS = {name: module for section in SECTIONS.values() for name, module in section.items()}
 
 
 class Commands(click.Group):
@@ -50,11 +49,19 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module, name = COMMANDS[cmd_name].split(":")
-        return getattr(import_module(f"retag.commands.{module}"), name)
+        module = import_module(f"retag.commands.{COMMANDS[cmd_name]}")
+        return getattr(module, cmd_name.replace("-", "_"))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in SECTIONS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            rows = [(f"{own.name:<{width}}", own.get_short_help_str(100)) for own in commands]
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Turn what a user can mend into one line."""
+        """Run the command. A failure that the user can mend becomes one line, not a traceback."""
         try:
             return super().invoke(ctx)
         except UsageError as error:
@@ -70,6 +77,8 @@ class Commands(click.Group):
 
 
 class Messages(logging.Handler):
+    """Prints the log to standard error, over any progress bar."""
+
     def emit(self, record: logging.LogRecord) -> None:
         clear_bar = "\r\033[K" if sys.stderr.isatty() else ""
         label = "Warning: " if record.levelno >= logging.WARNING else ""
@@ -77,14 +86,16 @@ class Messages(logging.Handler):
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="retag")
-def cli() -> None:
+@click.version_option(__version__, prog_name="retag", message="%(prog)s %(version)s")
+@click.option("-v", "--verbose", is_flag=True, help=VERBOSE_HELP)
+def cli(verbose: bool) -> None:
     """Repair the tags of a photo collection: add what is missing, and flag what is wrong.
 
-    Begin with `retag run PHOTOS --work DIR`. Only `export --embed` changes photos.
+    Begin with `retag run PHOTOS --work DIR`, and it tells you the next step. Your photos are
+    changed only if you ask for that with --embed.
     """
     log = logging.getLogger("retag")
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.DEBUG if verbose else logging.INFO)
     log.handlers, log.propagate = [Messages()], False
 
 
@@ -106,7 +117,7 @@ def main() -> None:
 
 
 def _explain(error: OSError) -> str:
-    """HDF5's own messages run to several lines, of which only the number matters."""
+    """Return one line for a failed read or write. HDF5's own messages run to several."""
     cause = os.strerror(error.errno) if error.errno else str(error).splitlines()[0]
     place = f"{error.filename}: " if error.filename else ""
     full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -1,5 +1,6 @@
-"""Options that commands share. Those for settings are made from `Settings`, defaults and all."""
+"""The options that commands share. An option for a setting is made from its `Settings` field."""
 
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
@@ -39,14 +40,28 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
 
+WORK_VARIABLE = "RETAG_WORK"
+VERBOSE_HELP = "Also print each stage's file, and how each tag was judged."
+
+
+def _log_details(ctx: click.Context, option: click.Parameter, verbose: bool) -> None:
+    if verbose:
+        logging.getLogger("retag").setLevel(logging.DEBUG)
+
+
+verbose_option = click.option(
+    "-v", "--verbose", is_flag=True, expose_value=False, callback=_log_details, help=VERBOSE_HELP
+)
 work_option = click.option(
     "--work",
     required=True,
+    envvar=WORK_VARIABLE,
+    show_envvar=True,
     type=click.Path(file_okay=False, path_type=Path),
-    help="The work folder. It remembers its settings.",
+    help="The folder where retag keeps its results, your answers and these options.",
 )
 jobs_option = click.option(
-    "--jobs", type=click.IntRange(min=1), help="Cores to use.  [default: all]"
+    "--jobs", type=click.IntRange(min=1), help="How many cores to use.  [default: all]"
 )
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run the heavy work on this Dask cluster."
@@ -55,7 +70,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 
 def setting_options(*names: str) -> Decorator:
-    """An option for each setting named. One that is left out arrives as None: see `given`."""
+    """Return a decorator that adds an option for each named setting. Its default is None."""
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         for name in reversed(names):
@@ -66,13 +81,14 @@ def setting_options(*names: str) -> Decorator:
 
 
 def forget_option(*names: str) -> Decorator:
+    """Return the option `--forget`, which takes any of the named settings."""
     choices = click.Choice([flag(name)[2:] for name in names if name != "preset"])
     meaning = "Put a remembered option back to its default."
     return click.option("--forget", multiple=True, type=choices, metavar="OPTION", help=meaning)
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
-    """The options that the user typed, as the API takes them."""
+    """Return the options that the user typed, with None for those named by `--forget`."""
     forgotten = {name.replace("-", "_"): None for name in options.pop("forget", ())}
     return forgotten | {name: value for name, value in options.items() if value is not None}
 
@@ -85,6 +101,7 @@ def _option(name: str) -> Decorator:
     defaults = [f"default: {value}" for value in shown]
     defaults += [f"{preset}: {own[name]}" for preset, own in PRESETS.items() if name in own]
     meaning = setting.metadata["help"] + (f"  [{'; '.join(defaults)}]" if defaults else "")
+    meaning = meaning.replace("]  [", "; ")  # the help may describe a default itself
     kind: Any = (get_args(setting.type) or [setting.type])[0]
     if kind is bool:
         return click.option(f"{flag(name)}/--no-{flag(name)[2:]}", default=None, help=meaning)

@@ -23,31 +23,37 @@ from retag.commands.options import (
     jobs_option,
     scheduler_option,
     setting_options,
+    verbose_option,
     work_option,
 )
-from retag.commands.summary import report
-from retag.errors import some_of
+from retag.commands.run_help import RunCommand
+from retag.commands.summary import print_summary
+from retag.errors import counted, some_of
 
 
-def stage_command(settings: tuple[str, ...], on_cluster: bool = False) -> Decorator:
+def stage_command(
+    settings: tuple[str, ...], on_cluster: bool = False, cls: type[click.Command] = click.Command
+) -> Decorator:
+    """Return a decorator that makes a command with an option for each of `settings`."""
+
     def decorate(function: Callable[..., Any]) -> click.Command:
         options = [work_option, setting_options(*settings), forget_option(*settings), jobs_option]
-        for option in reversed(options + [scheduler_option] * on_cluster):
+        for option in reversed(options + [scheduler_option] * on_cluster + [verbose_option]):
             function = option(function)
-        return click.command()(function)
+        return click.command(cls=cls)(function)
 
     return decorate
 
 
-@stage_command(EVERY, on_cluster=True)
+@stage_command(EVERY, on_cluster=True, cls=RunCommand)
 @click.argument("source", type=FOLDER, required=False)
 def run(source: Path | None, work: Path, **options: Any) -> None:
-    """Run every stage that is needed, up to tags.csv.
+    """Learn from your photos, and find the missing and wrong tags.
 
-    SOURCE is a folder of photos, or MIRFlickr or NUS-WIDE as they unpack. It can be left out
-    after the first run.
+    SOURCE is the folder of photos. The work folder remembers it and every option, so later runs
+    need only --work, and redo only what has changed. No file of yours is changed.
     """
-    report(api.run(source, work, **given(options)), work)
+    print_summary(api.run(source, work, **given(options)), work)
 
 
 @stage_command(EXTRACT, on_cluster=True)
@@ -91,7 +97,7 @@ def solve(work: Path, **options: Any) -> None:
 def decide(work: Path, **options: Any) -> None:
     """Turn the scores into tags to keep, add and remove."""
     api.stage("decide", work, **given(options))
-    report(api.summary(work), work)
+    print_summary(api.summary(work), work)
 
 
 @click.command()
@@ -105,15 +111,16 @@ def decide(work: Path, **options: Any) -> None:
 )
 @setting_options("tags", "tags_from", "catalog", "features", *DECIDE)
 @jobs_option
+@verbose_option
 def predict(source: Path, work: Path, out: Path, **options: Any) -> None:
     """Tag new photos with what a run has learned."""
-    report(api.predict(source, work, out, **given(options)), out, can_decide=False)
+    print_summary(api.predict(source, work, out, **given(options)), out, is_prediction=True)
 
 
 @click.command()
 @work_option
 def prune(work: Path) -> None:
-    """Drop the features of photos that were missing in the last run."""
+    """Free the space of photos that the last run did not find."""
     dropped = api.prune(work)
     listed = f": {some_of(dropped)}" if dropped else ""
-    click.echo(f"Dropped the features of {len(dropped):,} missing photos{listed}")
+    click.echo(f"Dropped the features of {counted(len(dropped), 'missing photo')}{listed}")

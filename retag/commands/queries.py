@@ -7,12 +7,14 @@ from typing import Any
 import click
 
 from retag import api
+from retag.commands.completion import complete_tag
 from retag.commands.options import json_option, work_option
+from retag.commands.output import is_terminal, print_table
 
 
 @click.command()
 @work_option
-@click.option("--scan", is_flag=True, help="Check even a large source for changed files.")
+@click.option("--scan", is_flag=True, help="Check even a large collection for changed files.")
 @json_option
 def status(work: Path, scan: bool, as_json: bool) -> None:
     """Show which stages are done, stale or missing, and why."""
@@ -20,22 +22,24 @@ def status(work: Path, scan: bool, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps([state._asdict() for state in states], indent=2))
         return
-    for artifact, command, state, why in states:
-        click.echo(f"{command:<14}{artifact + '.h5':<15}{state:<9}{why}".rstrip())
+    headings = [("stage", "file", "state", "reason")] if is_terminal() else []
+    rows = [(own.command, f"{own.artifact}.h5", own.state, own.why) for own in states]
+    for row in [*headings, *rows]:
+        click.echo("{:<14}{:<15}{:<9}{}".format(*row).rstrip())
 
 
 @click.command()
 @click.argument("artifact", required=False)
 @work_option
-@click.option("--tag", help="Show this tag's words and related tags.")
+@click.option("--tag", shell_complete=complete_tag, help="Show what was learned of this tag.")
 @click.option("--photo", help="Show this photo's scores and neighbours; with --tag, the reasons.")
 @json_option
 def inspect(
     artifact: str | None, work: Path, tag: str | None, photo: str | None, as_json: bool
 ) -> None:
-    """Describe an artifact, a tag or a photo.
+    """Show the settings, or the details of a tag, photo or file.
 
-    ARTIFACT is a name that `retag status` lists. With nothing named, the settings are shown.
+    ARTIFACT is a file that `retag status` lists. With nothing named, the settings are shown.
     """
     facts = api.inspect(work, artifact, tag=tag, photo=photo)
     if as_json:
@@ -45,18 +49,22 @@ def inspect(
 
 
 @click.command()
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1, required=True, shell_complete=complete_tag)
 @work_option
 @click.option(
-    "--top", type=click.IntRange(min=1), default=api.RANKED, show_default=True, help="How many."
+    "--top",
+    type=click.IntRange(min=1),
+    default=api.RANKED,
+    show_default=True,
+    help="List this many.",
 )
 def rank(query: tuple[str, ...], work: Path, top: int) -> None:
-    """List the best photos for a tag, for any words, or like a photo.
+    """Find photos by a tag, by any words, or by a similar photo.
 
-    A photo is one of the collection, by its name there, or any file.
+    QUERY may be a photo's path within the collection, or the path of any other photo.
     """
-    for photo, score in api.rank(" ".join(query), work, top=top):
-        click.echo(f"{photo}\t{score:.6g}")
+    ranked = api.rank(" ".join(query), work, top=top)
+    print_table(("photo", "score"), ((photo, f"{score:.6g}") for photo, score in ranked))
 
 
 def _outline(facts: dict[str, Any], indent: str = "") -> None:

@@ -80,7 +80,7 @@ def evaluate(work: Path, truth: Path, scores: dict[str, Path], as_json: bool) ->
 @jobs_option
 @json_option
 def compare(work: Path, truth: Path, methods: str | None, as_json: bool, **options: Any) -> None:
-    """Measure several methods, each with its search of parameters.
+    """Measure several methods, each with its best parameters.
 
     The folder needs only `retag extract`, and its own results are left as they are.
     """
@@ -116,7 +116,7 @@ def reproduce(source: Path, work: Path, truth: Path, **options: Any) -> None:
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--url", default=api.MIRFLICKR, show_default=True, help="Where the archives are.")
 def download(folder: Path, url: str) -> None:
-    """Fetch MIRFlickr-25000 (2.9 GB) and its annotations into FOLDER.
+    """Fetch MIRFlickr-25000 (2.9 GB) with its ground truth.
 
     A download that broke off goes on from where it stopped.
     """

@@ -1,6 +1,5 @@
 """The commands around a run's suggestions: `review`, `answers` and `report`."""
 
-import shlex
 import signal
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ import click
 
 from retag import api
 from retag.commands.options import work_option
+from retag.commands.output import command_line
 from retag.errors import UsageError, some_of
 
 
@@ -17,14 +17,14 @@ from retag.errors import UsageError, some_of
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
-    help="0 is any free one.  [default: the work folder's own]",
+    help="The page's port; 0 is any free one.  [default: the work folder's own]",
 )
 @click.option("--open", "browse", is_flag=True, help="Open the page in your browser.")
 def review(work: Path, port: int | None, browse: bool) -> None:
-    """Teach, find, tag and export in your browser.
+    """Accept or reject the suggestions in your browser.
 
-    The page is served to this computer only. Each answer is saved at once, overrides the machine
-    in tags.csv and in exports, and teaches its tag.
+    The page is served to this computer only. Each answer is saved at once, decides that tag in
+    tags.csv and in exports, and improves the other suggestions.
     """
 
     def ready(address: str) -> None:
@@ -36,7 +36,7 @@ def review(work: Path, port: int | None, browse: bool) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that tags.csv is written
     with suppress(KeyboardInterrupt):
         api.review(work, port=port, ready=ready)
-    click.echo("Your answers are saved. `retag export` writes what they have taught.", err=True)
+    click.echo("Your answers are saved. `retag export` writes the changes to your files.", err=True)
 
 
 @click.command()
@@ -66,7 +66,7 @@ def answers(work: Path, out: Path | None, table: Path | None, overwrite: bool) -
         click.echo(f"New answers: {read.answers:,}{reversed_}. New rulings: {read.rulings:,}.")
         if read.absent:
             click.echo(f"Kept for photos that are not here: {some_of(read.absent)}", err=True)
-        click.echo(f"Next: retag run --work {shlex.quote(str(work))}", err=True)
+        click.echo(f"Next, learn from them: {command_line('run', work)}", err=True)
     else:
         raise UsageError("give either --out or --read")
 
@@ -79,5 +79,5 @@ def answers(work: Path, out: Path | None, table: Path | None, overwrite: bool) -
     help="The file to write.  [default: report.html in the work folder]",
 )
 def report(work: Path, out: Path | None) -> None:
-    """Write a summary of the run as one HTML file."""
+    """Write the findings, with their photos, as one HTML file."""
     click.echo(api.report(work, out=out))

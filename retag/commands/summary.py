@@ -1,75 +1,132 @@
-"""What a run prints when it ends."""
+"""The few lines that end a run: what was found, how sure it is, and what to do next."""
 
-import shlex
+import logging
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
-from retag.errors import some_of
-from retag.methods.catalog import METHODS
+from retag import api
+from retag.commands.output import command_line, printable
+from retag.errors import counted, some_of
+from retag.settings import SURE
 from retag.types import Summary
 
-SHOWN = 6
+log = logging.getLogger(__name__)
 
-
-def report(summary: Summary, work: Path, can_decide: bool = True) -> None:
-    skipped = f" ({len(summary.skipped):,} more skipped)" if summary.skipped else ""
-    click.echo(
-        f"{summary.photos:,} photos{skipped}, {len(summary.tags):,} tags: {summary.added:,} to add "
-        f"and {summary.removed:,} to remove, in {work / 'tags.csv'}"
-    )
-    judged = sorted((tag for tag in summary.tags if tag.auc >= 0), key=lambda tag: -tag.auc)
-    if learned := [f"{tag.tag} {tag.auc:.2f}" for tag in judged if tag.visible]:
-        click.echo(f"Learned {len(learned):,} (held-out AUC): {some_of(learned, SHOWN)}")
-    for heading, tags in _by_standing(summary).items():
-        click.echo(f"{heading.format(len(tags))}: {some_of(tags, SHOWN)}")
-    if groups := list(
-        dict.fromkeys(" = ".join(own.same) for own in summary.descriptions if own.same)
-    ):
-        click.echo(f"Of tags that mean the same, the first is added: {some_of(groups, SHOWN)}")
-    click.echo(_next_steps(summary, work, can_decide), err=True)
-
-
-def _by_standing(summary: Summary) -> dict[str, list[str]]:
-    """The tags that were not learned from examples, under headings that take their number."""
-    listed = defaultdict(list)
-    for counts, (tag, kind, reason, _) in zip(summary.tags, summary.descriptions, strict=True):
-        if counts.visible:
-            if reason and not counts.auc >= 0:
-                listed[f"Suggesting {{:,}}, each {reason}"].append(tag)
-        elif kind == "subject":
-            listed[f"Left {{:,}} alone, each because {reason}"].append(tag)
-        else:
-            filled = f" (+{counts.added:,} on the same occasions)" if counts.added else ""
-            listed[f"Took {{:,}} for no subject but {_PLURALS[kind]}"].append(tag + filled)
-    return dict(sorted(listed.items()))
-
-
-_PLURALS = {
-    "place": "places",
-    "event": "events",
+NAMES_SHOWN = 4
+KINDS_NEVER_SUGGESTED = {
     "person": "people",
     "equipment": "equipment",
     "date": "dates",
     "group": "groups",
     "award": "awards",
-    "other": "other words",
+    "other": "other things",
 }
 
 
-def _next_steps(summary: Summary, work: Path, can_decide: bool) -> str:
-    from retag.work import Work
+def print_summary(summary: Summary, work: Path, is_prediction: bool = False) -> None:
+    """Print a run's result, and then the next step. `--verbose` adds how each tag was judged."""
+    lines = [*_findings(summary), *_certainty(summary)]
+    if left_alone := [] if is_prediction else list(_left_alone(summary)):
+        lines += ["Left alone:", *(f"  {line}" for line in left_alone)]
+    if summary.skipped:
+        skipped = counted(len(summary.skipped), "photo")
+        lines.append(f"{skipped} could not be read: {some_of(summary.skipped, NAMES_SHOWN)}")
+    lines.append(f"Your files are unchanged. The full list is in {work / 'tags.csv'}")
+    click.echo("\n".join(map(printable, lines)))
+    for line in _details(summary):
+        log.debug(printable(line))
+    click.echo(_next_step(summary, work, is_prediction), err=True)
 
-    where, settings = f"--work {shlex.quote(str(work))}", Work.reading(work).settings
-    steps = [f"retag review {where}", f"retag export {where} --xmp"] if summary.tags else []
-    if steps and (settings.tags or settings.tags_from):
-        steps[1] = f"retag export {where} --dataset OUT"
-        steps = [f"retag suspects {where}"] * METHODS[settings.method].calibrated + steps
-    if can_decide and any(own.reason for own in summary.descriptions):
-        steps += [f"retag tags {where}    (what each tag was taken for, and how to overrule it)"]
-    if can_decide and not any(tag.visible for tag in summary.tags):
-        steps = [f"retag run {where} --starter    (suggest some 300 common subjects)", *steps]
-    elif can_decide and any(tag.auc >= 0 for tag in summary.tags):
-        steps += [f"retag decide {where} --confidence 0.8"]
-    return "Next: " + "\n   or ".join(steps) if steps else "There is nothing to review."
+
+def _findings(summary: Summary) -> Iterator[str]:
+    photos = counted(summary.photos, "photo")
+    if not summary.added and not summary.removed:
+        yield f"In {photos}, retag found nothing to add or remove."
+        return
+    removals = f"{summary.removed:,}" if summary.removed else "none"
+    additions = counted(summary.added, "tag") if summary.added else "no tags"
+    yield f"In {photos}, retag found {additions} to add and {removals} to remove."
+    for heading, counts in (
+        ("To add", {own.tag: own.added for own in summary.tags}),
+        ("To remove", {own.tag: own.removed for own in summary.tags}),
+    ):
+        commonest = sorted(filter(counts.__getitem__, counts), key=lambda tag: -counts[tag])
+        if named := [f"{tag} ({counts[tag]:,})" for tag in commonest]:
+            yield f"  {heading}: {some_of(named, NAMES_SHOWN)}"
+
+
+def _certainty(summary: Summary) -> Iterator[str]:
+    if summary.sure is None:
+        if summary.added or summary.removed:
+            yield "These are each photo's best-scored tags; retag cannot say how sure they are."
+    elif summary.added:
+        share = {0: "none", summary.added: "all"}.get(summary.sure, f"{summary.sure:,}")
+        waiting = summary.added - summary.sure + summary.removed
+        rest = f"; your review decides {counted(waiting, 'change')}" if waiting else ""
+        yield f"It is at least {SURE:.0%} sure of {share} of the additions{rest}."
+    elif summary.removed:
+        yield "A tag is removed only when you agree."
+    if summary.answered:
+        yield f"Your answers make {counted(summary.answered, 'change')} that you can export."
+
+
+def _left_alone(summary: Summary) -> Iterator[str]:
+    """Yield a sentence for each group of keywords that are not suggested by what a photo shows."""
+    occasions, never, unlearned, kinds = [], [], [], set()
+    described = zip(summary.tags, summary.descriptions, strict=True)
+    for counts, own in sorted(described, key=lambda pair: -pair[0].uses):
+        if counts.visible:
+            continue
+        if own.kind in KINDS_NEVER_SUGGESTED:
+            never.append(own.tag)
+            kinds.add(own.kind)
+        else:
+            (unlearned if own.kind == "subject" else occasions).append(own.tag)
+    plurals = [plural for kind, plural in KINDS_NEVER_SUGGESTED.items() if kind in kinds]
+    named = " or ".join(filter(None, (", ".join(plurals[:-1]), *plurals[-1:])))
+    for tags, predicate in (
+        (occasions, "for places or events {is} suggested only by time and position"),
+        (never, f"for {named} {{is}} never suggested"),
+        (unlearned, "could not be learned from the photos, or {is} barred"),
+        (summary.unlisted, "{is} too rare to learn, or not among those to learn"),
+    ):
+        if tags:
+            predicate = predicate.format_map({"is": "is" if len(tags) == 1 else "are"})
+            yield f"{counted(len(tags), 'keyword')} {predicate}: {some_of(tags, NAMES_SHOWN - 1)}"
+
+
+def _details(summary: Summary) -> Iterator[str]:
+    measured = sorted((own for own in summary.tags if own.auc >= 0), key=lambda own: -own.auc)
+    if learned := [f"{own.tag} {own.auc:.2f}" for own in measured if own.visible]:
+        yield f"Held-out AUC of the learned tags: {', '.join(learned)}"
+    by_reason = defaultdict(list)
+    for own in summary.descriptions:
+        if own.reason:
+            by_reason[own.kind, own.reason].append(own.tag)
+    for (kind, reason), tags in sorted(by_reason.items()):
+        yield f"{kind.capitalize()} ({reason}): {', '.join(tags)}"
+    if groups := dict.fromkeys(" = ".join(own.same) for own in summary.descriptions if own.same):
+        yield f"Of tags that mean the same, the first is added: {', '.join(groups)}"
+
+
+def _next_step(summary: Summary, work: Path, is_prediction: bool) -> str:
+    settings = api.inspect(work)
+    has_changes = summary.added or summary.removed
+    if summary.answered:
+        target = ("--dataset", "corrected") if summary.is_dataset else ("--xmp",)
+        purpose, command = "write the changes", command_line("export", work, *target)
+    elif settings["preset"] == "paper":
+        purpose = "measure the result against ground truth"
+        command = command_line("evaluate", work, "--truth", "TRUTH")
+    elif summary.is_dataset and summary.sure is not None:
+        purpose, command = "list the likeliest errors", command_line("suspects", work)
+    elif has_changes:
+        purpose, command = "look at the suggestions", command_line("review", work, "--open")
+    elif summary.tags or is_prediction or not summary.reads_text or settings["starter"]:
+        purpose, command = "browse and tag your photos", command_line("review", work, "--open")
+    else:
+        purpose, command = "try some 300 common subjects", command_line("run", work, "--starter")
+    return f"Next, {purpose}: {command}"

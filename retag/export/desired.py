@@ -7,6 +7,7 @@ from operator import attrgetter
 from retag.errors import UsageError
 from retag.keywords.keyword import Role
 from retag.pipeline.table import TagRow, final_rows
+from retag.settings import SURE
 from retag.sync.ledger import Action
 from retag.sync.library import Library
 from retag.sync.merge import Desired, Step
@@ -16,8 +17,6 @@ from retag.work.pictures import picture_rows
 from retag.work.tidied import read_tidied
 
 CHANGES = ("reviewed", "sure", "additions", "all")
-SURE = 0.9
-"""The probability from which an addition is written by default, with no review."""
 
 
 def check_changes(changes: str) -> None:

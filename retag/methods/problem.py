@@ -11,7 +11,6 @@ from retag.system.blocks import Matrix
 
 if TYPE_CHECKING:
     from retag.methods.laplacians import Laplacians
-    from retag.methods.learning.network import Scorer
     from retag.methods.meanings import Meanings
     from retag.methods.occasions import Occasions
     from retag.methods.teaching.added import AddedTags
@@ -49,8 +48,8 @@ class Problem:
     occasions: "Occasions | None" = None
     windows: Matrix | None = None
     """The stored bytes of each picture's windows, if the backbone gave any."""
-    scorer: "Scorer | None" = None
-    """The fitted networks of the default method, if not those that come with retag."""
+    scorer: Any = None
+    """A `learning.network.Scorer` for the default method, in place of the one that retag has."""
     allocate: Callable[[tuple[int, int]], Matrix] = in_memory
     """Makes the float32 score matrix, for methods that fill it block by block. Call it once."""
     allocate_another: Callable[[tuple[int, int]], Matrix] = in_memory

@@ -30,11 +30,11 @@ CHANGES = {
     "photos": "photos were added, changed or removed",
     "pixels": "photos were added, changed or removed",
     "sidecars": "the photos' tags changed",
-    "knowledge": "the photos' times or places, or the rulings on tags, changed",
-    "rulings": "the rulings on tags changed",
+    "knowledge": "the photos' times or places, or your rulings on tags, changed",
+    "rulings": "your rulings on tags changed",
     "tidying": "you tidied your keywords",
-    "verdicts": "there are new verdicts",
-    "version": "this release has a newer form of the method",
+    "verdicts": "you gave new answers",
+    "version": "this release learns in a better way",
 }
 
 

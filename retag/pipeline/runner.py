@@ -7,6 +7,7 @@ from importlib import import_module
 
 from retag.errors import RetagError, UsageError
 from retag.pipeline import fingerprints
+from retag.pipeline.messages import NOT_MADE, announce_stage
 from retag.settings import flag
 from retag.sources.unread import describe_unread
 from retag.store.artifact import Artifact, ArtifactRecord, DamagedArtifact
@@ -41,7 +42,7 @@ def refresh(work: Work, name: str, goal: str | None = None) -> bool:
             from retag.pipeline.budget import check_before_extraction
 
             check_before_extraction(work, solving="scores" in needed(work.settings, goal))
-        log.info("%s: making %s.h5 (%s)", stage.command, name, why)
+        announce_stage(work, name, why)
         _run(work, record)
     shutil.rmtree(work.root / CHUNKS / name, ignore_errors=True)
     with suppress(OSError):
@@ -124,7 +125,7 @@ def states(work: Work, look_at: set[str]) -> list[ArtifactState]:
         if name not in plan:
             found[name] = ArtifactState(name, stage.command, "not needed", "")
         elif not work.path(name).exists():
-            found[name] = ArtifactState(name, stage.command, "missing", "not made yet")
+            found[name] = ArtifactState(name, stage.command, "missing", NOT_MADE)
         else:
             why = f"{behind[0]}.h5 must be made first" if behind else _check(work, name, look_at)
             found[name] = ArtifactState(name, stage.command, "stale" if why else "done", why or "")
@@ -156,7 +157,7 @@ def _difference(work: Work, wanted: ArtifactRecord, unseen: set[str] | None = No
     """Why the artifact does not match `wanted`, or None if it does."""
     path = work.path(wanted.artifact)
     if not path.exists():
-        return "not made yet"
+        return NOT_MADE
     try:
         with Artifact(path) as artifact:
             made = artifact.record

@@ -1,40 +1,69 @@
-"""What a run changed, tag by tag."""
+"""Counts what a run suggests, tag by tag."""
+
+from collections import Counter
 
 import numpy as np
 
-from retag.keywords.keyword import Role
+from retag.keywords.keyword import Role, fold
 from retag.results.descriptions import describe_tags
+from retag.settings import SURE
+from retag.store.columns import Cells
 from retag.store.decisions import Decisions
 from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.types import Summary, TagSummary
-from retag.work import Work
-from retag.work.pictures import keywords_by_picture
+from retag.work import Work, plan
+from retag.work.dataset import dataset_info
+from retag.work.pictures import Cell, keywords_by_picture, verdict_cells
 
 
 def summarise(work: Work) -> Summary:
+    """Return the summary of the last run. A suggestion that is answered or exported is left out."""
     with work.open(Features) as features:
         photos, skipped = features.photo_count(), features.skipped()
+        reads_text = features.reads_text()
     with work.open(Labels) as labels, work.open(Decisions) as decisions:
-        tags, uses = labels.tags(), labels.given_cells().column_counts()
-        changes = (
-            decisions.counts("add") - _written(work, labels, decisions),
-            decisions.counts("remove"),
-        )
-        columns = [
-            part.tolist() for part in (uses, *changes, decisions.aucs(), decisions.visible())
-        ]
-    return Summary(photos, skipped, list(map(TagSummary, tags, *columns)), describe_tags(work))
+        vocabulary, uses = labels.vocabulary(), labels.given_cells().column_counts()
+        additions, removals = decisions.cells("add"), decisions.cells("remove")
+        confidences = decisions.confidences("add")
+        aucs, visible = decisions.aucs(), decisions.visible()
+
+    roles: dict[Cell, Role] = {}
+    unlisted: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    keywords = keywords_by_picture(work)
+    column_of = {word: vocabulary.column(word) for word in set().union(*keywords)}
+    for row, own in enumerate(keywords):
+        for keyword in own:
+            if (column := column_of[keyword]) is not None:
+                roles[row, column] = keyword.role
+            elif keyword.role == Role.OWN:
+                unlisted[spellings.setdefault(fold(keyword.text), keyword.text)] += 1
+
+    answers = verdict_cells(work, vocabulary)
+    settled = [*answers, *(cell for cell, role in roles.items() if role == Role.MACHINE)]
+    is_open = _not_among(additions, settled)
+    added, removed = (
+        np.bincount(cells.columns[chosen], minlength=len(vocabulary))
+        for cells, chosen in ((additions, is_open), (removals, _not_among(removals, settled)))
+    )
+    columns = (part.tolist() for part in (uses, added, removed, aucs, visible))
+    sure = int((confidences[is_open].astype(float).round(3) >= SURE).sum())
+    return Summary(
+        photos,
+        skipped,
+        list(map(TagSummary, vocabulary.names, *columns)),
+        describe_tags(work),
+        sure=sure if plan.rule(work.settings) == "likely" else None,
+        answered=sum(present != (cell in roles) for cell, present in answers.items()),
+        unlisted=[keyword for keyword, _ in unlisted.most_common()],
+        is_dataset=dataset_info(work) is not None,
+        reads_text=reads_text,
+    )
 
 
-def _written(work: Work, labels: Labels, decisions: Decisions) -> np.ndarray:
-    """For each tag, how many of its suggested additions are in the files already."""
-    vocabulary = labels.vocabulary()
-    in_files = {
-        (row, column)
-        for row, keywords in enumerate(keywords_by_picture(work))
-        for keyword in keywords
-        if keyword.role == Role.MACHINE and (column := vocabulary.column(keyword)) is not None
-    }
-    columns = [column for _, column in in_files & decisions.cells("add")] if in_files else []
-    return np.bincount(np.array(columns, int), minlength=len(vocabulary))
+def _not_among(cells: Cells, others: list[Cell]) -> np.ndarray:
+    """Return a boolean for each of `cells`: whether it is absent from `others`."""
+    width = cells.shape[1]
+    numbers = [row * width + column for row, column in others]
+    return ~np.isin(cells.rows * width + cells.columns, numbers)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from retag.store.artifact import Artifact, ArtifactTarget, create
-from retag.store.columns import get_cells, get_sparse, get_text, put_sparse, put_text
+from retag.store.columns import Cells, get_cells, get_sparse, get_text, put_sparse, put_text
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -33,10 +33,13 @@ class Decisions(Artifact):
         """For each tag."""
         return get_cells(self._file, change).column_counts()
 
-    def cells(self, change: Change) -> set[tuple[int, int]]:
-        """The picture's row and the tag's column of each suggestion."""
-        rows, columns, _ = get_cells(self._file, change)
-        return set(zip(rows.tolist(), columns.tolist(), strict=True))
+    def cells(self, change: Change) -> Cells:
+        """Return the picture's row and the tag's column of each suggestion."""
+        return get_cells(self._file, change)
+
+    def confidences(self, change: Change) -> np.ndarray:
+        """Return the confidence of each suggestion, in the order of `cells`."""
+        return self._file[change]["data"][:]
 
     def aucs(self) -> np.ndarray:
         return self._file["skill"][:]

@@ -151,7 +151,7 @@ def test_embedded_keywords_are_followed_and_retracted(small, retag):
     small.run()
     told = retag("export", "--work", small.work, "--embed", "--changes", "additions").stderr
     assert "6 files written" in told and small.held("b/4.jpg") == {"sea", "sky", "dog"}
-    assert "0 to add" in retag("run", "--work", small.work).stdout
+    assert api.run(None, small.work).added == 0
     assert max(path.stat().st_size for path in small.work.glob("exports*")) < 50_000
     owner.edit(small.pictures / "a/0.jpg", "Lightroom", delete=["sky"])
     retag("export", "--work", small.work, "--retract")

@@ -83,7 +83,7 @@ def identify_photos(work: Work, previous: PreviousRun) -> PhotoDigests:
         return digests
 
     found: dict[str, str] = {}
-    with progress("fingerprints", len(photos), "photo") as bar:
+    with progress("Recognising", len(photos), "photo") as bar:
         for digests in map_blocks(read, len(photos), 100, work.jobs):
             found |= digests
             bar.update(len(digests))

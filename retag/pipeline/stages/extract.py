@@ -127,7 +127,7 @@ def _describe(
     """Save the photos' features in chunks, and note where. Returns why the others failed."""
     failed: dict[str, str] = {}
     held: Outcomes = {}
-    with progress("extract", total, "photo", total - len(names)) as bar:
+    with progress("Looking", total, "photo", total - len(names)) as bar:
         for outcomes in chain(describe_photos(work, names), [{}]):
             held |= outcomes
             bar.update(len(outcomes))
@@ -141,7 +141,7 @@ def _describe(
                     key: RowLocation(chunks.path(name), row) for row, key in enumerate(good)
                 }
             held = {}
-    log.info("extract: looked at %s photos, %.1f photos a second", f"{len(names):,}", bar.rate())
+    log.debug("extract: looked at %s photos, %.1f photos a second", f"{len(names):,}", bar.rate())
     return failed
 
 

@@ -130,7 +130,7 @@ def _read_files(
             require("exiv2", "photos", "Without --tags, reading the photos' own keywords")
         batches = (changed[block] for block in blocks(len(changed), PHOTOS_A_TASK))
         read = partial(_read, work.listing.root, with_keywords)
-        with progress("keywords", len(changed), "photo") as bar:
+        with progress("Reading keywords", len(changed), "photo") as bar:
             for batch, results in run_guarded(replace(work, scheduler=None), read, batches):
                 for photo, own in zip(batch, results or ["it crashed the reader"], strict=True):
                     if isinstance(own, str):
