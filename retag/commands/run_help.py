@@ -8,17 +8,8 @@ from retag.commands import options
 
 EVERYDAY = (
     *("work", "catalog", "tags", "tags_from", "features", "vocabulary", "starter", "min_uses"),
-    *(
-        "deny",
-        "confidence",
-        "keep_owner",
-        "preset",
-        "forget",
-        "jobs",
-        "verbose",
-        "help_all",
-        "help",
-    ),
+    *("deny", "confidence", "keep_owner", "preset"),
+    *("forget", "jobs", "verbose", "help_all", "help"),
 )
 FURTHER = {
     "More on the collection": options.INPUT,

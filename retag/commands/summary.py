@@ -34,7 +34,7 @@ def print_summary(summary: Summary, work: Path, is_prediction: bool = False) -> 
     if summary.skipped:
         skipped = counted(len(summary.skipped), "photo")
         lines.append(f"{skipped} could not be read: {some_of(summary.skipped, NAMES_SHOWN)}")
-    lines.append(f"Your files are unchanged. The full list is in {work / 'tags.csv'}")
+    lines.append(f"No file of yours was changed. The full list is in {work / 'tags.csv'}")
     click.echo("\n".join(map(printable, lines)))
     for line in _details(summary):
         log.debug(printable(line))

@@ -43,11 +43,11 @@ def nearly(found, wanted):
 def test_a_listed_tag_is_added_by_its_name_alone(world, run):
     dogs = world.shoot(40, "dog")
     (world.root / "list.txt").write_text("Pets|dog\nzebra\n")
-    result = run("--vocabulary", world.root / "list.txt")
+    result = run("--vocabulary", world.root / "list.txt", "--verbose")
     assert nearly(world.changed("dog"), dogs)
     assert len(world.changed("zebra")) < 8
     assert {row["path"] for row in read_table(world.work) if row["tag"] == "dog"} == {"Pets|dog"}
-    assert "Suggesting 2, each learned from its name alone: dog, zebra" in result.stdout
+    assert "(learned from its name alone): dog, zebra" in result.stderr
 
 
 def test_a_library_with_no_keywords_is_offered_the_starter_subjects(world, run):
@@ -126,13 +126,13 @@ def test_of_synonyms_a_photo_gets_the_most_used_and_none_if_it_has_one(world, ru
     for tag, uses in (("cloud", 6), ("clouds", 12), ("nubes", 5)):
         world.shoot(uses, "cloud", [tag], tagged=1)
     untagged = world.shoot(30, "cloud")
-    assert "clouds = cloud = nubes" in run().stdout
+    assert "clouds = cloud = nubes" in run("--verbose").stderr
     assert nearly(world.changed("clouds"), untagged)
     assert not world.changed("cloud") | world.changed("nubes")
     photos, tags, scores = read_scores(world.work)
     assert np.median(scores[np.isin(photos, untagged), tags.index("nubes")]) > 0.5
     retag("tags", "nubes", "--apart", "--work", world.work)
-    assert "clouds = cloud\n" in run().stdout
+    assert "clouds = cloud\n" in run("--verbose").stderr
     assert world.changed("nubes")
 
 
@@ -153,7 +153,7 @@ def test_never_silences_a_tag_with_no_new_solve(world, run, retag):
     run()
     assert world.changed("dog")
     retag("tags", "dog", "--never", "--work", world.work)
-    assert "scores.h5" not in run().stderr
+    assert run().artifacts == ["decisions"]
     assert not world.changed("dog")
     [row] = json.loads(retag("tags", "DOG", "--work", world.work, "--json").stdout)
     assert (row["uses"], row["reason"]) == (20, "you want no suggestions of it")

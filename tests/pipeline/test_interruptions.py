@@ -45,7 +45,7 @@ def test_killed_in_every_stage_then_resumed(retag, tmp_path):
     work, dice = tmp_path / "work", random.Random(0)
     for name in STAGES:
         (work / f"{name}.h5").unlink(missing_ok=True)  # in case the last run got this far
-        process = start("run", *arguments, "--work", work)
+        process = start("run", *arguments, "--work", work, "--verbose")
         assert any(f"making {name}.h5" in line for line in process.stderr)
         time.sleep(dice.uniform(0, 0.6 if name in ("features", "graphs", "scores") else 0.1))
         kill(process)

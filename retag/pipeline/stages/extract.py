@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from retag.backbones.choice import tell_of_better
-from retag.errors import RetagError
+from retag.errors import RetagError, counted
 from retag.pipeline.extraction.describe import PHOTOS_A_TASK, Outcomes, describe_photos
 from retag.pipeline.extraction.missing import missing_photos, tell_of_missing
 from retag.pipeline.extraction.previous import identify_photos, read_previous_run
@@ -141,7 +141,7 @@ def _describe(
                     key: RowLocation(chunks.path(name), row) for row, key in enumerate(good)
                 }
             held = {}
-    log.debug("extract: looked at %s photos, %.1f photos a second", f"{len(names):,}", bar.rate())
+    log.info("retag looked at %s, %.1f a second", counted(len(names), "photo"), bar.rate())
     return failed
 
 
