@@ -43,7 +43,10 @@ def write_library(source: Path, photos: int, pictures: int, tags: int) -> None:
     for number in range(photos):
         given = (tag for tag in shown[number % pictures] if chance.random() < 0.8)
         packet = _XMP.format("".join(f"<rdf:li>tag {tag}</rdf:li>" for tag in given)).encode()
-        jpeg, path = scenes[number % pictures].read_bytes(), source / f"{number // 100}/{number}.jpg"
+        jpeg, path = (
+            scenes[number % pictures].read_bytes(),
+            source / f"{number // 100}/{number}.jpg",
+        )
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(jpeg[:2] + b"\xff\xe1" + (len(packet) + 2).to_bytes(2) + packet + jpeg[2:])
 
@@ -75,7 +78,9 @@ def main(photos: int, pictures: int, tags: int) -> None:
             shutil.copy(path, source / "new")
         update = timed("update", "--work", work, "--xmp", "--changes", "additions", "--only", "new")
         written = len(list((source / "new").glob("*.xmp")))
-    print(f"{photos:,} photos, {os.cpu_count()} cores; {written} of the {NEW} new ones got keywords")
+    print(
+        f"{photos:,} photos, {os.cpu_count()} cores; {written} of the {NEW} new ones got keywords"
+    )
     for name, all_, new in zip(("clock", "processor"), first, update, strict=True):
         print(f"{name}: first run {all_:,.0f} s, update {new:.1f} s, which is 1/{all_ / new:.0f}")
 

@@ -17,10 +17,10 @@ from retag.pipeline.runner import require_consistent
 from retag.store.artifact import digest
 from retag.sync import exiftool
 from retag.sync.drafting import Drafter
+from retag.sync.files.targets import Target, target_at
 from retag.sync.ledger import INSIDE, MAIN_SLOTS, Action, Ledger, Photo
 from retag.sync.library import Library
 from retag.sync.merge import Desired, Step, apply, merge
-from retag.sync.targets import Target, target_at
 from retag.sync.writing import note
 from retag.types import Naming, Outcome, Pending
 from retag.work import Work

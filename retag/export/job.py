@@ -15,14 +15,14 @@ from retag.sources.folder import FoundPhoto, find_photos
 from retag.store.artifact import digest
 from retag.store.folder import locked
 from retag.sync import journal
-from retag.sync.differences import look_at_files
 from retag.sync.drafting import Draft, Drafter
+from retag.sync.edits.differences import look_at_files
+from retag.sync.edits.refresh import Refresh, missing_note
+from retag.sync.files.targets import Target
 from retag.sync.journal import Export, Journal
 from retag.sync.ledger import Action, Photo
 from retag.sync.merge import Step
 from retag.sync.programs import Programs
-from retag.sync.refresh import Refresh, missing_note
-from retag.sync.targets import Target
 from retag.sync.writing import write_drafts
 from retag.system.progress import progress
 from retag.types import ChangeKind, KeywordChange, Lost, Outcome, PreviewOutdated

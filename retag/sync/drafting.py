@@ -1,21 +1,28 @@
 """Works out which files an export changes, and their new contents. Nothing here writes."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from retag.errors import UnreadablePhoto
 from retag.keywords import marks, reading, xmp
 from retag.keywords.keyword import Keyword, Role, among
 from retag.sources.folder import FoundPhoto
-from retag.sync import embedding, fields
-from retag.sync.ledger import FULL, INSIDE, MAIN_SLOTS, SHORT, Action, Ledger, Photo
+from retag.sync.files import fields, photo_copy
+from retag.sync.files.targets import (
+    CHANGED_MEANWHILE,
+    DUPLICATE,
+    Target,
+    is_same_file,
+    sidecars_by_slot,
+    target_at,
+)
+from retag.sync.ledger import FULL, INSIDE, MAIN_SLOTS, SHORT, Action, Ledger, Photo, is_duplicate
 from retag.sync.library import Library
 from retag.sync.merge import Merge, Step, apply
-from retag.sync.targets import DUPLICATE, Target, sidecars_by_slot, target_at
 
 
 @dataclass
@@ -61,7 +68,7 @@ class Drafter:
             slots = self.library.sidecar_slots(found)
             if SHORT in slots and not self._may_have_short_name(found):
                 slots.remove(SHORT)
-            if self.embeds(photo) and embedding.can_embed(self.library.source / photo.name):
+            if self.embeds(photo) and photo_copy.can_embed(self.library.source / photo.name):
                 slots.insert(0, INSIDE)
             elif not slots and not self.retracts:
                 slots = [self._new_slot(found)]
@@ -74,31 +81,24 @@ class Drafter:
             return None
         old, state = target.read(), photo.files.get(target.slot)
         own = target.lists(old)
-        if (
-            state
-            and not target.folder
-            and target.stamp().split(" ")[0] != state.stamp.split(" ")[0]
-        ):
-            raise UnreadablePhoto("another program changed it meanwhile; try again")
+        if state and not target.folder and not is_same_file(target.stamp(), state.stamp):
+            raise UnreadablePhoto(CHANGED_MEANWHILE)
         if self.retracts and not own:
             return None
         # A copy under --to is made afresh, unless someone else has changed it.
         is_afresh = bool(target.folder and state and not state.was_edited and not self.retracts)
         lists, origin = target.meaning(own), ""
-        if is_afresh or (not own and target.slot != INSIDE and not target.slot.startswith("_")):
+        if is_afresh or not (own or target.slot == INSIDE or is_duplicate(target.slot)):
             lists, origin = self._hidden_lists(photo, target.photo)
         branch = self._branch(photo, own)
-        held = fields.keywords_of(lists, branch)
-        if self.retracts:  # a guess that a program has left in one field goes too
-            guesses = marks.listed(marks.unbranched(lists, branch), xmp.UNCONFIRMED)
-            left = (k for k in fields.half_deleted(lists, branch) if k in guesses)
-            held += [keyword._replace(role=Role.MACHINE) for keyword in left]
+
+        held = self._held(lists, branch)
         steps = self.merge(photo, origin or target.slot, held)
-        gone = marks.deleted(marks.unbranched(lists, branch))
-        if target.slot.startswith("_"):  # what the owner deleted from a duplicate stays deleted
-            is_new = (step.keyword for draft in earlier for step in draft.steps)
-            gone = [keyword for keyword in gone if not among(keyword, list(is_new))]
-            steps = [step for step in steps if step.removes or not among(step.keyword, gone)]
+        deleted = marks.deleted(marks.unbranched(lists, branch))
+        if is_duplicate(target.slot):  # what the owner deleted from it stays deleted
+            new_on_original = [step.keyword for draft in earlier for step in draft.steps]
+            deleted = [keyword for keyword in deleted if not among(keyword, new_on_original)]
+            steps = [step for step in steps if step.removes or not among(step.keyword, deleted)]
         keywords = apply(fields.keywords_of(lists, branch), steps)
         cleared = [k for k in fields.half_deleted(lists, branch) if self._is_rejected(photo, k)]
         is_misplaced = marks.branch_of(lists) != branch and any(map(_is_unconfirmed, keywords))
@@ -106,12 +106,8 @@ class Drafter:
         if not (steps or is_behind) or (old is None and self._needs_no_sidecar(target, steps)):
             return None
 
-        def was_deleted(keyword: Keyword) -> bool:
-            if among(keyword, gone):
-                return target.slot.startswith("_") or self._is_rejected(photo, keyword)
-            return photo.action(keyword) == Action.DELETED
-
-        new_lists = fields.rewritten(lists, keywords, branch, was_deleted)
+        is_noted = partial(self._notes_deletion, photo, target.slot, deleted)
+        new_lists = fields.rewritten(lists, keywords, branch, is_noted)
         new_lists[xmp.WRITER] = [self.library.writer]
         if target.slot in (FULL, SHORT) and (xmp.EMBEDDED in lists or not target.photo.sidecar):
             new_lists[xmp.EMBEDDED] = [reading.embedded_mark(self._inside(photo, earlier))]
@@ -122,6 +118,25 @@ class Drafter:
             raise UnreadablePhoto("it is read-only")
         told = describe(fields.keywords_of(own, branch) if is_afresh else held, keywords, cleared)
         return Draft(photo, target, old, new, held, steps, told, origin, removed)
+
+    def _held(self, lists: xmp.Lists, branch: str) -> list[Keyword]:
+        """A file's keywords. For a retraction, a guess that is left in only one field counts."""
+        held = fields.keywords_of(lists, branch)
+        if self.retracts:
+            guesses = marks.listed(marks.unbranched(lists, branch), xmp.UNCONFIRMED)
+            left = (k for k in fields.half_deleted(lists, branch) if k in guesses)
+            held += [keyword._replace(role=Role.MACHINE) for keyword in left]
+        return held
+
+    def _notes_deletion(
+        self, photo: Photo, slot: str, deleted: Sequence[Keyword], keyword: Keyword
+    ) -> bool:
+        """Whether a file is to name a keyword as deleted. A photo never does: it may be shared."""
+        if slot == INSIDE:
+            return False
+        if among(keyword, deleted):
+            return is_duplicate(slot) or self._is_rejected(photo, keyword)
+        return photo.action(keyword) == Action.DELETED
 
     def _is_up_to_date(self, photo: Photo, target: Target) -> bool:
         """Whether the ledger shows, with no look at the file, that it needs no change."""
@@ -174,11 +189,8 @@ class Drafter:
         return is_alone and stem not in self.library.photos
 
     @cached_property
-    def _stems(self) -> dict[str, int]:
-        counts: defaultdict[str, int] = defaultdict(int)
-        for name in self.library.photos:
-            counts[name.rpartition(".")[0]] += 1
-        return counts
+    def _stems(self) -> Counter[str]:
+        return Counter(name.rpartition(".")[0] for name in self.library.photos)
 
     def _duplicates_of(self, name: str) -> list[str]:
         folder = name.rpartition("/")[0]

@@ -9,9 +9,9 @@ from retag.keywords.embedded import Embedded
 from retag.keywords.keyword import Keyword
 from retag.keywords.vendors import CATEGORIES
 from retag.photos.suffixes import RAW_SUFFIXES
-from retag.sync import vendors
 from retag.sync.drafting import Draft
-from retag.sync.embedding import Fields
+from retag.sync.files import vendors
+from retag.sync.files.embedding import Fields
 from retag.system.atomic import replacing
 
 _SIDECAR_ONLY = RAW_SUFFIXES - {".dng"} | {".bmp"}

@@ -21,6 +21,11 @@ MAIN_SLOTS = (FULL, SHORT, INSIDE)
 """A run reads the first of these that speaks of keywords."""
 
 
+def is_duplicate(slot: str) -> bool:
+    """Whether it is the slot of one of darktable's duplicates, which has keywords of its own."""
+    return slot.startswith("_")
+
+
 class Action(StrEnum):
     """What was last done with a keyword on a photo."""
 

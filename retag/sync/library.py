@@ -13,8 +13,8 @@ from retag.keywords.keyword import Keyword
 from retag.photos.identity import PREFIX, image_digest
 from retag.sources.folder import FoundPhoto, twins
 from retag.store.collection import ScannedPhoto
+from retag.sync.files.targets import sidecars_by_slot
 from retag.sync.ledger import SHORT, Ledger, Photo
-from retag.sync.targets import sidecars_by_slot
 
 
 @dataclass

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from retag.keywords.keyword import Keyword, Role, among
-from retag.sync.ledger import ADDED, FULL, SHORT, STANDING, Action, Photo, Record
+from retag.sync.ledger import ADDED, FULL, SHORT, STANDING, Action, Photo, Record, is_duplicate
 
 KeywordPath = tuple[str, ...]
 
@@ -47,14 +47,13 @@ def merge(desired: Desired, photo: Photo, slot: str, held: Sequence[Keyword]) ->
     owned = {keyword.path for keyword in held if keyword.role != Role.MACHINE}
     # A keyword into which another is merged was there before, and stays when that is undone.
     steps = [s for s in steps if s.action != Action.RENAMED or s.keyword.path not in owned]
-    is_duplicate = slot.startswith("_")  # it has keywords of its own
     additions = [*_restorations(desired, photo, slot), *desired.add]
-    additions += [Step(keyword, None) for keyword in desired.copy if not is_duplicate]
+    additions += [Step(keyword, None) for keyword in desired.copy if not is_duplicate(slot)]
     additions += [Step(k, Action.OWNED) for k in photo.hidden_inside() if slot in (FULL, SHORT)]
     for step in additions:
         if not among(step.keyword, photo.missing) and _is_lacking(step, apply(held, steps)):
             steps.append(step)
-    if steps and not is_duplicate:
+    if steps and not is_duplicate(slot):
         after = apply(held, steps)
         steps += [Step(k, None) for k in desired.copy_with_changes if not among(k, after)]
     return steps

@@ -8,14 +8,14 @@ from pathlib import Path
 from retag.errors import UnreadablePhoto
 from retag.keywords import marks, xmp
 from retag.keywords.keyword import Keyword, Role, among
-from retag.sync import fields
-from retag.sync.differences import lacking
 from retag.sync.drafting import Draft, describe
+from retag.sync.edits.differences import lacking
+from retag.sync.files import fields
+from retag.sync.files.targets import Target
 from retag.sync.journal import Export, Journal, Save, digest
-from retag.sync.ledger import Action, Ledger, Photo
+from retag.sync.ledger import INSIDE, Action, Ledger, Photo
 from retag.sync.library import Library
 from retag.sync.merge import Step, apply
-from retag.sync.targets import Target
 from retag.sync.writing import locate
 from retag.types import Outcome
 
@@ -45,6 +45,10 @@ def _draft(
     library: Library, ledger: Ledger, photo: Photo, target: Target, saves: dict[int, Save]
 ) -> Draft:
     """A file that is as retag left it gets its old content. Any other keeps what was done since."""
+
+    def notes_deletion(keyword: Keyword) -> bool:
+        return target.slot != INSIDE and library.answer(photo.run_name, keyword) is False
+
     content = old = target.read()
     held, taken, told = fields.keywords_of(target.lists(old), ledger.branch), [], ""
     for save in saves.values():
@@ -59,9 +63,7 @@ def _draft(
         elif lists and digest(content) != save.old_digest:
             after = _marked_again(photo, apply(before, steps))
             if apply(before, steps) != before:
-                new_lists = fields.rewritten(
-                    lists, after, branch, lambda k: library.answer(photo.run_name, k) is False
-                )
+                new_lists = fields.rewritten(lists, after, branch, notes_deletion)
                 gone = [step.keyword for step in steps if step.removes]
                 content, told = target.render(content, new_lists, gone), describe(held, after, [])
     return Draft(photo, target, old, content, held, taken, told, undoes=list(saves))

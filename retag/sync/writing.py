@@ -8,12 +8,12 @@ from retag.errors import UnreadablePhoto
 from retag.sources.folder import FoundPhoto, stamp
 from retag.sync import journal
 from retag.sync.drafting import Draft
-from retag.sync.fields import marks_digest
+from retag.sync.files.fields import marks_digest
+from retag.sync.files.targets import Sidecar, Target, target_at
 from retag.sync.journal import Export, Journal, Save, digest
 from retag.sync.ledger import INSIDE, Ledger
 from retag.sync.library import Library
 from retag.sync.merge import record_steps, reverse
-from retag.sync.targets import Sidecar, Target, target_at
 from retag.system.atomic import draft_of
 from retag.system.progress import progress
 from retag.types import Outcome

@@ -6,13 +6,14 @@ from contextlib import suppress
 from retag.errors import RetagError
 from retag.keywords.keyword import Keyword
 from retag.sources import mirflickr, nuswide
+from retag.sources.catalogs import PROGRAMS
 from retag.sources.folder import FoundPhoto, find_photos
 from retag.sources.listing import is_text
 from retag.store.collection import Collection, ScannedPhoto
 from retag.store.features import Features
 from retag.sync import database
+from retag.sync.edits.refresh import Refresh
 from retag.sync.library import Library
-from retag.sync.refresh import Refresh
 from retag.work import Work
 from retag.work.answers import NO_ANSWERS, answers_by_photo, last_vocabulary
 
@@ -31,7 +32,8 @@ def after_scan(
     is_same_source = False
     with suppress(RetagError), work.open(Collection) as collection:
         is_same_source = collection.program() == program
-    return refresh.after_scan(scanned, is_same_source, program in ("darktable", "digiKam"))
+    reads_folders = any(own.reads_folders for own in PROGRAMS if own.name == program)
+    return refresh.after_scan(scanned, is_same_source, reads_folders)
 
 
 def open_library(work: Work, photos: Iterable[FoundPhoto]) -> Library:

@@ -13,7 +13,7 @@ from retag.keywords.keyword import Keyword, Role
 from retag.keywords.reading import read_keywords
 from retag.photos import pixels  # noqa: F401 (lets Pillow open every size)
 from retag.sources.folder import find_photos
-from retag.sync import embedding
+from retag.sync.files import photo_copy
 from tests.drawn import contents, exiftool_fields, needs_exiftool, packet, photo
 from tests.export import owner
 from tests.export.faults import cut_off
@@ -120,8 +120,8 @@ def test_a_removal_leaves_every_field_and_the_iptc_digest_stays_right(tmp_path):
 
 def test_a_copy_that_would_differ_is_not_used(tmp_path, monkeypatch):
     path = photo(tmp_path / "photos/a.jpg", flat=["lake"])
-    start, write = contents(path.parent), embedding._with_exiv2
-    monkeypatch.setattr(embedding, "_with_exiv2", lambda *given: write(*given)[:-9] + b"\xff\xd9")
+    start, write = contents(path.parent), photo_copy._with_exiv2
+    monkeypatch.setattr(photo_copy, "_with_exiv2", lambda *given: write(*given)[:-9] + b"\xff\xd9")
     monkeypatch.setattr(shutil, "which", lambda _: None)
     assert "would change" in embed(path.parent, {"a.jpg": Edit((HERON,))}).refused["a.jpg"]
     assert contents(path.parent) == start
@@ -162,6 +162,14 @@ def test_embedded_keywords_are_followed_and_retracted(small, retag):
         {"dog", "sea"},
         {"sky"},
     )
+
+
+def test_a_deleted_keyword_leaves_no_trace_in_the_photo(small):
+    api.export_embedded(small.work, changes="additions")
+    owner.edit(small.pictures / "a/1.jpg", "Lightroom", delete=["sky"])
+    small.run()
+    api.export_embedded(small.work, changes="additions")
+    assert b"sky" not in owner.read(small.pictures / "a/1.jpg")
 
 
 def test_undo_keeps_what_the_owner_did_to_a_photo_since(small):

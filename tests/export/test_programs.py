@@ -69,6 +69,78 @@ def test_digikam_is_told_to_clean_up_only_where_the_files_have_all(small):
     assert "From Files for b, and for no other" in outcome.notes[-1]
 
 
+def with_a_rejection_in_each_folder(small, path):
+    small.run(catalog=path)
+    small.export()
+    small.answer("a/1.jpg", "sky", False)
+    small.answer("b/3.jpg", "sky", False)
+    return small.export()
+
+
+def test_digikam_does_not_clean_up_an_album_with_a_film_whose_tags_are_in_no_file(small):
+    (small.pictures / "a/film.mp4").write_bytes(b"film")
+    small.given = small.given | {"a/film.mp4": ["sea"]}
+    outcome = with_a_rejection_in_each_folder(small, catalogue(small, "digiKam"))
+    assert (folders(outcome.refused), folders(outcome.changed)) == ({"a"}, {"b"})
+    owner.edit(small.sidecar("a/film.mp4"), "digiKam", add=["sea"])
+    assert folders(small.export().changed) == {"a"}
+
+
+def test_digikam_does_not_clean_up_an_album_with_a_damaged_sidecar(small):
+    small.sidecar("a/0.jpg").write_text("<x:xmpmeta")
+    outcome = with_a_rejection_in_each_folder(small, catalogue(small, "digiKam"))
+    assert folders(outcome.changed) == {"b"} and "a/1.jpg.xmp" in outcome.refused
+
+
+def test_digikam_does_not_clean_up_an_album_whose_files_lack_the_hierarchy(small):
+    small.given = small.given | {"a/0.jpg": ["Water|sea"]}
+    small.run(catalog=catalogue(small, "digiKam"))
+    small.answer("a/1.jpg", "sky", False)
+    assert list(small.export(changes="reviewed").refused) == ["a/1.jpg.xmp"]
+
+
+def test_digikam_does_not_clean_up_a_keyword_that_the_owner_gave_again(small):
+    small.run(catalog=catalogue(small, "digiKam"))
+    small.export()
+    api.retract(small.work, tags=["sky"])
+    small.run(catalog=catalogue(small, "digiKam", folder="later"))
+    small.run(catalog=catalogue(small, "digiKam", more={"a/0.jpg": ["sky"]}, folder="latest"))
+    small.answer("a/1.jpg", "sky", False)
+    assert "a/1.jpg.xmp" in small.export().refused
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        """ALTER TABLE images ADD history_end; UPDATE images SET history_end = 3 WHERE id = 1;
+        CREATE TABLE history_hash AS SELECT 1 AS imgid, x'beef' AS current_hash""",
+        "CREATE TABLE meta_data AS SELECT 1 AS id, 5 AS key, 'Print it.' AS value",
+        """INSERT INTO images (id, film_id, filename, version, flags) VALUES (9, 1, '0.jpg', 1, 4);
+        INSERT INTO tagged_images SELECT 9, tagid FROM tagged_images WHERE imgid = 1""",
+    ],
+    ids=["a module adjusted again", "a note", "a duplicate's rating"],
+)
+def test_what_darktable_has_changed_since_it_wrote_a_sidecar_holds_back_the_folder(small, later):
+    for name, tags in (small.given | {"a/0_01.jpg": ["sea"]}).items():
+        owner.edit(small.sidecar(name), "darktable", add=tags)
+    history = 'history_end="3" history_current_hash="f00d" ' * ("hash" in later)
+    sidecar = small.sidecar("a/0.jpg")
+    sidecar.write_text(sidecar.read_text().replace("rdf:about", f"{history}rdf:about"))
+    small.run(catalog=catalogue(small, "darktable", later))
+    outcome = small.export()
+    assert (folders(outcome.refused), folders(outcome.changed)) == ({"a"}, {"b"})
+
+
+def test_only_the_owners_program_is_named_in_the_steps(small):
+    def named(outcome):
+        return [name for name in catalogs.WRITERS if name in str(outcome.notes)]
+
+    assert named(small.export(only="b")) == []
+    catalogue(small, "Lightroom", folder="Lightroom")
+    small.run(catalog=catalogue(small, "digiKam"))
+    assert named(small.export()) == ["digiKam"]
+
+
 def test_lightroom_gets_what_it_reads_once_it_has_saved(small):
     unsaved = "CREATE TABLE Adobe_AdditionalMetadata AS SELECT 1 AS image, 1 AS externalXmpIsDirty"
     (small.pictures / "b/4.nef").write_bytes((small.pictures / "b/4.jpg").read_bytes())
@@ -118,6 +190,12 @@ def test_digikams_guesses_are_kept_and_not_learned(small):
         "auto/sky",
         "auto/boat",
     }
+
+
+def test_a_new_sidecar_is_as_private_as_its_photo(small):
+    (small.pictures / "a/0.jpg").chmod(0o400)
+    small.export()
+    assert small.sidecar("a/0.jpg").stat().st_mode & 0o777 == 0o600
 
 
 @needs_exiftool

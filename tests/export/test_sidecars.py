@@ -9,9 +9,10 @@ from retag.keywords import xmp
 from retag.keywords.keyword import Keyword, Role, fold, tidy
 from retag.keywords.meaning import interpret
 from retag.keywords.reading import read_keywords
-from retag.sync import fields, merge
-from retag.sync.documents import BLANK, edited
+from retag.sync import merge
 from retag.sync.exiftool import config_path
+from retag.sync.files import fields
+from retag.sync.files.documents import BLANK, edited
 from retag.sync.ledger import FULL, Photo
 from tests.drawn import contents, exiftool_fields, needs_exiftool, packet, photo
 from tests.export.writing import Edit, export, keywords, list_for_exiftool, undo

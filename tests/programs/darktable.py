@@ -66,9 +66,13 @@ class Darktable:
         self._steps.append(f"photo('{name}').rating = {stars}")
 
     def edit(self, name):
+        """Turn it, and give it texts and a colour label."""
         self._steps.append(
             f"act_on(photo('{name}'), 'lib/image/rotate selected images 90 degrees CW')"
         )
+        texts = {"title": "Dawn", "creator": "Ada, Bo", "rights": "Ours", "notes": "Print it."}
+        self._steps += (f"photo('{name}').{key} = '{text}'" for key, text in texts.items())
+        self._steps.append(f"photo('{name}').red = true")
 
     def duplicate(self, name):
         self._steps.append(f"photo('{name}'):duplicate()")
@@ -96,11 +100,13 @@ class Darktable:
         )[0][0]
 
     def edits(self, name):
-        return self._query(
-            "SELECT operation, op_params FROM history JOIN images ON images.id = imgid "
-            "WHERE filename = ? AND version = 0 ORDER BY num",
-            name,
+        image = "(SELECT id FROM images WHERE filename = ? AND version = 0)"
+        queries = (
+            f"SELECT operation, op_params FROM history WHERE imgid = {image} ORDER BY num",
+            f"SELECT color FROM color_labels WHERE imgid = {image}",
+            f"SELECT key, value FROM meta_data WHERE id = {image} AND key < 7 ORDER BY key",
         )
+        return [row for query in queries for row in self._query(query, name)]
 
     def _query(self, query, *values):
         with closing(sqlite3.connect(self.catalog)) as database:

@@ -139,6 +139,14 @@ class Digikam:
     def edits(self, name):
         return [path for path in self._tags(name) if path.endswith("Pick Label Accepted")]
 
+    def texts(self, name):
+        """Its captions, headline and places."""
+        image = "imageid = (SELECT id FROM Images WHERE name = ?)"
+        queries = "SELECT comment FROM ImageComments", "SELECT value FROM ImageProperties"
+        return {
+            text for query in queries for (text,) in self._query(f"{query} WHERE {image}", name)
+        }
+
     def rating(self, name):
         query = "SELECT rating FROM ImageInformation JOIN Images ON id = imageid WHERE name = ?"
         return self._query(query, name)[0][0]
@@ -158,7 +166,7 @@ class Digikam:
             return database.execute(query, values).fetchall()
 
     def _names(self):
-        return sorted(path.name for path in self._desktop.pictures.glob("*.jpg"))
+        return sorted(path.name for path in self._desktop.pictures.glob("*.[jm]p[g4]"))
 
     def _own_windows(self):
         return self._desktop.windows("digikam", by="--class")

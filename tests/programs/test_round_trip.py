@@ -1,10 +1,12 @@
 """The real darktable and digiKam, as an owner uses them. `make programs` runs these."""
 
 import os
+import subprocess
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cv2
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -127,41 +129,89 @@ def test_the_round_trip(retag, run, program, source, tmp_path):
     assert (program.keywords("a3.jpg"), program.keywords("a4.jpg")) == ({HERON}, set())
 
 
+@pytest.fixture
+def export_and_follow(run, program, tmp_path):
+    """Exports, and does what is printed until nothing is left. Returns whether files waited."""
+
+    def follow(state, *options):
+        work, before, has_waited = tmp_path / "work", state(), False
+        run(work)
+        for _ in range(4):
+            result = CliRunner().invoke(cli, ["export", "--work", str(work), *options])
+            print(result.output)
+            program.follow(result.stderr)
+            if "with --catalog" in result.stderr:
+                run(work, "--catalog", program.catalog)
+            elif "Then run and export again" in result.stderr:
+                has_waited = True
+                run(work)
+            else:
+                assert result.exit_code == 0
+                return has_waited
+            assert state() == before
+        raise AssertionError("the steps lead nowhere")
+
+    return follow
+
+
 @pytest.mark.parametrize("uses_sidecars", [False], ids=["database only"])
-@pytest.mark.parametrize("case", ["catalogue given", "stale files and none given"])
+@pytest.mark.parametrize("case", ["catalogue given", "found, stale files", "not found", "embedded"])
 @with_programs(Darktable, Digikam)
-def test_the_printed_steps_lose_nothing(retag, run, program, desktop, case, tmp_path):
+def test_the_printed_steps_lose_nothing(
+    run, export_and_follow, program, desktop, case, tmp_path, monkeypatch
+):
     def state():
         own = {name: (program.keywords(name), program.edits(name)) for name in NAMES}
         return own, program.rating("a3.jpg")
 
-    def export_and_follow(*options):
-        """Returns whether retag first held its files back."""
-        for has_held_back in (False, True):
-            run(work, *["--catalog", program.catalog] * (case == "catalogue given"))
-            result = CliRunner().invoke(cli, ["export", "--work", str(work), *options])
-            program.follow(result.stderr)
-            if "Then run and export again" not in result.stderr:
-                assert result.exit_code == 0, result.output
-                return has_held_back
-            assert state() == before
-        raise AssertionError(result.output)
+    def with_heron(*names):
+        return before[0] | {name: ({HERON}, before[0][name][1]) for name in names}, 4
 
-    work, before = tmp_path / "work", state()
+    work, before, how = tmp_path / "work", state(), "--embed" if case == "embedded" else "--xmp"
     assert not any(desktop.pictures.glob("*.xmp")) and before[0]["a3.jpg"][1] and before[1] == 4
-    if case != "catalogue given":  # as a camera rates a photo
+    if case == "found, stale files":  # as a camera rates a photo
         owner.write(desktop.pictures / "a3.jpg", packet(attributes='xmp:Rating="1"'))
-    run(work)
+    elif case == "not found":
+        monkeypatch.setattr("retag.sync.programs.catalogs_near", lambda root: [])
+    run(work, *["--catalog", program.catalog] * (case in ("catalogue given", "embedded")))
     record_verdicts(work, [Verdict(name, "", HERON, True) for name in ("a3.jpg", "a4.jpg")])
-    is_safe_at_once = (program.name, case) == ("digiKam", "catalogue given")
-    assert export_and_follow("--xmp") != is_safe_at_once
-    added = {name: ({HERON}, before[0][name][1]) for name in ("a3.jpg", "a4.jpg")}
-    assert state() == (before[0] | added, 4)
+    has_waited = export_and_follow(state, how)
+    assert has_waited == (program.name == "darktable" or case == "found, stale files")
+    assert state() == with_heron("a3.jpg", "a4.jpg")
 
     record_verdicts(work, [Verdict("a4.jpg", "", "heron", False)])
-    before = state()
-    export_and_follow("--xmp")
-    assert state() == (before[0] | {"a4.jpg": (set(), before[0]["a4.jpg"][1])}, 4)
+    export_and_follow(state, how)
+    assert state() == with_heron("a3.jpg")
+
+
+@pytest.mark.parametrize("uses_sidecars", [False], ids=["database only"])
+@with_programs(Digikam)
+def test_digikam_keeps_a_photos_texts_and_a_films_tags(
+    run, export_and_follow, program, desktop, tmp_path
+):
+    def state():
+        return program.keywords("a1.jpg"), program.keywords("film.mp4"), program.texts("a4.jpg")
+
+    texts = {"IPTC:City": "Oslo", "IPTC:Headline": "Pier", "EXIF:UserComment": "Faded"}
+    fields = [f"-{name}={text}" for name, text in texts.items()]
+    subprocess.run(["exiftool", "-overwrite_original", *fields, desktop.pictures / "a4.jpg"])
+    film = cv2.VideoWriter(
+        desktop.pictures / "film.mp4", cv2.VideoWriter.fourcc(*"mp4v"), 1, (64, 64)
+    )
+    film.write(np.zeros((64, 64, 3), np.uint8))
+    film.release()
+    with program.opened():
+        program.reread()
+        program.tag("film.mp4", SEA)
+    work, before = tmp_path / "work", state()
+    assert before[1] == {SEA} and before[2] >= set(texts.values())
+    run(work, "--catalog", program.catalog)
+    record_verdicts(work, [Verdict("a4.jpg", "", HERON, True)])
+    assert not export_and_follow(state, "--xmp")
+    assert state() == before and program.keywords("a4.jpg") == {HERON}
+    record_verdicts(work, [Verdict("a4.jpg", "", "heron", False)])
+    assert export_and_follow(state, "--xmp")
+    assert state() == before and not program.keywords("a4.jpg")
 
 
 @with_programs(Darktable)

@@ -1,5 +1,6 @@
 """What every program's catalogue is read into."""
 
+import math
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -15,6 +16,7 @@ from retag.keywords.meaning import keyword
 from retag.system import limits
 
 Rows = Iterable[Any]
+_SAME_PLACE_DEGREES = 1e-4
 
 
 class Image(NamedTuple):
@@ -33,6 +35,8 @@ class Contents:
     """The keywords that the owner has marked as not to leave the catalogue."""
     properties: defaultdict[int, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     """Each image's rating, labels and the like, under the names and in the spelling of XMP."""
+    duplicates: defaultdict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    """For an image, those of its copies that have sidecars, with the `_01` of a sidecar's name."""
     _tags: dict[int, Keyword] = field(default_factory=dict)
     _keys: dict[int, str] = field(default_factory=dict)
     _people: set[int] = field(default_factory=set)
@@ -125,6 +129,11 @@ class Comparison(NamedTuple):
         """Whether the files have another value for one of the catalogue's properties."""
         return any(self.in_files.get(name, own) != own for name, own in self.catalogued.items())
 
+    def is_moved(self) -> bool:
+        """Whether the files have another position than the catalogue."""
+        ours, theirs = self.catalogued_facts.position, self.facts_in_files.position
+        return bool(ours and theirs and math.dist(ours, theirs) > _SAME_PLACE_DEGREES)
+
     def is_incomplete(self) -> bool:
         """Whether the files lack a keyword or a property. A missing number is the same as 0."""
         differs = any(self.in_files.get(name, "0") != own for name, own in self.catalogued.items())
@@ -151,6 +160,8 @@ class Program(NamedTuple):
     """The same, where an export has removed keywords and `read_step` would not drop them."""
     namespace: str = ""
     """If it overwrites sidecars that it has not read: the XMP namespace that shows its own."""
+    reads_folders: bool = False
+    """Whether it rereads all files of a folder at once, films and unknown formats included."""
     reads_sidecars_of_raw_only: bool = False
     """Then it wants `a.xmp`, and reads every other format from the photo itself."""
     beside: tuple[str, ...] = ()

@@ -12,18 +12,25 @@ from retag.sources.catalogs.database import rows_if_there, snapshot
 _DATA = "data.db"
 _MARKED_FOR_DELETION = 256
 _CATEGORY, _PRIVATE = 1, 2
+_TEXTS = ("creator", "publisher", "title", "description", "rights", "notes", "version_name")
+"""In the order of their keys in `meta_data`."""
 _PROPERTIES = {
     "Rating": "SELECT id, iif(flags & 8 OR flags & 7 = 6, -1, flags & 7) FROM images",
     "history_end": "SELECT id, history_end FROM images",
     "colorlabels": """SELECT imgid, group_concat(color, char(10))
         FROM (SELECT * FROM color_labels ORDER BY color) GROUP BY imgid""",
-    "title": "SELECT id, value FROM meta_data WHERE key = 2",
-    "description": "SELECT id, value FROM meta_data WHERE key = 3",
+    # A module that is adjusted again leaves the history as long as it was, but changes its hash.
+    "history_current_hash": """SELECT imgid, lower(hex(current_hash))
+        FROM history_hash JOIN images ON images.id = imgid WHERE history_end > 0""",
+    **{
+        name: f"SELECT id, value FROM meta_data WHERE key = {key}"
+        for key, name in enumerate(_TEXTS)
+    },
 }
 _SECONDS_BEFORE_1970 = 62_135_596_800
 _IMAGES = """
-    SELECT images.id, folder, filename FROM images JOIN film_rolls ON film_rolls.id = film_id
-    ORDER BY version DESC"""
+    SELECT images.id, folder, filename, version FROM images
+    JOIN film_rolls ON film_rolls.id = film_id ORDER BY version"""
 _GEAR = "SELECT id, maker, model, nullif(lens, '----') FROM images"
 _GEAR_IN_OWN_TABLES = """
     SELECT images.id, makers.name, models.name, nullif(lens.name, '----') FROM images
@@ -32,7 +39,7 @@ _GEAR_IN_OWN_TABLES = """
 
 
 def read(database: sqlite3.Connection, path: Path) -> Contents:
-    contents = Contents(_images(database))
+    contents = _images(database)
     if not path.with_name(_DATA).is_file():
         raise RetagError(f"darktable keeps the tags' names in {_DATA}; put it beside {path}")
     with snapshot(path.with_name(_DATA)) as data:
@@ -66,20 +73,26 @@ def _not_exported(data: sqlite3.Connection, paths: dict[int, tuple[str, ...]]) -
 
 def would_lose(photo: Comparison, removes: bool) -> bool:
     """darktable takes a sidecar for the whole truth, so it must be its own, and up to date."""
-    return photo.has_sidecar and ("xmp_version" not in photo.in_files or photo.is_incomplete())
+    is_stale = photo.is_incomplete() or photo.is_moved()
+    return photo.has_sidecar and ("xmp_version" not in photo.in_files or is_stale)
 
 
-def _images(database: sqlite3.Connection) -> dict[int, Image]:
+def _images(database: sqlite3.Connection) -> Contents:
     """Of a file's duplicates, the one with the lowest version stands for it."""
     times = dict(rows_if_there(database, "SELECT id, datetime_taken FROM images"))
     marked = f"SELECT id FROM images WHERE flags & {_MARKED_FOR_DELETION}"
     trashed = {image for (image,) in rows_if_there(database, marked)}
-    masters = {
-        f"{folder}/{name}".replace("\\", "/"): image
-        for image, folder, name in database.execute(_IMAGES)
-        if image not in trashed
-    }
-    return {image: Image(path, _time(times.get(image))) for path, image in masters.items()}
+    contents = Contents({})
+    masters: dict[str, int] = {}
+    for image, folder, name, version in database.execute(_IMAGES):
+        path = f"{folder}/{name}".replace("\\", "/")
+        if image in trashed:
+            continue
+        if masters.setdefault(path, image) == image:
+            contents.images[image] = Image(path, _time(times.get(image)))
+        if version:
+            contents.duplicates[masters[path]][image] = f"_{version:02}"
+    return contents
 
 
 def _time(stored: object) -> float | None:
@@ -105,5 +118,6 @@ PROGRAM = Program(
     read_step="darktable does not reread sidecars, and overwrites them. Before you edit these "
     "photos, add {folders} to it again (import > add to library).",
     namespace="darktable.sf.net",
+    reads_folders=True,
     beside=(_DATA,),
 )

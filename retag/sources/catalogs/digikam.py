@@ -1,6 +1,5 @@
 """digiKam's `digikam4.db`."""
 
-import math
 import sqlite3
 from pathlib import Path
 from urllib.parse import unquote
@@ -36,11 +35,10 @@ _LABELS = {
 }
 """The internal tags that stand for labels, in the order of their numbers in XMP."""
 _LABELLED = "SELECT imageid, name FROM ImageTags JOIN Tags ON Tags.id = tagid WHERE name LIKE ?"
-_SAME_PLACE_DEGREES = 1e-4
 _SETTINGS = "In digiKam's Settings > Configure digiKam > Metadata,"
 _SIDECARS = "under Sidecars turn on reading them, and writing to sidecars only"
 _CLEAN_UP = '"Clean up the metadata from the database when rescan files"'
-_REREAD = "choose Album > Reread Metadata From Files for {folders}"
+_REREAD = "before you change their photos, choose Album > Reread Metadata From Files for {folders}"
 
 
 def read(database: sqlite3.Connection, _: Path) -> Contents:
@@ -82,11 +80,8 @@ def would_lose(photo: Comparison, removes: bool) -> bool:
     """Rereading replaces what the files contradict. Cleaning up also clears what they lack."""
     ours, theirs = photo.catalogued_facts, photo.facts_in_files
     is_redated = bool(ours.time and theirs.time and ours.time != theirs.time)
-    if ours.position and theirs.position:
-        is_moved = math.dist(ours.position, theirs.position) > _SAME_PLACE_DEGREES
-    else:
-        is_moved = removes and bool(ours.position)
-    return photo.contradicts() or is_redated or is_moved or (removes and photo.is_incomplete())
+    is_cleared = photo.is_incomplete() or bool(ours.position and not theirs.position)
+    return photo.contradicts() or is_redated or photo.is_moved() or (removes and is_cleared)
 
 
 def _roots(database: sqlite3.Connection) -> dict[int, str]:
@@ -111,7 +106,8 @@ PROGRAM = Program(
     would_lose=would_lose,
     save_step=f"{_SETTINGS} tick all that is listed under Behavior as written to the metadata, and "
     f"{_SIDECARS}. Then choose Album > Write Metadata to Files for those albums.",
-    read_step=f"{_SETTINGS} see that {_CLEAN_UP} is off, and {_SIDECARS}. Then {_REREAD}.",
-    removal_step=f"{_SETTINGS} tick Image tags and {_CLEAN_UP}, and {_SIDECARS}. Then {_REREAD}, "
+    read_step=f"{_SETTINGS} see that {_CLEAN_UP} is off, and {_SIDECARS}. Then, {_REREAD}.",
+    removal_step=f"{_SETTINGS} tick Image tags and {_CLEAN_UP}, and {_SIDECARS}. Then, {_REREAD}, "
     "and for no other album. Then turn the cleaning up off again.",
+    reads_folders=True,
 )

@@ -71,7 +71,7 @@ PROGRAM = Program(
     homes=("Pictures/Lightroom",),
     would_lose=would_lose,
     save_step="In Lightroom, select those folders' photos and choose Metadata > Save Metadata to "
-    "Files.",
+    "Files. (That also saves the keywords which you leave out of Lightroom's exports.)",
     read_step="Before you change them in Lightroom, select the photos in {folders} and choose "
     "Metadata > Read Metadata from Files.",
     reads_sidecars_of_raw_only=True,

@@ -7,7 +7,7 @@ from retag.errors import UnreadablePhoto
 from retag.keywords import xmp
 from retag.keywords.keyword import Keyword, tidy
 from retag.keywords.marks import SEPARATORS
-from retag.sync.vendors import remove_keywords
+from retag.sync.files.vendors import remove_keywords
 
 BLANK = f"""<?xml version="1.0" encoding="UTF-8"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from retag.keywords.keyword import Keyword, Role, fold, mark
 from retag.store.verdicts import Entry, Manner, Verdict
-from retag.sync.differences import Difference
+from retag.sync.edits.differences import Difference
 from retag.sync.ledger import ADDED, TAKEN_OFF, Action, Ledger
 
 THROUGHOUT = 0.9

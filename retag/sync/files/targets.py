@@ -13,12 +13,13 @@ from retag.errors import UnreadablePhoto
 from retag.keywords import reading, xmp
 from retag.keywords.keyword import Keyword
 from retag.sources.folder import FoundPhoto, stamp
-from retag.sync import documents, embedding, fields, new_sidecar
+from retag.sync.files import documents, embedding, fields, new_sidecar, photo_copy
 from retag.sync.ledger import FULL, INSIDE, SHORT, FileState
 from retag.system.atomic import replacing
 
 DUPLICATE = re.compile(r"(.+)(_\d{2,})(\.[^./]+)\.xmp", re.IGNORECASE)
 """darktable's name for the sidecar of a duplicate: `a_01.jpg.xmp`, beside `a.jpg`."""
+CHANGED_MEANWHILE = "another program changed it meanwhile; try again"
 
 
 @dataclass
@@ -82,7 +83,7 @@ class Target(ABC):
         def require_unchanged() -> None:
             is_outdated = old is None and stamp(self.source / self.photo.name) != self.photo.stamp
             if stamp(self.path) != before or self.read() != old or is_outdated:
-                raise UnreadablePhoto("another program changed it meanwhile; try again")
+                raise UnreadablePhoto(CHANGED_MEANWHILE)
 
         if new is None:
             require_unchanged()
@@ -91,12 +92,14 @@ class Target(ABC):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path, require_unchanged) as successor:
             self._make(successor, new)
-            if path.exists() or not self.folder:
-                _take_owner(successor, path if path.exists() else self.source / self.photo.name)
             if path.exists():
+                _take_owner(successor, path)
                 written = successor.stat()
                 shutil.copystat(path, successor)
                 os.utime(successor, ns=(written.st_atime_ns, written.st_mtime_ns))
+            elif not self.folder:
+                _take_owner(successor, self.source / self.photo.name)
+                _hide_like(successor, self.source / self.photo.name)
             return self.stamp(stamp(successor))
 
 
@@ -138,7 +141,7 @@ class PhotoFile(Target):
         return embedding.Fields.decode(content).edited(lists, gone).encode()
 
     def _make(self, successor: Path, content: bytes) -> None:
-        embedding.write_copy(self.path, successor, embedding.Fields.decode(content))
+        photo_copy.write_copy(self.path, successor, embedding.Fields.decode(content))
 
 
 def target_at(source: Path, photo: FoundPhoto, slot: str) -> Target:
@@ -156,6 +159,19 @@ def sidecars_by_slot(photo: FoundPhoto) -> dict[str, str]:
     """The names of the sidecars that a photo has, the one that wins first."""
     stem = photo.name.rpartition(".")[0]
     return {SHORT if name[:-4] == stem else FULL: name for name in photo.sidecars}
+
+
+def is_same_file(stamp_: str, other: str) -> bool:
+    """Whether two stamps agree on the file itself. That of a sidecar also has its photo's."""
+    return stamp_.partition(" ")[0] == other.partition(" ")[0]
+
+
+def _hide_like(sidecar: Path, photo: Path) -> None:
+    """Those who may not read a photo may not read the copy of its captions and keywords either."""
+    with suppress(OSError):  # some file systems have no permissions
+        readers = photo.stat().st_mode
+        barred = sum(everyone for everyone in (0o070, 0o007) if not readers & everyone)
+        sidecar.chmod(sidecar.stat().st_mode & ~barred)
 
 
 def _take_owner(path: Path, model: Path) -> None:

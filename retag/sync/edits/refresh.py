@@ -8,18 +8,19 @@ from pathlib import Path
 
 from retag.errors import UnreadablePhoto, some_of
 from retag.keywords import xmp
-from retag.keywords.keyword import Keyword, Role, distinct, fold, mark
+from retag.keywords.keyword import Keyword, Role, mark
 from retag.sources.folder import FoundPhoto
 from retag.store.collection import ScannedPhoto
 from retag.store.verdicts import Manner, Verdict, current_entries, read_log
-from retag.sync import database, renaming
-from retag.sync.differences import Difference, look_at_files
-from retag.sync.edits import Edits
-from retag.sync.fields import is_automatic
+from retag.sync import database
+from retag.sync.edits import renaming
+from retag.sync.edits.answers import Edits
+from retag.sync.edits.differences import Difference, look_at_files
+from retag.sync.edits.roles import unbranched, with_roles
+from retag.sync.edits.witnesses import judge_missing
 from retag.sync.journal import Journal
-from retag.sync.ledger import ADDED, FULL, SHORT, Action, FileState, Ledger, Photo
+from retag.sync.ledger import FULL, SHORT, FileState, Ledger, Photo
 from retag.sync.library import Library, follow_renamed_photos
-from retag.sync.witnesses import judge_missing
 from retag.sync.writing import settle_planned
 from retag.types import Lost
 
@@ -57,7 +58,7 @@ class Refresh:
         `reads_folders` says that the catalogue's program reads sidecars a folder at a time.
         """
         files = self._look(scanned, [])
-        scanned = {name: self._unbranched(read) for name, read in scanned.items()}
+        scanned = {name: unbranched(self.ledger, read) for name, read in scanned.items()}
         entries = list(self._catalog_entries(scanned, is_same_source))
         if renamed := list(renaming.find_renamings(entries, self._uses_in_last_scan)):
             self._rename(renamed)
@@ -76,7 +77,10 @@ class Refresh:
         self._save()
         if warning := missing_note(self.ledger, scanned):
             log.warning(warning)
-        return {name: self._with_roles(name, read) for name, read in scanned.items()}
+        return {
+            name: with_roles(self.library, self.ledger, name, read)
+            for name, read in scanned.items()
+        }
 
     def _look(self, scanned: Mapping[str, ScannedPhoto], copies: Sequence[str]) -> list[Difference]:
         library, ledger = self.library, self.ledger
@@ -186,43 +190,6 @@ class Refresh:
     def _is_worth_keeping(self, photo: Photo) -> bool:
         is_marked = any(file.marks for file in photo.files.values())
         return is_marked or photo.is_unread or photo.run_name in self.library.answered
-
-    def _unbranched(self, read: ScannedPhoto) -> ScannedPhoto:
-        """A catalogue, or a file that has lost its marks, shows retag's branch as any other."""
-        if not (branches := set(map(fold, self.ledger.branches))):
-            return read
-        keywords = (
-            keyword._replace(parents=keyword.parents[1:])
-            if fold(keyword.path[0]) in branches
-            else keyword
-            for keyword in read.keywords
-            if keyword.parents or fold(keyword.text) not in branches
-        )
-        return read._replace(keywords=distinct(keywords))
-
-    def _with_roles(self, name: str, read: ScannedPhoto) -> ScannedPhoto:
-        """What retag added is the machine's, whatever became of the marks."""
-        group = self.library.pictures.get(name, []) if self.ledger.photos else []
-        names = [name, *(own.name for own in group[:1] if read.sidecar and not read.catalogued)]
-        photos = [self.ledger.by_name[own] for own in names if own in self.ledger.by_name]
-
-        def with_role(keyword: Keyword) -> Keyword:
-            if is_automatic(
-                keyword
-            ):  # as one word, it is a tag apart from the owner's of that name
-                return Keyword("|".join(keyword.path), role=Role.PROTECTED)
-            record = next(filter(None, (photo.record(keyword) for photo in photos)), None)
-            if not record or keyword.role not in (Role.OWN, Role.MACHINE):
-                return keyword
-            is_beside = any("@" not in slot for slot in record.slots)
-            if record.action in (*ADDED, Action.FOREIGN) and is_beside:
-                return keyword._replace(role=Role.MACHINE)
-            return keyword._replace(role=Role.OWN) if record.action == Action.OWNED else keyword
-
-        if self.library.is_given or not (photos or any(map(is_automatic, read.keywords))):
-            return read
-        hidden = [k for photo in photos if not read.catalogued for k in photo.hidden_inside()]
-        return read._replace(keywords=distinct(map(with_role, read.keywords + hidden)))
 
 
 _HEADINGS = {

@@ -13,8 +13,8 @@ from typing import Any
 from retag.errors import UnreadablePhoto
 from retag.keywords import xmp
 from retag.keywords.embedded import read_embedded
-from retag.sync.documents import BLANK, put_field, serialised
-from retag.sync.embedding import read_texts
+from retag.sync.files.documents import BLANK, put_field, serialised
+from retag.sync.files.embedding import read_texts
 
 _NOT_COPIED = tuple(
     f"{{http://{start}"

@@ -10,10 +10,10 @@ from retag.keywords import marks, xmp
 from retag.keywords.keyword import Keyword, Role, mark
 from retag.sources.catalogs import PROGRAMS
 from retag.sources.folder import FoundPhoto
+from retag.sync.files.targets import Target, is_same_file, sidecars_by_slot, target_at
 from retag.sync.journal import digest
 from retag.sync.ledger import INSIDE, MAIN_SLOTS, FileState, Ledger, Photo
 from retag.sync.library import Library
-from retag.sync.targets import Target, sidecars_by_slot, target_at
 
 
 @dataclass
@@ -112,11 +112,11 @@ def _read(
     if (branch := marks.branch_of(lists)) and branch not in ledger.branches:
         ledger.branches.append(branch)
     now, old_stamp = target.state(lists, stamp, ledger.branch), base.stamp if base else ""
-    is_same_file = old_stamp.split(" ")[0] == stamp.split(" ")[0]
-    is_known = not is_same_file and digest(content) in versions
+    is_untouched = is_same_file(old_stamp, stamp)
+    is_known = not is_untouched and digest(content) in versions
     times = zip(*(map(int, re.findall(r":(\d+)", own)) for own in (stamp, old_stamp)), strict=False)
     is_older = any(new < old for new, old in times)
-    was_edited = bool(base and base.was_edited) or not (is_known or is_same_file)
+    was_edited = bool(base and base.was_edited) or not (is_known or is_untouched)
     photo.files[target.slot] = now = now._replace(was_edited=was_edited)
     namespaces = (program.namespace.encode() for program in PROGRAMS if program.namespace)
     by_overwriter = target.slot != INSIDE and any(own in (content or b"") for own in namespaces)

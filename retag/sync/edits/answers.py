@@ -7,15 +7,15 @@ does by default. It is a deletion only if that program is shown to have read the
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from retag.errors import UnreadablePhoto
 from retag.keywords import marks, xmp
 from retag.keywords.keyword import Keyword, Role, among, mark
 from retag.keywords.reading import embedded_lists
-from retag.sync.differences import Difference, lacking
-from retag.sync.fields import half_deleted, keywords_of
+from retag.sync.edits.differences import Difference, lacking
+from retag.sync.files.fields import half_deleted, keywords_of
 from retag.sync.ledger import (
     ADDED,
     MAIN_SLOTS,
@@ -92,7 +92,7 @@ class Edits:
                 photo.put(Record(keyword._replace(role=Role.OWN), author, (file.slot,)))
         if file.slot in MAIN_SLOTS and file.now is photo.main_file:
             photo.missing = [] if file.is_old_version and before else photo.missing
-            photo.is_unread |= bool(came or went or among_any(renamed, file.came))
+            photo.is_unread |= bool(came or went or any(among(k, file.came) for k in renamed))
 
     def _since_written(self, file: Difference, is_foreign: bool) -> tuple[list[Keyword], ...]:
         """retag wrote the file unseen: by ExifTool, before a cut, or from another work folder.
@@ -132,7 +132,7 @@ class Edits:
         photo, record = file.photo, file.photo.record(keyword)
         has_marks = bool(file.now.marks or (file.before and file.before.marks))
         is_ours = record is not None and record.action in STANDING
-        if among(Keyword(keyword.text), lacking(file.now.keywords, [])):  # the owner has moved it
+        if among(Keyword(keyword.text), _assigned(file)):  # the owner has moved it
             if not is_ours:
                 photo.forget(keyword)
         elif (record and record.action in TAKEN_OFF and not file.now.marks) or (
@@ -196,7 +196,7 @@ class Edits:
 
     def in_catalog(self, entry: Difference, renamed: Sequence[Keyword]) -> None:
         """Judge a photo's entry in the catalogue. Its files are judged first."""
-        photo, held = entry.photo, lacking(entry.now.keywords, [])
+        photo, held = entry.photo, _assigned(entry)
         file = photo.main_file or FileState(())
         written = [*file.keywords, *photo.missing]
         for keyword in lacking(entry.went, renamed):
@@ -226,11 +226,12 @@ class Edits:
                 self.reject(photo, keyword)
 
 
+def _assigned(difference: Difference) -> list[Keyword]:
+    """The keywords that are there now, without the flat repeats of their parents."""
+    return [keyword for keyword in difference.now.keywords if keyword.role != Role.ANCESTOR]
+
+
 def _last_round_read(photo: Photo, held: Sequence[Keyword]) -> int:
     """The latest round of which a program that holds these keywords must have read something."""
     proofs = (own for own in photo.records if own.action in STANDING and among(own.keyword, held))
     return max((record.round if record.is_first else 0 for record in proofs), default=-1)
-
-
-def among_any(keywords: Iterable[Keyword], others: Sequence[Keyword]) -> bool:
-    return any(among(keyword, others) for keyword in keywords)

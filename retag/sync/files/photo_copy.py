@@ -1,4 +1,4 @@
-"""Keywords inside a photo: its keyword fields, and a checked copy of the photo with other ones.
+"""Writes a copy of a photo with other keywords, and checks that nothing else has changed.
 
 exiv2 writes JPEG and PNG. ExifTool, where it is installed, writes the other formats, and any file
 whose copy by exiv2 fails the check. Without it exiv2 writes TIFF and WebP too, but rearranges more.
@@ -6,30 +6,30 @@ whose copy by exiv2 fails the check. Without it exiv2 writes TIFF and WebP too, 
 
 import hashlib
 import io
-import json
 import re
 import shutil
 import struct
 import subprocess
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
 
-from retag.errors import RetagError, UnreadablePhoto, require
-from retag.keywords import xmp
-from retag.keywords.embedded import Embedded, read_embedded
-from retag.keywords.keyword import Keyword, fold
+from retag.errors import UnreadablePhoto
 from retag.photos.identity import image_digest
 from retag.photos.suffixes import RAW_SUFFIXES
-from retag.sync import documents, vendors
+from retag.sync.files.embedding import (
+    Fields,
+    extension_guid,
+    failing_as,
+    load_exiv2,
+    opened,
+    read_fields,
+)
 
 _BEST_WITH_EXIV2 = (b"\xff\xd8", b"\x89PNG")
 _FOR_EXIV2 = (*_BEST_WITH_EXIV2, b"II*\0", b"MM\0*", b"RIFF")
 _KEYWORDS, _WINDOWS = "Iptc.Application2.Keywords", "Exif.Image.XPKeywords"
-_LONGEST_IN_IPTC = 64  # bytes
 _EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
 _EXTENSION_PART = 65_000  # bytes in one segment
 _WRAPPER = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>\n{}\n<?xpacket end="w"?>'
@@ -41,84 +41,12 @@ _MAY_DIFFER = re.compile(
 by the fields in it."""
 
 
-class Fields(NamedTuple):
-    """All of a photo that embedding may change."""
-
-    packets: list[str]
-    """Its XMP documents, byte for character: one, or two in a JPEG with extended XMP."""
-    iptc: list[str] | None
-    """None if it has no IPTC."""
-    windows: list[str]
-    iptc_encoding: str
-
-    @classmethod
-    def decode(cls, content: bytes) -> "Fields":
-        return cls(*json.loads(content))
-
-    def encode(self) -> bytes:
-        """The same bytes for the same fields, however a writer has padded or encoded them."""
-        is_plain = all(text.isascii() for text in self.iptc or ())
-        is_kept = not is_plain or self.iptc_encoding == "utf-8"
-        return json.dumps(self if is_kept else self._replace(iptc_encoding="cp1252")).encode()
-
-    def embedded(self) -> Embedded:
-        packets = [packet.encode("latin-1") for packet in self.packets]
-        return Embedded(packets, self.iptc or [], self.windows, self.iptc_encoding == "utf-8")
-
-    def edited(self, lists: xmp.Lists, gone: Sequence[Keyword]) -> "Fields":
-        """Return them with these XMP lists, the same keywords in IPTC, and `gone` in no field."""
-        main, *extension = self.embedded().packets or [documents.BLANK]
-        main = _bare(documents.edited(main, lists, gone))
-        if extension and (moved := documents.without_keywords(extension[0], gone)) != extension[0]:
-            main = re.sub(rb"(HasExtendedXMP\W+)\w{32}", rb"\g<1>" + _guid(moved), main)
-            extension = [moved]
-        flat = lists.get(xmp.SUBJECT, [])
-
-        def kept(texts: list[str]) -> list[str]:
-            return [t for t in texts if t in flat or not vendors.names_one(t, "/", gone)]
-
-        iptc = None if self.iptc is None else kept(self.iptc)
-        if iptc is not None:
-            iptc += [t for t in flat if fold(t) not in map(fold, iptc) and self._fits_iptc(t)]
-        packets = [packet.decode("latin-1") for packet in (main, *extension)]
-        return self._replace(packets=packets, iptc=iptc, windows=kept(self.windows))
-
-    def _fits_iptc(self, text: str) -> bool:
-        """A keyword that does not fit is in the XMP alone, which readers prefer."""
-        encoded = text.encode(self.iptc_encoding, "ignore")
-        return encoded.decode(self.iptc_encoding) == text and len(encoded) <= _LONGEST_IN_IPTC
-
-
 def can_embed(photo: Path) -> bool:
     """A camera's RAW is left alone, and BMP, BigTIFF and some others have no writer."""
     if photo.suffix.lower() in RAW_SUFFIXES or not photo.is_file():
         return False
     start = _start(photo)
     return start.startswith((*_FOR_EXIV2, b"GIF8", b"8BPS\0\1")) or start[4:8] == b"ftyp"
-
-
-def read_fields(photo: Path) -> Fields:
-    packets, iptc, windows, is_utf8 = read_embedded(photo)
-    has_iptc = bool(iptc)
-    with suppress(UnreadablePhoto), _opened(photo) as image:
-        has_iptc = not image.iptcData().empty()
-    texts = [packet.decode("latin-1") for packet in [*map(_bare, packets[:1]), *packets[1:]]]
-    return Fields(texts, iptc if has_iptc else None, windows, "utf-8" if is_utf8 else "cp1252")
-
-
-def read_texts(photo: Path, keys: Collection[str]) -> dict[str, list[str]]:
-    """Return a photo's values of these EXIF and IPTC fields, by exiv2's names for them."""
-    texts: dict[str, list[str]] = {}
-    with suppress(UnreadablePhoto), _opened(photo) as image:  # exiv2 does not know every format
-        for item in chain(image.iptcData(), image.exifData()):
-            if item.key() in keys:
-                value = re.sub(r'^charset="?\w+"? ', "", item.toString())
-                stored = value.encode("utf-8", "surrogateescape").strip(b" \0")
-                is_utf8 = stored.decode(errors="ignore").encode() == stored
-                if stored and stored != b"binary comment":
-                    text = stored.decode("utf-8" if is_utf8 else "cp1252", "replace")
-                    texts.setdefault(item.key(), []).append(text)
-    return texts
 
 
 def write_copy(photo: Path, copy: Path, new: Fields) -> None:
@@ -143,8 +71,8 @@ def write_copy(photo: Path, copy: Path, new: Fields) -> None:
 
 
 def _with_exiv2(photo: Path, old: Fields, new: Fields) -> bytes:
-    exiv2, before = _exiv2(), photo.read_bytes()
-    with _opened(before) as image:
+    exiv2, before = load_exiv2(), photo.read_bytes()
+    with opened(before) as image:
         packet = _wrapped(new) if new.packets else ""
         image.setXmpPacket(packet)
         image.xmpData().setPacket(packet)  # where its TIFF writer looks
@@ -195,7 +123,7 @@ def _all_else(photo: Path) -> list[object]:
     from PIL import Image, ImageSequence
 
     found: list[object] = []
-    with suppress(UnreadablePhoto), _opened(photo) as image:
+    with suppress(UnreadablePhoto), opened(photo) as image:
         items = chain(image.exifData(), image.iptcData())
         found += sorted(
             (i.key(), i.toString()) for i in items if not _MAY_DIFFER.fullmatch(i.key())
@@ -204,7 +132,7 @@ def _all_else(photo: Path) -> list[object]:
     if not start.startswith((b"GIF8", b"8BPS")):  # the digest of these covers the whole file
         found.append(image_digest(photo))
     if start.startswith((b"\xff\xd8", b"\x89PNG", b"GIF8", b"8BPS")):
-        with _failing_as("its picture cannot be read"), Image.open(photo) as image:
+        with failing_as("its picture cannot be read"), Image.open(photo) as image:
             segments = getattr(image, "applist", ())
             found += sorted(own for own in segments if not own[1].startswith(blocks))
             if image.format in ("GIF", "PSD"):
@@ -224,14 +152,10 @@ def _with_extension(jpeg: bytes, packet: bytes) -> bytes:
         jpeg = jpeg[:place] + jpeg[place + 2 + int.from_bytes(jpeg[place + 2 : place + 4]) :]
     segments = b""
     for start in range(0, len(packet), _EXTENSION_PART):
-        head = _EXTENSION + _guid(packet) + struct.pack(">II", len(packet), start)
+        head = _EXTENSION + extension_guid(packet) + struct.pack(">II", len(packet), start)
         part = head + packet[start : start + _EXTENSION_PART]
         segments += b"\xff\xe1" + struct.pack(">H", len(part) + 2) + part
     return jpeg[: places[0]] + segments + jpeg[places[0] :] if places else jpeg
-
-
-def _guid(extension: bytes) -> bytes:
-    return hashlib.md5(extension, usedforsecurity=False).hexdigest().upper().encode()
 
 
 def _with_iptc_digest(copy: bytes, original: Path) -> bytes:
@@ -249,20 +173,11 @@ def _iptc_digest(photo: bytes) -> bytes:
         return b""
     data = b""
     if photo.startswith((b"II*", b"MM\0*")):
-        with _failing_as("its IPTC cannot be read"), Image.open(io.BytesIO(photo)) as image:
+        with failing_as("its IPTC cannot be read"), Image.open(io.BytesIO(photo)) as image:
             data = image.tag.tagdata.get(TiffImagePlugin.IPTC_NAA_CHUNK, b"")  # type: ignore[attr-defined]
     elif block := re.search(rb"8BIM\x04\x04\0\0(....)", photo, re.DOTALL):
         data = photo[block.end() : block.end() + int.from_bytes(block[1])]
     return data and hashlib.md5(data, usedforsecurity=False).digest()
-
-
-def _bare(packet: bytes) -> bytes:
-    """A packet without its wrapper and padding. A damaged one stays as it is."""
-    for candidate in (packet, xmp.without_junk(packet)):
-        with suppress(UnreadablePhoto):
-            root = xmp.parse(candidate, "it").getroottree().getroot()
-            return xmp.etree().tostring(root, encoding="UTF-8", xml_declaration=False)
-    return packet
 
 
 def _wrapped(fields: Fields) -> str:
@@ -272,32 +187,3 @@ def _wrapped(fields: Fields) -> str:
 def _start(photo: Path) -> bytes:
     with photo.open("rb") as file:
         return file.read(8)
-
-
-def _exiv2() -> Any:
-    exiv2 = require("exiv2", "photos", "Writing keywords")
-    exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
-    return exiv2
-
-
-@contextmanager
-def _opened(photo: Path | bytes) -> Iterator[Any]:
-    """exiv2's image. It gets bytes where Windows would spoil the path."""
-    with _failing_as("exiv2 cannot handle its metadata"):
-        if isinstance(photo, Path) and not str(photo.absolute()).isascii():
-            photo = photo.read_bytes()
-        image = _exiv2().ImageFactory.open(
-            photo if isinstance(photo, bytes) else str(photo.absolute())
-        )
-        image.readMetadata()
-        yield image
-
-
-@contextmanager
-def _failing_as(reason: str) -> Iterator[None]:
-    try:
-        yield
-    except (RetagError, MemoryError):
-        raise
-    except Exception:  # on damaged files, the libraries raise nearly every kind there is
-        raise UnreadablePhoto(reason) from None

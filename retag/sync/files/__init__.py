@@ -1,0 +1,1 @@
+"""Reads and writes the keywords of sidecars and photos. `targets` is the interface to both."""

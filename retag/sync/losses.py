@@ -1,0 +1,144 @@
+"""Finds the photos on which a program would lose the owner's work by rereading their files.
+
+A program that rereads a photo's files replaces what its catalogue has. So the catalogue is compared
+with the files as an export would leave them. Each program's module judges that comparison.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from retag.errors import UnreadablePhoto
+from retag.keywords.facts import read_facts
+from retag.keywords.keyword import Keyword, among, fold, key
+from retag.keywords.meaning import interpret
+from retag.photos.suffixes import RAW_SUFFIXES
+from retag.sources.catalogs import read_catalog
+from retag.sources.catalogs.contents import Comparison
+from retag.sources.catalogs.matching import match_paths
+from retag.sources.folder import FoundPhoto, stamp
+from retag.sync.drafting import Draft
+from retag.sync.files import documents, new_sidecar
+from retag.sync.files.targets import Target, target_at
+from retag.sync.ledger import FULL, INSIDE, SHORT, STANDING, Action, Ledger
+from retag.sync.library import Library
+
+
+class _Entry(NamedTuple):
+    """A photo, a film or a duplicate in a catalogue."""
+
+    image: int
+    file: FoundPhoto
+    slot: str
+    """Where the program looks first for its metadata."""
+
+
+class Catalog:
+    """A program's catalogue, matched with the library."""
+
+    def __init__(self, path: Path, library: Library, ledger: Ledger) -> None:
+        self.path, self._library, self._ledger = path, library, ledger
+        self.program, self.contents = read_catalog(path)
+        paths = {image: own.path for image, own in self.contents.images.items()}
+        names = match_paths(paths, list(library.photos), library.source)
+        self.images = {name: image for image, name in names.items()}
+        """The program's number for each photo that it holds."""
+
+    def losing(self, folder: str, removes: bool, drafts: Sequence[Draft] = ()) -> set[str]:
+        """Return the files of a folder that would lose work, once these drafts are written.
+
+        `removes` says that the program must also drop the keywords that the files lack.
+        """
+        by_photo = defaultdict(list)
+        for draft in drafts:
+            by_photo[draft.photo.name].append(draft)
+        return {
+            entry.file.name
+            for entry in self._entries[folder]
+            if self.program.would_lose(self._compare(entry, by_photo[entry.file.name]), removes)
+        }
+
+    def unread(self) -> Iterator[str]:
+        """Yield the photos whose files have keywords of retag's that the program does not."""
+        for name, photo in self._ledger.by_name.items():
+            if name in self.images and photo.main_file:
+                held = self.contents.keywords(self.images[name])
+                added = (record.keyword for record in photo.records if record.action in STANDING)
+                written = (own for own in added if among(own, photo.main_file.keywords))
+                if not all(among(Keyword(own.text), held) for own in written):
+                    yield name
+
+    @cached_property
+    def _entries(self) -> defaultdict[str, list[_Entry]]:
+        """By folder, all that the program rereads. That includes files which retag never opens."""
+        library, images, program = self._library, self.contents.images, self.program
+        files = {image: library.photos[name] for name, image in self.images.items()}
+        folders = {folder_of(images[image].path): folder_of(f.name) for image, f in files.items()}
+        for image in images.keys() - files.keys() if program.reads_folders else ():
+            listed, _, name = images[image].path.rpartition("/")
+            if listed in folders:
+                name = f"{folders[listed]}/{name}".lstrip("/")
+                if file_stamp := stamp(library.source / name):
+                    files[image] = FoundPhoto(name, file_stamp, None, "")
+        entries = defaultdict(list)
+        for image, file in files.items():
+            slot = SHORT if is_proprietary_raw(file.name) else INSIDE
+            slots = {image: slot if program.reads_sidecars_of_raw_only else FULL}
+            slots |= self.contents.duplicates[image]
+            entries[folder_of(file.name)] += (_Entry(own, file, slots[own]) for own in slots)
+        return entries
+
+    def _compare(self, entry: _Entry, drafts: Sequence[Draft]) -> Comparison:
+        """A file that cannot be read is taken to hold nothing."""
+        source, (image, file, slot) = self._library.source, entry
+        target, inside = (target_at(source, file, own) for own in (slot, INSIDE))
+
+        def content(of: Target) -> bytes | None:
+            planned = [draft.new for draft in drafts if draft.target.name == of.name]
+            return planned[0] if planned else of.read()
+
+        sidecar, properties, keywords = None, {}, []
+        with suppress(UnreadablePhoto, OSError):
+            sidecar = None if slot == INSIDE else content(target)
+            properties = documents.properties(sidecar or new_sidecar.from_photo(inside.path))
+            lists = target.lists(sidecar)
+            if not lists and not (sidecar and self.program.namespace):
+                lists = inside.lists(content(inside))
+            keywords = interpret(lists)
+        keywords += self._changed_by_retag(file.name, drafts)
+        return Comparison(
+            self.contents.properties.get(image, {}),
+            properties,
+            self.contents.facts(image),
+            read_facts(inside.path, [target.path] if slot != INSIDE else []),
+            has_sidecar=bool(sidecar),
+            lacks_keywords=not self._has_all(keywords, self.contents.keywords(image)),
+        )
+
+    def _changed_by_retag(self, name: str, drafts: Sequence[Draft]) -> list[Keyword]:
+        """The keywords that the program is meant to lose where the files lack them."""
+        photo = self._ledger.by_name.get(name)
+        records = photo.records if photo else []
+        steps = (step for draft in drafts for step in draft.steps if step.removes)
+        owners = (Action.OWNED, Action.HIDDEN)
+        return [own.keyword for own in (*records, *steps) if own.action not in owners]
+
+    def _has_all(self, in_files: list[Keyword], catalogued: list[Keyword]) -> bool:
+        """A keyword keeps its place in the hierarchy only if the files have its whole path."""
+        branches = set(map(fold, self._ledger.branches))
+        paths = [key(keyword.path) for keyword in in_files]
+        known = {path[:end] for path in paths for end in range(len(path) + 1)} | {()}
+        known |= {(name,) for path in paths for name in path}
+        wanted = (key(keyword.path) for keyword in catalogued)
+        return all((path[1:] if path[0] in branches else path) in known for path in wanted)
+
+
+def is_proprietary_raw(name: str) -> bool:
+    return name[name.rfind(".") :].lower() in RAW_SUFFIXES - {".dng"}
+
+
+def folder_of(name: str) -> str:
+    return name.rpartition("/")[0]
