@@ -53,5 +53,6 @@ class TagStatus:
     @property
     def teachable(self) -> np.ndarray:
         """Whether answers that confirm it make it a subject that is suggested."""
-        vague = (self.kinds == "other") & (self.reasons != "owner") | (self.reasons == "guess")
-        return (self.kinds == "subject") | vague
+        vague = (self.kinds == "other") & (self.reasons != "owner")
+        maybe_a_pet = (self.kinds == "person") & (self.reasons == "guess")
+        return (self.kinds == "subject") | vague | maybe_a_pet

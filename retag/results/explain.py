@@ -1,28 +1,27 @@
-"""Why a photo got a tag: the tagged photos that it looks like, and its related tags.
+"""Why a photo got a tag: where it was seen, the tagged photos that it looks like, and related tags.
 
 Photos are known here by their picture's row, and tags by their column.
 """
 
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 
+from retag.knowledge.language import read_words
 from retag.methods.rows import unit_rows
 from retag.methods.windows import decode_windows, window_boxes
 from retag.store.features import Features
 from retag.store.labels import Labels
-from retag.store.scores import Scores
 from retag.work import Work
 from retag.work.pictures import open_pictures
 
 MOST_COMPARED = 5000
 """Of a commoner tag's photos, an even sample of this size is compared."""
-NAMES, LEADERS = "library.visual.text.names", "relations.leaders"
-"""Where the default method stores the tags' text embeddings, and their groups of synonyms."""
 USUAL_PATCHES = 14
 """The default backbone sees a picture as so many patches across."""
 CLEARLY_BETTER = 0.3
-"""By how much text similarity a window must beat the whole picture."""
+"""By how much a window must fit a name better than the whole picture does, in standard deviations
+of the common subjects' fits."""
 
 
 class Explainer:
@@ -30,6 +29,7 @@ class Explainer:
 
     def __init__(self, work: Work) -> None:
         self.work = work
+        self._read_name = lru_cache(16)(lambda name: read_words(work, [name]))
         with work.open(Labels) as labels:
             self.tags = labels.tags()
             self.rows, self.columns, (self.pictures, _) = labels.given_cells()
@@ -54,31 +54,23 @@ class Explainer:
         ]
         return [(int(rows[at]), float(cosines[at])) for at in best[:count]]
 
-    def where_seen(self, picture: int, tag: int) -> list[float] | None:
-        """Returns the left, top, right and bottom of the window that the tag's name fits best.
+    def where_seen(self, picture: int, name: str) -> list[float] | None:
+        """Returns the left, top, right and bottom of the window that the name fits best.
 
         They are shares of the upright picture's width and height. Returns None where there are no
         windows, or none fits the name clearly better than the whole picture does.
         """
-        names = self._names
-        if tag >= names.shape[1]:
-            return None
         with self.work.open(Features) as features:
             if (windows := features.windows()) is None:
                 return None
             [differences] = decode_windows(windows[picture : picture + 1])
-        gains = differences @ names[:, tag]
+        if (read := self._read_name(name)) is None:
+            return None
+        with open_pictures(self.work) as pictures:
+            [whole] = unit_rows(pictures[picture : picture + 1])
+        gains = differences @ read[0].pictured[0] / (read[1].pictured @ whole).std()
         boxes = window_boxes(USUAL_PATCHES) / USUAL_PATCHES
         return boxes[gains.argmax()].round(3).tolist() if gains.max() > CLEARLY_BETTER else None
-
-    @cached_property
-    def _names(self) -> np.ndarray:
-        """The text embeddings of the tags that the scorer knows, one a column. It may have none."""
-        with self.work.open(Scores) as scores:
-            stored = scores.model(NAMES) | scores.model(LEADERS)
-        if NAMES not in stored:
-            return np.zeros((0, 0))
-        return stored[NAMES][:, np.unique(stored[LEADERS], return_inverse=True)[1]]
 
     def related(self, tag: int, count: int, picture: int | None = None) -> list[tuple[str, float]]:
         """Other tags, or the picture's other tags, by the share of their photos that have `tag`."""

@@ -40,21 +40,18 @@ def tags_on(suggestions: Suggestions, photo: str) -> list[dict[str, Any]]:
 
 
 def why(suggestions: Suggestions, explainer: Explainer, photo: str, tag: str) -> dict[str, Any]:
-    """Returns where in the photo the tag was seen, the most alike photos that have the tag, those
-    of the very nearest that lack it, and the photo's tags that often go with it."""
+    """Returns the most alike photos that have the tag, those of the very nearest that lack it, and
+    the photo's tags that often go with it."""
     run, state = suggestions.run, suggestions.state(suggestions.known(tag))
     row, said = run.row(photo), state.answers.teaching
     having = {own for own in state.owned if said.get(own, True)} | {r for r in said if said[r]}
     order = np.argsort(-suggestions.rescorer.alike(row), kind="stable").tolist()
     order.remove(row)
     column = explainer.tags.index(state.name) if state.name in explainer.tags else None
-    related, where = [], None
+    related = []
     if column is not None and row not in state.owned:
         related = explainer.related(column, RELATED, row)
-    if column is not None and suggestions.is_suggested(tag):
-        where = explainer.where_seen(row, column)
     return {
-        "where": where,
         "alike": [run.photos[other] for other in order if other in having][:ALIKE],
         "without": [run.photos[other] for other in order[:ALIKE] if other not in having],
         "related": [(other, share) for other, share in related if share >= LEAST_RELATED],

@@ -54,8 +54,12 @@ def _reading(page: Blueprint, reviewer: Reviewer) -> None:
     @page.get("/api/why")
     def why() -> Response:
         with reviewer.reading() as suggestions:
-            photo, tag = request.args["photo"], request.args["tag"]
-            return jsonify(browsing.why(suggestions, reviewer.explainer, photo, tag))
+            photo, tag = request.args["photo"], suggestions.known(request.args["tag"])
+            explainer, by_name = reviewer.explainer, suggestions.is_known_by_name(tag)
+            reasons = browsing.why(suggestions, explainer, photo, tag)
+        # The model may have to be loaded for this, so no answer waits for it.
+        where = explainer.where_seen(suggestions.run.row(photo), tag) if by_name else None
+        return jsonify(reasons | {"where": where})
 
     @page.get("/api/round")
     def next_round() -> Response:

@@ -20,6 +20,8 @@ def rule(
             for tag in (ruling.tag, ruling.value):
                 if suggestions.summary(tag)["rare"]:
                     raise UsageError(f"“{tag}” is too rare to be joined; merge it under Keywords")
+        if stands and ruling.rule == "kind" and suggestions.summary(ruling.tag)["judges"]:
+            raise UsageError(f"“{ruling.tag}” judges a person, so it goes only where you put it")
         before = suggestions.listed_rulings
         if shown is not None:
             _require_as_shown(before, shown, [checked(ruling)])

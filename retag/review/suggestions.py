@@ -78,6 +78,12 @@ class Suggestions:
         column = self.state(tag).column
         return column is not None and bool(self.repair.suggested[column])
 
+    def is_known_by_name(self, tag: str) -> bool:
+        """Whether the tag is suggested where the pictures show what its name says."""
+        column = self.state(tag).column
+        reason = None if column is None else self.repair.status.reasons[column]
+        return reason in ("name", "name and examples")
+
     def addable(self, tag: str) -> np.ndarray:
         """Returns which pictures lack the tag, and may be given it once answers make it likely."""
         column, teachable = self.state(tag).column, self.repair.status.teachable

@@ -43,11 +43,13 @@ def test_answers_neither_doubt_nor_spread_what_is_no_subject(world, reviewer):
         assert (kept["add"], kept["remove"], kept["visible"]) == (0, 0, False)
     for tag in ("iceland", "d40", "thief"):
         typed = reviewer.answer(tag, [(photo, True) for photo in world.cats[:12]])["summary"]
-        assert (typed["add"], typed["remove"]) == (0, 0) and typed["kind"] != "subject"
+        assert (typed["add"], typed["remove"]) == (0, 0) and typed["kind"] != "subject", tag
     taught = reviewer.answer("tram", [(photo, True) for photo in world.cats[:12]])["summary"]
     assert taught["add"] and not taught["remove"]
     with pytest.raises(UsageError, match="too rare"):
         rule(reviewer, Ruling("tent", "same", "tram"), True)
+    with pytest.raises(UsageError, match="judges a person"):
+        rule(reviewer, Ruling("thief", "kind", "subject"), True)
 
     shown = {item["photo"] for item in reviewer.suggestions("tram") if item["action"] == "add"}
     api.run(None, world.work)

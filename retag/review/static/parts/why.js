@@ -1,6 +1,7 @@
 // The panel that says why a change is suggested for one photo.
 
 import { $, Turns, element, percent, picture, quiet, quoted } from "./dom.js";
+import { framed, markWindow } from "./frame.js";
 import { get } from "./server.js";
 import { lookAlikes } from "./zoom.js";
 
@@ -11,11 +12,12 @@ export async function showWhy(item) {
   const isLast = turns.take();
   if (!item) return $("why").replaceChildren();
   const { photo, tag } = item;
-  $("why").replaceChildren(picture("small", photo, { className: "large" }), quiet(photo));
+  $("why").replaceChildren(framed(picture("small", photo)), quiet(photo));
   await new Promise((resume) => setTimeout(resume, PAUSE));
   const why = isLast() && (await get("why", { photo, tag }));
   if (!isLast()) return;
-  $("why").firstChild.src = picture("medium", photo).src;
+  $("why").querySelector("img").src = picture("medium", photo).src;
+  if (why.where && item.action === "add") markWindow($("why").firstChild, why.where, tag);
   const chips = why.tags.map((text) => element("span", {}, text));
   $("why").append(
     ...(item.action === "remove" ? against(tag, why) : inFavour(tag, why)),

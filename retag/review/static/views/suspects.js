@@ -3,6 +3,7 @@
 // A suspect has a `given` tag that is in doubt, `offers` of tags that the photo may lack, or both.
 
 import { $, GLANCE, Turns, button, element, fill, go, isInView, isLoaded, kbd, link, notify, number, percent, picture, quiet, quoted, remember } from "../parts/dom.js";
+import { framed, markWindow } from "../parts/frame.js";
 import { announce, library } from "../parts/library.js";
 import { get } from "../parts/server.js";
 import { saveStep } from "../parts/steps.js";
@@ -73,7 +74,7 @@ function show(suspect, instead = ["Looking…"]) {
   }
   const { photo, given, probability, offers: [offer] } = suspect;
   const image = picture("large", photo, { onclick: enlarge, onload: () => suspect === current && (shownAt = performance.now()) });
-  fill($("suspect"), image, quiet(link(photo, { view: "photos", photo })));
+  fill($("suspect"), framed(image), quiet(link(photo, { view: "photos", photo })));
   const asked = given && offer ? ["Is this ", bold(given), ", or ", bold(offer.tag), "?"] : ["Does this show ", bold(given ?? offer.tag), "?"];
   fill($("suspect-question"), suspect.isFollowUp && "Then: ", ...asked);
   $("suspect-doubt").textContent = [
@@ -103,6 +104,7 @@ async function showExamples() {
   const tags = [given, offers[0]?.tag].filter(Boolean);
   const reasons = await Promise.all(tags.map((tag) => get("why", { photo, tag })));
   if (!isLast()) return;
+  if (offers.length && reasons.at(-1).where) markWindow($("suspect").firstChild, reasons.at(-1).where, offers[0].tag);
   const examples = ({ alike }, at) => (alike.length ? [element("h3", {}, "Your nearest photos of ", bold(tags[at])), lookAlikes(alike.slice(0, EXAMPLES))] : []);
   const others = reasons[0].tags.filter((tag) => !tags.includes(tag)).map((tag) => element("span", {}, tag));
   fill($("examples"), ...reasons.flatMap(examples), others.length && element("h3", {}, "Its other tags"), element("div", { className: "chips" }, ...others));
@@ -112,7 +114,7 @@ async function choose(key, byClick = false) {
   const suspect = current;
   const answers = suspect && choicesOf(suspect).find(([own]) => own === key)?.[2];
   if (!answers || performance.now() - shownAt < GLANCE) return;
-  const image = $("suspect").firstChild;
+  const image = $("suspect").querySelector("img");
   if (!isLoaded(image) || !(byClick || isInView(image))) return notify("Not answered: that photo was not on the screen.");
   const { photo, offers } = suspect;
   const label = answers.map(([tag, present]) => `${present ? "yes" : "no"} to ${quoted(tag)}`).join(" and ");
