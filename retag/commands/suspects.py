@@ -1,7 +1,7 @@
 """`suspects`: the labels that are most likely wrong or missing."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,8 @@ import click
 
 from retag import api
 from retag.commands.options import jobs_option, json_option, work_option
-from retag.errors import some_of
+from retag.commands.output import aligned, printable
+from retag.errors import counted, some_of
 from retag.findings import MIN_PROBABILITY, Duplicates, Suspect, Suspects
 
 ROWS_SHOWN = 20
@@ -43,7 +44,7 @@ def suspects(work: Path, top: int | None, as_json: bool, **options: Any) -> None
     if as_json:
         click.echo(json.dumps(_document(found, top), indent=1))
     else:
-        click.echo("\n".join(map(_printable, _lines(found, top or ROWS_SHOWN))))
+        click.echo("\n".join(map(printable, _lines(found, top or ROWS_SHOWN))))
 
 
 def _document(found: Suspects, top: int | None) -> dict[str, object]:
@@ -58,12 +59,12 @@ def _document(found: Suspects, top: int | None) -> dict[str, object]:
 
 
 def _lines(found: Suspects, top: int) -> Iterator[str]:
-    errors = round(found.expected_errors)
-    yield f"About {errors:,} error{'s' * (errors != 1)} in the labels of {found.photos:,} photos."
+    errors = counted(round(found.expected_errors), "error")
+    yield f"About {errors} in the labels of {counted(found.photos, 'photo')}."
     if found:
         yield ""
         headings = ("probability", "kind", "photo", "given", "should be")
-        yield from _aligned([headings, *map(_row, found[:top])])
+        yield from aligned([headings, *map(_row, found[:top])])
     if len(found) > top:
         yield f"... and {len(found) - top:,} less likely ones; --top and --json list them."
     if found.confused:
@@ -100,14 +101,3 @@ def _groups(heading: str, groups: list[Duplicates], detail: str, top: int) -> It
         details = (", ".join(own) or "none" for own in getattr(group, detail))
         photos = (f"{photo} ({own})" for photo, own in zip(group.photos, details, strict=True))
         yield "  " + some_of(photos, OTHERS_SHOWN)
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  ".join(map(str.ljust, row, widths)).rstrip()
-
-
-def _printable(line: str) -> str:
-    """A label must not break the table, or send commands to the terminal."""
-    return "".join(" " if c < " " or "\x7f" <= c <= "\x9f" else c for c in line)

@@ -1,6 +1,5 @@
 """`tidy`: merge, rename, move and delete keywords, by a plan or one at a time."""
 
-import shlex
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +8,8 @@ import click
 
 from retag import api
 from retag.commands.options import work_option
-from retag.errors import UsageError
+from retag.commands.output import command_line, print_table, printable
+from retag.errors import UsageError, counted
 
 if TYPE_CHECKING:
     from retag.tidy.applying import Applied
@@ -69,18 +69,17 @@ def tidy(
         raise UsageError("--dry-run goes with --apply or an action")
     if hierarchy and (words or apply or undo):
         raise UsageError("--hierarchy goes with --plan or --write-list")
-    in_folder = f"--work {shlex.quote(str(work))}"
     if write_list:
         written = api.write_keyword_list(work, write_list, hierarchy=hierarchy)
-        click.echo(f"Wrote {written:,} keywords to {write_list}")
+        click.echo(f"Wrote {counted(written, 'keyword')} to {write_list}")
     elif undo:
-        _show_undone(api.undo_tidying(work), in_folder)
+        _show_undone(api.undo_tidying(work), work)
     elif apply:
-        _show_applied(api.apply_tidy_plan(work, apply, dry_run=dry_run), in_folder, dry_run)
+        _show_applied(api.apply_tidy_plan(work, apply, dry_run=dry_run), work, dry_run)
     elif words:
-        _show_applied(api.tidy_keywords(work, _changes(words), dry_run=dry_run), in_folder, dry_run)
+        _show_applied(api.tidy_keywords(work, _changes(words), dry_run=dry_run), work, dry_run)
     else:
-        _propose(work, plan, hierarchy, in_folder)
+        _propose(work, plan, hierarchy)
 
 
 def _changes(words: tuple[str, ...]) -> list[tuple[str, str, str]]:
@@ -95,43 +94,48 @@ def _changes(words: tuple[str, ...]) -> list[tuple[str, str, str]]:
     return [(name, action, into) for name in names]
 
 
-def _propose(work: Path, plan: Path | None, hierarchy: Path | None, in_folder: str) -> None:
+def _propose(work: Path, plan: Path | None, hierarchy: Path | None) -> None:
     proposals = api.propose_tidying(work, plan=plan, hierarchy=hierarchy)
     changes = [own for own in proposals if own.action != "keep"]
     counts = Counter(own.action for own in changes)
-    summary = ", ".join(f"{action} {count:,}" for action, count in counts.items()) or "no change"
-    summary = f"Of {len(proposals):,} keywords, retag proposes: {summary}."
+    wanted = ", ".join(f"{count:,} to {action}" for action, count in counts.items())
+    summary = f"Of {counted(len(proposals), 'keyword')}, retag proposes {wanted or 'no change'}."
     if plan:
         click.echo(f"{summary} The plan is in {plan}")
-        then = f"edit it, then run retag tidy {in_folder} --apply {shlex.quote(str(plan))}"
+        then = f"edit it, then run {command_line('tidy', work, '--apply', plan)}"
     else:
-        for own in changes:
-            click.echo("\t".join((own.keyword, own.action, own.into, own.reason)))
+        rows = ((own.keyword, own.action, own.into, own.reason) for own in changes)
+        print_table(("keyword", "action", "into", "reason"), rows)
         click.echo(summary, err=True)
-        then = f"retag tidy {in_folder} --plan plan.csv"
+        options = ["--hierarchy", hierarchy] if hierarchy else []
+        then = command_line("tidy", work, *options, "--plan", "plan.csv")
     click.echo(f"Nothing is changed yet. Next: {then}", err=True)
 
 
-def _show_applied(applied: "Applied", in_folder: str, dry_run: bool) -> None:
+def _show_applied(applied: "Applied", work: Path, dry_run: bool) -> None:
     for old, new in applied.changes.items():
-        click.echo(f"{old} -> {new or '(deleted)'}")
+        click.echo(printable(f"{old} -> {new or '(deleted)'}"))
     if not applied.changes:
         click.echo("There is nothing to change.", err=True)
     elif dry_run:
         click.echo(f"This would change {_extent(applied)}.", err=True)
     else:
         click.echo(f"Changed {_extent(applied)}. Your files are not changed yet.", err=True)
-        click.echo(f"Next: retag export {in_folder} --xmp", err=True)
-        click.echo(f"   or retag tidy {in_folder} --undo", err=True)
+        click.echo(f"Next: {_export_command(work)}", err=True)
+        click.echo(f"   or {command_line('tidy', work, '--undo')}", err=True)
 
 
-def _show_undone(applied: "Applied", in_folder: str) -> None:
+def _show_undone(applied: "Applied", work: Path) -> None:
     for old, new in applied.changes.items():
-        click.echo(f"{new or '(deleted)'} -> {old}")
+        click.echo(printable(f"{new or '(deleted)'} -> {old}"))
     click.echo(f"Put back {_extent(applied)}.", err=True)
-    click.echo(f"If you had exported them, export again: retag export {in_folder} --xmp", err=True)
+    click.echo(f"If you had exported them, export again: {_export_command(work)}", err=True)
+
+
+def _export_command(work: Path) -> str:
+    """The export that writes the tidied keywords, and no suggestion that nobody has reviewed."""
+    return command_line("export", work, "--xmp", "--changes", "reviewed")
 
 
 def _extent(applied: "Applied") -> str:
-    keywords, photos = len(applied.changes), applied.photos
-    return f"{keywords:,} keyword{'s' * (keywords != 1)} on {photos:,} photo{'s' * (photos != 1)}"
+    return f"{counted(len(applied.changes), 'keyword')} on {counted(applied.photos, 'photo')}"

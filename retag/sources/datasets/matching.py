@@ -43,8 +43,8 @@ def match_references(
         index = _Index(namesakes[name], above)
         fits = [index.best(references[number]) for number in numbers]
         best = dict(sorted(fits, key=lambda own: own[1]))
-        for number, (photo, fit) in zip(numbers, fits, strict=True):
-            matched[number] = photo if fit == best[photo] else None
+        for number, (found, fit) in zip(numbers, fits, strict=True):
+            matched[number] = found if fit == best[found] else None
     inside = "/".join([*above, ""])
     return [
         None if photo and _in_other_splits(reference.name, inside + photo) else photo
