@@ -4,6 +4,7 @@ export const $ = (id) => document.getElementById(id);
 export const number = (count) => count.toLocaleString("en");
 export const wholePercent = (share) => Math.floor(share * 100 + 1e-6);
 export const percent = (share) => `${wholePercent(share)}%`;
+export const chance = (probability) => percent(Math.min(probability, 0.99)); // retag is never certain
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const quoted = (text) => `“${text}”`;
 export const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();

@@ -135,8 +135,9 @@ export async function markUnexported() {
 }
 
 onChange(({ cause }) => {
-  if (cause === "export") return $("export").hidden && markUnexported();
-  if (cause !== "refusal") $("unexported").hidden = false;
+  // Counting takes the server a while, so it is not asked between answers.
+  if (cause === "answer") $("unexported").hidden = false;
+  else if ($("export").hidden && cause !== "refusal") markUnexported();
 });
 
 $("changes").onchange = $("where").onchange = $("look-again").onclick = () => preview();
@@ -149,7 +150,11 @@ export const exporting = {
   hints: [["Tab", "move"]],
   keys: {},
   focus: () => $("export").firstElementChild.focus(),
-  open: () => preview(),
+
+  open() {
+    $("dataset-note").hidden = !library.classes;
+    return preview();
+  },
 
   // Whatever the page says of the files is worked out again once anything has changed.
   follow() {

@@ -53,7 +53,7 @@ function showList() {
     own.append(element("span", {}, number(inList(name).length)));
     return own;
   };
-  fill($("keyword-lists"), ...Object.entries(LISTS).map(tab));
+  fill($("keyword-lists"), ...Object.entries(LISTS).filter(([name]) => name === "all" || inList(name).length).map(tab));
   paint();
   $("proposals").scrollTop = 0;
 }
@@ -100,7 +100,7 @@ function line(row) {
   const target = action === "merge" && rows.get(into);
   const change = action !== "keep" && element("span", { className: "change" }, ` ${ACTIONS[action].toLowerCase()} `, element("b", {}, into === "|" ? "the top level" : into));
   const isOwn = action !== row.action || into !== row.into;
-  const facts = [counted(row.uses, "photo") + (target ? ` and ${number(target.uses)}` : ""), isOwn ? "your change" : row.reason];
+  const facts = [counted(row.uses, "photo") + (target ? `, and ${number(target.uses)} with ${quoted(into)}` : ""), isOwn ? "your change" : row.reason];
   const choice = (label, act, pressed) => button(label, () => {
     moveTo(shown.indexOf(row), false);
     act();

@@ -37,9 +37,13 @@ async function show() {
     ...most.map(({ name }) => get("suggestions", { tag: name })),
   ]);
   if (!isLast()) return;
-  const examples = suggested.map((items, at) => [items.find((item) => item.present === null)?.photo, `+ ${most[at].name}`]);
+  const examples = new Map(); // a photo of its own for each tag
+  suggested.forEach((items, at) => {
+    const item = items.find(({ photo, action, present }) => action === "add" && present === null && !examples.has(photo));
+    if (item) examples.set(item.photo, most[at].name);
+  });
   fill($("next-step"), nextStep(suspects));
-  fill($("findings"), doubted(suspects), missing(examples.filter(([photo]) => photo)), leftAlone(), answered());
+  fill($("findings"), doubted(suspects), missing([...examples]), leftAlone(), answered());
 }
 
 function nextStep({ likely }) {
@@ -82,7 +86,7 @@ function missing(samples) {
 function leftAlone() {
   const unseen = tags().filter((tag) => tag.kind !== "subject").sort((a, b) => b.uses - a.uses);
   const kinds = Object.entries(KINDS).flatMap(([kind, words]) => {
-    const own = unseen.filter((tag) => tag.kind === kind);
+    const own = unseen.filter((tag) => tag.kind === kind && !tag.judges);
     return own.length ? [`${words} (${own.slice(0, 2).map((tag) => tag.name).join(", ")})`] : [];
   });
   const rare = library.others.length + total((tag) => tag.rare && tag.uses > 0);

@@ -2,7 +2,7 @@
 //
 // A suspect has a `given` tag that is in doubt, `offers` of tags that the photo may lack, or both.
 
-import { $, GLANCE, Turns, button, element, fill, go, isInView, isLoaded, kbd, link, notify, number, percent, picture, quiet, quoted, remember } from "../parts/dom.js";
+import { $, GLANCE, Turns, button, chance, element, fill, go, isInView, isLoaded, kbd, link, notify, number, picture, quiet, quoted, remember } from "../parts/dom.js";
 import { framed, markWindow } from "../parts/frame.js";
 import { announce, library } from "../parts/library.js";
 import { get } from "../parts/server.js";
@@ -78,8 +78,8 @@ function show(suspect, instead = ["Looking…"]) {
   const asked = given && offer ? ["Is this ", bold(given), ", or ", bold(offer.tag), "?"] : ["Does this show ", bold(given ?? offer.tag), "?"];
   fill($("suspect-question"), suspect.isFollowUp && "Then: ", ...asked);
   $("suspect-doubt").textContent = [
-    given && `It is tagged ${quoted(given)}, which is ${percent(probability)} likely to be wrong.`,
-    offer && `${quoted(offer.tag)} is ${percent(offer.probability)} likely.`,
+    given && `It is tagged ${quoted(given)}, which is ${chance(probability)} likely to be wrong.`,
+    offer && `${quoted(offer.tag)} is ${chance(offer.probability)} likely.`,
   ].filter(Boolean).join(" ");
   const line = (key, label, action) => button(element("span", {}, ...label), action, { ariaKeyShortcuts: key, value: key });
   const lines = [...choicesOf(suspect).map(([key, label]) => line(key, label, () => choose(key, true))), line("j", ["Cannot tell"], skip)];
