@@ -20,8 +20,8 @@ from retag.methods.problem import Problem
 from retag.methods.status import TagStatus
 from retag.pipeline.stages.problem import open_problem
 from retag.pipeline.table import final_rows
-from retag.research.judge import Judge
-from retag.research.measures import Judged, precision_recall_f
+from retag.research.evaluator import Evaluator
+from retag.research.measures import Predictions, precision_recall_f
 from retag.settings import Settings
 from retag.store.features import Features
 from retag.work import Work
@@ -33,7 +33,7 @@ Lines = Iterator[tuple[str, str]]
 class Case(NamedTuple):
     work: Work
     truth: Path
-    judge: Judge
+    judge: Evaluator
     problem: Problem
 
     def solved(self, confidence: float = Settings.confidence) -> str:
@@ -51,7 +51,7 @@ class Case(NamedTuple):
         return line(
             f=precision_recall_f((given | add) & ~remove, true, once)[2].mean(),
             f_owner=precision_recall_f(given, true, once)[2].mean(),
-            map=Judged(scores, add, known.levels).average_precision(once).mean(),
+            map=Predictions(scores, add, known.levels).average_precision(once).mean(),
             added=add.sum(),
             add_precision=(add & true).sum() / max(add.sum(), 1),
             removed=remove.sum(),
@@ -132,7 +132,7 @@ def main(work: Path, truth: Path, trials: tuple[str, ...]) -> None:
     with open_problem(folder) as problem:
         windows = None if problem.windows is None else problem.windows[:]
         loaded = replace(problem, features=problem.features[:], windows=windows)
-    case = Case(folder, truth, Judge(folder, truth), loaded)
+    case = Case(folder, truth, Evaluator(folder, truth), loaded)
     for trial in trials or TRIALS:
         for name, figures in TRIALS[trial](case):
             print(f"{name:30}{figures}", flush=True)

@@ -15,7 +15,7 @@ import numpy as np
 from retag.methods.paper.propagation import propagate
 from retag.pipeline import runner
 from retag.pipeline.stages.problem import open_problem
-from retag.research.judge import Judge
+from retag.research.evaluator import Evaluator
 from retag.research.markdown import markdown_table
 from retag.research.measures import MEASURES
 from retag.work import Work
@@ -50,16 +50,16 @@ def solutions(work: Work, weigh: bool) -> Iterator[np.ndarray]:
 
 
 def best_figures(
-    work: Work, judge: Judge, scalings: dict[str, Scaling], weigh: bool = True
+    work: Work, evaluator: Evaluator, scalings: dict[str, Scaling], weigh: bool = True
 ) -> list[list[str]]:
     """A row for each scaling of the scores: each method's best F and best mAP."""
-    rows, everyone = {name: [name] for name in scalings}, np.ones(len(judge.photos), int)
+    rows, everyone = {name: [name] for name in scalings}, np.ones(len(evaluator.photos), int)
     for method in ALPHAS:
         branch = work.branch("shared" if method == "ncrt" else "per-tag", method=method)
         figures = defaultdict(list)
         for scores in solutions(branch, weigh):
             for name, scaling in scalings.items():
-                judged = judge.by_picture(scaling(scores))
+                judged = evaluator.by_picture(scaling(scores))
                 figures[name].append([MEASURES[key](judged, everyone) for key in ("f_top5", "map")])
         for name, row in rows.items():
             row.append("{:.3f}, {:.3f}".format(*np.max(figures[name], 0)))
@@ -72,14 +72,14 @@ def best_figures(
 @click.option("--jobs", default=2, show_default=True)
 def main(work: Path, truth: Path, jobs: int) -> None:
     folder = Work.reading(work, jobs)
-    judge, plain = Judge(folder, truth), folder.branch("claims/plain")
+    evaluator, plain = Evaluator(folder, truth), folder.branch("claims/plain")
     rows = [["F, mAP", *ALPHAS]]
-    rows += best_figures(plain, judge, {"as it is": np.asarray, "scaled by tag": by_spread})
-    rows += best_figures(plain, judge, {"V = 1": np.asarray}, weigh=False)
+    rows += best_figures(plain, evaluator, {"as it is": np.asarray, "scaled by tag": by_spread})
+    rows += best_figures(plain, evaluator, {"V = 1": np.asarray}, weigh=False)
     for number, (name, changes) in enumerate(VARIANTS.items()):
         variant = folder.branch(f"claims/{number}", **changes)
         runner.refresh(variant, "words")
-        rows += best_figures(variant, judge, {name: np.asarray})
+        rows += best_figures(variant, evaluator, {name: np.asarray})
     print(markdown_table(rows))
 
 

@@ -6,7 +6,7 @@ from types import ModuleType
 
 
 class RetagError(Exception):
-    """The work cannot be done. The message names the cause and, where there is one, the cure."""
+    """The work cannot be done. The message names the cause and, if there is one, the remedy."""
 
 
 class UsageError(RetagError):
@@ -37,7 +37,7 @@ def require(module: str, extra: str, purpose: str) -> ModuleType:
 
 
 def some_of(names: Iterable[str], shown: int = 5) -> str:
-    """A list that is short enough for a message: "a, b and 7 more"."""
+    """Return a list that is short enough for a message: "a, b and 7 more"."""
     names = list(names)
     rest = f" and {len(names) - shown:,} more" if len(names) > shown else ""
     return ", ".join(names[:shown]) + rest

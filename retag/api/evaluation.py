@@ -14,7 +14,7 @@ MIRFLICKR = "https://press.liacs.nl/mirflickr/mirflickr25k.v3b"
 def evaluate(
     work: StrPath, truth: StrPath, *, scores: Mapping[str, StrPath] | None = None
 ) -> dict[str, Any]:
-    """The run's figures against ground truth, beside the owners' and those of other `scores`."""
+    """Return the run's measures against ground truth, with the owners' and those of `scores`."""
     from retag.research import evaluate
     from retag.work import Work
 
@@ -30,7 +30,7 @@ def compare(
     scores: Mapping[str, StrPath] | None = None,
     jobs: int | None = None,
 ) -> dict[str, Any]:
-    """Each method's figures after its search, under the keys `paper` and `clean`."""
+    """Return each method's measures at its best parameters, under the keys `paper` and `clean`."""
     from retag.pipeline.configure import open_for_writing
     from retag.research.compare import Comparison
 
@@ -50,7 +50,7 @@ def reproduce(
     jobs: int | None = None,
     **settings: Any,
 ) -> dict[str, Any]:
-    """Write the paper's table and figures into `work`/results. Returns the table as `compare`."""
+    """Write the paper's table and figures into `work`/results, and return what `compare` does."""
     from retag.pipeline.configure import open_for_writing
     from retag.research import reproduce
 

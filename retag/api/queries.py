@@ -13,7 +13,7 @@ RANKED = 20
 
 
 def summary(work: StrPath) -> Summary:
-    """What the last run suggested, tag by tag."""
+    """Return what the last run suggests, tag by tag."""
     from retag.pipeline.runner import require_consistent
     from retag.results.summary import summarise
     from retag.work import Work
@@ -24,7 +24,7 @@ def summary(work: StrPath) -> Summary:
 
 
 def rank(tag: StrPath, work: StrPath, *, top: int = RANKED) -> list[Ranked]:
-    """The best photos for a tag, for any words, or like a photo; the best first."""
+    """Return the `top` photos for a tag, any words or a similar photo, the best first."""
     from retag.results import rank
     from retag.work import Work
 
@@ -32,7 +32,7 @@ def rank(tag: StrPath, work: StrPath, *, top: int = RANKED) -> list[Ranked]:
 
 
 def status(work: StrPath, *, scan: bool = False) -> list[ArtifactState]:
-    """Each artifact's state, and why. A large source is checked for changes only if `scan`."""
+    """Return each artifact's state. A large source is checked for changes only with `scan`."""
     from retag.pipeline import runner
     from retag.work import Work
 
@@ -42,7 +42,10 @@ def status(work: StrPath, *, scan: bool = False) -> list[ArtifactState]:
 def inspect(
     work: StrPath, artifact: str | None = None, *, tag: str | None = None, photo: str | None = None
 ) -> dict[str, Any]:
-    """Facts about an artifact, a tag, a photo, or a tag on a photo; else the folder's settings."""
+    """Return the details of an artifact, a tag, a photo, or a tag on a photo.
+
+    With none of them, return the work folder's settings.
+    """
     from retag.errors import UsageError
     from retag.results import inspect
     from retag.work import Work

@@ -1,4 +1,4 @@
-"""The owner's word on whole tags."""
+"""Listing the tags, and saving the owner's rulings on them."""
 
 from pathlib import Path
 
@@ -34,7 +34,11 @@ def rule(
     apart: bool = False,
     forget: bool = False,
 ) -> None:
-    """Overrule what the tags were taken for, from the next run on. `forget` comes first."""
+    """Save rulings on the tags, which apply from the next run on.
+
+    `kind` says what they name, `never` bars suggesting them, `same` makes them synonyms, and
+    `apart` makes them synonyms of no other. `forget` first deletes their earlier rulings.
+    """
     from retag.keywords.keyword import fold
     from retag.store.rulings import Ruling, checked, list_rulings, set_ruling, set_rulings
 

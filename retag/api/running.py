@@ -1,4 +1,4 @@
-"""Making artifacts."""
+"""Running the pipeline, or a part of it."""
 
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,10 @@ def run(
     scheduler: str | None = None,
     **settings: Any,
 ) -> Summary:
-    """Run every stage that is stale, up to tags.csv. A `source` of None is the last one."""
+    """Run every stale stage, write tags.csv and return the summary.
+
+    `source` is the folder of photos, or None for the one that the work folder remembers.
+    """
     from retag.pipeline import runner
     from retag.pipeline.configure import open_for_writing
     from retag.results.summary import summarise
@@ -46,7 +49,10 @@ def stage(
 def predict(
     source: StrPath, work: StrPath, out: StrPath, *, jobs: int | None = None, **settings: Any
 ) -> Summary:
-    """Tag new photos with the model in `work`, and write scores.h5 and tags.csv into `out`."""
+    """Tag new photos with the model in `work`, and return the summary.
+
+    The photos' scores.h5 and tags.csv are written into the folder `out`.
+    """
     from retag.pipeline import predict
     from retag.pipeline.configure import default_jobs
     from retag.results.summary import summarise

@@ -41,11 +41,11 @@ def inspect(
 
     ARTIFACT is a file that `retag status` lists. With nothing named, the settings are shown.
     """
-    facts = api.inspect(work, artifact, tag=tag, photo=photo)
+    details = api.inspect(work, artifact, tag=tag, photo=photo)
     if as_json:
-        click.echo(json.dumps(facts, indent=2))
+        click.echo(json.dumps(details, indent=2))
     else:
-        _outline(facts)
+        _outline(details)
 
 
 @click.command()
@@ -67,8 +67,8 @@ def rank(query: tuple[str, ...], work: Path, top: int) -> None:
     print_table(("photo", "score"), ((photo, f"{score:.6g}") for photo, score in ranked))
 
 
-def _outline(facts: dict[str, Any], indent: str = "") -> None:
-    for name, value in facts.items():
+def _outline(details: dict[str, Any], indent: str = "") -> None:
+    for name, value in details.items():
         if value and isinstance(value, dict):
             click.echo(f"{indent}{name}:")
             _outline(value, indent + "  ")

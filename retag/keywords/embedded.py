@@ -41,7 +41,7 @@ class Header(NamedTuple):
 
 
 def read_embedded(photo: Path) -> Embedded:
-    """All the fields that may hold keywords."""
+    """Return all the fields inside a photo that may hold keywords."""
     exiv2 = _exiv2()
     with _failing_as_unreadable():
         start = _start(photo)
@@ -66,7 +66,7 @@ def read_embedded(photo: Path) -> Embedded:
 
 
 def read_header(photo: Path) -> Header:
-    """Decodes no pixel, and needs the photos extra only for formats that Pillow lacks."""
+    """Return a photo's EXIF and XMP. It needs the photos extra only where Pillow cannot read."""
     with _failing_as_unreadable():
         if _start(photo).startswith(photoshop.LARGE):
             return Header(read_embedded(photo).packets, {})
@@ -113,7 +113,7 @@ def _gif_packets(photo: Path) -> list[bytes]:
 
 
 def _read_big_tiff(photo: Path) -> Embedded:
-    """exiv2 does not know BigTIFF."""
+    """Return the keyword fields of a BigTIFF, which exiv2 cannot read."""
     from PIL import ExifTags
 
     with _opened(photo) as image:

@@ -36,6 +36,8 @@ _ANGLE = re.compile(r"(-?\d+(?:\.\d*)?)(?:,(\d+(?:\.\d*)?))?(?:,(\d+(?:\.\d*)?))
 
 
 class Facts(NamedTuple):
+    """A photo's metadata other than its keywords."""
+
     time: float | None = None
     """Seconds since 1970 by the camera's clock. Zones are left out, since most photos name none."""
     position: Position | None = None
@@ -47,7 +49,7 @@ class Facts(NamedTuple):
     """The names on its faces, and those that it lists as shown."""
 
     def over(self, other: "Facts") -> "Facts":
-        """These facts, and the other's where these say nothing."""
+        """Return these facts, with the gaps filled from `other`."""
         return Facts(
             other.time if self.time is None else self.time,
             self.position or other.position,
@@ -58,7 +60,10 @@ class Facts(NamedTuple):
 
 
 def read_facts(photo: Path, sidecars: Iterable[Path] = ()) -> Facts:
-    """A sidecar wins, then Takeout's JSON, the photo's XMP and its EXIF. Damage leaves gaps."""
+    """Return the photo's metadata. What cannot be read is left empty.
+
+    A sidecar wins over Google Takeout's JSON, that over the photo's XMP, and that over its EXIF.
+    """
     facts = Facts()
     with suppress(RetagError):
         header = read_header(photo)
@@ -80,7 +85,7 @@ def read_facts(photo: Path, sidecars: Iterable[Path] = ()) -> Facts:
 
 
 def parse_time(text: object) -> float | None:
-    """A date as EXIF or ISO 8601 spells it. A camera whose clock was never set writes zeros."""
+    """Return an EXIF or ISO 8601 date in seconds since 1970, or None if it is no valid date."""
     if isinstance(text, str) and (match := _TIME.match(text)):
         year, month, day, hour, minute, second = map(int, match.groups("0"))
         with suppress(ValueError):
@@ -89,14 +94,14 @@ def parse_time(text: object) -> float | None:
 
 
 def checked_position(north: object, east: object) -> Position | None:
-    """A receiver that has no fix writes 0, 0."""
+    """Return the position, or None if it is invalid or the 0, 0 of a receiver with no fix."""
     if isinstance(north, int | float) and isinstance(east, int | float):
         return (north, east) if abs(north) <= 90 and abs(east) <= 180 and (north or east) else None
     return None
 
 
 def _takeout_facts(takeout: Takeout, clock: float | None) -> Facts:
-    """Takeout's time is in UTC. The camera's `clock` stays if a time zone explains the gap."""
+    """Return Takeout's metadata. Its time is in UTC, so the camera's `clock` wins if near."""
     time = takeout.time
     if time is not None and clock is not None and abs(time - clock) <= _WIDEST_ZONE:
         time = clock
@@ -105,7 +110,7 @@ def _takeout_facts(takeout: Takeout, clock: float | None) -> Facts:
 
 
 def _xmp_facts(packet: bytes) -> Facts:
-    """Properties count wherever they stand, but in the notes on other files that went into it."""
+    """Return the metadata in an XMP packet, except that of files which were placed in the photo."""
     try:
         nodes = [ElementTree.fromstring(packet)]
     except (ElementTree.ParseError, LookupError, ValueError):
@@ -146,7 +151,7 @@ def _names(texts: Iterable[str]) -> tuple[str, ...]:
 
 
 def _degrees(text: str) -> float:
-    """From XMP's `48,51,30N` or `48,51.5N`."""
+    """Return the degrees of an angle that XMP writes as `48,51,30N` or `48,51.5N`, or NaN."""
     if not (match := _ANGLE.fullmatch(text)):
         return math.nan
     *parts, side = match.groups("0")

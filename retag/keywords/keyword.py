@@ -1,4 +1,4 @@
-"""A tag as it stands on one photo."""
+"""A keyword as it stands on one photo, and how keywords are compared."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -30,12 +30,12 @@ class Keyword(NamedTuple):
 
 @lru_cache(maxsize=2**16)
 def fold(text: str) -> str:
-    """The form in which tags are matched: letter case and Unicode form do not count."""
+    """Return the form in which tags are matched: letter case and Unicode form do not count."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
 
 
 def distinct(keywords: Iterable[Keyword]) -> list[Keyword]:
-    """Each keyword once, in its first spelling."""
+    """Return each keyword once, in its first spelling."""
     first: dict[tuple[str, ...], Keyword] = {}
     for found in keywords:
         first.setdefault(key(found.path), found)
@@ -43,7 +43,10 @@ def distinct(keywords: Iterable[Keyword]) -> list[Keyword]:
 
 
 def among(keyword: Keyword, others: Iterable[Keyword]) -> bool:
-    """A flat keyword is the same tag as a leaf of its name; two leaves need the same parents."""
+    """Return whether one of `others` is the same tag as `keyword`.
+
+    A flat keyword is the same tag as any leaf of its name. Two leaves also need the same parents.
+    """
     leaf = fold(keyword.text)
     return any(
         leaf == fold(other.text)
@@ -54,19 +57,21 @@ def among(keyword: Keyword, others: Iterable[Keyword]) -> bool:
 
 @lru_cache(maxsize=2**16)
 def mark(found: Keyword) -> str:
-    """How the keyword is matched in the list of unconfirmed ones."""
+    """Return the folded path by which the keyword is matched in retag's own XMP fields."""
     return fold("|".join(found.path))
 
 
 def tidy(text: str) -> str:
+    """Return the text in Unicode's composed form, without space around it."""
     return unicodedata.normalize("NFC", text).strip()
 
 
 @lru_cache(maxsize=2**16)
 def levels(text: str, separator: str) -> tuple[str, ...]:
+    """Return the names between the separators of a hierarchical keyword, without empty ones."""
     return tuple(filter(None, map(tidy, text.split(separator))))
 
 
 def key(path: Iterable[str]) -> tuple[str, ...]:
-    """The form in which paths are matched."""
+    """Return the path with each name folded, which is the form in which paths are matched."""
     return tuple(map(fold, path))

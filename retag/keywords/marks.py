@@ -1,4 +1,4 @@
-"""What the marks that retag leaves in a file tell of the owner's later edits."""
+"""Reads the owner's later edits from retag's marks: the XMP fields that list what it wrote."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -11,28 +11,28 @@ _BRANCHED = SEPARATORS | {xmp.UNCONFIRMED: "|", xmp.WRITTEN: "|"}
 
 
 def listed(lists: xmp.Lists, field: xmp.Field) -> list[Keyword]:
-    """The keywords that one of the marks names."""
+    """Return the keywords that one of retag's own fields lists."""
     paths = (levels(text, "|") for text in lists.get(field, []))
     return [Keyword(path[-1], path[:-1]) for path in paths if path]
 
 
 @lru_cache(maxsize=2**16)
 def spellings(keyword: Keyword) -> frozenset[str]:
-    """The ways in which programs spell out its whole path, as `spelled` gives them."""
+    """Return the keyword's whole path with each program's separator, as `spelled` gives it."""
     return frozenset(spelled(separator.join(keyword.path)) for separator in "|/")
 
 
 @lru_cache(maxsize=2**16)
 def spelled(text: str) -> str:
-    """The form in which entries are matched: space around a separator does not count."""
+    """Return the form in which entries are matched: space around a separator does not count."""
     return fold("|".join("/".join(map(tidy, level.split("/"))) for level in levels(text, "|")))
 
 
 def deleted(lists: xmp.Lists) -> list[Keyword]:
-    """The keywords that retag left, and that the owner has since deleted or moved.
+    """Return the keywords that retag left in a file, and the owner has since deleted or moved.
 
-    Most programs know only some of the three fields, so a keyword that has left one is deleted.
-    `lists` are `unbranched`.
+    Most programs know only some of the three keyword fields, so a keyword that is gone from one of
+    them counts as deleted. `lists` must be the result of `unbranched`.
     """
     written, known = listed(lists, xmp.WRITTEN), listed(lists, xmp.DELETED)
     if not written and not known:
@@ -55,7 +55,7 @@ def deleted(lists: xmp.Lists) -> list[Keyword]:
 
 
 def _lacks(field: xmp.Field, held: dict[xmp.Field, set[str]], keyword: Keyword) -> bool:
-    """A field does not lack a keyword that has the field's separator in its name."""
+    """Return whether the field lacks the keyword. One that it cannot hold does not count."""
     if field == xmp.DIGIKAM and "/" in "".join(keyword.path):
         return False
     if field != xmp.SUBJECT and keyword.parents and mark(keyword) in held[xmp.SUBJECT]:
@@ -72,7 +72,7 @@ def _is_nowhere(
 
 
 def surviving(lists: xmp.Lists) -> xmp.Lists:
-    """The fields as the owner means them: without retag's branch, and without what they deleted."""
+    """Return the fields without retag's branch, and without the keywords that the owner deleted."""
     lists = unbranched(lists)
     # digiKam's field cannot show that a slash is part of a name, but the marks do.
     slashed = (k for k in listed(lists, xmp.WRITTEN) if "/" in "".join(k.path))
@@ -83,7 +83,7 @@ def surviving(lists: xmp.Lists) -> xmp.Lists:
 
 
 def without(lists: xmp.Lists, keywords: Iterable[Keyword]) -> xmp.Lists:
-    """The three fields less these keywords. A flat name stays while another path has it."""
+    """Return the fields without these keywords. A flat name stays while another path has it."""
     keywords = list(keywords)
     paths = {spelling for keyword in keywords for spelling in spellings(keyword)}
     rest = {
@@ -102,14 +102,15 @@ def without(lists: xmp.Lists, keywords: Iterable[Keyword]) -> xmp.Lists:
 
 
 def branch_of(lists: xmp.Lists) -> str:
+    """Return the keyword under which the file's unconfirmed keywords stand, or ""."""
     return next(iter(lists.get(xmp.BRANCH, [])), "")
 
 
 def unbranched(lists: xmp.Lists, usual: str = "") -> xmp.Lists:
-    """The fields as if the unconfirmed keywords stood in their own places.
+    """Return the fields with the unconfirmed keywords moved out of retag's branch.
 
-    One that the owner has moved there is confirmed. `usual` is the branch of a file that has lost
-    its marks.
+    A keyword that the owner has moved out is confirmed. `usual` is the branch to assume for a file
+    that has lost its marks.
     """
     if not (branch := fold(branch_of(lists) or usual)):
         return lists
@@ -137,7 +138,7 @@ def unbranched(lists: xmp.Lists, usual: str = "") -> xmp.Lists:
 
 
 def branched(lists: xmp.Lists, branch: str) -> xmp.Lists:
-    """The fields with the unconfirmed keywords under `branch`."""
+    """Return the fields with the unconfirmed keywords moved under the keyword `branch`."""
     ours = {text for keyword in listed(lists, xmp.UNCONFIRMED) for text in spellings(keyword)}
     if not (branch and ours):
         return lists | {xmp.BRANCH: []}

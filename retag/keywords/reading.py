@@ -16,22 +16,23 @@ from retag.photos.suffixes import RAW_SUFFIXES
 
 
 def read_keywords(photo: Path, *sidecars: Path | None) -> list[Keyword]:
+    """Return the photo's keywords, from its sidecars or else from inside it."""
     return interpret(read_lists(photo, *sidecars))
 
 
 def read_lists(photo: Path, *sidecars: Path | None) -> xmp.Lists:
-    """Those of the first sidecar that speaks of keywords, or else those inside the photo."""
+    """Return the keyword fields of the first sidecar that has any, or else the photo's own."""
     for sidecar in filter(None, sidecars):
         packet = xmp.read_sidecar(sidecar)
         if packet and (lists := document_lists(xmp.parse(packet, sidecar.name))):
-            if is_lent(photo, sidecar):
+            if belongs_to_raw(photo, sidecar):
                 return _joined([lists, embedded_lists(photo)])
             return with_later_edits(lists, photo)
     return embedded_lists(photo)
 
 
 def embedded_mark(inside: xmp.Lists) -> str:
-    """The text by which a sidecar notes the keywords in its photo, without naming them."""
+    """Return the text by which a sidecar records the keywords in its photo, as hashes."""
     return " ".join(["v1", *sorted(_by_digest(inside))])
 
 
@@ -61,13 +62,13 @@ def with_later_edits(sidecar: xmp.Lists, photo: Path) -> xmp.Lists:
 
 
 def _by_digest(lists: xmp.Lists) -> dict[str, Keyword]:
-    """The keywords that a person stands for."""
+    """Return the keywords that a person gave or confirmed, by a short hash of each."""
     confirmed = (k for k in interpret(lists) if k.role in (Role.OWN, Role.PROTECTED))
     return {hashlib.sha256(mark(k).encode()).hexdigest()[:8]: k for k in confirmed}
 
 
-def is_lent(photo: Path, sidecar: Path) -> bool:
-    """Whether this `a.xmp` is that of a RAW beside the photo. Then it hides no keyword in it."""
+def belongs_to_raw(photo: Path, sidecar: Path) -> bool:
+    """Return whether this `a.xmp` belongs to a RAW beside the photo, and so hides no keyword."""
     if sidecar.stem != photo.stem or photo.suffix.lower() in RAW_SUFFIXES:
         return False
     spellings = (case for suffix in RAW_SUFFIXES for case in (suffix, suffix.upper()))
@@ -75,13 +76,13 @@ def is_lent(photo: Path, sidecar: Path) -> bool:
 
 
 def document_lists(rdf: Any) -> xmp.Lists:
-    """One document's keywords. A vendor's fields count where the standard ones are missing."""
+    """Return an XMP document's keyword fields, or a vendor's if it has no standard ones."""
     lists = xmp.keyword_lists(rdf)
     return _placed(lists, [rdf]) if lists else _as_standard(vendor_paths(rdf))
 
 
 def embedded_lists(photo: Path) -> xmp.Lists:
-    """XMP's standard fields, else IPTC, else Windows' and other vendors' own fields."""
+    """Return the keywords inside a photo: XMP's, else IPTC's, else those in vendors' fields."""
     return lists_in(read_embedded(photo))
 
 
@@ -101,14 +102,14 @@ def lists_in(embedded: Embedded) -> xmp.Lists:
 
 
 def _require_whole(packets: list[bytes]) -> None:
-    """XMP that names a keyword field and gave no keyword must not be a damaged one."""
+    """Raise UnreadablePhoto if XMP that names a keyword field is damaged."""
     for packet in packets:
         if any(f":{field.name}".encode() in packet for field in xmp.FIELDS):
             xmp.parse(xmp.without_junk(packet), "the XMP in it")
 
 
 def _placed(lists: xmp.Lists, documents: list[Any]) -> xmp.Lists:
-    """Flat keywords take their places from a vendor's hierarchy, if there is no other."""
+    """Return the fields with a vendor's hierarchy for the flat keywords, if there is no other."""
     if lists.keys() - {xmp.SUBJECT}:
         return lists
     flat = {fold(tidy(text)) for text in lists[xmp.SUBJECT]}

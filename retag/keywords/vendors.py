@@ -31,6 +31,7 @@ CATEGORIES = xmp.Field("acdsee", _ACDSEE, "categories")
 
 
 def vendor_paths(rdf: Any) -> list[tuple[str, ...]]:
+    """Return the path of each keyword in the vendors' fields of an XMP document."""
     lists = xmp.keyword_lists(rdf, (*SEPARATORS, CATEGORIES))
     paths = [path for text in lists.pop(CATEGORIES, []) if text for path in _categories(text)]
     paths += (
@@ -42,7 +43,7 @@ def vendor_paths(rdf: Any) -> list[tuple[str, ...]]:
 
 
 def category_tree(text: str) -> Any:
-    """An `&` in a name is taken with or without its escape."""
+    """Parse ACDSee's categories. An `&` in a name is accepted with or without its escape."""
     parser = xmp.etree().XMLParser(resolve_entities=False)
     try:
         return xmp.etree().fromstring(_BARE_AMPERSAND.sub("&amp;", text).encode(), parser)
@@ -51,7 +52,7 @@ def category_tree(text: str) -> Any:
 
 
 def _categories(text: str) -> Iterator[tuple[str, ...]]:
-    """The assigned ones."""
+    """Yield the path of each ACDSee category that is assigned to the photo."""
     for node in category_tree(text).iter("Category"):
         if node.get("Assigned") == "1":
             names = (tidy(level.text or "") for level in (node, *node.iterancestors("Category")))

@@ -10,6 +10,8 @@ RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 
 
 class Field(NamedTuple):
+    """An XMP property that holds a list of text."""
+
     prefix: str
     namespace: str
     name: str
@@ -59,12 +61,12 @@ def read_sidecar(path: Path) -> bytes:
 
 
 def trimmed(packet: bytes) -> bytes:
-    """Without its padding. In UTF-16, NULs are part of the text."""
+    """Return the packet without its padding. UTF-16 is left alone, since its NULs are text."""
     return packet if b"\0" in packet[:4] else packet.strip(b"\0 \t\r\n")
 
 
 def parse(packet: bytes, origin: str) -> Any:
-    """The document's `rdf:RDF` element. `origin` names the document in errors."""
+    """Return the document's `rdf:RDF` element. `origin` names the document in errors."""
     parser = etree().XMLParser(resolve_entities=False, huge_tree=True)
     try:
         root = etree().fromstring(trimmed(packet), parser)
@@ -77,23 +79,24 @@ def parse(packet: bytes, origin: str) -> Any:
 
 
 def without_junk(packet: bytes) -> bytes:
-    """Cameras leave junk around their packets."""
+    """Return the packet without the bytes that some cameras leave around the XML."""
     return packet[packet.find(b"<") : packet.rfind(b">") + 1]
 
 
 def salvage(packet: bytes) -> Any | None:
-    """What is left of `rdf:RDF` in a packet that is only read, and may be damaged."""
+    """Return what can be recovered of `rdf:RDF` from a packet that may be damaged, or None."""
     parser = etree().XMLParser(resolve_entities=False, recover=True, huge_tree=True)
     root = etree().fromstring(packet[packet.find(b"<") :], parser) if b"<" in packet else None
     return None if root is None else next(root.iter(f"{{{RDF}}}RDF"), None)
 
 
 def descriptions(rdf: Any) -> list[Any]:
-    """The nodes that describe the photo itself, and not, say, a document placed in it."""
+    """Return the nodes that describe the photo itself, and not a document placed in it."""
     return rdf.findall("*")
 
 
 def keyword_lists(rdf: Any, fields: tuple[Field, ...] = FIELDS) -> Lists:
+    """Return the entries of each of `fields` that the document has."""
     lists: Lists = {}
     for description in descriptions(rdf):
         for field in fields:
@@ -110,6 +113,6 @@ def items_of(element: Any) -> list[Any]:
 
 
 def text_of(item: Any) -> str:
-    """An entry's text, which stands in `rdf:value` if the entry has qualifiers."""
+    """Return an entry's text, which stands in `rdf:value` if the entry has qualifiers."""
     value = next(item.iter(f"{{{RDF}}}value"), item)
     return "".join(value.itertext()).strip()

@@ -13,14 +13,14 @@ EXACT_UP_TO = 50_000
 PROBES = 8
 
 
-def most_alike(
+def nearest_neighbours(
     features: Matrix, k: int, jobs: int, approximate: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The indices of each photo's min(k, n − 1) most alike others, best first, and the cosines.
+    """Return each photo's min(k, n − 1) nearest others, the best first, and their cosines.
 
     Embeddings are centred, and word counts are compared by their square roots. Large collections
-    search only the nearest cells of an inverted index; where these hold too few photos, the row
-    is filled with the photo itself, at likeness 0.
+    search only the nearest cells of an inverted index. Where these hold too few photos, the row is
+    filled with the photo itself, at similarity 0.
     """
     approximate = approximate or len(features) > EXACT_UP_TO
     return apart_from_torch(partial(_search, k, jobs, approximate), cosine_rows(features))
@@ -45,18 +45,18 @@ def _search(
 
     def search(block: slice) -> tuple[np.ndarray, np.ndarray]:
         faiss.omp_set_num_threads(1)  # OpenMP keeps this number for each thread apart
-        likeness, found = index.search(vectors[block], k + 1)
+        cosines, found = index.search(vectors[block], k + 1)
         itself = np.arange(block.start, block.stop)[:, None]
         others = np.argsort(found == itself, axis=1, kind="stable")[:, :k]
-        likeness, found = (np.take_along_axis(part, others, 1) for part in (likeness, found))
-        return np.where(found < 0, itself, found).astype(np.int32), np.where(found < 0, 0, likeness)
+        cosines, found = (np.take_along_axis(part, others, 1) for part in (cosines, found))
+        return np.where(found < 0, itself, found).astype(np.int32), np.where(found < 0, 0, cosines)
 
-    found, likeness = zip(*map_blocks(search, photos, 1024, jobs), strict=True)
-    return np.concatenate(found), np.concatenate(likeness)
+    found, cosines = zip(*map_blocks(search, photos, 1024, jobs), strict=True)
+    return np.concatenate(found), np.concatenate(cosines)
 
 
 def cosine_rows(features: Matrix) -> np.ndarray:
-    """Centred embeddings, or the roots of word counts, at length one."""
+    """Return the centred embeddings, or the roots of the word counts, scaled to length one."""
     vectors = np.empty(features.shape, np.float32)
     for block in blocks(len(vectors), 8192):
         vectors[block] = features[block]

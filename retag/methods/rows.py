@@ -4,7 +4,7 @@ import numpy as np
 
 
 def unit_rows(features: np.ndarray) -> np.ndarray:
-    """Float32 rows of length one, or zero. Of word counts, the roots: Hellinger's kernel."""
+    """Return float32 rows of length one or zero. Word counts take their square roots first."""
     if features.dtype.kind != "f":
         features = np.sqrt(features.clip(0), dtype=np.float32)
     features = features.astype(np.promote_types(features.dtype, np.float32), copy=False)
@@ -15,7 +15,7 @@ def unit_rows(features: np.ndarray) -> np.ndarray:
 
 
 def recentre(rows: np.ndarray, centre: np.ndarray | float) -> np.ndarray:
-    """In place: each row becomes its direction from `centre`, or zero. Returns the distances."""
+    """Turn each row into its unit direction from `centre`, in place. Returns the distances."""
     rows -= centre
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
     rows /= np.where(lengths > 1e-5, lengths, np.inf)

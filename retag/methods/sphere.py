@@ -7,7 +7,7 @@ KILOMETRE = 1 / 6371
 
 
 def to_points(positions: np.ndarray) -> np.ndarray:
-    """The n×3 points of n×2 degrees north and east. NaN stays NaN."""
+    """Return the n×3 points for n×2 latitudes and longitudes in degrees. NaN stays NaN."""
     north, east = np.radians(positions).T
     return np.column_stack(
         [np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
@@ -15,7 +15,7 @@ def to_points(positions: np.ndarray) -> np.ndarray:
 
 
 def kilometres_to_nearest(points: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """For each of the n×3 `points`, the distance to the nearest of `others`; inf if none."""
+    """Return the distance of each of the n×3 `points` to the nearest of `others`, or inf."""
     from scipy.spatial import KDTree
 
     if not len(others):

@@ -1,4 +1,4 @@
-"""What the solve will take of memory and disk, known as soon as photos and tags are counted."""
+"""Checks that the scores will fit in memory and on disk, as soon as photos and tags are counted."""
 
 import logging
 from collections import defaultdict
@@ -25,9 +25,10 @@ SOLVER_BYTES = {"cg": 36, "multiplicative": 80}
 
 
 def check_before_extraction(work: Work, solving: bool) -> None:
-    """Refuse lists that cannot be read and a solve that cannot fit, before hours go into pixels.
+    """Raise RetagError for an unreadable list or too large a solve, before any pixel is read.
 
-    A solve that is left to a later command may get other settings, so then it is only a warning.
+    Unless the command is `solving`, too large a solve is only a warning, since a later command may
+    give it other settings.
     """
     with work.open(Collection) as collection:
         photos = collection.keywords()
@@ -51,7 +52,7 @@ def check_before_extraction(work: Work, solving: bool) -> None:
 
 
 def check_capacity(work: Work, pictures: int, tags: int) -> None:
-    """Refuse a solve that cannot fit, even in its smallest groups of tags."""
+    """Raise RetagError if the solve cannot fit, even in its smallest groups of tags."""
     settings, cells = work.settings, pictures * tags
     check_disk(work.root, 4 * cells, f"the scores of {pictures:,} photos for {tags:,} tags")
     if METHODS[settings.method].divisible:
@@ -63,19 +64,21 @@ def check_capacity(work: Work, pictures: int, tags: int) -> None:
 
 
 def check_groups(work: Work, pictures: int, tags_at_once: int) -> None:
+    """Raise RetagError if this many tags cannot be solved at once in this machine's memory."""
     if not work.scheduler:
-        cure = "give --memory a budget in GiB, to solve the tags in groups"
-        check_memory(tags_at_once * _tag_bytes(work.settings, pictures), "the solve", cure)
+        remedy = "give --memory a budget in GiB, to solve the tags in groups"
+        check_memory(tags_at_once * _tag_bytes(work.settings, pictures), "the solve", remedy)
 
 
 def tags_in_budget(settings: Settings, pictures: int, tags: int) -> int:
-    """The most tags that may be solved at once."""
+    """Return the most tags that can be solved at once within `--memory`."""
     if not settings.memory:
         return tags
     return max(int(settings.memory * GIB / _tag_bytes(settings, pictures)), 1)
 
 
 def graph_bytes(settings: Settings, pictures: int) -> int:
+    """Return the memory that one graph of the pictures takes."""
     edge = np.min_scalar_type(pictures - 1).itemsize + 4
     return pictures * min(settings.neighbours, pictures) * edge
 

@@ -1,4 +1,4 @@
-"""Fingerprints of what lies outside the artifacts. None depends on where the collection is."""
+"""Fingerprints of the inputs that are no artifacts. None changes when the collection is moved."""
 
 import hashlib
 from collections.abc import Iterable
@@ -38,12 +38,13 @@ CHANGES = {
 }
 
 
-def beyond_artifacts(work: Work, names: Iterable[str]) -> dict[str, str]:
-    """Leaves out what is not in use, such as a list that was not given."""
+def of_other_inputs(work: Work, names: Iterable[str]) -> dict[str, str]:
+    """Return the fingerprint of each named input, except those that are not in use."""
     return {name: found for name in names if (found := _fingerprint(work, name))}
 
 
 def describe_change(name: str) -> str:
+    """Return the words that tell the user that the named input has changed."""
     return CHANGES.get(name, f"the {flag(name)} file changed")
 
 
@@ -86,7 +87,7 @@ def _fingerprint(work: Work, name: str) -> str | None:
 
 
 def _knowledge(work: Work) -> str:
-    """Of what `knowledge` reads beside the labels and the features."""
+    """Return a fingerprint of what `retag.knowledge` reads beside the labels and the features."""
     rulings = read_rulings(work.origin.root)
     with work.open(Collection) as read:
         taken = hashlib.sha256(read.times().tobytes() + read.positions().tobytes()).hexdigest()

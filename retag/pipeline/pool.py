@@ -110,7 +110,7 @@ class _Cluster:
         return self.client.submit(partial(call, task), pure=False)
 
     def result(self, _call: object, _task: object, future: Any) -> Any:
-        """Dask itself moves a lost worker's tasks to the others, up to three times."""
+        """Return the task's result, or None if it killed a Dask worker on each of its tries."""
         try:
             return future.result()
         except self.dask.KilledWorker:

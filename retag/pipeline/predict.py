@@ -27,12 +27,15 @@ from retag.work.pictures import keywords_by_picture, open_pictures
 
 log = logging.getLogger(__name__)
 
-MARK = "predicted_by"
+PREDICTED_BY = "predicted_by"
 """Stands in the record of what `predict` writes, so that no other stage takes it for its own."""
 
 
 def predict(trained: Work, out: Path, options: dict[str, object]) -> Work:
-    """Fill `out` like a work folder. `options` name the new photos, and may change the decision."""
+    """Score new photos with the model of `trained`, and return `out` as a work folder.
+
+    `options` name the new photos, and may change how their tags are decided.
+    """
     settings = trained.settings
     if not METHODS[settings.method].predict:
         able = " or ".join(name for name, method in METHODS.items() if method.predict)
@@ -52,13 +55,13 @@ def predict(trained: Work, out: Path, options: dict[str, object]) -> Work:
 def _check_out(out: Path) -> None:
     if (there := load_settings(out)) and (out / "labels.h5").exists():
         with Work(out, there).open(Labels) as made:
-            if MARK not in made.record.settings:
+            if PREDICTED_BY not in made.record.settings:
                 raise UsageError(f"{out} holds a run of its own; give --out a new folder")
 
 
 def _record(trained: Work, work: Work, name: str, *inputs: str) -> ArtifactRecord:
     made_from = {source: work.fingerprint(source) for source in inputs}
-    return ArtifactRecord(name, {MARK: trained.fingerprint("scores")}, made_from, {})
+    return ArtifactRecord(name, {PREDICTED_BY: trained.fingerprint("scores")}, made_from, {})
 
 
 def _read_new_photos(trained: Work, work: Work) -> None:
@@ -84,7 +87,7 @@ def _score(trained: Work, work: Work) -> None:
         given, hints = made.given(), made.hints().marks
     score = resolve(str(METHODS[work.settings.method].predict))
     with trained.open(Scores) as scores, open_pictures(trained) as old:
-        model, learned_from = scores.model(), _kind(old)
+        model, learned_from = scores.model(), _describe_features(old)
     record = _record(trained, work, "scores", "features", "labels")
     with (
         open_pictures(work) as features,
@@ -92,8 +95,8 @@ def _score(trained: Work, work: Work) -> None:
         scores_draft(work, record) as draft,
     ):
         windows = extracted.windows()
-        if _kind(features) != learned_from:
-            raise RetagError(f"the model takes {learned_from}, and these are {_kind(features)}")
+        if (found := _describe_features(features)) != learned_from:
+            raise RetagError(f"the model takes {learned_from}, and these are {found}")
         for block in blocks(len(features) if given.shape[1] else 0, SCORE_BLOCK[0]):
             parts = None if windows is None else windows[block]
             new = Problem(
@@ -106,6 +109,6 @@ def _score(trained: Work, work: Work) -> None:
     decide(work, _record(trained, work, "decisions", "collection", "labels", "scores"), model)
 
 
-def _kind(features: Matrix) -> str:
+def _describe_features(features: Matrix) -> str:
     kind = "embeddings" if features.dtype.kind == "f" else "word counts"
     return f"{kind} of {features.shape[1]} numbers"

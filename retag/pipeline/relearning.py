@@ -3,7 +3,7 @@
 from retag.pipeline import runner
 from retag.work import Work, plan
 
-SAID = {"verdicts", "rulings", "knowledge", "tidying"}
+OWNER_INPUTS = {"verdicts", "rulings", "knowledge", "tidying"}
 """The fingerprints that answers, rulings and `retag tidy` change."""
 
 
@@ -18,13 +18,13 @@ def catch_up(work: Work) -> list[str]:
     Reads no photo. A folder that is stale for another reason is left to `retag run`. The caller
     holds the folder's lock.
     """
-    if _behind(work, set()) or not (behind := _behind(work, SAID)):
+    if _stale(work, set()) or not (stale := _stale(work, OWNER_INPUTS)):
         return []
     if not learns_at_once(work):
-        behind = ["decisions"]
-    return [name for name in behind if runner.refresh(work, name)]
+        stale = ["decisions"]
+    return [name for name in stale if runner.refresh(work, name)]
 
 
-def _behind(work: Work, look_at: set[str]) -> list[str]:
+def _stale(work: Work, look_at: set[str]) -> list[str]:
     states = runner.states(work, look_at)
     return [state.artifact for state in states if state.state in ("stale", "missing")]

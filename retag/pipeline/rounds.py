@@ -17,6 +17,7 @@ REPEATED = ("subvocab", "graphs", "tagsim", "scores")
 def solve_in_rounds(
     work: Work, record: ArtifactRecord, refresh: Callable[[Work, str], bool]
 ) -> None:
+    """Write scores.h5 after `--rounds` solves, each from the best tags of the one before."""
     with work.open(Labels) as labels:
         vocabulary, hints = labels.vocabulary(), labels.hints()
         owners, verdicts = labels.given(), labels.verdicts()

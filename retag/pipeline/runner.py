@@ -1,4 +1,4 @@
-"""Knows which artifacts are stale, and why, and runs the stages that make them."""
+"""Finds which artifacts are stale and why, and runs the stages that make them."""
 
 import logging
 import shutil
@@ -21,17 +21,18 @@ log = logging.getLogger(__name__)
 
 
 def update(work: Work, target: str = "decisions") -> list[str]:
-    """Make `target` and all that it rests on current. Returns the artifacts that were made."""
+    """Bring `target` and all that it depends on up to date. Returns the artifacts it made."""
     return [name for name in needed(work.settings, target) if refresh(work, name, target)]
 
 
 def refresh(work: Work, name: str, goal: str | None = None) -> bool:
-    """Run one stage if its record has changed, taking the artifacts before it as they are.
+    """Run one stage if its settings or inputs have changed, and return whether it ran.
 
-    No pixel is read on the way to a `goal` that can be seen to be out of reach.
+    The artifacts before it are taken as they are. If the artifact `goal` will not fit in memory or
+    on disk, that is raised before any pixel is read.
     """
     stage = STAGES[name]
-    record = wanted_record(work, name, fingerprints.beyond_artifacts(work, stage.other_inputs))
+    record = wanted_record(work, name, fingerprints.of_other_inputs(work, stage.other_inputs))
     if name == "collection" and not work.parent and work.listing.unread:
         log.info(describe_unread(work.listing.unread))
     why = _difference(work, record)
@@ -60,7 +61,10 @@ def _run(work: Work, record: ArtifactRecord) -> None:
 
 
 def run_command(work: Work, command: str) -> list[str]:
-    """Run the stages of one command, or say why that cannot or need not be done."""
+    """Run the stages of one command, and return the artifacts that were made.
+
+    Raises RetagError if an earlier stage must run first.
+    """
     if command not in {stage.command for stage in STAGES.values()}:
         raise UsageError(f"there is no stage named {command}")
     plan = needed(work.settings)
@@ -77,7 +81,7 @@ def run_command(work: Work, command: str) -> list[str]:
 
 
 def require_current(work: Work, *names: str) -> None:
-    """Name the command to run first, unless these artifacts agree with each other and the settings.
+    """Raise RetagError, naming the command to run, if an artifact is missing or stale.
 
     Changes to the user's files are left to `run`, and to the stage that reads those files.
     """
@@ -91,7 +95,10 @@ def require_current(work: Work, *names: str) -> None:
 
 
 def is_consistent(work: Work, name: str) -> bool:
-    """Whether the artifact was made from the others as they are now, whatever the settings."""
+    """Return whether the artifact was made from the others as they are now.
+
+    Settings that have changed since do not count.
+    """
     if not work.path(name).exists():
         return False
     with work.open_named(name) as made:
@@ -100,13 +107,13 @@ def is_consistent(work: Work, name: str) -> bool:
 
 
 def require_consistent(work: Work, name: str) -> None:
-    """For commands that read several artifacts together, and change none."""
+    """Raise RetagError unless the artifact and its inputs can safely be read together."""
     if not is_consistent(work, name):
         require_current(work, name)
 
 
 def status(work: Work, most_photos: int | None) -> list[ArtifactState]:
-    """Every artifact's state. A source of over `most_photos` is taken to be unchanged."""
+    """Return every artifact's state. A source of over `most_photos` is assumed unchanged."""
     look_at = {name for stage in STAGES.values() for name in stage.other_inputs}
     if most_photos and work.path("collection").exists():
         with suppress(DamagedArtifact), work.open(Collection) as collection:
@@ -117,7 +124,7 @@ def status(work: Work, most_photos: int | None) -> list[ArtifactState]:
 
 
 def states(work: Work, look_at: set[str]) -> list[ArtifactState]:
-    """Every artifact's state. Of the things outside the folder, only `look_at` are checked."""
+    """Return every artifact's state. Of the inputs outside the folder, `look_at` are checked."""
     plan = needed(work.settings)
     found: dict[str, ArtifactState] = {}
     for name, stage in STAGES.items():
@@ -133,6 +140,7 @@ def states(work: Work, look_at: set[str]) -> list[ArtifactState]:
 
 
 def wanted_record(work: Work, name: str, other_inputs: dict[str, str]) -> ArtifactRecord:
+    """Return the record that the artifact would have if it were made now."""
     inputs, settings = STAGES[name].reads(work.settings)
     return ArtifactRecord(
         name,
@@ -145,7 +153,7 @@ def wanted_record(work: Work, name: str, other_inputs: dict[str, str]) -> Artifa
 def _check(work: Work, name: str, look_at: set[str]) -> str | None:
     looked = look_at.intersection(STAGES[name].other_inputs)
     try:
-        now = fingerprints.beyond_artifacts(work, looked)
+        now = fingerprints.of_other_inputs(work, looked)
     except RetagError as error:
         return str(error)
     return _difference(
@@ -154,7 +162,7 @@ def _check(work: Work, name: str, look_at: set[str]) -> str | None:
 
 
 def _difference(work: Work, wanted: ArtifactRecord, unseen: set[str] | None = None) -> str | None:
-    """Why the artifact does not match `wanted`, or None if it does."""
+    """Return why the artifact does not match `wanted`, or None if it does."""
     path = work.path(wanted.artifact)
     if not path.exists():
         return NOT_MADE

@@ -1,4 +1,4 @@
-"""The final word on each photo's tags: the owner's keywords, the decision, then the verdicts."""
+"""tags.csv: the owner's keywords, then retag's suggestions, then the owner's answers applied."""
 
 import csv
 from collections import defaultdict
@@ -25,6 +25,8 @@ COLUMNS = ("photo", "tag", "score", "action", "confidence", "reviewed", "path")
 
 
 class TagRow(NamedTuple):
+    """One keyword of one photo, and what is to happen to it."""
+
     photo: str
     keyword: Keyword
     """As it stands on the photo; of an addition, as the owner most often writes it."""
@@ -39,7 +41,7 @@ class TagRow(NamedTuple):
 
 
 def final_rows(work: Work) -> Iterator[TagRow]:
-    """Every keyword and addition, photo by photo, with the verdicts as they stand now."""
+    """Yield a row for every keyword and addition, photo by photo, with the current answers."""
     with work.open(Collection) as scanned, work.open(Labels) as labels:
         read, vocabulary = scanned.keywords(), labels.vocabulary()
     collection = (tidied := read_tidied(work)).collection(read)
@@ -54,23 +56,27 @@ def final_rows(work: Work) -> Iterator[TagRow]:
     usual = [Keyword(path[-1], path[:-1]) for path in vocabulary.paths]
 
     def rows_of(photo: str, picture: int, scores: memoryview) -> Iterator[TagRow]:
-        said, remove = verdicts.get(picture, {}), _row(removals, picture)
-        add = _row(additions, picture) | {tag: None for tag, yes in said.items() if yes}
+        answer_of, remove = verdicts.get(picture, {}), _row(removals, picture)
+        add = _row(additions, picture) | {tag: None for tag, yes in answer_of.items() if yes}
         answered = answers.get(photo, NO_ANSWERS)
         for keyword in collection[photo]:
             if (tag := columns[keyword]) is None:
                 yield _unlearned(photo, keyword, answered.of(keyword))
                 continue
             suggested = add.pop(tag, None)
-            sure = remove.get(tag) if keyword.role == Role.OWN and tag not in said else None
-            stays = said.get(tag, sure is None) or keyword.role == Role.ANCESTOR
-            if keyword.role == Role.MACHINE and tag not in said:  # it stays while it is suggested
-                sure, stays = suggested, suggested is not None
+            confidence = (
+                remove.get(tag) if keyword.role == Role.OWN and tag not in answer_of else None
+            )
+            stays = answer_of.get(tag, confidence is None) or keyword.role == Role.ANCESTOR
+            if (
+                keyword.role == Role.MACHINE and tag not in answer_of
+            ):  # it stays while it is suggested
+                confidence, stays = suggested, suggested is not None
             action: Literal["keep", "remove"] = "keep" if stays else "remove"
-            yield TagRow(photo, keyword, tag, scores[tag], action, sure, tag in said)
+            yield TagRow(photo, keyword, tag, scores[tag], action, confidence, tag in answer_of)
         for tag in sorted(add, key=scores.__getitem__, reverse=True):
-            if said.get(tag, True):
-                yield TagRow(photo, usual[tag], tag, scores[tag], "add", add[tag], tag in said)
+            if answer_of.get(tag, True):
+                yield TagRow(photo, usual[tag], tag, scores[tag], "add", add[tag], tag in answer_of)
         for keyword in answered.unlearned_additions(collection[photo]):
             yield TagRow(photo, keyword, None, None, "add", None, True)
 
@@ -107,7 +113,11 @@ def _with_tidying(
 
 
 def _unlearned(photo: str, keyword: Keyword, answer: bool | None) -> TagRow:
-    """Outside the vocabulary only an answer removes the owner's keyword, or keeps one of ours."""
+    """Return the row of a keyword outside the vocabulary.
+
+    The owner's own is removed only by an answer, and one that retag wrote is kept only by an
+    answer.
+    """
     reviewed = answer is not None and keyword.role in (Role.OWN, Role.MACHINE)
     stays = answer if reviewed else keyword.role != Role.MACHINE
     return TagRow(photo, keyword, None, None, "keep" if stays else "remove", None, reviewed)

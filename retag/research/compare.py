@@ -22,9 +22,9 @@ from retag.keywords.keyword import Keyword
 from retag.methods.catalog import METHODS, resolve
 from retag.pipeline import runner
 from retag.pipeline.stages.problem import open_problem, parameters
-from retag.research.judge import Judge
-from retag.research.measures import Judged
-from retag.research.search import Point, Trial, grid_points, random_half, search
+from retag.research.evaluator import Evaluator
+from retag.research.measures import Predictions
+from retag.research.search import Point, SearchResult, grid_points, random_half, search
 from retag.sources.tables.tags import match_photos, read_word_list
 from retag.store.artifact import FORMAT, digest
 from retag.store.features import Features
@@ -44,23 +44,26 @@ _TABLE = (
 ROWS = (*_TABLE, *(name for name in METHODS if name not in {r.split("+")[0] for r in _TABLE}))
 """All that can be compared, in the order of the paper's table."""
 
-Row = dict[str, Trial]
+Row = dict[str, SearchResult]
 """By protocol."""
-Answers = Iterable[tuple[Point, Judged]]
+Candidates = Iterable[tuple[Point, Predictions]]
 
 
 class Comparison:
-    """One truth and one split, on which any number of rows are measured."""
+    """Measures any number of methods against one ground truth, with one split of the photos."""
 
     def __init__(self, work: Work, truth: Path, split: Path | None) -> None:
         runner.require_current(work, "labels")
-        self.judge = Judge(work, truth)
-        self.tuning = _tuning(self.judge, split, work.settings.seed)
+        self.evaluator = Evaluator(work, truth)
+        self.tuning = _tuning(self.evaluator, split, work.settings.seed)
         self.work = work.branch("compare", partition=1, memory=None, rounds=1)
         self._shared: dict[str, dict[str, Any]] = defaultdict(dict)
 
     def rows(self, names: Sequence[str] | None, others: Mapping[str, Path]) -> dict[str, Row]:
-        """The methods named, or all that take the folder's features; then the other matrices."""
+        """Return a row for each named method, and then for each of the `others` score files.
+
+        If `names` is None, measure every method that can use the folder's features.
+        """
         if names is None:
             names = [name for name in ROWS if self._can_run(_settings_of(name))]
         if clash := others.keys() & set(names):
@@ -72,22 +75,24 @@ class Comparison:
         return {name: self.of_method(name) for name in names} | matrices
 
     def of_method(self, name: str) -> Row:
+        """Return a method's row, after searching its parameters."""
         work = self._prepared(_settings_of(name))
         grid = METHODS[work.settings.method].grid
         record = runner.wanted_record(work, "scores", {})
         made_from = [record.inputs, record.settings | grid, METHODS[work.settings.method].version]
-        return self._row(name, made_from, partial(self._answers, name, work))
+        return self._row(name, made_from, partial(self._candidates, name, work))
 
     def of_file(self, name: str, path: Path) -> Row:
-        made_from = [file_digest(path), self.judge.photos, self.judge.tags]
-        return self._row(name, made_from, lambda: [({}, self.judge.file(path))])
+        """Return the row of a score matrix in a file."""
+        made_from = [file_digest(path), self.evaluator.photos, self.evaluator.tags]
+        return self._row(name, made_from, lambda: [({}, self.evaluator.file(path))])
 
     def result(self, rows: Mapping[str, Row]) -> dict[str, Any]:
-        """The rows as plain data, under each protocol."""
+        """Return the rows as plain data, under each protocol."""
         return {
-            "photos": len(self.judge.photos),
-            "tags": len(self.judge.tags),
-            "judged": self.judge.judged_tags,
+            "photos": len(self.evaluator.photos),
+            "tags": len(self.evaluator.tags),
+            "judged": self.evaluator.judged_tags,
             "tuning": int(self.tuning.sum()),
             "paper": {name: row["paper"].summary() for name, row in rows.items()},
             "clean": {name: row["clean"].summary() for name, row in rows.items()},
@@ -109,7 +114,7 @@ class Comparison:
                 runner.refresh(work if name in ("subvocab", "graphs") else common, name)
         return work
 
-    def _answers(self, name: str, work: Work) -> Iterator[tuple[Point, Judged]]:
+    def _candidates(self, name: str, work: Work) -> Iterator[tuple[Point, Predictions]]:
         method = METHODS[work.settings.method]
         points = grid_points(method.grid)
         with open_problem(work) as problem, progress(name, len(points), "solve") as bar:
@@ -120,20 +125,20 @@ class Comparison:
                 solution = resolve(method.score)(problem, **parameters(work.settings) | point)
                 if not solution.converged:
                     log.warning("compare: %s did not converge at %s", name, point)
-                yield point, self.judge.by_picture(solution.scores)
+                yield point, self.evaluator.by_picture(solution.scores)
                 bar.update()
             shared.update(problem.shared)
 
-    def _row(self, name: str, made_from: object, answers: Callable[[], Answers]) -> Row:
-        truth, seed = self.judge.truth, self.work.settings.seed
+    def _row(self, name: str, made_from: object, candidates: Callable[[], Candidates]) -> Row:
+        truth, seed = self.evaluator.truth, self.work.settings.seed
         asked = hashlib.sha256(truth.levels.tobytes() + self.tuning.tobytes()).hexdigest()
         key = digest([FORMAT, made_from, asked, truth.columns, seed])
         path = self.work.root / "rows" / f"{key}.json"
         with suppress(FileNotFoundError, ValueError):
             stored = json.loads(path.read_bytes())
-            return {protocol: Trial.from_dict(own) for protocol, own in stored.items()}
+            return {protocol: SearchResult.from_dict(own) for protocol, own in stored.items()}
         log.info("compare: measuring %s", name)
-        row = search(answers(), self.tuning, seed)
+        row = search(candidates(), self.tuning, seed)
         path.parent.mkdir(exist_ok=True)
         with replacing(path) as draft:
             draft.write_text(json.dumps({protocol: asdict(own) for protocol, own in row.items()}))
@@ -149,16 +154,16 @@ def _settings_of(name: str) -> dict[str, Any]:
     raise UsageError(f"there is no method {name!r}; choose from {', '.join(ROWS)}")
 
 
-def _tuning(judge: Judge, split: Path | None, seed: int) -> np.ndarray:
-    """The photos on which the clean protocol picks its parameters."""
+def _tuning(evaluator: Evaluator, split: Path | None, seed: int) -> np.ndarray:
+    """Return a boolean for each photo: whether the clean protocol picks parameters on it."""
     if split is None:
-        tuning = random_half(judge.picture_of.max() + 1, seed)[judge.picture_of]
+        tuning = random_half(evaluator.picture_of.max() + 1, seed)[evaluator.picture_of]
     else:
-        listed = {name: [Keyword("listed")] for name in read_word_list(split, judge.photos)}
-        matched, unknown = match_photos(listed, judge.photos, judge.source)
+        listed = {name: [Keyword("listed")] for name in read_word_list(split, evaluator.photos)}
+        matched, unknown = match_photos(listed, evaluator.photos, evaluator.source)
         if unknown:
             raise RetagError(f"{split} names photos that are not here: {some_of(unknown, 3)}")
         tuning = np.array([bool(marks) for marks in matched])
-    if not (judge.truth.levels[tuning].any() and judge.truth.levels[~tuning].any()):
+    if not (evaluator.truth.levels[tuning].any() and evaluator.truth.levels[~tuning].any()):
         raise RetagError("the photos to pick on and those to measure on must each have a true tag")
     return tuning

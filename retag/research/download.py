@@ -44,7 +44,7 @@ def fetch(url: str, part: Path) -> Iterator[tuple[int, int | None]]:
 
 
 def unpack(part: Path, target: Path) -> None:
-    """`target` appears whole or not at all. The archive's checksums vouch for the download."""
+    """Unpack an archive, checking its checksums. `target` appears whole or not at all."""
     draft = target.with_name(f".{target.name}.partial")
     try:
         with ZipFile(part) as archive:
@@ -59,7 +59,7 @@ def unpack(part: Path, target: Path) -> None:
 
 
 def download(folder: Path, address: str) -> None:
-    """Make `folder`/annotations and `folder`/mirflickr, but for those that are there already."""
+    """Fetch and unpack `folder`/annotations and `folder`/mirflickr, unless they are there."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, archive in ARCHIVES.items():
         if (folder / name).is_dir():

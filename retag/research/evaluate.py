@@ -8,30 +8,30 @@ import numpy as np
 
 from retag.pipeline.runner import require_consistent
 from retag.pipeline.table import final_rows
-from retag.research.judge import Judge
-from retag.research.measures import MEASURES, Judged, precision_recall_f
+from retag.research.evaluator import Evaluator
+from retag.research.measures import MEASURES, Predictions, precision_recall_f
 from retag.store.scores import Scores
 from retag.work import Work
 
 
 def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, Any]:
-    """The run's figures, with the owners' under `owner` and each other matrix's under `others`.
+    """Return the run's measures, with the owners' under `owner` and other files' under `others`.
 
-    Precision, recall and F are of the final tags; for another matrix, of its five best.
+    Precision, recall and F are those of the final tags; for another file, of its five best tags.
     """
     require_consistent(work, "decisions")
-    judge = Judge(work, truth)
-    true = judge.truth.levels > 0
-    marks, stated, additions = _actions(work, judge)
+    evaluator = Evaluator(work, truth)
+    true = evaluator.truth.levels > 0
+    marks, stated, additions = _actions(work, evaluator)
     with work.open(Scores) as scores:
-        run = judge.by_photo(scores.by_photo())
+        run = evaluator.by_photo(scores.by_photo())
     given = marks["keep"] | marks["remove"]
-    owner = _figures(judge, Judged(given, given, judge.truth.levels), given)
-    matrices = {name: judge.file(path) for name, path in others.items()}
+    owner = _figures(evaluator, Predictions(given, given, evaluator.truth.levels), given)
+    matrices = {name: evaluator.file(path) for name, path in others.items()}
     return {
-        "photos": len(judge.photos),
-        "tags": len(judge.tags),
-        "adds_per_photo": additions / len(judge.photos),
+        "photos": len(evaluator.photos),
+        "tags": len(evaluator.tags),
+        "adds_per_photo": additions / len(evaluator.photos),
         "added": int(marks["add"].sum()),
         "removed": int(marks["remove"].sum()),
         "add_precision": _share(marks["add"], true),
@@ -39,17 +39,20 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
         "calibration_gap": _calibration_gap(stated[marks["add"]], true[marks["add"]]),
         "f_top5": MEASURES["f_top5"](run, np.ones(len(true), int)),
         "f_owner": owner["f"],
-        **_figures(judge, run, marks["keep"] | marks["add"]),
+        **_figures(evaluator, run, marks["keep"] | marks["add"]),
         "owner": owner,
-        "others": {name: _figures(judge, own, own.chosen) for name, own in matrices.items()},
+        "others": {name: _figures(evaluator, own, own.chosen) for name, own in matrices.items()},
     }
 
 
-def _actions(work: Work, judge: Judge) -> tuple[dict[str, np.ndarray], np.ndarray, int]:
-    """Where each action is taken on a judged tag, and how surely; and how many are added in all."""
-    rows = {photo: row for row, photo in enumerate(judge.photos)}
-    places = {column: place for place, column in enumerate(judge.truth.columns)}
-    shape = judge.truth.levels.shape
+def _actions(work: Work, evaluator: Evaluator) -> tuple[dict[str, np.ndarray], np.ndarray, int]:
+    """Return where each action is taken, the confidences, and the number of all additions.
+
+    The first two are photos × tags, for the tags that have ground truth.
+    """
+    rows = {photo: row for row, photo in enumerate(evaluator.photos)}
+    places = {column: place for place, column in enumerate(evaluator.truth.columns)}
+    shape = evaluator.truth.levels.shape
     marks = {action: np.zeros(shape, bool) for action in ("keep", "add", "remove")}
     stated, additions = np.zeros(shape), 0
     for row in final_rows(work):
@@ -61,27 +64,27 @@ def _actions(work: Work, judge: Judge) -> tuple[dict[str, np.ndarray], np.ndarra
 
 
 def _calibration_gap(stated: np.ndarray, true: np.ndarray) -> float:
-    """The mean distance of the stated confidence from the true share, in five equal bands."""
+    """Return the mean gap between stated confidence and true share, over five equal bands."""
     bands = [band for band in np.array_split(np.argsort(stated, kind="stable"), 5) if len(band)]
     return float(np.mean([abs(stated[band].mean() - true[band].mean()) for band in bands] or [1]))
 
 
-def _figures(judge: Judge, judged: Judged, final: np.ndarray) -> dict[str, Any]:
+def _figures(evaluator: Evaluator, predictions: Predictions, final: np.ndarray) -> dict[str, Any]:
     once = np.ones(len(final), int)
-    precision, recall, f = precision_recall_f(final, judged.levels > 0, once)
+    precision, recall, f = precision_recall_f(final, predictions.levels > 0, once)
     by_tag = {
         "precision": precision,
         "recall": recall,
         "f": f,
-        "map": judged.average_precision(once),
-        "ndcg100": judged.ndcg(once)[:, -1],
+        "map": predictions.average_precision(once),
+        "ndcg100": predictions.ndcg(once)[:, -1],
     }
     return {
         **{name: float(values.mean()) for name, values in by_tag.items()},
-        "miap": judged.miap(once),
+        "miap": predictions.miap(once),
         "per_tag": {
             tag: {name: float(values[place]) for name, values in by_tag.items()}
-            for place, tag in enumerate(judge.judged_tags)
+            for place, tag in enumerate(evaluator.judged_tags)
         },
     }
 

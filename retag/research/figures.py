@@ -47,7 +47,7 @@ def draw_convergence(path: Path, objectives: Mapping[str, Sequence[float]]) -> N
 
 
 def draw_ndcg(path: Path, curves: Mapping[str, Sequence[float]]) -> None:
-    """The legend lists the curves in the order in which they end."""
+    """Draw each method's NDCG by depth. The legend is in the order in which the curves end."""
     with _figure(path, 8, 5) as figure:
         axes = figure.subplots()
         styles = {name: (f"C{i % 10}", "-" if i < 10 else "--") for i, name in enumerate(curves)}
@@ -62,7 +62,7 @@ def draw_ndcg(path: Path, curves: Mapping[str, Sequence[float]]) -> None:
 
 
 def draw_keypoints(path: Path, photos: Sequence[Keypoints], size: int) -> None:
-    """`size` is that of a sub-vocabulary."""
+    """Draw each photo's keypoints beside those of a sub-vocabulary of `size` words."""
     with _figure(path, 3 * len(photos), 6.8) as figure:
         columns = figure.subplots(2, len(photos), squeeze=False).T
         shades = ScalarMappable(Normalize(1, size), "autumn")

@@ -8,8 +8,8 @@ from retag.backbones import LONGEST_SIDE
 from retag.methods.paper.words import nearest_words
 from retag.photos.pixels import read_photo
 from retag.pipeline.table import final_rows
+from retag.research.evaluator import Evaluator
 from retag.research.figures import Keypoints, Retagged
-from retag.research.judge import Judge
 from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.store.paper import Subvocab, Words
@@ -19,30 +19,30 @@ TAGS_SHOWN = 4
 PHOTOS_SHOWN = 8
 
 
-def keypoints(work: Work, judge: Judge) -> list[Keypoints]:
-    """For the most used of the judged tags, a photo drawn from those that carry it."""
+def keypoints(work: Work, evaluator: Evaluator) -> list[Keypoints]:
+    """Return a random photo with its keypoints for each of the most used tags with truth."""
     with work.open(Labels) as labels:
-        carriers = labels.given()[judge.picture_of].T.tocsr()
-    used = sorted(judge.truth.columns, key=lambda tag: -carriers[[tag]].nnz)[:TAGS_SHOWN]
+        carriers = labels.given()[evaluator.picture_of].T.tocsr()
+    used = sorted(evaluator.truth.columns, key=lambda tag: -carriers[[tag]].nnz)[:TAGS_SHOWN]
     random, shown = np.random.default_rng(work.settings.seed), []
     with work.open(Words) as words, work.open(Subvocab) as subvocab:
         codebook, chosen = words.codebook(), subvocab.words()
     with work.open(Features) as features:
         for tag in (tag for tag in used if carriers[[tag]].nnz):
             photo = random.choice(carriers[[tag]].indices)
-            own = slice(*features.offsets()[judge.picture_of[photo] :][:2])
+            own = slice(*features.offsets()[evaluator.picture_of[photo] :][:2])
             rank_of = np.zeros(len(codebook), int)
             rank_of[chosen[tag]] = np.arange(chosen.shape[1]) + 1
             ranks = rank_of[nearest_words(features.descriptors()[own], codebook)]
-            pixels = _pixels(judge.source / judge.photos[photo])
-            shown.append(Keypoints(judge.tags[tag], pixels, features.points()[own], ranks))
+            pixels = _pixels(evaluator.source / evaluator.photos[photo])
+            shown.append(Keypoints(evaluator.tags[tag], pixels, features.points()[own], ranks))
     return shown
 
 
-def retagged(work: Work, judge: Judge) -> list[Retagged]:
-    """Photos drawn from the whole collection, with their tags of the vocabulary."""
-    drawn = np.random.default_rng(work.settings.seed).permutation(judge.photos)[:PHOTOS_SHOWN]
-    shown = {str(name): Retagged(_pixels(judge.source / name), [], []) for name in drawn}
+def retagged(work: Work, evaluator: Evaluator) -> list[Retagged]:
+    """Return random photos of the whole collection, with their tags before and after."""
+    drawn = np.random.default_rng(work.settings.seed).permutation(evaluator.photos)[:PHOTOS_SHOWN]
+    shown = {str(name): Retagged(_pixels(evaluator.source / name), [], []) for name in drawn}
     for row in final_rows(work):
         if row.photo in shown and row.column is not None:
             if row.action != "add":

@@ -1,4 +1,4 @@
-"""Figures of merit as Markdown tables, which read as well in a terminal."""
+"""Formats measures as Markdown tables, which also read well in a terminal."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -22,7 +22,7 @@ PUBLISHED = {
 
 
 def markdown_table(rows: Sequence[Sequence[str]]) -> str:
-    """The first row is the heading."""
+    """Return the rows as a table, with the first as its heading."""
     cells = [[cell.replace("|", "\\|") for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
@@ -30,7 +30,7 @@ def markdown_table(rows: Sequence[Sequence[str]]) -> str:
 
 
 def comparison_text(result: Mapping[str, Any], published: bool = False) -> str:
-    """A table for each protocol. With `published`, the paper's figures stand in the paper's."""
+    """Return a table for each protocol. With `published`, the paper's own figures are added."""
     parts = [
         f"{result['photos']:,} photos and {result['tags']:,} tags, {len(result['judged']):,} of "
         "them with ground truth. ± is a 95% bootstrap interval over photos.\n"
@@ -55,7 +55,7 @@ def comparison_text(result: Mapping[str, Any], published: bool = False) -> str:
 
 
 def evaluation_text(result: Mapping[str, Any]) -> str:
-    """Each tag's figures beside the owners', then the means of every matrix."""
+    """Return a table of each tag's measures beside the owners', and one of every matrix's means."""
     names = {"precision": "Precision", "recall": "Recall", "f": "F", "map": "AP"}
     names["ndcg100"] = HEADINGS["ndcg100"]
     tags = [["Tag", *names.values(), "Owners' F", "Owners' AP"]]

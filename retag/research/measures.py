@@ -1,7 +1,7 @@
-"""How good scores and tags are, given the truth.
+"""Measures of scores and tags against ground truth.
 
-Every measure takes `times`, how often each photo counts: 0 and 1 pick a part of the collection,
-and other numbers a bootstrap resample, with nothing sorted again.
+Every measure takes `times`, which says how often each photo counts. Zeros and ones pick a part of
+the collection, and other numbers give a bootstrap resample without sorting anything again.
 """
 
 from collections.abc import Callable
@@ -17,7 +17,7 @@ RESAMPLES = 200
 
 
 def best_first(scores: np.ndarray) -> np.ndarray:
-    """The order along the last axis. Ties fall in one fixed random order, which favours none."""
+    """Return the indices that sort the last axis downwards. Ties get a fixed random order."""
     shuffled = np.random.default_rng(0).permutation(scores.shape[-1])
     return shuffled[np.argsort(-scores[..., shuffled].astype(float), kind="stable")]
 
@@ -25,7 +25,7 @@ def best_first(scores: np.ndarray) -> np.ndarray:
 def precision_recall_f(
     chosen: np.ndarray, true: np.ndarray, times: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Of each of t tags, from n×t booleans; 0 where there is nothing to divide by."""
+    """Return each tag's precision, recall and F from n×t booleans; 0 where undefined."""
     counts = times.astype(float)
     hits, claimed, wanted = (counts @ marks for marks in (chosen & true, chosen, true))
     return (
@@ -36,8 +36,8 @@ def precision_recall_f(
 
 
 @dataclass(frozen=True)
-class Judged:
-    """One method's answer for the t tags that have ground truth. All arrays are n×t."""
+class Predictions:
+    """One method's output beside the truth, for the t tags that have any. Arrays are n×t."""
 
     scores: np.ndarray
     chosen: np.ndarray
@@ -46,10 +46,11 @@ class Judged:
     """The truth: 0 where the tag is false, and the higher the more relevant."""
 
     def f(self, times: np.ndarray) -> np.ndarray:
+        """Return each tag's F-score, with each photo given its best few tags."""
         return precision_recall_f(self.chosen, self.levels > 0, times)[2]
 
     def average_precision(self, times: np.ndarray) -> np.ndarray:
-        """Of each tag's order of the photos."""
+        """Return the average precision of each tag's ranking of the photos."""
         result = np.zeros(len(self._orders))
         for tag, (order, hits) in enumerate(zip(self._orders, self._hits, strict=True)):
             counts = times[order]
@@ -59,17 +60,17 @@ class Judged:
         return result
 
     def ndcg(self, times: np.ndarray, depth: int = DEPTH) -> np.ndarray:
-        """t×depth: each tag's NDCG at the depths 1 to `depth`."""
+        """Return t×depth: each tag's NDCG at the depths 1 to `depth`."""
         found, ideal = (self._gain(orders, times, depth) for orders in (self._orders, self._ideal))
         return np.divide(found, ideal, out=np.zeros_like(found), where=ideal > 0)
 
     def miap(self, times: np.ndarray) -> float:
-        """The mean average precision of the order of tags, over the photos with a true one."""
+        """Return the mean average precision of the tags' order, over photos with a true tag."""
         precision, counted = self._photo_precision
         return float(times @ precision / max(times @ counted, 1))
 
     def over_tags(self, figures: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """The mean of a figure over the tags that are true of some photo that counts."""
+        """Return the mean of `figures` over the tags that are true of some photo that counts."""
         present = self._true @ times.astype(np.float32) > 0
         return figures[present].sum(0) / max(present.sum(), 1)
 
@@ -107,16 +108,20 @@ class Judged:
         return precisions.sum(1) / np.maximum(hits.sum(1), 1), hits.sum(1) > 0
 
 
-MEASURES: dict[str, Callable[[Judged, np.ndarray], float]] = {
-    "f_top5": lambda judged, times: float(judged.over_tags(judged.f(times), times)),
-    "map": lambda judged, times: float(judged.over_tags(judged.average_precision(times), times)),
-    "miap": Judged.miap,
-    "ndcg100": lambda judged, times: float(judged.over_tags(judged.ndcg(times), times)[-1]),
+MEASURES: dict[str, Callable[[Predictions, np.ndarray], float]] = {
+    "f_top5": lambda predictions, times: float(predictions.over_tags(predictions.f(times), times)),
+    "map": lambda predictions, times: float(
+        predictions.over_tags(predictions.average_precision(times), times)
+    ),
+    "miap": Predictions.miap,
+    "ndcg100": lambda predictions, times: float(
+        predictions.over_tags(predictions.ndcg(times), times)[-1]
+    ),
 }
 
 
 def bootstrap(measure: Callable[[np.ndarray], float], part: np.ndarray, seed: int) -> np.ndarray:
-    """The measure on resamples of the photos in `part` (n booleans).
+    """Return the measure on each resample of the photos in `part` (n booleans).
 
     One seed gives the same resamples for every method, so that differences are paired.
     """
@@ -126,5 +131,5 @@ def bootstrap(measure: Callable[[np.ndarray], float], part: np.ndarray, seed: in
 
 
 def margin(resampled: np.ndarray) -> float:
-    """Half the width of the 95% interval, from the bootstrap's standard error."""
+    """Return half the width of the 95% interval, from the bootstrap's standard error."""
     return float(1.96 * np.std(resampled, ddof=1))

@@ -1,4 +1,4 @@
-"""The paper's table and figures, from photos on. Every step is kept, so a second run goes on."""
+"""Rebuilds the paper's table and figures. Each step is kept, so an interrupted run goes on."""
 
 import json
 import logging
@@ -63,15 +63,15 @@ def reproduce(
     if work.settings.features:
         log.warning("No pixels were read, so the two figures that show photos are left out.")
     else:
-        figures.draw_retagged(out / "retagged.png", illustrate.retagged(work, comparison.judge))
-        if shown := illustrate.keypoints(work, comparison.judge):
+        figures.draw_retagged(out / "retagged.png", illustrate.retagged(work, comparison.evaluator))
+        if shown := illustrate.keypoints(work, comparison.evaluator):
             figures.draw_keypoints(out / "keypoints.png", shown, work.settings.subvocab_size)
     log.info("The table and the figures are in %s", out)
     return result
 
 
 def _best_scores(work: Work, backbone: str) -> Path:
-    """The `best` preset's method on the same photos and vocabulary."""
+    """Run the `best` preset on the same photos and vocabulary, and return its scores' file."""
     now = work.settings
     backbone = now.backbone if now.features else configure(now, {"backbone": backbone}).backbone
     patches = now.patches and backbone == now.backbone  # then the features are there already

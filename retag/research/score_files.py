@@ -20,10 +20,10 @@ ARRAYS = ("photos", "tags", "scores")
 def read_scores(
     path: Path, photos: Sequence[str], tags: Sequence[str], judged: Sequence[int], source: Path
 ) -> np.ndarray:
-    """The matrix in the order of `photos` and `tags`.
+    """Return the file's matrix, in the order of `photos` and `tags`.
 
-    It needs every photo and the `judged` columns. Any other tag that it lacks scores 0. Photos
-    are named as in a table of tags, so a path may lead through their folder, `source`.
+    It needs every photo and the `judged` columns. Any other tag that it lacks scores 0. Photos are
+    named as in a table of tags, so a path may lead through their folder, `source`.
     """
     own_photos, own_tags, scores = _arrays(path)
     find = PhotoFinder(photos, source).find

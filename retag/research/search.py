@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from retag.research.measures import MEASURES, Judged, bootstrap, margin
+from retag.research.measures import MEASURES, Predictions, bootstrap, margin
 
 Point = dict[str, float]
 """A value for each parameter that is searched."""
 
 
 @dataclass(frozen=True)
-class Figure:
+class Estimate:
     """One measure of one method, at the parameters that were best for that measure."""
 
     value: float
@@ -27,26 +27,26 @@ class Figure:
     def margin(self) -> float:
         return margin(np.array(self.resampled))
 
-    def over(self, other: "Figure") -> tuple[float, float]:
-        """How far this figure is above the other, and the paired 95% margin of that."""
+    def over(self, other: "Estimate") -> tuple[float, float]:
+        """Return how far this estimate is above the other, and the paired 95% margin of that."""
         return self.value - other.value, margin(np.subtract(self.resampled, other.resampled))
 
 
 @dataclass(frozen=True)
-class Trial:
-    """One method under one protocol."""
+class SearchResult:
+    """One method's measures under one protocol, each at the parameters that were best for it."""
 
-    figures: dict[str, Figure]
+    figures: dict[str, Estimate]
     ndcg_by_depth: list[float]
 
     @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> "Trial":
-        """The inverse of `dataclasses.asdict`."""
-        figures = {name: Figure(**own) for name, own in fields["figures"].items()}
+    def from_dict(cls, fields: dict[str, Any]) -> "SearchResult":
+        """Return the result that `dataclasses.asdict` turned into `fields`."""
+        figures = {name: Estimate(**own) for name, own in fields["figures"].items()}
         return cls(figures, fields["ndcg_by_depth"])
 
     def summary(self) -> dict[str, Any]:
-        """Plain data, with margins in place of the resamples."""
+        """Return the result as plain data, with margins in place of the resamples."""
         return {
             name: {"value": own.value, "margin": own.margin, "parameters": own.parameters}
             for name, own in self.figures.items()
@@ -54,40 +54,44 @@ class Trial:
 
 
 def grid_points(grid: Mapping[str, Iterable[float]]) -> list[Point]:
+    """Return every combination of the grid's values."""
     return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
 
 
 def random_half(photos: int, seed: int) -> np.ndarray:
-    """n booleans. The stream is its own, so that no method's use of the seed can line up."""
+    """Return n booleans that pick half of the photos.
+
+    They come from a random stream of their own, which no method's use of the seed can match.
+    """
     return np.random.default_rng([seed, 2]).permutation(photos) < photos // 2
 
 
 def search(
-    answers: Iterable[tuple[Point, Judged]], tuning: np.ndarray, seed: int
-) -> dict[str, Trial]:
-    """The best of a method's answers, for each protocol and measure. Of equals, the first.
+    candidates: Iterable[tuple[Point, Predictions]], tuning: np.ndarray, seed: int
+) -> dict[str, SearchResult]:
+    """Return the result of the best candidate for each measure, by protocol. The first wins ties.
 
     `paper` picks on all photos and reports on them too, which flatters. `clean` picks on the
-    `tuning` photos (n booleans) and reports on the rest. Only the leading answers are kept.
+    `tuning` photos (n booleans) and reports on the rest. Only the best candidates stay in memory.
     """
     everything = np.ones_like(tuning)
     protocols = {"paper": (everything, everything), "clean": (tuning, ~tuning)}
-    leaders: dict[tuple[str, str], tuple[float, Point, Judged]] = {}
-    for point, judged in answers:
+    best: dict[tuple[str, str], tuple[float, Point, Predictions]] = {}
+    for point, predictions in candidates:
         for key in product(protocols, MEASURES):
             protocol, name = key
-            value = MEASURES[name](judged, protocols[protocol][0].astype(int))
-            if key not in leaders or value > leaders[key][0]:
-                leaders[key] = value, point, judged
+            value = MEASURES[name](predictions, protocols[protocol][0].astype(int))
+            if key not in best or value > best[key][0]:
+                best[key] = value, point, predictions
 
-    def outcome(protocol: str, reported: np.ndarray) -> Trial:
+    def outcome(protocol: str, reported: np.ndarray) -> SearchResult:
         times, figures = reported.astype(int), {}
         for name, function in MEASURES.items():
-            _, point, judged = leaders[protocol, name]
-            measure = partial(function, judged)
+            _, point, predictions = best[protocol, name]
+            measure = partial(function, predictions)
             resampled = bootstrap(measure, reported, seed).tolist()
-            figures[name] = Figure(measure(times), point, resampled)
-        judged = leaders[protocol, "ndcg100"][2]
-        return Trial(figures, judged.over_tags(judged.ndcg(times), times).tolist())
+            figures[name] = Estimate(measure(times), point, resampled)
+        predictions = best[protocol, "ndcg100"][2]
+        return SearchResult(figures, predictions.over_tags(predictions.ndcg(times), times).tolist())
 
     return {protocol: outcome(protocol, parts[1]) for protocol, parts in protocols.items()}

@@ -26,6 +26,8 @@ _GRADED = ["photo", "tag", "relevance"]
 
 @dataclass(frozen=True)
 class Truth:
+    """The ground truth for n photos and the t tags that have any."""
+
     columns: list[int]
     """The t tags of the vocabulary that are true of some photo, in alphabetical order."""
     levels: np.ndarray
@@ -33,7 +35,7 @@ class Truth:
 
 
 def read_truth(path: Path, photos: Sequence[str], tags: Sequence[str], source: Path) -> Truth:
-    """The truth about these photos and tags. Whatever it does not list is false.
+    """Return the ground truth for these photos and tags. Whatever it does not list is false.
 
     `source` is the photos' folder, through which the paths in a table may lead.
     """
@@ -60,7 +62,11 @@ def _with_two_parents(folder: Path) -> list[Path]:
 
 
 def _from_lists(folder: Path, photos: Sequence[str]) -> Levels:
-    """`TAG.txt` numbers the photos that show a tag, and `TAG_r1.txt` those where it stands out."""
+    """Read MIRFlickr's annotations.
+
+    `TAG.txt` lists the numbers of the photos that show a tag, and `TAG_r1.txt` those where it is
+    prominent.
+    """
     if (folder / "annotations").is_dir():
         folder /= "annotations"
     lists = [path for path in sorted(folder.glob("*.txt")) if path.stem.lower() != "readme"]
@@ -97,7 +103,7 @@ def _from_table(path: Path, photos: Sequence[str], source: Path) -> Levels:
 
 
 def _tables_by_level(path: Path) -> dict[int, dict[str, list[Keyword]]]:
-    """Any table of tags, or one with a row for each tag and a column of relevance."""
+    """Return the table's tags by their relevance, which is 1 if it has no such column."""
     rows = [] if read_text(path).lstrip().startswith(("{", "[")) else read_rows(path)
     rows = list(dropwhile(lambda row: sum(map(bool, row)) < 2, rows))  # a title
     headings = [cell.lower() for cell in rows[0]] if rows else []

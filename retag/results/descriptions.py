@@ -1,4 +1,4 @@
-"""What each tag was taken for, and why, in words."""
+"""Puts each tag's kind, and the reason for it, into words."""
 
 from collections import defaultdict
 
@@ -32,6 +32,7 @@ REASONS = {
 
 
 def describe_tags(work: Work) -> list[TagDescription]:
+    """Return the description of each tag of the vocabulary."""
     with work.open(Labels) as labels, work.open(Decisions) as decisions:
         tags = labels.tags()
         unexplained = ["" if visible else "unseen" for visible in decisions.visible()]

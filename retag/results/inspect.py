@@ -18,18 +18,28 @@ from retag.store.scores import Scores
 from retag.work import Work
 from retag.work.plan import STAGES, needed
 
-Facts = dict[str, Any]
+Details = dict[str, Any]
 SHOWN = 8
-KINDS = (Collection, Features, Labels, Words, Subvocab, Graphs, TagSimilarity, Scores, Decisions)
+ARTIFACTS = (
+    Collection,
+    Features,
+    Labels,
+    Words,
+    Subvocab,
+    Graphs,
+    TagSimilarity,
+    Scores,
+    Decisions,
+)
 
 
-def inspect_artifact(work: Work, name: str) -> Facts:
-    """An artifact, by its own name or by that of the command which makes it."""
+def inspect_artifact(work: Work, name: str) -> Details:
+    """Return the record and shapes of an artifact, given its name or that of its command."""
     by_command = {stage.command: made for made, stage in STAGES.items()} | {"extract": "features"}
     name = by_command.get(name, name.removesuffix(".h5"))
     if name not in STAGES:
         raise RetagError(f"there is no artifact {name}; they are {', '.join(STAGES)}")
-    with work.open({kind.name: kind for kind in KINDS}[name]) as made:
+    with work.open({kind.name: kind for kind in ARTIFACTS}[name]) as made:
         record, arrays, notes = made.record, made.outline(), made.notes()
     inputs = record.inputs | record.other_inputs
     return {
@@ -40,30 +50,31 @@ def inspect_artifact(work: Work, name: str) -> Facts:
     } | notes
 
 
-def inspect_tag(work: Work, tag: str) -> Facts:
+def inspect_tag(work: Work, tag: str) -> Details:
+    """Return a tag's counts, its kind, its related tags, and its visual words if it has any."""
     explainer = Explainer(work)
     column = column_of(explainer.tags, tag)
-    facts: Facts = {"tag": explainer.tags[column], "uses": len(explainer.carriers(column))}
+    details: Details = {"tag": explainer.tags[column], "uses": len(explainer.carriers(column))}
     if _has(work, "decisions"):
         with work.open(Decisions) as decisions:
             if np.isfinite(auc := decisions.aucs()[column]):
-                facts |= {"auc": float(auc), "visible": bool(decisions.visible()[column])}
-            facts["added"] = int(decisions.counts("add")[column])
-            facts["removed"] = int(decisions.counts("remove")[column])
+                details |= {"auc": float(auc), "visible": bool(decisions.visible()[column])}
+            details["added"] = int(decisions.counts("add")[column])
+            details["removed"] = int(decisions.counts("remove")[column])
         if (own := describe_tags(work)[column]).reason:
-            facts |= {"kind": own.kind, "reason": own.reason, "means the same as": list(own.same)}
-    facts["related tags"] = dict(explainer.related(column, SHOWN))
+            details |= {"kind": own.kind, "reason": own.reason, "means the same as": list(own.same)}
+    details["related tags"] = dict(explainer.related(column, SHOWN))
     if _has(work, "tagsim"):
         with work.open(TagSimilarity) as tagsim:
-            facts["similarity"] = _highest(explainer.tags, tagsim.similarity()[column])
+            details["similarity"] = _highest(explainer.tags, tagsim.similarity()[column])
     if _has(work, "subvocab"):
         with work.open(Subvocab) as subvocab:
-            facts["words"] = subvocab.words()[column].tolist()
-    return facts
+            details["words"] = subvocab.words()[column].tolist()
+    return details
 
 
-def inspect_photo(work: Work, photo: str, tag: str | None = None) -> Facts:
-    """A photo's tags, best scores and neighbours; with `tag`, the evidence for that tag."""
+def inspect_photo(work: Work, photo: str, tag: str | None = None) -> Details:
+    """Return a photo's tags, best scores and neighbours; with `tag`, the evidence for that."""
     runner.require_consistent(work, "scores")
     with work.open(Features) as features:
         photos, pictures, picture_of = features.photos(), features.pictures(), features.picture_of()
@@ -76,22 +87,22 @@ def inspect_photo(work: Work, photo: str, tag: str | None = None) -> Facts:
     def named(pairs: Any) -> dict[str, float]:
         return {photos[pictures[row]]: float(value) for row, value in pairs if value > 0}
 
-    facts: Facts = {"photo": photo, "given": [explainer.tags[column] for column in own]}
+    details: Details = {"photo": photo, "given": [explainer.tags[column] for column in own]}
     if tag is None:
-        facts["scores"] = _highest(explainer.tags, scores)
-        return facts | {"most alike": named(explainer.alike(picture, None, SHOWN))}
+        details["scores"] = _highest(explainer.tags, scores)
+        return details | {"most alike": named(explainer.alike(picture, None, SHOWN))}
     column = column_of(explainer.tags, tag)
-    facts |= {"tag": explainer.tags[column], "score": float(scores[column])}
-    facts["most alike with the tag"] = named(explainer.alike(picture, column, SHOWN))
-    facts["its related tags"] = dict(explainer.related(column, SHOWN, picture))
+    details |= {"tag": explainer.tags[column], "score": float(scores[column])}
+    details["most alike with the tag"] = named(explainer.alike(picture, column, SHOWN))
+    details["its related tags"] = dict(explainer.related(column, SHOWN, picture))
     if _has(work, "graphs"):
         with work.open(Graphs) as graphs:
-            facts["neighbours in the graph"] = named(graphs.edges(column, picture))
-    return facts
+            details["neighbours in the graph"] = named(graphs.edges(column, picture))
+    return details
 
 
 def _has(work: Work, name: str) -> bool:
-    """Whether the artifact is in use, and agrees with those that it was made from."""
+    """Return whether the artifact is in use, and agrees with those that it was made from."""
     return name in needed(work.settings) and runner.is_consistent(work, name)
 
 

@@ -36,15 +36,16 @@ class ArtifactRecord:
 
     @property
     def key(self) -> str:
+        """A hash of the whole record, which is the artifact's fingerprint by default."""
         return digest(self.stored())
 
     def stored(self) -> dict[str, Any]:
-        """As the format has it."""
+        """Return the record under the keys that the file format uses."""
         return dict(zip(_RECORD_KEYS, astuple(self), strict=True))
 
 
 def digest(value: Any) -> str:
-    """A short fingerprint of anything that JSON can hold."""
+    """Return a short hash of any value that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
@@ -79,7 +80,7 @@ class Artifact:
         return self._file.attrs["fingerprint"]
 
     def outline(self) -> dict[str, str]:
-        """The shape and type of each dataset."""
+        """Return the shape and type of each dataset as text, by the dataset's path."""
         arrays = {}
 
         def note(path: str, item: object) -> None:
@@ -91,11 +92,12 @@ class Artifact:
         return arrays
 
     def notes(self) -> dict[str, object]:
-        """The few facts beside the arrays that a person would ask for."""
+        """Return the file's attributes and other short facts, for `retag inspect`."""
         attributes = self._file.attrs.items()
         return {key: np.asarray(value).tolist() for key, value in attributes if key != "record"}
 
     def copy_to(self, target: ArtifactTarget) -> None:
+        """Write this artifact's content to `target`, under the target's record."""
         with create(target) as file:
             for name in self._file:
                 self._file.copy(name, file)
@@ -104,7 +106,7 @@ class Artifact:
 
 @contextmanager
 def create(target: ArtifactTarget, fingerprint: str | None = None) -> Iterator[h5py.File]:
-    """Write an artifact, which appears when it is whole.
+    """Yield a new HDF5 file, which appears at `target` only if the block succeeds.
 
     Later stages are redone when its fingerprint changes. A stage that can give the same content
     from other inputs passes a digest of the content.
@@ -118,7 +120,8 @@ def create(target: ArtifactTarget, fingerprint: str | None = None) -> Iterator[h
 
 @contextmanager
 def writing(path: Path) -> Iterator[h5py.File]:
-    with _PatientFile(path, "w+") as raw:
+    """Yield an HDF5 file at `path`. A failed write is raised after the file is closed."""
+    with _DeferredErrorFile(path, "w+") as raw:
         try:
             with h5py.File(raw, "w") as file:
                 yield file
@@ -127,8 +130,11 @@ def writing(path: Path) -> Iterator[h5py.File]:
                 raise raw.failure
 
 
-class _PatientFile(io.FileIO):
-    """Keeps a full disk or Ctrl-C from HDF5, which cannot close a file after a failed write."""
+class _DeferredErrorFile(io.FileIO):
+    """A file that remembers a full disk or Ctrl-C, and does not raise it at once.
+
+    HDF5 cannot close a file after a failed write, so it must never see one.
+    """
 
     failure: BaseException | None = None
 
@@ -140,7 +146,7 @@ class _PatientFile(io.FileIO):
         return len(data)
 
     def readinto(self, buffer: Any, /) -> int:
-        """Past the end HDF5 expects zeros. h5py leaves there whatever its buffer held."""
+        """Read, and fill the rest of the buffer with zeros, as HDF5 expects and h5py does not."""
         view = memoryview(buffer).cast("B")
         read = super().readinto(view) or 0
         view[read:] = bytes(len(view) - read)

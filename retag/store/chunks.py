@@ -14,7 +14,7 @@ from retag.system.atomic import replacing
 
 
 class Chunks:
-    """Named sets of arrays in `folder`. Those that were made under another `key` are dropped."""
+    """Named sets of arrays in `folder`. Opening it deletes those made under another `key`."""
 
     def __init__(self, folder: Path, key: str) -> None:
         self.folder = folder / key
@@ -46,5 +46,6 @@ class Chunks:
 
 
 def load_chunk(path: Path) -> dict[str, np.ndarray]:
+    """Return every array in a chunk's file, by name."""
     with h5py.File(path, locking=False) as file:
         return get_arrays(file)

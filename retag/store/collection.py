@@ -19,6 +19,8 @@ _UNKNOWN = Facts()
 
 
 class ScannedPhoto(NamedTuple):
+    """A photo's keywords and metadata, and the state of the files that they were read from."""
+
     keywords: list[Keyword]
     stamp: str
     """Size and time of the photo when it was read."""
@@ -38,7 +40,7 @@ class Collection(Artifact):
         return len(self._file["photos"])
 
     def keywords(self) -> dict[str, list[Keyword]]:
-        """By photo. Quicker than `photos`, which reads all that is known of each."""
+        """Return each photo's keywords by its name. This is quicker than `photos`."""
         file = self._file
         stored = map(json.loads, get_text(file, "keywords"))
         distinct = [Keyword(text, tuple(parents), Role(role)) for text, parents, role in stored]
@@ -47,6 +49,7 @@ class Collection(Artifact):
         return dict(zip(self.names(), keywords, strict=True))
 
     def photos(self) -> dict[str, ScannedPhoto]:
+        """Return all that was read of each photo, by its name."""
         file, keywords = self._file, self.keywords()
         stamps = (get_text(file, name) for name in ("stamps", "sidecars", "sidecar_stamps"))
         if "catalogued" not in file:
@@ -57,48 +60,48 @@ class Collection(Artifact):
         )
 
     def names(self) -> list[str]:
-        """The n photos, in the order of all that follows."""
+        """Return the names of the n photos, in the order that every other array has."""
         return get_text(self._file, "photos")
 
     def times(self) -> np.ndarray:
-        """n capture times, as `Facts.time` has them; NaN where unknown."""
+        """Return the n capture times in seconds by the camera's clock; NaN where unknown."""
         return self._file["times"][:] if "times" in self._file else np.full(len(self), np.nan)
 
     def positions(self) -> np.ndarray:
-        """n×2 degrees north and east; NaN where unknown."""
+        """Return the n×2 latitudes and longitudes in degrees; NaN where unknown."""
         stored = "positions" in self._file
         return self._file["positions"][:] if stored else np.full((len(self), 2), np.nan)
 
     def places(self) -> set[str]:
-        """The names that stand in some photo's location fields."""
+        """Return the names that stand in any photo's location fields."""
         return {name for own in self._circumstances() for name in own.places}
 
     def gear(self) -> set[str]:
-        """The makes and models of the photos' cameras and lenses."""
+        """Return the makes and models of the photos' cameras and lenses."""
         return {name for own in self._circumstances() for name in own.gear}
 
     def people(self) -> set[str]:
-        """The names on faces, and those that a photo or the catalogue marks as a person's."""
+        """Return the names on faces, and those that a photo or the catalogue marks as people."""
         return {name for own in self._circumstances() for name in own.people}
 
     def program(self) -> str | None:
-        """The program whose catalogue was read."""
+        """Return the name of the program whose catalogue was read, if any."""
         return self._file.attrs.get("program")
 
     def synonyms(self) -> dict[str, list[str]]:
-        """The catalogue's other names for a keyword, by its text."""
+        """Return the catalogue's synonyms of each keyword, by the keyword's text."""
         return dict(map(json.loads, self._texts("synonyms")))
 
     def dataset(self) -> DatasetInfo | None:
-        """None unless the keywords are the classes of a data set."""
+        """Return what is known of the data set, or None if the tags are ordinary keywords."""
         return next((DatasetInfo(*json.loads(text)) for text in self._texts("dataset")), None)
 
     def _texts(self, name: str) -> list[str]:
-        """Release 0.1 stored only keywords and stamps."""
+        """Return a list of text, or an empty one if an earlier release did not store it."""
         return get_text(self._file, name) if name in self._file else []
 
     def _circumstances(self) -> list[Facts]:
-        """Each set of places, gear and people, once."""
+        """Return each distinct combination of places, gear and people."""
         stored = map(json.loads, self._texts("circumstances"))
         return [Facts(None, None, *map(tuple, names)) for names in stored]
 
@@ -116,7 +119,10 @@ def write_collection(
     synonyms: Mapping[str, list[str]] | None = None,
     dataset: DatasetInfo | None = None,
 ) -> None:
-    """The fingerprint leaves out the stamps, so that a file which was only touched is no change."""
+    """Write collection.h5.
+
+    Its fingerprint leaves out the files' sizes and times, so touching a file reruns no later stage.
+    """
     entries = photos.values()
     distinct: dict[Keyword, int] = {}
     uses = [distinct.setdefault(word, len(distinct)) for e in entries for word in e.keywords]

@@ -1,4 +1,4 @@
-"""How text and sparse matrices lie in an HDF5 file."""
+"""Reads and writes lists of text and sparse matrices in an HDF5 file."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -11,13 +11,14 @@ if TYPE_CHECKING:
 
 
 class Cells(NamedTuple):
-    """The places of a sparse matrix's entries, for queries that cannot wait for SciPy's import."""
+    """The positions of a sparse matrix's entries, for queries that avoid importing SciPy."""
 
     rows: np.ndarray
     columns: np.ndarray
     shape: tuple[int, int]
 
     def column_counts(self) -> np.ndarray:
+        """Return the number of entries in each column."""
         return np.bincount(self.columns, minlength=self.shape[1])
 
 
@@ -44,6 +45,7 @@ def get_sparse(group: h5py.Group, name: str) -> "sparse.csr_array":
 
 
 def get_cells(group: h5py.Group, name: str) -> Cells:
+    """Return the positions of a stored sparse matrix's entries, without their values."""
     parts = group[name]
     height, width = parts.attrs["shape"].tolist()
     rows = np.arange(height).repeat(np.diff(parts["indptr"][:]))
@@ -51,4 +53,5 @@ def get_cells(group: h5py.Group, name: str) -> Cells:
 
 
 def get_arrays(group: h5py.Group) -> dict[str, np.ndarray]:
+    """Return every dataset of a group as an array, by name."""
     return {name: np.asarray(dataset[()]) for name, dataset in group.items()}

@@ -35,7 +35,10 @@ def _format(database: sqlite3.Connection) -> int:
 
 
 def _upgrade(database: sqlite3.Connection, upgrades: Sequence[Upgrade], version: int) -> None:
-    """All or nothing. The format is read again under the lock: another program may be first."""
+    """Upgrade the file in one transaction.
+
+    The format is read again under the lock, since another process may have upgraded it first.
+    """
     with database:
         database.execute("BEGIN IMMEDIATE")
         for upgrade in upgrades[_format(database) :]:

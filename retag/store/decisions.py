@@ -1,4 +1,4 @@
-"""decisions.h5: the machine's suggestions, by picture. No verdict is applied to them."""
+"""decisions.h5: retag's suggestions for each picture, before the owner's answers are applied."""
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -14,7 +14,7 @@ Change = Literal["add", "remove"]
 
 
 class TagKinds(NamedTuple):
-    """An entry for each tag."""
+    """Each tag's kind, the reason for it, and its leader among its synonyms."""
 
     kinds: list[str]
     reasons: list[str]
@@ -26,11 +26,11 @@ class Decisions(Artifact):
     name = "decisions"
 
     def changes(self, change: Change) -> "sparse.csr_array":
-        """Pictures × tags. A stored entry is a suggestion, and its value is the confidence."""
+        """Return pictures × tags. Each entry is a suggestion, and its value the confidence."""
         return get_sparse(self._file, change)
 
     def counts(self, change: Change) -> np.ndarray:
-        """For each tag."""
+        """Return how many additions, or removals, are suggested for each tag."""
         return get_cells(self._file, change).column_counts()
 
     def cells(self, change: Change) -> Cells:
@@ -42,13 +42,15 @@ class Decisions(Artifact):
         return self._file[change]["data"][:]
 
     def aucs(self) -> np.ndarray:
+        """Return each tag's held-out AUC, or NaN where it is not known."""
         return self._file["skill"][:]
 
     def visible(self) -> np.ndarray:
+        """Return whether each tag is suggested by what the pictures show."""
         return self._file["visible"][:]
 
     def tag_kinds(self) -> TagKinds | None:
-        """None for a rule that knows no kinds, and from release 0.1."""
+        """Return the tags' kinds, or None if the rule that decided does not tell kinds apart."""
         if "kinds" not in self._file:
             return None
         texts = get_text(self._file, "kinds"), get_text(self._file, "reasons")

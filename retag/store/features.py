@@ -1,4 +1,4 @@
-"""features.h5, and the chunks of an unfinished extraction: who the photos are, and their looks."""
+"""features.h5: each picture's features, and the photos that they belong to."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -55,17 +55,19 @@ class Features(Artifact):
         return len(self._file["photos"])
 
     def digests(self) -> dict[str, str]:
+        """Return the hash of each photo's image data, by the photo's name."""
         return dict(zip(self.photos(), get_text(self._file, "digests"), strict=True))
 
     def file_states(self) -> dict[str, PhotoVersion]:
+        """Return each photo's stamp and digest as the last run saw them, by its name."""
         return _file_states(self._file)
 
     def missing(self) -> dict[str, PhotoVersion]:
-        """The photos that an earlier run read, and the last one did not find."""
+        """Return the photos that an earlier run read and the last one did not find."""
         return _file_states(self._file[MISSING]) if MISSING in self._file else {}
 
     def locations(self) -> dict[str, RowLocation]:
-        """By digest, of the missing photos too."""
+        """Return where the features of each digest are stored, also those of missing photos."""
         away = (state.digest for state in self.missing().values())
         digests = get_text(self._file, "digests")
         locations = {
@@ -75,24 +77,24 @@ class Features(Artifact):
         return locations | {digests[photo]: RowLocation(self.path, row) for row, photo in rows}
 
     def pictures(self) -> np.ndarray:
-        """For each picture, the index of the photo that stands for it."""
+        """Return for each picture the index of the photo that stands for it."""
         return self._file["pictures"][:]
 
     def picture_of(self) -> np.ndarray:
-        """For each photo, its picture's row."""
+        """Return for each photo the row of its picture."""
         return self._file["picture_of"][:]
 
     def skipped(self) -> dict[str, str]:
-        """Why each unreadable photo was left out."""
+        """Return the reason for which each unreadable photo was left out, by its name."""
         names, reasons = get_text(self._file, "skipped"), get_text(self._file, "reasons")
         return dict(zip(names, reasons, strict=True))
 
     def rows(self) -> Matrix:
-        """A row for each picture: integers are word counts, and floats are embeddings."""
+        """Return a row for each picture. Integers are word counts, and floats embeddings."""
         return self._file["counts" if self.has_counts() else "embeddings"]
 
     def windows(self) -> Matrix | None:
-        """The bytes of each picture's windows, where every picture has them."""
+        """Return the packed embeddings of each picture's windows, or None if any lacks them."""
         return self._file.get("windows")
 
     def has_counts(self) -> bool:
@@ -105,21 +107,21 @@ class Features(Artifact):
         return self._file["points"]
 
     def offsets(self) -> np.ndarray:
-        """Picture i owns the descriptors and points from `offsets[i]` up to `offsets[i + 1]`."""
+        """Return the offsets: picture i has the descriptors `offsets[i]:offsets[i + 1]`."""
         return self._file["offsets"][:]
 
     def blank(self) -> np.ndarray | None:
-        """Which pictures have no visual word. None for embeddings."""
+        """Return whether each picture lacks any visual word, or None for embeddings."""
         if self.has_counts():
             return ~self.rows()[:].any(1)
         return np.diff(self.offsets()) == 0 if "descriptors" in self._file else None
 
     def reads_text(self) -> bool:
-        """Whether tags' names can be compared with these embeddings."""
+        """Return whether the tags' names can be compared with these embeddings."""
         return "reads_text" in self._file and bool(self._file["reads_text"][()])
 
     def backbone(self) -> str | None:
-        """What made the features. A file of features may not say."""
+        """Return the model that made the features, or None if an imported file did not say."""
         return self._file.attrs.get("backbone") or self.record.settings.get("backbone")
 
     def notes(self) -> dict[str, object]:
@@ -133,7 +135,7 @@ def write_imported(
     fingerprint: str,
     backbone: str | None,
 ) -> None:
-    """`rows` has each picture's features, and `backbone` is the model that their file names."""
+    """Write features.h5 from the user's `rows`, one a picture, which `backbone` made."""
     with create(target, fingerprint) as file:
         _put_index(file, index)
         file["embeddings" if rows.dtype.kind == "f" else "counts"] = rows
@@ -147,7 +149,7 @@ def write_extracted(
     locations: Mapping[str, RowLocation],
     fingerprint: str,
 ) -> None:
-    """`locations` says, by digest, from where each picture's features are copied."""
+    """Write features.h5, copying each picture's features from `locations[digest]`."""
     digests = list(index.digests.values())
     with create(target, fingerprint) as file:
         _put_index(file, index)
@@ -159,7 +161,7 @@ def write_extracted(
 
 
 def drop_missing(path: Path) -> None:
-    """Nothing else changes, not even the fingerprint, so no later stage is redone."""
+    """Rewrite the file without its missing photos. It keeps its fingerprint."""
     with Features(path) as old:
         target, fingerprint = ArtifactTarget(path, old.record), old.fingerprint
     with create(target, fingerprint) as file, h5py.File(path, locking=False) as whole:
@@ -168,13 +170,13 @@ def drop_missing(path: Path) -> None:
 
 
 def locations_in_chunk(path: Path) -> dict[str, RowLocation]:
-    """By the digest of the photo."""
+    """Return where a chunk holds the features of each digest."""
     with h5py.File(path, locking=False) as chunk:
         return {key: RowLocation(path, row) for row, key in enumerate(get_text(chunk, "digests"))}
 
 
 def packed(descriptions: Sequence[tuple]) -> dict[str, np.ndarray]:
-    """Each picture's `Description`, as the arrays that a file holds."""
+    """Return the arrays that a file holds for these pictures' `Description`s."""
     embeddings, descriptors, points, reads_text, windows = zip(*descriptions, strict=True)
     return {
         "embeddings": np.stack(embeddings),
@@ -237,7 +239,7 @@ def _has_windows(group: h5py.Group) -> bool:
 
 
 def _runs(locations: Sequence[RowLocation]) -> Iterator[tuple[RowLocation, int]]:
-    """Neighbouring rows of one file, as the first one's location and the row after the last."""
+    """Yield each run of adjacent rows in one file: its first location, and the row after it."""
     first, stop = locations[0], locations[0].row
     for location in locations:
         if location != (first.path, stop, first.group) or stop - first.row == ROWS_AT_ONCE:

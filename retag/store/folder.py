@@ -22,7 +22,7 @@ LOCK_SECONDS = 4
 
 
 def load_settings(root: Path) -> Settings | None:
-    """What the folder remembers, or None if it is no work folder yet."""
+    """Return the settings that the folder remembers, or None if it is no work folder yet."""
     path = root / SETTINGS_FILE
     if not path.exists():
         return None
@@ -39,18 +39,24 @@ def load_settings(root: Path) -> Settings | None:
 
 
 def predates_windows(root: Path) -> bool:
-    """Whether a readable work folder has yet to be told that its backbone can now see more."""
+    """Return whether the folder was last written by a release that stored no windows."""
     return _has_whole_pictures(json.loads((root / SETTINGS_FILE).read_bytes())["settings"])
 
 
 def _has_whole_pictures(stored: dict[str, Any]) -> bool:
-    """Releases up to 0.2 had no windows, and their work folders keep the features they have."""
+    """Return whether these stored settings are from before windows, and need them turned off.
+
+    Such a work folder keeps the features that it has, and reads no photo again unasked.
+    """
     is_extracted = not stored.get("features") and stored.get("backbone") not in WITHOUT_WINDOWS
     return "windows" not in stored and is_extracted
 
 
 def _usable(settings: dict[str, Any], path: Path) -> Iterator[tuple[str, Any]]:
-    """Release 0.1 saved a value of any type, and a switch was on if Python found it true."""
+    """Yield the stored settings that are valid, and warn of the others.
+
+    Release 0.1 saved a value of any type, and a switch was on if Python found it true.
+    """
     for name, value in settings.items():
         try:
             yield name, checked(name, bool(value) if SETTINGS[name].type is bool else value)
@@ -65,7 +71,7 @@ def save_settings(root: Path, settings: Settings) -> None:
 
 @contextmanager
 def locked(root: Path) -> Iterator[None]:
-    """Hold the folder for writing. The system frees the lock when its holder dies."""
+    """Lock the folder for writing. The system frees the lock if its holder dies."""
     from filelock import FileLock, Timeout
 
     if (root / TABLE_FILE).exists() and not (root / SETTINGS_FILE).exists():

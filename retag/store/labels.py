@@ -1,4 +1,4 @@
-"""labels.h5: the vocabulary, and what the owner has said of each picture."""
+"""labels.h5: the vocabulary, the owner's tags of each picture, and the owner's answers."""
 
 import hashlib
 import json
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Hints(NamedTuple):
-    """The owner's tags from outside the vocabulary, which are read and never changed."""
+    """The owner's keywords outside the vocabulary: their names, and a pictures × names matrix."""
 
     names: list[str]
     marks: "sparse.csr_array"
@@ -32,22 +32,23 @@ class Labels(Artifact):
         return Vocabulary(self.tags(), paths, json.loads(self._file.attrs.get("aliases", "{}")))
 
     def given(self) -> "sparse.csr_array":
-        """Pictures × tags, 1 where the owner gave the tag or a verdict confirms it: Ŷ."""
+        """Return pictures × tags (Ŷ), with 1 where a keyword or an answer gives the tag."""
         return get_sparse(self._file, "given")
 
     def given_cells(self) -> Cells:
+        """Return the positions of the ones in `given`, without importing SciPy."""
         return get_cells(self._file, "given")
 
     def verdicts(self) -> "sparse.csr_array":
-        """Pictures × tags, the verdicts that teach: +1 confirms the tag, and −1 denies it."""
+        """Return pictures × tags: +1 or −1 where an answer to learn from says yes or no."""
         return get_sparse(self._file, "verdicts")
 
     def examples(self) -> "sparse.csr_array":
-        """Pictures × tags, 1 where the owner gave the tag, whatever answers have said since."""
+        """Return pictures × tags, with 1 for the owner's own keywords, whatever the answers say."""
         return get_sparse(self._file, "examples" if "examples" in self._file else "given")
 
     def before_answers(self) -> tuple[Vocabulary, "sparse.csr_array"]:
-        """The vocabulary and the `examples`, without the last tags, which answers have added."""
+        """Return the vocabulary and the `examples`, without the tags that answers have added."""
         whole = self.vocabulary()
         count = len(whole) - int(self._file.attrs.get("added", 0))
         aliases = {name: column for name, column in whole.aliases.items() if column < count}
@@ -67,7 +68,10 @@ def write_labels(
     examples: "sparse.csr_array | None" = None,
     added: int = 0,
 ) -> None:
-    """`added` is the number of tags, at the vocabulary's end, that only answers have put there."""
+    """Write labels.h5. Its fingerprint is that of the content, however it was arrived at.
+
+    `added` is the number of tags, at the vocabulary's end, that only answers have put there.
+    """
     content = hashlib.sha256()
     matrices = {"given": given, "verdicts": verdicts, "hints": hints.marks}
     if examples is not None and (examples != given).nnz:

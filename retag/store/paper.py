@@ -17,7 +17,7 @@ class Words(Artifact):
         return self._file["codebook"][:]
 
     def rows(self) -> Matrix:
-        """Pictures × words: the counts."""
+        """Return pictures × words: how often each picture has each visual word."""
         return self._file["counts"]
 
 
@@ -30,11 +30,13 @@ class Subvocab(Artifact):
     name = "subvocab"
 
     def words(self) -> np.ndarray:
-        """Tags × K, the best first."""
+        """Return tags × K: the numbers of each tag's visual words, the best first."""
         return self._file["words"][:]
 
 
 class Search(NamedTuple):
+    """The result of the grid search for NTTSVSV's weights c1 and c2."""
+
     tried: np.ndarray
     """A row of c1, c2 and the sum by which they are picked, for each pair."""
     picked: tuple[float, float]
@@ -54,7 +56,7 @@ class Graphs(Artifact):
     name = "graphs"
 
     def of_tags(self, graphs: Sequence[int] | np.ndarray) -> tuple[np.ndarray, ...]:
-        """The neighbours, weights and coverage of these graphs, each with a row for a graph."""
+        """Return the neighbours, weights and coverage of these graphs, with a row for each."""
 
         def rows(dataset: h5py.Dataset) -> np.ndarray:
             array = np.empty((len(graphs), *dataset.shape[1:]), dataset.dtype)
@@ -65,7 +67,7 @@ class Graphs(Artifact):
         return tuple(rows(self._file[name]) for name in ("neighbours", "weights", "coverage"))
 
     def edges(self, tag: int, picture: int) -> list[tuple[int, float]]:
-        """A picture's neighbours and their weights, in the tag's graph or in the only one."""
+        """Return a picture's neighbours with their weights, in the tag's or the shared graph."""
         at = tag % len(self._file["weights"]), picture
         return list(zip(self._file["neighbours"][at], self._file["weights"][at], strict=True))
 
@@ -76,7 +78,10 @@ def write_graphs(
     exact: bool,
     graphs: Iterable[Mapping[str, np.ndarray]],
 ) -> None:
-    """`shape` is graphs × pictures × k. Each graph has `neighbours`, `weights` and `coverage`."""
+    """Write graphs.h5, whose `shape` is graphs × pictures × k.
+
+    Each graph has the arrays `neighbours`, `weights` and `coverage`.
+    """
     with create(target) as file:
         file.attrs["search"] = "exact" if exact else "approximate"
         file.create_dataset("neighbours", shape, np.min_scalar_type(shape[1] - 1))

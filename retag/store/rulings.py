@@ -1,4 +1,4 @@
-"""What the owner has said of whole tags. Like the verdicts, this cannot be computed again.
+"""rulings.sqlite: the owner's decisions about whole tags, which cannot be computed again.
 
 The same file holds the steps of `retag tidy`, so that a keyword and its rulings change together.
 """
@@ -36,6 +36,8 @@ _TO_FORMAT_2 = """
 
 
 class Ruling(NamedTuple):
+    """One decision of the owner's about a whole tag."""
+
     tag: str
     rule: str
     """One of `RULES`."""
@@ -45,7 +47,7 @@ class Ruling(NamedTuple):
 
 @dataclass(frozen=True)
 class Rulings:
-    """Every tag is named in its folded form."""
+    """All current rulings, by rule. Each tag is named in its case-folded form."""
 
     never: frozenset[str] = frozenset()
     """Never to be suggested."""
@@ -57,6 +59,7 @@ class Rulings:
 
 
 def read_rulings(work_root: Path) -> Rulings:
+    """Return the current rulings, grouped by rule."""
     listed = list_rulings(work_root)
     return Rulings(
         frozenset(tag for tag, rule, _ in listed if rule == "never"),
@@ -67,7 +70,7 @@ def read_rulings(work_root: Path) -> Rulings:
 
 
 def list_rulings(work_root: Path) -> list[Ruling]:
-    """The rulings that stand, sorted."""
+    """Return the current rulings, sorted."""
     if not (work_root / FILE).exists():
         return []
     with open_rulings(work_root) as database:
@@ -75,7 +78,7 @@ def list_rulings(work_root: Path) -> list[Ruling]:
 
 
 def stored_rulings(database: Connection) -> list[Ruling]:
-    """The rulings in an open file, sorted."""
+    """Return the rulings in an open file, sorted."""
     return sorted(map(Ruling._make, database.execute("SELECT tag, rule, value FROM rulings")))
 
 
@@ -86,9 +89,10 @@ def replace_rulings(database: Connection, rulings: Iterable[Ruling]) -> None:
 
 
 def renamed_rulings(rulings: Iterable[Ruling], names: Mapping[str, str | None]) -> set[Ruling]:
-    """The rulings once their tags have other `names`, given by folded name; None deletes a tag.
+    """Return the rulings with their tags renamed. `names` maps folded old names to new ones.
 
-    Where tags are merged and their kinds differ, that of the tag which kept its name stands.
+    A new name of None deletes the tag. Where tags are merged and their kinds differ, the kind of
+    the tag that kept its name wins.
     """
     new_names = {old: new and fold(new) for old, new in names.items()}
     renamed, has_kind = set(), set()
@@ -106,7 +110,7 @@ def renamed_rulings(rulings: Iterable[Ruling], names: Mapping[str, str | None]) 
 
 
 def set_ruling(work_root: Path, ruling: Ruling, stands: bool = True) -> None:
-    """Make a ruling, or take it back. A kind is taken back whatever `value` names."""
+    """Save a ruling, or delete it if `stands` is False. A kind is deleted whatever its value."""
     if stands:
         set_rulings(work_root, [ruling])
         return
@@ -119,7 +123,7 @@ def set_ruling(work_root: Path, ruling: Ruling, stands: bool = True) -> None:
 
 
 def set_rulings(work_root: Path, rulings: Iterable[Ruling]) -> None:
-    """Make all of them or none. Each replaces the earlier ones that it contradicts."""
+    """Save the rulings in one transaction. Each replaces the earlier ones that it contradicts."""
     with open_rulings(work_root) as database:
         for tag, rule, value in map(checked, rulings):
             contradicted = {
@@ -134,7 +138,7 @@ def set_rulings(work_root: Path, rulings: Iterable[Ruling]) -> None:
 
 
 def checked(ruling: Ruling) -> Ruling:
-    """The ruling as it is stored. Raises UsageError if it makes no sense."""
+    """Return the ruling as it is stored. Raises UsageError if it makes no sense."""
     tag, rule, value = ruling = _folded(ruling)
     if rule not in RULES:
         raise UsageError(f"a ruling is one of {', '.join(RULES)}, not {rule}")

@@ -22,22 +22,25 @@ class Scores(Artifact):
         return get_text(self._file, "tags")
 
     def photos_at(self, rows: Sequence[int] | np.ndarray) -> list[str]:
+        """Return the names of the photos in these rows."""
         names = self._file["photos"].asstr()
         names = names[:] if len(rows) > 100 else names
         return [names[row] for row in rows]
 
     def by_photo(self) -> Matrix:
+        """Return the photos × tags scores, which stay on disk until they are sliced."""
         return self._file["scores"]
 
     def by_picture(self) -> Matrix:
-        """A RAW and its JPEG have one row between them."""
+        """Return the pictures × tags scores, in which a RAW and its JPEG share a row."""
         return self._file["picture_scores" if "picture_scores" in self._file else "scores"]
 
     def objective(self) -> list[float]:
+        """Return the solver's objective at each iteration; empty for a direct method."""
         return self._file["objective"][:].tolist() if "objective" in self._file else []
 
     def model(self, prefix: str = "") -> dict[str, np.ndarray]:
-        """The arrays of the method's own record, or only those whose names begin with `prefix`."""
+        """Return the arrays that the method stored, of those whose names begin with `prefix`."""
         stored = self._file.get("model", {})
         return {name: np.asarray(stored[name][()]) for name in stored if name.startswith(prefix)}
 
@@ -58,15 +61,17 @@ class ScoresDraft(NamedTuple):
     """Pictures × tags, to be filled."""
 
     def matrix(self, shape: tuple[int, int]) -> Matrix:
-        """Makes another matrix in the file. It is kept only if it is among the model's arrays."""
+        """Return a new matrix in the file. It is kept only if it is among the model's arrays."""
         return _matrix(self.file, None, shape)
 
     def note_groups(self, group_of_tag: np.ndarray) -> None:
+        """Store the number of the group in which each tag was solved."""
         self.file["group"] = group_of_tag
 
     def note_solution(
         self, objective: Sequence[float], converged: bool, model: Mapping[str, np.ndarray]
     ) -> None:
+        """Store the solver's diagnostics, and the arrays of the method's model."""
         self.file["objective"] = np.array(objective, float)
         self.file.attrs["converged"] = bool(converged)
         self.file.attrs["iterations"] = max(len(objective) - 1, 0)
@@ -77,7 +82,7 @@ class ScoresDraft(NamedTuple):
 def writing_scores(
     target: ArtifactTarget, photos: Sequence[str], picture_of: np.ndarray, tags: Sequence[str]
 ) -> Iterator[ScoresDraft]:
-    """Yield a draft whose scores by picture then become scores by photo."""
+    """Yield a draft to fill with scores by picture, and then store them by photo too."""
     pictures = int(picture_of.max()) + 1
     with create(target) as file:
         put_text(file, "photos", photos)

@@ -1,7 +1,8 @@
-"""What a person said in review. Unlike the artifacts, this cannot be computed again.
+"""verdicts.sqlite: the owner's answers, which unlike the artifacts cannot be computed again.
 
-The file is a log of steps, each one click or key, and nothing is ever deleted from it. The latest
-word on a photo and tag stands. A step that is undone is only marked so, and can be brought back.
+A verdict is one stored answer. The file is a log of steps, each one click or key, and nothing is
+ever deleted from it. The latest verdict on a photo and tag is the current one. A step that is
+undone is only marked so, and can be brought back.
 """
 
 import json
@@ -38,6 +39,8 @@ once, unseen; or by an edit in the owner's photo program."""
 
 
 class Verdict(NamedTuple):
+    """The owner's answer to whether one photo shows one tag."""
+
     photo: str
     digest: str
     """The hash of the photo's content, by which it is found after a renaming; may be empty."""
@@ -56,16 +59,16 @@ class Entry(NamedTuple):
 
 
 def read_verdicts(work_root: Path, teaching: bool = False) -> list[Verdict]:
-    """The verdicts that stand, by photo and tag. None of them is a withdrawal.
+    """Return the current verdicts, sorted by photo and tag. None of them is a withdrawal.
 
-    With `teaching`, only those that a method may learn from.
+    With `teaching`, return only those that a method may learn from.
     """
     entries = current_entries(read_log(work_root))
     return sorted(entry.verdict for entry in (teaching_entries(entries) if teaching else entries))
 
 
 def read_log(work_root: Path, after_step: int = 0) -> list[Entry]:
-    """All that was ever said, the oldest first, with the names that the tags have now."""
+    """Return the log's entries after a step, the oldest first, under the tags' present names."""
     if not (work_root / FILE).exists():
         return []
     with _open(work_root) as database:
@@ -81,13 +84,18 @@ def read_log(work_root: Path, after_step: int = 0) -> list[Entry]:
 
 
 def current_entries(log: Iterable[Entry]) -> list[Entry]:
+    """Return the latest entry for each photo and tag, unless that one withdraws the answer."""
     latest = {(e.verdict.photo, fold(e.verdict.tag)): e for e in log if not e.undone}
     return [entry for entry in latest.values() if entry.verdict.present is not None]
 
 
 def teaching_entries(entries: Sequence[Entry]) -> list[Entry]:
-    """Of standing entries, those that teach. An answer in bulk never does. A check must leave alone
-    the suggestions that it measures, so it teaches only once its tag is taught again."""
+    """Return those of the current entries that a method may learn from.
+
+    An answer in bulk is never among them, since no one looked at its photo. An answer in a check
+    must not change the suggestions that the check measures, so it counts only once its tag has been
+    taught again.
+    """
     seen = sorted(entry for entry in entries if entry.manner in ("seen", "program"))
     taught = {fold(entry.verdict.tag): entry.step for entry in seen}
     checks = (entry for entry in entries if entry.manner == "check")
@@ -95,7 +103,7 @@ def teaching_entries(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def read_undone(work_root: Path) -> set[int]:
-    """The steps that are undone."""
+    """Return the numbers of the steps that are undone."""
     if not (work_root / FILE).exists():
         return set()
     with _open(work_root) as database:
@@ -103,17 +111,18 @@ def read_undone(work_root: Path) -> set[int]:
 
 
 def answered_since(work_root: Path, file: Path) -> bool:
-    """Whether the verdicts changed after `file` was last written, or it is missing."""
+    """Return whether there are verdicts and `file` is older than them, or missing."""
     log = work_root / FILE
     return log.exists() and (not file.exists() or file.stat().st_mtime <= log.stat().st_mtime)
 
 
 def record_verdicts(work_root: Path, verdicts: Iterable[Verdict], manner: Manner = "seen") -> int:
-    """Save verdicts as one step, and return its number. They are on the disk by then."""
+    """Save verdicts to the disk as one step, and return the step's number."""
     return record_step(work_root, ((verdict, manner) for verdict in verdicts))
 
 
 def record_step(work_root: Path, answers: Iterable[tuple[Verdict, Manner]]) -> int:
+    """Save verdicts, each with how it was given, as one step, and return its number."""
     with _open(work_root) as database:
         database.execute("BEGIN IMMEDIATE")
         return insert_step(database, answers)
@@ -188,7 +197,7 @@ def follow_renames(
 
 
 def likeliest_copy(copies: list[str], old: str) -> str:
-    """Of identical files, the one that kept the old file name, else the old folder."""
+    """Return the one of identical files that kept the `old` file name, or else its folder."""
     was = PurePosixPath(old)
     paths = map(PurePosixPath, copies)
     return str(max(paths, key=lambda path: (path.name == was.name, path.parent == was.parent)))

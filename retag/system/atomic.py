@@ -27,7 +27,7 @@ def replacing(path: Path, check: Callable[[], object] = lambda: None) -> Iterato
 
 
 def draft_of(path: Path) -> Path:
-    """The hidden file in which `path` is prepared. It has a legal name whenever `path` has."""
+    """Return the hidden path where `path` is prepared. Its name is legal if that of `path` is."""
     name = os.fsencode(path.name)
     short = path.name if len(name) <= _LONGEST_KEPT_NAME else hashlib.sha256(name).hexdigest()
     return path.with_name(f".{short}.partial")

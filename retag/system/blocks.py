@@ -27,10 +27,12 @@ class Matrix(Protocol):
 
 
 def blocks(length: int, size: int) -> list[slice]:
+    """Return the slices that cut `length` items into blocks of `size`."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
 def map_blocks(function: Callable[[slice], R], length: int, size: int, jobs: int) -> Iterator[R]:
+    """Yield `function(block)` for each of the `blocks`, in order, computed on `jobs` threads."""
     return map_ahead(function, blocks(length, size), jobs)
 
 

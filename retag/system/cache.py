@@ -17,7 +17,7 @@ class CacheUnwritable(RetagError):
 
 
 def cache_path(name: str) -> Path:
-    """Where `name` is kept. Its folder exists."""
+    """Return the path of `name` in the cache, after making its folder."""
     path = Path(os.environ.get(VARIABLE) or user_cache_path("retag", appauthor=False)) / name
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -27,7 +27,10 @@ def cache_path(name: str) -> Path:
 
 
 def cached_file(name: str, write: Callable[[Path], object]) -> Path:
-    """The file `name`, written if it is missing. Of two runs at once, one waits for the other."""
+    """Return the path of `name` in the cache, after calling `write(path)` if it is missing.
+
+    Of two runs that need it at once, one waits for the other.
+    """
     path = cache_path(name)
     if not path.exists():
         from filelock import FileLock

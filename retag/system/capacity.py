@@ -1,4 +1,4 @@
-"""The memory and disk at hand, so that too large a job is refused before it starts."""
+"""The available memory and disk, so that too large a job is refused before it starts."""
 
 import shutil
 from pathlib import Path
@@ -12,7 +12,7 @@ CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def usable_memory() -> int:
-    """The least of the machine's memory, a container's share and `ulimit -v`, in bytes."""
+    """Return the least of the machine's memory, a container's share and `ulimit -v`, in bytes."""
     caps = [psutil.virtual_memory().total]
     if CONTAINER_LIMIT.exists() and (share := CONTAINER_LIMIT.read_text().strip()).isdigit():
         caps.append(int(share))
@@ -21,15 +21,17 @@ def usable_memory() -> int:
     return min(cap for cap in caps if cap > 0)
 
 
-def check_memory(size: float, what: str, cure: str) -> None:
+def check_memory(size: float, what: str, remedy: str) -> None:
+    """Raise RetagError if `size` bytes do not fit. The message names `what` and the `remedy`."""
     if size > (usable := usable_memory()):
         raise RetagError(
             f"{what} would take {size / GIB:,.1f} GiB of memory, "
-            f"and there is {usable / GIB:,.1f} GiB; {cure}"
+            f"and there is {usable / GIB:,.1f} GiB; {remedy}"
         )
 
 
 def check_disk(folder: Path, size: float, what: str) -> None:
+    """Raise RetagError if the disk of `folder` has fewer than `size` bytes free for `what`."""
     if size > (free := shutil.disk_usage(folder).free):
         raise RetagError(
             f"{what} would take {size / GIB:,.2f} GiB in {folder}, which has {free / GIB:,.2f} GiB "

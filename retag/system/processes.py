@@ -26,6 +26,8 @@ WORKER_ENV = {
 
 
 class Processes:
+    """A pool of worker processes that is started again after a crash."""
+
     def __init__(self, jobs: int) -> None:
         self.jobs, self.executor = jobs, self._start(jobs)
 
@@ -47,7 +49,10 @@ class Processes:
                 return self.executor.submit(call, task)
 
     def result(self, call: Callable[[T], R], task: T, future: Any) -> R | None:
-        """One crash fails every task in the pool, so each is tried again by itself."""
+        """Return the result of a submitted task, or None if the task crashes its process.
+
+        One crash fails every task in the pool, so each failed task is tried again by itself.
+        """
         try:
             return future.result()
         except BrokenExecutor:
@@ -69,7 +74,10 @@ class Processes:
 
 
 def apart_from_torch(call: Callable[[T], R], task: T) -> R:
-    """For faiss: it and torch each bring an OpenMP library, and on macOS the two clash."""
+    """Return `call(task)`, computed in another process if torch is installed.
+
+    This is for faiss. It and torch each bring an OpenMP library, and on macOS the two clash.
+    """
     if not find_spec("torch"):
         return call(task)
     with Processes(1) as alone:
@@ -100,7 +108,7 @@ def _interrupts_held() -> Iterator[None]:
 
 
 def _can_block_signals() -> bool:
-    """Windows cannot, so there a worker heeds Ctrl-C until it has started."""
+    """Return False on Windows, where a worker therefore heeds Ctrl-C until it has started."""
     return hasattr(signal, "pthread_sigmask")
 
 

@@ -11,6 +11,8 @@ SECONDS_A_LINE = 60
 
 
 class Progress:
+    """Counts finished units of work, and shows the rate and the time left."""
+
     def __init__(self, what: str, total: int, unit: str, done: int) -> None:
         self.what, self.total, self.unit, self.first, self.done = what, total, unit, done, done
         self.started = self.told = time.monotonic()
@@ -42,11 +44,12 @@ class Progress:
             log.info("%s: %s, %.1f a second, %s left", self.what, so_far, self.rate(), left)
 
     def rate(self) -> float:
-        """Units a second."""
+        """Return how many units a second have been done since the start."""
         return (self.done - self.first) / max(time.monotonic() - self.started, 1e-6)
 
 
 def progress(what: str, total: int, unit: str, done: int = 0) -> Progress:
+    """Return a progress bar named `what`, for `total` units of which `done` are finished."""
     if done:
         log.info("%s: %s of %s %ss were already done", what, f"{done:,}", f"{total:,}", unit)
     return Progress(what, total, unit, done)

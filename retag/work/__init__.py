@@ -21,6 +21,8 @@ CHUNKS = "chunks"
 
 @dataclass(frozen=True)
 class Work:
+    """A work folder, with the settings and the cores of the command that is running."""
+
     root: Path
     settings: Settings
     jobs: int = 1
@@ -30,34 +32,37 @@ class Work:
 
     @classmethod
     def reading(cls, root: Path, jobs: int = 1) -> "Work":
-        """An existing work folder, with the settings that it remembers. Takes no lock."""
+        """Return an existing work folder with the settings that it remembers. Takes no lock."""
         if (settings := load_settings(root)) is None:
             raise not_a_work_folder(root)
         return cls(root.absolute(), settings, jobs)
 
     def branch(self, name: str, **changes: Any) -> "Work":
-        """A sub-folder for other settings. It uses every artifact of this one that still fits."""
+        """Return a sub-folder with changed settings. It reuses this one's artifacts that fit."""
         (self.root / name).mkdir(parents=True, exist_ok=True)
         settings = replace(self.settings, **changes)
         return replace(self, root=self.root / name, settings=settings, parent=self)
 
     @property
     def origin(self) -> "Work":
-        """The folder that is no branch, where the verdicts are kept."""
+        """The top work folder, of which this may be a branch. The answers are kept there."""
         return self.parent.origin if self.parent else self
 
     def own_path(self, name: str) -> Path:
+        """Return where this folder itself would keep the named artifact."""
         return self.root / f"{name}.h5"
 
     def path(self, name: str) -> Path:
+        """Return where the named artifact is read from: here, or else in the parent folder."""
         own = self.own_path(name)
         return self.parent.path(name) if self.parent and not own.exists() else own
 
     def open(self, kind: type[A]) -> A:
+        """Open the artifact of this class. Raises RetagError if it has not been made."""
         return kind(self._made(kind.name))
 
     def open_named(self, name: str) -> Artifact:
-        """Any artifact, for what all of them have: the record and the fingerprint."""
+        """Open any artifact by its name, to read its record and its fingerprint."""
         return Artifact(self._made(name))
 
     def _made(self, name: str) -> Path:
@@ -73,6 +78,7 @@ class Work:
             return made.fingerprint
 
     def target(self, record: ArtifactRecord) -> ArtifactTarget:
+        """Return where in this folder the artifact of `record` is to be written."""
         return ArtifactTarget(self.own_path(record.artifact), record)
 
     @property
@@ -80,18 +86,18 @@ class Work:
         return Path(self.settings.source or "")
 
     def chunks(self, record: ArtifactRecord, key: str | None = None) -> Chunks:
-        """What an interrupted stage had finished. The runner clears it when the stage ends."""
+        """Return the finished parts of a stage. The runner deletes them when the stage ends."""
         return Chunks(self.root / CHUNKS / record.artifact, key or record.key)
 
     @cached_property
     def listing(self) -> "Listing":
-        """The source's files, looked at once for each command."""
+        """The photos and tag files of the source, which are listed once for each command."""
         from retag.sources.listing import list_collection
 
         return list_collection(self.settings)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Workers get this with every task, and need no listing."""
+        """Pickle without the listing, which is large and which no worker process needs."""
         return {name: value for name, value in vars(self).items() if name != "listing"}
 
 

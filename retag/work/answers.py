@@ -1,4 +1,4 @@
-"""The answers that stand, found by photo and keyword, in the vocabulary or outside it."""
+"""The owner's current answers, looked up by photo and keyword."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,6 +23,7 @@ class PictureAnswers:
     """By the tag's column; or by its folded leaf, if it has none."""
 
     def of(self, keyword: Keyword) -> bool | None:
+        """Return the owner's yes or no for this keyword, or None if there is no answer."""
         if self.answers:
             for tag in (self.vocabulary.column(keyword), fold(keyword.text)):
                 if tag is not None and tag in self.answers:
@@ -30,7 +31,7 @@ class PictureAnswers:
         return None
 
     def unlearned_additions(self, keywords: Sequence[Keyword]) -> list[Keyword]:
-        """The accepted tags from outside the vocabulary that are not among these keywords."""
+        """Return the accepted tags outside the vocabulary that are not among `keywords`."""
         return [
             keyword
             for tag, (keyword, present) in self.answers.items()
@@ -42,7 +43,7 @@ NO_ANSWERS = PictureAnswers()
 
 
 def last_vocabulary(work: Work) -> Vocabulary:
-    """That of the last run; empty before the first."""
+    """Return the vocabulary of the last run, or an empty one before the first."""
     with suppress(RetagError), work.open(Labels) as labels:
         return labels.vocabulary()
     return NO_ANSWERS.vocabulary
@@ -56,11 +57,15 @@ def answers_by_photo(work: Work) -> dict[str, PictureAnswers]:
     pictures: dict[str, int | str] = {verdict.photo: verdict.photo for verdict in verdicts}
     with suppress(RetagError):
         pictures |= picture_rows(work)
-    said: defaultdict[int | str, PictureAnswers] = defaultdict(lambda: PictureAnswers(vocabulary))
+    answer_of: defaultdict[int | str, PictureAnswers] = defaultdict(
+        lambda: PictureAnswers(vocabulary)
+    )
     for verdict in verdicts:
         column = vocabulary.find(verdict.tag)
         path = levels(verdict.tag, SEPARATOR) or (verdict.tag,)
         tag = fold(path[-1]) if column is None else column
         answer = Keyword(path[-1], path[:-1]), bool(verdict.present)
-        said[pictures[verdict.photo]].answers[tag] = answer
-    return {photo: said[picture] for photo, picture in pictures.items() if picture in said}
+        answer_of[pictures[verdict.photo]].answers[tag] = answer
+    return {
+        photo: answer_of[picture] for photo, picture in pictures.items() if picture in answer_of
+    }

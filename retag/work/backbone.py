@@ -1,4 +1,4 @@
-"""The pretrained model behind a work folder: whether it is at hand, and still the same."""
+"""The pretrained model of a work folder: whether it is available, and still the same."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +16,10 @@ from retag.work import Work
 
 
 def fetch_model(settings: Settings, chosen: bool) -> None:
-    """Before the settings are saved, so that a backbone that cannot be had is not remembered."""
+    """Download the model if it was just `chosen`, or if a file of features names it.
+
+    This comes before the settings are saved, so that a model which cannot be had is not remembered.
+    """
     if name := _named_by_file(settings):
         fetch_if_possible(name)
     elif chosen and not settings.features and settings.backbone != "sift":
@@ -24,7 +27,10 @@ def fetch_model(settings: Settings, chosen: bool) -> None:
 
 
 def model_fingerprint(work: Work) -> str | None:
-    """A model that is not at hand is taken to be as it was: its features are of use without it."""
+    """Return the fingerprint of the backbone's weights and preprocessing.
+
+    A model that is not available is assumed unchanged, since its stored features work without it.
+    """
     name, made = work.settings.backbone, _record(work)
     is_known = name == "sift" or name in PINNED or ModelFiles(name).at_hand()
     if not is_known and made and made.settings.get("backbone") == name:
@@ -33,7 +39,7 @@ def model_fingerprint(work: Work) -> str | None:
 
 
 def reader_fingerprint(work: Work) -> str | None:
-    """Of the model that a file of features names, if the method would read the tags with it."""
+    """Return the fingerprint of the model that a file of features names, if that is used."""
     if (name := _named_by_file(work.settings)) and ModelFiles(name).at_hand():
         with suppress(RetagError):
             return load_backbone(name, work.settings.precision).fingerprint
@@ -41,7 +47,7 @@ def reader_fingerprint(work: Work) -> str | None:
 
 
 def require_same_model(work: Work) -> None:
-    """Before new vectors are compared with the stored ones."""
+    """Raise RetagError if the model has changed, so that new and stored vectors would differ."""
     made = _record(work)
     if made and (then := made.other_inputs.get("model")):
         name, precision = made.settings["backbone"], made.settings.get("precision", "fast")
@@ -50,7 +56,7 @@ def require_same_model(work: Work) -> None:
 
 
 def _named_by_file(settings: Settings) -> str | None:
-    """A file that cannot be read is left for `extract` to refuse."""
+    """Return the model that a file of features names. An unreadable file is left to `extract`."""
     if settings.features and METHODS[settings.method].names:
         with suppress(RetagError, OSError):
             return read_backbone(Path(settings.features))

@@ -14,7 +14,7 @@ from retag.work.tidied import read_tidied
 
 
 def owners_keywords(work: Work, keywords: Sequence[list[Keyword]]) -> Sequence[list[Keyword]]:
-    """Takes each picture's keywords. Returns them without retag's additions and removals."""
+    """Return each picture's `keywords` without the additions and removals that retag made."""
     exported = [photo for photo in Ledger.read(work.origin.root).photos.values() if photo.records]
     if not exported:
         return keywords

@@ -23,13 +23,13 @@ Cell = tuple[int, int]
 
 
 def picture_rows(work: Work) -> dict[str, int]:
-    """The row of each readable photo's picture, in the order of the photos."""
+    """Return the row of each readable photo's picture, by name, in the photos' order."""
     with work.open(Features) as features:
         return dict(zip(features.photos(), features.picture_of().tolist(), strict=True))
 
 
 def keywords_by_picture(work: Work) -> list[list[Keyword]]:
-    """The keywords of each picture's photos, as `retag tidy` has left them."""
+    """Return the keywords of each picture's photos, as `retag tidy` has left them."""
     rows = picture_rows(work)
     keywords: list[list[Keyword]] = [[] for _ in range(max(rows.values()) + 1)]
     with work.open(Collection) as collection:
@@ -40,7 +40,7 @@ def keywords_by_picture(work: Work) -> list[list[Keyword]]:
 
 
 def verdict_cells(work: Work, vocabulary: Vocabulary, teaching: bool = False) -> dict[Cell, bool]:
-    """The verdicts that stand now. One on a JPEG holds for its RAW too."""
+    """Return the current answers by picture and tag. One on a JPEG holds for its RAW too."""
     if not (verdicts := read_verdicts(work.origin.root, teaching)):
         return {}
     rows = picture_rows(work)
@@ -53,12 +53,13 @@ def verdict_cells(work: Work, vocabulary: Vocabulary, teaching: bool = False) ->
 
 @contextmanager
 def open_pictures(work: Work) -> Iterator[Matrix]:
-    """The features that a method is given: word counts or embeddings."""
+    """Yield the features that a method is given, word counts or embeddings, a row a picture."""
     with work.open(Words) if plan.uses_words(work.settings) else work.open(Features) as made:
         yield made.rows()
 
 
 def read_counts(work: Work) -> np.ndarray:
+    """Return the pictures × words counts. Raises UsageError if the features are embeddings."""
     with open_pictures(work) as features:
         if features.dtype.kind == "f":
             raise embeddings_refused(work.settings)
@@ -66,6 +67,7 @@ def read_counts(work: Work) -> np.ndarray:
 
 
 def embeddings_refused(settings: Settings) -> UsageError:
+    """Return the error for a method that needs word counts and was given embeddings."""
     takers = ", ".join(name for name, method in METHODS.items() if not method.graphs)
     words = "" if settings.features else "; or make words with --patches or --backbone sift"
     return UsageError(

@@ -11,6 +11,8 @@ Names = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Stage:
+    """One step of a run: its command, its code and its inputs."""
+
     command: str
     module: str
     """Has `run(work, record)`, which writes the artifact."""
@@ -21,7 +23,7 @@ class Stage:
 
 
 def uses_words(settings: Settings) -> bool:
-    """Whether the method is given a codebook's word counts."""
+    """Return whether the method is given the counts of a codebook's visual words."""
     return not settings.features and (
         settings.backbone == "sift"
         or (settings.patches and not METHODS[settings.method].embeddings)
@@ -29,17 +31,17 @@ def uses_words(settings: Settings) -> bool:
 
 
 def pictures(settings: Settings) -> str:
-    """The artifact that holds the features which the method is given."""
+    """Return the name of the artifact that holds the features which the method is given."""
     return "words" if uses_words(settings) else "features"
 
 
 def keeps_windows(settings: Settings) -> bool:
-    """Whether the features of parts of each photo are stored, if the backbone gives them."""
+    """Return whether the features of parts of each photo are stored, where there are any."""
     return settings.windows and not settings.features and settings.backbone not in WITHOUT_WINDOWS
 
 
 def min_uses(settings: Settings) -> int | None:
-    """The uses that a tag needs, or None where the length of the owner's list decides.
+    """Return the uses that a tag needs, or None if the length of the owner's list decides.
 
     SIFT words tell too little of a picture to learn from one or two examples.
     """
@@ -48,7 +50,7 @@ def min_uses(settings: Settings) -> int | None:
 
 
 def rule(settings: Settings) -> str:
-    """The rule of decision. Only a calibrated method's scores can say what is likely."""
+    """Return the rule that decides. It is "top" for a method that gives no probabilities."""
     return settings.rule if METHODS[settings.method].calibrated else "top"
 
 
@@ -117,7 +119,7 @@ STAGES = {
 
 
 def needed(settings: Settings, target: str = "decisions") -> list[str]:
-    """`target` and all that it rests on, in order."""
+    """Return `target` and every artifact that it depends on, in the order of making."""
     wanted = {target}
     for name in reversed(STAGES):
         if name in wanted:
@@ -125,8 +127,8 @@ def needed(settings: Settings, target: str = "decisions") -> list[str]:
     return [name for name in STAGES if name in wanted]
 
 
-def idle_settings(settings: Settings) -> set[str]:
-    """The settings on which nothing in this plan depends."""
+def unused_settings(settings: Settings) -> set[str]:
+    """Return the names of the settings on which no needed stage depends."""
     stages = [STAGES[name] for name in needed(settings)]
     read = {name for stage in stages for name in stage.reads(settings)[1] + stage.other_inputs}
     return (

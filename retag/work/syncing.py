@@ -26,7 +26,7 @@ def after_scan(
     `program` is that of the catalogue which was read, if any.
     """
     photos = work.listing.photos
-    if is_data_set(work):  # its listing knows no sidecars
+    if is_research_collection(work):  # its listing knows no sidecars
         photos = find_photos(work.source) if database.exists(work.origin.root) else []
     refresh = Refresh(open_library(work, photos), work.origin.root)
     is_same_source = False
@@ -44,7 +44,7 @@ def open_library(work: Work, photos: Iterable[FoundPhoto]) -> Library:
     with suppress(RetagError), work.open(Features) as features:
         digests = {name: seen.digest for name, seen in features.missing().items()}
         digests, run = digests | features.digests(), features.fingerprint
-    said, vocabulary = answers_by_photo(work), last_vocabulary(work)
+    answer_of, vocabulary = answers_by_photo(work), last_vocabulary(work)
 
     def tag_name(keyword: Keyword) -> str:
         column = vocabulary.column(keyword)
@@ -58,17 +58,17 @@ def open_library(work: Work, photos: Iterable[FoundPhoto]) -> Library:
         is_given=is_given(work),
         run=run,
         digests=digests,
-        answered=said,
-        answer=lambda photo, keyword: said.get(photo, NO_ANSWERS).of(keyword),
+        answered=answer_of,
+        answer=lambda photo, keyword: answer_of.get(photo, NO_ANSWERS).of(keyword),
         tag_name=tag_name,
     )
 
 
 def is_given(work: Work) -> bool:
-    """Whether the owner's keywords come from lists, and are not with the photos yet."""
-    return bool(work.settings.tags or work.settings.tags_from) or is_data_set(work)
+    """Return whether the owner's keywords come from a table or data set, and not the photos."""
+    return bool(work.settings.tags or work.settings.tags_from) or is_research_collection(work)
 
 
-def is_data_set(work: Work) -> bool:
-    """Whether the source is MIRFlickr or NUS-WIDE, of which a run reads no XMP."""
+def is_research_collection(work: Work) -> bool:
+    """Return whether the source is MIRFlickr or NUS-WIDE, of which a run reads no XMP."""
     return mirflickr.inner_folder(work.source) is not None or nuswide.is_nuswide(work.source)

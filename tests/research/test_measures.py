@@ -3,10 +3,10 @@ from math import log
 import numpy as np
 import pytest
 
-from retag.research.measures import MEASURES, Judged, best_first, bootstrap, margin
+from retag.research.measures import MEASURES, Predictions, best_first, bootstrap, margin
 
 ALL = np.ones(4, int)
-SMALL = Judged(
+SMALL = Predictions(
     scores=np.array([[0.9, 0.1], [0.8, 0.85], [0.7, 0.3], [0.1, 0.2]]),
     chosen=np.array([[1, 0], [1, 1], [0, 1], [0, 0]], bool),
     levels=np.array([[1, 0], [0, 0], [2, 1], [0, 1]], np.int8),
@@ -29,7 +29,7 @@ def test_values_worked_by_hand():
 
 
 def test_miap_judges_the_order_of_a_photos_tags():
-    judged = Judged(np.array([[3.0, 2, 1], [1, 2, 3]]), None, np.array([[0, 1, 1], [0, 0, 0]]))
+    judged = Predictions(np.array([[3.0, 2, 1], [1, 2, 3]]), None, np.array([[0, 1, 1], [0, 0, 0]]))
     assert judged.miap(np.ones(2, int)) == pytest.approx((1 / 2 + 2 / 3) / 2)
 
 
@@ -37,9 +37,9 @@ def test_miap_judges_the_order_of_a_photos_tags():
 def test_counting_a_photo_twice_is_listing_it_twice(name):
     arrays = random_answer()
     times = np.random.default_rng(1).poisson(1, 60)
-    listed = Judged(*(np.repeat(array, times, 0) for array in arrays))
+    listed = Predictions(*(np.repeat(array, times, 0) for array in arrays))
     expected = MEASURES[name](listed, np.ones(times.sum(), int))
-    assert MEASURES[name](Judged(*arrays), times) == pytest.approx(expected)
+    assert MEASURES[name](Predictions(*arrays), times) == pytest.approx(expected)
 
 
 def test_a_tag_that_is_true_of_no_counted_photo_is_left_out():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from retag.research.measures import Judged
+from retag.research.measures import Predictions
 from retag.research.search import grid_points, random_half, search
 
 TRUE = np.random.default_rng(0).random((200, 2)) < 0.3
@@ -10,7 +10,7 @@ TUNING = np.arange(200) < 60
 
 def right_on(photos):
     chosen = np.where(photos[:, None], TRUE, ~TRUE)
-    return Judged(chosen.astype(float), chosen, TRUE.astype(np.int8))
+    return Predictions(chosen.astype(float), chosen, TRUE.astype(np.int8))
 
 
 def test_the_clean_protocol_picks_blind_to_the_photos_that_it_reports():

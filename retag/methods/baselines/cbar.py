@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from retag.methods.baselines.likeness import alike
+from retag.methods.baselines.similarity import alike
 from retag.methods.problem import Problem, Solution
 from retag.system.blocks import blocks, map_blocks
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from retag.methods.baselines.likeness import photo_graph
 from retag.methods.baselines.related import graded
+from retag.methods.baselines.similarity import photo_graph
 from retag.methods.paper.tagsim import normalised
 from retag.methods.problem import Problem
 from retag.methods.rows import unit_rows
@@ -17,7 +17,10 @@ TAG_MASS = 100.0
 
 @dataclass(frozen=True)
 class Moments:
-    """M² is a photo's weight times a tag's. R is the diagonal of the photos' weights."""
+    """Weighted sums over the photos, from which PTNMF's objective is computed.
+
+    M² is a photo's weight times a tag's, and R is the diagonal of the photos' weights.
+    """
 
     gram: np.ndarray
     """d×d, XᵀR X."""
@@ -36,7 +39,7 @@ class Moments:
 
 
 def non_negative(features: Matrix) -> np.ndarray:
-    """Unit rows; an embedding is split into its positive and its negative part."""
+    """Return unit rows. An embedding is split into its positive and its negative part."""
     rows = unit_rows(features[:])
     if np.issubdtype(features.dtype, np.integer):
         return rows

@@ -5,7 +5,7 @@ from retag.system.blocks import blocks
 
 
 def owner(problem: Problem) -> Solution:
-    """1 where the tag was given, else 0."""
+    """Return a score of 1 where the owner gave the tag, and 0 elsewhere."""
     scores = problem.allocate(problem.given.shape)
     for block in blocks(scores.shape[0], 4096):
         scores[block] = problem.given[block].toarray()

@@ -52,7 +52,7 @@ def ptnmf(
 
 
 def predict(model: Model, problem: Problem) -> np.ndarray:
-    """x P U, for photos old or new. Their own tags have no say."""
+    """Return the scores x P U, for old or new photos. The photos' own tags are not read."""
     assert problem.features is not None
     latent = non_negative(problem.features) @ model["projection"].astype(np.float32)
     return latent @ model["tag_factors"].astype(np.float32)

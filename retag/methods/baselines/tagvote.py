@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from retag.methods.baselines.likeness import alike
+from retag.methods.baselines.similarity import alike
 from retag.methods.problem import Problem, Solution
 from retag.system.blocks import blocks
 
 
 def tagvote(problem: Problem, votes: int) -> Solution:
-    """A tag's count among the `votes` most alike photos, less the count that chance gives.
+    """Score a tag by its count among the `votes` nearest photos, less that expected by chance.
 
     The photo's own tags have no say. A photo with no neighbours is its own only voter.
     """

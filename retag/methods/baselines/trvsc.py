@@ -4,8 +4,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from retag.methods.baselines.descent import descend, dot
-from retag.methods.baselines.likeness import photo_graph
 from retag.methods.baselines.related import closeness
+from retag.methods.baselines.similarity import photo_graph
 from retag.methods.problem import Problem, Solution
 
 ITERATIONS = 200

@@ -12,7 +12,7 @@ class Decision:
     """n×m float32. A stored entry is a tag to add; its value, in (0, 1], is how sure that is."""
     remove: sparse.csr_array
     """Likewise, for the given tags to remove."""
-    skill: np.ndarray
+    aucs: np.ndarray
     """m floats: how well each tag was learned, as held-out AUC; NaN where that is not known."""
     visible: np.ndarray
     """m booleans: False for a tag that is not suggested by what the pictures show."""

@@ -39,7 +39,7 @@ class WordObjective:
 def nttsvsv_scores(
     counts: np.ndarray, word_totals: np.ndarray, c1: float, c2: float
 ) -> tuple[np.ndarray, float]:
-    """Each word's score in [0, 1], and the bare sums by which the paper picks (c1, c2)."""
+    """Return each word's score in [0, 1], and the unweighted sum by which (c1, c2) is picked."""
     objective = WordObjective(counts, word_totals)
     f = optimize.minimize(
         objective.weighted,
@@ -54,5 +54,5 @@ def nttsvsv_scores(
 
 
 def best_words(scores: np.ndarray, word_totals: np.ndarray, size: int) -> np.ndarray:
-    """The `size` best words, best first. Of equals, the commoner wins."""
+    """Return the indices of the `size` best words, the best first. The commoner wins a tie."""
     return np.lexsort((-word_totals.astype(float), -scores))[:size]

@@ -13,10 +13,10 @@ Group = tuple[int, ...]
 
 
 def partition_tags(similarity: np.ndarray, count: int, largest: int | None = None) -> list[Group]:
-    """`count` groups, or as many more as it takes for none to exceed `largest` tags.
+    """Return `count` groups of tags, or as many more as keep each within `largest` tags.
 
-    The group with the cheapest cut is cut in two, again and again. Tags that are related to
-    nothing cost nothing anywhere, so they go last, to even out the sizes.
+    The group with the cheapest cut is cut in two, again and again. Tags that are related to nothing
+    cost nothing anywhere, so they go last, to even out the sizes.
     """
     count, largest = min(count, len(similarity)), largest or len(similarity)
     linked = similarity.any(1)

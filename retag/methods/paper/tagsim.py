@@ -5,13 +5,13 @@ from scipy import sparse
 
 
 def co_occurrence(given: sparse.csr_array) -> np.ndarray:
-    """m×m: the photos that carry both tags, and on the diagonal those that carry the tag."""
+    """Return m×m: how many photos carry both tags, and on the diagonal each tag's uses."""
     counts = given.astype(np.int64)
     return (counts.T @ counts).toarray()
 
 
 def tag_similarity(together: np.ndarray, photos: float) -> np.ndarray:
-    """S: exp(−distance), but 0 for tags that never meet and on the diagonal."""
+    """Return S: exp(−distance), but 0 on the diagonal and for tags that never meet."""
     first, second = np.nonzero(together)
     uses = np.log(np.maximum(together.diagonal(), 1))
     apart = np.maximum(uses[first], uses[second]) - np.log(together[first, second])
@@ -24,7 +24,7 @@ def tag_similarity(together: np.ndarray, photos: float) -> np.ndarray:
 
 
 def normalised(similarity: np.ndarray) -> np.ndarray:
-    """D^−½ S D^−½, which is I less the normalised Laplacian. A lone tag's row is 0."""
+    """Return D^−½ S D^−½, which is I less the normalised Laplacian. A lone tag's row is 0."""
     degrees = similarity.sum(1, dtype=float)
     scale = np.where(degrees > 0, degrees, np.inf) ** -0.5
     return scale[:, None] * similarity * scale

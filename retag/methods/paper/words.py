@@ -13,7 +13,7 @@ ITERATIONS = 20
 
 
 def train_codebook(descriptors: Matrix, words: int, seed: int) -> np.ndarray:
-    """At most `words` centres, from a sample of the whole collection's descriptors."""
+    """Return at most `words` k-means centres, from a sample of the collection's descriptors."""
     total, width = descriptors.shape
     if not total:
         return np.zeros((1, width), np.float32)
@@ -29,6 +29,7 @@ def train_codebook(descriptors: Matrix, words: int, seed: int) -> np.ndarray:
 
 
 def nearest_words(descriptors: np.ndarray, codebook: np.ndarray) -> np.ndarray:
+    """Return the index of each descriptor's nearest centre in the codebook."""
     closeness = descriptors.astype(np.float32) @ codebook.T
     closeness -= (codebook**2).sum(1) / 2
     return closeness.argmax(1)
@@ -37,7 +38,7 @@ def nearest_words(descriptors: np.ndarray, codebook: np.ndarray) -> np.ndarray:
 def count_words(
     descriptors: Matrix, offsets: np.ndarray, codebook: np.ndarray, jobs: int
 ) -> np.ndarray:
-    """n×N counts. Photo i owns the descriptors from `offsets[i]` up to `offsets[i + 1]`."""
+    """Return the n×N word counts. Photo i has the descriptors `offsets[i]:offsets[i + 1]`."""
     sizes, words = np.diff(offsets), len(codebook)
     dtype = np.min_scalar_type(sizes.max())
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from retag.methods.neighbours import most_alike
+from retag.methods.neighbours import nearest_neighbours
 from retag.system.blocks import Matrix
 
 NEIGHBOURS = 6
@@ -31,7 +31,7 @@ def candidate_pairs(features: Matrix, jobs: int) -> list[Candidate]:
     """Each pair of rows whose features are far more alike than those of the pictures around."""
     if len(features) < 2:
         return []
-    found, cosines = most_alike(features, NEIGHBOURS, jobs, len(features) > EXACT_UP_TO)
+    found, cosines = nearest_neighbours(features, NEIGHBOURS, jobs, len(features) > EXACT_UP_TO)
     distances = np.sqrt(np.maximum(2 - 2 * cosines, 0))
     is_close = distances <= max(CLOSE * np.median(distances[:, -1]), 1e-2)
     is_candidate = is_close | (distances < STANDS_OUT * distances[:, -1:])

@@ -1,4 +1,4 @@
-"""From the options of one command, and what the work folder remembers, to its settings."""
+"""Combines a command's options with what the work folder remembers, to give its settings."""
 
 import logging
 from collections.abc import Iterator, Mapping
@@ -16,7 +16,7 @@ from retag.sources import nuswide
 from retag.store.folder import SETTINGS_FILE, load_settings, locked, predates_windows, save_settings
 from retag.work import Work, not_a_work_folder
 from retag.work.backbone import fetch_model
-from retag.work.plan import idle_settings
+from retag.work.plan import unused_settings
 
 log = logging.getLogger(__name__)
 
@@ -36,10 +36,10 @@ def open_for_writing(
     scheduler: str | None = None,
     start: Settings | None = None,
 ) -> Iterator[Work]:
-    """Lock a work folder, and make it remember `options`. An option of None is forgotten.
+    """Lock a work folder, save `options` in it, and yield it. An option of None is forgotten.
 
-    They change the settings that the folder has, or else those of `start`. They are saved at
-    once, so that a run which is cut off can go on, and taken back if the command is refused.
+    The options change the folder's settings, or those of `start` if that is given. They are saved
+    at once, so that a run which is cut off can go on, and taken back if the command is refused.
     """
     root = root.resolve()
     remembered = start or load_settings(root)
@@ -69,7 +69,10 @@ def open_for_writing(
 
 
 def _take_back(work: Work, before: Settings | None) -> None:
-    """A folder that has nothing to go back to keeps the settings of the features it has made."""
+    """Restore the settings from `before` a refused command.
+
+    A new folder has none, so it keeps those that shaped the features which it has already made.
+    """
     if before is None and work.own_path("features").exists():
         kept = {name: getattr(work.settings, name) for name in _OF_FEATURES}
         before = Settings(**PRESETS[work.settings.preset] | kept)
@@ -88,12 +91,14 @@ def _cores(jobs: object) -> int:
 
 
 def default_jobs() -> int:
+    """Return the number of cores that this process may use."""
     from loky import cpu_count  # heeds a container's share of the processor
 
     return cpu_count()
 
 
 def configure(remembered: Settings | None, options: Mapping[str, Any]) -> Settings:
+    """Return the checked settings that result from applying `options` to the remembered ones."""
     if unknown := options.keys() - SETTINGS.keys():
         raise UsageError(f"there is no setting named {min(unknown)}")
     given = {name: _absolute(name, value) for name, value in options.items() if value is not None}
@@ -117,8 +122,8 @@ def configure(remembered: Settings | None, options: Mapping[str, Any]) -> Settin
     if not settings.features:
         settings = replace(settings, backbone=settle_backbone(settings.backbone))
     check_method(settings)
-    if idle := [flag(name) for name in given if name in idle_settings(settings)]:
-        log.warning("With these settings, nothing depends on %s.", ", ".join(idle))
+    if unused := [flag(name) for name in given if name in unused_settings(settings)]:
+        log.warning("With these settings, nothing depends on %s.", ", ".join(unused))
     return settings
 
 
@@ -128,7 +133,7 @@ def _absolute(name: str, value: Any) -> Any:
 
 
 def _moved(kept: dict[str, Any], old: Path, new: Path) -> dict[str, Any]:
-    """Files that were inside a collection have moved with it."""
+    """Return the settings with the paths that were inside a moved collection following it."""
     paths = {name: Path(kept[name]) for name in PATHS if kept.get(name)}
     return kept | {
         name: str(new / path.relative_to(old))

@@ -1,4 +1,4 @@
-"""What can be told to be wrong with a command before the work folder is touched."""
+"""The checks of a command's options that are made before the work folder is touched."""
 
 import os
 from collections.abc import Collection
@@ -17,7 +17,10 @@ from retag.work.plan import uses_words
 
 
 def check_inputs(settings: Settings, given: Collection[str]) -> None:
-    """Only the paths that are `given` must be there now: a later stage may need no photo."""
+    """Raise UsageError for inputs that are missing or that contradict each other.
+
+    Only the paths that were `given` in this command must exist, since a late stage needs no photo.
+    """
     if settings.method not in METHODS:
         raise UsageError(f"--method must be one of {', '.join(METHODS)}, not {settings.method}")
     if not settings.source or not settings.source.strip():
@@ -40,6 +43,7 @@ def check_inputs(settings: Settings, given: Collection[str]) -> None:
 
 
 def check_method(settings: Settings) -> None:
+    """Raise UsageError if the method needs word counts and the features are embeddings."""
     if METHODS[settings.method].graphs:
         brought = settings.features
         if holds_embeddings(Path(brought)) if brought else not uses_words(settings):
@@ -47,6 +51,7 @@ def check_method(settings: Settings) -> None:
 
 
 def check_paths(root: Path, settings: Settings) -> None:
+    """Raise UsageError if the work folder would overwrite an input, or hide photos."""
     for name in PATHS:
         if (path := getattr(settings, name)) and Path(path).resolve() in (root, root / TABLE_FILE):
             raise UsageError(f"retag would write over {path}; give it a work folder of its own")

@@ -1,1 +1,1 @@
-"""The parts of `extract` that concern pixels: reading them, and never reading them twice."""
+"""The parts of `extract` that read pixels, and that avoid reading a photo twice."""

@@ -1,4 +1,4 @@
-"""From photo files to features: decoding in guarded processes, beside the model."""
+"""Computes the features of photos. Decoding runs in other processes, where a crash does no harm."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -21,7 +21,7 @@ Outcomes = dict[str, Description | str]
 
 
 def describe_photos(work: Work, names: Sequence[str]) -> Iterator[Outcomes]:
-    """Yield the outcomes a batch at a time, in order."""
+    """Yield the features of the named photos, or why they have none, a batch at a time."""
     settings = work.settings
     batches = (names[block] for block in blocks(len(names), PHOTOS_A_TASK))
     if settings.backbone == "sift" or work.scheduler:

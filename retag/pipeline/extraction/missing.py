@@ -1,4 +1,4 @@
-"""Photos that are gone for now, as when a drive is not mounted. Their features wait for them."""
+"""Photos that are gone for now, as when a drive is not mounted. Their features are kept."""
 
 import logging
 import shlex
@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 def missing_photos(
     previous: PreviousRun, names: Container[str], digests: Container[str]
 ) -> dict[str, PhotoVersion]:
-    """Those that have features, and are here neither by their name nor by their picture."""
+    """Return the photos that have features, and are now found neither by name nor by digest."""
     return {
         name: state
         for name, state in sorted(previous.photos.items())
@@ -23,7 +23,7 @@ def missing_photos(
     }
 
 
-def tell_of_missing(work: Work) -> None:
+def warn_of_missing_photos(work: Work) -> None:
     with work.open(Features) as features:
         missing = list(features.missing())
     if missing:

@@ -1,4 +1,4 @@
-"""What earlier runs know of the photos, and which of today's photos are those."""
+"""Recognises the photos that an earlier run has read, so that their features are reused."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +15,8 @@ from retag.work import Work
 
 @dataclass
 class PreviousRun:
+    """What the existing features.h5 knows of the photos."""
+
     photos: dict[str, PhotoVersion] = field(default_factory=dict)
     """By name, also those that were missing then."""
     locations: dict[str, RowLocation] = field(default_factory=dict)
@@ -34,6 +36,7 @@ class PhotoDigests(NamedTuple):
 
 
 def read_previous_run(work: Work, record: ArtifactRecord) -> PreviousRun:
+    """Return what can be reused of the existing features.h5, for features made as in `record`."""
     if work.path("features").exists():
         with suppress(DamagedArtifact), work.open(Features) as before:
             made = before.record
@@ -55,7 +58,7 @@ def read_previous_run(work: Work, record: ArtifactRecord) -> PreviousRun:
 
 
 def identify_photos(work: Work, previous: PreviousRun) -> PhotoDigests:
-    """Only files that are new, or whose size or time changed, are opened."""
+    """Return each photo's digest. Only new files and those with a new stamp are opened."""
     photos, root = work.listing.photos, work.listing.root
     known = {state.digest for state in previous.photos.values()} | previous.locations.keys()
     some_by_file = any(not digest.startswith(PREFIX) for digest in known)

@@ -59,11 +59,11 @@ def _store(work: Work, record: ArtifactRecord, decision: Decision) -> None:
         reasons = np.where(barred, "barred", decision.reasons)
         tag_kinds = TagKinds(decision.kinds.tolist(), reasons.tolist(), decision.leaders.tolist())
     visible = decision.visible & ~barred
-    write_decisions(work.target(record), add, remove, decision.skill, visible, tag_kinds)
+    write_decisions(work.target(record), add, remove, decision.aucs, visible, tag_kinds)
 
 
 def _barred(work: Work, knows_kinds: bool) -> np.ndarray:
-    """The tags of which the owner wants no suggestion."""
+    """Return a boolean for each tag: whether the owner's rulings forbid suggesting it."""
     rulings = read_rulings(work.origin.root)
     no_subjects = {tag for tag, kind in rulings.kinds.items() if kind != "subject"}
     barred = rulings.never if knows_kinds else rulings.never | no_subjects

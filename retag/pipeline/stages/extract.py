@@ -17,7 +17,7 @@ import numpy as np
 from retag.backbones.choice import tell_of_better
 from retag.errors import RetagError, counted
 from retag.pipeline.extraction.describe import PHOTOS_A_TASK, Outcomes, describe_photos
-from retag.pipeline.extraction.missing import missing_photos, tell_of_missing
+from retag.pipeline.extraction.missing import missing_photos, warn_of_missing_photos
 from retag.pipeline.extraction.previous import identify_photos, read_previous_run
 from retag.sources import nuswide
 from retag.sources.features_file import checked_features, read_backbone, read_features
@@ -105,11 +105,11 @@ def _extract_features(work: Work, record: ArtifactRecord) -> None:
             [list(digests.items()), record.settings, record.other_inputs.get("model")]
         )
     write_extracted(work.target(record), index, locations, fingerprint)
-    tell_of_missing(work)
+    warn_of_missing_photos(work)
 
 
 def _chunks(work: Work, record: ArtifactRecord) -> Chunks:
-    """Those of a run that release 0.1 began are kept under the settings alone."""
+    """Return the chunks of an unfinished extraction, also of one that release 0.1 began."""
     key = digest(record.settings)
     if not (work.root / CHUNKS / record.artifact / key).exists():
         key = digest([record.settings, record.other_inputs.get("model")])
@@ -124,7 +124,10 @@ def _describe(
     chunks: Chunks,
     locations: dict[str, RowLocation],
 ) -> dict[str, str]:
-    """Save the photos' features in chunks, and note where. Returns why the others failed."""
+    """Save the photos' features in chunks, and add them to `locations`.
+
+    Returns, by digest, why the photos that could not be read failed.
+    """
     failed: dict[str, str] = {}
     held: Outcomes = {}
     with progress("Looking", total, "photo", total - len(names)) as bar:

@@ -19,7 +19,11 @@ log = logging.getLogger(__name__)
 
 
 def solve_in_groups(work: Work, record: ArtifactRecord, draft: ScoresDraft) -> Solution:
-    """Solve, and note each tag's group in the draft. Several groups are written into it."""
+    """Solve the tags in as many groups as the settings ask for, and return the solution.
+
+    Each tag's group is stored in `draft`. With several groups, the scores are written straight into
+    it.
+    """
     scores = draft.scores
     settings, (pictures, tags) = work.settings, scores.shape
     largest = tags_in_budget(settings, pictures, tags)

@@ -22,7 +22,7 @@ Keywords = Sequence[list[Keyword]]
 
 
 def run(work: Work, record: ArtifactRecord) -> None:
-    """All that the scorer reads comes from the owner's keywords, and none of it from answers."""
+    """Write labels.h5. The examples and hints come from the owner's keywords, not from answers."""
     keywords = keywords_by_picture(work)
     owners = owners_keywords(work, keywords)
     scored = choose_vocabulary(work, owners)
@@ -35,7 +35,7 @@ def run(work: Work, record: ArtifactRecord) -> None:
 def label(
     work: Work, record: ArtifactRecord, keywords: Keywords, vocabulary: Vocabulary, hints: list[str]
 ) -> None:
-    """Write the artifact for the vocabulary and the hints of another run."""
+    """Write labels.h5 for new photos, with the vocabulary and the hints of another run."""
     _write(work, record, vocabulary, keywords, keywords, _hinted(keywords, vocabulary, hints), 0)
 
 

@@ -1,4 +1,4 @@
-"""Gathers from the artifacts what a method needs, and no more."""
+"""Gathers a scoring method's inputs from the artifacts."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Problem]:
-    """The problem for the folder's method: all of it, or only that of a `group` of tags."""
+    """Yield the inputs of the folder's method, for all tags or for one `group` of them."""
     method = METHODS[work.settings.method]
     with work.open(Labels) as labels:
         given, verdicts, hints = labels.given(), labels.verdicts(), labels.hints().marks
@@ -80,10 +80,12 @@ def _scorer(settings: Settings) -> "Scorer | None":
 
 
 def parameters(settings: Settings) -> dict[str, object]:
+    """Return the settings that the method's function takes, by name."""
     return {name: getattr(settings, name) for name in METHODS[settings.method].parameters}
 
 
 def read_similarity(work: Work) -> np.ndarray:
+    """Return the tags × tags similarity."""
     with work.open(TagSimilarity) as tagsim:
         return tagsim.similarity()[:]
 

@@ -57,6 +57,7 @@ def run(work: Work, record: ArtifactRecord) -> None:
 
 
 def store_untagged(work: Work, record: ArtifactRecord) -> None:
+    """Write collection.h5 as if no photo had a keyword."""
     _store(work, record, dict.fromkeys((photo.name for photo in work.listing.photos), UNREAD))
 
 
@@ -74,7 +75,7 @@ def _store(
 def _with_catalog(
     work: Work, given: Mapping[str, list[Keyword]], catalog: Catalog
 ) -> dict[str, ScannedPhoto]:
-    """The files of a photo that the catalogue holds are not opened."""
+    """Return each photo's keywords from the catalogue, or from its files if that lacks it."""
     others = [photo for photo in work.listing.photos if photo.name not in given]
     try:
         read = _read_files(work, others, with_keywords=True)
@@ -89,7 +90,10 @@ def _with_catalog(
 
 
 def _read_own_keywords(work: Work) -> dict[str, ScannedPhoto]:
-    """If there are none to be had, say which option reads the labels that lie with the photos."""
+    """Return the keywords in the photos' files.
+
+    If there are few or none, say which option reads the labels that lie beside the photos.
+    """
     try:
         photos = _read_files(work, work.listing.photos, with_keywords=True)
     except MissingExtra:

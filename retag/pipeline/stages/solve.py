@@ -41,6 +41,7 @@ def run(work: Work, record: ArtifactRecord) -> None:
 
 
 def scores_draft(work: Work, record: ArtifactRecord) -> AbstractContextManager[ScoresDraft]:
+    """Return a context that writes scores.h5. Raises RetagError if the scores cannot fit."""
     with work.open(Features) as features, work.open(Labels) as labels:
         photos, picture_of, tags = features.photos(), features.picture_of(), labels.tags()
     check_capacity(work, int(picture_of.max()) + 1, len(tags))

@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 TAGS_A_TASK = 16
 
 
-class Usage(NamedTuple):
-    """How the whole collection uses the words."""
+class WordUsage(NamedTuple):
+    """How often each visual word occurs in the whole collection, and in how many photos."""
 
     word_totals: np.ndarray
     word_photos: np.ndarray
@@ -37,7 +37,7 @@ def run(work: Work, record: ArtifactRecord) -> None:
     with work.open(Labels) as labels:
         carriers = labels.given().T.tocsr()
     check_capacity(work, len(counts), carriers.shape[0])  # now, and not after hours of graphs
-    usage = Usage(counts.sum(0, dtype=np.int64), np.count_nonzero(counts, axis=0), len(counts))
+    usage = WordUsage(counts.sum(0, dtype=np.int64), np.count_nonzero(counts, axis=0), len(counts))
     searching = settings.search and settings.selector == "nttsvsv"
     pairs = list(product(PAPER_GRID, PAPER_GRID)) if searching else [(settings.c1, settings.c2)]
     groups = blocks(carriers.shape[0], TAGS_A_TASK)
@@ -62,9 +62,12 @@ def run(work: Work, record: ArtifactRecord) -> None:
 
 
 def _score_words(
-    selector: str, pairs: list[tuple[float, float]], usage: Usage, tags: list[np.ndarray]
+    selector: str, pairs: list[tuple[float, float]], usage: WordUsage, tags: list[np.ndarray]
 ) -> dict[str, np.ndarray]:
-    """For each (c1, c2): every tag's scores of the words, and the sum by which a pair is picked."""
+    """Score the words for each pair (c1, c2) and each tag, given each tag's word counts.
+
+    Returns `scores` (pairs × tags × words), and for each pair the `sums` of which the least wins.
+    """
     scores = np.zeros((len(pairs), len(tags), len(usage.word_totals)))
     sums = np.zeros(len(pairs))
     for (pair, weights), (tag, counts) in product(enumerate(pairs), enumerate(tags)):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from retag.methods.neighbours import most_alike
+from retag.methods.neighbours import nearest_neighbours
 from retag.methods.paper.graphs import coverage
 from retag.methods.paper.graphs.approximate import approximate_graph, shared_candidates
 from retag.methods.paper.graphs.exact import exact_graph
@@ -107,6 +107,6 @@ def test_most_alike_is_centred_cosine_without_the_photo_itself():
     features = np.random.default_rng(0).normal(3, 1, (200, 16)).astype(np.float32)
     cosines = 1 - cdist(*[features - features.mean(0)] * 2, "cosine")
     np.fill_diagonal(cosines, -2)
-    found, likeness = most_alike(features, 5, 2)
+    found, likeness = nearest_neighbours(features, 5, 2)
     np.testing.assert_array_equal(found, np.argsort(-cosines)[:, :5])
     np.testing.assert_allclose(likeness, -np.sort(-cosines)[:, :5], atol=1e-5)

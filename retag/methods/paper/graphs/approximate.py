@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from retag.methods.neighbours import cosine_rows, most_alike
+from retag.methods.neighbours import cosine_rows, nearest_neighbours
 from retag.methods.paper.graphs import Graph
 from retag.methods.paper.graphs.lists import bar, empty_lists, offer, to_graph
 from retag.methods.paper.graphs.simd import WORDS_AT_ONCE, pair_minima, prefetch
@@ -16,7 +16,9 @@ def shared_candidates(counts: np.ndarray, k: int, jobs: int) -> np.ndarray:
 
     As floats they are centred, which evens out the index's cells and so shortens the search.
     """
-    return most_alike(cosine_rows(counts), CANDIDATES_A_NEIGHBOUR * k, jobs, approximate=True)[0]
+    return nearest_neighbours(
+        cosine_rows(counts), CANDIDATES_A_NEIGHBOUR * k, jobs, approximate=True
+    )[0]
 
 
 def approximate_graph(counts: np.ndarray, k: int, candidates: np.ndarray) -> Graph:

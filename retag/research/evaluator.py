@@ -1,11 +1,11 @@
-"""A work folder's photos and tags beside their ground truth, for `evaluate` and `compare`."""
+"""Lines up a work folder's photos and tags with their ground truth."""
 
 from pathlib import Path
 
 import numpy as np
 
 from retag.methods.decisions.top import top_tags
-from retag.research.measures import BEST, Judged
+from retag.research.measures import BEST, Predictions
 from retag.research.score_files import read_scores
 from retag.research.truth import read_truth
 from retag.store.labels import Labels
@@ -15,7 +15,9 @@ from retag.work import Work
 from retag.work.pictures import picture_rows
 
 
-class Judge:
+class Evaluator:
+    """Pairs score matrices with the ground truth, for the tags that have any."""
+
     def __init__(self, work: Work, truth: Path) -> None:
         rows = picture_rows(work)
         self.photos, self.picture_of = list(rows), np.array(list(rows.values()))
@@ -28,19 +30,21 @@ class Judge:
     def judged_tags(self) -> list[str]:
         return [self.tags[column] for column in self.truth.columns]
 
-    def by_photo(self, scores: Matrix) -> Judged:
-        return self._judged(scores, slice(None))
+    def by_photo(self, scores: Matrix) -> Predictions:
+        """Return the predictions of a photos × tags score matrix."""
+        return self._predictions(scores, slice(None))
 
-    def by_picture(self, scores: Matrix) -> Judged:
-        """For scores as a method gives them, where a RAW and its JPEG share a row."""
-        return self._judged(scores, self.picture_of)
+    def by_picture(self, scores: Matrix) -> Predictions:
+        """Return the predictions of a method's own scores, where a RAW and its JPEG share a row."""
+        return self._predictions(scores, self.picture_of)
 
-    def file(self, path: Path) -> Judged:
+    def file(self, path: Path) -> Predictions:
+        """Return the predictions of the score matrix in an .npz or HDF5 file."""
         scores = read_scores(path, self.photos, self.tags, self.truth.columns, self.source)
         return self.by_photo(scores)
 
-    def _judged(self, scores: Matrix, rows: slice | np.ndarray) -> Judged:
+    def _predictions(self, scores: Matrix, rows: slice | np.ndarray) -> Predictions:
         columns = self.truth.columns
         parts = [scores[block][:, columns] for block in blocks(scores.shape[0], SCORE_BLOCK[0])]
         chosen = top_tags(scores, BEST)[:, columns].toarray()
-        return Judged(np.concatenate(parts)[rows], chosen[rows], self.truth.levels)
+        return Predictions(np.concatenate(parts)[rows], chosen[rows], self.truth.levels)
