@@ -86,7 +86,8 @@ def word_keys(name: str, language: str) -> set[str]:
 @lru_cache(maxsize=2**16)
 def split_words(name: str) -> tuple[str, ...]:
     """The folded words of a name, with its numbers. A name of punctuation alone is one word."""
-    return tuple(filter(None, _SEPARATOR.split(fold(name)))) or (fold(name),)
+    folded = fold(unicodedata.normalize("NFKC", name))  # `ｃａｔ` is `cat`, and `ﾈｺ` is `ネコ`
+    return tuple(filter(None, _SEPARATOR.split(folded))) or (folded,)
 
 
 def squeezed(name: str) -> str:

@@ -1,16 +1,20 @@
 """Whether given tags are a data set's classes, and the names that keep its classes apart."""
 
-from collections import Counter
+import logging
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from retag.errors import RetagError
+from retag.errors import RetagError, some_of
 from retag.keywords.classes import DatasetInfo
 from retag.keywords.keyword import Keyword, Role, fold, tidy
+from retag.keywords.word_forms import squeezed
 from retag.sources.source import Tagging
 from retag.system import limits
+
+log = logging.getLogger(__name__)
 
 K = TypeVar("K")
 
@@ -44,7 +48,9 @@ def class_tagging(
     keyword = cache(Keyword)
     keywords = {photo: list(map(keyword, sorted(set(labels.get(photo, ()))))) for photo in photos}
     unlisted = [photo for photo in keywords if photo not in labels]
-    return Tagging(keywords, dataset=describe(keywords, classes, splits or {}, unlisted))
+    dataset = describe(keywords, classes, splits or {}, unlisted)
+    _warn_of_spellings(dataset)
+    return Tagging(keywords, dataset=dataset)
 
 
 def describe(
@@ -78,7 +84,21 @@ def settle_classes(
         photo: [k._replace(role=Role.OWN) if k.role == Role.PROTECTED else k for k in own]
         for photo, own in keywords.items()
     }
+    _warn_of_spellings(dataset)
     return Tagging(plain, dataset=dataset)
+
+
+def _warn_of_spellings(dataset: DatasetInfo) -> None:
+    """Classes are never joined, so a slip such as `cat.` for `cat` would make a new one."""
+    spellings = defaultdict(list)
+    for name in dataset.classes:
+        spellings[squeezed(name)].append(repr(name))
+    if alike := [" and ".join(names) for names in spellings.values() if len(names) > 1]:
+        log.warning(
+            "These count as different classes, though only their spelling differs: %s. "
+            "`retag tidy` can merge them.",
+            some_of(alike),
+        )
 
 
 def _own(keywords: Iterable[Keyword]) -> list[Keyword]:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from retag.errors import RetagError
-from retag.keywords.keyword import Keyword, distinct, fold, tidy
+from retag.keywords.keyword import Keyword, distinct, fold
 from retag.keywords.meaning import keyword
-from retag.sources.classes import describe, settle_classes
+from retag.sources.classes import class_name, describe, settle_classes
 from retag.sources.corrections import Correction, Corrections, Task
 from retag.sources.datasets.files import files_under
 from retag.sources.datasets.output import new_folder, place_under
@@ -75,7 +75,7 @@ class Captions:
 
 
 def _tags(text: str) -> list[str]:
-    return list(filter(None, map(tidy, Separated(",").split(re.sub(r"\r\n?", "\n", text)))))
+    return list(filter(None, map(class_name, Separated(",").split(re.sub(r"\r\n?", "\n", text)))))
 
 
 def _keywords(path: Path) -> list[Keyword]:

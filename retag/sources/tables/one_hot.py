@@ -14,7 +14,7 @@ _NO = ("false", "falsch", "faux", "falso", "no", "n", "nan", "-", "")
 _NUMBERS: dict[float, bool] = {1: True, 0: False, -1: False}
 _BOOKKEEPING = re.compile(r"|unnamed\d+|index|id|k?fold|split|is(train|val|valid|test)")
 MOSTLY = 0.8
-"""A column in which this share of the cells are marks is a class, and its other cells are slips."""
+"""A column is a class if this share of its cells are marks, or all but one. The rest are slips."""
 
 
 def is_yes(cell: str) -> bool:
@@ -41,7 +41,8 @@ def marked_columns(names: Sequence[str], rows: Sequence[Row]) -> list[int]:
     for column, name in enumerate(names):
         cells = Counter(filter(None, (row.cell(column) for row in rows)))
         marks = sum(times for cell, times in cells.items() if is_mark(cell))
-        if marks and marks >= MOSTLY * cells.total() and not _BOOKKEEPING.fullmatch(name):
+        is_marked = marks >= min(MOSTLY * cells.total(), max(cells.total() - 1, 2))
+        if marks and is_marked and not _BOOKKEEPING.fullmatch(name):
             columns.append(column)
     return columns
 

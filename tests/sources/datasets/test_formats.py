@@ -238,6 +238,7 @@ def test_voc_keeps_all_else_whole_and_its_image_sets_follow(folder, tmp_path):
         ({"t.csv": "photo,labels\na.jpg,[]\nb.jpg,\"['a', 'b\""}, "line 3: the list is not closed"),
         ({"t.csv": "photo,labels\na.jpg,['a' ... 'b']"}, "line 2: the list is cut short"),
         ({"t.csv": "photo,a,b\n" + "a.jpg,0,1\n" * 5 + "b.jpg,1,2"}, "line 7: the column 'b' must"),
+        ({"t.csv": "photo,a,b\na.jpg,0,1\nc.jpg,1,0\nb.jpg,1,n/a"}, "line 4: the column 'b' must"),
         ({"t.csv": "a.jpg,0,1\nb.jpg,1,0"}, "names the class of each column"),
     ],
 )
@@ -314,6 +315,12 @@ def test_a_tables_tags_are_classes_by_their_heading_or_if_each_photo_has_one(
         assert not any(keyword.role for keyword in found.keywords["0.jpg"])
 
 
+def test_classes_that_differ_only_in_spelling_are_named(folder, caplog):
+    save(folder, {"t": "photo,label\na.jpg,cat\nb.png,cat.\nc.jpg,ｃａｔ\nd.jpg,cats"})
+    assert len(tagging(open_dataset(folder / "t", folder / "images")).dataset.classes) == 4
+    assert "differs: 'cat' and 'cat.' and 'ｃａｔ'. " in caplog.text
+
+
 def test_a_photos_folder_is_its_class_and_a_swap_moves_it(tmp_path):
     names = ["train/bus/1.jpg", "train/train/1.jpg", "train/van/images/1.jpg", "val/Bus/1.jpg"]
     dataset = ClassFolders(save_photos(tmp_path / "set", [*names, "test/1.jpg"]))
@@ -331,7 +338,7 @@ def test_a_photos_folder_is_its_class_and_a_swap_moves_it(tmp_path):
 
 
 def test_captions_keep_their_order_and_separator(folder, tmp_path):
-    files = {"train/a.txt": "cat,hay bale\n", "train/b.png.TXT": "no\r\nsky\r\nsea"}
+    files = {"train/a.txt": "cat,hay\xa0bale\n", "train/b.png.TXT": "no\r\nsky\r\nsea"}
     dataset = Captions(save(folder / "images", files))
     assert list(labels(dataset).values()) == [
         {"cat", "hay bale"},
