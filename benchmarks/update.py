@@ -76,7 +76,7 @@ def main(photos: int, pictures: int, tags: int) -> None:
         (source / "new").mkdir()
         for path in sorted((large / "all").iterdir())[:NEW]:
             shutil.copy(path, source / "new")
-        update = timed("update", "--work", work, "--xmp", "--changes", "additions", "--only", "new")
+        update = timed("update", "--work", work, "--xmp")
         written = len(list((source / "new").glob("*.xmp")))
     print(
         f"{photos:,} photos, {os.cpu_count()} cores; {written} of the {NEW} new ones got keywords"

@@ -44,7 +44,8 @@ class Action(StrEnum):
 
 STANDING = (Action.SUGGESTED, Action.ACCEPTED)
 ADDED = (*STANDING, Action.RETRACTED, Action.DELETED)
-TAKEN_OFF = (Action.RETRACTED, Action.REMOVED, Action.DROPPED, Action.REPLACED)
+OWNERS_TAKEN_OFF = (Action.REMOVED, Action.DROPPED, Action.REPLACED)
+TAKEN_OFF = (Action.RETRACTED, *OWNERS_TAKEN_OFF)
 
 
 class Record(NamedTuple):

@@ -17,7 +17,7 @@ from retag.sources.catalogs import PROGRAMS, catalogs_near
 from retag.sources.catalogs.contents import Program
 from retag.sources.folder import FoundPhoto
 from retag.sync.drafting import Draft
-from retag.sync.ledger import Ledger
+from retag.sync.ledger import FULL, Ledger
 from retag.sync.library import Library
 from retag.sync.losses import Catalog, folder_of, is_proprietary_raw
 from retag.types import Outcome
@@ -93,9 +93,13 @@ class Programs:
         for catalog in [own for own in self._catalogs if own.path == self._given] or self._catalogs:
             program = catalog.program
             drafts = [draft for draft in written if draft.photo.name in catalog.images]
-            folders = {folder_of(n) for n in (*catalog.unread(), *(d.photo.name for d in drafts))}
+            unread = list(catalog.unread())
+            folders = {folder_of(name) for name in (*unread, *(d.photo.name for d in drafts))}
             removes = {folder_of(draft.photo.name) for draft in drafts if _removes(draft)}
             unsafe = {folder for folder in folders if catalog.losing(folder, folder in removes)}
+            if program.namespace:  # it rereads only its own sidecars, so it must write them first
+                photos = self._ledger.by_name
+                unsafe |= {folder_of(name) for name in unread if FULL not in photos[name].files}
             notes += [_save_first(program, unsafe, catalog.path)] if unsafe else []
             by_step = defaultdict(list)
             for folder in sorted(folders - unsafe, key=removes.__contains__):

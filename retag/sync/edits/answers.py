@@ -19,6 +19,7 @@ from retag.sync.files.fields import half_deleted, keywords_of
 from retag.sync.ledger import (
     ADDED,
     MAIN_SLOTS,
+    OWNERS_TAKEN_OFF,
     STANDING,
     TAKEN_OFF,
     Action,
@@ -99,7 +100,8 @@ class Edits:
         The marks then say what it left. Returns what has come and gone since."""
         photo, known = file.photo, file.before.keywords if file.before else ()
         written = marks.listed(file.lists, xmp.WRITTEN)
-        came = lacking(lacking(file.now.keywords, written), known) if file.before else []
+        kept = [keyword for keyword in known if photo.action(keyword) not in TAKEN_OFF]
+        came = lacking(file.now.keywords, [*written, *kept]) if file.before else []
         went = half_deleted(file.lists)
         if is_foreign or not ((file.before and file.before.stamp) or photo.records):
             was_seen = bool(file.before and file.before.marks)
@@ -162,18 +164,27 @@ class Edits:
     def _came(self, file: Difference, keyword: Keyword) -> None:
         photo, record = file.photo, file.photo.record(keyword)
         is_same = record and (not keyword.parents or mark(record.keyword) == mark(keyword))
-        if record and is_same and record.action != Action.DELETED:
-            is_written_back = (
-                among(keyword, photo.missing)
-                or self._is_catalogued(photo)
-                or (file.by_overwriter and not file.has_entry(xmp.DIGIKAM, keyword))
-                or bool(file.before and file.before.marks and not file.now.marks)
-            )
-            if keyword.role == Role.MACHINE or (is_written_back and keyword in file.came):
-                photo.put(record._replace(slots=tuple({*record.slots, file.slot})))
-                photo.missing = lacking(photo.missing, [keyword])
-                return
-        self._own(photo, keyword)
+        if record and is_same and self._is_written_back(file, keyword, record):
+            photo.put(record._replace(slots=tuple({*record.slots, file.slot})))
+            photo.missing = lacking(photo.missing, [keyword])
+        else:
+            self._own(photo, keyword)
+
+    def _is_written_back(self, file: Difference, keyword: Keyword, record: Record) -> bool:
+        """Whether a keyword came from a program that still had it, and not from the owner."""
+        if record.action == Action.DELETED:
+            return False
+        if keyword.role == Role.MACHINE:
+            return True
+        scanned = self._library.scanned(file.photo)
+        if scanned and scanned.catalogued and record.action in OWNERS_TAKEN_OFF:
+            return among(keyword, scanned.keywords)
+        return (keyword in file.came or record.action in TAKEN_OFF) and (
+            among(keyword, file.photo.missing)
+            or self._is_catalogued(file.photo)
+            or (file.by_overwriter and not file.has_entry(xmp.DIGIKAM, keyword))
+            or bool(file.before and file.before.marks and not file.now.marks)
+        )
 
     def inside_photo(self, sidecar: Difference) -> None:
         """Note what the owner has added inside a photo whose sidecar an earlier release made.
@@ -208,7 +219,9 @@ class Edits:
                 self.reject(photo, keyword)
         for keyword in lacking(entry.came, renamed):
             action = photo.action(keyword)
-            is_read = action in (*STANDING, Action.RENAMED) and among(keyword, written)
+            is_read = action in (*STANDING, *OWNERS_TAKEN_OFF, Action.RENAMED) and among(
+                keyword, written
+            )
             is_guess = among(keyword, (k for k in file.keywords if k.role == Role.MACHINE))
             if not (is_read or is_guess or action == Action.RETRACTED):
                 self._own(photo, keyword)
@@ -216,7 +229,8 @@ class Edits:
         for record in list(photo.records):
             keyword, is_moved = record.keyword, among(Keyword(record.keyword.text), held)
             if record.action == Action.RETRACTED and not among(keyword, [*held, *written]):
-                photo.put(record._replace(action=Action.DELETED))  # no program can write it back
+                # No program can write it back any more.
+                photo.put(record._replace(action=Action.DELETED, in_catalog=False))
             elif record.action not in STANDING:
                 continue
             elif among(keyword, held):
