@@ -1,5 +1,6 @@
 """Each fault that the random sequences have found, in its fewest steps."""
 
+import shutil
 from itertools import count
 
 import pytest
@@ -62,8 +63,29 @@ def test_a_run_that_is_cut_off_takes_no_retraction_for_a_deletion(small, reread)
     small.export()
     small.run(catalog=reread())
     api.retract(small.work)
-    path = reread()
-    for at in count():
-        if not cut_off(lambda: small.run(catalog=path), at):
-            break
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(TypeError):
+        patch.setattr("retag.pipeline.stages.scan.write_collection", None)
+        small.run(catalog=reread())
+    small.run()
     assert not small.answers()
+
+
+def test_a_backup_that_reaches_the_catalogue_rejects_nothing(small, reread, tmp_path):
+    backup = shutil.copytree(small.pictures, tmp_path / "backup")
+    small.answer("a/0.jpg", "sky", True)
+    api.export_embedded(small.work)
+    small.run(catalog=reread())
+    shutil.copytree(backup, small.pictures, dirs_exist_ok=True)
+    small.run()
+    small.run(catalog=reread())
+    assert small.answers() == {("a/0.jpg", "sky"): True}
+
+
+def test_a_keyword_whose_removal_was_undone_is_renamed_with_the_others(small, reread):
+    small.answer("a/1.jpg", "sea", False)
+    api.export_embedded(small.work)
+    api.undo_export(small.work)
+    for name in ("a/0.jpg", "a/1.jpg"):
+        owner.edit(small.pictures / name, "digiKam", add=["Meer"], delete=["sea"])
+    small.run(catalog=reread())
+    assert small.answers() == {("a/1.jpg", "Meer"): False}

@@ -2,7 +2,10 @@
 
 import json
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from subprocess import TimeoutExpired
+
+from tests.helpers import wait_until
 
 SCRIPT = """
 local dt = require "darktable"
@@ -19,7 +22,7 @@ local function act_on(image, action)
 end
 dt.control.dispatch(function()
   local done, why = pcall(function() %s end)
-  print(done and "All done." or why)
+  print("Result: " .. (done and "done" or why))
   io.stdout:flush()
   dt.gui.action("global/quit", 0, "", "", 1)
 end)
@@ -42,9 +45,11 @@ class Darktable:
         self.catalog.parent.mkdir(parents=True, exist_ok=True)
         self.catalog.with_name("luarc").write_text(SCRIPT % "\n".join(self._steps))
         with self._desktop.running("darktable", "--disable-opencl", *self._options) as process:
-            process.wait(timeout=180)
-        log = (self._desktop.home / "log").read_text()
-        assert "All done." in log, log
+            log = self._desktop.home / "log"
+            wait_until(lambda: "Result:" in log.read_text())
+            with suppress(TimeoutExpired):  # now and then it hangs after its window has closed
+                process.wait(timeout=30)
+        assert "Result: done" in log.read_text(), log.read_text()
 
     def follow(self, told):
         """Do just what retag has printed."""

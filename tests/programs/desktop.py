@@ -53,6 +53,7 @@ class Desktop:
         except Exception as error:
             ImageGrab.grab(xdisplay=self.display).save(self.screenshot)
             error.add_note(f"The screen is in {self.screenshot}.")
+            error.add_note((self.home / "log").read_text()[-1000:])
             raise
         finally:
             with suppress(ProcessLookupError):

@@ -13,7 +13,7 @@ SAVED = ("Tags", "Rating", "Pick Label", "Color Label", "EXIF Comments", "Date T
 SAVE_ALL = {f"Save {what}": "true" for what in (*SAVED, "FaceTags", "Template")}
 OFFER = "Download required"
 """At each start it offers to fetch models for faces. The tests decline."""
-ALBUM, FIRST_PHOTO, CELL = (110, 120), (524, 294), (175, 249)
+ALBUM, FIRST_PHOTO, CELL = (110, 120), (524, 294), (169, 254)
 NEW_TAG, TAG_SEARCH, SECOND_LEVEL_BOX, APPLY = (1200, 143), (1100, 784), (1116, 245), (1100, 826)
 ALBUM_MENU, WRITE, REREAD = (92, 10), (170, 161), (170, 186)
 

@@ -29,8 +29,6 @@ from retag.sync.ledger import (
 )
 from retag.sync.library import Library
 
-_NOT_OURS = (Action.OWNED, Action.FOREIGN)
-
 
 class Edits:
     """Updates the photos' records, and collects the answers that follow."""
@@ -212,7 +210,10 @@ class Edits:
         written = [*file.keywords, *photo.missing]
         for keyword in lacking(entry.went, renamed):
             record = photo.record(keyword)
-            is_in_step = not record or record.in_catalog or record.action in _NOT_OURS
+            # Where the file lacks one of retag's keywords, as a backup may, so will the catalogue.
+            is_in_step = (not record or record.action == Action.OWNED) or (
+                (record.in_catalog or record.action == Action.FOREIGN) and among(keyword, written)
+            )
             matters = self._answer(photo, keyword) or file.marks
             is_moved = among(Keyword(keyword.text), held)
             if is_in_step and matters and not is_moved and photo.action(keyword) not in TAKEN_OFF:

@@ -38,8 +38,11 @@ def find_renamings(
 
 def _was_taken_off(difference: Difference, keyword: Keyword) -> bool:
     """Whether it went by retag's doing: from a file that retag has written, or from a catalogue."""
-    is_written = difference.now.marks != (difference.before and difference.before.marks)
-    return difference.photo.action(keyword) in TAKEN_OFF and (is_written or not difference.slot)
+    if difference.photo.action(keyword) not in TAKEN_OFF:
+        return False
+    if difference.slot:
+        return difference.now.marks != (difference.before and difference.before.marks)
+    return all(map(difference.photo.record, difference.came))  # else the owner has been at work
 
 
 def follow_renaming(ledger: Ledger, difference: Difference) -> list[Keyword]:
