@@ -15,6 +15,7 @@ WIDTH, HEIGHT = 192, 144
 SCALE = 3  # drawn larger, then scaled down, for smooth edges
 REMEMBERED = 0.45  # the chance that the owner gives a true tag
 MISTAKEN = 0.1  # the chance that a photo gets a wrong one
+MISLABELLED = 0.05  # the chance that a photo has the wrong class in labels.csv
 UNSEEN = ("holiday", "favourite")  # tags that say nothing of the picture
 
 Colour = tuple[int, int, int]
@@ -142,10 +143,17 @@ def owners_tags(true: list[str], dice: random.Random) -> list[str]:
     return tags + [tag for tag in UNSEEN if dice.random() < 0.15]
 
 
-def write_table(path: Path, tags: dict[str, list[str]]) -> None:
+def class_label(true: list[str], dice: random.Random) -> str:
+    ground = next(tag for tag in true if tag in Scene.GROUNDS)
+    if dice.random() < MISLABELLED:
+        return dice.choice([tag for tag in Scene.GROUNDS if tag != ground])
+    return ground
+
+
+def write_table(path: Path, tags: dict[str, list[str]], heading: str = "tags") -> None:
     with path.open("w", newline="") as lines:
         table = csv.writer(lines, lineterminator="\n")
-        table.writerow(("photo", "tags"))
+        table.writerow(("photo", heading))
         table.writerows((photo, ", ".join(own)) for photo, own in tags.items())
 
 
@@ -161,6 +169,8 @@ def main() -> None:
     write_table(
         folder / "tags.csv", {name: owners_tags(true, dice) for name, true in truth.items()}
     )
+    labels = {name: [class_label(true, dice)] for name, true in truth.items()}
+    write_table(folder / "labels.csv", labels, "label")
 
 
 if __name__ == "__main__":

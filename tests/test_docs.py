@@ -1,16 +1,46 @@
 import re
+import shlex
 
+import click
 import pytest
 
 from retag.commands import cli
 from tests.helpers import REPOSITORY, SAMPLE
+from tests.manual import Terminal, steps
 
 PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])
+PATHS = sorted(REPOSITORY.glob("docs/start-*.md"))
 
 
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def openings(text):
+    """The first words of each line, without figures, which differ a little between processors."""
+    lines = (re.sub(r"\d[\d,.]*", "0", line).split()[:2] for line in text.splitlines())
+    return [words for words in lines if words not in ([], ["..."])]
+
+
+@pytest.mark.real_model
+@pytest.mark.parametrize("page", PATHS, ids=lambda page: page.name)
+def test_each_readers_path_prints_what_the_manual_shows(page, tmp_path, monkeypatch):
+    monkeypatch.delenv("RETAG_BACKBONE")
+    terminal = Terminal(tmp_path)
+    assert len(steps(page)) >= 3
+    for command, shown in steps(page):
+        printed = terminal.type(command)
+        absent = [words for words in openings(shown) if words not in openings(printed)]
+        assert len(absent) <= len(openings(shown)) / 5, f"{command}\n{printed}"
+
+
+def test_the_examples_of_the_commands_run_as_they_are_written(tmp_path):
+    terminal, manual = Terminal(tmp_path), (REPOSITORY / "docs/commands.md").read_text()
+    commands = re.findall(r"^retag .* work/try\b[^#\n]*", manual, re.MULTILINE)
+    assert len(commands) >= 3
+    for command in commands:
+        assert terminal.type(command)
 
 
 def test_the_python_example_runs_as_it_is_written(tmp_path, monkeypatch, capsys):
@@ -26,6 +56,20 @@ def test_the_python_example_runs_as_it_is_written(tmp_path, monkeypatch, capsys)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_line_names_a_real_command_and_its_options(page):
+    for line in re.findall(r"^(?:\$ )?retag (\S+ +-.*|\S+ .* --.*)", code_of(page), re.MULTILINE):
+        name, *arguments = shlex.split(line, comments=True)
+        command = cli.get_command(None, name)
+        assert command, line
+        command.make_parser(click.Context(command)).parse_args(arguments)
+
+
+def code_of(page):
+    blocks = re.findall(r"```(?:sh|console)\n(.*?)```", page.read_text(), re.DOTALL)
+    return "".join(blocks).replace("\\\n", "")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
     for path, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
@@ -36,3 +80,9 @@ def test_every_link_leads_somewhere(page):
 def test_every_command_is_in_the_manual():
     manual = (REPOSITORY / "docs/commands.md").read_text()
     assert [name for name in cli.list_commands(None) if f"`{name}" not in manual] == []
+
+
+def test_the_architecture_names_every_folder():
+    manual = (REPOSITORY / "docs/architecture.md").read_text()
+    folders = [path.parent.name for path in REPOSITORY.glob("retag/*/__init__.py")]
+    assert [name for name in folders if f"`{name}`" not in manual] == []

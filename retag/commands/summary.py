@@ -20,7 +20,7 @@ KINDS_NEVER_SUGGESTED = {
     "person": "people",
     "equipment": "equipment",
     "date": "dates",
-    "group": "groups",
+    "group": "filing",
     "award": "awards",
     "other": "other things",
 }
@@ -64,8 +64,7 @@ def _certainty(summary: Summary) -> Iterator[str]:
             yield "These are each photo's best-scored tags; retag cannot say how sure they are."
     elif summary.added:
         share = {0: "none", summary.added: "all"}.get(summary.sure, f"{summary.sure:,}")
-        waiting = summary.added - summary.sure + summary.removed
-        rest = f"; your review decides {counted(waiting, 'change')}" if waiting else ""
+        rest = "; the rest wait for your review" if 0 < summary.sure < summary.added else ""
         yield f"It is at least {SURE:.0%} sure of {share} of the additions{rest}."
     elif summary.removed:
         yield "A tag is removed only when you agree."

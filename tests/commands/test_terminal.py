@@ -76,7 +76,7 @@ def test_each_group_of_keywords_that_is_left_alone_has_a_sentence(run, tmp_path,
     assert capsys.readouterr().out.splitlines()[:-1] == [
         "In 1 photo, retag found 3 tags to add and none to remove.",
         "  To add: dog (3)",
-        "It is at least 90% sure of 2 of the additions; your review decides 1 change.",
+        "It is at least 90% sure of 2 of the additions; the rest wait for your review.",
         "Left alone:",
         "  1 keyword for places or events is suggested only by time and position: Wien",
         "  2 keywords for people or equipment are never suggested: 50mm, Anna ",

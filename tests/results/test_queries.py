@@ -70,7 +70,7 @@ def test_every_given_tag_has_a_row_as_it_was_spelled(retag, tmp_path):
     given[0] = given[0][0], given[0][1].upper()
     given += [(planted.names[1], "=1+1"), (planted.names[1], 'a, "b"')]
     write_rows(planted.source / "owner.csv", [("photo", "tag"), *given])
-    retag("run", *planted.arguments, "--work", tmp_path / "work")
+    retag("run", *planted.arguments, "--work", tmp_path / "work", "--min-uses", 5)
     rows = {(row["photo"], row["tag"]): row for row in read_table(tmp_path / "work")}
     assert {pair for pair, row in rows.items() if row["action"] != "add"} == set(given)
     assert [rows[given[-1]][column] for column in ("score", "action")] == ["", "keep"]

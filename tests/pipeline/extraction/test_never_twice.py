@@ -135,3 +135,20 @@ def test_an_old_folder_keeps_its_features_and_hears_once_of_a_better_backbone(
         comment(photo)
     retag("extract", "--work", work)
     assert looked_at == []
+
+
+def test_a_folder_of_whole_pictures_keeps_them_and_hears_once_of_windows(
+    retag, tmp_path, looked_at, tiny_backbone
+):
+    work, arguments = tmp_path / "work", copy_scenes(tmp_path / "source", 6)
+    retag("extract", *arguments, "--work", work, "--backbone", tiny_backbone, "--no-windows")
+    stored = json.loads((work / "retag.json").read_text())
+    del stored["settings"]["windows"]  # as release 0.2 left it
+    (work / "retag.json").write_text(json.dumps(stored))
+    looked_at.clear()
+    assert "add --windows" in retag("run", "--work", work).stderr
+    assert "--windows" not in retag("run", "--work", work).stderr
+    assert looked_at == []
+    retag("run", "--work", work, "--windows")
+    with Work.reading(work).open(Features) as features:
+        assert len(looked_at) == len(features.windows()) == 6
