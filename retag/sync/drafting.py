@@ -81,7 +81,9 @@ class Drafter:
             return None
         old, state = target.read(), photo.files.get(target.slot)
         own = target.lists(old)
-        if state and not target.folder and not is_same_file(target.stamp(), state.stamp):
+        is_changed = state and not target.folder and not is_same_file(target.stamp(), state.stamp)
+        is_unlisted = target.slot in (FULL, SHORT) and target.name not in target.photo.sidecars
+        if is_changed or (is_unlisted and old is not None):
             raise UnreadablePhoto(CHANGED_MEANWHILE)
         if self.retracts and not own:
             return None

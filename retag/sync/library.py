@@ -80,12 +80,13 @@ def follow_renamed_photos(library: Library, ledger: Ledger) -> set[Photo]:
     A renamed photo keeps its file's number on the drive, which a backup copy does not. One that
     was edited too is known by its picture.
     """
+    is_new_run, ledger.run = ledger.run != library.run, library.run
     changed = set()
-    if ledger.run != library.run:
-        ledger.run = library.run
-        changed = {p for p in ledger.photos.values() if p.run_name != p.name in library.digests}
-        for photo in changed:
+    for photo in (own for own in ledger.photos.values() if own.run_name != own.name):
+        # A run that was cut off may have moved the answers to the new name, and nothing else.
+        if is_new_run if photo.name in library.digests else photo.name in library.answered:
             photo.run_name = photo.name
+            changed.add(photo)
     tracked = {photo.run_name for photo in ledger.photos.values()}
     stamps = {name: own.stamp for name, own in library.last_scan.items() if name not in tracked}
     for name, photo in ledger.by_name.items():

@@ -6,6 +6,8 @@ from itertools import count
 import pytest
 
 from retag import api
+from retag.store.features import Features
+from retag.store.verdicts import Verdict, record_verdicts
 from tests import catalogs
 from tests.export import owner
 from tests.export.faults import cut_off
@@ -89,3 +91,36 @@ def test_a_keyword_whose_removal_was_undone_is_renamed_with_the_others(small, re
         owner.edit(small.pictures / name, "digiKam", add=["Meer"], delete=["sea"])
     small.run(catalog=reread())
     assert small.answers() == {("a/1.jpg", "Meer"): False}
+
+
+def test_a_sidecar_that_appears_while_an_export_relearns_is_left_alone(small, monkeypatch):
+    def edit(work):
+        owner.edit(small.sidecar("a/0.jpg"), "digiKam", add=["mine"])
+
+    monkeypatch.setattr("retag.pipeline.relearning.catch_up", edit)
+    assert list(small.export().refused) == ["a/0.jpg.xmp"] and small.held("a/0.jpg") == {"mine"}
+
+
+def test_a_guess_that_another_folder_retracted_and_the_owner_gave_stays(small, tmp_path):
+    other = shutil.copytree(small.work, tmp_path / "other")
+    small.export()
+    api.run(None, other, jobs=1)
+    api.retract(other)
+    owner.edit(small.sidecar("a/0.jpg"), "digiKam", add=["sky"])
+    small.run()
+    api.retract(small.work)
+    assert small.held("a/0.jpg") == {"sea", "sky"}
+
+
+def test_an_edit_counts_after_a_run_was_cut_off_while_it_followed_a_renaming(small):
+    with Features(small.work / "features.h5") as features:
+        digest = features.digests()["a/0.jpg"]
+    record_verdicts(small.work, [Verdict("a/0.jpg", digest, "sky", False)])
+    api.export_embedded(small.work, changes="additions")
+    renamed = (small.pictures / "a/0.jpg").rename(small.pictures / "a/new.jpg")
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(TypeError):
+        patch.setattr("retag.pipeline.stages.extract.write_extracted", None)
+        small.run()
+    owner.edit(renamed, "digiKam", add=["sky"])
+    small.run()
+    assert not small.answers()

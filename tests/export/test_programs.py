@@ -7,7 +7,7 @@ import pytest
 from retag import api
 from retag.keywords.keyword import Keyword, Role
 from tests import catalogs
-from tests.drawn import exiftool_fields, needs_exiftool, photo
+from tests.drawn import exiftool_fields, needs_exiftool, packet, photo
 from tests.export import owner
 from tests.export.writing import Edit, export, keywords
 
@@ -67,6 +67,10 @@ def test_digikam_is_told_to_clean_up_only_where_the_files_have_all(small):
     outcome = small.export()
     assert list(outcome.refused) == ["a/1.jpg.xmp"] and "Write Metadata" in outcome.notes[0]
     assert "From Files for b, and for no other" in outcome.notes[-1]
+    saved = 'xmlns:ms="http://ns.microsoft.com/photo/1.0/" xmp:Rating="4" ms:Rating="75"'
+    small.sidecar("a/0.jpg").write_bytes(packet(attributes=saved, flat=["sea"]))
+    small.run()
+    assert not small.export().refused
 
 
 def with_a_rejection_in_each_folder(small, path):

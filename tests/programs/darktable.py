@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from contextlib import closing, contextmanager, suppress
-from subprocess import TimeoutExpired
+import time
+from contextlib import closing, contextmanager
 
 from tests.helpers import wait_until
 
@@ -21,6 +21,7 @@ local function act_on(image, action)
   dt.control.sleep(1000)
 end
 dt.control.dispatch(function()
+  while not os.remove(os.getenv("HOME") .. "/ready") do dt.control.sleep(200) end
   local done, why = pcall(function() %s end)
   print("Result: " .. (done and "done" or why))
   io.stdout:flush()
@@ -46,9 +47,11 @@ class Darktable:
         self.catalog.with_name("luarc").write_text(SCRIPT % "\n".join(self._steps))
         with self._desktop.running("darktable", "--disable-opencl", *self._options) as process:
             log = self._desktop.home / "log"
+            self._desktop.wait_for("darktable")
+            time.sleep(2)  # a script that acts while the window is being built can deadlock
+            (self._desktop.home / "ready").touch()
             wait_until(lambda: "Result:" in log.read_text())
-            with suppress(TimeoutExpired):  # now and then it hangs after its window has closed
-                process.wait(timeout=30)
+            process.wait(timeout=120)
         assert "Result: done" in log.read_text(), log.read_text()
 
     def follow(self, told):

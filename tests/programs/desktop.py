@@ -85,7 +85,9 @@ def _screen():
     """Yields the name of the display."""
     command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset"]
     size = "{}x{}x24".format(*SIZE)
-    with subprocess.Popen([*command, "-screen", "0", size], stdout=subprocess.PIPE) as server:
+    with subprocess.Popen(
+        [*command, "-screen", "0", size], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as server:
         try:
             yield f":{int(server.stdout.readline())}"
         finally:

@@ -136,11 +136,13 @@ def export_and_follow(run, program, tmp_path):
     def follow(state, *options):
         work, before, has_waited = tmp_path / "work", state(), False
         run(work)
-        for _ in range(4):
+        for _ in range(5):
             result = CliRunner().invoke(cli, ["export", "--work", str(work), *options])
             print(result.output)
             program.follow(result.stderr)
-            if "with --catalog" in result.stderr:
+            if "--lost write" in result.stderr:
+                options += ("--lost", "write")
+            elif "with --catalog" in result.stderr:
                 run(work, "--catalog", program.catalog)
             elif "Then run and export again" in result.stderr:
                 has_waited = True

@@ -71,11 +71,8 @@ class Edits:
             came, went = [], []
         elif now.marks and now.marks != (before and before.marks):
             came, went = self._since_written(file, is_foreign)
-        elif now.marks and before:
-            guesses = [keyword for keyword in before.keywords if keyword.role == Role.MACHINE]
-            came += [
-                k for k in now.keywords if k.role == Role.OWN and mark(k) in map(mark, guesses)
-            ]
+        elif now.marks:
+            came += file.confirmed
         went, came = lacking(went, renamed), lacking(came, renamed)
         for keyword in went:
             self._went(file, keyword, listed)
@@ -98,7 +95,8 @@ class Edits:
         The marks then say what it left. Returns what has come and gone since."""
         photo, known = file.photo, file.before.keywords if file.before else ()
         written = marks.listed(file.lists, xmp.WRITTEN)
-        kept = [keyword for keyword in known if photo.action(keyword) not in TAKEN_OFF]
+        in_doubt = (*TAKEN_OFF, *STANDING) if is_foreign else TAKEN_OFF
+        kept = [keyword for keyword in known if photo.action(keyword) not in in_doubt]
         came = lacking(file.now.keywords, [*written, *kept]) if file.before else []
         went = half_deleted(file.lists)
         if is_foreign or not ((file.before and file.before.stamp) or photo.records):
@@ -106,6 +104,7 @@ class Edits:
             went += [k for k in marks.deleted(file.lists) if among(k, known) or not was_seen]
         if is_foreign:
             came += [keyword for keyword in file.came if keyword.role != Role.MACHINE]
+            came += file.confirmed
             for keyword in lacking(file.went, [*went, *photo.missing]):
                 self._taken_by_other_folder(photo, keyword)
         return came, [

@@ -40,6 +40,13 @@ class Difference:
     def went(self) -> list[Keyword]:
         return lacking(self.before.keywords, self.now.keywords) if self.before else []
 
+    @property
+    def confirmed(self) -> list[Keyword]:
+        """The keywords that were marked as unconfirmed, and no longer are."""
+        before = self.before.keywords if self.before else ()
+        guesses = {mark(keyword) for keyword in before if keyword.role == Role.MACHINE}
+        return [k for k in self.now.keywords if k.role == Role.OWN and mark(k) in guesses]
+
     def has_entry(self, field_: xmp.Field, keyword: Keyword) -> bool:
         entries = map(marks.spelled, self.lists.get(field_, []))
         return not marks.spellings(keyword).isdisjoint(entries)

@@ -16,6 +16,7 @@ BLANK = f"""<?xml version="1.0" encoding="UTF-8"?>
  </rdf:RDF>
 </x:xmpmeta>
 """.encode()
+_OWN_NAMESPACES = ("{http://ns.adobe.com/xap/1.0/}", f"{{{xmp.SUBJECT.namespace}}}")
 _DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 
 
@@ -65,7 +66,9 @@ def properties(packet: bytes) -> dict[str, str]:
             is_choice = element.find(f"{{{xmp.RDF}}}Alt") is not None
             plain = "yes" if len(element) else element.text or ""
             found[element.tag] = "\n".join(texts[:1] if is_choice else sorted(texts)) or plain
-    return {tag.rpartition("}")[2]: tidy(text) for tag, text in found.items()}
+    # Where two namespaces share a name, XMP's own counts: Microsoft's Rating is a percentage.
+    tags = sorted(found, key=lambda tag: tag.startswith(_OWN_NAMESPACES))
+    return {tag.rpartition("}")[2]: tidy(found[tag]) for tag in tags}
 
 
 def serialised(rdf: Any) -> bytes:
