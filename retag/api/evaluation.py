@@ -68,5 +68,5 @@ def download(folder: StrPath, *, url: str = MIRFLICKR) -> None:
     download.download(Path(folder), url)
 
 
-def _paths(places: Mapping[str, StrPath] | None) -> dict[str, Path]:
-    return {name: Path(place) for name, place in (places or {}).items()}
+def _paths(files: Mapping[str, StrPath] | None) -> dict[str, Path]:
+    return {name: Path(path) for name, path in (files or {}).items()}

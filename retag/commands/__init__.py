@@ -119,6 +119,6 @@ def main() -> None:
 def _explain(error: OSError) -> str:
     """Return one line for a failed read or write. HDF5's own messages run to several."""
     cause = os.strerror(error.errno) if error.errno else str(error).splitlines()[0]
-    place = f"{error.filename}: " if error.filename else ""
+    prefix = f"{error.filename}: " if error.filename else ""
     full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    return place + cause + ("; free some room and run again, to go on from here" if full else "")
+    return prefix + cause + ("; free some room and run again, to go on from here" if full else "")

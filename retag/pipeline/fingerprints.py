@@ -51,8 +51,8 @@ def describe_change(name: str) -> str:
 def _fingerprint(work: Work, name: str) -> str | None:
     if name == "verdicts":
         verdicts = [(v.photo, v.tag, v.present) for v in read_verdicts(work.origin.root)]
-        lessons = [(v.photo, v.tag) for v in read_verdicts(work.origin.root, teaching=True)]
-        return digest([verdicts, lessons]) if verdicts else None
+        teaching = [(v.photo, v.tag) for v in read_verdicts(work.origin.root, teaching=True)]
+        return digest([verdicts, teaching]) if verdicts else None
     if name == "tidying":
         return steps_fingerprint(work.origin.root)
     if name == "version":
@@ -81,7 +81,7 @@ def _fingerprint(work: Work, name: str) -> str | None:
         return digest(path.name)  # its files are watched with the sidecars
     if not path.is_file():
         raise RetagError(
-            f"{path} is gone; give {flag(name)} its new place, or use --forget {flag(name)[2:]}"
+            f"{path} is gone; give {flag(name)} its new path, or use --forget {flag(name)[2:]}"
         )
     return stamp(path) if name in ("features", "catalog") else file_digest(path)
 

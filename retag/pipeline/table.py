@@ -31,7 +31,7 @@ class TagRow(NamedTuple):
     keyword: Keyword
     """As it stands on the photo; of an addition, as the owner most often writes it."""
     column: int | None
-    """The tag's place in the vocabulary, if it has one."""
+    """The tag's index in the vocabulary, if it has one."""
     score: float | None
     action: Literal["keep", "add", "remove"]
     confidence: float | None

@@ -51,14 +51,14 @@ def _actions(work: Work, evaluator: Evaluator) -> tuple[dict[str, np.ndarray], n
     The first two are photos × tags, for the tags that have ground truth.
     """
     rows = {photo: row for row, photo in enumerate(evaluator.photos)}
-    places = {column: place for place, column in enumerate(evaluator.truth.columns)}
+    indices = {column: index for index, column in enumerate(evaluator.truth.columns)}
     shape = evaluator.truth.levels.shape
     marks = {action: np.zeros(shape, bool) for action in ("keep", "add", "remove")}
     stated, additions = np.zeros(shape), 0
     for row in final_rows(work):
         additions += row.action == "add"
-        if row.column in places:
-            cell = rows[row.photo], places[row.column]
+        if row.column in indices:
+            cell = rows[row.photo], indices[row.column]
             marks[row.action][cell], stated[cell] = True, round(row.confidence or 0, 3)
     return marks, stated, additions
 
@@ -83,8 +83,8 @@ def _figures(evaluator: Evaluator, predictions: Predictions, final: np.ndarray) 
         **{name: float(values.mean()) for name, values in by_tag.items()},
         "miap": predictions.miap(once),
         "per_tag": {
-            tag: {name: float(values[place]) for name, values in by_tag.items()}
-            for place, tag in enumerate(evaluator.judged_tags)
+            tag: {name: float(values[index]) for name, values in by_tag.items()}
+            for index, tag in enumerate(evaluator.judged_tags)
         },
     }
 

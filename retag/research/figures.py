@@ -21,7 +21,7 @@ class Keypoints(NamedTuple):
     points: np.ndarray
     """Each keypoint's (x, y), as fractions of the width and height."""
     ranks: np.ndarray
-    """Its word's place in the tag's sub-vocabulary, from 1; 0 for a word outside it."""
+    """Its word's rank in the tag's sub-vocabulary, from 1; 0 for a word outside it."""
 
 
 class Retagged(NamedTuple):
@@ -83,8 +83,8 @@ def draw_keypoints(path: Path, photos: Sequence[Keypoints], size: int) -> None:
 
 def draw_retagged(path: Path, photos: Sequence[Retagged]) -> None:
     with _figure(path, 12, 7.5) as figure:
-        for place, (pixels, before, after) in enumerate(photos, 1):
-            axes = figure.add_subplot(2, (len(photos) + 1) // 2, place)
+        for index, (pixels, before, after) in enumerate(photos, 1):
+            axes = figure.add_subplot(2, (len(photos) + 1) // 2, index)
             axes.imshow(pixels)
             lines = (f"Before: {', '.join(before) or 'none'}", f"After: {', '.join(after)}")
             caption = "\n".join(fill(line, 36, max_lines=3, placeholder=" …") for line in lines)

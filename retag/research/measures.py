@@ -98,7 +98,7 @@ class Predictions:
 
     @cached_property
     def _hits(self) -> list[np.ndarray]:
-        """For each tag, the places of its true photos in its order."""
+        """For each tag, the ranks of its true photos."""
         return [np.flatnonzero(row) for row in np.take_along_axis(self._true, self._orders, 1)]
 
     @cached_property

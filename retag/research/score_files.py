@@ -77,7 +77,7 @@ def _text(name: object) -> str:
 
 
 def _places(path: Path, names: Sequence[str]) -> dict[str, int]:
-    places = {name: place for place, name in enumerate(names)}
-    if twice := [name for place, name in enumerate(names) if places[name] != place]:
+    indices = {name: index for index, name in enumerate(names)}
+    if twice := [name for index, name in enumerate(names) if indices[name] != index]:
         raise RetagError(f"{path} names {twice[0]} twice")
-    return places
+    return indices

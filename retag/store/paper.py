@@ -60,8 +60,8 @@ class Graphs(Artifact):
 
         def rows(dataset: h5py.Dataset) -> np.ndarray:
             array = np.empty((len(graphs), *dataset.shape[1:]), dataset.dtype)
-            for place, graph in enumerate(graphs):
-                dataset.read_direct(array[place], np.s_[graph])
+            for index, graph in enumerate(graphs):
+                dataset.read_direct(array[index], np.s_[graph])
             return array
 
         return tuple(rows(self._file[name]) for name in ("neighbours", "weights", "coverage"))

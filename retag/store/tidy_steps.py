@@ -46,12 +46,14 @@ class AnswerChanges(NamedTuple):
     photo has another of the tags that were merged."""
 
     def inverse(self) -> Renames:
-        """The old name for each folded new one. A merged tag has none."""
+        """Return the old name for each folded new one. A merged tag has none."""
         renamed = {fold(new): old for old, new in self.tags.items() if new}
         return {new: old for new, old in renamed.items() if new not in self.merged}
 
 
 class TidyStep(NamedTuple):
+    """One applied plan, or one single change, of `retag tidy`."""
+
     requests: list[list[str]]
     """The keyword, action and target of each change, as the owner gave them."""
     keywords: Renames
@@ -60,19 +62,19 @@ class TidyStep(NamedTuple):
 
 
 def read_steps(work_root: Path) -> list[TidyStep]:
-    """The steps that stand, the oldest first."""
+    """Return the steps that are not undone, the oldest first."""
     query = f"SELECT {_STEP} FROM tidy_steps WHERE undone_after_answer IS NULL ORDER BY number"
     return [_decoded(*row) for row in _rows(work_root, query)]
 
 
 def steps_fingerprint(work_root: Path) -> str | None:
-    """Changes when a step is made or undone. None while no step stands."""
+    """Return a hash that changes when a step is made or undone; None if there is no step."""
     query = "SELECT number, keywords FROM tidy_steps WHERE undone_after_answer IS NULL"
     return digest(sorted(rows)) if (rows := _rows(work_root, query)) else None
 
 
 def record_step(work_root: Path, step: TidyStep) -> None:
-    """Save a step, and let the rulings follow their tags: all of it, or nothing."""
+    """Save a step, and rename the tags of the rulings, in one transaction."""
     with open_rulings(work_root) as database:
         database.execute("BEGIN IMMEDIATE")
         before = set(stored_rulings(database))
@@ -85,7 +87,7 @@ def record_step(work_root: Path, step: TidyStep) -> None:
 
 
 def undo_step(work_root: Path, last_answer: int) -> TidyStep | None:
-    """Take back the last step that stands, and return it; None if there is none.
+    """Undo the latest step that is not yet undone, and return it; None if there is none.
 
     `last_answer` is the number of the review's latest answer.
     """
@@ -112,7 +114,7 @@ def undo_step(work_root: Path, last_answer: int) -> TidyStep | None:
 
 
 def follow_tidying(work_root: Path, answers: Sequence[Sequence[Any]]) -> Sequence[Sequence[Any]]:
-    """The review's answers with the names that their tags have now.
+    """Return the review's answers under the names that their tags have now.
 
     Each is a row that begins with its number, photo, digest and tag. Those on a deleted tag are
     left out. An answer that was given under a name which was undone since gets the old name.
@@ -122,13 +124,13 @@ def follow_tidying(work_root: Path, answers: Sequence[Sequence[Any]]) -> Sequenc
     if not steps:
         return answers
     undone = [(own.last_answer, end, own.inverse()) for own, end in steps[::-1] if end is not None]
-    standing = [(own, set(map(tuple, own.overruled))) for own, end in steps if end is None]
+    current = [(own, set(map(tuple, own.overruled))) for own, end in steps if end is None]
 
     def current_name(number: int, photo: str, content: str, tag: str) -> str | None:
         for start, end, old_names in undone:
             if start < number <= end:
                 tag = old_names.get(fold(tag)) or tag
-        for changes, overruled in standing:
+        for changes, overruled in current:
             if number <= changes.last_answer:
                 name, folded = changes.tags.get(fold(tag), tag), fold(tag)
                 if name is None or (folded, photo) in overruled or (folded, content) in overruled:
@@ -140,12 +142,12 @@ def follow_tidying(work_root: Path, answers: Sequence[Sequence[Any]]) -> Sequenc
 
 
 def read_declined(work_root: Path) -> set[tuple[str, str]]:
-    """The folded keyword and target of each proposal that the owner has declined."""
+    """Return the folded keyword and target of each proposal that the owner has declined."""
     return set(_rows(work_root, "SELECT keyword, target FROM declined_proposals"))
 
 
 def record_declined(work_root: Path, proposals: Iterable[tuple[str, str]]) -> None:
-    """Remember that the owner wants each keyword not to go into its target."""
+    """Remember that the owner has declined these pairs of keyword and target."""
     if rows := [(fold(keyword), fold(target)) for keyword, target in proposals]:
         with open_rulings(work_root) as database:
             database.executemany("INSERT OR IGNORE INTO declined_proposals VALUES (?, ?)", rows)

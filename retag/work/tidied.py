@@ -19,8 +19,11 @@ _PRECEDENCE = (Role.PROTECTED, Role.OWN, Role.ANCESTOR, Role.MACHINE)
 
 
 class TidiedKeywords:
-    """Applies the steps that stand. A photo's keywords come out the same before and after an
-    export, so it does not matter when its files were last read."""
+    """Applies the steps of `retag tidy` that are not undone to the photos' keywords.
+
+    A photo's keywords come out the same before and after an export, so it does not matter when its
+    files were last read.
+    """
 
     def __init__(self, work: Work) -> None:
         self._work, self._steps = work, read_steps(work.origin.root)
@@ -34,11 +37,11 @@ class TidiedKeywords:
         return bool(self._steps)
 
     def collection(self, photos: dict[str, list[Keyword]]) -> dict[str, list[Keyword]]:
-        """The tidied keywords of each photo, given those that were read from its files."""
+        """Return each photo's tidied keywords, given those that were read from its files."""
         return {name: self.keywords(name, own) for name, own in photos.items()} if self else photos
 
     def keywords(self, photo: str, read: list[Keyword]) -> list[Keyword]:
-        """The tidied keywords of one photo, given those that were read from its files."""
+        """Return one photo's tidied keywords, given those that were read from its files."""
         if photo not in self._by_photo and all(own.role != Role.MACHINE for own in read):
             return read
         outcomes = _outcomes(self._by_photo.get(photo, []))
@@ -55,7 +58,7 @@ class TidiedKeywords:
         return _distinct(filter(None, tidied))
 
     def replacements(self, photo: str) -> list[tuple[Keyword, Keyword | None]]:
-        """Each keyword that the steps take off the photo, and the one that takes its place."""
+        """Return each keyword that tidying takes off the photo, with its replacement or None."""
         outcomes = _outcomes(self._by_photo.get(photo, []))
         made = set(outcomes.values())
         return [
@@ -65,7 +68,7 @@ class TidiedKeywords:
         ]
 
     def suggestion(self, keyword: Keyword) -> Keyword | None:
-        """What to suggest in place of a keyword: itself, unless it was tidied away."""
+        """Return the keyword to suggest instead of this one; None if it was deleted."""
         name = full_name(keyword)
         return _renamed(keyword, self._retired[name]) if name in self._retired else keyword
 
@@ -84,7 +87,7 @@ class TidiedKeywords:
 
 
 def read_tidied(work: Work) -> TidiedKeywords:
-    """The steps of `retag tidy` that stand in a work folder. It is false if there are none."""
+    """Return the work folder's tidying. The result is false if nothing was tidied."""
     return TidiedKeywords(work)
 
 
@@ -98,7 +101,7 @@ def _photos_by_digest(work: Work) -> dict[str, list[str]]:
 
 
 def _renames_by_photo(step: TidyStep, copies: Mapping[str, list[str]]) -> dict[str, Renames]:
-    """A photo is known by its name, in case it was edited, and by its content, if it was moved."""
+    """Return a step's renames for each photo, found by its name or, if moved, its digest."""
     by_photo: defaultdict[str, Renames] = defaultdict(dict)
     for change in step.photos:
         for photo in copies.get(change.digest, ()):
@@ -107,7 +110,7 @@ def _renames_by_photo(step: TidyStep, copies: Mapping[str, list[str]]) -> dict[s
 
 
 def _outcomes(steps: Iterable[Renames]) -> Renames:
-    """What each name that one of the steps changed has become after all of them."""
+    """Return the final name, after all the steps, of each name that one of them changed."""
     outcomes: Renames = {}
     for step in steps:
         outcomes = step | {old: now and step.get(now, now) for old, now in outcomes.items()}
@@ -119,7 +122,7 @@ def _keyword(name: str) -> Keyword:
 
 
 def _renamed(keyword: Keyword, name: str | None) -> Keyword | None:
-    """The keyword under a new name. A person stays one, unless only the branch had said so."""
+    """Return the keyword under a new name. A person stays one unless only its branch said so."""
     if name is None:
         return None
     if name == full_name(keyword):

@@ -13,11 +13,12 @@ BLOCK = 128
 
 
 def cbar(problem: Problem, votes: int) -> Solution:
-    """For each photo, where a walk over tags spends its time: rows that add up to 1, or are 0.
+    """Score each photo's tags by where a random walk over them spends its time.
 
-    The walk steps from a tag to another as often as the two meet on the photo and its `votes`
-    most alike, each weighted by its likeness, and restarts at the photo's own tags. A step
-    costs as much as those photos have tags; no photo's m×m transitions are ever formed.
+    A row adds up to 1, or is 0. The walk steps from a tag to another as often as the two meet on
+    the photo and its `votes` nearest neighbours, each weighted by its similarity, and restarts at
+    the photo's own tags. A step costs as much as those photos have tags; no photo's m×m transitions
+    are ever formed.
     """
     given = problem.given
     weights = alike(problem, votes) + sparse.eye_array(given.shape[0], dtype=np.float32)

@@ -24,6 +24,8 @@ TAGS_AT_ONCE = 32
 
 @dataclass(frozen=True)
 class System:
+    """The linear system Ay = b whose solution minimises the objective (7)."""
+
     diagonal: np.ndarray
     pull: Callable[[np.ndarray], np.ndarray]
     target: np.ndarray
@@ -70,7 +72,7 @@ SOLVERS = {"cg": (conjugate_gradients, np.float32), "multiplicative": (multiplic
 
 
 def propagate(problem: Problem, beta: float, solver: str, alpha: float = 0.0) -> Solution:
-    """TCRT. With one graph it is NCRT, with α = 0 SRT, and with no graphs the tags-only control.
+    """Solve TCRT. With one graph it is NCRT, with α = 0 SRT, and with no graphs tags-only.
 
     An iteration costs n·m·(k + m), and the solver holds about eight n×m arrays.
     """

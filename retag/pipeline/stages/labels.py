@@ -79,25 +79,25 @@ def _write(
     added: int,
 ) -> None:
     rows, root = picture_rows(work), work.origin.root
-    answers, lessons = (
+    answers, teaching_answers = (
         verdict_matrix(read_verdicts(root, teaching), rows, vocabulary, len(keywords))
         for teaching in (False, True)
     )
     carried = keyword_matrix(keywords, vocabulary, Role.OWN)
     examples = carried if owners is keywords else keyword_matrix(owners, vocabulary, Role.OWN)
     given = overridden(carried, answers)
-    write_labels(work.target(record), vocabulary, given, lessons, hints, examples, added)
+    write_labels(work.target(record), vocabulary, given, teaching_answers, hints, examples, added)
 
 
 def _hinted(keywords: Keywords, vocabulary: Vocabulary, names: list[str]) -> Hints:
-    by_name = {name: place for place, name in enumerate(names)}
+    by_name = {name: index for index, name in enumerate(names)}
     distinct = {k for own in keywords for k in own if k.role == Role.OWN}
     unlisted = (k for k in distinct if vocabulary.column(k) is None)
-    places = {k: by_name[key] for k in unlisted if (key := fold(k.text)) in by_name}
-    cells = {(row, places[k]): 1 for row, own in enumerate(keywords) for k in own if k in places}
+    indices = {k: by_name[key] for k in unlisted if (key := fold(k.text)) in by_name}
+    cells = {(row, indices[k]): 1 for row, own in enumerate(keywords) for k in own if k in indices}
     return Hints(names, _matrix(cells, (len(keywords), len(names)), np.float32))
 
 
 def _matrix(cells: Mapping[Cell, int], shape: tuple[int, int], dtype: type) -> sparse.csr_array:
-    places = np.array(list(cells), np.int32).reshape(-1, 2).T
-    return sparse.csr_array((np.array(list(cells.values()), dtype), tuple(places)), shape=shape)
+    indices = np.array(list(cells), np.int32).reshape(-1, 2).T
+    return sparse.csr_array((np.array(list(cells.values()), dtype), tuple(indices)), shape=shape)

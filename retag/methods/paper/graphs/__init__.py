@@ -18,8 +18,9 @@ class Graph(NamedTuple):
 
 
 def coverage(counts: np.ndarray) -> np.ndarray:
-    """V of (20): the share of the K words that each photo has.
+    """Return V of (20): the share of the K words that each photo has.
 
-    At 0 a photo would be untied from its owner's tags, so one with no word counts as having one.
+    A share of 0 would untie a photo from its owner's tags, so one with no word counts as having
+    one.
     """
     return (np.maximum(np.count_nonzero(counts, axis=1), 1) / counts.shape[1]).astype(np.float32)

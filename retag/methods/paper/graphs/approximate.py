@@ -12,9 +12,9 @@ CANDIDATES_A_NEIGHBOUR = 5
 
 
 def shared_candidates(counts: np.ndarray, k: int, jobs: int) -> np.ndarray:
-    """For each photo, those most like it by all of its words.
+    """Return the candidates of each photo: those most like it by all of its words.
 
-    As floats they are centred, which evens out the index's cells and so shortens the search.
+    The counts are centred, which evens out the index's cells and so shortens the search.
     """
     return nearest_neighbours(
         cosine_rows(counts), CANDIDATES_A_NEIGHBOUR * k, jobs, approximate=True
@@ -22,7 +22,7 @@ def shared_candidates(counts: np.ndarray, k: int, jobs: int) -> np.ndarray:
 
 
 def approximate_graph(counts: np.ndarray, k: int, candidates: np.ndarray) -> Graph:
-    """The k nearest by (19) among each photo's candidates. Time is linear in n."""
+    """Return the k nearest by (19) among each photo's candidates. Time is linear in n."""
     keys = empty_lists(len(counts), k)
     rows = np.ascontiguousarray(np.pad(counts, [(0, 0), (0, -counts.shape[1] % WORDS_AT_ONCE)]))
     _rank(rows, counts.sum(1, dtype=np.int64), candidates, keys, k)

@@ -17,7 +17,7 @@ from retag.methods.paper.graphs.simd import TILE, lowest_bit, reaching, sum_mini
 
 
 def exact_graph(counts: np.ndarray, k: int) -> Graph:
-    """The k nearest of each row of the n×K word counts."""
+    """Return the graph of each photo's k nearest, given the n×K word counts."""
     totals = counts.sum(1, dtype=np.int64)
     order = np.argsort(totals, kind="stable")[np.count_nonzero(totals == 0) :]
     rows, totals = counts[order], totals[order]
@@ -75,7 +75,7 @@ def _search(
     starts, words, counts = _lay_out(rows, tiles)
     top = np.int64(np.iinfo(tiles.dtype).max)
     sums, bars = np.zeros(TILE * TILE, tiles.dtype), np.zeros(TILE, tiles.dtype)
-    hits, places = np.zeros(TILE * TILE + 1, np.int64), np.zeros(TILE * TILE + 1, np.int32)
+    hits, cells = np.zeros(TILE * TILE + 1, np.int64), np.zeros(TILE * TILE + 1, np.int32)
     for first in range(0, len(rows), TILE):
         tile = tiles[first // TILE]
         bars[:] = top
@@ -94,18 +94,18 @@ def _search(
                 sum_minima(tile, words, counts, starts[query], starts[query + 1], sums, row)
                 for lane in range(0, TILE, 64):
                     hit = reaching(sums, row + lane, bars, lane, own_bar)
-                    hits[queued], places[queued] = hit, row + lane
+                    hits[queued], cells[queued] = hit, row + lane
                     queued += hit != 0
 
             # Take one bit of each word and queue the rest again, so that no branch is a guess.
             done = 0
             while done < queued:
-                place, rest = places[done] + lowest_bit(hits[done]), hits[done] & hits[done] - 1
-                hits[queued], places[queued] = rest, places[done]
+                cell, rest = cells[done] + lowest_bit(hits[done]), hits[done] & hits[done] - 1
+                hits[queued], cells[queued] = rest, cells[done]
                 queued, done = queued + (rest != 0), done + 1
-                query, other = low + place // TILE, first + place % TILE
+                query, other = low + cell // TILE, first + cell % TILE
                 if query < other:  # within one tile, every pair comes up twice
-                    shared = np.int64(sums[place])
+                    shared = np.int64(sums[cell])
                     if shared == top:
                         shared = shared_words(rows, query, other)
                     both = totals[query] + totals[other]

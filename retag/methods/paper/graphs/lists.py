@@ -17,7 +17,7 @@ LAST_INDEX = MOST_PHOTOS - 1
 
 
 def empty_lists(rows: int, k: int) -> np.ndarray:
-    """Column 0 is a guard that no key beats; the k best stand in the columns after it."""
+    """Return a list of k keys for each row, after a guard in column 0 that no key beats."""
     keys = np.zeros((rows, 1 + k + -k % KEYS_AT_ONCE), np.int64)
     keys[:, 0] = np.iinfo(np.int64).max
     return keys
@@ -29,13 +29,13 @@ def offer(keys: np.ndarray, row: int, shared: int, both_totals: int, photo: int)
     fraction = np.uint64(shared << FRACTION_BITS) // np.uint64(both_totals)
     key = np.int64(fraction) << INDEX_BITS | (LAST_INDEX - photo)
     width = keys.shape[1]
-    for place in range(width - KEYS_AT_ONCE, 0, -KEYS_AT_ONCE):
-        shift_in(keys, row * width + place, key)
+    for slot in range(width - KEYS_AT_ONCE, 0, -KEYS_AT_ONCE):
+        shift_in(keys, row * width + slot, key)
 
 
 @njit(inline="always")
 def bar(key: int, both_totals: int) -> int:
-    """The fewest shared words with which a pair of these totals could equal `key`."""
+    """Return the fewest shared words with which a pair of these totals could equal `key`."""
     return max(-(-(key >> INDEX_BITS) * both_totals >> FRACTION_BITS), 1)
 
 

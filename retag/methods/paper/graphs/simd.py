@@ -130,7 +130,7 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
 @intrinsic
 def lowest_bit(_: Any, bits: Any) -> Any:
-    """The place of the lowest bit that is set. There must be one."""
+    """Return the position of the lowest bit that is set. There must be one."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.cttz(values[0], ir.IntType(1)(1))
@@ -140,7 +140,7 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 @intrinsic
 def shift_in(_: Any, keys: Any, start: Any, key: Any) -> Any:
-    """Eight places of a falling list, from the flat index `start`, once `key` is sorted into it.
+    """Eight slots of a falling list, from the flat index `start`, once `key` is sorted into it.
 
     Each becomes max(itself, min(the one before, key)), so there is no branch to mispredict.
     """
