@@ -174,7 +174,8 @@ def _difference(work: Work, wanted: ArtifactRecord, unseen: set[str] | None = No
     for name, value in wanted.settings.items():
         if (old := made.settings.get(name, value)) != value:
             return f"{flag(name)} changed from {old} to {value}"
-    for name in sorted((made.other_inputs.keys() | wanted.other_inputs.keys()) - (unseen or set())):
+    compared = (made.other_inputs.keys() | wanted.other_inputs.keys()) - (unseen or set())
+    for name in sorted(compared, key=lambda name: (name != "version", name)):  # it changes others
         if made.other_inputs.get(name) != wanted.other_inputs.get(name):
             return fingerprints.describe_change(name)
     for name, fingerprint in wanted.inputs.items():
