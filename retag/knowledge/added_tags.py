@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from retag.keywords import lexicon
 from retag.keywords.keyword import Keyword, fold, levels
 from retag.keywords.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
 from retag.methods.teaching.added import AddedTags
@@ -72,8 +73,9 @@ def read_added_tags(
     kinds, vectors = find_kinds(library), read_names(library.read, library.spellings)
     if vectors is None:
         unread = np.zeros((len(added), 0), np.float32)
-        return AddedTags(kinds.kinds, kinds.grounds, unread, unread[:0])
-    return AddedTags(kinds.kinds, kinds.grounds, vectors[0].pictured, vectors[1].pictured)
+        return AddedTags(kinds.kinds, kinds.grounds, unread, unread[:0], np.zeros(0, bool))
+    people = np.array(["people" in (own.name, *own.broader) for own in lexicon.subjects()])
+    return AddedTags(kinds.kinds, kinds.grounds, vectors[0].pictured, vectors[1].pictured, people)
 
 
 def _leaf(name: str) -> str:

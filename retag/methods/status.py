@@ -53,6 +53,4 @@ class TagStatus:
     @property
     def teachable(self) -> np.ndarray:
         """Whether answers that confirm it make it a subject that is suggested."""
-        vague = (self.kinds == "other") & (self.reasons != "owner")
-        maybe_a_pet = (self.kinds == "person") & (self.reasons == "guess")
-        return (self.kinds == "subject") | vague | maybe_a_pet
+        return (self.kinds == "subject") | (self.kinds == "other") & (self.reasons == "guess")

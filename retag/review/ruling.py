@@ -35,8 +35,7 @@ def restore_rulings(reviewer: Reviewer, shown: Sequence[Ruling], wanted: Sequenc
     with reviewer.changing() as suggestions:
         stored = set(suggestions.listed_rulings)
         gone, back = set(shown) - set(wanted), set(wanted) - set(shown)
-        is_done = back <= stored and not gone & stored  # the request was sent twice
-        if not is_done:
+        if _differ(suggestions.listed_rulings, wanted, [*gone, *back]):  # else it was sent twice
             _require_as_shown(suggestions.listed_rulings, shown, [*gone, *back])
         with open_rulings(reviewer.root) as database:
             replace_rulings(database, stored - gone | set(map(checked, back)))
@@ -47,9 +46,14 @@ def restore_rulings(reviewer: Reviewer, shown: Sequence[Ruling], wanted: Sequenc
 def _require_as_shown(
     stored: Sequence[Ruling], shown: Sequence[Ruling], concerned: Sequence[Ruling]
 ) -> None:
-    tags = set().union(*map(_tags_of, concerned))
-    if any(tags & _tags_of(ruling) for ruling in set(shown) ^ set(stored)):
+    if _differ(stored, shown, concerned):
         raise OutOfDate("a ruling on that tag has been changed in the meantime")
+
+
+def _differ(some: Sequence[Ruling], others: Sequence[Ruling], concerned: Sequence[Ruling]) -> bool:
+    """Whether two lists of rulings differ on any tag of the `concerned` ones."""
+    tags = set().union(*map(_tags_of, concerned))
+    return any(tags & _tags_of(ruling) for ruling in set(some) ^ set(others))
 
 
 def _tags_of(ruling: Ruling) -> set[str]:

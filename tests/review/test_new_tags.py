@@ -21,9 +21,12 @@ def world(tmp_path, meanings, retag):
     for word in ("dog", "cat", "tent", "tram", "thief"):
         world.coin(word)
     world.coin("iceland", "place")
+    world.coin("minka", "person")
+    world.coin("people")
     meanings(world.words)
     world.dogs, world.cats = world.shoot(30, "dog", ["dog"]), world.shoot(30, "cat")
     world.tents = world.shoot(30, "tent", ["tent"])
+    world.people = world.shoot(12, "people")
     world.tags += [
         (p, tag) for p in world.tents[:2] + world.dogs[:1] for tag in ("iceland", "d40", "tram")
     ]
@@ -54,6 +57,17 @@ def test_answers_neither_doubt_nor_spread_what_is_no_subject(world, reviewer):
     shown = {item["photo"] for item in reviewer.suggestions("tram") if item["action"] == "add"}
     api.run(None, world.work)
     assert world.changed("tram") == shown and world.changed("thief") == set(world.cats[:12])
+
+
+def test_a_new_name_of_a_person_is_learned_only_from_alike_photos_without_people(world, reviewer):
+    for photos in (world.people[:6], world.cats[:2] + world.dogs[:2] + world.tents[:2]):
+        reply = reviewer.answer("Minka", [(photo, True) for photo in photos])
+        assert (reply["summary"]["kind"], reply["summary"]["add"]) == ("person", 0)
+        reviewer.undo(reply["step"])
+    reviewer.answer("Minka", [(photo, True) for photo in world.cats[:12]])
+    shown = {item["photo"] for item in reviewer.suggestions("Minka")}
+    api.run(None, world.work)
+    assert set(world.cats[:12]) < world.changed("Minka") == shown <= set(world.cats)
 
 
 def test_a_new_tag_is_one_tag_under_any_spelling_and_changes_no_other(world, reviewer, retag):

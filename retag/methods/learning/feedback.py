@@ -1,7 +1,8 @@
 """From the probabilities before any answer, and the answers, to the final probabilities.
 
-A run and the review page both go through `FeedbackLearner.learn` and `FeedbackModel.revise`, and the scorer
-never sees an answer. That is why a run changes nothing that the page has shown.
+This layer takes any method's probabilities and `TagStatus`. A run and the review page both go
+through `FeedbackLearner.learn` and `FeedbackModel.revise`, and the scorer never sees an answer.
+That is why a run changes nothing that the page has shown.
 """
 
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from retag.methods.learning.model import SUREST, probabilities
 from retag.methods.learning.pictures import Pictures, Space, centred
 from retag.methods.learning.sampling import ROWS_AT_ONCE, read_rows
 from retag.methods.learning.similarity import evenly
+from retag.methods.learning.subjects import SHOWS_PEOPLE
 from retag.methods.problem import Model, Problem
 from retag.methods.records import flattened
 from retag.methods.status import TagStatus
@@ -32,6 +34,8 @@ SAMPLE = 4096
 """So many pictures stand for the library, where features are centred and rivals are found."""
 CONFIRMATIONS = 3
 """A name that may be no subject becomes one when it is given to so many pictures that lacked it."""
+PET_LIKENESS = 0.3
+"""The least mean cosine between the pictures of a name that is taken for a pet's."""
 TRUSTED = 0.95
 """The least probability of the owner's keyword, if only answers have taught its tag."""
 
@@ -119,7 +123,6 @@ class FeedbackLearner:
         """
         scored, width = self._own.shape[1], own.shape[1]
         before = _followed_by(self._status, added)
-        status = _confirmed(before, (verdicts > 0) > (own > 0))
         # The scorer has not seen the owner's few uses of an added tag, so they count as answers.
         labels = sparse.csr_array((2 * verdicts + own * (np.arange(width) >= scored)).sign())
         labels.eliminate_zeros()
@@ -130,6 +133,14 @@ class FeedbackLearner:
         if added is not None:
             untaught = np.hstack([untaught, names.probabilities(seen.embeddings(slice(None)))])
         log_odds, present = _log_odds(untaught[places, tags]), labels.data > 0
+
+        teachable = before.teachable
+        if added is not None and added.people.any():
+            is_named = (added.kinds == "person") & np.isin(added.grounds, ("name", "guess"))
+            for tag in scored + np.flatnonzero(is_named):
+                examples = seen.only(places[(tags == tag) & present])
+                teachable[tag] = _show_a_pet(examples, names.subjects[:, added.people])
+        status = _confirmed(before, teachable, (verdicts > 0) > (own > 0))
 
         taught = np.intersect1d(tags, np.flatnonzero(status.teachable))
         corrections, kept, self._corrections = [], self._corrections, {}
@@ -142,7 +153,8 @@ class FeedbackLearner:
         groups = _groups_of_pictures(own, width - scored)[pictures]
         groups[own[answered].toarray()[places, tags] > 0] = GIVEN
         counts = before.learned[tags]
-        shifts = learn_shifts(*(own[counts] for own in (log_odds, groups, tags, present)), width)
+        cells = log_odds[counts], groups[counts], tags[counts], present[counts]
+        shifts = learn_shifts(*cells, width)
         model = FeedbackModel(
             self.space,
             names,
@@ -223,12 +235,24 @@ def _followed_by(status: TagStatus, added: AddedTags | None) -> TagStatus:
     )
 
 
-def _confirmed(status: TagStatus, gained: sparse.csr_array) -> TagStatus:
+def _show_a_pet(examples: Pictures, people: np.ndarray) -> bool:
+    """Whether a person's name is a pet's or a boat's: its pictures are alike, and show no people.
+
+    `people` has a column for each common subject that is a person, as `NameScorer` scales them.
+    """
+    if (count := len(examples)) < CONFIRMATIONS:
+        return False
+    of_people = (examples.embeddings(slice(None)) @ people).max(1) > SHOWS_PEOPLE
+    likeness = (np.square(examples.rows.sum(0)).sum() - count) / (count * (count - 1))
+    return bool(of_people.mean() <= 0.5 and likeness >= PET_LIKENESS)
+
+
+def _confirmed(status: TagStatus, teachable: np.ndarray, gained: sparse.csr_array) -> TagStatus:
     """A tag that was left alone is suggested once answers give it to pictures that lacked it.
 
     To keep a keyword where it stands says nothing of whether pictures can show it.
     """
     needed = np.where(status.kinds == "subject", 1, CONFIRMATIONS)
-    confirmed = (gained.sum(0) >= needed) & status.teachable & ~status.learned
+    confirmed = (gained.sum(0) >= needed) & teachable & ~status.learned
     kinds = np.where(confirmed, "subject", status.kinds)
     return replace(status, kinds=kinds, reasons=np.where(confirmed, "answers", status.reasons))

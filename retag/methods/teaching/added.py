@@ -28,6 +28,8 @@ class AddedTags:
     """k×d, as `Names.tags`; k×0 where no model reads text."""
     subjects: np.ndarray
     """s×d, as `Names.subjects`."""
+    people: np.ndarray
+    """s booleans, as `Names.people`."""
 
 
 @dataclass(frozen=True)

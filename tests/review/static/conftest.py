@@ -5,6 +5,7 @@ import threading
 import time
 
 import pytest
+from selenium.common import StaleElementReferenceException
 from selenium.webdriver import ActionChains, Chrome, ChromeOptions, ChromeService, Keys
 from selenium.webdriver.common.by import By
 from werkzeug.serving import make_server
@@ -79,8 +80,12 @@ class Page:
         return self.cards(0.85)
 
     def click(self, selector, index=0):
+        """Tries again if the page has drawn the element anew in the meantime."""
         self.shows(selector)
-        self.all(selector)[index].click()
+        try:
+            self.all(selector)[index].click()
+        except StaleElementReferenceException:
+            self.click(selector, index)
 
     def press(self, *keys, shift=False):
         chain = ActionChains(self.browser, duration=0)

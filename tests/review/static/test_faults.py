@@ -133,14 +133,13 @@ def test_a_key_meant_for_another_place_answers_nothing(page):
 
 
 def test_neither_a_double_click_nor_a_key_past_the_end_changes_an_answer(page, library):
-    page.open(LIST)
+    page.open("view=find&words=scene00&tag=kite")
     photos = page.cards()
     ActionChains(page.browser, duration=0).double_click(page.all(".card .yes")[0]).perform()
     page.press(*[Keys.DOWN] * len(photos))
-    last = page.texts("#suggestions img")[-1]
     wait_until(lambda: page.script("return document.querySelector('.current img').naturalWidth"))
     page.press("a", "r", "r")
-    assert page.saved() == {(photos[0], TAG): True, (last, TAG): True}
+    assert page.saved() == {(photos[0], "kite"): True, (photos[-1], "kite"): True}
     assert len(read_log(library[1])) == 2
 
 

@@ -11,7 +11,7 @@ from tests.helpers import wait_until
 
 TAG = "=1+1"
 LIST = "view=list&tag=%3D1%2B1"
-SCENES = [f"scene{number:03}.jpg" for number in range(1, 331)]
+SCENES = [f"scene{number:03}.jpg" for number in range(1, 321)]
 
 
 def test_yes_under_a_photo_keeps_it_in_the_round_and_cannot_tell_spoils_no_check(page):
@@ -70,7 +70,7 @@ def test_keys_in_photos_answer_only_lines_in_the_window(page):
 def test_a_withdrawal_among_many_answers_moves_nothing_and_all_steps_can_be_listed(page):
     reviewer = page.server.reviewer
     for tag in (TAG, "trees"):
-        reviewer.answer(tag, [(photo, False) for photo in SCENES[50:]])
+        reviewer.answer(tag, [(photo, False) for photo in SCENES[40:]])
     for photo in SCENES[:41]:
         reviewer.answer("kite", [(photo, False)])
     page.open("view=answers")

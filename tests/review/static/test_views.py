@@ -1,6 +1,7 @@
 """Each view, used as a person would."""
 
 import json
+from urllib.parse import quote
 
 import pytest
 from selenium.webdriver import Keys
@@ -35,7 +36,8 @@ def test_a_round_is_marked_confirmed_and_undone(page):
 def test_a_check_settles_a_tag_and_the_rest_is_accepted_without_teaching(page, library):
     reviewer = page.server.reviewer
     tag = max(reviewer.overview()["tags"], key=lambda tag: tag["add"])
-    page.open(f"view=teach&tag={tag['name']}&purpose=check")
+    print(tag)
+    page.open(f"view=teach&tag={quote(tag['name'])}&purpose=check")
     for asked in (12, 24):
         page.round()
         page.shows("#question", "Check")
@@ -140,11 +142,12 @@ VIEWS = {
     "view=find&words=scene00": "#found .card",
     "view=photos": "#photo-tags > *",
     "view=answers": "#steps",
-    "view=export": "#files td",
+    "view=export": "#keyword-rows td",
 }
 
 
-CUT_OFF = """return [...document.querySelectorAll("h1, .name, .caption > *, #choices button, .scroller")]
+CUT_OFF = """const texts = "h1, .name, .caption > *, #choices button, .scroller";
+    return [...document.querySelectorAll(texts)]
     .filter((e) => e.checkVisibility() && e.scrollWidth > e.clientWidth + 1 && e.clientWidth)
     .map((e) => e.textContent)"""
 

@@ -11,7 +11,7 @@ export const range = ({ low, high }) => `between ${percent(low)} and ${percent(h
 
 export function whyNone(tag) {
   if (tag.never) return "You asked that it is never suggested.";
-  if (tag.judges) return "It judges a person, so it goes only where you put it.";
+  if (tag.judges) return "It judges a person, so it goes only where you put it. If it judges no one, `retag tags` can overrule that.";
   if (tag.barred) return "It is kept out of the vocabulary, so it goes only where you put it.";
   if (!tag.leads) return `Photos get ${quoted(tag.same[0])} instead, which you use more.`;
   if (tag.kind !== "subject") return `It is taken for ${asKind(tag.kind)} (${tag.reason}), so it is not spread by looks. If pictures show it, say that it names a subject.`;

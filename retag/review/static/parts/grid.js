@@ -84,6 +84,7 @@ export class Grid {
 
   // No card moves.
   append(items) {
+    if (items.length && !this.current) this.#shownAt = performance.now(); // one comes under the cursor
     this.items = [...this.items, ...items];
     this.#fill();
     this.#cards[this.index]?.classList.add("current");

@@ -31,7 +31,7 @@ export function takeReply({ changed, follows, revision }) {
 export async function reload(cause) {
   const { run, relearning } = library;
   take(await get("tags"));
-  if (run !== library.run && !relearning && cause === "elsewhere") notify("The suggestions are those of a new run.");
+  if (run !== library.run && !relearning && cause !== "keywords") notify("The suggestions are those of a new run.");
   announce({ cause: run === library.run ? cause : "run" });
 }
 
