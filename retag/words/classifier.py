@@ -47,7 +47,7 @@ def classify_names(library: Library) -> tuple[np.ndarray, bool]:
         log_odds[:, THING], log_odds[:, [QUALITY, JUDGEMENT]] = UNREAD_SUBJECT, -np.inf
     log_odds[:, CLASSES.index("place")] += library.fame
     is_code = np.array([bool(_CODE.fullmatch(own.text)) for own in library.spellings], bool)
-    if is_code.sum() < FEW_CODES * len(is_code):
+    if is_code.sum() < max(FEW_CODES * len(is_code), 3):
         log_odds[is_code, CLASSES.index("equipment")] += CODE
     for own, spelling in zip(log_odds, library.spellings, strict=True):
         for kind in _marked_kinds(spelling):

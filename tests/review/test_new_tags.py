@@ -21,6 +21,7 @@ def world(tmp_path, meanings, retag):
     for word in ("dog", "cat", "tent", "tram", "thief"):
         world.coin(word)
     world.coin("iceland", "place")
+    world.coin("d40", "equipment")
     world.coin("minka", "person")
     world.coin("people")
     meanings(world.words)

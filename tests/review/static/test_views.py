@@ -36,7 +36,6 @@ def test_a_round_is_marked_confirmed_and_undone(page):
 def test_a_check_settles_a_tag_and_the_rest_is_accepted_without_teaching(page, library):
     reviewer = page.server.reviewer
     tag = max(reviewer.overview()["tags"], key=lambda tag: tag["add"])
-    print(tag)
     page.open(f"view=teach&tag={quote(tag['name'])}&purpose=check")
     for asked in (12, 24):
         page.round()

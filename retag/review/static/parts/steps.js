@@ -99,7 +99,9 @@ async function travel(direction, verb) {
       return notify("That was not saved, so there is nothing to undo.");
     }
     from.pop(); // one that is refused does not stay in the way of those before it
-    for (const [path, body] of last[direction]) await post(path, body);
+    for (const [path, body] of last[direction]) {
+      library.rulings = (await post(path, body)).rulings ?? library.rulings; // for a ruling that waits its turn
+    }
     to.push(last);
     return last;
   }, { isStep: false, isLong: (direction === "undo" ? past : undone).at(-1)?.isLong });

@@ -78,17 +78,23 @@ function rulingLine(ruling) {
   return element("div", { className: "entry" }, element("p", {}, text), takeBack);
 }
 
-function open() {
+function search() {
   grid.show([]);
   return read();
 }
 
-$("answer-words").oninput = open;
+$("answer-words").oninput = search;
 
 export const answers = {
   hints: [["/", "search"], ...GRID_HINTS],
   keys: { ...grid.keys, "/": () => $("answer-words").select() },
   focus: () => grid.focus(),
-  open,
+
+  open() {
+    fill($("rulings"));
+    fill($("steps"));
+    return search();
+  },
+
   follow: () => read(),
 };
