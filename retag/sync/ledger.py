@@ -36,6 +36,7 @@ class Action(StrEnum):
     FOREIGN = auto()  # another work folder added it, and no one has confirmed it
     OWNED = auto()  # it is the owner's, whatever a mark says
     HIDDEN = auto()  # the owner added it inside the photo, behind a sidecar of an earlier release
+    OUTDATED = auto()  # the owner's, which their catalogue has and a restored backup lacks
     REMOVED = auto()  # the owner's, which retag removed on an answer
     DROPPED = auto()  # the owner's, which retag removed with no answer
     REPLACED = auto()  # the owner's, which `retag tidy` removed
@@ -44,6 +45,7 @@ class Action(StrEnum):
 
 STANDING = (Action.SUGGESTED, Action.ACCEPTED)
 ADDED = (*STANDING, Action.RETRACTED, Action.DELETED)
+OWNERS = (Action.OWNED, Action.HIDDEN, Action.OUTDATED)
 OWNERS_TAKEN_OFF = (Action.REMOVED, Action.DROPPED, Action.REPLACED)
 TAKEN_OFF = (Action.RETRACTED, *OWNERS_TAKEN_OFF)
 

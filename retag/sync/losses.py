@@ -23,7 +23,7 @@ from retag.sources.folder import FoundPhoto, stamp
 from retag.sync.drafting import Draft
 from retag.sync.files import documents, new_sidecar
 from retag.sync.files.targets import Target, target_at
-from retag.sync.ledger import FULL, INSIDE, SHORT, STANDING, Action, Ledger
+from retag.sync.ledger import FULL, INSIDE, OWNERS, SHORT, STANDING, Ledger
 from retag.sync.library import Library
 
 
@@ -123,8 +123,7 @@ class Catalog:
         photo = self._ledger.by_name.get(name)
         records = photo.records if photo else []
         steps = (step for draft in drafts for step in draft.steps if step.removes)
-        owners = (Action.OWNED, Action.HIDDEN)
-        return [own.keyword for own in (*records, *steps) if own.action not in owners]
+        return [own.keyword for own in (*records, *steps) if own.action not in OWNERS]
 
     def _has_all(self, in_files: list[Keyword], catalogued: list[Keyword]) -> bool:
         """A keyword keeps its place in the hierarchy only if the files have its whole path."""

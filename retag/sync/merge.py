@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from retag.keywords.keyword import Keyword, Role, among
+from retag.keywords.keyword import Keyword, Role, among, mark
 from retag.sync.ledger import ADDED, FULL, SHORT, STANDING, Action, Photo, Record, is_duplicate
 
 KeywordPath = tuple[str, ...]
@@ -96,6 +96,10 @@ def _for_held(keyword: Keyword, desired: Desired, photo: Photo, slot: str) -> It
         wanted = desired.suggested if was_suggested else [step.keyword for step in desired.add]
         if not among(keyword, wanted):
             yield Step(keyword, Action.RETRACTED, removes=True)
+        elif is_unconfirmed and mark(keyword) not in map(mark, wanted):  # it has a new place
+            yield Step(keyword, Action.RETRACTED, removes=True)
+            moved = next(own for own in wanted if among(own, [keyword]))
+            yield Step(moved._replace(role=Role.MACHINE), Action.SUGGESTED)
         elif not is_unconfirmed:
             yield Step(keyword._replace(role=Role.MACHINE), Action.SUGGESTED)
     elif not ours and not is_unconfirmed and among(keyword, desired.drop):

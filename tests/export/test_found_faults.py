@@ -73,14 +73,17 @@ def test_a_run_that_is_cut_off_takes_no_retraction_for_a_deletion(small, reread)
 
 
 def test_a_backup_that_reaches_the_catalogue_rejects_nothing(small, reread, tmp_path):
+    small.answer("a/1.jpg", "dog", True)
+    api.export_embedded(small.work)
     backup = shutil.copytree(small.pictures, tmp_path / "backup")
     small.answer("a/0.jpg", "sky", True)
     api.export_embedded(small.work)
+    owner.edit(small.pictures / "a/1.jpg", "digiKam", add=["mine"])
     small.run(catalog=reread())
     shutil.copytree(backup, small.pictures, dirs_exist_ok=True)
     small.run()
     small.run(catalog=reread())
-    assert small.answers() == {("a/0.jpg", "sky"): True}
+    assert small.answers() == {("a/0.jpg", "sky"): True, ("a/1.jpg", "dog"): True}
 
 
 def test_a_keyword_whose_removal_was_undone_is_renamed_with_the_others(small, reread):
@@ -124,3 +127,11 @@ def test_an_edit_counts_after_a_run_was_cut_off_while_it_followed_a_renaming(sma
     owner.edit(renamed, "digiKam", add=["sky"])
     small.run()
     assert not small.answers()
+
+
+def test_another_folders_guess_that_is_deleted_in_digikam_is_rejected(small, reread, tmp_path):
+    api.export_xmp(shutil.copytree(small.work, tmp_path / "other"), changes="additions")
+    small.run(catalog=reread())
+    owner.edit(small.sidecar("a/1.jpg"), "digiKam", delete=["dog"])
+    small.run(catalog=reread())
+    assert small.answers() == {("a/1.jpg", "dog"): False}

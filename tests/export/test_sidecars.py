@@ -156,6 +156,14 @@ def test_a_keyword_that_the_owner_moves_is_in_one_place(root):
     assert keywords(root) == {"a.jpg": {Keyword("lake"), Keyword("heron", ("Waders",))}}
 
 
+def test_an_unconfirmed_keyword_follows_its_tag_to_a_new_place(root):
+    export(root, {"a.jpg": ADD})
+    flat = HERON._replace(parents=())
+    export(root, {"a.jpg": Edit((flat,))})
+    assert keywords(root)["a.jpg"] & {HERON, flat} == {flat}
+    assert not export(root, {"a.jpg": Edit((flat,))}).changed
+
+
 def test_exiv2_reads_a_sidecar_as_digikam_and_darktable_would(root):
     exiv2 = pytest.importorskip("exiv2")
     export(root, {"a.jpg": ADD})

@@ -169,7 +169,7 @@ class Edits:
 
     def _is_written_back(self, file: Difference, keyword: Keyword, record: Record) -> bool:
         """Whether a keyword came from a program that still had it, and not from the owner."""
-        if record.action == Action.DELETED:
+        if record.action in (Action.DELETED, Action.OUTDATED):
             return False
         if keyword.role == Role.MACHINE:
             return True
@@ -182,6 +182,19 @@ class Edits:
             or (file.by_overwriter and not file.has_entry(xmp.DIGIKAM, keyword))
             or bool(file.before and file.before.marks and not file.now.marks)
         )
+
+    def after_restoring(self, photo: Photo, before: FileState) -> None:
+        """Note the keywords that went with a restored backup or a deleted sidecar.
+
+        Their catalogue may lose them when it rereads the files, and that is no deletion.
+        """
+        now = photo.main_file.keywords if photo.main_file else ()
+        for keyword in lacking(before.keywords, now) if self._is_catalogued(photo) else ():
+            record = photo.record(keyword)
+            if not record or record.action == Action.OWNED:
+                photo.put(Record(keyword._replace(role=Role.OWN), Action.OUTDATED))
+            elif record.action == Action.FOREIGN:
+                photo.put(record._replace(action=Action.RETRACTED))
 
     def inside_photo(self, sidecar: Difference) -> None:
         """Note what the owner has added inside a photo whose sidecar an earlier release made.
@@ -210,8 +223,8 @@ class Edits:
         for keyword in lacking(entry.went, renamed):
             record = photo.record(keyword)
             # Where the file lacks one of retag's keywords, as a backup may, so will the catalogue.
-            is_in_step = (not record or record.action == Action.OWNED) or (
-                (record.in_catalog or record.action == Action.FOREIGN) and among(keyword, written)
+            is_in_step = photo.action(keyword) in (None, Action.OWNED, Action.FOREIGN) or (
+                record and record.in_catalog and among(keyword, written)
             )
             matters = self._answer(photo, keyword) or file.marks
             is_moved = among(Keyword(keyword.text), held)

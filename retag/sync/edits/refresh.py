@@ -91,9 +91,13 @@ class Refresh:
             if not found.stamp or not (name in ledger.by_name or self._is_news(found, scanned)):
                 continue
             photo = ledger.track(name)
-            known = photo.stamp, photo.inode, dict(photo.files)
+            known, base = (photo.stamp, photo.inode, dict(photo.files)), photo.main_file
             photo.stamp, photo.inode = found.stamp, library.inode(name)
-            differences += look_at_files(library, ledger, photo, versions[photo.id], copies)
+            own = list(look_at_files(library, ledger, photo, versions[photo.id], copies))
+            differences += own
+            has_lost_a_file = known[2].keys() - photo.files.keys()
+            if base and (has_lost_a_file or any(file.is_old_version for file in own)):
+                self._edits.after_restoring(photo, base)
             if known != (photo.stamp, photo.inode, photo.files):
                 self._changed.add(photo)
         return differences
