@@ -58,14 +58,13 @@ def borne_out(
         row = slice(together.indptr[tag], together.indptr[tag + 1])
         usual = companions[together.indices[row][together.data[row] >= MOST * len(own)]]
         around = [candidates[other][0] for other in usual if other != tag]
+        if len(located) >= MOST * len(own):  # one stray position must not outvote many photos
+            around = []
         fitting = (
             place
             for place in places[:NAMESAKES]
-            if (
-                _holds(gazetteer, place, located)
-                if len(located)
-                else any(_adjoins(gazetteer, place, other) for other in around)
-            )
+            if (len(located) and _holds(gazetteer, place, located))
+            or any(_adjoins(gazetteer, place, other) for other in around)
         )
         found.append(next(fitting, None))
     return found

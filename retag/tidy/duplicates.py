@@ -26,7 +26,7 @@ from retag.keywords.word_forms import (
 )
 from retag.methods.meanings.synonyms import NO_SUBJECT, alike_pairs
 from retag.places.gazetteer import Place, load_gazetteer
-from retag.places.index import REGION
+from retag.places.index import DISTRICT, REGION, TOWN
 from retag.tidy.evidence import Evidence
 
 PLURAL, TRANSLATION, VARIANT, PLACE_NAME, SYNONYM = 0.6, 0.78, 0.82, 0.87, 0.92
@@ -75,9 +75,12 @@ def _differ_in_number(evidence: Evidence, one: int, other: int) -> bool:
         return True
     if (evidence.kinds.places[one] is None) != (evidence.kinds.places[other] is None):
         return False
+    fits = evidence.photos_fit(one, other), evidence.photos_fit(other, one)
     if first.language != second.language:  # the German `Seen` was read as English
-        return max(evidence.photos_fit(one, other), evidence.photos_fit(other, one)) > SUITS_WELL
-    return (likeness is None or likeness > PLURAL) and not evidence.photos_differ(one, other)
+        return max(fits) > SUITS_WELL
+    # Photos of one tree differ from photos of many, and yet each suits the other's name.
+    is_one_subject = min(fits) > SUITS_WELL or not evidence.photos_differ(one, other)
+    return (likeness is None or likeness > PLURAL) and is_one_subject
 
 
 def short_forms(evidence: Evidence) -> Iterator[Link]:
@@ -262,7 +265,7 @@ def _are_one_place(evidence: Evidence, one: int, other: int, is_translation: boo
     """Neighbouring places mean much the same to the model. So two of three things must hold too:
     the names are of two languages, they look alike, and they are given together."""
     known = [place for own in (one, other) if (place := _largest_place(evidence, own))]
-    if len(known) == 2 and known[0] != known[1]:
+    if len(known) == 2 and known[0] != known[1] and not _is_town_and_its_district(*known):
         contains = load_gazetteer().contains
         are_large = min(own.population for own in known) > 100_000
         if are_large or contains(*known) or contains(*known[::-1]):
@@ -272,6 +275,12 @@ def _are_one_place(evidence: Evidence, one: int, other: int, is_translation: boo
     look_alike = OSA.normalized_similarity(short, long) > 0.6 and not is_part
     is_together = evidence.together(one, other) >= 0.3 * evidence.library.uses[[one, other]].min()
     return sum((is_translation, look_alike, bool(is_together))) >= 2
+
+
+def _is_town_and_its_district(*places: Place) -> bool:
+    """The gazetteer has many a town's local name only for its district, as with `Firenze`."""
+    is_pair = {place.level for place in places} == {DISTRICT, TOWN}
+    return is_pair and np.array_equal(*map(load_gazetteer().position, places))
 
 
 def stated_links(evidence: Evidence, listed: Iterable[tuple[str, str]]) -> Iterator[Link]:

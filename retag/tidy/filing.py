@@ -67,6 +67,7 @@ def file_keywords(
     elif not has_hierarchy:
         filed |= _by_plain_branches(evidence, rest - parents.keys(), set(parents.values()))
     filed = _with_owners_roots(evidence, filed, leaders, {tidy(own.path[0]) for own in listed})
+    filed = {key: own for key, own in filed.items() if own.reason or key not in parents}
 
     def path_of(keyword: int) -> str:
         if keyword in filed or keyword not in parents:

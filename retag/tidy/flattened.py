@@ -10,10 +10,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from retag.keywords.kinds import branch_kind
+from retag.keywords.kinds import branch_kind, listed_kind
 from retag.places.gazetteer import Place, load_gazetteer
 from retag.places.index import REGION
 from retag.tidy.evidence import Evidence
+from retag.words.geography import FAMOUS
 
 NEARLY_ALL = 0.95
 """The share of a word's photos that its children must cover; of a place's photos, that have the
@@ -109,10 +110,19 @@ def _may_hold(evidence: Evidence, parent: int, child: int, uses: np.ndarray) -> 
         return True
     if any(gazetteer.contains(small, large) for large in outer[:1] for small in inner):
         return False
+    if uses[child] < FEWEST_PHOTOS and _is_well_known(evidence, child):
+        return False
     # The gazetteer lacks parks, mountains and informal names, so here their uses must decide.
     if _is_region(inner):
         return uses[parent] > uses[child] and _regions_with(evidence, parent) > 1
     return uses[parent] >= max(uses[child] + (not _is_region(outer)), FEWEST_PHOTOS)
+
+
+def _is_well_known(evidence: Evidence, keyword: int) -> bool:
+    """Whether the name is a well-known place, which company on a few photos cannot move."""
+    library = evidence.library
+    is_known = library.fame[keyword] >= FAMOUS or listed_kind(evidence.texts[keyword])
+    return bool(is_known) and not _is_region(library.namesakes[keyword])
 
 
 def _is_region(places: list[Place]) -> bool:

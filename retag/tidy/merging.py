@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from retag.keywords.keyword import fold
-from retag.keywords.word_forms import split_words
+from retag.keywords.word_forms import split_words, squeezed, unaccented
 from retag.tidy.duplicates import (
     Link,
     alike_in_meaning,
@@ -43,6 +43,7 @@ def find_merges(
             if groups.leader(link.one) == link.one:
                 groups.join(link.one, groups.leader(link.other), link)
         same, near = alike_in_meaning(evidence)
+        same = [link for link in same if not any(map(groups.lacks_accents, link[:2]))]
         stated = stated_links(evidence, listed_synonyms)
         groups.join_directly(
             [*stated, *short_forms(evidence), *place_names(evidence), *same, *cognates]
@@ -64,6 +65,11 @@ class _Groups:
 
     def leader(self, keyword: int) -> int:
         return self._leaders[keyword]
+
+    def lacks_accents(self, keyword: int) -> bool:
+        """The French `océan` typed as `ocean` is no English word, and so no translation."""
+        own, leader = (squeezed(self._evidence.texts[k]) for k in (keyword, self.leader(keyword)))
+        return own in unaccented(leader)
 
     def standing(self, keyword: int) -> tuple[bool, int, int, bool, bool, int]:
         """Of duplicates, the one that sorts last stays. Of equals, that is the one written out."""

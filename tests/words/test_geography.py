@@ -61,6 +61,23 @@ def test_namesakes_and_flights_raise_no_alarm():
     assert changes(photos + flight)[1] == set()
 
 
+def test_a_neighbouring_country_is_flagged_only_well_beyond_its_border():
+    home = day(0, LYON, "France", "France", "France")
+    assert changes(home + day(1, (50.11, 8.68), "France"))[1] == {(3, "France")}  # Frankfurt
+    assert changes(home + day(1, (48.0, 7.85), "France"))[1] == set()  # Freiburg
+
+
+def test_a_desert_is_in_its_country_however_far_its_towns_are():
+    assert changes(day(0, (-24.5, 126.0), "Australia") + day(1, (23.5, 0.5), "Algeria"))[1] == set()
+
+
+def test_without_positions_a_country_lies_where_the_trips_other_places_do():
+    south = day(0, NOWHERE, "Spain, Sevilla", "Spain, Sevilla", "Spain", "Spain, France", "Spain")
+    assert changes(south)[1] == {(3, "France")}
+    north = day(0, NOWHERE, "Spain, Bilbao", "Spain, Bilbao", "Spain", "Spain, France", "Spain")
+    assert changes(north)[1] == set()
+
+
 def test_rare_keywords_that_are_surely_places():
     made = library(["Uruguay, dog, Ottensen, bath"], [(53.55, 9.93)])
     assert surely_places(made) == ["Uruguay", "Ottensen"]
