@@ -74,6 +74,11 @@ class Library:
         return 0
 
 
+def is_touched(found: FoundPhoto, scanned: ScannedPhoto) -> bool:
+    """Whether a photo or its sidecars have changed since a run read them."""
+    return (found.stamp, found.sidecar_stamp) != (scanned.stamp, scanned.sidecar_stamp)
+
+
 def follow_renamed_photos(library: Library, ledger: Ledger) -> set[Photo]:
     """Give the ledger's photos their present names. Returns those that it has changed.
 

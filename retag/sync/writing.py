@@ -5,13 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from retag.errors import UnreadablePhoto
+from retag.keywords.keyword import Role
 from retag.sources.folder import FoundPhoto, stamp
 from retag.sync import journal
 from retag.sync.drafting import Draft
 from retag.sync.files.fields import marks_digest
 from retag.sync.files.targets import Sidecar, Target, target_at
 from retag.sync.journal import Export, Journal, Save, digest
-from retag.sync.ledger import INSIDE, Ledger
+from retag.sync.ledger import INSIDE, Action, Ledger, Photo
 from retag.sync.library import Library
 from retag.sync.merge import record_steps, reverse
 from retag.system.atomic import draft_of
@@ -51,9 +52,11 @@ def write_drafts(
             done = [_write(library, ledger, draft, failed, outcome) for draft in batch]
             with ledger.saving(photos) as connection:
                 for draft, numbers, is_done in zip(batch, saves, done, strict=True):
-                    if is_done or not draft.undoes:
-                        state = "undone" if draft.undoes else "written" if is_done else None
-                        journal.settle(connection, numbers, state)  # type: ignore[arg-type]
+                    if not draft.undoes:
+                        journal.settle(connection, numbers, "written" if is_done else None)
+                    elif is_done:
+                        journal.settle(connection, numbers, "undone")
+                        _keep_earlier_additions(draft.photo)
             bar.update(len(batch))
     return export
 
@@ -63,6 +66,14 @@ def note(ledger: Ledger, draft: Draft) -> None:
     if draft.origin:
         draft.photo.inherit(draft.origin, draft.target.slot)
     record_steps(draft.photo, draft.target.slot, draft.held, draft.steps, ledger.round)
+
+
+def _keep_earlier_additions(photo: Photo) -> None:
+    """An addition that was undone in one file still stands if the file that a run reads has it."""
+    for keyword in photo.main_file.keywords if photo.main_file else ():
+        record = photo.record(keyword)
+        if record and record.action == Action.RETRACTED and keyword.role == Role.MACHINE:
+            photo.put(record._replace(action=Action.SUGGESTED))
 
 
 def _save(draft: Draft) -> Save:

@@ -135,3 +135,20 @@ def test_another_folders_guess_that_is_deleted_in_digikam_is_rejected(small, rer
     owner.edit(small.sidecar("a/1.jpg"), "digiKam", delete=["dog"])
     small.run(catalog=reread())
     assert small.answers() == {("a/1.jpg", "dog"): False}
+
+
+def test_a_rejected_keyword_in_digikams_first_sidecar_is_the_owners(small, reread):
+    small.answer("a/0.jpg", "sky", False)
+    owner.edit(small.sidecar("a/0.jpg"), "digiKam", add=["sea", "sky"])
+    small.export()
+    assert "sky" in small.held("a/0.jpg") and not small.answers()
+
+
+def test_a_guess_can_be_deleted_from_a_sidecar_after_its_embedding_was_undone(small, reread):
+    small.export()
+    api.export_embedded(small.work, changes="additions")
+    api.undo_export(small.work)
+    small.run(catalog=reread())
+    owner.edit(small.sidecar("a/1.jpg"), "digiKam", delete=["dog"])
+    small.run(catalog=reread())
+    assert small.answers() == {("a/1.jpg", "dog"): False}

@@ -27,7 +27,7 @@ from retag.sync.ledger import (
     Photo,
     Record,
 )
-from retag.sync.library import Library
+from retag.sync.library import Library, is_touched
 
 
 class Edits:
@@ -73,6 +73,8 @@ class Edits:
             came, went = self._since_written(file, is_foreign)
         elif now.marks:
             came += file.confirmed
+        if not before and not file.is_old_version:
+            came += self._given_again(file)
         went, came = lacking(went, renamed), lacking(came, renamed)
         for keyword in went:
             self._went(file, keyword, listed)
@@ -89,6 +91,17 @@ class Edits:
         if file.slot in MAIN_SLOTS and file.now is photo.main_file:
             photo.missing = [] if file.is_old_version and before else photo.missing
             photo.is_unread |= bool(came or went or any(among(k, file.came) for k in renamed))
+
+    def _given_again(self, file: Difference) -> list[Keyword]:
+        """The rejected keywords that are in a newly changed file, and were not in the catalogue."""
+        photo, scanned = file.photo, self._library.scanned(file.photo)
+        found = self._library.photos[photo.name]
+        if not (scanned and scanned.catalogued and is_touched(found, scanned)):
+            return []
+        new = (
+            k for k in file.now.keywords if k.role == Role.OWN and not among(k, scanned.keywords)
+        )
+        return [keyword for keyword in new if self._answer(photo, keyword) is False]
 
     def _since_written(self, file: Difference, is_foreign: bool) -> tuple[list[Keyword], ...]:
         """retag wrote the file unseen: by ExifTool, before a cut, or from another work folder.

@@ -20,7 +20,7 @@ from retag.sync.edits.roles import unbranched, with_roles
 from retag.sync.edits.witnesses import judge_missing
 from retag.sync.journal import Journal
 from retag.sync.ledger import FULL, SHORT, FileState, Ledger, Photo
-from retag.sync.library import Library, follow_renamed_photos
+from retag.sync.library import Library, follow_renamed_photos, is_touched
 from retag.sync.writing import settle_planned
 from retag.types import Lost
 
@@ -109,7 +109,7 @@ class Refresh:
         if is_guessed and not self.library.is_given:
             return True
         if then:
-            return (then.stamp, then.sidecar_stamp) != (found.stamp, found.sidecar_stamp)
+            return is_touched(found, then)
         with suppress(UnreadablePhoto):
             contents = (xmp.read_sidecar(self.library.source / name) for name in found.sidecars)
             return any(xmp.WRITTEN.namespace.encode() in content for content in contents)
