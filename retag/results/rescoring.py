@@ -147,7 +147,8 @@ class Rescorer:
             scores, shifts = model.revise(tags.untaught, self.rows, tags.own), model.shifts[LACKING]
             before = _changes_if_unanswered(scores, answered, tags.carried, status, confidence)
             self._learner.apply_verdicts(scores, taught)
-            decision = decide_likely(scores, given, status, confidence, self._work.jobs)
+            listed = vocabulary.levels() if self._work.settings.vocabulary else None
+            decision = decide_likely(scores, given, status, confidence, self._work.jobs, listed)
             add, remove = decision.add, decision.remove
         else:
             scores, status, shifts = tags.untaught, self._status, np.zeros(len(vocabulary))

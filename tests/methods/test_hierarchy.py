@@ -18,8 +18,7 @@ NAMES = [path.rpartition("|")[2] for path in PATHS]
 
 def added(chances, has=(), used=(), barred=()):
     """The additions to one photo. `weather` is a category, and so no tag."""
-    uses = np.isin(NAMES, used) * 5
-    hierarchy = Hierarchy([tuple(path.split("|")) for path in PATHS], uses)
+    hierarchy = Hierarchy([tuple(path.split("|")) for path in PATHS], ~np.isin(NAMES, used))
     probabilities = np.array([[chances.get(name, 0.0) for name in NAMES]])
     given = np.isin(NAMES, has)[None]
     [chosen] = choose_additions(

@@ -11,14 +11,17 @@ from collections.abc import Sequence
 import numpy as np
 
 NO_PARENT = -1
-FEWEST_EXAMPLES = 3
-"""A tag with so many examples is known by more than its name, and need not compete."""
 
 
 class Hierarchy:
-    """The tree of m tags. `paths` are their folded paths, and `uses` their numbers of examples."""
+    """The tree of m tags, from their `paths`.
 
-    def __init__(self, paths: Sequence[tuple[str, ...]], uses: np.ndarray) -> None:
+    Only the tags that are known `by_name_alone` (m booleans) compete. Of the others, the owner's
+    examples show whether they go together.
+    """
+
+    def __init__(self, paths: Sequence[tuple[str, ...]], by_name_alone: np.ndarray) -> None:
+        paths = [tuple(map(str.casefold, path)) for path in paths]
         tags = {path: tag for tag, path in enumerate(paths)}
         families, namesakes = defaultdict(list), defaultdict(list)
         for tag, path in enumerate(paths):
@@ -34,8 +37,8 @@ class Hierarchy:
             [tags[path[:depth]] for depth in range(1, len(path)) if path[:depth] in tags]
             for path in paths
         ]
-        self.competes = uses < FEWEST_EXAMPLES
-        self.is_ambiguous = np.array([len(namesakes[path[-1]]) > 1 for path in paths]) & (uses == 0)
+        self.competes = by_name_alone
+        self.is_ambiguous = by_name_alone & [len(namesakes[path[-1]]) > 1 for path in paths]
         """The name stands in two places, and no example tells which is meant."""
 
 
@@ -62,8 +65,7 @@ def choose_additions(
         odds = own / np.maximum(1 - own, 1e-6)
         # The probability of each where at most one of them can be true.
         alone = odds / (1 + odds.sum(1, keepdims=True))
-        is_open = ~given[:, children].any(1)
-        chances[:, rivals] = alone * is_open[:, None]
+        chances[:, rivals] = np.where(given[:, children].any(1, keepdims=True), 0, alone)
         chances[:, parent] = np.maximum(chances[:, parent], best) * allowed[:, parent]
     added = np.where(chances > confidence, chances, 0)
     present = given | (added > 0)

@@ -1,9 +1,12 @@
 """Add the tags that are likely true, and remove those that are likely false."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 
 from retag.methods.decisions import Decision
+from retag.methods.decisions.hierarchy import Hierarchy, choose_additions
 from retag.methods.meanings import pooled
 from retag.methods.status import TagStatus
 from retag.system.blocks import Matrix, map_blocks
@@ -44,14 +47,27 @@ class LikelyRule:
 
 
 def decide_likely(
-    scores: Matrix, given: sparse.csr_array, status: TagStatus, confidence: float, jobs: int
+    scores: Matrix,
+    given: sparse.csr_array,
+    status: TagStatus,
+    confidence: float,
+    jobs: int,
+    listed: Sequence[tuple[str, ...]] | None = None,
 ) -> Decision:
-    """Takes any method's n×m probabilities, and returns the changes above `confidence`."""
+    """Takes any method's n×m probabilities, and returns the changes above `confidence`.
+
+    If the tags come from a keyword list, `listed` has their paths, and siblings compete.
+    """
     rule, every = LikelyRule(given, status, confidence), slice(None)
+    hierarchy = Hierarchy(listed, status.reasons == "name") if listed else None
 
     def decide(rows: slice) -> list[sparse.csr_array]:
-        allowed = rule.may_add(rows, every), rule.may_remove(rows, every)
-        return list(map(sparse.csr_array, rule.changes(scores[rows], *allowed)))
+        probabilities, may_add = scores[rows], rule.may_add(rows, every)
+        add, remove = rule.changes(probabilities, may_add, rule.may_remove(rows, every))
+        if hierarchy:
+            has = given[rows].toarray() > 0
+            add = choose_additions(probabilities, may_add, has, hierarchy, confidence)
+        return [sparse.csr_array(add), sparse.csr_array(remove)]
 
     parts = zip(*map_blocks(decide, given.shape[0], 4096, jobs), strict=True)
     add, remove = (sparse.vstack(part, format="csr") for part in parts)

@@ -34,7 +34,8 @@ def decide(work: Work, record: ArtifactRecord, model: Model) -> None:
             decision = decide_top(scores, given, settings.top)
         else:
             status = TagStatus.stored(model) or TagStatus.of_subjects(scores.shape[1])
-            decision = decide_likely(scores, given, status, settings.confidence, work.jobs)
+            listed = labels.vocabulary().levels() if settings.vocabulary else None
+            decision = decide_likely(scores, given, status, settings.confidence, work.jobs, listed)
     _store(work, record, decision)
     write_table(work)
 
