@@ -3,26 +3,25 @@
 The first run's time is that of the real model on a sample of camera-sized photos, scaled to the
 library, plus the measured time of all else. So that the library is ready in minutes, its photos are
 small and share a few hundred pictures, whose features are computed once. Each has its own keywords.
+The new photos have 12 megapixels and no keywords.
 """
 
+import csv
 import os
 import random
 import resource
 import shutil
 import time
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks.large_photos import SAMPLE, write_jpegs
+from benchmarks.large_photos import PACKET, SAMPLE, scenes, write_jpegs
 from benchmarks.timing import retag
 
 NEW = 40
-_XMP = """http://ns.adobe.com/xap/1.0/\0<x:xmpmeta xmlns:x="adobe:ns:meta/">
-<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
-<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/"><dc:subject><rdf:Bag>{}</rdf:Bag>
-</dc:subject></rdf:Description></rdf:RDF></x:xmpmeta>"""
 
 
 def timed(*arguments: object) -> tuple[float, float]:
@@ -37,24 +36,27 @@ def timed(*arguments: object) -> tuple[float, float]:
 
 
 def write_library(source: Path, photos: int, pictures: int, tags: int) -> None:
-    """A picture has three of the tags, and its owner gave each on most of its photos."""
-    chance, scenes = random.Random(0), sorted((SAMPLE / "photos").iterdir())[:pictures]
-    shown = [chance.sample(range(tags), 3) for _ in scenes]
+    """A photo has most of its scene's true keywords, and one of `tags` more that mean nothing."""
+    with (SAMPLE / "truth.csv").open(newline="") as lines:
+        rows = list(csv.reader(lines))[1 : pictures + 1]
+    chance = random.Random(0)
     for number in range(photos):
-        given = (tag for tag in shown[number % pictures] if chance.random() < 0.8)
-        packet = _XMP.format("".join(f"<rdf:li>tag {tag}</rdf:li>" for tag in given)).encode()
-        jpeg, path = (
-            scenes[number % pictures].read_bytes(),
-            source / f"{number // 100}/{number}.jpg",
-        )
+        name, true = rows[number % pictures]
+        given = [tag for tag in true.split(", ") if chance.random() < 0.9]
+        given.append(f"tag {number % pictures % tags}")
+        packet = PACKET.format("".join(f"<rdf:li>{tag}</rdf:li>" for tag in given)).encode()
+        segment, jpeg = b"http://ns.adobe.com/xap/1.0/\0" + packet, (SAMPLE / name).read_bytes()
+        path = source / f"{number // 100}/{number}.jpg"
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(jpeg[:2] + b"\xff\xe1" + (len(packet) + 2).to_bytes(2) + packet + jpeg[2:])
+        path.write_bytes(
+            jpeg[:2] + b"\xff\xe1" + (len(segment) + 2).to_bytes(2) + segment + jpeg[2:]
+        )
 
 
 @click.command(help=__doc__)
 @click.option("--photos", default=30_000, show_default=True)
 @click.option("--pictures", default=300, show_default=True, help="Different ones among them.")
-@click.option("--tags", default=200, show_default=True)
+@click.option("--tags", default=180, show_default=True)
 def main(photos: int, pictures: int, tags: int) -> None:
     with TemporaryDirectory() as folder:
         source, work, large = (Path(folder, name) for name in ("source", "work", "large"))
@@ -74,8 +76,8 @@ def main(photos: int, pictures: int, tags: int) -> None:
         first = [own * (photos - pictures) + other for own, other in zip(each, rest, strict=True)]
 
         (source / "new").mkdir()
-        for path in sorted((large / "all").iterdir())[:NEW]:
-            shutil.copy(path, source / "new")
+        for number, (photo, _) in enumerate(islice(scenes(), NEW)):
+            photo.save(source / f"new/{number}.jpg", quality=92)
         update = timed("update", "--work", work, "--xmp")
         written = len(list((source / "new").glob("*.xmp")))
     print(

@@ -7,6 +7,8 @@ from contextlib import closing, contextmanager
 
 from tests.helpers import wait_until
 
+# Its offer to install Lua scripts can deadlock with the building of its window.
+OPTIONS = ("--disable-opencl", "--conf", "lua/_scripts_install/dont_show=TRUE")
 SCRIPT = """
 local dt = require "darktable"
 local function photo(name, version)
@@ -45,10 +47,10 @@ class Darktable:
         yield self
         self.catalog.parent.mkdir(parents=True, exist_ok=True)
         self.catalog.with_name("luarc").write_text(SCRIPT % "\n".join(self._steps))
-        with self._desktop.running("darktable", "--disable-opencl", *self._options) as process:
+        with self._desktop.running("darktable", *OPTIONS, *self._options) as process:
             log = self._desktop.home / "log"
             self._desktop.wait_for("darktable")
-            time.sleep(2)  # a script that acts while the window is being built can deadlock
+            time.sleep(2)  # until the window is built
             (self._desktop.home / "ready").touch()
             wait_until(lambda: "Result:" in log.read_text())
             process.wait(timeout=120)
