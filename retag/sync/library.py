@@ -111,6 +111,8 @@ def follow_renamed_photos(library: Library, ledger: Ledger) -> set[Photo]:
             alike = [new for new in alike if library.inode(new) == known.inode]
             if not alike and name not in library.photos:
                 alike = by_picture.edited_copies(known)
+        elif not alike and name not in library.photos and name in library.answered:
+            alike = by_picture.edited_copies(Photo(0, name, name, stamps[name]))
         elif len(alike) > 1:
             alike = [new for new in alike if PurePosixPath(new).name == PurePosixPath(name).name]
         if len(alike) == 1 and alike[0] not in moves:

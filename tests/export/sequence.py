@@ -7,6 +7,7 @@ import shutil
 import sqlite3
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from retag import api
@@ -162,11 +163,13 @@ class Library:
             self.log.append(f"make a sidecar for {photo.name}")
         return self.file(photo)
 
-    def edit(self):
+    def edit(self, may_delete=True):
         if self.catalog:  # else a deletion can look like an overwrite, and retag rightly asks
             self.settle()
         photo, tag = self.random.choice(self.here()), self.random.choice(self.tags)
         if self.random.random() < 0.2 or tag in photo.unread:  # two edits would leave no trace
+            return self.label(photo)
+        if not may_delete and tag in self.shown(photo):
             return self.label(photo)
         file, shown = self.file_to_edit(photo), self.shown(photo)
         photo.unread.add(tag)
@@ -287,7 +290,8 @@ class Library:
                 self.random.choice(disturbances)()
         elif chance < 0.35 and name != "run":
             self.log.append(f"{name}, and meanwhile")
-            edits = [self.label if self.catalog else self.edit]
+            # To delete a keyword while an undoing takes it out is not known to be a rejection.
+            edits = [self.label if self.catalog else partial(self.edit, name != "undo")]
             with before_each_write(lambda write: write == "fsync" and edits and edits.pop()()):
                 return command()
         self.log.append(name)

@@ -31,6 +31,12 @@ def reread(small):
     return write
 
 
+def reject_by_picture(small, name, tag):
+    """As the review page does, so that the answer follows a renaming."""
+    with Features(small.work / "features.h5") as features:
+        record_verdicts(small.work, [Verdict(name, features.digests()[name], tag, False)])
+
+
 def test_a_keyword_that_undo_gave_back_to_the_catalogue_stays_rejected(small, reread):
     small.answer("a/1.jpg", "sky", False)
     small.export()
@@ -116,9 +122,7 @@ def test_a_guess_that_another_folder_retracted_and_the_owner_gave_stays(small, t
 
 
 def test_an_edit_counts_after_a_run_was_cut_off_while_it_followed_a_renaming(small):
-    with Features(small.work / "features.h5") as features:
-        digest = features.digests()["a/0.jpg"]
-    record_verdicts(small.work, [Verdict("a/0.jpg", digest, "sky", False)])
+    reject_by_picture(small, "a/0.jpg", "sky")
     api.export_embedded(small.work, changes="additions")
     renamed = (small.pictures / "a/0.jpg").rename(small.pictures / "a/new.jpg")
     with pytest.MonkeyPatch.context() as patch, pytest.raises(TypeError):
@@ -152,3 +156,26 @@ def test_a_guess_can_be_deleted_from_a_sidecar_after_its_embedding_was_undone(sm
     owner.edit(small.sidecar("a/1.jpg"), "digiKam", delete=["dog"])
     small.run(catalog=reread())
     assert small.answers() == {("a/1.jpg", "dog"): False}
+
+
+def test_a_rejected_keyword_that_is_given_to_a_photo_before_its_renaming_is_the_owners(small):
+    reject_by_picture(small, "a/0.jpg", "sky")
+    owner.edit(small.pictures / "a/0.jpg", "digiKam", add=["sky"])
+    (small.pictures / "a/0.jpg").rename(small.pictures / "a/new.jpg")
+    small.run()
+    assert not small.answers()
+
+
+def test_a_deletion_of_another_folders_guess_outlasts_a_run_without_the_drive(
+    small, reread, tmp_path
+):
+    api.export_xmp(shutil.copytree(small.work, tmp_path / "other"), changes="additions")
+    small.run(catalog=reread())
+    owner.edit(small.sidecar("b/4.jpg"), "digiKam", delete=["dog"])
+    path = reread()
+    small.export()
+    (small.pictures / "b").rename(tmp_path / "away")
+    small.run(catalog=path)
+    (tmp_path / "away").rename(small.pictures / "b")
+    small.run()
+    assert small.answers() == {("b/4.jpg", "dog"): False}

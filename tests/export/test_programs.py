@@ -118,11 +118,12 @@ def test_digikam_does_not_clean_up_a_keyword_that_the_owner_gave_again(small):
     [
         """ALTER TABLE images ADD history_end; UPDATE images SET history_end = 3 WHERE id = 1;
         CREATE TABLE history_hash AS SELECT 1 AS imgid, x'beef' AS current_hash""",
+        "CREATE TABLE color_labels AS SELECT 1 AS imgid, 0 AS color",
         "CREATE TABLE meta_data AS SELECT 1 AS id, 5 AS key, 'Print it.' AS value",
         """INSERT INTO images (id, film_id, filename, version, flags) VALUES (9, 1, '0.jpg', 1, 4);
         INSERT INTO tagged_images SELECT 9, tagid FROM tagged_images WHERE imgid = 1""",
     ],
-    ids=["a module adjusted again", "a note", "a duplicate's rating"],
+    ids=["a module adjusted again", "the red label", "a note", "a duplicate's rating"],
 )
 def test_what_darktable_has_changed_since_it_wrote_a_sidecar_holds_back_the_folder(small, later):
     for name, tags in (small.given | {"a/0_01.jpg": ["sea"]}).items():

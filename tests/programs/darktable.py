@@ -5,10 +5,6 @@ import sqlite3
 import time
 from contextlib import closing, contextmanager
 
-from tests.helpers import wait_until
-
-# Its offer to install Lua scripts can deadlock with the building of its window.
-OPTIONS = ("--disable-opencl", "--conf", "lua/_scripts_install/dont_show=TRUE")
 SCRIPT = """
 local dt = require "darktable"
 local function photo(name, version)
@@ -47,14 +43,22 @@ class Darktable:
         yield self
         self.catalog.parent.mkdir(parents=True, exist_ok=True)
         self.catalog.with_name("luarc").write_text(SCRIPT % "\n".join(self._steps))
-        with self._desktop.running("darktable", *OPTIONS, *self._options) as process:
-            log = self._desktop.home / "log"
-            self._desktop.wait_for("darktable")
+        assert any(self._sit() for _ in range(5)), "darktable does not start"
+        log = (self._desktop.home / "log").read_text()
+        assert "Result: done" in log, log
+
+    def _sit(self):
+        """Returns False where it has deadlocked before showing its window, as a busy 4.2 may."""
+        with self._desktop.running("darktable", "--disable-opencl", *self._options) as process:
+            deadline = time.monotonic() + 40
+            while not self._desktop.windows("darktable"):
+                time.sleep(0.5)
+                if time.monotonic() > deadline:
+                    return False
             time.sleep(2)  # until the window is built
             (self._desktop.home / "ready").touch()
-            wait_until(lambda: "Result:" in log.read_text())
-            process.wait(timeout=120)
-        assert "Result: done" in log.read_text(), log.read_text()
+            process.wait(timeout=180)
+        return True
 
     def follow(self, told):
         """Do just what retag has printed."""
@@ -77,12 +81,12 @@ class Darktable:
 
     def edit(self, name):
         """Turn it, and give it texts and a colour label."""
+        self._steps.append(f"photo('{name}').red = true")
         self._steps.append(
             f"act_on(photo('{name}'), 'lib/image/rotate selected images 90 degrees CW')"
         )
         texts = {"title": "Dawn", "creator": "Ada, Bo", "rights": "Ours", "notes": "Print it."}
         self._steps += (f"photo('{name}').{key} = '{text}'" for key, text in texts.items())
-        self._steps.append(f"photo('{name}').red = true")
 
     def duplicate(self, name):
         self._steps.append(f"photo('{name}'):duplicate()")

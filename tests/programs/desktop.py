@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,6 +68,7 @@ class Desktop:
     def windows(self, name, by="--name"):
         """A search fails if a window closes meanwhile, and that must not pass for "none"."""
         for _ in range(20):
+            time.sleep(0.2)  # leaves the processor to the program
             if not (found := self.xdotool("search", "--onlyvisible", by, name)).stderr:
                 return found.stdout.split()
         raise AssertionError(found.stderr)

@@ -17,6 +17,7 @@ from retag.system import limits
 
 Rows = Iterable[Any]
 _SAME_PLACE_DEGREES = 1e-4
+_ZERO_IF_MISSING = ("Rating", "PickLabel", "ColorLabel", "history_end")
 
 
 class Image(NamedTuple):
@@ -135,9 +136,9 @@ class Comparison(NamedTuple):
         return bool(ours and theirs and math.dist(ours, theirs) > _SAME_PLACE_DEGREES)
 
     def is_incomplete(self) -> bool:
-        """Whether the files lack a keyword or a property. A missing number is the same as 0."""
-        differs = any(self.in_files.get(name, "0") != own for name, own in self.catalogued.items())
-        return differs or self.lacks_keywords
+        """Whether the files lack a keyword or a property."""
+        in_files = {**dict.fromkeys(_ZERO_IF_MISSING, "0"), **self.in_files}
+        return self.lacks_keywords or not self.catalogued.items() <= in_files.items()
 
 
 class Program(NamedTuple):

@@ -257,11 +257,14 @@ class Edits:
             if record.action == Action.RETRACTED and not among(keyword, [*held, *written]):
                 # No program can write it back any more.
                 photo.put(record._replace(action=Action.DELETED, in_catalog=False))
-            elif record.action not in STANDING:
+            elif record.action not in (*STANDING, Action.FOREIGN):
                 continue
             elif among(keyword, held):
                 photo.put(record._replace(in_catalog=True))
                 photo.missing = lacking(photo.missing, [keyword])
+            elif record.action == Action.FOREIGN:
+                if record.in_catalog and not is_moved:
+                    self.reject(photo, keyword)
             elif record.round <= last_read and among(keyword, written) and not is_moved:
                 self.reject(photo, keyword)
 
