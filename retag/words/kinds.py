@@ -112,7 +112,9 @@ def _evident_kind(
     path: tuple[str, ...], listed: str | None, library: Library
 ) -> tuple[str, str] | None:
     """The kind and its ground, where the branch, the photos' fields or the lexicon tell it."""
-    if (kind := branch_kind(path[:-1])) not in (None, "subject"):
+    kind = branch_kind(path[:-1])
+    is_kind_of_place = (kind, listed) == ("place", "subject")  # `Places|Beach` is on no map
+    if kind not in (None, "subject") and not is_kind_of_place:
         return str(kind), "branch"
     if kind := library.named_in_fields.get(fold(path[-1])):
         return kind, "fields"

@@ -7,6 +7,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from labelformat import formats
 from PIL import Image
 from scipy import sparse, spatial, special
 
@@ -75,6 +76,41 @@ def test_every_format_gives_the_findings_of_the_plain_table(plain, folder, form)
     work = run(folder, FORMATS[form][0](folder, GIVEN))
     assert api.suspects(work, duplicates=False) == api.suspects(plain, duplicates=False) != []
     np.testing.assert_equal(read_scores(work), read_scores(plain))
+
+
+@pytest.mark.parametrize("form", ["yolo", "voc"])
+def test_boxes_that_labelformat_writes_go_in_and_it_reads_them_back(plain, folder, tmp_path, form):
+    document = json.loads(save_coco(tmp_path, GIVEN).read_bytes())
+    for image, name in zip(document["images"], NAMES, strict=True):
+        image["file_name"] = name if form == "yolo" else image["file_name"]
+    for section, key in (("categories", "id"), ("annotations", "category_id")):
+        for entry in document[section]:
+            entry[key] //= 3  # YOLO's classes are numbered without gaps
+    (tmp_path / "coco.json").write_text(json.dumps(document))
+    coco = formats.COCOObjectDetectionInput(tmp_path / "coco.json")
+    if form == "yolo":
+        formats.YOLOv8ObjectDetectionOutput(folder / "data.yaml", "train").save(coco)
+    else:
+        formats.PascalVOCObjectDetectionOutput(folder / "Annotations").save(coco)
+    for name in NAMES:
+        (folder / "images" / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (64, 48)).save(folder / "images" / name)
+    np.savez(tmp_path / "f.npz", photos=NAMES, features=FEATURES)
+    work, out = tmp_path / "work", tmp_path / "out"
+    api.run(folder / "images", work, tags=folder, features=tmp_path / "f.npz", jobs=1)
+    assert api.suspects(work, duplicates=False) == api.suspects(plain, duplicates=False) != []
+
+    answers = [("photo", "tag", "answer"), (NAMES[1], "café table", "yes")]
+    api.read_answers(work, write_rows(tmp_path / "a.csv", answers))
+    api.export_dataset(work, out, changes="reviewed")
+    if form == "yolo":
+        written = formats.YOLOv8ObjectDetectionInput(out / "data.yaml", "train")
+    else:
+        written = formats.PascalVOCObjectDetectionInput(out / "Annotations", ",".join(CLASSES))
+    boxes = {own.image.filename[-7:]: own.objects for own in written.get_labels()}
+    for name, labels in (GIVEN | {NAMES[1]: ["café table"]}).items():
+        assert [box.category.name for box in boxes[name[-7:]]] == labels * 2
+        assert boxes[name[-7:]][0].box.xmin == pytest.approx(datasets.BOX[0], abs=0.5)
 
 
 def test_an_answer_ends_the_doubt_and_is_exported_as_a_whole_swap(retag, folder, tmp_path):

@@ -32,6 +32,7 @@ def kinds_of(*arguments, **known):
         ("aurora", "subject"),
         ("Nashville warbler", "subject"),
         ("People|Clothes|Dress", "subject"),
+        ("Places|General|Beach", "subject"),
     ],
 )
 def test_kinds_with_a_backbone_that_reads_no_text(name, kind):

@@ -79,6 +79,7 @@ def _coco(root: Path, photos: Sequence[str]) -> Iterator[str]:
 def _tables(root: Path, photos: Sequence[str]) -> Iterator[str]:
     finder = PhotoFinder(photos, root)
     paths = [path for folder in _places(root) for path in files_under(folder, _TABLE_SUFFIXES, 0)]
+    paths = [path for path in paths if not path.name.endswith(".todo.csv")]  # an export's tasks
     for path in paths[:MAX_FILES_TRIED]:
         with suppress(RetagError):
             table = read_tag_table(path) if path.stat().st_size < MAX_TABLE_BYTES else {}
