@@ -133,6 +133,8 @@ class Outcome:
     """How many keywords were added or removed on no one's answer."""
     retracted: int = 0
     """How many of retag's own unconfirmed keywords were taken back."""
+    unsure: int = 0
+    """How many suggested additions were left out because they are not sure enough."""
     notes: list[str] = field(default_factory=list)
     """What the owner should know or do next, such as have their program read the files."""
     keywords: list[KeywordChange] = field(default_factory=list)

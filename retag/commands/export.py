@@ -12,7 +12,8 @@ from click.core import ParameterSource
 from retag import api
 from retag.commands.datasets import dataset_option, write_dataset
 from retag.commands.options import work_option
-from retag.errors import RetagError, UsageError
+from retag.commands.output import command_line, printable
+from retag.errors import RetagError, UsageError, counted
 from retag.settings import flag
 
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ def finish(outcomes: list["Outcome"]) -> None:
     for note in dict.fromkeys(note for outcome in outcomes for note in outcome.notes):
         click.echo(note, err=True)
     if refused := sum(len(outcome.refused) for outcome in outcomes):
-        raise RetagError(f"{_count(refused, 'file')} left alone")
+        raise RetagError(f"{counted(refused, 'file')} left alone")
 
 
 def _write(work: Path, dry_run: bool, options: dict[str, Any]) -> list["Outcome"]:
@@ -141,8 +142,7 @@ def _write(work: Path, dry_run: bool, options: dict[str, Any]) -> list["Outcome"
         outcomes.append(write())
         tell(outcomes[-1], dry_run, "written", _unit(outcomes[-1]))
         if outcomes[-1].changed and not dry_run:
-            again = shlex.join(["retag", "export", "--work", str(work), "--undo"])
-            click.echo(f"To take that back: {again}", err=True)
+            click.echo(f"To take that back: {command_line('export', work, '--undo')}", err=True)
     if path and outcomes[0].changed and not dry_run:
         outcomes[-1].notes.append(_how_to_apply(work, path.absolute()))
     return outcomes
@@ -168,17 +168,21 @@ def _check(dry_run: bool, options: dict[str, Any]) -> None:
 
 
 def tell(outcome: "Outcome", dry_run: bool, done: str, unit: str) -> None:
+    """Print how many files were `done`, and which were refused. A dry run lists each change."""
     for name, change in outcome.changed.items() if dry_run else ():
-        click.echo(f"{name}: {change}")
+        click.echo(printable(f"{name}: {change}"))
     for name, reason in list(outcome.refused.items())[: None if dry_run else REFUSALS_NAMED]:
-        click.echo(f"Left {name} alone: {reason}", err=True)
+        click.echo(printable(f"Left {name} alone: {reason}"), err=True)
     would = "would be " if dry_run else ""
-    click.echo(f"{_count(len(outcome.changed), unit)} {would}{done}.", err=True)
+    click.echo(f"{counted(len(outcome.changed), unit)} {would}{done}.", err=True)
     if outcome.retracted:
-        taken = _count(outcome.retracted, "unconfirmed keyword")
+        taken = counted(outcome.retracted, "unconfirmed keyword")
         click.echo(f"That takes back {taken} of retag's own.", err=True)
     if outcome.unreviewed:
         click.echo(f"Nobody reviewed {outcome.unreviewed:,} of the changes in them.", err=True)
+    if outcome.unsure:
+        left_out = counted(outcome.unsure, "unsure suggestion")
+        click.echo(f"Left out {left_out}: review them, or add --changes additions.", err=True)
 
 
 def _how_to_apply(work: Path, path: Path) -> str:
@@ -190,8 +194,5 @@ def _how_to_apply(work: Path, path: Path) -> str:
 
 
 def _unit(outcome: "Outcome") -> str:
-    return "sidecar" if all(name.lower().endswith(".xmp") for name in outcome.changed) else "file"
-
-
-def _count(number: int, unit: str) -> str:
-    return f"{number:,} {unit}{'' if number == 1 else 's'}"
+    names = (*outcome.changed, *outcome.refused)
+    return "sidecar" if all(name.lower().endswith(".xmp") for name in names) else "file"

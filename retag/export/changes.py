@@ -43,6 +43,7 @@ def export_files(
         asked = [job.work.fingerprint("decisions"), changes, job.ledger.branch, embed]
         job.write(drafts, job.export_for(f"export:{digest(asked)}"))
         job.note_other_work_folders()
+        job.outcome.unsure = _count_unsure(job, desired) if changes == "sure" else 0
         return job.outcome
 
 
@@ -145,6 +146,17 @@ def _drafter(job: Job, desired: dict[str, Desired]) -> Drafter:
         ]
 
     return Drafter(job.library, job.ledger, steps, job.folder)
+
+
+def _count_unsure(job: Job, desired: dict[str, Desired]) -> int:
+    """Count the suggestions that this export leaves out, and no earlier one has written."""
+    count = 0
+    for name in filter(job.is_chosen, desired):
+        photo, own = job.known(name), desired[name]
+        written = [step.keyword for step in own.add]
+        written += photo.main_file.keywords if photo and photo.main_file else ()
+        count += sum(not among(keyword, written) for keyword in own.suggested)
+    return count
 
 
 def _concerned(job: Job, desired: dict[str, Desired]) -> list[str]:

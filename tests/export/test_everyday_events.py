@@ -153,4 +153,5 @@ def test_by_default_only_accepted_and_sure_changes_are_written(small, monkeypatc
     small.answer("a/0.jpg", "sky", True)
     assert list(api.export_xmp(small.work).changed) == ["a/0.jpg.xmp"]  # no probabilities here
     monkeypatch.setattr(desired, "plan", type("Plan", (), {"rule": lambda _: "likely"}))
-    assert list(api.export_xmp(small.work).changed) == ["b/4.jpg.xmp"]
+    outcome = api.export_xmp(small.work)
+    assert list(outcome.changed) == ["b/4.jpg.xmp"] and outcome.unsure == 5
