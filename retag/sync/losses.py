@@ -83,7 +83,7 @@ class Catalog:
                 name = f"{folders[listed]}/{name}".lstrip("/")
                 if file_stamp := stamp(library.source / name):
                     files[image] = FoundPhoto(name, file_stamp, None, "")
-        entries = defaultdict(list)
+        entries: defaultdict[str, list[_Entry]] = defaultdict(list)
         for image, file in files.items():
             slot = SHORT if is_proprietary_raw(file.name) else INSIDE
             slots = {image: slot if program.reads_sidecars_of_raw_only else FULL}
@@ -122,8 +122,8 @@ class Catalog:
         """The keywords that the program is meant to lose where the files lack them."""
         photo = self._ledger.by_name.get(name)
         records = photo.records if photo else []
-        steps = (step for draft in drafts for step in draft.steps if step.removes)
-        return [own.keyword for own in (*records, *steps) if own.action not in OWNERS]
+        removed = [step.keyword for draft in drafts for step in draft.steps if step.removes]
+        return removed + [record.keyword for record in records if record.action not in OWNERS]
 
     def _has_all(self, in_files: list[Keyword], catalogued: list[Keyword]) -> bool:
         """A keyword keeps its place in the hierarchy only if the files have its whole path."""
