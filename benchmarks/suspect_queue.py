@@ -1,10 +1,11 @@
 """How many of a run's errors the review page's queue of suspects removes.
 
-Each WORK is a finished run with no answers, whose photos' folder has a truth.csv; it is copied. The
-truth answers in the owner's place, through the page's routes. An answer is one key, so a swap is
-one. An error is a wrong or a missing tag, once all of the page's suggestions are made.
+Each WORK is a finished run with no answers, with a truth.csv beside its photos' folder; it is
+copied. The truth answers in the owner's place, through the page's routes. An answer is one key, so
+a swap is one. An error is a wrong or a missing tag, once all of the page's suggestions are made.
 """
 
+import csv
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -13,50 +14,49 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 
-from retag.research.truth import read_truth
+from retag.keywords.keyword import fold
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
 from retag.work import Work
 
+ROUTE = "/api/suspects?count=1&queue="
+
+
+def final_tags(reviewer: Reviewer) -> set[tuple[str, str]]:
+    """Returns each photo's folded tags, once all of the page's suggestions are made."""
+    with reviewer.reading() as suggestions:
+        final = set()
+        for tag in suggestions.index.names.values():
+            state = suggestions.state(tag)
+            rows = state.waiting(state.owned - state.remove.keys() | state.add.keys())
+            rows += filter(state.answers.present, state.answers.entries)
+            final |= {(suggestions.run.photos[row], fold(tag)) for row in rows}
+    return final
+
 
 def errors_left(work: Path, queue: str, answers: int) -> tuple[int, int, int]:
     """Returns the errors before and after, and how many answers the queue had use for."""
+    with (Work.reading(work).source.parent / "truth.csv").open(encoding="utf-8-sig") as lines:
+        truth = {(row["photo"], fold(row["tag"])) for row in csv.DictReader(lines)}
     with closing(Reviewer(Work.reading(work))) as reviewer:
-        page = create_app(reviewer).test_client()
-        with reviewer.reading() as suggestions:
-            run, tags = suggestions.run, suggestions.repair.vocabulary.names
-        known = read_truth(run.work.source / "truth.csv", run.photos, tags, run.work.source)
-        truth = np.zeros((len(run.photos), len(tags)), bool)
-        truth[:, known.columns] = known.levels > 0
-
-        def errors() -> int:
-            with reviewer.reading() as suggestions:
-                given, add, remove = (
-                    suggestions.repair.given,
-                    suggestions.repair.add,
-                    suggestions.repair.remove,
-                )
-            return int(((((given + add) > 0) > (remove > 0)).toarray() != truth).sum())
-
-        before, suspect, given = errors(), None, 0
+        page, before = create_app(reviewer).test_client(), len(final_tags(reviewer) ^ truth)
+        follow_up, given = None, 0
         while given < answers:
-            if not (
-                suspect or (listed := page.get(f"/api/suspects?queue={queue}").json["suspects"])
-            ):
+            listed = [follow_up] if follow_up else page.get(ROUTE + queue).json["suspects"]
+            if not listed:
                 break
-            suspect = suspect or listed[0]
-            photo, offers = suspect["photo"], [offer["tag"] for offer in suspect["offers"]]
-            asked = filter(None, [suspect["given"], *offers[:1]])
-            said = [[tag, bool(truth[run.rows[photo], tags.index(tag)])] for tag in asked]
+            photo, offers = listed[0]["photo"], [offer["tag"] for offer in listed[0]["offers"]]
+            asked = filter(None, [listed[0]["given"], *offers[:1]])
+            said = [[tag, (photo, fold(tag)) in truth] for tag in asked]
             body = {"photo": photo, "answers": said, "offers": offers[1:]}
-            suspect, given = page.post("/api/suspects", json=body).json["next"], given + 1
-        return before, errors(), given
+            follow_up, given = page.post("/api/suspects", json=body).json["next"], given + 1
+        return before, len(final_tags(reviewer) ^ truth), given
 
 
 @click.command(help=__doc__)
 @click.argument("works", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--answers", default=100, show_default=True)
-@click.option("--queues", default="wrong,missing,unsure", show_default=True)
+@click.option("--queues", default="all,wrong,missing,unsure", show_default=True)
 def main(works: tuple[Path, ...], answers: int, queues: str) -> None:
     for queue in queues.split(","):
         shares = []

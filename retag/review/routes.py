@@ -208,7 +208,7 @@ def _suspecting(page: Blueprint, reviewer: Reviewer) -> None:
             shown = [
                 suspects.describe(suggestions, own) for own in found[: _count("count", SUSPECTS)]
             ]
-        likely = sum(own.probability > 0.5 for own in found)
+        likely = sum(map(suspects.is_likely_wrong, found))
         return jsonify({"suspects": shown, "total": len(found), "likely": likely})
 
     @page.post("/api/suspects")

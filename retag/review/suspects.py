@@ -11,8 +11,9 @@ from retag.methods.meanings import pooled
 from retag.methods.suspects.ranking import LIKELY, Finding, Rival, rank_errors
 from retag.review.suggestions import Suggestions
 
-Queue = Literal["wrong", "missing", "unsure"]
-"""Wrong tags and swaps, or missing tags, the likeliest first; or all, the least sure first."""
+Queue = Literal["all", "wrong", "missing", "unsure"]
+"""`wrong` has wrong tags and swaps, and `missing` missing tags, the likeliest first. `unsure` has
+both, the least sure first. `all` is `unsure`, with the likely wrong tags and swaps at its head."""
 LEAST_DOUBT = 0.1
 """The probability of error from which a tag is a suspect, and a rival is offered."""
 MOST_MISSING = 2000
@@ -43,9 +44,16 @@ def find_suspects(suggestions: Suggestions, queue: Queue) -> list[Finding]:
     findings = [found for own in chosen if (found := _offered(suggestions, covered, own))]
     if queue != "missing":
         findings += _contradicted(suggestions)
-    if queue == "unsure":
-        return sorted(findings, key=lambda own: abs(own.probability - 0.5))
-    return sorted(findings, key=lambda own: -own.probability)
+    if queue in ("wrong", "missing"):
+        return sorted(findings, key=lambda own: -own.probability)
+    findings.sort(key=lambda own: abs(own.probability - 0.5))
+    if queue == "all":
+        findings.sort(key=lambda own: -own.probability * is_likely_wrong(own))
+    return findings
+
+
+def is_likely_wrong(finding: Finding) -> bool:
+    return finding.kind != "missing" and finding.probability > LIKELY
 
 
 def next_rival(suggestions: Suggestions, row: int, offers: Sequence[str]) -> Finding | None:

@@ -70,7 +70,7 @@ class Tab:
         self.overview = self.get("tags")
         self.tag = self.rng.choice(self.overview["tags"])["name"]
         self.cards = self.get("suggestions", tag=self.tag)
-        self.suspects = self.get("suspects", queue=self.rng.choice(["wrong", "unsure"]))["suspects"]
+        self.suspects = self.get("suspects", queue=self.rng.choice(["all", "unsure"]))["suspects"]
         self.preview = None
 
     def save(self, tag, cards, manner):

@@ -11,13 +11,14 @@ import { lookAlikes, zoom } from "../parts/zoom.js";
 
 const [AHEAD, UPCOMING, EXAMPLES] = [30, 10, 4];
 const QUEUES = {
+  all: ({ likely }) => (likely ? `${number(likely)} likely wrong, then the close calls` : "No tag is likely wrong. These are close calls"),
   wrong: ({ total, likely }) => `${number(likely)} likely, ${number(total - likely)} in some doubt`,
   missing: () => "The likeliest first",
   unsure: () => "Where retag is least sure, so that an answer changes most",
 };
 const [turns, exampleTurns] = [new Turns(), new Turns()];
 const skipped = new Set();
-let queue = "wrong";
+let queue = "all";
 let waiting = [];
 let current;
 let shownAt = 0;
@@ -157,7 +158,7 @@ export const suspects = {
     " ": enlarge,
     m: () => current && go({ view: "find", like: current.photo }),
     o: () => current && go({ view: "photos", photo: current.photo }),
-    v: () => open({ queue: Object.keys(QUEUES)[(Object.keys(QUEUES).indexOf(queue) + 1) % 3] }),
+    v: () => open({ queue: Object.keys(QUEUES)[(Object.keys(QUEUES).indexOf(queue) + 1) % Object.keys(QUEUES).length] }),
   },
   focus: () => $("suspect").focus(),
   open,
