@@ -57,6 +57,8 @@ class Summary:
     """Whether the tags are the classes of a data set."""
     reads_text: bool = False
     """Whether the backbone understands words, and so can suggest a tag by its name alone."""
+    label_hints: list[str] = field(default_factory=list)
+    """If no photo has a keyword: a sentence on how to read each kind of labels beside them."""
 
     @property
     def added(self) -> int:

@@ -26,8 +26,8 @@ def first_changed_photos(table: Path) -> dict[str, Rows]:
             by_photo[row["photo"]].append(row)
     actions = {photo: {row["action"] for row in rows} for photo, rows in by_photo.items()}
     gaining = [photo for photo, own in actions.items() if own == {"keep", "add"}]
-    losing = [photo for photo, own in actions.items() if own >= {"remove", "add"}]
-    return {photo: by_photo[photo] for photo in (gaining[: 2 * EACH - len(losing[:EACH])] + losing[:EACH])}
+    losing = [photo for photo, own in actions.items() if own >= {"remove", "add"}][:EACH]
+    return {photo: by_photo[photo] for photo in gaining[: 2 * EACH - len(losing)] + losing}
 
 
 def draw(photos: dict[str, Rows]) -> Figure:
@@ -42,7 +42,10 @@ def draw(photos: dict[str, Rows]) -> Figure:
             axes.text(left, -0.11, heading, transform=axes.transAxes, color="#6e7781")
             for line, (tag, action) in enumerate(tags):
                 position = left, -0.22 - 0.1 * line
-                style = {"color": COLOURS[action], "weight": "normal" if action == "keep" else "bold"}
+                style = {
+                    "color": COLOURS[action],
+                    "weight": "normal" if action == "keep" else "bold",
+                }
                 axes.text(*position, SIGNS[action] + tag, transform=axes.transAxes, **style)
     return figure
 

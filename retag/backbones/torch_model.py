@@ -143,7 +143,7 @@ class TorchModel:
         with self.turn, torch.inference_mode():
             states = torch.from_numpy(tokens).to(self.device, self.dtype)
             pooled = [unit_rows(_array(head(states[:, mask]))) for mask in masks]
-        return encode_windows(np.stack(pooled, 1), embeddings)
+        return list(encode_windows(np.stack(pooled, 1), embeddings))
 
     def _check_repeatable(self) -> None:
         """A trial, so that a model which cannot serve is refused before any photo is read."""

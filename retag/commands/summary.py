@@ -45,6 +45,9 @@ def _findings(summary: Summary) -> Iterator[str]:
     photos = counted(summary.photos, "photo")
     if not summary.added and not summary.removed:
         yield f"In {photos}, retag found nothing to add or remove."
+        if not summary.tags and not summary.unlisted:
+            yield "It found no keywords to learn from."
+        yield from (f"  {hint}" for hint in summary.label_hints)
         return
     removals = f"{summary.removed:,}" if summary.removed else "none"
     additions = counted(summary.added, "tag") if summary.added else "no tags"
@@ -74,7 +77,9 @@ def _certainty(summary: Summary) -> Iterator[str]:
 
 def _left_alone(summary: Summary) -> Iterator[str]:
     """Yield a sentence for each group of keywords that are not suggested by what a photo shows."""
-    occasions, never, unlearned, kinds = [], [], [], set()
+    occasions: list[str] = []
+    unlearned: list[str] = []
+    never, kinds = [], set()
     described = zip(summary.tags, summary.descriptions, strict=True)
     for counts, own in sorted(described, key=lambda pair: -pair[0].uses):
         if counts.visible:
@@ -114,6 +119,10 @@ def _details(summary: Summary) -> Iterator[str]:
 def _next_step(summary: Summary, work: Path, is_prediction: bool) -> str:
     settings = api.inspect(work)
     has_changes = summary.added or summary.removed
+    can_start = summary.reads_text and not (summary.tags or is_prediction or settings["starter"])
+    if summary.label_hints:
+        starter = f" Or try some 300 common subjects: {command_line('run', work, '--starter')}"
+        return "Next, run again with that option." + (starter if can_start else "")
     if summary.answered:
         target = ("--dataset", "corrected") if summary.is_dataset else ("--xmp",)
         purpose, command = "write the changes", command_line("export", work, *target)
@@ -124,8 +133,8 @@ def _next_step(summary: Summary, work: Path, is_prediction: bool) -> str:
         purpose, command = "list the likeliest errors", command_line("suspects", work)
     elif has_changes:
         purpose, command = "look at the suggestions", command_line("review", work, "--open")
-    elif summary.tags or is_prediction or not summary.reads_text or settings["starter"]:
-        purpose, command = "browse and tag your photos", command_line("review", work, "--open")
-    else:
+    elif can_start:
         purpose, command = "try some 300 common subjects", command_line("run", work, "--starter")
+    else:
+        purpose, command = "browse and tag your photos", command_line("review", work, "--open")
     return f"Next, {purpose}: {command}"

@@ -123,7 +123,7 @@ class Rescorer:
     @cached_property
     def fingerprint(self) -> str:
         """Stays the same through a run that has only taken in answers."""
-        scores = hashlib.sha256(np.ascontiguousarray(self._untaught)).hexdigest()
+        scores = hashlib.sha256(np.ascontiguousarray(self._untaught).data).hexdigest()
         status = [own.tolist() for own in (self._status.reasons, self._status.leaders)]
         return digest([scores, status, self._scored.names, asdict(self._work.settings)])
 

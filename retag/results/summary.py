@@ -59,7 +59,17 @@ def summarise(work: Work) -> Summary:
         unlisted=[keyword for keyword, _ in unlisted.most_common()],
         is_dataset=dataset_info(work) is not None,
         reads_text=reads_text,
+        label_hints=[] if vocabulary or any(keywords) else _label_hints(work),
     )
+
+
+def _label_hints(work: Work) -> list[str]:
+    from retag.sources.datasets.hints import label_hints
+
+    if work.settings.tags or work.settings.tags_from:
+        return []
+    with work.open(Features) as features:
+        return label_hints(work.source, features.photos())
 
 
 def _not_among(cells: Cells, others: list[Cell]) -> np.ndarray:

@@ -94,7 +94,7 @@ def _step(suggestions: Suggestions, step: int) -> dict[str, Any]:
     entries, rows = suggestions.answers.steps[step], suggestions.run.rows
     cells = {(rows.get(e.verdict.photo, e.verdict.photo), e.verdict.tag): e for e in entries}
     said = Counter(
-        {True: "yes", False: "no"}.get(e.verdict.present, "passed" if e.manner == "check" else "")
+        {True: "yes", False: "no", None: "passed" if e.manner == "check" else ""}[e.verdict.present]
         for e in cells.values()
     )
     return {

@@ -280,7 +280,8 @@ def _are_one_place(evidence: Evidence, one: int, other: int, is_translation: boo
 def _is_town_and_its_district(*places: Place) -> bool:
     """The gazetteer has many a town's local name only for its district, as with `Firenze`."""
     is_pair = {place.level for place in places} == {DISTRICT, TOWN}
-    return is_pair and np.array_equal(*map(load_gazetteer().position, places))
+    position = load_gazetteer().position
+    return is_pair and np.array_equal(position(places[0]), position(places[1]))
 
 
 def stated_links(evidence: Evidence, listed: Iterable[tuple[str, str]]) -> Iterator[Link]:

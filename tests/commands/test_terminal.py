@@ -84,6 +84,15 @@ def test_each_group_of_keywords_that_is_left_alone_has_a_sentence(run, tmp_path,
     ]
 
 
+def test_every_run_without_keywords_ends_with_the_option_that_reads_labels(
+    retag, planted, tmp_path
+):
+    for _ in range(2):
+        result = retag("run", *planted.arguments[:3], "--work", tmp_path / "work")
+        assert f"add --tags {planted.source / 'owner.csv'}" in result.stdout
+        assert result.stderr.endswith("Next, run again with that option.\n")
+
+
 def test_the_help_puts_an_owners_commands_before_the_stages(retag):
     listed = re.findall(r"^  ([a-z][a-z-]+)  ", retag("--help").stdout, re.MULTILINE)
     assert listed == list(COMMANDS)

@@ -6,7 +6,7 @@ from retag.methods.teaching.rivals import find_rivals, weigh_rivals
 
 
 def test_rivals_look_alike_and_are_not_true_together():
-    """Two gulls; a car, which looks unlike them; and `bird`, which the owner gave to other gulls."""
+    """Two gulls; a car, which is unlike them; and `bird`, which the owner gave to other gulls."""
     shows = np.eye(3)[np.arange(60) % 3]
     rows = shows @ np.array([[1, 0.3, 0], [1, -0.3, 0], [-1, 0, 1]])
     true = np.column_stack([shows, shows[:, :2].sum(1)])
