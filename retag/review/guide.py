@@ -18,6 +18,8 @@ more, the most promising, get an exact one."""
 RIPE = 0.03
 """A tag is worth checking once another round would correct under this share of its suggestions."""
 LEAST_WORTH = 0.25
+SMALL_TAG = 20
+"""Tags with far fewer photos than this all count as equally small."""
 SHIFTED = 0.5
 """A round is chosen anew when other tags' answers have moved its log odds by about this much."""
 LONGEST_CHECK, HOPELESS = 48, 0.75
@@ -75,10 +77,13 @@ class Guide:
     def _best_to_teach(self, states: Sequence[TagState]) -> str | None:
         weighed = [state for state in states if state.name in self._questions]
         others = [state for state in states if state.name not in self._questions]
-        others.sort(key=lambda state: -self._rough_worth(state.name))
-        worths = {state.name: self._ask(state.name).worth for state in weighed + others[:WEIGHED]}
-        best = max(worths, key=worths.__getitem__, default=None)
-        return best if best and worths[best] >= LEAST_WORTH else None
+        others.sort(key=lambda state: -self._rough_worth(state.name) * _weight(state))
+        merits = {
+            state.name: worth * _weight(state)
+            for state in weighed + others[:WEIGHED]
+            if (worth := self._ask(state.name).worth) >= LEAST_WORTH
+        }
+        return max(merits, key=merits.__getitem__, default=None)
 
     def _rough_worth(self, tag: str) -> float:
         if tag not in self._rough:
@@ -95,12 +100,8 @@ class Guide:
         state, rows = suggestions.state(tag), suggestions.rescorer.rows
         undecided = suggestions.addable(tag)
         undecided[[*state.answers.entries, *state.answers.passed]] = False
-        shift = (
-            0
-            if state.column is None
-            else round(float(suggestions.repair.shifts[state.column]) / SHIFTED)
-        )
-        asked_for = state.answers.teaching, undecided.tobytes(), shift
+        shift = 0 if state.column is None else float(suggestions.repair.shifts[state.column])
+        asked_for = state.answers.teaching, undecided.tobytes(), round(shift / SHIFTED)
         if tag not in self._questions or self._questions[tag][0] != asked_for:
             posterior, untaught = suggestions.posterior(tag)
             among = np.flatnonzero(undecided)
@@ -109,6 +110,11 @@ class Guide:
             order = np.argsort(-log_odds, kind="stable")
             self._questions[tag] = asked_for, Questions(chosen[order], worth)
         return self._questions[tag][1]
+
+
+def _weight(state: TagState) -> float:
+    """What one corrected decision counts: halfway between all photos and all tags being equal."""
+    return (len(state.owned) + state.additions + SMALL_TAG) ** -0.5
 
 
 def _checkable(state: TagState) -> bool:
