@@ -117,8 +117,12 @@ def _read_jpeg_xl(file: BinaryIO, need: _Need) -> tuple[Image.Image, int | None]
     """The decoder turns the picture upright, unless it restores a JPEG that was packed."""
     require("pillow_jxl", "photos", "JPEG XL")
     _check_size(*jpeg_xl.stated_size(file))
-    with Image.open(file, formats=["JXL"]) as image:
-        return _shrink(image, need), _orientation(image) if getattr(image, "jpeg", False) else None
+    try:
+        with Image.open(file, formats=["JXL"]) as image:
+            is_packed_jpeg = getattr(image, "jpeg", False)
+            return _shrink(image, need), _orientation(image) if is_packed_jpeg else None
+    except RuntimeError:  # its own message asks the user to build libjxl
+        raise UnreadablePhoto("it is damaged or cut short") from None
 
 
 @cache
