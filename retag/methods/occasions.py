@@ -214,7 +214,7 @@ def _within_stay(
     nearest = marked[np.clip([after - 1, after], 0, len(marked) - 1)]
     seconds = abs(times - times[nearest]).min(0)
     yield Evidence.SAME_DAY, skipped & (on_day >= FEWEST) & (on_day >= MUCH * of_day)
-    yield Evidence.SAME_STOP, skipped & (seconds <= SAME_STOP) & (on_day >= 2)
+    yield Evidence.SAME_STOP, skipped & (seconds <= SAME_STOP) & (on_day >= FEWEST)
     yield Evidence.BETWEEN, skipped & within & (enough and rate >= MUCH)
 
 
@@ -236,7 +236,7 @@ def _at_same_spot(points: np.ndarray, located: np.ndarray, tagged: np.ndarray) -
         KDTree(among).query_ball_point(spots, radius, return_length=True)
         for among in (own, points[rows])
     )
-    return rows[((with_tag >= 2) & (with_tag >= MUCH * in_all))[spot.ravel()]]
+    return rows[((with_tag >= FEWEST) & (with_tag >= in_all / 2))[spot.ravel()]]
 
 
 def _outranked(cells: np.ndarray, compatible: sparse.csr_array) -> np.ndarray:

@@ -47,7 +47,8 @@ def test_only_a_tag_on_most_of_an_occasion_goes_beyond_its_own_days():
     hours = [0, 1, 2, 3, 4, 24, 25, 26]
     assert evidence(hours, "xx.x....") == ["", "", "between", "", "same_day", "", "", ""]
     assert evidence(hours, "xxxxx...") == [""] * 5 + ["same_trip"] * 3
-    assert evidence([0, 0.1, 0.2, 3], "xx..") == ["", "", "same_stop", ""]
+    assert evidence([0, 0.1, 0.2, 3], "xx..") == ["", "", "", ""]
+    assert evidence([0, 0.1, 0.2, 0.3, 3], "xxx..")[3:] == ["same_stop", "same_day"]
 
 
 def test_a_suggestion_has_the_confidence_of_its_evidence():
