@@ -179,3 +179,10 @@ def test_a_deletion_of_another_folders_guess_outlasts_a_run_without_the_drive(
     (tmp_path / "away").rename(small.pictures / "b")
     small.run()
     assert small.answers() == {("b/4.jpg", "dog"): False}
+
+
+def test_a_sidecar_that_was_made_from_the_photo_before_embedding_rejects_nothing(small):
+    api.export_embedded(small.work, changes="additions")
+    owner.edit(small.sidecar("a/0.jpg"), "Lightroom", add=["sea", "dog"])
+    small.run()
+    assert not small.answers()

@@ -19,7 +19,10 @@ local function act_on(image, action)
   dt.control.sleep(1000)
 end
 dt.control.dispatch(function()
-  while not os.remove(os.getenv("HOME") .. "/ready") do dt.control.sleep(200) end
+  dt.control.sleep(2000)
+  dt.gui.selection({})  -- returns once the window answers
+  print("Started")
+  io.stdout:flush()
   local done, why = pcall(function() %s end)
   print("Result: " .. (done and "done" or why))
   io.stdout:flush()
@@ -48,15 +51,13 @@ class Darktable:
         assert "Result: done" in log, log
 
     def _sit(self):
-        """Returns False where it has deadlocked before showing its window, as a busy 4.2 may."""
+        """Returns False where it has deadlocked while starting, as 4.2 may on a busy machine."""
         with self._desktop.running("darktable", "--disable-opencl", *self._options) as process:
-            deadline = time.monotonic() + 40
-            while not self._desktop.windows("darktable"):
+            log, deadline = self._desktop.home / "log", time.monotonic() + 40
+            while "Started" not in log.read_text():
                 time.sleep(0.5)
                 if time.monotonic() > deadline:
                     return False
-            time.sleep(2)  # until the window is built
-            (self._desktop.home / "ready").touch()
             process.wait(timeout=180)
         return True
 

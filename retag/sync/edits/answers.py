@@ -162,6 +162,8 @@ class Edits:
     ) -> bool:
         """darktable rewrites two of the three fields, and any catalogue may be behind the file."""
         round_ = record.round if record and record.action in STANDING else 0
+        if not file.now.marks and not (file.before and file.before.stamp):
+            return True  # a new sidecar may have been made from the photo as it was before
         if _last_round_read(file.photo, file.now.keywords) >= round_:
             return False
         if not file.now.marks:
