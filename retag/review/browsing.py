@@ -45,6 +45,7 @@ def why(suggestions: Suggestions, explainer: Explainer, photo: str, tag: str) ->
     run, state = suggestions.run, suggestions.state(suggestions.known(tag))
     row, said = run.row(photo), state.answers.teaching
     having = {own for own in state.owned if said.get(own, True)} | {r for r in said if said[r]}
+    sound = having.difference(state.waiting(state.remove))  # a doubted photo is a poor example
     order = np.argsort(-suggestions.rescorer.alike(row), kind="stable").tolist()
     order.remove(row)
     column = explainer.tags.index(state.name) if state.name in explainer.tags else None
@@ -52,7 +53,7 @@ def why(suggestions: Suggestions, explainer: Explainer, photo: str, tag: str) ->
     if column is not None and row not in state.owned:
         related = explainer.related(column, RELATED, row)
     return {
-        "alike": [run.photos[other] for other in order if other in having][:ALIKE],
+        "alike": [run.photos[other] for other in order if other in sound][:ALIKE],
         "without": [run.photos[other] for other in order[:ALIKE] if other not in having],
         "related": [(other, share) for other, share in related if share >= LEAST_RELATED],
         "tags": list(dict.fromkeys(keyword.text for keyword in run.keywords[row])),

@@ -1,5 +1,6 @@
 """Exports from the page. Each is previewed, and then writes just what its preview showed."""
 
+from pathlib import PurePosixPath
 from typing import Literal
 
 from retag.export import taking_back
@@ -12,7 +13,6 @@ from retag.types import Outcome
 
 Action = Literal["sidecars", "embed", "retract", "undo"]
 FIRST_CHOICES = {"where": "sidecars", "changes": "sure"}
-FILES_LISTED = 200
 
 
 def export_state(reviewer: Reviewer) -> Reply:
@@ -53,6 +53,16 @@ def _described(outcome: Outcome) -> Reply:
         "keywords": outcome.keywords,
         "notes": outcome.notes,
         "files": len(outcome.changed),
-        "changed": list(outcome.changed.items())[: None if not outcome.keywords else FILES_LISTED],
+        "otherFiles": _other_files(outcome),
         "refused": list(outcome.refused.items()),
     }
+
+
+def _other_files(outcome: Outcome) -> list[tuple[str, str]]:
+    """Returns the changed files that no listed keyword accounts for, with what is done to each.
+
+    Such a file gets tags that its photo had in a table or a catalogue, or is put back as it was.
+    """
+    photos = {own.photo for own in outcome.keywords}
+    named = photos | {str(PurePosixPath(photo).with_suffix("")) for photo in photos}
+    return [own for own in outcome.changed.items() if own[0].removesuffix(".xmp") not in named]

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from retag.keywords.keyword import Role
 from retag.methods.meanings import pooled
-from retag.methods.suspects.ranking import LIKELY, Finding, Rival, rank_errors
+from retag.methods.suspects.ranking import LIKELY, MAX_RIVALS, Finding, Rival, rank_errors
 from retag.review.suggestions import Suggestions
 
 Queue = Literal["all", "wrong", "missing", "unsure"]
@@ -57,13 +57,17 @@ def is_likely_wrong(finding: Finding) -> bool:
 
 
 def next_rival(suggestions: Suggestions, row: int, offers: Sequence[str]) -> Finding | None:
-    """Returns what to offer once a picture's suspect was rejected, with these `offers` left."""
+    """Returns what to offer once a picture's suspect was rejected, with these `offers` left.
+
+    A picture that takes one class is offered the next few, however unlikely they seem.
+    """
     repair, dataset, one = suggestions.repair, suggestions.run.dataset, slice(row, row + 1)
     if dataset and dataset.one_each:
+        is_early = (repair.answered[one] < 0).sum() <= MAX_RIVALS
         found = rank_errors(
             repair.scores[one],
             repair.given[one],
-            min_probability=LEAST_DOUBT,
+            min_probability=0 if is_early else LEAST_DOUBT,
             one_each=True,
             answered=repair.answered[one],
             tags=repair.suggested,

@@ -2,13 +2,17 @@
 
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from retag import api
 from retag.errors import UsageError
+from retag.methods.rows import unit_rows
+from retag.methods.windows import encode_windows, window_boxes
 from retag.review.reviewer import Reviewer
 from retag.review.ruling import rule
 from retag.review.server import create_app
+from retag.store.features import Features
 from retag.store.rulings import Ruling
 from retag.work import Work
 from tests.helpers import read_scores, read_table
@@ -95,3 +99,16 @@ def test_find_puts_rare_keywords_and_file_names_first(world, reviewer):
     for words, photos in {"d40": world.tents[:2] + world.dogs[:1], "0031": world.cats[1:2]}.items():
         found = page.get("/api/search", query_string={"words": words}).json
         assert {item["photo"] for item in found["items"][: found["named"]]} == set(photos)
+
+
+def test_a_tag_is_seen_in_the_window_that_fits_its_name(world, reviewer, monkeypatch):
+    wholes = unit_rows(np.float32(list(world.photos.values())))
+    windows, with_dog = wholes[:, None].repeat(len(window_boxes(14)), 1), 20
+    windows[with_dog, 2] += 0.5 * world.words["dog"]
+    monkeypatch.setattr(Features, "windows", lambda _: encode_windows(windows, wholes))
+    page = create_app(reviewer).test_client()
+
+    def where(photo):
+        return page.get("/api/why", query_string={"photo": photo, "tag": "dog"}).json["where"]
+
+    assert where(world.dogs[with_dog]) == [0.5, 0, 1, 0.5] and where(world.dogs[0]) is None

@@ -6,6 +6,8 @@ from urllib.parse import quote
 import pytest
 from selenium.webdriver import Keys
 
+from retag.results.explain import Explainer
+from retag.review.suggestions import Suggestions
 from retag.store.rulings import Ruling, list_rulings
 from retag.store.verdicts import read_verdicts
 from tests.helpers import wait_until
@@ -175,3 +177,15 @@ def test_the_reasons_can_be_opened_in_a_narrow_window(page, width):
     assert not page.texts("#why")
     page.click("#list .opens-right")
     page.shows("#why h2", "Looks like these")
+
+
+def test_the_part_where_a_tag_was_seen_is_framed(page, monkeypatch):
+    monkeypatch.setattr(Suggestions, "is_known_by_name", lambda *_: True)
+    monkeypatch.setattr(Explainer, "where_seen", lambda *_: [0.5, 0.25, 1, 0.75])
+    shares = """const [photo, mark] = [...arguments].map((e) => e.getBoundingClientRect());
+        return [(mark.x - photo.x) / photo.width, (mark.bottom - photo.y) / photo.height]"""
+    for address, panel in ((LIST, "#why"), ("view=suspects&queue=missing", "#suspect")):
+        page.open(address)
+        page.shows(f"{panel} .window")
+        parts = page.all(f"{panel} .frame :is(img, .window)")
+        assert page.script(shares, *parts) == pytest.approx([0.5, 0.75], abs=0.01)

@@ -69,6 +69,12 @@ def test_a_swap_takes_one_key_and_a_rejected_rival_offers_the_next(page, tmp_pat
     said = {tag: present for (photo, tag), present in page.saved().items() if photo == second}
     assert said == {given: False, rival: False, next_rival: True}
 
+    page.press("9")
+    page.click("#changes [value=reviewed]")
+    page.shows("#write", "Write 90 sidecars")
+    page.click("#files summary")  # which get their class from the table
+    wait_until(lambda: len(page.texts("#files tr")) == 88)
+
 
 def test_proposals_are_accepted_and_refused_and_any_keyword_is_renamed(page, library):
     pictures, work = library

@@ -15,6 +15,7 @@ const KINDS = {
 const VERBS = { sidecars: ["Write", "Wrote"], embed: ["Write", "Wrote"], retract: ["Change", "Changed"], undo: ["Put back", "Put back"] };
 const turns = new Turns();
 let action; // of the preview on the screen
+let takingBack; // the action that the owner asked to see in place of the export
 let outcome;
 let isOffered = false;
 let writing = false;
@@ -34,9 +35,17 @@ function show(state, result, offered = false) {
   for (const id of ["unwrite", "retract", "changes", "where"]) $(id).disabled = writing;
   fill($("export-notes"), ...(result?.notes ?? []).map((note) => quiet(note)));
   const section = (title, lines) => (lines?.length ? [element("h3", {}, `${title} (${number(lines.length)})`), table(lines)] : []);
-  fill($("files"), ...section("File by file", !result?.keywords.length && result?.changed));
+  fill($("files"), result?.otherFiles.length && otherFiles(result));
   $("export-notes").append(...section("Left alone", result?.refused));
   showKeywords();
+}
+
+// The table may be long, so it is made when it is opened.
+function otherFiles({ otherFiles: lines, keywords }) {
+  const what = isExport() ? "with no new tag, only what you had already" : "listed one by one";
+  const summary = element("summary", {}, `${keywords.length ? "Also " : ""}${files(lines.length)}, ${what}`);
+  const ontoggle = ({ target }) => target.replaceChildren(summary, table(target.open ? lines : []));
+  return element("details", { ontoggle, open: !keywords.length && lines.length <= ROWS }, summary);
 }
 
 function label() {
@@ -82,7 +91,7 @@ async function readState() {
 async function preview(wanted) {
   if (writing) return;
   const isLast = turns.take();
-  action = wanted ?? "sidecars";
+  [action, takingBack] = [wanted ?? "sidecars", wanted];
   show("Working out what would change…");
   try {
     const choices = await readState();
@@ -111,7 +120,7 @@ async function write() {
   if (!isOffered) return;
   const body = { action, changes: chosen("changes"), token: outcome.token };
   turns.take();
-  writing = true;
+  [writing, takingBack] = [true, undefined];
   show("Writing…");
   let [state, result] = ["", null];
   try {
@@ -158,6 +167,6 @@ export const exporting = {
 
   // Whatever the page says of the files is worked out again once anything has changed.
   follow() {
-    if (outcome?.revision !== library.revision || outcome?.exports !== library.exports) preview(isExport() || !isOffered ? undefined : action);
+    if (outcome?.revision !== library.revision || outcome?.exports !== library.exports) preview(takingBack);
   },
 };

@@ -39,6 +39,12 @@ async function read() {
   showList();
 }
 
+function showReading() {
+  shown = [];
+  fill($("proposals"), element("p", { className: "end" }, "Reading your keywords. The first time, that takes about a second for every ten."));
+  paintActions();
+}
+
 function showList() {
   const words = fold($("keyword-words").value.trim());
   shown = inList(list).filter(({ keyword, into }) => fold(`${keyword} ${into}`).includes(words));
@@ -194,7 +200,7 @@ async function apply() {
   const label = made.length === 1 ? `the change of ${quoted(made[0][0])}` : `${counted(made.length, "change")} to keywords`;
   if (!(await changeKeywords(changes, plan.revision, label))) return;
   marks.clear();
-  paint();
+  if (shown.length) paint();
   notify(made.length ? `Saved ${label}. Press U to undo.` : "Those will not be proposed again.");
 }
 
@@ -227,11 +233,12 @@ export const keywords = {
 
   open({ words }) {
     if (words !== undefined) [$("keyword-words").value, list] = [words, "all"];
-    shown = [];
-    fill($("proposals"), element("p", { className: "end" }, "Reading your keywords. The first time, that takes about a second for every ten."));
-    paintActions();
+    showReading();
     return read();
   },
 
-  follow: read,
+  follow({ cause }) {
+    if (["keywords", "run"].includes(cause)) showReading();
+    return read();
+  },
 };
