@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from retag.errors import RetagError, UnreadablePhoto, UsageError, some_of
-from retag.keywords.keyword import Role, fold, tidy
+from retag.keywords.keyword import Role, clean_text, fold
 from retag.keywords.meaning import keyword
 from retag.sources.folder import FoundPhoto, find_photos
 from retag.store.artifact import digest
@@ -107,7 +107,7 @@ class Job:
 
     def use_branch(self, branch: str | None) -> None:
         """Have the work folder remember the branch. None leaves it as it is."""
-        if branch is None or (branch := tidy(branch)) == self.ledger.branch:
+        if branch is None or (branch := clean_text(branch)) == self.ledger.branch:
             return
         if branch and fold(branch) not in map(fold, self.ledger.branches):
             if set(branch) & set("|/,") or not branch.isprintable():

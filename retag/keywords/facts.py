@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from retag.errors import RetagError
 from retag.keywords import xmp
 from retag.keywords.embedded import read_header
-from retag.keywords.keyword import tidy
+from retag.keywords.keyword import clean_text
 from retag.keywords.takeout import Takeout, read_takeout
 
 Position = tuple[float, float]
@@ -147,7 +147,7 @@ def _facts_of(fields: Mapping[str, str]) -> Facts:
 
 
 def _names(texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(tidy, texts))))
+    return tuple(dict.fromkeys(filter(None, map(clean_text, texts))))
 
 
 def _degrees(text: str) -> float:

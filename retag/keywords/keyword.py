@@ -61,7 +61,7 @@ def mark(found: Keyword) -> str:
     return fold("|".join(found.path))
 
 
-def tidy(text: str) -> str:
+def clean_text(text: str) -> str:
     """Return the text in Unicode's composed form, without space around it."""
     return unicodedata.normalize("NFC", text).strip()
 
@@ -69,7 +69,7 @@ def tidy(text: str) -> str:
 @lru_cache(maxsize=2**16)
 def levels(text: str, separator: str) -> tuple[str, ...]:
     """Return the names between the separators of a hierarchical keyword, without empty ones."""
-    return tuple(filter(None, map(tidy, text.split(separator))))
+    return tuple(filter(None, map(clean_text, text.split(separator))))
 
 
 def key(path: Iterable[str]) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from retag.keywords.keyword import fold, tidy
+from retag.keywords.keyword import clean_text, fold
 from retag.keywords.vocabulary import SEPARATOR
 from retag.keywords.word_forms import same_word, word_keys
 
@@ -20,7 +20,7 @@ class ListedKeyword:
 
     @property
     def full_name(self) -> str:
-        return SEPARATOR.join(map(tidy, self.path))
+        return SEPARATOR.join(map(clean_text, self.path))
 
 
 class ListIndex:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from retag.keywords import xmp
-from retag.keywords.keyword import Keyword, fold, key, levels, mark, tidy
+from retag.keywords.keyword import Keyword, clean_text, fold, key, levels, mark
 
 SEPARATORS = {xmp.LIGHTROOM: "|", xmp.DIGIKAM: "/"}
 _BRANCHED = SEPARATORS | {xmp.UNCONFIRMED: "|", xmp.WRITTEN: "|"}
@@ -25,7 +25,9 @@ def spellings(keyword: Keyword) -> frozenset[str]:
 @lru_cache(maxsize=2**16)
 def spelled(text: str) -> str:
     """Return the form in which entries are matched: space around a separator does not count."""
-    return fold("|".join("/".join(map(tidy, level.split("/"))) for level in levels(text, "|")))
+    return fold(
+        "|".join("/".join(map(clean_text, level.split("/"))) for level in levels(text, "|"))
+    )
 
 
 def deleted(lists: xmp.Lists) -> list[Keyword]:
@@ -97,7 +99,9 @@ def without(lists: xmp.Lists, keywords: Iterable[Keyword]) -> xmp.Lists:
         }
         names = paths | {spelled(keyword.text) for keyword in keywords}
         flat = lists[xmp.SUBJECT]
-        rest[xmp.SUBJECT] = [t for t in flat if spelled(t) not in names or fold(tidy(t)) in needed]
+        rest[xmp.SUBJECT] = [
+            t for t in flat if spelled(t) not in names or fold(clean_text(t)) in needed
+        ]
     return lists | rest
 
 
@@ -117,7 +121,7 @@ def unbranched(lists: xmp.Lists, usual: str = "") -> xmp.Lists:
 
     def below(text: str, separator: str) -> str:
         top, _, rest = text.partition(separator)
-        return rest if fold(tidy(top)) == branch else text
+        return rest if fold(clean_text(top)) == branch else text
 
     placed = {spelled(text) for field in SEPARATORS for text in lists.get(field, [])}
     plain = {field: texts for field, texts in lists.items() if field != xmp.BRANCH}
@@ -133,7 +137,9 @@ def unbranched(lists: xmp.Lists, usual: str = "") -> xmp.Lists:
             texts = (below(text, separator) for text in plain[field])
             plain[field] = list(dict.fromkeys(filter(None, texts)))
     if xmp.SUBJECT in lists:
-        plain[xmp.SUBJECT] = [text for text in lists[xmp.SUBJECT] if fold(tidy(text)) != branch]
+        plain[xmp.SUBJECT] = [
+            text for text in lists[xmp.SUBJECT] if fold(clean_text(text)) != branch
+        ]
     return plain
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from retag.errors import UnreadablePhoto
 from retag.keywords import xmp
-from retag.keywords.keyword import Keyword, Role, distinct, fold, key, levels, mark, tidy
+from retag.keywords.keyword import Keyword, Role, clean_text, distinct, fold, key, levels, mark
 from retag.keywords.kinds import branch_kind
 from retag.keywords.marks import surviving
 from retag.system import limits
@@ -24,7 +24,7 @@ _SLASH_IN_A_NAME = re.compile(r"\b[a-zA-Zƒ]/|\d/\d|\s/|/\s|^[!-~]{0,2}/[!-~]{0,
 def interpret(lists: xmp.Lists) -> list[Keyword]:
     """The leaves of the hierarchical keywords, then the flat keywords that are not among them."""
     lists = surviving(lists)
-    flat = list(filter(None, map(tidy, lists.get(xmp.SUBJECT, []))))
+    flat = list(filter(None, map(clean_text, lists.get(xmp.SUBJECT, []))))
     paths = _paths(lists, flat)
     leaves = {fold(text) for path in paths for text in spellings(path)}
     ancestors = {fold(parent) for path in paths for parent in path[:-1]}
@@ -54,7 +54,7 @@ def spellings(path: tuple[str, ...]) -> tuple[str, ...]:
 
 def slashed(text: str) -> tuple[str, ...]:
     """The levels of an entry that a program may have copied from a flat keyword."""
-    return (tidy(text),) if _SLASH_IN_A_NAME.search(text) else levels(text, "/")
+    return (clean_text(text),) if _SLASH_IN_A_NAME.search(text) else levels(text, "/")
 
 
 def _paths(lists: xmp.Lists, flat: list[str]) -> list[tuple[str, ...]]:
@@ -63,9 +63,9 @@ def _paths(lists: xmp.Lists, flat: list[str]) -> list[tuple[str, ...]]:
     spelled = {fold("/".join(path)) for path in paths if len(path) > 1}
     unsplit = {fold(text) for text in flat} | {fold(path[0]) for path in paths if len(path) == 1}
     others = [
-        slashed(text) if fold(tidy(text)) in unsplit else levels(text, "/")
+        slashed(text) if fold(clean_text(text)) in unsplit else levels(text, "/")
         for text in lists.get(xmp.DIGIKAM, [])
-        if fold(tidy(text)) not in spelled
+        if fold(clean_text(text)) not in spelled
     ]
     spelled |= {fold("/".join(path)) for path in others if len(path) > 1}
     paths = [path for path in paths if len(path) != 1 or fold(path[0]) not in spelled]

@@ -9,7 +9,7 @@ from typing import Any
 from retag.errors import UnreadablePhoto
 from retag.keywords import marks, xmp
 from retag.keywords.embedded import Embedded, read_embedded
-from retag.keywords.keyword import Keyword, Role, among, fold, levels, mark, tidy
+from retag.keywords.keyword import Keyword, Role, among, clean_text, fold, levels, mark
 from retag.keywords.meaning import interpret, spellings
 from retag.keywords.vendors import vendor_paths
 from retag.photos.suffixes import RAW_SUFFIXES
@@ -112,7 +112,7 @@ def _placed(lists: xmp.Lists, documents: list[Any]) -> xmp.Lists:
     """Return the fields with a vendor's hierarchy for the flat keywords, if there is no other."""
     if lists.keys() - {xmp.SUBJECT}:
         return lists
-    flat = {fold(tidy(text)) for text in lists[xmp.SUBJECT]}
+    flat = {fold(clean_text(text)) for text in lists[xmp.SUBJECT]}
     with suppress(UnreadablePhoto):
         paths = [
             path

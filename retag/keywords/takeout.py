@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from retag.errors import UnreadablePhoto
-from retag.keywords.keyword import Keyword, Role, among, tidy
+from retag.keywords.keyword import Keyword, Role, among, clean_text
 from retag.system import limits
 
 _STEM_LENGTH = 46
@@ -68,7 +68,7 @@ def with_takeout_people(keywords: list[Keyword], photo: Path) -> list[Keyword]:
 
 
 def _parsed(fields: dict[str, Any]) -> Takeout:
-    names = (tidy(person.get("name") or "") for person in fields.get("people") or ())
+    names = (clean_text(person.get("name") or "") for person in fields.get("people") or ())
     people = [name for name in dict.fromkeys(names) if 0 < len(name) <= limits.TAG_CHARACTERS]
     "".join(people).encode()  # half of a surrogate pair is no text
     time = None

@@ -6,7 +6,7 @@ from typing import Any
 
 from retag.errors import UnreadablePhoto
 from retag.keywords import xmp
-from retag.keywords.keyword import levels, tidy
+from retag.keywords.keyword import clean_text, levels
 from retag.keywords.meaning import slashed
 
 _MICROSOFT = "http://ns.microsoft.com/photo/1.0/"
@@ -55,5 +55,7 @@ def _categories(text: str) -> Iterator[tuple[str, ...]]:
     """Yield the path of each ACDSee category that is assigned to the photo."""
     for node in category_tree(text).iter("Category"):
         if node.get("Assigned") == "1":
-            names = (tidy(level.text or "") for level in (node, *node.iterancestors("Category")))
+            names = (
+                clean_text(level.text or "") for level in (node, *node.iterancestors("Category"))
+            )
             yield tuple(filter(None, names))[::-1]

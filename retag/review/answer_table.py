@@ -8,7 +8,7 @@ from typing import NamedTuple, cast, get_args
 
 from retag.errors import RetagError, UsageError
 from retag.export.outputs import check_output
-from retag.keywords.keyword import fold, tidy
+from retag.keywords.keyword import clean_text, fold
 from retag.review.answers import checked_tag
 from retag.sources.tables.names import PhotoFinder
 from retag.sources.tables.rows import escape, read_rows
@@ -155,7 +155,7 @@ def _records(path: Path) -> Iterator[dict[str, str]]:
     """The rows below the header, by its names."""
     rows = iter(read_rows(path))
     for row in rows:
-        header = [fold(tidy(cell)) for cell in row]
+        header = [fold(clean_text(cell)) for cell in row]
         if set(COLUMNS[:3]) <= set(header):
             named = (dict(zip(header, cells, strict=False)) for cells in rows)
             return (cells for cells in named if sum(map(bool, cells.values())) > 1)

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from retag.errors import UsageError
-from retag.keywords.keyword import tidy
+from retag.keywords.keyword import clean_text
 from retag.review.run import TagKey
 from retag.store.verdicts import (
     Entry,
@@ -98,7 +98,7 @@ class Answers:
 
 def checked_tag(text: str) -> str:
     """A tag as it is stored. Raises UsageError if no photo program could hold it."""
-    tag = tidy(text)
+    tag = clean_text(text)
     if not tag.strip("| "):
         raise UsageError("a tag needs a name")
     if len(tag) > TAG_CHARACTERS:

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from retag.errors import RetagError, some_of
 from retag.keywords.classes import DatasetInfo
-from retag.keywords.keyword import Keyword, Role, fold, tidy
+from retag.keywords.keyword import Keyword, Role, clean_text, fold
 from retag.keywords.word_forms import squeezed
 from retag.sources.source import Tagging
 from retag.system import limits
@@ -26,7 +26,7 @@ this many photos."""
 
 def class_name(text: str) -> str:
     """A name as it would be read from a table."""
-    return tidy(text.replace("\N{NO-BREAK SPACE}", " "))
+    return clean_text(text.replace("\N{NO-BREAK SPACE}", " "))
 
 
 def class_names(declared: Mapping[K, str], path: Path) -> dict[K, str]:

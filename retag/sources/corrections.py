@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from retag.keywords.keyword import fold, tidy
+from retag.keywords.keyword import clean_text, fold
 
 
 class Correction(NamedTuple):
@@ -15,7 +15,7 @@ class Correction(NamedTuple):
 
     def of(self, label: str) -> str | None:
         """What becomes of a label. It is itself if it stays, and None if it is removed."""
-        return self.replaced.get(fold(tidy(label)), label)
+        return self.replaced.get(fold(clean_text(label)), label)
 
     def remaining(self, labels: Iterable[str]) -> list[str]:
         """The labels after the swaps and the removals, in their order."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from retag.keywords.keyword import Keyword, distinct, tidy
+from retag.keywords.keyword import Keyword, clean_text, distinct
 from retag.sources.folder import FoundPhoto, stamp
 from retag.sources.source import Tagging
 
@@ -57,4 +57,4 @@ class MirFlickr:
 
 def read_tag_file(path: Path) -> list[Keyword]:
     lines = path.read_text("utf-8-sig", "replace").split("\n")
-    return distinct(Keyword(tag) for tag in map(tidy, lines) if tag)
+    return distinct(Keyword(tag) for tag in map(clean_text, lines) if tag)

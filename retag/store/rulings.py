@@ -11,7 +11,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from retag.errors import UsageError
-from retag.keywords.keyword import fold, tidy
+from retag.keywords.keyword import clean_text, fold
 from retag.store.database import open_database
 from retag.types import KINDS
 
@@ -152,7 +152,7 @@ def checked(ruling: Ruling) -> Ruling:
 
 
 def _folded(ruling: Ruling) -> Ruling:
-    tag, rule, value = (fold(tidy(text)) for text in ruling)
+    tag, rule, value = (fold(clean_text(text)) for text in ruling)
     if rule == "same":
         tag, value = sorted((tag, value))
     return Ruling(tag, rule, value)

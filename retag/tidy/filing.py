@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from retag.keywords import lexicon
-from retag.keywords.keyword import fold, tidy
+from retag.keywords.keyword import clean_text, fold
 from retag.keywords.kinds import branch_kind
 from retag.keywords.language import ENGLISH, detect_language
 from retag.keywords.listed import ListedKeyword, ListIndex
@@ -66,7 +66,9 @@ def file_keywords(
         filed |= _by_list(evidence, rest - filed.keys(), listed, parents)
     elif not has_hierarchy:
         filed |= _by_plain_branches(evidence, rest - parents.keys(), set(parents.values()))
-    filed = _with_owners_roots(evidence, filed, leaders, {tidy(own.path[0]) for own in listed})
+    filed = _with_owners_roots(
+        evidence, filed, leaders, {clean_text(own.path[0]) for own in listed}
+    )
     filed = {key: own for key, own in filed.items() if own.reason or key not in parents}
 
     def path_of(keyword: int) -> str:
@@ -158,7 +160,9 @@ def _by_list(
             found[keyword] = Filed(matches[0], "as in the keyword list")
     homes: dict[str, str] = {}
     for own in sorted(listed, key=lambda own: len(own.path)):
-        if (named := branch_kind([tidy(own.path[-1])])) in KIND_BRANCHES and len(own.path) == 1:
+        if (named := branch_kind([clean_text(own.path[-1])])) in KIND_BRANCHES and len(
+            own.path
+        ) == 1:
             homes.setdefault(str(named), own.full_name)
     rest = keywords - found.keys() - parents.keys()
     found |= _by_kind(evidence, rest, homes)

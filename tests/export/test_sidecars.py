@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from retag.errors import RetagError
 from retag.keywords import xmp
-from retag.keywords.keyword import Keyword, Role, fold, tidy
+from retag.keywords.keyword import Keyword, Role, clean_text, fold
 from retag.keywords.meaning import interpret
 from retag.keywords.reading import read_keywords
 from retag.sync import merge
@@ -236,7 +236,7 @@ def test_exiftool_applies_the_arguments(root):
     assert not list_for_exiftool(root, edits, path).changed
 
 
-WORD = st.text('abAB<&"/ é\n', min_size=1, max_size=3).map(tidy).filter(bool)
+WORD = st.text('abAB<&"/ é\n', min_size=1, max_size=3).map(clean_text).filter(bool)
 KEYWORD = st.builds(
     Keyword, WORD, st.sampled_from([(), ("Top",), ("Top", "Mid")]), st.just(Role.OWN)
 )

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from retag.errors import RetagError
 from retag.export.tag_tables import write_csv, write_jsonl
-from retag.keywords.keyword import Keyword, Role, fold, tidy
+from retag.keywords.keyword import Keyword, Role, clean_text, fold
 from retag.sources.tables.rows import read_rows
 from retag.sources.tables.tags import match_photos, read_tag_table
 
@@ -123,7 +123,7 @@ def test_a_tags_csv_gives_only_confirmed_additions_as_the_owners(tmp_path):
     }
 
 
-TAG = st.text("=+-@'\",;|<>&\\/ \n\tab1é桜", min_size=1, max_size=6).map(tidy).filter(bool)
+TAG = st.text("=+-@'\",;|<>&\\/ \n\tab1é桜", min_size=1, max_size=6).map(clean_text).filter(bool)
 KEYWORD = st.builds(Keyword, TAG, st.just(()), st.sampled_from([Role.OWN, Role.MACHINE]))
 TAGS = st.lists(KEYWORD, max_size=3, unique_by=lambda keyword: fold(keyword.text))
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retag.errors import RetagError
-from retag.keywords.keyword import tidy
+from retag.keywords.keyword import clean_text
 from retag.sources.tables.word_lists import read_word_list
 from tests.helpers import plant, read_scores
 
@@ -60,7 +60,7 @@ def test_an_entry_stays_whole(tmp_path, text, entries):
     assert read(tmp_path, text) == entries
 
 
-TAG = st.text("ab1 ,;|#-:'\"", min_size=1, max_size=6).map(tidy).filter(bool)
+TAG = st.text("ab1 ,;|#-:'\"", min_size=1, max_size=6).map(clean_text).filter(bool)
 
 
 @given(st.lists(TAG | st.sampled_from(["tags", "dog tags", "name"]), unique=True))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from retag.errors import RetagError
 from retag.keywords.facts import Facts, checked_position
-from retag.keywords.keyword import Keyword, Role, key, tidy
+from retag.keywords.keyword import Keyword, Role, clean_text, key
 from retag.keywords.meaning import keyword
 from retag.system import limits
 
@@ -97,7 +97,7 @@ class Contents:
         """Each row is an image and its value of the XMP property `name`."""
         for image, value in rows:
             if value not in (None, ""):
-                self.properties[image][name] = tidy(str(value))
+                self.properties[image][name] = clean_text(str(value))
 
     def keywords(self, image: int) -> list[Keyword]:
         """Tags that differ only in letter case count once."""
@@ -185,5 +185,5 @@ def tree_paths(rows: Rows) -> dict[int, tuple[str, ...]]:
 @lru_cache(maxsize=2**14, typed=True)
 def _names(*cells: object) -> tuple[str, ...]:
     """A column without a type may hold a keyword such as 2019 as a number."""
-    texts = (tidy(str(cell)) for cell in cells if cell is not None)
+    texts = (clean_text(str(cell)) for cell in cells if cell is not None)
     return tuple(dict.fromkeys(filter(None, texts)))

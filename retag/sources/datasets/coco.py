@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from retag.errors import RetagError
-from retag.keywords.keyword import fold, tidy
+from retag.keywords.keyword import clean_text, fold
 from retag.sources.classes import class_names, class_tagging
 from retag.sources.corrections import Corrections, Task, box_tasks
 from retag.sources.datasets.files import files_under
@@ -186,10 +186,10 @@ def _corrected(
     ids = {fold(name): number for number, name in file.classes.items()}
 
     def category_id(label: str) -> Id:
-        if fold(tidy(label)) not in ids:
-            ids[fold(tidy(label))] = number = _next_id(document["categories"])
+        if fold(clean_text(label)) not in ids:
+            ids[fold(clean_text(label))] = number = _next_id(document["categories"])
             document["categories"].append({"id": number, "name": label})
-        return ids[fold(tidy(label))]
+        return ids[fold(clean_text(label))]
 
     document["annotations"] = new = []
     for annotation in old:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from retag.errors import RetagError
-from retag.keywords.keyword import fold, tidy
+from retag.keywords.keyword import clean_text, fold
 from retag.sources.classes import class_tagging
 from retag.sources.corrections import Corrections, Task
 from retag.sources.datasets.output import NewFolder, new_folder
@@ -74,7 +74,7 @@ def _class_names(folders: set[str]) -> dict[str, str]:
         numbered |= Counter({name: n for n, name in enumerate(alike, 1) if len(alike) > 1})
     names = {folder: folder.rpartition("/")[2] for folder in folders}
     return {
-        folder: f"{tidy(name)} ({numbered[name]})" if numbered[name] else tidy(name)
+        folder: f"{clean_text(name)} ({numbered[name]})" if numbered[name] else clean_text(name)
         for folder, name in names.items()
     }
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from retag.errors import RetagError
-from retag.keywords.keyword import fold, tidy
+from retag.keywords.keyword import clean_text, fold
 from retag.sources.corrections import Correction, Corrections
 from retag.sources.tables import one_hot
 from retag.sources.tables.columns import ColumnTable
@@ -70,7 +70,7 @@ class _Editor:
         self._width = len(table.headings.names)
         self._marks = one_hot.usual_marks(list(table.one_hot), table.rows)
         self._spellings = {
-            fold(tidy(row.cell(column))): row.stored[self._margin + column].strip()
+            fold(clean_text(row.cell(column))): row.stored[self._margin + column].strip()
             for row in table.rows
             for column in table.single
             if row.cell(column)

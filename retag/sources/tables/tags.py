@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from retag.errors import RetagError, some_of
-from retag.keywords.keyword import Keyword, Role, distinct, tidy
+from retag.keywords.keyword import Keyword, Role, clean_text, distinct
 from retag.keywords.meaning import keyword
 from retag.sources.classes import describe, settle_classes
 from retag.sources.corrections import Corrections, Task, box_tasks
@@ -117,7 +117,7 @@ def _parse(path: Path) -> ColumnTable | RecordTable:
 def _by_photo(entries: Iterable[Entry], path: Path) -> dict[str, list[Keyword]]:
     table: dict[str, list[Keyword]] = defaultdict(list)
     for line, photo, cells, unconfirmed, _ in entries:
-        tags = list(filter(None, map(tidy, cells)))
+        tags = list(filter(None, map(clean_text, cells)))
         if tags and not photo:
             raise RetagError(
                 f"{path}, line {line}: the row with the tag {tags[0][:40]!r} names no photo"
@@ -128,7 +128,7 @@ def _by_photo(entries: Iterable[Entry], path: Path) -> dict[str, list[Keyword]]:
                 "characters long"
             )
         if photo:
-            table[photo].extend(_keywords(tags, set(map(tidy, unconfirmed))))
+            table[photo].extend(_keywords(tags, set(map(clean_text, unconfirmed))))
     return {photo: distinct(keywords) for photo, keywords in table.items()}
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retag.errors import RetagError
-from retag.keywords.keyword import Keyword, fold, levels, tidy
+from retag.keywords.keyword import Keyword, clean_text, fold, levels
 from retag.keywords.listed import ListedKeyword
 from retag.sources.tables.keyword_lists import COMMENT, parse_keyword_list
 from retag.sources.tables.rows import read_text, unescape
@@ -71,7 +71,7 @@ def parse_word_list(path: Path, known: Collection[str]) -> WordList:
     text = (whole := read_text(path)).strip()
     if re.fullmatch(r"""\[\s*(["'].*["'],?\s*)?\]""", text, re.DOTALL):  # as a program prints one
         text, whole = text[1:-1], ""
-    lines = [tidy(line) for line in text.split("\n")]
+    lines = [clean_text(line) for line in text.split("\n")]
     is_plain = not re.search(r"^(\t|  )", whole, re.MULTILINE) and names >= {*map(fold, lines)} - {
         ""
     }
@@ -116,7 +116,7 @@ def _cells(line: str, names: set[str]) -> list[str]:
         (cell[1] or "").replace('""', '"') or "".join(cell.groups(""))
         for cell in _CELL.finditer(line)
     )
-    cells = [tidy(unescape(text)) for text in texts]
+    cells = [clean_text(unescape(text)) for text in texts]
     while cells and not cells[-1]:
         cells.pop()
     return cells

@@ -5,7 +5,7 @@ from typing import Any
 
 from retag.errors import UnreadablePhoto
 from retag.keywords import xmp
-from retag.keywords.keyword import Keyword, tidy
+from retag.keywords.keyword import Keyword, clean_text
 from retag.keywords.marks import SEPARATORS
 from retag.sync.files.vendors import remove_keywords
 
@@ -68,7 +68,7 @@ def properties(packet: bytes) -> dict[str, str]:
             found[element.tag] = "\n".join(texts[:1] if is_choice else sorted(texts)) or plain
     # Where two namespaces share a name, XMP's own counts: Microsoft's Rating is a percentage.
     tags = sorted(found, key=lambda tag: tag.startswith(_OWN_NAMESPACES))
-    return {tag.rpartition("}")[2]: tidy(found[tag]) for tag in tags}
+    return {tag.rpartition("}")[2]: clean_text(found[tag]) for tag in tags}
 
 
 def serialised(rdf: Any) -> bytes:

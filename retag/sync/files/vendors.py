@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from retag.keywords import vendors, xmp
-from retag.keywords.keyword import Keyword, among, fold, levels, tidy
+from retag.keywords.keyword import Keyword, among, clean_text, fold, levels
 
 _MWG = "{http://www.metadataworkinggroup.com/schemas/keywords/}"
 _ICS = "{http://ns.idimager.com/ics/1.0/}"
@@ -24,7 +24,7 @@ _TREES = {
 
 def names_one(entry: str, separator: str, gone: Sequence[Keyword]) -> bool:
     """Whether an entry spells one of the keywords, as a name or as a path."""
-    paths = filter(None, [(tidy(entry),), levels(entry, separator)])
+    paths = filter(None, [(clean_text(entry),), levels(entry, separator)])
     return any(among(Keyword(path[-1], path[:-1]), gone) for path in paths)
 
 
@@ -50,8 +50,8 @@ def _categories_without(text: str, gone: Sequence[Keyword]) -> str:
 
 
 def _category(node: Any) -> Keyword:
-    parents = [tidy(above.text or "") for above in node.iterancestors("Category")]
-    return Keyword(tidy(node.text or ""), tuple(reversed(parents)))
+    parents = [clean_text(above.text or "") for above in node.iterancestors("Category")]
+    return Keyword(clean_text(node.text or ""), tuple(reversed(parents)))
 
 
 def without(field: xmp.Field, text: str, gone: Sequence[Keyword]) -> str:
