@@ -256,7 +256,7 @@ class Library:
             vars(photo).update({name: own for name, own in then.items() if name != "condemned"})
             self.touched(photo)
         self.backup = None
-        self.run()
+        self.run(self.check)  # retag cannot know a backup that is edited before it has seen it
 
     def copy_of(self, photo):
         paths = self.path(photo), self.sidecar(photo)
@@ -297,13 +297,15 @@ class Library:
         self.log.append(name)
         return command()
 
-    def run(self):
+    def run(self, disturbance=None):
         settings = {"top": self.random.choice([1, 2, 2, 3]), "jobs": 1}
         if self.catalog:
             shutil.rmtree(self.root / "x", ignore_errors=True)
             items = [catalogs.Item(p.name, tuple(sorted(own))) for p, own in self.catalog.items()]
             settings["catalog"] = catalogs.write_digikam(self.root / "x", items, str(self.pictures))
-        self.perform("run", lambda: api.run(None, self.work, **settings), [self.edit])
+        self.perform(
+            "run", lambda: api.run(None, self.work, **settings), [disturbance or self.edit]
+        )
         said = {(v.photo, v.tag): v.present for v in read_verdicts(self.work)}
         rows = {(row["photo"], row["tag"]) for row in read_table(self.work)}
         for photo in self.photos:
