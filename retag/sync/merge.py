@@ -54,8 +54,8 @@ def merge(desired: Desired, photo: Photo, slot: str, held: Sequence[Keyword]) ->
         if not among(step.keyword, photo.missing) and _is_lacking(step, apply(held, steps)):
             steps.append(step)
     if steps and not is_duplicate(slot):
-        after = apply(held, steps)
-        steps += [Step(k, None) for k in desired.copy_with_changes if not among(k, after)]
+        settled = [*apply(held, steps), *(step.keyword for step in steps if step.removes)]
+        steps += [Step(k, None) for k in desired.copy_with_changes if not among(k, settled)]
     return steps
 
 
