@@ -20,7 +20,17 @@ from retag.sync.files.targets import (
     sidecars_by_slot,
     target_at,
 )
-from retag.sync.ledger import FULL, INSIDE, MAIN_SLOTS, SHORT, Action, Ledger, Photo, is_duplicate
+from retag.sync.ledger import (
+    FULL,
+    INSIDE,
+    MAIN_SLOTS,
+    SHORT,
+    STANDING,
+    Action,
+    Ledger,
+    Photo,
+    is_duplicate,
+)
 from retag.sync.library import Library
 from retag.sync.merge import Merge, Step, apply
 
@@ -104,7 +114,11 @@ class Drafter:
         keywords = apply(fields.keywords_of(lists, branch), steps)
         cleared = [k for k in fields.half_deleted(lists, branch) if self._is_rejected(photo, k)]
         is_misplaced = marks.branch_of(lists) != branch and any(map(_is_unconfirmed, keywords))
-        is_behind = not self.retracts and (is_misplaced or (own and (cleared or lists != own)))
+        if own:
+            is_uneven = bool(cleared) or lists != own
+        else:  # darktable sees retag's keywords inside a photo only if its sidecar has them too
+            is_uneven = old is not None and any(photo.action(k) in STANDING for k in keywords)
+        is_behind = not self.retracts and (is_misplaced or is_uneven)
         if not (steps or is_behind) or (old is None and self._needs_no_sidecar(target, steps)):
             return None
 

@@ -120,7 +120,8 @@ def test_digikam_does_not_clean_up_a_keyword_that_the_owner_gave_again(small):
         CREATE TABLE history_hash AS SELECT 1 AS imgid, x'beef' AS current_hash""",
         "CREATE TABLE color_labels AS SELECT 1 AS imgid, 0 AS color",
         "CREATE TABLE meta_data AS SELECT 1 AS id, 5 AS key, 'Print it.' AS value",
-        """INSERT INTO images (id, film_id, filename, version, flags) VALUES (9, 1, '0.jpg', 1, 4);
+        """INSERT INTO images (id, film_id, filename, version, flags, model)
+            VALUES (9, 1, '0.jpg', 1, 4, 'Z1');
         INSERT INTO tagged_images SELECT 9, tagid FROM tagged_images WHERE imgid = 1""",
     ],
     ids=["a module adjusted again", "the red label", "a note", "a duplicate's rating"],
@@ -134,6 +135,14 @@ def test_what_darktable_has_changed_since_it_wrote_a_sidecar_holds_back_the_fold
     small.run(catalog=catalogue(small, "darktable", later))
     outcome = small.export()
     assert (folders(outcome.refused), folders(outcome.changed)) == ({"a"}, {"b"})
+
+
+def test_embedded_keywords_reach_a_later_sidecar_that_has_none(small):
+    api.export_embedded(small.work, changes="additions")
+    owner.edit(small.sidecar("a/0.jpg"), "darktable")
+    small.run()
+    assert list(api.export_embedded(small.work, changes="additions").changed) == ["a/0.jpg.xmp"]
+    assert small.held("a/0.jpg") == {"sea", "sky", "dog"}
 
 
 def test_only_the_owners_program_is_named_in_the_steps(small):

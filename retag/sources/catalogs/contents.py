@@ -107,7 +107,7 @@ class Contents:
         people = (self._tags[tag].text for tag in self._uses[image] if tag in self._people)
         places, gear = self._places.get(image, ()), self._gear.get(image, ())
         # The programs give a photo that no camera has dated the time of its file.
-        time = self.images[image].time if gear else None
+        time = self.images[image].time if gear and image in self.images else None
         return Facts(time, self._positions.get(image), places, gear, tuple(people))
 
     def synonyms(self) -> dict[str, list[str]]:
