@@ -9,7 +9,7 @@ import numpy as np
 
 from retag.knowledge.language import read_words
 from retag.methods.rows import unit_rows
-from retag.methods.windows import decode_windows, window_boxes
+from retag.methods.windows import decode_windows, window_boxes, window_masks
 from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.work import Work
@@ -19,9 +19,9 @@ MOST_COMPARED = 5000
 """Of a commoner tag's photos, an even sample of this size is compared."""
 USUAL_PATCHES = 14
 """The default backbone sees a picture as so many patches across."""
-CLEARLY_BETTER = 0.3
-"""By how much a window must fit a name better than the whole picture does, in standard deviations
-of the common subjects' fits."""
+CLEARLY_BETTER = 1.0
+"""By how much the best window must fit a name better than the median one, in standard deviations
+of the common subjects' fits. A subject that fills the picture colours all its windows alike."""
 
 
 class Explainer:
@@ -58,7 +58,7 @@ class Explainer:
         """Returns the left, top, right and bottom of the window that the name fits best.
 
         They are shares of the upright picture's width and height. Returns None where there are no
-        windows, or none fits the name clearly better than the whole picture does.
+        windows, or none fits the name clearly better than the others.
         """
         with self.work.open(Features) as features:
             if (windows := features.windows()) is None:
@@ -68,9 +68,12 @@ class Explainer:
             return None
         with open_pictures(self.work) as pictures:
             [whole] = unit_rows(pictures[picture : picture + 1])
-        gains = differences @ read[0].pictured[0] / (read[1].pictured @ whole).std()
-        boxes = window_boxes(USUAL_PATCHES) / USUAL_PATCHES
-        return boxes[gains.argmax()].round(3).tolist() if gains.max() > CLEARLY_BETTER else None
+        [named], subjects = read[0].pictured, read[1].pictured
+        fits = differences @ (named - subjects.mean(0)) / (subjects @ whole).std()
+        masks = window_masks(USUAL_PATCHES)
+        fits = masks @ (fits @ masks / masks.sum(0)) / masks.sum(1)  # overlapping windows vote
+        best = window_boxes(USUAL_PATCHES)[fits.argmax()] / USUAL_PATCHES
+        return best.round(3).tolist() if fits.max() - np.median(fits) > CLEARLY_BETTER else None
 
     def related(self, tag: int, count: int, picture: int | None = None) -> list[tuple[str, float]]:
         """Other tags, or the picture's other tags, by the share of their photos that have `tag`."""

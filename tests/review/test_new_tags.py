@@ -8,7 +8,7 @@ import pytest
 from retag import api
 from retag.errors import UsageError
 from retag.methods.rows import unit_rows
-from retag.methods.windows import encode_windows, window_boxes
+from retag.methods.windows import encode_windows, window_masks
 from retag.review.reviewer import Reviewer
 from retag.review.ruling import rule
 from retag.review.server import create_app
@@ -103,12 +103,12 @@ def test_find_puts_rare_keywords_and_file_names_first(world, reviewer):
 
 def test_a_tag_is_seen_in_the_window_that_fits_its_name(world, reviewer, monkeypatch):
     wholes = unit_rows(np.float32(list(world.photos.values())))
-    windows, with_dog = wholes[:, None].repeat(len(window_boxes(14)), 1), 20
-    windows[with_dog, 2] += 0.5 * world.words["dog"]
+    windows, with_dog = wholes[:, None].repeat(len(window_masks(14)), 1), 20
+    windows[with_dog, window_masks(14)[:, 13]] += world.words["dog"]  # the top right corner
     monkeypatch.setattr(Features, "windows", lambda _: encode_windows(windows, wholes))
     page = create_app(reviewer).test_client()
 
     def where(photo):
         return page.get("/api/why", query_string={"photo": photo, "tag": "dog"}).json["where"]
 
-    assert where(world.dogs[with_dog]) == [0.5, 0, 1, 0.5] and where(world.dogs[0]) is None
+    assert where(world.dogs[with_dog]) == [0.714, 0, 1, 0.286] and where(world.dogs[0]) is None
