@@ -3,17 +3,20 @@
 Photos are known here by their picture's row, and tags by their column.
 """
 
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from retag.knowledge.language import read_words
 from retag.methods.rows import unit_rows
 from retag.methods.windows import decode_windows, window_boxes, window_masks
 from retag.store.features import Features
 from retag.store.labels import Labels
 from retag.work import Work
 from retag.work.pictures import open_pictures
+
+if TYPE_CHECKING:
+    from retag.words.vectors import WordVectors
 
 MOST_COMPARED = 5000
 """Of a commoner tag's photos, an even sample of this size is compared."""
@@ -29,7 +32,7 @@ class Explainer:
 
     def __init__(self, work: Work) -> None:
         self.work = work
-        self._read_name = lru_cache(16)(lambda name: read_words(work, [name]))
+        self._read_name = lru_cache(16)(partial(_read_name, work))
         with work.open(Labels) as labels:
             self.tags = labels.tags()
             self.rows, self.columns, (self.pictures, _) = labels.given_cells()
@@ -89,3 +92,9 @@ class Explainer:
             set(others) - {tag}, key=lambda other: (-both[other] / (uses[other] + 5), other)
         )
         return [(self.tags[other], float(both[other] / uses[other])) for other in order[:count]]
+
+
+def _read_name(work: Work, name: str) -> "tuple[WordVectors, WordVectors] | None":
+    from retag.knowledge.language import read_words  # too slow an import for `retag inspect`
+
+    return read_words(work, [name])
