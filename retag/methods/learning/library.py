@@ -6,7 +6,7 @@ import numpy as np
 
 from retag.methods.learning.context import Context, ContextModel
 from retag.methods.learning.habits import Keywords
-from retag.methods.learning.network import Scorer
+from retag.methods.learning.network import Networks, Scorer
 from retag.methods.learning.pictures import Pictures, Space
 from retag.methods.learning.text import TagNames
 from retag.methods.learning.visual import Evidence, VisualModel
@@ -15,7 +15,7 @@ from retag.methods.learning.writing import WritingGuard
 
 @dataclass(frozen=True)
 class LibraryModel:
-    scorer: Scorer
+    networks: Networks
     space: Space
     visual: VisualModel
     context: ContextModel
@@ -26,24 +26,25 @@ class LibraryModel:
         cls, scorer: Scorer, pictures: Pictures, keywords: Keywords, names: TagNames | None
     ) -> tuple["LibraryModel", np.ndarray, Evidence]:
         """Returns the model, the pictures' n×m log odds, and the visual evidence behind them."""
+        networks = scorer.with_text if names else scorer.without_text
         visual, evidence = VisualModel.learn(pictures, keywords.given, names)
-        first = visual.log_odds(scorer.visual, evidence, pictures.jobs)
+        first = visual.log_odds(networks.visual, evidence, pictures.jobs)
         learned, context = ContextModel.learn(pictures, keywords, visual, evidence, first)
         writing = None
         if visual.text and names and names.writing is not None:
             writing = WritingGuard.learn(names.writing, visual.text, pictures, keywords.given)
-        model = cls(scorer, pictures.space, visual, learned, writing)
+        model = cls(networks, pictures.space, visual, learned, writing)
         return model, model._final(pictures, evidence, context), evidence
 
     def log_odds(self, pictures: Pictures, keywords: Keywords) -> np.ndarray:
         """Returns the n×m log odds of pictures that were not learned from."""
         evidence = self.visual.evidence(pictures)
-        first = self.visual.log_odds(self.scorer.visual, evidence, pictures.jobs)
+        first = self.visual.log_odds(self.networks.visual, evidence, pictures.jobs)
         context = self.context.context(pictures, keywords, self.visual, evidence, first)
         return self._final(pictures, evidence, context)
 
     def _final(self, pictures: Pictures, evidence: Evidence, context: Context) -> np.ndarray:
-        log_odds = self.scorer.final.of_every_cell(
+        log_odds = self.networks.final.of_every_cell(
             lambda own: self.visual.measure(evidence, own) | self.context.measure(context, own),
             evidence.examples.shape,
             pictures.jobs,

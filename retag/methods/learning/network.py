@@ -1,8 +1,8 @@
-"""The fitted part of the scorer: two small neural networks over named measurements."""
+"""The fitted part of the scorer: small neural networks over named measurements."""
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from importlib import resources
 
@@ -73,11 +73,19 @@ class Network:
 
 
 @dataclass(frozen=True)
-class Scorer:
+class Networks:
     visual: Network
     """Says how likely a picture is to show a tag, without seeing that picture's keywords."""
     final: Network
     """Says how likely the tag is true, given also the keywords and the owner's habits."""
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """The networks for features in whose space the tags' names can be read, and for all others."""
+
+    with_text: Networks
+    without_text: Networks
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Scorer":
@@ -87,22 +95,25 @@ class Scorer:
             }
             return Network(**arrays)
 
-        return cls(**{name: network(fields) for name, fields in json.loads(text).items()})
+        def networks(pair: Mapping[str, Mapping[str, list]]) -> Networks:
+            return Networks(**{name: network(fields) for name, fields in pair.items()})
+
+        return cls(**{name: networks(pair) for name, pair in json.loads(text).items()})
 
     def reads_as(self, other: "Scorer") -> bool:
-        """Whether both were fitted on the same measurements."""
-        pairs = (self.visual, other.visual), (self.final, other.final)
-        return all(np.array_equal(one.inputs, two.inputs) for one, two in pairs)
+        """Whether the `other` reads every measurement that this one does."""
+        return all(
+            set(network.inputs) <= set(getattr(other.with_text, name).inputs)
+            for pair in vars(self).values()
+            for name, network in vars(pair).items()
+        )
 
     def to_json(self) -> str:
         def plain(array: np.ndarray) -> list:
             return (array if array.dtype.kind == "U" else array.astype(float).round(4)).tolist()
 
-        networks = {
-            name: {field: plain(array) for field, array in vars(network).items()}
-            for name, network in vars(self).items()
-        }
-        return json.dumps(networks, separators=(",", ":")).replace("],", "],\n") + "\n"
+        text = json.dumps(asdict(self), default=plain, separators=(",", ":"))
+        return text.replace("],", "],\n") + "\n"
 
 
 @cache

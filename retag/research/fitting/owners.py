@@ -58,14 +58,21 @@ class Library:
 def draw_libraries(
     collections: Sequence[Collection], owners: int, random: Random
 ) -> Iterator[Library]:
-    """Yields so many simulated `owners` of each collection, and samples of its real owners."""
+    """Yields so many simulated `owners` of each collection, and samples of its real owners.
+
+    Every other library is also yielded as a backbone that reads no text would see it.
+    """
     for collection in collections:
-        for _ in range(owners):
-            yield simulate_owner(collection, collections[random.integers(len(collections))], random)
-        # Where the names are read, most of these are made keener, so more are drawn.
+        others = [collections[index] for index in random.integers(len(collections), size=owners)]
+        libraries = [simulate_owner(collection, other, random) for other in others]
+        # Where the names are read, most of the real owners are made keener, so more are drawn.
         share = 0 if collection.owner is None else 1.2 if collection.truth.names else 0.3
-        for _ in range(round(share * owners)):
-            yield real_owners(collection, random)
+        libraries += [real_owners(collection, random) for _ in range(round(share * owners))]
+        for index, library in enumerate(libraries):
+            if library.names:
+                yield replace(library, windows=None) if random.random() < 0.25 else library
+            if library.given.any() and (index % 2 or not library.names):
+                yield _without_text(library, random)
 
 
 def simulate_owner(collection: Collection, other: Collection, random: Random) -> Library:
@@ -80,9 +87,7 @@ def simulate_owner(collection: Collection, other: Collection, random: Random) ->
     library = replace(library, given=given, hints=hints)
     has_no_keywords = library.names is not None and random.random() < 0.06
     if has_no_keywords:
-        return _vary_features(
-            replace(library, given=np.zeros_like(given), hints=None), random, may_drop_text=False
-        )
+        return replace(library, given=np.zeros_like(given), hints=None)
     is_listed = library.names is not None and random.random() < 0.15
     every_name = library.names
     if not is_listed:
@@ -90,7 +95,7 @@ def simulate_owner(collection: Collection, other: Collection, random: Random) ->
         library = _with_empty_names(library, collection, random)
     if random.random() < 0.35:
         library = _with_filing_keywords(library, every_name, collection, random)
-    return _vary_features(library, random, may_drop_text=not is_listed)
+    return library
 
 
 def real_owners(collection: Collection, random: Random) -> Library:
@@ -126,8 +131,7 @@ def real_owners(collection: Collection, random: Random) -> Library:
     kept = has_truth | (random.random(len(is_leader)) < random.choice([0, 0.2, 0.5, 1, 1]))
     kept &= is_leader & (has_truth | (library.given.sum(0) >= random.integers(1, 5)))
     hints = sparse.csr_array(library.given[:, is_leader & ~kept], dtype=np.float32)
-    library = replace(library.of_tags(np.flatnonzero(kept)), hints=hints)
-    return _vary_features(library, random, may_drop_text=is_keener) if has_text else library
+    return replace(library.of_tags(np.flatnonzero(kept)), hints=hints)
 
 
 def _library(collection: Collection, tags: Tags) -> Library:
@@ -286,13 +290,11 @@ def _with_filing_keywords(
     return replace(library, names=names, truth=truth, known=known, given=given)
 
 
-def _vary_features(library: Library, random: Random, may_drop_text: bool) -> Library:
-    """Not every backbone gives windows, reads text, or sees as well as this one."""
+def _without_text(library: Library, random: Random) -> Library:
+    """Returns the library without names and windows, and now and then with poorer features."""
+    library = replace(library, names=None, windows=None)
+    library = library.of_tags(np.flatnonzero(library.given.any(0)))
     if random.random() < 0.3:
-        library = replace(library, windows=None)
-    if may_drop_text and library.names and random.random() < 0.15:
-        library = replace(library, names=None, windows=None)
-    if library.names is None and random.random() < 0.35:
         rows = centred(library.features, seed=0)[1]
         rows = unit_rows(
             rows @ random.standard_normal((rows.shape[1], random.choice([32, 128, 384])))

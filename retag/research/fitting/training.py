@@ -1,14 +1,14 @@
-"""From simulated libraries to the scorer's two networks. Needs torch."""
+"""From simulated libraries to the scorer's networks. Needs torch."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from retag.methods.learning.context import ContextModel
-from retag.methods.learning.network import FARTHEST, Measurements, Network, Scorer
+from retag.methods.learning.network import FARTHEST, Measurements, Network, Networks, Scorer
 from retag.methods.learning.visual import VisualModel
 from retag.research.fitting.owners import Library
 from retag.system.blocks import blocks, map_ahead
@@ -19,14 +19,19 @@ CELLS_OF_A_LIBRARY = 2500
 
 @dataclass(frozen=True)
 class Schedule:
-    widths: tuple[int, int] = (48, 24)
-    steps: int = 6000
+    widths: tuple[int, int] = (64, 32)
+    steps: int = 14000
+    """Like `widths`, of the final network for features with text. The others need less."""
     batch: int = 1024
     rate: float = 0.008
     decay: float = 0.06
     noise: float = 0.3
     """Added to what is measured of a whole tag or library, in standard deviations. There are few
     collections, and the networks must not come to know them by those measurements."""
+
+    def smaller(self) -> "Schedule":
+        first, second = (max(width * 5 // 8, 1) for width in self.widths)
+        return replace(self, widths=(first, second), steps=self.steps // 2)
 
 
 class Sample(NamedTuple):
@@ -83,9 +88,17 @@ class Studied:
 
 
 def fit_scorer(libraries: Sequence[Studied], schedule: Schedule, jobs: int) -> Scorer:
-    visual = fit_network([own.visual_sample for own in libraries], schedule)
+    """If no library has text, the networks that read none serve for all."""
+    with_text = [own for own in libraries if own.library.names]
+    without_text = [own for own in libraries if not own.library.names]
+    plain = fit_networks(without_text, schedule.smaller(), jobs)
+    return Scorer(fit_networks(with_text, schedule, jobs) if with_text else plain, plain)
+
+
+def fit_networks(libraries: Sequence[Studied], schedule: Schedule, jobs: int) -> Networks:
+    visual = fit_network([own.visual_sample for own in libraries], schedule.smaller())
     samples = list(map_ahead(lambda own: own.final_sample(visual), libraries, jobs))
-    return Scorer(visual, fit_network(samples, schedule))
+    return Networks(visual, fit_network(samples, schedule))
 
 
 def fit_network(samples: Sequence[Sample], schedule: Schedule) -> Network:
@@ -95,6 +108,8 @@ def fit_network(samples: Sequence[Sample], schedule: Schedule) -> Network:
     torch.manual_seed(0)
     torch.set_num_threads(1)
     table, truth, weights = (np.concatenate(own) for own in list(zip(*samples, strict=True))[2:])
+    varies = np.ptp(table, axis=0) > 0
+    table, names = table[:, varies], np.array(samples[0].inputs)[varies]
     means, deviations = (
         table.mean(0, dtype=float).round(4),
         (table.std(0, dtype=float) + 1e-3).round(4),
@@ -104,7 +119,7 @@ def fit_network(samples: Sequence[Sample], schedule: Schedule) -> Network:
     )
     targets, noise = (
         torch.tensor(truth, dtype=torch.float32),
-        torch.tensor(schedule.noise * ~samples[0].of_cells, dtype=torch.float32),
+        torch.tensor(schedule.noise * ~samples[0].of_cells[varies], dtype=torch.float32),
     )
     # A cell is drawn by the root of its weight, and the loss makes up the rest.
     roots = np.sqrt(weights)
@@ -131,6 +146,4 @@ def fit_network(samples: Sequence[Sample], schedule: Schedule) -> Network:
         optimiser.step()
         rates.step()
     matrices = (torch.column_stack([own.weight, own.bias]).detach().numpy() for own in layers)
-    return Network(
-        np.array(samples[0].inputs), np.float32(means), np.float32(deviations), *matrices
-    )
+    return Network(names, np.float32(means), np.float32(deviations), *matrices)
