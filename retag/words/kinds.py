@@ -32,12 +32,10 @@ FEWEST_CLASSES, NEARLY_ALL = 20, 0.95
 
 
 class Kinds(NamedTuple):
-    """An entry for each tag, as `Meanings` and `Names` describe them."""
+    """An entry for each tag, as `Meanings` describes them."""
 
     kinds: np.ndarray
     grounds: np.ndarray
-    depictable: np.ndarray
-    thing: np.ndarray
     places: list[Place | None]
     """The gazetteer's place that the tag's photos bear out, if there is one."""
 
@@ -46,7 +44,7 @@ def find_kinds(library: Library) -> Kinds:
     """Each tag's kind, and how that is known. It costs the model about one sentence a name."""
     vocabulary, spellings, gazetteer = library.vocabulary, library.spellings, load_gazetteer()
     chances, was_read = classify_names(library)
-    thing, depictable = chances[:, THING].copy(), chances[:, [THING, QUALITY]].sum(1)
+    depictable = chances[:, [THING, QUALITY]].sum(1)
     by_kind = np.column_stack([depictable, chances[:, 1 : len(KINDS)]])
     kinds = np.array(KINDS, object)[by_kind.argmax(1)]
     sure = (by_kind.max(1) > SURE) & (was_read or kinds != "subject")
@@ -79,15 +77,15 @@ def find_kinds(library: Library) -> Kinds:
     kinds[strays], grounds[strays] = "subject", "guess"
 
     if library.classes:
-        kinds[:], grounds[:], depictable[:] = "subject", "class", 1
+        kinds[:], grounds[:] = "subject", "class"
     judging = (chances[:, JUDGEMENT] > JUDGING) & unlisted
     judging &= np.isin(grounds, ("name", "guess", "class"))
     judging |= np.array([_is_listed_judgement(own) for own in spellings], bool)
-    kinds[judging], grounds[judging], depictable[judging] = "person", "judgement", 0
+    kinds[judging], grounds[judging] = "person", "judgement"
     for name, kind in library.rulings.kinds.items():
         if (ruled := vocabulary.find(name)) is not None:
-            kinds[ruled], grounds[ruled], depictable[ruled] = kind, "owner", 1
-    return Kinds(kinds.astype(str), grounds.astype(str), depictable, thing, places)
+            kinds[ruled], grounds[ruled] = kind, "owner"
+    return Kinds(kinds.astype(str), grounds.astype(str), places)
 
 
 def _is_coined(spelling: Spelling) -> bool:

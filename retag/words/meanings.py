@@ -35,7 +35,7 @@ def find_meanings(library: Library, kinds: Kinds, features: Matrix) -> Meanings:
             most_used(groups, library.uses),
             relations.exclusive_tags(texts, stands_for),
         )
-        return Meanings(kinds.kinds, kinds.grounds, leaders, parents, unrelated, None, exclusive)
+        return Meanings(kinds.kinds, kinds.grounds, leaders, parents, None, exclusive)
 
     tags, subjects = vectors
     photos = unit_rows(features[:: len(features) // MOST_COMPARED + 1])
@@ -53,7 +53,6 @@ def find_meanings(library: Library, kinds: Kinds, features: Matrix) -> Meanings:
         kinds.grounds,
         most_used(groups, library.uses),
         parents,
-        unrelated if library.classes else relations.broader_tags(stands_for, depicted),
         Names(
             tags.pictured,
             subjects.pictured,

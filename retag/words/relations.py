@@ -8,8 +8,8 @@ from retag.keywords import lexicon
 from retag.keywords.vocabulary import SEPARATOR, Vocabulary
 from retag.methods.meanings.synonyms import NO_SUBJECT, Pair
 
-RIVAL, KIND_OF = 0.5, 0.6
-"""The likeness at which a common subject could be taken for a tag, and the tag for a kind of it."""
+RIVAL = 0.5
+"""The likeness at which a common subject could be taken for a tag."""
 MALE = {"man", "boy", "men", "boys", "male", "guy", "gentleman"}
 FEMALE = {"woman", "girl", "women", "girls", "female", "lady"}
 
@@ -39,19 +39,6 @@ def rival_subjects(likeness: np.ndarray, stands_for: np.ndarray) -> np.ndarray:
     """m×s booleans: the subjects that are like the tag, and neither it nor a kind of it."""
     itself = stands_for[:, None] == np.arange(likeness.shape[1])
     return (likeness > RIVAL) & ~itself & ~narrower_subjects(stands_for)
-
-
-def broader_tags(stands_for: np.ndarray, likeness: np.ndarray) -> np.ndarray:
-    """2×k: the tags that mean a kind of another, and that other.
-
-    A tag that is no common subject is taken for a kind of the nearest, as `poodle` of `dog`.
-    """
-    known = stands_for != NO_SUBJECT
-    nearest = np.where(known, stands_for, likeness.argmax(1))
-    narrow, broad = np.flatnonzero(known | (likeness.max(1) > KIND_OF)), np.flatnonzero(known)
-    under = narrower_subjects(stands_for[broad])[:, nearest[narrow]].T
-    under |= ~known[narrow, None] & (nearest[narrow, None] == stands_for[broad])
-    return np.array([narrow[under.nonzero()[0]], broad[under.nonzero()[1]]])
 
 
 def exclusive_tags(names: list[str], stands_for: np.ndarray) -> np.ndarray:

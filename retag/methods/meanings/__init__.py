@@ -41,8 +41,6 @@ class Meanings:
     """Of the tags that mean the same as this one, the one that is used most."""
     parents: np.ndarray
     """2×k pairs of tags: the owner's hierarchy has the first under the second."""
-    broader: np.ndarray
-    """2×k pairs of tags: the first means a kind of the second."""
     names: Names | None = None
     exclusive: np.ndarray = field(default_factory=lambda: np.zeros((2, 0), int))
     """2×k pairs of tags that cannot both be true of one person, such as `boy` and `girl`."""
@@ -52,7 +50,7 @@ class Meanings:
         """Of tags that are taken for unrelated subjects."""
         unrelated = np.zeros((2, 0), int)
         kinds, grounds = np.full(tags, "subject"), np.full(tags, "guess")
-        return cls(kinds, grounds, np.arange(tags), unrelated, unrelated)
+        return cls(kinds, grounds, np.arange(tags), unrelated)
 
 
 def pooled(marks: sparse.csr_array, leaders: np.ndarray) -> sparse.csr_array:
