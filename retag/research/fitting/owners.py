@@ -101,7 +101,7 @@ def simulate_owner(collection: Collection, other: Collection, random: Random) ->
 def real_owners(collection: Collection, random: Random) -> Library:
     """Returns some of the photos with their real owners' tags, of which only a few have truth.
 
-    Now and then the owner is made keener, and gives those few tags far more often.
+    Where the names are read, most of these libraries are made more like one photographer's.
     """
     owner, truth = collection.owner, collection.truth
     assert owner is not None
@@ -117,21 +117,49 @@ def real_owners(collection: Collection, random: Random) -> Library:
     whole = replace(
         _library(collection, owner), truth=true, known=known, weight=3 if has_text else 6
     )
-    is_keener = has_text and random.random() < 0.6
-    share = np.exp(random.uniform(-2.5, -0.7) if is_keener else min(random.uniform(-1.7, 0.5), 0))
-    wordiness = owner.marks.sum(1) ** random.choice([0, 0.5, 1, 1.5]) if is_keener else np.ones(1)
-    library = whole.of_pictures(
-        np.flatnonzero(random.random(len(true)) < share * wordiness / wordiness.mean())
-    )
-    if is_keener:
-        chances = _uneven_chances(library.truth, _typicality(library), random)
-        more = library.truth & library.known & (random.random(chances.shape) < chances)
-        library = replace(library, given=library.given | more & library.given.any(1)[:, None])
+    if has_text and random.random() < 0.7:
+        library = _one_keen_owner(whole, has_truth, random)
+    else:
+        share = np.exp(random.uniform(-1.7, 0.5))
+        library = whole.of_pictures(np.flatnonzero(random.random(len(true)) < share))
     is_leader = owner.leaders == np.arange(len(owner.leaders))
     kept = has_truth | (random.random(len(is_leader)) < random.choice([0, 0.2, 0.5, 1, 1]))
     kept &= is_leader & (has_truth | (library.given.sum(0) >= random.integers(1, 5)))
     hints = sparse.csr_array(library.given[:, is_leader & ~kept], dtype=np.float32)
     return replace(library.of_tags(np.flatnonzero(kept)), hints=hints)
+
+
+def _one_keen_owner(whole: Library, has_truth: np.ndarray, random: Random) -> Library:
+    """Returns photos as one photographer has them: of a few themes, and with many keywords each.
+
+    This owner adds tags that are true, and, where nothing is known, tags whose names fit.
+    """
+    assert whole.names
+    size = round(np.exp(random.uniform(np.log(150), np.log(LARGEST))))
+    liking = _theme(whole.of_tags(np.flatnonzero(has_truth)), random) * random.uniform(0, 3)
+    liking += np.log(whole.given.sum(1) + 0.2) * random.uniform(0, 1.5)
+    library = whole.of_pictures(_favourites(liking, size, random))
+    photos = unit_rows(library.features)
+    fits = photos @ whole.names.tags.T / (photos @ whole.names.subjects.T).std()
+    chances = np.where(
+        library.known,
+        library.truth * _uneven_chances(library.truth, _typicality(library), random),
+        expit(random.normal(random.uniform(-4, -1), 1, fits.shape[1]) + 1.5 * (fits - 3.5)),
+    )
+    more = (random.random(chances.shape) < chances) & library.given.any(1)[:, None]
+    return replace(library, given=library.given | more)
+
+
+def _theme(library: Library, random: Random) -> np.ndarray:
+    """Returns, in standard deviations, how near each picture is to one of a few chosen tags."""
+    tags = random.choice(library.truth.nonzero()[1], random.integers(1, 4))
+    nearness = _typicality(library.of_tags(tags)).max(1)
+    return (nearness - nearness.mean()) / (nearness.std() + 1e-9)
+
+
+def _favourites(liking: np.ndarray, count: int, random: Random) -> np.ndarray:
+    """Returns so many pictures, in order, each drawn by the exponential of its `liking`."""
+    return np.sort(np.argsort(-liking - random.gumbel(size=len(liking)))[:count])
 
 
 def _library(collection: Collection, tags: Tags) -> Library:
@@ -145,7 +173,7 @@ def _library(collection: Collection, tags: Tags) -> Library:
 def _draw_photos(collection: Collection, random: Random) -> Library:
     """Libraries differ in size, in which subjects they have, and in how unequal those are."""
     library = _library(collection, collection.truth)
-    photos, tags = library.truth.shape
+    tags = library.truth.shape[1]
     share = 1 if random.random() < 0.55 else random.uniform(0.15, 1)
     library = library.of_tags(np.sort(random.permutation(tags)[: max(round(share * tags), 2)]))
     fondness = random.lognormal(0, random.choice([0, 0, 1, 2]), library.truth.shape[1])
@@ -156,7 +184,8 @@ def _draw_photos(collection: Collection, random: Random) -> Library:
     size = min(
         most, round(np.exp(random.uniform(np.log(SMALLEST), np.log(2 * max(most, SMALLEST)))))
     )
-    return library.of_pictures(np.sort(random.choice(photos, size, False, weights / weights.sum())))
+    liking = np.log(weights + 1e-30) + _theme(library, random) * random.choice([0, 0, 0, 1, 3])
+    return library.of_pictures(_favourites(liking, size, random))
 
 
 def _with_fine_distinctions(library: Library, random: Random) -> Library:
