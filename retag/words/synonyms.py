@@ -81,7 +81,9 @@ def find_groups(
     def photos_differ(one: int, other: int) -> bool:
         first, second = (unit_rows(features[own]) for own in _examples(library, one, other))
         by_name = differ_as_named(first, second, pictured[one] - pictured[other])
-        return by_name or ((one, other) not in forms and differ_in_looks(first, second))
+        by_looks = differ_in_looks(first, second)
+        # The model can count, so by its name alone a plural would always differ from its singular.
+        return (by_name and by_looks) if (one, other) in forms else (by_name or by_looks)
 
     verdicts = {pair: not photos_differ(*pair) for pair in proposed()}
 
@@ -90,6 +92,7 @@ def find_groups(
         return in_one_language(one, other) if same is None else not same
 
     joined = [pair for pair, same in verdicts.items() if same]
+    joined.sort(key=lambda pair: pair not in forms)
     return group(stated_pairs(library), joined, subjects, distinct)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from retag.errors import RetagError
 from retag.pipeline.configure import default_jobs
+from retag.research.fitting.drawing import draw_libraries
 from retag.research.fitting.labelled import read_collection
-from retag.research.fitting.owners import draw_libraries
 from retag.research.fitting.training import Schedule, Studied, fit_scorer
 from retag.system.blocks import map_ahead
 
@@ -29,10 +29,11 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--steps", type=int, default=Schedule.steps, help="for each network")
     options = parser.parse_args(arguments)
 
-    folders = sorted(path.parent for path in options.collections.glob("*/truth.csv"))
-    if not folders:
+    labelled, checked = (options.collections.glob(f"*/{own}.csv") for own in ("truth", "checked"))
+    if not (folders := {path.parent for path in labelled}):
         raise RetagError(f"no folder in {options.collections} has a truth.csv")
-    collections = [read_collection(folder, options.work) for folder in folders]
+    folders |= {path.parent for path in checked}
+    collections = [read_collection(folder, options.work) for folder in sorted(folders)]
     jobs, schedule = default_jobs(), Schedule(steps=options.steps)
     drawn = draw_libraries(collections, options.owners, np.random.default_rng(0))
     libraries = list(map_ahead(Studied, drawn, jobs))

@@ -1,78 +1,26 @@
 """Simulated owners: libraries drawn from labelled collections, and tagged as people tag."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from retag.methods.learning.habits import Keywords
-from retag.methods.learning.pictures import Pictures, centred
+from retag.methods.learning.pictures import centred
 from retag.methods.learning.text import TagNames
 from retag.methods.rows import unit_rows
-from retag.research.fitting.labelled import Collection, Tags
-
-Random = np.random.Generator
-SMALLEST, LARGEST = 80, 1100
-"""The range of a simulated library's photos."""
-
-
-@dataclass(frozen=True)
-class Library:
-    """A library of n pictures and m tags."""
-
-    families: frozenset[str]
-    """Of the collections from which it was drawn."""
-    features: np.ndarray
-    windows: np.ndarray | None
-    names: TagNames | None
-    truth: np.ndarray
-    """Like the next two, n×m booleans."""
-    known: np.ndarray
-    """Where `truth` is known."""
-    given: np.ndarray
-    hints: sparse.csr_array | None = None
-    weight: float = 1.0
-
-    def pictures(self) -> Pictures:
-        return Pictures(*centred(self.features, seed=0), self.windows)
-
-    def keywords(self) -> Keywords:
-        none = sparse.csr_array((len(self.given), 0), dtype=np.float32)
-        return Keywords(self.given, none if self.hints is None else self.hints)
-
-    def of_pictures(self, rows: np.ndarray) -> "Library":
-        arrays = {
-            name: getattr(self, name)
-            for name in ("features", "windows", "truth", "known", "given", "hints")
-        }
-        return replace(self, **{k: v[rows] for k, v in arrays.items() if v is not None})
-
-    def of_tags(self, tags: np.ndarray) -> "Library":
-        truth, known, given = self.truth[:, tags], self.known[:, tags], self.given[:, tags]
-        names = self.names and self.names.only(tags)
-        return replace(self, names=names, truth=truth, known=known, given=given)
-
-
-def draw_libraries(
-    collections: Sequence[Collection], owners: int, random: Random
-) -> Iterator[Library]:
-    """Yields so many simulated `owners` of each collection, and samples of its real owners.
-
-    Every other library is also yielded as a backbone that reads no text would see it.
-    """
-    for collection in collections:
-        others = [collections[index] for index in random.integers(len(collections), size=owners)]
-        libraries = [simulate_owner(collection, other, random) for other in others]
-        # Where the names are read, most of the real owners are made keener, so more are drawn.
-        share = 0 if collection.owner is None else 1.2 if collection.truth.names else 0.3
-        libraries += [real_owners(collection, random) for _ in range(round(share * owners))]
-        for index, library in enumerate(libraries):
-            if library.names:
-                yield replace(library, windows=None) if random.random() < 0.25 else library
-            if library.given.any() and (index % 2 or not library.names):
-                yield _without_text(library, random)
+from retag.research.fitting.labelled import Collection
+from retag.research.fitting.library import Library
+from retag.research.fitting.tastes import (
+    LARGEST,
+    SMALLEST,
+    Random,
+    draw_favourites,
+    draw_theme,
+    measure_typicality,
+    standardised,
+    uneven_chances,
+)
 
 
 def simulate_owner(collection: Collection, other: Collection, random: Random) -> Library:
@@ -80,7 +28,9 @@ def simulate_owner(collection: Collection, other: Collection, random: Random) ->
     library = _draw_photos(collection, random)
     if random.random() < 0.25:
         library = _with_fine_distinctions(library, random)
-    can_mix = other.family != collection.family and collection.truth.names and other.truth.names
+    can_mix = (
+        other.family != collection.family and library.names and other.truth and other.truth.names
+    )
     if can_mix and random.random() < 0.15:
         library = _mixed(library, _draw_photos(other, random))
     given, hints = _tag_as_an_owner(library, random)
@@ -98,81 +48,10 @@ def simulate_owner(collection: Collection, other: Collection, random: Random) ->
     return library
 
 
-def real_owners(collection: Collection, random: Random) -> Library:
-    """Returns some of the photos with their real owners' tags, of which only a few have truth.
-
-    Where the names are read, most of these libraries are made more like one photographer's.
-    """
-    owner, truth = collection.owner, collection.truth
-    assert owner is not None
-    # What is no subject is true where it was given. Of most subjects nothing is known.
-    true, known = owner.marks.copy(), np.tile(~owner.is_subject, (len(owner.marks), 1))
-    has_truth = np.zeros(len(owner.spellings), bool)
-    for column, spelling in enumerate(truth.spellings):
-        if spelling in owner.spellings:
-            leader = owner.leaders[owner.spellings.index(spelling)]
-            true[:, leader], known[:, leader] = truth.marks[:, column], True
-            has_truth[leader] = True
-    has_text = truth.names is not None
-    whole = replace(
-        _library(collection, owner), truth=true, known=known, weight=3 if has_text else 6
-    )
-    if has_text and random.random() < 0.7:
-        library = _one_keen_owner(whole, has_truth, random)
-    else:
-        share = np.exp(random.uniform(-1.7, 0.5))
-        library = whole.of_pictures(np.flatnonzero(random.random(len(true)) < share))
-    is_leader = owner.leaders == np.arange(len(owner.leaders))
-    kept = has_truth | (random.random(len(is_leader)) < random.choice([0, 0.2, 0.5, 1, 1]))
-    kept &= is_leader & (has_truth | (library.given.sum(0) >= random.integers(1, 5)))
-    hints = sparse.csr_array(library.given[:, is_leader & ~kept], dtype=np.float32)
-    return replace(library.of_tags(np.flatnonzero(kept)), hints=hints)
-
-
-def _one_keen_owner(whole: Library, has_truth: np.ndarray, random: Random) -> Library:
-    """Returns photos as one photographer has them: of a few themes, and with many keywords each.
-
-    This owner adds tags that are true, and, where nothing is known, tags whose names fit.
-    """
-    assert whole.names
-    size = round(np.exp(random.uniform(np.log(150), np.log(LARGEST))))
-    liking = _theme(whole.of_tags(np.flatnonzero(has_truth)), random) * random.uniform(0, 3)
-    liking += np.log(whole.given.sum(1) + 0.2) * random.uniform(0, 1.5)
-    library = whole.of_pictures(_favourites(liking, size, random))
-    photos = unit_rows(library.features)
-    fits = photos @ whole.names.tags.T / (photos @ whole.names.subjects.T).std()
-    chances = np.where(
-        library.known,
-        library.truth * _uneven_chances(library.truth, _typicality(library), random),
-        expit(random.normal(random.uniform(-4, -1), 1, fits.shape[1]) + 1.5 * (fits - 3.5)),
-    )
-    more = (random.random(chances.shape) < chances) & library.given.any(1)[:, None]
-    return replace(library, given=library.given | more)
-
-
-def _theme(library: Library, random: Random) -> np.ndarray:
-    """Returns, in standard deviations, how near each picture is to one of a few chosen tags."""
-    tags = random.choice(library.truth.nonzero()[1], random.integers(1, 4))
-    nearness = _typicality(library.of_tags(tags)).max(1)
-    return (nearness - nearness.mean()) / (nearness.std() + 1e-9)
-
-
-def _favourites(liking: np.ndarray, count: int, random: Random) -> np.ndarray:
-    """Returns so many pictures, in order, each drawn by the exponential of its `liking`."""
-    return np.sort(np.argsort(-liking - random.gumbel(size=len(liking)))[:count])
-
-
-def _library(collection: Collection, tags: Tags) -> Library:
-    names, marks = tags.names and TagNames.of(tags.names), tags.marks
-    features = collection.features, collection.windows
-    return Library(
-        frozenset([collection.family]), *features, names, marks, np.ones_like(marks), marks
-    )
-
-
 def _draw_photos(collection: Collection, random: Random) -> Library:
     """Libraries differ in size, in which subjects they have, and in how unequal those are."""
-    library = _library(collection, collection.truth)
+    assert collection.truth is not None
+    library = Library.of(collection, collection.truth)
     tags = library.truth.shape[1]
     share = 1 if random.random() < 0.55 else random.uniform(0.15, 1)
     library = library.of_tags(np.sort(random.permutation(tags)[: max(round(share * tags), 2)]))
@@ -184,8 +63,8 @@ def _draw_photos(collection: Collection, random: Random) -> Library:
     size = min(
         most, round(np.exp(random.uniform(np.log(SMALLEST), np.log(2 * max(most, SMALLEST)))))
     )
-    liking = np.log(weights + 1e-30) + _theme(library, random) * random.choice([0, 0, 0, 1, 3])
-    return library.of_pictures(_favourites(liking, size, random))
+    liking = np.log(weights + 1e-30) + draw_theme(library, random) * random.choice([0, 0, 0, 1, 3])
+    return library.of_pictures(draw_favourites(liking, size, random))
 
 
 def _with_fine_distinctions(library: Library, random: Random) -> Library:
@@ -198,7 +77,7 @@ def _with_fine_distinctions(library: Library, random: Random) -> Library:
     is_split = random.random(tags) < random.uniform(0.1, 0.9)
     sources = np.arange(tags).repeat(np.where(is_split, random.integers(2, 5, tags), 1))
     directions = unit_rows(rows[random.integers(photos, size=len(sources))])
-    fits = _standardised(rows @ directions.T, library.truth[:, sources]) * random.uniform(0, 1.5)
+    fits = standardised(rows @ directions.T, library.truth[:, sources]) * random.uniform(0, 1.5)
     fits += random.gumbel(size=fits.shape) + random.normal(0, 1, len(sources))
     best = np.maximum.reduceat(fits, np.searchsorted(sources, np.arange(tags)), axis=1)
     split = library.of_tags(sources)
@@ -230,7 +109,7 @@ def _tag_as_an_owner(
     library: Library, random: Random
 ) -> tuple[np.ndarray, sparse.csr_array | None]:
     """Returns the n×m tags that an owner gives, and perhaps keywords that are not scored."""
-    truth, typicality = library.truth, _typicality(library)
+    truth, typicality = library.truth, measure_typicality(library)
     habit = random.choice(["careful", "thorough", "casual", "uneven"], p=[0.15, 0.35, 0.35, 0.15])
     chances = np.full(truth.shape, 1 if habit == "careful" else random.uniform(0.85, 1))
     if habit == "casual":
@@ -238,10 +117,10 @@ def _tag_as_an_owner(
             0, random.choice([0, 0.8]), truth.shape[1]
         )
         if random.random() < 0.4:  # this owner tags what is prominent
-            log_odds = log_odds + random.uniform(0.5, 1.5) * _standardised(typicality, truth)
+            log_odds = log_odds + random.uniform(0.5, 1.5) * standardised(typicality, truth)
         chances = expit(log_odds)
     if habit == "uneven":
-        chances = _uneven_chances(truth, typicality, random)
+        chances = uneven_chances(truth, typicality, random)
     given = truth & (random.random(truth.shape) < chances)
     has_backlog = random.random() < (0.15 if habit == "careful" else 0.55)
     reached = random.random(len(truth)) >= has_backlog * random.uniform(0.1, 0.8)
@@ -253,12 +132,6 @@ def _tag_as_an_owner(
         return given, None
     hints = (random.random((len(truth), 20)) < random.uniform(0, 0.15)) & reached[:, None]
     return given, sparse.csr_array(hints, dtype=np.float32)
-
-
-def _uneven_chances(truth: np.ndarray, typicality: np.ndarray, random: Random) -> np.ndarray:
-    """Returns n×m chances that a true tag is given, by one who keeps up only some tags."""
-    keenness = random.normal(random.uniform(-1.5, 0.5), 1.4, truth.shape[1])
-    return expit(keenness + random.uniform(0.5, 2) * _standardised(typicality, truth))
 
 
 def _make_slips(
@@ -317,30 +190,3 @@ def _with_filing_keywords(
     truth, given = (np.hstack([own, marks]) for own in (library.truth, library.given))
     known = np.hstack([library.known, np.ones_like(marks)])
     return replace(library, names=names, truth=truth, known=known, given=given)
-
-
-def _without_text(library: Library, random: Random) -> Library:
-    """Returns the library without names and windows, and now and then with poorer features."""
-    library = replace(library, names=None, windows=None)
-    library = library.of_tags(np.flatnonzero(library.given.any(0)))
-    if random.random() < 0.3:
-        rows = centred(library.features, seed=0)[1]
-        rows = unit_rows(
-            rows @ random.standard_normal((rows.shape[1], random.choice([32, 128, 384])))
-        )
-        noise = unit_rows(random.standard_normal(rows.shape)) * random.uniform(0, 1.2)
-        library = replace(library, features=(rows + noise).astype(np.float32))
-    return library
-
-
-def _typicality(library: Library) -> np.ndarray:
-    """Returns n×m: each picture's cosine with the mean of those that truly show the tag."""
-    rows = centred(library.features, seed=0)[1]
-    return rows @ unit_rows(library.truth.T @ rows).T
-
-
-def _standardised(values: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """Returns each column in standard deviations of its entries `among`, from their mean."""
-    counts = np.maximum(among.sum(0), 1)
-    offsets = values - values.sum(0, where=among) / counts
-    return offsets / np.sqrt((offsets**2).sum(0, where=among) / counts + 1e-9)

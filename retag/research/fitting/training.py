@@ -10,7 +10,7 @@ import numpy as np
 from retag.methods.learning.context import ContextModel
 from retag.methods.learning.network import FARTHEST, Measurements, Network, Networks, Scorer
 from retag.methods.learning.visual import VisualModel
-from retag.research.fitting.owners import Library
+from retag.research.fitting.library import Library
 from retag.system.blocks import blocks, map_ahead
 
 CELLS_OF_A_LIBRARY = 2500
@@ -67,7 +67,10 @@ class Studied:
         return self.visual.measure(self.evidence, block)
 
     def _sample(self, measure: Callable[[slice], Measurements], plausible: np.ndarray) -> Sample:
-        """Telling cells are drawn more often, and weigh less for it, so that nothing is biased."""
+        """Telling cells are drawn more often, and weigh less for it, so that nothing is biased.
+
+        The few checked cells are all taken, and weigh about as much as all true cells together.
+        """
         library = self.library
         interest = library.known * np.select(
             [library.given & ~library.truth, library.given | library.truth | plausible],
@@ -75,6 +78,10 @@ class Studied:
             0.04,
         )
         chances = np.minimum(interest * library.weight * CELLS_OF_A_LIBRARY / interest.sum(), 1)
+        weights = library.weight / np.maximum(chances, 1e-9) / (library.truth.sum() + 100)
+        if library.checked is not None:
+            chances[library.checked] = 1
+            weights[library.checked] = library.weight / (library.checked.sum() + 300)
         chosen = np.random.default_rng(0).random(chances.shape) < chances
         tables = []
         for block in blocks(len(chosen), 256):
@@ -82,9 +89,8 @@ class Studied:
             shape = chosen[block].shape
             tables.append([np.broadcast_to(own, shape)[cells] for own in measured.values()])
         of_cells = np.array([np.ndim(own) == 2 for own in measured.values()])
-        weights = library.weight / chances[chosen] / (library.truth.sum() + 100)
         table = np.hstack(tables).T.astype(np.float32)
-        return Sample(list(measured), of_cells, table, library.truth[chosen], weights)
+        return Sample(list(measured), of_cells, table, library.truth[chosen], weights[chosen])
 
 
 def fit_scorer(libraries: Sequence[Studied], schedule: Schedule, jobs: int) -> Scorer:
