@@ -55,8 +55,8 @@ def find_groups(
     """
     tags = np.flatnonzero(free).tolist()
     alike = {(tags[a], tags[b]): own for (a, b), own in alike_pairs(rows[free], SAME_WORD).items()}
-    forms = _forms_of_one_word(library, list(alike))
     languages = [home_languages(own.frequencies) for own in library.spellings]
+    forms = _forms_of_one_word(library, list(alike), languages)
 
     def in_one_language(one: int, other: int) -> bool:
         """A name that belongs to no language is taken to be in the one in which it was read."""
@@ -82,8 +82,11 @@ def find_groups(
         first, second = (unit_rows(features[own]) for own in _examples(library, one, other))
         by_name = differ_as_named(first, second, pictured[one] - pictured[other])
         by_looks = differ_in_looks(first, second)
-        # The model can count, so by its name alone a plural would always differ from its singular.
-        return (by_name and by_looks) if (one, other) in forms else (by_name or by_looks)
+        if in_one_language(one, other) and (one, other) not in forms:
+            return by_name or by_looks
+        # One sign is too little here. The model tells a plural from its singular by name, and
+        # the photos of a foreign word are often one outing's, which have a look of their own.
+        return by_name and by_looks
 
     verdicts = {pair: not photos_differ(*pair) for pair in proposed()}
 
@@ -96,14 +99,16 @@ def find_groups(
     return group(stated_pairs(library), joined, subjects, distinct)
 
 
-def _forms_of_one_word(library: Library, pairs: list[Pair]) -> set[Pair]:
+def _forms_of_one_word(library: Library, pairs: list[Pair], languages: list[set[str]]) -> set[Pair]:
     """The lemmatiser is slow to load, so it is asked only of names that begin alike, and once."""
     spellings, questions = library.spellings, {}
     for pair in pairs:
         one, other = (spellings[tag].text for tag in pair)
         plain = [min(unaccented(own) or {own}) for own in (squeezed(one), squeezed(other))]
         if plain[0][0] == plain[1][0]:
-            questions[pair] = json.dumps([one, other, library.language])
+            shared = languages[pair[0]] & languages[pair[1]] or {library.language}
+            language = library.language if library.language in shared else min(shared)
+            questions[pair] = json.dumps([one, other, language])
     answers = cached_lookup(
         "same-word-1", questions.values(), lambda new: [same_word(*json.loads(own)) for own in new]
     )

@@ -91,7 +91,8 @@ def _score_every_picture(
     keywords = relations.keywords(own[rows], None if problem.hints is None else problem.hints[rows])
     names = meanings.names and TagNames.of(meanings.names).only(scored)
     scorer = problem.scorer or default_scorer()
-    library, log_odds, evidence = LibraryModel.learn(scorer, pictures, keywords, names)
+    is_subject = meanings.kinds[scored] == "subject"
+    library, log_odds, evidence = LibraryModel.learn(scorer, pictures, keywords, names, is_subject)
     occasions = units_of_evidence(problem.occasions)[rows] if problem.occasions else rows
     known = (
         meanings.names and meanings.names.people,

@@ -82,6 +82,7 @@ class ContextModel:
         """Returns, for a block of pictures, the final network's inputs beside the visual ones."""
         seen = {name: array[block] for name, array in context.arrays.items()}
         keywords, shown = context.keywords[block], expit(seen["visual"])
+        rate = self.habits.rate(seen["visual"])
         measured = seen | self.habits.of_tags
         measured |= self.company.measure(keywords, shown, context.is_library)
         return measured | {
@@ -89,7 +90,8 @@ class ContextModel:
             "shown": shown,
             "visual_lead": lead(seen["visual"]),
             "others_shown": np.log1p(shown.sum(1, keepdims=True) - shown),
-            "owner_rate": self.habits.rate(seen["visual"]),
+            "owner_rate": rate,
+            "log_owner_miss_rate": np.log(np.float32(1.02) - rate),
             "relearned_lead": lead(seen["relearned"]),
             "relearned_of_examples": self.relearned_of_examples,
             "neighbour_belief_lead": lead(seen["neighbour_belief"]),

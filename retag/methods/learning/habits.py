@@ -59,7 +59,18 @@ class Habits:
         doubted = ((1 - shown) ** 8).sum(0, where=given)
         visible = (agreement**2 / (uses + 2) ** 2).astype(np.float32)
         beside_another = clear * np.minimum(shown.sum(1, where=given)[:, None] - given * shown, 1)
+        # A careful owner misses one clear case in a hundred, and a keen one twenty.
+        evident = clear**2
+        chances, misses = evident.sum(0), evident.sum(0, where=~given)
+        missed = (misses.sum() + 0.5) / (chances.sum() + 2)
+        tag_missed = (misses + missed) / (chances + 1)
+        votes = np.minimum(chances, 5)
         of_tags = {
+            "log_missed": np.log(tag_missed + 0.01),
+            "library_log_missed": np.log(missed + 0.01),
+            "library_log_missed_of_a_tag": np.log(
+                (votes @ tag_missed + 0.3) / (votes.sum() + 1) + 0.01
+            ),
             "uses": np.log1p(uses),
             "thoroughness": thoroughness,
             "agreement": (agreement + 0.5) / (uses + 1),

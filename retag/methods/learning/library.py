@@ -23,11 +23,16 @@ class LibraryModel:
 
     @classmethod
     def learn(
-        cls, scorer: Scorer, pictures: Pictures, keywords: Keywords, names: TagNames | None
+        cls,
+        scorer: Scorer,
+        pictures: Pictures,
+        keywords: Keywords,
+        names: TagNames | None,
+        is_subject: np.ndarray,
     ) -> tuple["LibraryModel", np.ndarray, Evidence]:
         """Returns the model, the pictures' n×m log odds, and the visual evidence behind them."""
         networks = scorer.with_text if names else scorer.without_text
-        visual, evidence = VisualModel.learn(pictures, keywords.given, names)
+        visual, evidence = VisualModel.learn(pictures, keywords.given, names, is_subject)
         first = visual.log_odds(networks.visual, evidence, pictures.jobs)
         learned, context = ContextModel.learn(pictures, keywords, visual, evidence, first)
         writing = None

@@ -4,7 +4,7 @@ A collection's folder holds `photos/` or a `features.npz`, and these tables:
 
 - `truth.csv` (photo, tag) has every true tag. Without it, both of the next are needed.
 - `owner.csv` (photo, tag) has the tags that real owners gave.
-- `checked.csv` (photo, tag, answer) says `yes` or `no` of some tags that those owners did not give.
+- `checked.csv` (photo, tag, answer) says `yes` or `no` of a sample of other pairs.
 
 Folders whose names agree up to the first dot, such as `flickr.small` and `flickr.large`, share
 photos, and so are left out of a fit together.

@@ -45,6 +45,9 @@ def simulate_owner(collection: Collection, other: Collection, random: Random) ->
         library = _with_empty_names(library, collection, random)
     if random.random() < 0.35:
         library = _with_filing_keywords(library, every_name, collection, random)
+    # A birder's keywords may be mostly places, and yet name each photo's one species.
+    if library.truth.sum(1).mean() < 1.1 and random.random() < 0.25:
+        library = _with_places(library, collection, random)
     return library
 
 
@@ -102,7 +105,8 @@ def _mixed(one: Library, other: Library) -> Library:
     if one.windows is not None and other.windows is not None:
         windows = np.vstack([one.windows, other.windows])
     features, names = np.vstack([one.features, other.features]), one.names.followed_by(other.names)
-    return Library(one.families | other.families, features, windows, names, truth, known, truth)
+    families, is_subject = one.families | other.families, np.r_[one.is_subject, other.is_subject]
+    return Library(families, features, windows, names, is_subject, truth, known, truth)
 
 
 def _tag_as_an_owner(
@@ -110,7 +114,7 @@ def _tag_as_an_owner(
 ) -> tuple[np.ndarray, sparse.csr_array | None]:
     """Returns the n×m tags that an owner gives, and perhaps keywords that are not scored."""
     truth, typicality = library.truth, measure_typicality(library)
-    habit = random.choice(["careful", "thorough", "casual", "uneven"], p=[0.15, 0.35, 0.35, 0.15])
+    habit = random.choice(["careful", "thorough", "casual", "uneven"], p=[0.2, 0.38, 0.3, 0.12])
     chances = np.full(truth.shape, 1 if habit == "careful" else random.uniform(0.85, 1))
     if habit == "casual":
         log_odds = random.uniform(-2.2, 1) + random.normal(
@@ -162,7 +166,9 @@ def _with_empty_names(library: Library, collection: Collection, random: Random) 
         return library
     count = library.given.shape[1]
     renamed = random.random(count) < random.choice([0, 0.25, 1], p=[0.68, 0.16, 0.16])
-    words = collection.empty_names if random.random() < 0.7 else library.names.subjects
+    are_personal = random.random() < 0.7
+    words = collection.empty_names if are_personal else library.names.subjects
+    library = replace(library, is_subject=library.is_subject & ~(renamed & are_personal))
     both = library.names.followed_by(library.names.unrelated(random.choice(words, count)))
     return replace(library, names=both.only(np.arange(count) + count * renamed))
 
@@ -187,6 +193,25 @@ def _with_filing_keywords(
             subjects.unrelated(random.choice(collection.empty_names, len(subjects.tags)))
         )
         names = names.followed_by(words.only(random.choice(len(words.tags), count)))
+    return _with_more_tags(library, marks, names, random.random(count) < 0.5)
+
+
+def _with_places(library: Library, collection: Collection, random: Random) -> Library:
+    """Gives each tagged photo one of a few keywords that name no subject."""
+    count = random.integers(2, 20)
+    places = random.choice(count, len(library.given), p=random.dirichlet(np.ones(count)))
+    marks = (places[:, None] == np.arange(count)) & library.given.any(1)[:, None]
+    names = library.names
+    if names and collection.empty_names is not None:
+        names = names.followed_by(names.unrelated(random.choice(collection.empty_names, count)))
+    return _with_more_tags(library, marks, names, np.zeros(count, bool))
+
+
+def _with_more_tags(
+    library: Library, marks: np.ndarray, names: TagNames | None, is_subject: np.ndarray
+) -> Library:
+    """Appends tags that are true just where they are given. `names` are those of all tags."""
     truth, given = (np.hstack([own, marks]) for own in (library.truth, library.given))
     known = np.hstack([library.known, np.ones_like(marks)])
-    return replace(library, names=names, truth=truth, known=known, given=given)
+    library = replace(library, names=names, is_subject=np.r_[library.is_subject, is_subject])
+    return replace(library, truth=truth, known=known, given=given)

@@ -56,8 +56,8 @@ def _with_known_truth(collection: Collection) -> tuple[Library, np.ndarray]:
     true, known = owner.marks.copy(), ~owner.is_subject | owner.marks & (truth is None)
     checked = None
     if answers is not None and library.names:
-        checked = (answers != 0) & owner.is_subject & ~owner.marks
-        true |= checked & (answers > 0)
+        checked = (answers != 0) & owner.is_subject
+        true[checked] = answers[checked] > 0
         unlikely = (_name_fits(library) < HARDLY_FITS) & ~owner.marks
         known |= checked | unlikely & checked.any(1, keepdims=True)
     has_truth = np.zeros(len(owner.spellings), bool)
@@ -66,7 +66,7 @@ def _with_known_truth(collection: Collection) -> tuple[Library, np.ndarray]:
             leader = owner.leaders[owner.spellings.index(spelling)]
             true[:, leader], known[:, leader], has_truth[leader] = marks, True, True
     checked = None if checked is None else checked & ~has_truth
-    weight = 3 if library.names else 6
+    weight = 1.5 if truth is None else 2 if library.names else 6
     return replace(library, truth=true, known=known, checked=checked, weight=weight), has_truth
 
 

@@ -48,7 +48,9 @@ class Studied:
 
     def __init__(self, library: Library) -> None:
         self.library, self.pictures, self.keywords = library, library.pictures(), library.keywords()
-        self.visual, self.evidence = VisualModel.learn(self.pictures, library.given, library.names)
+        self.visual, self.evidence = VisualModel.learn(
+            self.pictures, library.given, library.names, library.is_subject
+        )
         arrays = self.evidence.arrays
         plausible = (arrays["votes"] > 0.1) | (arrays["best_text"] > 2)
         self.visual_sample = self._sample(self._visual_measurements, plausible)
