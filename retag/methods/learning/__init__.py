@@ -20,7 +20,7 @@ from retag.methods.learning.model import Learned, probabilities
 from retag.methods.learning.network import default_scorer
 from retag.methods.learning.pictures import Pictures, centred
 from retag.methods.learning.sampling import ROWS_AT_ONCE, read_rows, training_sample
-from retag.methods.learning.subjects import judge_tags
+from retag.methods.learning.subjects import are_personal_keywords, judge_tags
 from retag.methods.learning.text import TagNames
 from retag.methods.meanings import Meanings, one_of_each_pair
 from retag.methods.occasions import fill, units_of_evidence
@@ -89,13 +89,15 @@ def _score_every_picture(
     del windows, features
 
     keywords = relations.keywords(own[rows], None if problem.hints is None else problem.hints[rows])
-    names = meanings.names and TagNames.of(meanings.names).only(scored)
+    names = TagNames.of(meanings.names).only(scored) if meanings.names else None
     scorer = problem.scorer or default_scorer()
-    is_subject = meanings.kinds[scored] == "subject"
-    library, log_odds, evidence = LibraryModel.learn(scorer, pictures, keywords, names, is_subject)
+    is_personal = are_personal_keywords(keywords.given, meanings.kinds[scored])
+    networks = scorer.for_keywords if is_personal else scorer.for_labels
+    networks = networks if names else scorer.without_text
+    library, log_odds, evidence = LibraryModel.learn(networks, pictures, keywords, names)
     occasions = units_of_evidence(problem.occasions)[rows] if problem.occasions else rows
     known = (
-        meanings.names and meanings.names.people,
+        meanings.names.people if meanings.names else None,
         meanings.kinds[scored],
         meanings.grounds[scored],
     )

@@ -6,7 +6,7 @@ import numpy as np
 
 from retag.methods.learning.context import Context, ContextModel
 from retag.methods.learning.habits import Keywords
-from retag.methods.learning.network import Networks, Scorer
+from retag.methods.learning.network import Networks
 from retag.methods.learning.pictures import Pictures, Space
 from retag.methods.learning.text import TagNames
 from retag.methods.learning.visual import Evidence, VisualModel
@@ -23,16 +23,10 @@ class LibraryModel:
 
     @classmethod
     def learn(
-        cls,
-        scorer: Scorer,
-        pictures: Pictures,
-        keywords: Keywords,
-        names: TagNames | None,
-        is_subject: np.ndarray,
+        cls, networks: Networks, pictures: Pictures, keywords: Keywords, names: TagNames | None
     ) -> tuple["LibraryModel", np.ndarray, Evidence]:
         """Returns the model, the pictures' n×m log odds, and the visual evidence behind them."""
-        networks = scorer.with_text if names else scorer.without_text
-        visual, evidence = VisualModel.learn(pictures, keywords.given, names, is_subject)
+        visual, evidence = VisualModel.learn(pictures, keywords.given, names)
         first = visual.log_odds(networks.visual, evidence, pictures.jobs)
         learned, context = ContextModel.learn(pictures, keywords, visual, evidence, first)
         writing = None

@@ -82,10 +82,14 @@ class Networks:
 
 @dataclass(frozen=True)
 class Scorer:
-    """The networks for features in whose space the tags' names can be read, and for all others."""
+    """A pair of networks for each of three kinds of library."""
 
-    with_text: Networks
+    for_labels: Networks
+    """For tags that may be meant to be complete, as a data set's labels are."""
+    for_keywords: Networks
+    """For a person's keywords, which leave out much that a photo shows."""
     without_text: Networks
+    """For features in whose space the tags' names cannot be read."""
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Scorer":
@@ -103,7 +107,7 @@ class Scorer:
     def reads_as(self, other: "Scorer") -> bool:
         """Whether the `other` reads every measurement that this one does."""
         return all(
-            set(network.inputs) <= set(getattr(other.with_text, name).inputs)
+            set(network.inputs) <= set(getattr(other.for_keywords, name).inputs)
             for pair in vars(self).values()
             for name, network in vars(pair).items()
         )

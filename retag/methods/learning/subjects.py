@@ -12,6 +12,20 @@ has no name to go by is not seen in the pictures at all."""
 ENOUGH_TO_DOUBT = 5
 SHOWS_PEOPLE = 2.3
 """The text similarity at which a picture is taken to show people."""
+PERSONAL = 0.25
+"""The share of tagged pictures with both a subject and a place or the like, from which on the tags
+are taken for a person's keywords."""
+
+
+def are_personal_keywords(given: np.ndarray, kinds: np.ndarray) -> bool:
+    """Whether the n×m given tags are a person's keywords, rather than a data set's labels.
+
+    People note places, dates and cameras beside what a photo shows. Names of people do not count,
+    since they may be all the classes that there are.
+    """
+    has_subject = given[:, kinds == "subject"].any(1)
+    has_circumstance = given[:, ~np.isin(kinds, ("subject", "person", "other"))].any(1)
+    return bool((has_subject & has_circumstance).sum() >= PERSONAL * given.any(1).sum())
 
 
 def judge_tags(

@@ -54,13 +54,9 @@ class VisualModel:
 
     @classmethod
     def learn(
-        cls, pictures: Pictures, given: np.ndarray, names: TagNames | None, is_subject: np.ndarray
+        cls, pictures: Pictures, given: np.ndarray, names: TagNames | None
     ) -> tuple["VisualModel", Evidence]:
-        """Returns the model, and its evidence on the library.
-
-        `given` is n×m booleans, and `is_subject` is False for the tags that are named like places,
-        people or cameras. A mix of both marks a person's keywords, as against complete labels.
-        """
+        """Takes n×m booleans of given tags. Returns the model, and its evidence on the library."""
         text = TextModel.of(names, pictures, given) if names else None
         targets = sparse.csr_array(given, dtype=np.float32)
         (smooth, smooth_scores), (sharp, sharp_scores) = (
@@ -79,11 +75,8 @@ class VisualModel:
         taken = fits.sum(0, dtype=np.float32, where=given)
         overall = (taken.sum() + 1) / (offered.sum() + 4)
         standout = (sums[0] - uses * means[0]) / deviations[0]
-        other_kinds = uses[~is_subject].sum() / (uses.sum() + 20)
         of_tags = {
             "has_text": np.float32(text.believed if text else 0),
-            "is_subject": np.float32(is_subject),
-            "library_mix_of_kinds": 4 * other_kinds * (1 - other_kinds),
             "mean_text": means[0],
             "text_deviation": deviations[0],
             "share_that_text_fits": np.log(fits.mean(0, dtype=np.float32) + 0.002),

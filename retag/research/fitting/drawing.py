@@ -34,7 +34,7 @@ def draw_libraries(
         for index, library in enumerate(libraries):
             if library.names:
                 yield replace(library, windows=None) if random.random() < 0.25 else library
-            if library.given.any() and (index % 2 or not library.names):
+            if collection.truth and library.given.any() and (index % 2 or not library.names):
                 yield _without_text(library, random)
 
 

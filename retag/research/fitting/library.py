@@ -20,8 +20,6 @@ class Library:
     features: np.ndarray
     windows: np.ndarray | None
     names: TagNames | None
-    is_subject: np.ndarray
-    """m booleans: whether the tag's name is that of a subject."""
     truth: np.ndarray
     """Like the next two, n×m booleans."""
     known: np.ndarray
@@ -29,6 +27,8 @@ class Library:
     given: np.ndarray
     hints: sparse.csr_array | None = None
     weight: float = 1.0
+    is_personal: bool = False
+    """Whether this is one person's library, with no ground truth but for what was checked."""
     checked: np.ndarray | None = None
     """n×m booleans: the few cells of which `truth` is known because someone looked at them."""
 
@@ -38,7 +38,15 @@ class Library:
         names = TagNames.of(tags.names) if tags.names else None
         families, marks = frozenset([collection.family]), tags.marks
         features = collection.features, collection.windows
-        return cls(families, *features, names, tags.is_subject, marks, np.ones_like(marks), marks)
+        return cls(
+            families,
+            *features,
+            names,
+            marks,
+            np.ones_like(marks),
+            marks,
+            is_personal=not collection.truth,
+        )
 
     def pictures(self) -> Pictures:
         return Pictures(*centred(self.features, seed=0), self.windows)
@@ -58,5 +66,4 @@ class Library:
         truth, known, given = self.truth[:, tags], self.known[:, tags], self.given[:, tags]
         names = self.names.only(tags) if self.names else None
         checked = None if self.checked is None else self.checked[:, tags]
-        chosen = replace(self, names=names, is_subject=self.is_subject[tags], checked=checked)
-        return replace(chosen, truth=truth, known=known, given=given)
+        return replace(self, names=names, truth=truth, known=known, given=given, checked=checked)

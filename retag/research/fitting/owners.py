@@ -46,7 +46,7 @@ def simulate_owner(collection: Collection, other: Collection, random: Random) ->
     if random.random() < 0.35:
         library = _with_filing_keywords(library, every_name, collection, random)
     # A birder's keywords may be mostly places, and yet name each photo's one species.
-    if library.truth.sum(1).mean() < 1.1 and random.random() < 0.25:
+    if library.truth.sum(1).mean() < 1.1 and random.random() < 0.15:
         library = _with_places(library, collection, random)
     return library
 
@@ -105,8 +105,7 @@ def _mixed(one: Library, other: Library) -> Library:
     if one.windows is not None and other.windows is not None:
         windows = np.vstack([one.windows, other.windows])
     features, names = np.vstack([one.features, other.features]), one.names.followed_by(other.names)
-    families, is_subject = one.families | other.families, np.r_[one.is_subject, other.is_subject]
-    return Library(families, features, windows, names, is_subject, truth, known, truth)
+    return Library(one.families | other.families, features, windows, names, truth, known, truth)
 
 
 def _tag_as_an_owner(
@@ -166,9 +165,7 @@ def _with_empty_names(library: Library, collection: Collection, random: Random) 
         return library
     count = library.given.shape[1]
     renamed = random.random(count) < random.choice([0, 0.25, 1], p=[0.68, 0.16, 0.16])
-    are_personal = random.random() < 0.7
-    words = collection.empty_names if are_personal else library.names.subjects
-    library = replace(library, is_subject=library.is_subject & ~(renamed & are_personal))
+    words = collection.empty_names if random.random() < 0.7 else library.names.subjects
     both = library.names.followed_by(library.names.unrelated(random.choice(words, count)))
     return replace(library, names=both.only(np.arange(count) + count * renamed))
 
@@ -193,7 +190,7 @@ def _with_filing_keywords(
             subjects.unrelated(random.choice(collection.empty_names, len(subjects.tags)))
         )
         names = names.followed_by(words.only(random.choice(len(words.tags), count)))
-    return _with_more_tags(library, marks, names, random.random(count) < 0.5)
+    return _with_more_tags(library, marks, names)
 
 
 def _with_places(library: Library, collection: Collection, random: Random) -> Library:
@@ -204,14 +201,11 @@ def _with_places(library: Library, collection: Collection, random: Random) -> Li
     names = library.names
     if names and collection.empty_names is not None:
         names = names.followed_by(names.unrelated(random.choice(collection.empty_names, count)))
-    return _with_more_tags(library, marks, names, np.zeros(count, bool))
+    return _with_more_tags(library, marks, names)
 
 
-def _with_more_tags(
-    library: Library, marks: np.ndarray, names: TagNames | None, is_subject: np.ndarray
-) -> Library:
+def _with_more_tags(library: Library, marks: np.ndarray, names: TagNames | None) -> Library:
     """Appends tags that are true just where they are given. `names` are those of all tags."""
     truth, given = (np.hstack([own, marks]) for own in (library.truth, library.given))
     known = np.hstack([library.known, np.ones_like(marks)])
-    library = replace(library, names=names, is_subject=np.r_[library.is_subject, is_subject])
-    return replace(library, truth=truth, known=known, given=given)
+    return replace(library, names=names, truth=truth, known=known, given=given)

@@ -66,7 +66,7 @@ def _with_known_truth(collection: Collection) -> tuple[Library, np.ndarray]:
             leader = owner.leaders[owner.spellings.index(spelling)]
             true[:, leader], known[:, leader], has_truth[leader] = marks, True, True
     checked = None if checked is None else checked & ~has_truth
-    weight = 1.5 if truth is None else 2 if library.names else 6
+    weight = 3 if library.names else 6
     return replace(library, truth=true, known=known, checked=checked, weight=weight), has_truth
 
 

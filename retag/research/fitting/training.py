@@ -15,6 +15,9 @@ from retag.system.blocks import blocks, map_ahead
 
 CELLS_OF_A_LIBRARY = 2500
 """About so many pairs of a photo and a tag are sampled from each library."""
+CAUTION = 1.8
+"""A checked addition that was wrong counts so many times. Few libraries were checked, and a scorer
+that has not seen a library is less often right on it than on those."""
 
 
 @dataclass(frozen=True)
@@ -48,9 +51,7 @@ class Studied:
 
     def __init__(self, library: Library) -> None:
         self.library, self.pictures, self.keywords = library, library.pictures(), library.keywords()
-        self.visual, self.evidence = VisualModel.learn(
-            self.pictures, library.given, library.names, library.is_subject
-        )
+        self.visual, self.evidence = VisualModel.learn(self.pictures, library.given, library.names)
         arrays = self.evidence.arrays
         plausible = (arrays["votes"] > 0.1) | (arrays["best_text"] > 2)
         self.visual_sample = self._sample(self._visual_measurements, plausible)
@@ -84,6 +85,7 @@ class Studied:
         if library.checked is not None:
             chances[library.checked] = 1
             weights[library.checked] = library.weight / (library.checked.sum() + 300)
+            weights[library.checked & ~library.truth & ~library.given] *= CAUTION
         chosen = np.random.default_rng(0).random(chances.shape) < chances
         tables = []
         for block in blocks(len(chosen), 256):
@@ -96,11 +98,18 @@ class Studied:
 
 
 def fit_scorer(libraries: Sequence[Studied], schedule: Schedule, jobs: int) -> Scorer:
-    """If no library has text, the networks that read none serve for all."""
-    with_text = [own for own in libraries if own.library.names]
-    without_text = [own for own in libraries if not own.library.names]
-    plain = fit_networks(without_text, schedule.smaller(), jobs)
-    return Scorer(fit_networks(with_text, schedule, jobs) if with_text else plain, plain)
+    """Fits each pair of networks. Where a kind of library is lacking, the pair before serves.
+
+    People's libraries teach that a consistent owner still leaves out much. That would harm a
+    careful data set, so only the networks for keywords learn from them.
+    """
+    plain = [own for own in libraries if not own.library.names]
+    named = [own for own in libraries if own.library.names]
+    labelled = [own for own in named if not own.library.is_personal]
+    without_text = fit_networks(plain, schedule.smaller(), jobs)
+    for_labels = fit_networks(labelled, schedule, jobs) if labelled else without_text
+    for_keywords = fit_networks(named, schedule, jobs) if named != labelled else for_labels
+    return Scorer(for_labels, for_keywords, without_text)
 
 
 def fit_networks(libraries: Sequence[Studied], schedule: Schedule, jobs: int) -> Networks:

@@ -19,7 +19,7 @@ from tests.helpers import as_marks, subjects
 
 
 def test_a_network_gives_what_its_layers_give_cell_by_cell():
-    network, rng = default_scorer().with_text.final, np.random.default_rng(0)
+    network, rng = default_scorer().for_keywords.final, np.random.default_rng(0)
     shapes = [(5, 3), (5, 1), (3,), ()]
     measured = {
         name: mean + 2 * deviation * rng.normal(size=shapes[number % 4])
