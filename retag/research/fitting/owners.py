@@ -20,6 +20,7 @@ from retag.research.fitting.tastes import (
     measure_typicality,
     standardised,
     uneven_chances,
+    with_unused_tags,
 )
 
 
@@ -38,9 +39,11 @@ def simulate_owner(collection: Collection, other: Collection, random: Random) ->
     has_no_keywords = library.names is not None and random.random() < 0.06
     if has_no_keywords:
         return replace(library, given=np.zeros_like(given), hints=None)
-    is_listed = library.names is not None and random.random() < 0.15
+    is_listed = library.names is not None and random.random() < 0.12
     every_name = library.names
-    if not is_listed:
+    if is_listed:
+        library = with_unused_tags(library, True, random)
+    else:
         library = library.of_tags(np.flatnonzero(given.any(0)))
         library = _with_empty_names(library, collection, random)
     if random.random() < 0.35:

@@ -17,6 +17,7 @@ from retag.research.fitting.tastes import (
     draw_theme,
     measure_typicality,
     uneven_chances,
+    with_unused_tags,
 )
 
 HARDLY_FITS = 0.3
@@ -41,7 +42,10 @@ def sample_real_owners(collection: Collection, count: int, random: Random) -> It
             has_truth | kept & (library.given.sum(0) >= random.choice([1, 1, 2, 4]))
         )
         hints = sparse.csr_array(library.given[:, is_leader & ~kept], dtype=np.float32)
-        yield replace(library.of_tags(np.flatnonzero(kept)), hints=hints)
+        library = replace(library.of_tags(np.flatnonzero(kept)), hints=hints)
+        is_listed = library.names and random.random() < 0.25
+        subjects = collection.owner.is_subject[kept]
+        yield with_unused_tags(library, subjects, random) if is_listed else library
 
 
 def _with_known_truth(collection: Collection) -> tuple[Library, np.ndarray]:

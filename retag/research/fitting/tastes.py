@@ -1,5 +1,7 @@
 """Which photos a simulated owner takes, and which of their subjects that owner tags."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import expit
 
@@ -28,6 +30,12 @@ def uneven_chances(truth: np.ndarray, typicality: np.ndarray, random: Random) ->
     """Returns n×m chances that a true tag is given, by one who keeps up only some tags."""
     keenness = random.normal(random.uniform(-1.5, 0.5), 1.4, truth.shape[1])
     return expit(keenness + random.uniform(0.5, 2) * standardised(typicality, truth))
+
+
+def with_unused_tags(library: Library, subjects: np.ndarray | bool, random: Random) -> Library:
+    """Returns the library as if some `subjects` came from a list, and the owner had never used them."""
+    unused = subjects & (random.random(library.given.shape[1]) < random.uniform(0.1, 0.7))
+    return replace(library, given=library.given & ~unused)
 
 
 def measure_typicality(library: Library) -> np.ndarray:
