@@ -82,11 +82,8 @@ def find_groups(
         first, second = (unit_rows(features[own]) for own in _examples(library, one, other))
         by_name = differ_as_named(first, second, pictured[one] - pictured[other])
         by_looks = differ_in_looks(first, second)
-        if in_one_language(one, other) and (one, other) not in forms:
-            return by_name or by_looks
-        # One sign is too little here. The model tells a plural from its singular by name, and
-        # the photos of a foreign word are often one outing's, which have a look of their own.
-        return by_name and by_looks
+        # The model can count, so by its name alone a plural would always differ from its singular.
+        return (by_name and by_looks) if (one, other) in forms else (by_name or by_looks)
 
     verdicts = {pair: not photos_differ(*pair) for pair in proposed()}
 

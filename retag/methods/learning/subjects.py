@@ -9,7 +9,7 @@ from retag.methods.learning.visual import SMOOTH_PENALTY, Evidence, VisualModel,
 ALIKE, VISIBLE = 0.85, 0.7
 """The AUC at which examples teach a tag whose name says nothing; and that below which a tag that
 has no name to go by is not seen in the pictures at all."""
-ENOUGH_TO_DOUBT = 5
+ENOUGH_TO_DOUBT = 3
 SHOWS_PEOPLE = 2.3
 """The text similarity at which a picture is taken to show people."""
 PERSONAL = 0.25

@@ -34,12 +34,13 @@ def simulate_owner(collection: Collection, other: Collection, random: Random) ->
     )
     if can_mix and random.random() < 0.15:
         library = _mixed(library, _draw_photos(other, random))
+    is_listed = library.names is not None and random.random() < 0.2
+    if is_listed and random.random() < 0.7:
+        library = _with_absent_tags(library, random)
     given, hints = _tag_as_an_owner(library, random)
     library = replace(library, given=given, hints=hints)
-    has_no_keywords = library.names is not None and random.random() < 0.06
-    if has_no_keywords:
+    if is_listed and random.random() < 0.4:
         return replace(library, given=np.zeros_like(given), hints=None)
-    is_listed = library.names is not None and random.random() < 0.12
     every_name = library.names
     if is_listed:
         library = with_unused_tags(library, True, random)
@@ -69,8 +70,16 @@ def _draw_photos(collection: Collection, random: Random) -> Library:
     size = min(
         most, round(np.exp(random.uniform(np.log(SMALLEST), np.log(2 * max(most, SMALLEST)))))
     )
+    size = min(size, random.integers(6, SMALLEST)) if random.random() < 0.06 else size
     liking = np.log(weights + 1e-30) + draw_theme(library, random) * random.choice([0, 0, 0, 1, 3])
     return library.of_pictures(draw_favourites(liking, size, random))
+
+
+def _with_absent_tags(library: Library, random: Random) -> Library:
+    """Takes away every photo of some tags, since a list also names what a library lacks."""
+    absent = random.random(library.truth.shape[1]) < random.uniform(0.1, 0.6)
+    kept = np.flatnonzero(~library.truth[:, absent].any(1))
+    return library.of_pictures(kept) if library.truth[kept].sum() >= SMALLEST / 2 else library
 
 
 def _with_fine_distinctions(library: Library, random: Random) -> Library:

@@ -43,9 +43,13 @@ def sample_real_owners(collection: Collection, count: int, random: Random) -> It
         )
         hints = sparse.csr_array(library.given[:, is_leader & ~kept], dtype=np.float32)
         library = replace(library.of_tags(np.flatnonzero(kept)), hints=hints)
-        is_listed = library.names and random.random() < 0.25
-        subjects = collection.owner.is_subject[kept]
-        yield with_unused_tags(library, subjects, random) if is_listed else library
+        subjects, chance = collection.owner.is_subject[kept], random.random()
+        if library.names and chance < 0.1:  # a list of subjects, and no keywords yet
+            library = library.of_tags(np.flatnonzero(subjects))
+            library = replace(library, given=np.zeros_like(library.given), hints=None)
+        elif library.names and chance < 0.3:
+            library = with_unused_tags(library, subjects, random)
+        yield library
 
 
 def _with_known_truth(collection: Collection) -> tuple[Library, np.ndarray]:
