@@ -43,13 +43,14 @@ def merges(plan):
 def test_forms_of_a_word_go_into_the_commonest_unless_that_is_a_typo(world, plan):
     world.coin("cliffs", like="cliff")
     world.coin("harbor", like="harbour")
-    tag(world, "cliff", {"cliff": 2, "cliffs": 5, "Cliffs": 1})
+    tag(world, "cliff", {"cliff": 2, "cliffs": 5, "Cliffs": 1, "ｃｌｉｆｆｓ": 1})
     tag(world, "harbour", {"harbour": 3, "harbor": 1})
     tag(world, "waterfall", {"waterfall": 1, "watrefall": 4})
     tag(world, "moon", {"night shot": 1, "nightshot": 3, "depth of field, dof": 4})
     assert merges(plan()) == {
         "cliff": "cliffs",
         "Cliffs": "cliffs",
+        "ｃｌｉｆｆｓ": "cliffs",
         "harbor": "harbour",
         "watrefall": "waterfall",
         "night shot": "nightshot",
@@ -87,6 +88,13 @@ def test_a_translation_and_a_ruling_are_merged(world, plan, retag):
     assert merges(plan()) == {"Hund": "dog"}
     api.rule(world.work, "sea", "the blue", same=True)
     assert merges(plan()) == {"Hund": "dog", "the blue": "sea"}
+
+
+def test_a_towns_local_name_is_merged_although_the_gazetteer_has_it_for_a_district(world, plan):
+    world.coin("florence", "place")
+    world.coin("firenze", like="florence")
+    tag(world, "bridge", {"Florence": 3, "Florence, Firenze": 3})
+    assert merges(plan()) == {"Firenze": "Florence"}
 
 
 def test_a_data_sets_classes_are_merged_only_if_they_are_spelled_alike(world, plan):
@@ -130,7 +138,9 @@ def test_a_list_gives_paths_and_names(world, plan, tmp_path):
 def test_parents_that_an_export_flattened_are_recovered(world, plan):
     tag(world, "street", {"locations, France, Lyon": 6, "locations, France, Marseille": 5})
     tag(world, "beach", {"locations, Portugal": 6, "locations, Portugal, beach": 2})
+    tag(world, "street", {"locations, France, Chicago": 1})
     proposed = plan()
+    assert proposed["Chicago"] == "move locations"
     assert proposed["France"] == proposed["Portugal"] == "move locations"
     assert proposed["Lyon"] == proposed["Marseille"] == "move locations|France"
     assert "locations" not in proposed["beach"]
