@@ -133,8 +133,11 @@ def _prepared(
 
 def _drafter(job: Job, desired: dict[str, Desired]) -> Drafter:
     def steps(photo: Photo, slot: str, held: Sequence[Keyword]) -> list[Step]:
-        if not (made := merge(desired[photo.run_name], photo, slot, held)):
-            return made
+        own = desired[photo.run_name]
+        if not merge(own, photo, slot, held):
+            return []
+        current = job.programs.still_catalogued(photo.name, own.copy_with_changes)
+        made = merge(replace(own, copy_with_changes=current), photo, slot, held)
         private = job.programs.private
         return [
             step

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from retag.errors import RetagError, UnreadablePhoto
 from retag.keywords import xmp
-from retag.keywords.keyword import fold
+from retag.keywords.keyword import Keyword, among, fold
 from retag.sources.catalogs import PROGRAMS, catalogs_near
 from retag.sources.catalogs.contents import Program
 from retag.sources.folder import FoundPhoto
@@ -57,6 +57,14 @@ class Programs:
     def private(self) -> set[str]:
         """The folded names of the keywords that must not be put into any file."""
         return {fold(k.text) for catalog in self._all_catalogs for k in catalog.contents.private}
+
+    def still_catalogued(self, name: str, keywords: list[Keyword]) -> list[Keyword]:
+        """Return a photo's keywords of the last run, less those since deleted in the catalogue."""
+        for catalog in self._all_catalogs:
+            if catalog.path == self._given and name in catalog.images:
+                held = catalog.contents.keywords(catalog.images[name])
+                return [keyword for keyword in keywords if among(Keyword(keyword.text), held)]
+        return keywords
 
     def wants_short_name(self, photo: FoundPhoto) -> bool:
         holders = (own.program for own in self._catalogs if photo.name in own.images)

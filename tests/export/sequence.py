@@ -60,6 +60,8 @@ class Library:
         self.tags, self.away, self.backup, self.has_rival = list(TAGS), None, None, False
         self.exports = {}
         """By each export's number, what its files were before it. An edited one is left out."""
+        self.unmarked_deletions = set()
+        """Such a deletion in the catalogue is a rejection if an export marks the file first."""
         self.catalog = None
         if self.program == "digiKam" and self.random.random() < 0.5:
             self.catalog = {photo: set(photo.own) for photo in self.photos}
@@ -189,6 +191,9 @@ class Library:
             owner.edit(file, self.editor(file), add=[tag])
         if self.catalog:
             self.catalog[photo] ^= {tag}
+            if tag in shown and tag not in photo.deleted:
+                self.unmarked_deletions.add((photo, tag))
+            self.save_catalog()
         return None
 
     def edit_inside(self):
@@ -202,6 +207,11 @@ class Library:
     def reread(self):
         self.log.append("reread")
         self.catalog |= {photo: self.shown(photo) for photo in self.here()}
+
+    def save_catalog(self):
+        shutil.rmtree(self.root / "x", ignore_errors=True)
+        items = [catalogs.Item(p.name, tuple(sorted(own))) for p, own in self.catalog.items()]
+        return catalogs.write_digikam(self.root / "x", items, str(self.pictures))
 
     def rename(self):
         photo, new = self.random.choice(self.here()), f"n{len(self.log)}"
@@ -300,9 +310,7 @@ class Library:
     def run(self, disturbance=None):
         settings = {"top": self.random.choice([1, 2, 2, 3]), "jobs": 1}
         if self.catalog:
-            shutil.rmtree(self.root / "x", ignore_errors=True)
-            items = [catalogs.Item(p.name, tuple(sorted(own))) for p, own in self.catalog.items()]
-            settings["catalog"] = catalogs.write_digikam(self.root / "x", items, str(self.pictures))
+            settings["catalog"] = self.save_catalog()
         self.perform(
             "run", lambda: api.run(None, self.work, **settings), [disturbance or self.edit]
         )
@@ -313,6 +321,11 @@ class Library:
             if photo.run_as:
                 photo.unread, photo.changed = set(), False
                 answers = {tag: yes for (name, tag), yes in said.items() if name == photo.name}
+                for tag in [tag for own, tag in self.unmarked_deletions if own is photo]:
+                    self.unmarked_deletions.remove((photo, tag))
+                    if answers.get(tag) is False and owner.entries(self.file(photo), "writer"):
+                        photo.answers[tag] = False
+                        photo.condemned.add(tag)
                 assert answers == photo.answers, (answers, photo)
                 assert all((photo.name, name) in rows for name in photo.hidden), photo
 

@@ -10,7 +10,7 @@ from retag.store.features import Features
 from retag.store.verdicts import Verdict, record_verdicts
 from tests import catalogs
 from tests.export import owner
-from tests.export.faults import cut_off
+from tests.export.faults import before_each_write, cut_off
 
 
 @pytest.fixture
@@ -186,3 +186,24 @@ def test_a_sidecar_that_was_made_from_the_photo_before_embedding_rejects_nothing
     owner.edit(small.sidecar("a/0.jpg"), "Lightroom", add=["sea", "dog"])
     small.run()
     assert not small.answers()
+
+
+def test_a_keyword_in_a_sidecar_that_appears_while_its_photo_is_written_is_the_owners(small):
+    def edit(write):
+        if write == "fsync" and not small.sidecar("a/0.jpg").exists():
+            owner.edit(small.sidecar("a/0.jpg"), "Lightroom", add=["sea", "dog"])
+
+    with before_each_write(edit):
+        assert list(api.export_embedded(small.work, changes="additions").refused) == ["a/0.jpg"]
+    api.retract(small.work)
+    assert small.held("a/0.jpg") == {"sea", "dog"}
+
+
+def test_a_keyword_that_left_the_catalogue_since_the_run_is_not_copied_to_a_file(small, reread):
+    path = reread()
+    catalogs.execute(
+        path, "INSERT INTO Tags VALUES (99, 0, 'ex'); INSERT INTO ImageTags VALUES (1, 99)"
+    )
+    small.run(catalog=path)
+    catalogs.execute(path, "DELETE FROM ImageTags WHERE tagid = 99")
+    assert "ex" not in small.export().changed["a/0.jpg.xmp"]

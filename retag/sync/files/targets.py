@@ -56,6 +56,10 @@ class Target(ABC):
     def _make(self, successor: Path, content: bytes) -> None:
         """Write the whole file as it is to be."""
 
+    @abstractmethod
+    def _is_overtaken(self, old: bytes | None) -> bool:
+        """Whether another of the photo's files has changed so that this one must not be written."""
+
     def meaning(self, lists: xmp.Lists) -> xmp.Lists:
         """Return its fields as a run takes them."""
         return lists
@@ -76,13 +80,11 @@ class Target(ABC):
         """Replace the content `old` with `new`, or for None delete the file. Returns its stamp.
 
         The file is looked at once more when its successor is on the disk, just before the rename.
-        So is the photo, for a new sidecar, which has a copy of its metadata.
         """
         path, before = self.path.resolve(), stamp(self.path)  # a link stays a link
 
         def require_unchanged() -> None:
-            is_outdated = old is None and stamp(self.source / self.photo.name) != self.photo.stamp
-            if stamp(self.path) != before or self.read() != old or is_outdated:
+            if stamp(self.path) != before or self.read() != old or self._is_overtaken(old):
                 raise UnreadablePhoto(CHANGED_MEANWHILE)
 
         if new is None:
@@ -127,6 +129,10 @@ class Sidecar(Target):
     def _make(self, successor: Path, content: bytes) -> None:
         successor.write_bytes(content)
 
+    def _is_overtaken(self, old: bytes | None) -> bool:
+        """A new sidecar has a copy of its photo's metadata."""
+        return old is None and stamp(self.source / self.photo.name) != self.photo.stamp
+
 
 class PhotoFile(Target):
     def read(self) -> bytes | None:
@@ -142,6 +148,11 @@ class PhotoFile(Target):
 
     def _make(self, successor: Path, content: bytes) -> None:
         photo_copy.write_copy(self.path, successor, embedding.Fields.decode(content))
+
+    def _is_overtaken(self, old: bytes | None) -> bool:
+        """A sidecar that has just appeared would hide the new keywords."""
+        is_listed = FULL in sidecars_by_slot(self.photo)
+        return not is_listed and target_at(self.source, self.photo, FULL).path.exists()
 
 
 def target_at(source: Path, photo: FoundPhoto, slot: str) -> Target:
