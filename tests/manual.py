@@ -18,6 +18,8 @@ from tests.helpers import REPOSITORY, SAMPLE
 BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.DOTALL)
 STEP = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 """A command, with its continuation lines, and the output that the page shows for it."""
+INCIDENTAL = re.compile(r"^(Downloading|Preparing the model|.* a second\b).*\n", re.MULTILINE)
+"""Lines that depend on the machine and its caches, which the pages leave out."""
 
 
 class Terminal:
@@ -70,7 +72,7 @@ def refresh(page):
 
     def run_step(step):
         command, shown = step.groups()
-        lines = terminal.type(command).splitlines(keepends=True)
+        lines = INCIDENTAL.sub("", terminal.type(command)).splitlines(keepends=True)
         if shown.endswith("...\n"):
             lines = [*lines[: shown.count("\n") - 1], "...\n"]
         return f"$ {command}\n{''.join(lines)}"
