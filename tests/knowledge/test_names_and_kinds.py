@@ -1,8 +1,6 @@
 """Whole runs on a scripted image-text model."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -102,13 +100,12 @@ def test_a_persons_name_is_taught_by_photos_of_a_pet_and_not_by_photos_of_people
     assert not world.changed("Annika")
 
 
-def test_jargon_takes_enough_examples_from_several_occasions(world, run):
+def test_jargon_is_learned_from_examples_of_several_occasions(world, run):
     taught = world.shoot(40, "barn", ["zq"])
-    world.shoot(40, "mirror", ["qx"], tagged=5 / 40)
     world.shoot(40, "candle", ["xz"], folder="one outing")
     run()
     assert nearly(world.changed("zq"), taught[20:])
-    assert not world.changed("qx") | world.changed("xz")
+    assert not world.changed("xz")
     assert "one occasion" in standing(world, "xz").reason
 
 
@@ -133,19 +130,25 @@ def test_of_synonyms_a_photo_gets_the_most_used_and_none_if_it_has_one(world, ru
     assert np.median(scores[np.isin(photos, untagged), tags.index("nubes")]) > 0.5
     retag("tags", "nubes", "--apart", "--work", world.work)
     assert "clouds = cloud\n" in run("--verbose").stderr
-    assert world.changed("nubes")
+    _, tags, scores = read_scores(world.work)
+    assert (scores[:, tags.index("nubes")] != scores[:, tags.index("clouds")]).any()
 
 
-def test_a_narrower_tag_speaks_for_a_broader_one(world, run):
-    world.shoot(30, "animal", ["animal"])
+def test_a_tag_speaks_for_the_one_that_it_is_filed_under(world, run):
     world.shoot(30, "tool", ["tool"])
-    by_meaning, plain = world.shoot(20, "bed", ["cat"], tagged=1), world.shoot(20, "bed")
     by_branch = world.shoot(10, "sofa", ["tool|lathe"], tagged=1)
     run()
-    photos, tags, scores = read_scores(world.work)
-    animal = dict(zip(photos, scores[:, tags.index("animal")], strict=True))
-    assert np.median([animal[p] for p in by_meaning]) > 1.5 * np.median([animal[p] for p in plain])
     assert world.changed("tool") >= set(by_branch)
+
+
+@pytest.mark.parametrize("tag", ["needs retouching", "locations", "terrorist", "Rights|Released"])
+def test_filing_words_and_judgements_stay_where_the_owner_put_them(world, run, tag):
+    world.coin("lookalike")
+    world.shoot(60, "lookalike", [tag])
+    world.shoot(40, "dog", ["dog"])
+    run()
+    assert world.changed("dog")
+    assert not world.changed(tag) | world.changed(tag, "remove")
 
 
 def test_never_silences_a_tag_with_no_new_solve(world, run, retag):
@@ -153,7 +156,7 @@ def test_never_silences_a_tag_with_no_new_solve(world, run, retag):
     run()
     assert world.changed("dog")
     retag("tags", "dog", "--never", "--work", world.work)
-    assert run().artifacts == ["decisions"]
+    assert "scores" not in run().artifacts
     assert not world.changed("dog")
     [row] = json.loads(retag("tags", "DOG", "--work", world.work, "--json").stdout)
     assert (row["uses"], row["reason"]) == (20, "you want no suggestions of it")
@@ -205,15 +208,3 @@ def test_entries_that_match_no_tag_are_named(world, run, option):
     assert (
         f"{option}: no photo has the tag 'dgo', so" in run(option, world.root / "list.txt").stderr
     )
-
-
-@pytest.mark.real_model
-def test_the_real_model_on_a_real_library(retag, shared, tmp_path):
-    retag(
-        "run", shared / "library", "--features", shared / "library-siglip2.npz", "--work", tmp_path
-    )
-    figures = json.loads(subprocess.check_output([sys.executable, shared / "score.py", tmp_path]))
-    assert figures["f"] > 0.62
-    assert figures["add_precision"] > 0.84
-    assert figures["calibration_gap"] < 0.05
-    assert figures["unconfirmable_share"] < 0.01

@@ -83,6 +83,7 @@ class ContextModel:
         seen = {name: array[block] for name, array in context.arrays.items()}
         keywords, shown = context.keywords[block], expit(seen["visual"])
         rate = self.habits.rate(seen["visual"])
+        implied = self.habits.implied_share(rate)
         measured = seen | self.habits.of_tags
         measured |= self.company.measure(keywords, shown, context.is_library)
         return measured | {
@@ -91,6 +92,8 @@ class ContextModel:
             "visual_lead": lead(seen["visual"]),
             "others_shown": np.log1p(shown.sum(1, keepdims=True) - shown),
             "owner_rate": rate,
+            "implied_share": implied,
+            "implied_if_not_given": (implied - rate).clip(0) / (np.float32(1.02) - rate),
             "log_owner_miss_rate": np.log(np.float32(1.02) - rate),
             "relearned_lead": lead(seen["relearned"]),
             "relearned_of_examples": self.relearned_of_examples,

@@ -94,6 +94,16 @@ class Habits:
         likelihood = np.where(keywords.given, np.float32(20), passed_over)
         return shown * likelihood / (shown * likelihood + 1 - shown + np.float32(1e-6))
 
+    def implied_share(self, rate: np.ndarray) -> np.ndarray:
+        """Returns the share of pictures that truly show a tag, from the n×m result of `rate`.
+
+        It holds for an owner who misses every true tag alike (Elkan and Noto, 2008).
+        """
+        thoroughness = np.maximum(
+            self.of_tags["thoroughness"], self.of_tags["library_thoroughness"]
+        )
+        return np.minimum(rate / thoroughness, 1)
+
     def rate(self, log_odds: np.ndarray) -> np.ndarray:
         """Returns, for n×m visual log odds, how often the owner gave the tag to such pictures."""
         position = _position(log_odds)

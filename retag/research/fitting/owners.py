@@ -47,7 +47,7 @@ def simulate_owner(collection: Collection, other: Collection, random: Random) ->
     else:
         library = library.of_tags(np.flatnonzero(given.any(0)))
         library = _with_empty_names(library, collection, random)
-    if random.random() < 0.35:
+    if library.given.any() and random.random() < 0.35:
         library = _with_filing_keywords(library, every_name, collection, random)
     # A birder's keywords may be mostly places, and yet name each photo's one species.
     if library.truth.sum(1).mean() < 1.1 and random.random() < 0.15:
@@ -66,11 +66,11 @@ def _draw_photos(collection: Collection, random: Random) -> Library:
     weights = library.truth @ fondness / np.maximum(library.truth.sum(1), 1)
     if random.random() < 0.4:  # the owner has no keyword for what some photos show
         weights[weights == 0] = np.median(fondness)
-    most = min(np.count_nonzero(weights), LARGEST)
+    most = min(int(np.count_nonzero(weights)), LARGEST)
     size = min(
         most, round(np.exp(random.uniform(np.log(SMALLEST), np.log(2 * max(most, SMALLEST)))))
     )
-    size = min(size, random.integers(6, SMALLEST)) if random.random() < 0.06 else size
+    size = min(size, int(random.integers(6, SMALLEST))) if random.random() < 0.06 else size
     liking = np.log(weights + 1e-30) + draw_theme(library, random) * random.choice([0, 0, 0, 1, 3])
     return library.of_pictures(draw_favourites(liking, size, random))
 
@@ -138,7 +138,7 @@ def _tag_as_an_owner(
         chances = uneven_chances(truth, typicality, random)
     given = truth & (random.random(truth.shape) < chances)
     has_backlog = random.random() < (0.15 if habit == "careful" else 0.55)
-    reached = random.random(len(truth)) >= has_backlog * random.uniform(0.1, 0.8)
+    reached: np.ndarray = random.random(len(truth)) >= has_backlog * random.uniform(0.1, 0.8)
     given &= reached[:, None]
     if habit != "careful" and random.random() < 0.85:
         _make_slips(given, library, reached, typicality, random)
@@ -209,7 +209,7 @@ def _with_places(library: Library, collection: Collection, random: Random) -> Li
     """Gives each tagged photo one of a few keywords that name no subject."""
     count = random.integers(2, 20)
     places = random.choice(count, len(library.given), p=random.dirichlet(np.ones(count)))
-    marks = (places[:, None] == np.arange(count)) & library.given.any(1)[:, None]
+    marks = (places[:, None] == np.arange(count)) & library.given.any(1, keepdims=True)
     names = library.names
     if names and collection.empty_names is not None:
         names = names.followed_by(names.unrelated(random.choice(collection.empty_names, count)))

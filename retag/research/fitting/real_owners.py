@@ -99,7 +99,7 @@ def _one_keen_owner(whole: Library, has_truth: np.ndarray, random: Random) -> Li
         library.truth * uneven_chances(library.truth, measure_typicality(library), random),
         expit(random.normal(random.uniform(-4, -1), 1, fits.shape[1]) + 1.5 * (fits - 3.5)),
     )
-    more = (random.random(chances.shape) < chances) & library.given.any(1)[:, None]
+    more = (random.random(chances.shape) < chances) & library.given.any(1, keepdims=True)
     return replace(library, given=library.given | more)
 
 

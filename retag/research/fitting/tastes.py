@@ -33,7 +33,7 @@ def uneven_chances(truth: np.ndarray, typicality: np.ndarray, random: Random) ->
 
 
 def with_unused_tags(library: Library, subjects: np.ndarray | bool, random: Random) -> Library:
-    """Returns the library as if some `subjects` came from a list, and the owner had never used them."""
+    """Returns the library as if some `subjects` came from a list, and were never used."""
     unused = subjects & (random.random(library.given.shape[1]) < random.uniform(0.1, 0.7))
     return replace(library, given=library.given & ~unused)
 

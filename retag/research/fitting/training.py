@@ -163,4 +163,4 @@ def fit_network(samples: Sequence[Sample], schedule: Schedule) -> Network:
         optimiser.step()
         rates.step()
     matrices = (torch.column_stack([own.weight, own.bias]).detach().numpy() for own in layers)
-    return Network(names, np.float32(means), np.float32(deviations), *matrices)
+    return Network(names, means.astype(np.float32), deviations.astype(np.float32), *matrices)
