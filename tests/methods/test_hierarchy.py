@@ -34,7 +34,7 @@ def test_a_sure_sibling_is_added_alone():
 
 
 def test_the_nearest_parent_that_is_sure_is_added_where_no_sibling_is():
-    assert added({"cirrus": 0.9, "cumulus": 0.9}) == {"cloud": 0.9}
+    assert added({"cirrus": 0.9, "cumulus": 0.9}) == {"cloud": pytest.approx(0.9)}
     assert set(added({"fractus": 0.9, "humilis": 0.9})) == {"cumulus"}
     assert set(added({"fractus": 0.9, "humilis": 0.9, "cirrus": 0.9})) == {"cloud"}
     assert added({"cirrus": 0.5, "cumulus": 0.5}) == {}
@@ -45,10 +45,14 @@ def test_a_photo_gets_neither_a_rival_nor_a_parent_of_what_it_has():
     assert added({"cloud": 0.9, "cumulus": 0.9}, has=["cirrus"]) == {}
 
 
-def test_tags_with_examples_and_those_under_a_category_do_not_compete():
-    chances = {"cirrus": 0.9, "cumulus": 0.9, "rain": 0.8}
+def test_tags_with_examples_do_not_compete():
+    chances = {"cirrus": 0.9, "cumulus": 0.9}
     assert added(chances, used=["cirrus", "cumulus"]) == chances
-    assert added({"cloud": 0.9, "rain": 0.9}) == {"cloud": 0.9, "rain": 0.9}
+
+
+def test_siblings_under_a_category_compete_and_the_category_is_never_added():
+    assert added({"cloud": 0.9, "rain": 0.9}) == {}
+    assert set(added({"cloud": 0.9, "rain": 0.5})) == {"cloud"}
 
 
 def test_a_name_that_stands_in_two_places_is_not_guessed():

@@ -2,7 +2,7 @@
 
 A long list has names that a picture can hardly tell apart, such as a dozen kinds of cloud. They
 are all likely together, and at most one is right. So siblings compete, and where none of them is
-sure the photo gets their parent.
+sure the photo gets their parent, unless that is a category.
 """
 
 from collections import defaultdict
@@ -58,7 +58,7 @@ def choose_additions(
     chances = np.where(allowed, probabilities, 0)
     for parent, children in hierarchy.families:
         rivals = children[hierarchy.competes[children]]
-        if parent == NO_PARENT or not len(rivals):
+        if not len(rivals):
             continue
         own = chances[:, rivals]
         best = own.max(1)
@@ -66,7 +66,8 @@ def choose_additions(
         # The probability of each where at most one of them can be true.
         alone = odds / (1 + odds.sum(1, keepdims=True))
         chances[:, rivals] = np.where(given[:, children].any(1, keepdims=True), 0, alone)
-        chances[:, parent] = np.maximum(chances[:, parent], best) * allowed[:, parent]
+        if parent != NO_PARENT:
+            chances[:, parent] = np.maximum(chances[:, parent], best) * allowed[:, parent]
     added = np.where(chances > confidence, chances, 0)
     present = given | (added > 0)
     for tag in np.flatnonzero(present.any(0)):
