@@ -181,7 +181,8 @@ def leaf(tag):
 def fresh(root, scratch):
     """Returns the same as `Tab.shown`, from a run and an export of a copy of everything."""
     shutil.rmtree(scratch, ignore_errors=True)
-    shutil.copytree(root, scratch, ignore=shutil.ignore_patterns("scores.h5", ".*"))
+    made = "labels.h5", "scores.h5", "decisions.h5"
+    shutil.copytree(root, scratch, ignore=shutil.ignore_patterns(*made, ".*"))
     api.run(scratch / "photos", scratch / "work", features=scratch / "features.npz")
     api.export_tables(scratch / "work", jsonl=scratch / "out.jsonl", changes="all")
     rows = map(json.loads, (scratch / "out.jsonl").read_text().splitlines())
