@@ -40,7 +40,9 @@ def draw_libraries(
 
 def _without_text(library: Library, random: Random) -> Library:
     """Returns the library without names and windows, and now and then with poorer features."""
-    library = replace(library, names=None, windows=None)
+    # The checked cells were chosen by their names' fit, so without names they are no fair sample.
+    known = library.known if library.checked is None else library.known & library.known.all(0)
+    library = replace(library, names=None, windows=None, known=known, checked=None)
     library = library.of_tags(np.flatnonzero(library.given.any(0)))
     if random.random() < 0.3:
         rows = centred(library.features, seed=0)[1]
