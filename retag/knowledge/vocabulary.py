@@ -21,6 +21,8 @@ from retag.work.dataset import dataset_info
 log = logging.getLogger(__name__)
 
 LISTS = ("vocabulary", "allow", "deny")
+FIT_ANY_PHOTO = ("close-up", "screenshot")
+"""Common subjects that `--starter` leaves out, since the model reads them into most photos."""
 
 
 def choose_vocabulary(work: Work, keywords: Sequence[list[Keyword]]) -> Vocabulary:
@@ -65,7 +67,8 @@ def _starter(work: Work) -> list[str]:
         return []
     if not reads_text(work):
         raise UsageError("--starter needs a backbone that reads text; add --backbone siglip2")
-    return [subject.heading + SEPARATOR + subject.name for subject in lexicon.subjects()]
+    offered = (own for own in lexicon.subjects() if own.name not in FIT_ANY_PHOTO)
+    return [subject.heading + SEPARATOR + subject.name for subject in offered]
 
 
 def _name_unmatched(

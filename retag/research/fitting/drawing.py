@@ -42,6 +42,10 @@ def _without_text(library: Library, random: Random) -> Library:
     """Returns the library without names and windows, and now and then with poorer features."""
     # The checked cells were chosen by their names' fit, so without names they are no fair sample.
     known = library.known if library.checked is None else library.known & library.known.all(0)
+    # Real owners have hundreds of places and cameras, which would outweigh their few subjects.
+    if not (is_whole := known.all(0)).all():
+        as_given = is_whole & (library.truth == library.given).all(0)
+        known = known & ~(as_given & (np.cumsum(as_given) % 12 != 0))
     library = replace(library, names=None, windows=None, known=known, checked=None)
     library = library.of_tags(np.flatnonzero(library.given.any(0)))
     if random.random() < 0.3:
