@@ -59,6 +59,8 @@ def find_kinds(library: Library) -> Kinds:
             kinds[tag], grounds[tag] = found
         elif kind and kinds[tag] != "subject":
             kinds[tag], grounds[tag] = "subject", "guess"
+        if kind == "quality" and not was_read and grounds[tag] == "guess":
+            grounds[tag] = "quality"
     _follow_siblings(kinds, grounds, library)
     places = borne_out(
         gazetteer, library.namesakes, library.given, library.points, kinds == "place"

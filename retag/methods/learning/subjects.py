@@ -53,6 +53,8 @@ def judge_tags(
         findings = [
             (subject & ~ruled & outing, "event", "occasion"),
             (subject & (uses == 0), "subject", "few"),
+            # A colour would be taken for a broad subject that the owner seldom tags.
+            ((grounds == "quality") & ~(by_looks > ALIKE), "subject", "unseen"),
             (subject & (uses >= ENOUGH_TO_DOUBT) & ~(by_looks > VISIBLE), "subject", "unseen"),
             (subject, "subject", "examples"),
         ]

@@ -36,7 +36,8 @@ class Meanings:
     """Text: `subject`, `place` and so on."""
     grounds: np.ndarray
     """Text: how the kind is known. `name` and `guess` are open to doubt. `owner`, `class`,
-    `branch`, `fields`, `position`, `filing` and `judgement` are not."""
+    `branch`, `fields`, `position`, `filing` and `judgement` are not. `quality` marks a colour or
+    the like, where names cannot be read."""
     leaders: np.ndarray
     """Of the tags that mean the same as this one, the one that is used most."""
     parents: np.ndarray
