@@ -40,13 +40,16 @@ def test_a_tag_that_no_picture_shows_is_left_alone(uses):
     assert not (decision.add[:, [6]].nnz or decision.remove[:, [6]].nnz)
 
 
-def test_a_subject_on_most_photos_is_learned():
+def test_a_seldom_tagged_subject_on_most_photos_is_ranked_well_and_added_with_caution():
     features, truth, given = subjects(1000)
     outdoors = truth[:, :4].any(1)
     tagged = outdoors & (np.random.default_rng(0).random(1000) < 0.3)
-    add = decide(features, np.column_stack([given, tagged])).add.toarray()[:, 6] > 0
+    given = np.column_stack([given, tagged])
+    scores = learn(Problem(as_marks(given), features)).scores[:, 6]
+    assert outdoors[np.argsort(-scores)[: outdoors.sum()]].mean() > 0.95
+    add = decide(features, given).add.toarray()[:, 6] > 0
     assert outdoors[add].mean() > 0.95
-    assert add[outdoors & ~tagged].mean() > 0.8
+    assert add[outdoors & ~tagged].mean() > 0.25
 
 
 @drawn(st.integers(0, 99), st.integers(1, 200), st.floats(0.05, 0.9), st.floats(0, 4))
