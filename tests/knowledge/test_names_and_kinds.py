@@ -51,9 +51,10 @@ def test_a_listed_tag_is_added_by_its_name_alone(world, run):
 def test_a_library_with_no_keywords_is_offered_the_starter_subjects(world, run):
     assert "--starter" in run().stderr
     assert "--starter" not in run("--starter").stderr
-    assert nearly(world.changed("horse"), [p for p, s in world.shows.items() if s == "horse"])
-    assert world.changed("animal") >= world.changed("horse")
-    assert "Animals|horse" in {row["path"] for row in read_table(world.work)}
+    for subject in ("bridge", "tent", "clock"):
+        assert nearly(world.changed(subject), [p for p, s in world.shows.items() if s == subject])
+    paths = {row["path"] for row in read_table(world.work) if row["tag"] == "bridge"}
+    assert [path.endswith("|bridge") for path in paths] == [True]
 
 
 def test_the_starter_subjects_are_refused_where_no_name_can_be_read(retag, sample_work):
