@@ -89,7 +89,7 @@ def _with_fine_distinctions(library: Library, random: Random) -> Library:
     """
     photos, tags = library.truth.shape
     rows = centred(library.features, seed=0)[1]
-    is_split: np.ndarray = random.random(tags) < random.uniform(0.1, 0.9)
+    is_split = np.less(random.random(tags), random.uniform(0.1, 0.9))
     sources = np.arange(tags).repeat(np.where(is_split, random.integers(2, 5, tags), 1))
     directions = unit_rows(rows[random.integers(photos, size=len(sources))])
     fits = standardised(rows @ directions.T, library.truth[:, sources]) * random.uniform(0, 1.5)
