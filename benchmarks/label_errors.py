@@ -49,13 +49,13 @@ def precisions(data: Collection, by_label: np.ndarray, by_photo: np.ndarray) -> 
 def run_retag(
     data: Collection, folder: Path, features: Path, scorers: Path | None
 ) -> dict[str, float]:
-    """The list as it is printed by default. An error that it leaves out ranks last."""
+    """The list down to a probability of 0.01. An error that it leaves out ranks last."""
     start, by_label = time.process_time(), np.zeros(data.given.shape)
     with TemporaryDirectory() as work:
         options = {"tags": folder / "slips.csv", "features": features, "classes": True}
         options["scorer"] = scorers and scorers / f"{folder.name}.json"
         api.run(folder / "photos", work, jobs=1, **options)
-        suspects = api.suspects(work, duplicates=False)
+        suspects = api.suspects(work, duplicates=False, min_probability=0.01)
     seconds = time.process_time() - start
     by_photo = np.zeros(len(by_label))
     for suspect in suspects:
