@@ -84,7 +84,7 @@ def line(**figures: float) -> str:
 
 
 def confidences(case: Case) -> Lines:
-    for confidence in (0.3, 0.5, 0.7, 0.9):
+    for confidence in (0.4, 0.5, 0.6, 0.7, 0.9):
         yield f"confidence {confidence}", case.solved(confidence=confidence)
 
 
