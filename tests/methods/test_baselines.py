@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from retag.methods.baselines import cbar, likeness, moments, ptnmf, related, tagvote, trvsc
+from retag.methods.baselines import cbar, moments, ptnmf, related, similarity, tagvote, trvsc
 from retag.methods.problem import Problem
 
 PHOTOS, WORDS, TAGS = 50, 12, 6
@@ -33,7 +33,7 @@ def normalised(weights):
 
 
 def photo_graph():
-    edges = nearest(likeness.GRAPH_NEIGHBOURS)
+    edges = nearest(similarity.GRAPH_NEIGHBOURS)
     return normalised(np.maximum(edges, edges.T))
 
 

@@ -39,11 +39,11 @@ def test_a_check_settles_a_tag_and_the_rest_is_accepted_without_teaching(page, l
     reviewer = page.server.reviewer
     tag = max(reviewer.overview()["tags"], key=lambda tag: tag["add"])
     page.open(f"view=teach&tag={quote(tag['name'])}&purpose=check")
-    for asked in (12, 24):
+    for asked, where in ((12, "#lesson"), (24, "#round")):
         page.round()
         page.shows("#question", "Check")
         page.press("c")
-        page.shows("#lesson", f"{asked} of {asked} drawn at random")
+        page.shows(where, f"{asked} of {asked} drawn at random")
     page.shows("#round .settled", "and 100% right")
     assert not page.texts("#round .card") + page.texts("#confirm")  # a round would unsettle it
 
