@@ -13,7 +13,7 @@ from retag.keywords.keyword import fold
 from retag.keywords.language import home_languages
 from retag.keywords.word_forms import same_word, squeezed, unaccented
 from retag.methods.meanings.synonyms import NO_SUBJECT, Pair, alike_pairs, group
-from retag.methods.meanings.usage import differ_as_named, differ_in_looks
+from retag.methods.meanings.usage import CLEARLY_APART, TOLD_APART, differ_as_named, differ_in_looks
 from retag.methods.rows import unit_rows
 from retag.system.blocks import Matrix
 from retag.system.lookups import cached_lookup
@@ -81,9 +81,10 @@ def find_groups(
     def photos_differ(one: int, other: int) -> bool:
         first, second = (unit_rows(features[own]) for own in _examples(library, one, other))
         by_name = differ_as_named(first, second, pictured[one] - pictured[other])
-        by_looks = differ_in_looks(first, second)
+        if (one, other) not in forms:
+            return by_name or differ_in_looks(first, second)
         # The model can count, so by its name alone a plural would always differ from its singular.
-        return (by_name and by_looks) if (one, other) in forms else (by_name or by_looks)
+        return differ_in_looks(first, second, TOLD_APART if by_name else CLEARLY_APART)
 
     verdicts = {pair: not photos_differ(*pair) for pair in proposed()}
 

@@ -25,6 +25,7 @@ def meanings(world, **known):
     ("other", "look", "together", "joined"),
     [
         ("egrets", "egret", False, True),
+        ("egrets", "another", False, False),
         ("oiseaux", "egret", False, True),
         ("oiseaux", "another", False, False),
         ("bittern", "egret", False, False),
