@@ -66,7 +66,7 @@ class Suspects(list[Suspect]):
         """The tags that are too rare, or cannot be seen in a picture."""
 
     def to_pandas(self) -> Any:
-        """A DataFrame that has its columns even if there is no suspect."""
+        """Return a DataFrame that has its columns even if there is no suspect."""
         import pandas
 
         return pandas.DataFrame(self, columns=Suspect._fields)

@@ -22,7 +22,10 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 def _set(default: Any, meaning: str, **rules: Any) -> Any:
-    """A setting. Its rules are `least`, `above`, `below`, `choices`, and `path` for a file."""
+    """Return the field of a setting, with its default and its help text.
+
+    Its rules are `least`, `above`, `below`, `choices`, and `path` for a file.
+    """
     return field(default=default, metadata={"help": meaning, **rules})
 
 

@@ -151,7 +151,7 @@ class Outcome:
 
     @contextmanager
     def attempt(self, name: str) -> Iterator[None]:
-        """One file's failure does not stop the others."""
+        """Record a failure within as this file's, so that it does not stop the others."""
         try:
             yield
         except UnreadablePhoto as reason:

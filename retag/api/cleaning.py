@@ -20,7 +20,7 @@ def suspects(
     duplicates: bool = True,
     jobs: int | None = None,
 ) -> Suspects:
-    """The likeliest label errors of a finished run, with the answers given so far."""
+    """Return the likeliest label errors of a finished run, with the answers given so far."""
     from retag.pipeline.configure import default_jobs
     from retag.pipeline.runner import require_consistent
     from retag.results.suspects import find_suspects
@@ -42,7 +42,7 @@ def check_labels(
     duplicates: bool = True,
     jobs: int | None = None,
 ) -> Suspects:
-    """The likeliest errors in labels that are held in Python. It leaves no file behind.
+    """Return the likeliest errors in labels that are held in Python. It leaves no file behind.
 
     `labels` is a DataFrame in any form that `--tags` reads; a dict or a Series from each photo to
     its label or its labels; a sequence with those of each photo; or a photos × classes matrix of

@@ -43,7 +43,7 @@ class Backbone(Protocol):
     def decoder(self) -> Decoder: ...
 
     def describe(self, pictures: Sequence[np.ndarray], patches: bool) -> list[Description]:
-        """The features of decoded pictures. Several threads may call this at once."""
+        """Return the features of decoded pictures. Several threads may call this at once."""
 
     def read(self, texts: Sequence[str]) -> np.ndarray:
-        """A unit vector for each sentence, in the space of the embeddings."""
+        """Return a unit vector for each sentence, in the space of the embeddings."""

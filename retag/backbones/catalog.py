@@ -7,7 +7,10 @@ from retag.backbones.model_files import ModelFiles
 
 
 def load_backbone(name: str, precision: str = "fast", jobs: int = 1) -> Backbone:
-    """`name` is sift, a model on the Hugging Face hub, or a model's folder."""
+    """Return the backbone of this name, ready to describe pictures.
+
+    `name` is sift, a model on the Hugging Face hub, or a model's folder.
+    """
     if name == "sift":
         from retag.backbones.sift import Sift
 

@@ -18,7 +18,7 @@ VARIABLE = "RETAG_BACKBONE"
 
 
 def settle_backbone(name: str) -> str:
-    """The backbone by a name that will mean the same tomorrow, whatever is at hand then."""
+    """Return the backbone by a name that will mean the same tomorrow, whatever is at hand then."""
     if name == "auto":
         name = os.environ.get(VARIABLE) or _default_model()
     if name in SHORT_NAMES or name == "sift":
@@ -38,7 +38,10 @@ def tell_of_better(settings: Settings) -> None:
 
 
 def fetch_if_possible(name: str) -> None:
-    """For a model that a run can do without. Whoever then needs it says why it is not there."""
+    """Download a model that a run can do without, and ignore a failure.
+
+    Whoever then needs it says why it is not there.
+    """
     with suppress(RetagError):
         ModelFiles(name).fetch()
 

@@ -21,7 +21,10 @@ RECIPE = 1
 
 
 def has_gpu() -> bool:
-    """Whether torch is installed and has one. It is slow to import, so is asked only if it may."""
+    """Return whether torch is installed and has a GPU.
+
+    It is slow to import, so is asked only if it may.
+    """
     is_apple = (platform.system(), platform.machine()) == ("Darwin", "arm64")
     may_have = is_apple or shutil.which("nvidia-smi") or shutil.which("rocminfo")
     if not (may_have and find_spec("torch") and find_spec("transformers")):

@@ -9,7 +9,10 @@ from retag.methods.rows import unit_rows
 
 
 def description(embedding: np.ndarray, tokens: np.ndarray | None, reads_text: bool) -> Description:
-    """`tokens` has a row for each patch of a square, row by row, if patches are wanted."""
+    """Return what is stored of one picture.
+
+    `tokens` has a row for each patch of a square, row by row, if patches are wanted.
+    """
     local = np.zeros((0, 0)) if tokens is None else unit_rows(tokens)
     across = max(math.isqrt(len(local)), 1)
     rows, columns = np.divmod(np.arange(len(local)), across)

@@ -40,7 +40,7 @@ class ModelFiles:
         return Path(self.name).is_absolute()
 
     def at_hand(self) -> bool:
-        """Whether the files can be had with no network."""
+        """Return whether the files can be had with no network."""
         return Path(self.name, CONFIG).is_file() if self.is_local else bool(self._fetched())
 
     @cached_property
@@ -48,7 +48,7 @@ class ModelFiles:
         return self.fetch()
 
     def fetch(self) -> Path:
-        """The folder of the files, which are downloaded if they are not at hand."""
+        """Return the folder of the files, which are downloaded if they are not at hand."""
         if not self.is_local:
             return self._fetched() or self._download()
         if not self.at_hand():
@@ -68,7 +68,7 @@ class ModelFiles:
         return fingerprint_of(self.identity, *recipe)
 
     def settings(self, name: str) -> dict[str, Any]:
-        """One of the model's JSON files."""
+        """Return one of the model's JSON files."""
         try:
             return dict(json.loads((self.folder / name).read_bytes()))
         except FileNotFoundError:
@@ -81,7 +81,9 @@ class ModelFiles:
 
     @contextmanager
     def refusing(self) -> Iterator[None]:
-        """Around the use of the files: each of hundreds of architectures fails in its own way."""
+        """Turn any failure within into a refusal of this model, since each of hundreds of
+        architectures fails in its own way.
+        """
         try:
             yield
         except (RetagError, MemoryError):
@@ -90,7 +92,10 @@ class ModelFiles:
             raise self.refusal(error) from None
 
     def _fetched(self) -> Path | None:
-        """The hub is not asked for a newer revision: that would outdate every photo's features."""
+        """Return the model's folder in the cache, or None if it is not all there.
+
+        The hub is not asked for a newer revision: that would outdate every photo's features.
+        """
         from huggingface_hub import try_to_load_from_cache
 
         try:
@@ -146,7 +151,10 @@ def first_sentence(cause: object) -> str:
 
 
 def _wanted(names: list[str]) -> list[str]:
-    """Of a model's files, those that are read. The weights come last, and so mark a whole fetch."""
+    """Return those of a model's files that are read.
+
+    The weights come last, and so mark a whole fetch.
+    """
     names = sorted(name for name in names if "/" not in name and not name.startswith("."))
     small = [name for name in names if any(fnmatch(name, kind) for kind in _SMALL_FILES)]
     weights = ([name for name in names if fnmatch(name, kind)] for kind in _WEIGHT_FILES)
@@ -160,6 +168,9 @@ def _content_digest(path: Path) -> str:
 
 @lru_cache(maxsize=64)
 def _digest_of_version(path: Path, *stamp: int) -> str:
-    """Weights are large, so each version of a file is read only once."""
+    """Return the digest of a file's present content.
+
+    Weights are large, so each version of a file is read only once.
+    """
     name = f"digests/{fingerprint_of(str(path), stamp)}"
     return cached_file(name, lambda note: note.write_text(file_digest(path))).read_text()

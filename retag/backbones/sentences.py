@@ -17,7 +17,7 @@ LOCK_SECONDS = 60
 
 
 def read_cached(backbone: Backbone, texts: Sequence[str]) -> np.ndarray:
-    """A float32 unit vector for each sentence."""
+    """Return a float32 unit vector for each sentence."""
     path = cache_path(f"sentences/{backbone.fingerprint}.sqlite")
     # These models learned from lower case. A name from a damaged file may not be valid Unicode.
     texts = [text.lower().replace("\0", " ").encode(errors="replace").decode() for text in texts]

@@ -21,7 +21,10 @@ class Sift:
     reads_text = False
 
     def decoder(self) -> Decoder:
-        """As in the papers, colours are taken as the file has them."""
+        """Return the function that decodes a photo for SIFT.
+
+        As in the papers, colours are taken as the file has them.
+        """
         return partial(read_array, longest=LONGEST_SIDE, srgb=False)
 
     def describe(self, pictures: Sequence[np.ndarray], patches: bool) -> list[Description]:
@@ -32,13 +35,13 @@ class Sift:
 
 
 def describe(pictures: Sequence[np.ndarray]) -> list[Description]:
-    """128 bytes for each region of each RGB picture."""
+    """Return 128 bytes for each region of each RGB picture."""
     cv2.setNumThreads(1)  # photos run side by side, which scales better than OpenCV's threads
     return [_describe(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)) for picture in pictures]
 
 
 def pyramid_level(size: float) -> int:
-    """The level of SIFT's pyramid that suits a keypoint, packed as SIFT reads `octave`.
+    """Return the level of SIFT's pyramid that suits a keypoint, packed as SIFT reads `octave`.
 
     Harris-Laplace leaves a level of its own pyramid there, which SIFT would take for its own.
     """

@@ -45,7 +45,7 @@ class TorchModel:
             self._check_repeatable()
 
     def describe(self, pictures: Sequence[np.ndarray], patches: bool) -> list[Description]:
-        """An embedding for each RGB picture, and its patch tokens if `patches`."""
+        """Return an embedding for each RGB picture, and its patch tokens if `patches`."""
         inputs = [self._prepare(picture) for picture in pictures]
         by_shape = defaultdict(list)
         for index, own in enumerate(inputs):
@@ -146,7 +146,7 @@ class TorchModel:
         return list(encode_windows(np.stack(pooled, 1), embeddings))
 
     def _check_repeatable(self) -> None:
-        """A trial, so that a model which cannot serve is refused before any photo is read."""
+        """Try the model once, so that an unfit one is refused before any photo is read."""
         picture = np.random.default_rng(0).integers(256, size=(48, 64, 3), dtype=np.uint8)
         first, second = (self.describe([picture], False)[0].embedding for _ in range(2))
         if not np.isfinite(first).all():

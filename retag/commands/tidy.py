@@ -133,7 +133,9 @@ def _show_undone(applied: "Applied", work: Path) -> None:
 
 
 def _export_command(work: Path) -> str:
-    """The export that writes the tidied keywords, and no suggestion that nobody has reviewed."""
+    """Return the export that writes the tidied keywords, and no suggestion that nobody has
+    reviewed.
+    """
     return command_line("export", work, "--xmp", "--changes", "reviewed")
 
 

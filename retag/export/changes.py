@@ -163,7 +163,10 @@ def _count_unsure(job: Job, desired: dict[str, Desired]) -> int:
 
 
 def _concerned(job: Job, desired: dict[str, Desired]) -> list[str]:
-    """The present names of the photos whose files may change. Refuses those that are away."""
+    """Return the present names of the photos whose files may change.
+
+    Refuses those that are away.
+    """
     names: list[str] = []
     absent: list[str] = []
     for run_name, own in desired.items():
@@ -180,7 +183,9 @@ def _concerned(job: Job, desired: dict[str, Desired]) -> list[str]:
 def _believed(
     library: Library, photo: Photo | None, run_name: str, desired: Desired
 ) -> tuple[list[Keyword], list[Step]]:
-    """A photo's keywords as far as they are known with no look at a file, and an export's steps."""
+    """Return a photo's keywords as far as they are known with no look at a file, and an export's
+    steps.
+    """
     scanned, photo = library.last_scan[run_name], photo or Photo(0, run_name, run_name)
     slot = next((slot for slot in MAIN_SLOTS if slot in photo.files), MAIN_SLOTS[0])
     held = list(scanned.keywords)
@@ -195,6 +200,8 @@ def _believed(
 
 
 def _as_tag(keyword: Keyword, library: Library) -> Keyword:
-    """Its leaf, or its path where that is needed to tell it apart or to protect it."""
+    """Return the keyword as its leaf, or as its path where that is needed to tell it apart or to
+    protect it.
+    """
     needs_path = SEPARATOR in library.tag_name(keyword) or keyword.role == Role.PROTECTED
     return Keyword(SEPARATOR.join(keyword.path) if needs_path else keyword.text, role=keyword.role)

@@ -65,7 +65,10 @@ def export_dataset(root: Path, out: Path, changes: str) -> DatasetExport:
 
 
 def _unchanged_dataset(work: Work) -> Dataset:
-    """Corrections to labels that were edited since the run could undo those edits."""
+    """Return the run's data set, and raise RetagError if it has changed.
+
+    Corrections to labels that were edited since the run could undo those edits.
+    """
     dataset = work.listing.tags
     if not isinstance(dataset, Dataset):
         raise UsageError("--dataset needs a run with --tags or --tags-from; try --xmp or --csv")
@@ -99,7 +102,10 @@ class _Plan:
                     self.corrections[photo] = correction
 
     def _correct(self, photo: str, rows: list[TagRow]) -> Correction:
-        """A class that `retag tidy` renamed keeps its boxes, under the new name."""
+        """Return the correction of one photo's labels.
+
+        A class that `retag tidy` renamed keeps its boxes, under the new name.
+        """
         renamed = {
             fold(old.text): new and new.text for old, new in self._tidied.replacements(photo)
         }
@@ -121,7 +127,7 @@ class _Plan:
             return swaps.Cooccurrence(collection.keywords().values())
 
     def _runner_up(self, photo: str) -> str | None:
-        """The photo's likeliest class among those that the owner has not rejected."""
+        """Return the photo's likeliest class among those that the owner has not rejected."""
         tags, pictures, rejected = self._rejections
         with self._work.open(Scores) as scores:
             ranked = np.argsort(-scores.by_picture()[pictures[photo]], kind="stable").tolist()
@@ -137,7 +143,7 @@ class _Plan:
 
 
 def _as_renamed(rows: Sequence[TagRow], renamed: dict[str, str | None]) -> Iterable[TagRow]:
-    """The rows that the photo would have if its files had the new names already."""
+    """Yield the rows that the photo would have if its files had the new names already."""
     new_names = set(map(fold, filter(None, renamed.values())))
     for row in rows:
         if row.action == "add" and fold(row.keyword.text) in new_names:

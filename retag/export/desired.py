@@ -25,7 +25,7 @@ def check_changes(changes: str) -> None:
 
 
 def is_exported(row: TagRow, changes: str, calibrated: bool) -> bool:
-    """Whether a row's addition or removal is made under a choice of `changes`.
+    """Return whether a row's addition or removal is made under a choice of `changes`.
 
     `calibrated` says that confidences are probabilities. Any other counts as unsure.
     """

@@ -98,7 +98,7 @@ class Job:
         self._by_run_name = {p.run_name: p for p in self.ledger.photos.values() if p.name}
 
     def is_chosen(self, name: str) -> bool:
-        """Whether a photo is within the folders of `--only`."""
+        """Return whether a photo is within the folders of `--only`."""
         return name.startswith(self._only)
 
     def known(self, run_name: str) -> Photo | None:
@@ -149,7 +149,10 @@ class Job:
         return drafts
 
     def _require_as_read(self, photo: Photo, retracts: bool) -> None:
-        """The run's suggestions do not hold for other keywords or another picture."""
+        """Raise UnreadablePhoto if the photo has changed since the run.
+
+        The run's suggestions do not hold for other keywords or another picture.
+        """
         if retracts or not (scanned := self.library.scanned(photo)):
             return
         if photo.is_unread:
@@ -215,7 +218,10 @@ def is_unreviewed(step: Step) -> bool:
 
 
 def _is_change(photo: Photo, step: Step) -> bool:
-    """To copy one of the owner's keywords from a table or a catalogue changes nothing for them."""
+    """Return whether the owner would count the step as a change.
+
+    To copy one of the owner's keywords from a table or a catalogue changes nothing for them.
+    """
     is_restored = photo.action(step.keyword) in (Action.REMOVED, Action.REPLACED, Action.DROPPED)
     return bool(step.action or step.removes or is_restored)
 
@@ -227,7 +233,10 @@ def _kind(step: Step) -> ChangeKind:
 
 
 def _prefix(source: Path, folder: Path) -> str:
-    """How the names of the photos in a folder begin. It is given from the source, or from here."""
+    """Return how the names of the photos in a folder begin.
+
+    It is given from the source, or from here.
+    """
     for path in (source / folder, folder.absolute()):
         for top, inner in ((source, path), (source.resolve(), path.resolve())):
             if path.is_dir() and inner.is_relative_to(top) and ".." not in inner.parts:
@@ -236,6 +245,9 @@ def _prefix(source: Path, folder: Path) -> str:
 
 
 def _is_inside(name: str) -> bool:
-    """A name from a file of features may lead anywhere."""
+    """Return whether a photo's name stays within its collection.
+
+    A name from a file of features may lead anywhere.
+    """
     path = PurePosixPath(name.replace("\\", "/"))
     return not path.is_absolute() and ".." not in path.parts and not Path(name).drive

@@ -22,7 +22,9 @@ class Cooccurrence:
             self._counts.update(product({fold(keyword.text) for keyword in keywords}, repeat=2))
 
     def exclude(self, one: TagRow, other: TagRow) -> bool:
-        """Whether the two rows' labels are so seldom together that one may replace the other."""
+        """Return whether the two rows' labels are so seldom together that one may replace the
+        other.
+        """
         first, second = fold(one.keyword.text), fold(other.keyword.text)
         rarer = min(self._counts[first, first], self._counts[second, second])
         return self._counts[first, second] <= MAX_OVERLAP * rarer
@@ -31,7 +33,8 @@ class Cooccurrence:
 def one_class(
     rows: Sequence[TagRow], is_chosen: IsChosen, runner_up: Callable[[], str | None]
 ) -> tuple[Correction, bool]:
-    """The correction of a photo that takes one class, and whether `runner_up` had to pick it.
+    """Return the correction of a photo that takes one class, and whether `runner_up` had to pick
+    it.
 
     Either half of a swap brings the other along, unless the owner has answered against that half.
     """
@@ -52,7 +55,7 @@ def one_class(
 def several_labels(
     rows: Sequence[TagRow], is_chosen: IsChosen, together: Cooccurrence
 ) -> Correction:
-    """The correction of a photo that may have several labels.
+    """Return the correction of a photo that may have several labels.
 
     A removal and an addition whose labels exclude each other are a swap. It is as sure as its
     weaker half, and an answer on either half counts for itself.

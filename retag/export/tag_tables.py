@@ -16,7 +16,9 @@ COLUMNS = ("photo", "tags", "unconfirmed")
 
 
 def write_csv(path: Path, table: Table) -> None:
-    """For spreadsheets: no cell is a formula, and a byte order mark tells Excel the encoding."""
+    """Write the table for spreadsheets: no cell is a formula, and a byte order mark tells Excel the
+    encoding.
+    """
     with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_ALL)
         writer.writerow(COLUMNS)

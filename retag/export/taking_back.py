@@ -121,7 +121,7 @@ def _has_guess(photo: Photo) -> bool:
 
 
 def _sure_enough(work: Work, below: float | None) -> dict[str, list[Keyword]]:
-    """Each photo's suggestions that have at least this confidence."""
+    """Return each photo's suggestions that have at least this confidence."""
     sure: dict[str, list[Keyword]] = {}
     if below is not None:
         require_consistent(work, "decisions")

@@ -80,7 +80,9 @@ def read_header(photo: Path) -> Header:
 
 
 def _read_with_exiv2(photo: Path) -> Any:
-    """On Windows, exiv2 loses the letters of a path that the ANSI code page lacks.
+    """Return exiv2's image of the photo, with its metadata read.
+
+    On Windows, exiv2 loses the letters of a path that the ANSI code page lacks.
 
     So Python opens a file whose path is not ASCII, and exiv2 reads the pages that it needs.
     """
@@ -147,7 +149,7 @@ def _windows_texts(octets: Any) -> list[str]:
 
 
 def _exiv2_packets(photo: Path, image: Any) -> list[bytes]:
-    """The XMP as it is stored.
+    """Return the XMP as it is stored.
 
     exiv2's own reading of it goes by a table of prefixes that one odd photo can spoil for the
     rest. It misses a JPEG's extended XMP, and in a HEIC the XMP that ExifTool has added.
@@ -163,7 +165,10 @@ def _exiv2_packets(photo: Path, image: Any) -> list[bytes]:
 
 
 def _pillow_packets(image: Any) -> list[bytes]:
-    """Each part of extended XMP has a digest that the main packet names, a length and an offset."""
+    """Return the picture's main XMP packet and its extension, where it has them.
+
+    Each part of extended XMP has a digest that the main packet names, a length and an offset.
+    """
     main = image.info.get("xmp") or b""
     segments = (data for _, data in getattr(image, "applist", ()) if data.startswith(_EXTENSION))
     parts = (data.removeprefix(_EXTENSION) for data in segments)

@@ -18,13 +18,13 @@ _PATTERNS = {
 
 
 def branch_kind(levels: Sequence[str]) -> str | None:
-    """The kind that the nearest known branch gives to what stands under `levels`, if any."""
+    """Return the kind that the nearest known branch gives to what stands under `levels`, if any."""
     found = (_branches().get(fold(level).strip("[]")) for level in reversed(levels))
     return next(filter(None, found), None)
 
 
 def listed_kind(name: str) -> str | None:
-    """The kind of a name that the lexicon lists or that has a telling form, such as `50mm`.
+    """Return the kind of a name that the lexicon lists or that has a telling form, such as `50mm`.
 
     It may be `quality`, which is a subject that is no thing. Spacing and case do not count.
     """
@@ -33,12 +33,12 @@ def listed_kind(name: str) -> str | None:
 
 
 def is_branch_name(name: str) -> bool:
-    """Whether the name is one under which owners file other keywords, such as `locations`."""
+    """Return whether owners file other keywords under this name, as under `locations`."""
     return branch_kind([name]) not in (None, "subject") and squeezed(name) not in _listed()
 
 
 def judges_people(name: str, language: str | None) -> bool:
-    """Whether the name is a listed judgement of a person, such as `thief` or `poor old man`.
+    """Return whether the name is a listed judgement of a person, such as `thief` or `poor old man`.
 
     A judging word does not count where it describes something else, as in `Asian elephant`.
     With no `language` the words of all count; but `gras` is fat in Romanian and grass in German.

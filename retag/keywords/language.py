@@ -30,17 +30,20 @@ Frequencies = Mapping[str, float]
 
 
 def words_of(name: str) -> list[str]:
-    """The folded words of a keyword's name, without digits and punctuation."""
+    """Return the folded words of a keyword's name, without digits and punctuation."""
     return _WORD.findall(fold(name))
 
 
 def zipf(word: str, language: str) -> float:
-    """How common one folded word is in a language; 0 if it is unknown there."""
+    """Return how common one folded word is in a language; 0 if it is unknown there."""
     return _word_list(language).get(word, 0.0)
 
 
 def frequencies_of(names: Iterable[str]) -> dict[str, Frequencies]:
-    """Each name's frequencies. English has its rare words; the others, those of Zipf 3 or more."""
+    """Return each name's frequencies.
+
+    English has its rare words; the others, those of Zipf 3 or more.
+    """
     words = {name: words_of(name) for name in names}
     known = cached_lookup("frequencies-1", {w for own in words.values() for w in own}, _look_up)
     return {
@@ -54,7 +57,7 @@ def frequencies_of(names: Iterable[str]) -> dict[str, Frequencies]:
 
 
 def detect_language(names: Iterable[str]) -> str:
-    """The code of the language that the keywords `names` are in, such as `pl`.
+    """Return the code of the language that the keywords `names` are in, such as `pl`.
 
     It is English unless a good share of the names belong to one other language. So a library
     that mixes English and German is German, and `language_of` tells its English names apart.
@@ -72,7 +75,7 @@ def detect_language(names: Iterable[str]) -> str:
 
 
 def language_of(name: str, library_language: str) -> str:
-    """The language of one name: the library's, unless the name is English."""
+    """Return the language of one name: the library's, unless the name is English."""
     if library_language == ENGLISH:
         return ENGLISH
     words = words_of(name)
@@ -85,7 +88,7 @@ def language_of(name: str, library_language: str) -> str:
 
 
 def choose_language(frequencies: Frequencies, library_language: str) -> str:
-    """As `language_of`, for a name whose frequencies are known.
+    """Return what `language_of` does, for a name whose frequencies are known.
 
     International names are about as common in both languages, and the model knows them best in
     English. A word that English lacks is taken for a rare one of the library's language.
@@ -96,7 +99,7 @@ def choose_language(frequencies: Frequencies, library_language: str) -> str:
 
 
 def home_languages(frequencies: Frequencies) -> set[str]:
-    """The languages other than English to which a name clearly belongs."""
+    """Return the languages other than English to which a name clearly belongs."""
     return set(_leads(frequencies))
 
 
@@ -107,7 +110,10 @@ def _leads(frequencies: Frequencies) -> dict[str, float]:
 
 
 def _look_up(words: list[str]) -> list[dict[str, float]]:
-    """One pass over every language's list, which takes half a second."""
+    """Return each word's frequency by language.
+
+    It takes one pass over every language's list, or half a second.
+    """
     import wordfreq
 
     found = {word: {ENGLISH: own} if (own := zipf(word, ENGLISH)) else {} for word in words}
@@ -130,5 +136,8 @@ def _word_list(language: str) -> dict[str, float]:
 
 
 def _zipf_of_bin(number: int) -> float:
-    """wordfreq lists its words in bins, each a hundredth of a power of ten rarer than the last."""
+    """Return the Zipf frequency of the words in a bin.
+
+    wordfreq lists its words in bins, each a hundredth of a power of ten rarer than the last.
+    """
     return (900 - number) / 100

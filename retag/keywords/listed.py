@@ -36,7 +36,7 @@ class ListIndex:
                     self._by_key[key].append((name, number > 0, keyword.full_name))
 
     def find(self, name: str) -> list[str]:
-        """The full names of the best matches. There are several if the name is ambiguous.
+        """Return the full names of the best matches. There are several if the name is ambiguous.
 
         The name as it is spelled comes before another form of it, and a keyword before a synonym.
         """

@@ -22,7 +22,9 @@ _SLASH_IN_A_NAME = re.compile(r"\b[a-zA-Zƒ]/|\d/\d|\s/|/\s|^[!-~]{0,2}/[!-~]{0,
 
 
 def interpret(lists: xmp.Lists) -> list[Keyword]:
-    """The leaves of the hierarchical keywords, then the flat keywords that are not among them."""
+    """Return the leaves of the hierarchical keywords, then the flat keywords that are not among
+    them.
+    """
     lists = surviving(lists)
     flat = list(filter(None, map(clean_text, lists.get(xmp.SUBJECT, []))))
     paths = _paths(lists, flat)
@@ -48,17 +50,20 @@ def interpret(lists: xmp.Lists) -> list[Keyword]:
 
 
 def spellings(path: tuple[str, ...]) -> tuple[str, ...]:
-    """What programs put in a flat field for a keyword: its leaf, or its whole path."""
+    """Return what programs put in a flat field for a keyword: its leaf, or its whole path."""
     return (path[-1], "/".join(path), "|".join(path)) if len(path) > 1 else path
 
 
 def slashed(text: str) -> tuple[str, ...]:
-    """The levels of an entry that a program may have copied from a flat keyword."""
+    """Return the levels of an entry that a program may have copied from a flat keyword."""
     return (clean_text(text),) if _SLASH_IN_A_NAME.search(text) else levels(text, "/")
 
 
 def _paths(lists: xmp.Lists, flat: list[str]) -> list[tuple[str, ...]]:
-    """A slash parts levels in digiKam's field, unless another field shows it to be in a name."""
+    """Return the levels of each hierarchical keyword in these fields.
+
+    A slash parts levels in digiKam's field, unless another field shows it to be in a name.
+    """
     paths = [levels(text, "|") for text in lists.get(xmp.LIGHTROOM, [])]
     spelled = {fold("/".join(path)) for path in paths if len(path) > 1}
     unsplit = {fold(text) for text in flat} | {fold(path[0]) for path in paths if len(path) == 1}
@@ -73,7 +78,7 @@ def _paths(lists: xmp.Lists, flat: list[str]) -> list[tuple[str, ...]]:
 
 
 def keyword(path: tuple[str, ...]) -> Keyword:
-    """The owner's keyword, protected if it is a program's own or a person's name."""
+    """Return the owner's keyword, protected if it is a program's own or a person's name."""
     # A flat keyword, too, may spell out a path.
     above = key(levels("|".join(path).replace("/", "|"), "|"))[:-1]
     person = not _PEOPLE.isdisjoint(above) and branch_kind((*above, path[-1])) != "subject"
@@ -82,6 +87,6 @@ def keyword(path: tuple[str, ...]) -> Keyword:
 
 
 def with_people(keywords: list[Keyword], people: Iterable[str]) -> list[Keyword]:
-    """The keywords, of which those that repeat one of these names are protected."""
+    """Return the keywords, of which those that repeat one of these names are protected."""
     names = set(map(fold, people))
     return [k._replace(role=Role.PROTECTED) if fold(k.text) in names else k for k in keywords]

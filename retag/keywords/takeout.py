@@ -31,7 +31,7 @@ class Takeout(NamedTuple):
 
 
 def json_names(photo: str) -> Iterator[str]:
-    """The names that the JSON of the file `photo` may have, the likeliest first.
+    """Yield the names that the JSON of the file `photo` may have, the likeliest first.
 
     `a(1).jpg` has `a.jpg(1).json`, and an edited copy shares its original's.
     """
@@ -45,7 +45,10 @@ def json_names(photo: str) -> Iterator[str]:
 
 
 def read_takeout(photo: Path) -> Takeout | None:
-    """None if the photo has no JSON of Takeout's. Raises UnreadablePhoto if that is damaged."""
+    """Return what Google Takeout's JSON says of the photo, or None if it has none.
+
+    Raises UnreadablePhoto if that is damaged.
+    """
     paths = (os.path.join(photo.parent, name) for name in json_names(photo.name))  # noqa: PTH118
     path = next(map(Path, filter(os.path.isfile, paths)), None)
     if path is None or path.stat().st_size > limits.SIDECAR_BYTES:
@@ -61,7 +64,7 @@ def read_takeout(photo: Path) -> Takeout | None:
 
 
 def with_takeout_people(keywords: list[Keyword], photo: Path) -> list[Keyword]:
-    """The keywords, and after them the people whom Google Photos names in the photo."""
+    """Return the keywords, and after them the people whom Google Photos names in the photo."""
     takeout = read_takeout(photo)
     people = (Keyword(name, role=Role.PROTECTED) for name in (takeout.people if takeout else ()))
     return keywords + [person for person in people if not among(person, keywords)]

@@ -18,7 +18,7 @@ _fold = lru_cache(maxsize=2**20)(fold)
 
 @lru_cache(maxsize=2**16)
 def full_name(keyword: Keyword) -> str:
-    """The keyword's whole path, as in `Animals|dog`, with no space around the bars."""
+    """Return the keyword's whole path, as in `Animals|dog`, with no space around the bars."""
     return SEPARATOR.join(levels(SEPARATOR.join(keyword.path), SEPARATOR)) or keyword.text
 
 
@@ -41,7 +41,7 @@ class Vocabulary:
         return len(self.names)
 
     def levels(self) -> list[TagPath]:
-        """The paths, also those that a flat keyword spells out."""
+        """Return the paths, also those that a flat keyword spells out."""
         return [levels(SEPARATOR.join(path), SEPARATOR) or path for path in self.paths]
 
     def find(self, name: str) -> int | None:
@@ -61,7 +61,8 @@ def build_vocabulary(
     also: Sequence[str] = (),
     aliases: Mapping[str, str] = {},
 ) -> Vocabulary:
-    """The `listed` tags, or else those on `min_uses` pictures by their uses; then `also` these.
+    """Return the `listed` tags, or else those on `min_uses` pictures by their uses; then `also`
+    these.
 
     `aliases` has the listed tag that each of some other keywords counts for, by its folded text.
     """
@@ -114,7 +115,10 @@ def _least_uses(uses: Counter[str]) -> int:
 
 
 def build_hints(pictures: Sequence[Sequence[Keyword]], vocabulary: Vocabulary) -> list[str]:
-    """The owner's commonest tags outside the vocabulary, folded. They are clues to those in it."""
+    """Return the owner's commonest tags outside the vocabulary, folded.
+
+    They are clues to those in it.
+    """
     unlisted = {
         keyword: _fold(keyword.text)
         for keyword in {keyword for picture in pictures for keyword in picture}
@@ -126,7 +130,9 @@ def build_hints(pictures: Sequence[Sequence[Keyword]], vocabulary: Vocabulary) -
 
 
 def tag_keys(keywords: Iterable[Keyword]) -> dict[Keyword, str]:
-    """Each keyword's tag, as a folded name: its leaf, or its path if two parents share the leaf."""
+    """Return each keyword's tag, as a folded name: its leaf, or its path if two parents share the
+    leaf.
+    """
     places = defaultdict(set)
     for keyword in keywords:
         if keyword.parents:
@@ -167,7 +173,7 @@ def _file_as_listed(named: Mapping[str, list[str]], paths: dict[str, TagPath]) -
 
 
 def _listed_keys(listed: Sequence[str], paths: dict[str, TagPath]) -> dict[str, list[str]]:
-    """The tags that each word of a list names. A word that no photo carries joins `paths`.
+    """Return the tags that each word of a list names. A word that no photo carries joins `paths`.
 
     `Animals|dog` names the owner's `dog`, wherever that stands, or else puts a new one there.
     """

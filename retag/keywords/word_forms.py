@@ -33,12 +33,12 @@ _SIMPLEMMA_CODES = {"sh": "hbs", "fil": "tl"}
 
 
 def same_word(one: str, other: str, language: str) -> bool:
-    """Whether two names differ only in how they are written, or in number."""
+    """Return whether two names differ only in how they are written, or in number."""
     return same_spelling(one, other, language) or differ_in_number(one, other, language)
 
 
 def same_spelling(one: str, other: str, language: str) -> bool:
-    """Whether two names differ only in case, spacing, punctuation, or accents left off one."""
+    """Return whether two names differ only in case, spacing, punctuation or missing accents."""
     one, other = squeezed(one), squeezed(other)
     if one == other:
         return True
@@ -52,7 +52,7 @@ def same_spelling(one: str, other: str, language: str) -> bool:
 
 
 def differ_in_number(one: str, other: str, language: str) -> bool:
-    """Whether one name is a plural of the other, as `old houses` is of `old house`."""
+    """Return whether one name is a plural of the other, as `old houses` is of `old house`."""
     first, second = split_words(one), split_words(other)
     if len(first) != len(second):
         first, second = ("".join(first),), ("".join(second),)
@@ -66,14 +66,20 @@ def differ_in_number(one: str, other: str, language: str) -> bool:
 
 
 def _is_plural(word: str, of: str, language: str) -> bool:
-    """The plural may lack the singular's accents, if no word of the dictionary is spelled so."""
+    """Return whether `word` is a plural of `of`.
+
+    The plural may lack the singular's accents, if no word of the dictionary is spelled so.
+    """
     found = singulars(word, language)
     return of in found or any(same_spelling(own, of, language) for own in found & unaccented(of))
 
 
 def word_keys(name: str, language: str) -> set[str]:
-    """Keys under which to file a name, so that the forms of a word meet without comparing all
-    pairs. Two names that share one may be the same word; `same_word` decides."""
+    """Return the keys under which to file a name, so that the forms of a word meet without
+    comparing all pairs.
+
+    Two names that share one may be the same word; `same_word` decides.
+    """
     words = split_words(name)
     whole = "".join(words)
     forms = {whole, *singulars(whole, language)}
@@ -85,18 +91,23 @@ def word_keys(name: str, language: str) -> set[str]:
 
 @lru_cache(maxsize=2**16)
 def split_words(name: str) -> tuple[str, ...]:
-    """The folded words of a name, with its numbers. A name of punctuation alone is one word."""
+    """Return the folded words of a name, with its numbers.
+
+    A name of punctuation alone is one word.
+    """
     folded = fold(unicodedata.normalize("NFKC", name))  # `ｃａｔ` is `cat`, and `ﾈｺ` is `ネコ`
     return tuple(filter(None, _SEPARATOR.split(folded))) or (folded,)
 
 
 def squeezed(name: str) -> str:
-    """The folded name without spaces and punctuation."""
+    """Return the folded name without spaces and punctuation."""
     return "".join(split_words(name))
 
 
 def unaccented(word: str) -> set[str]:
-    """How a folded word is typed on a keyboard that has no accents: `grün` as `grun` or `gruen`."""
+    """Return how a folded word is typed on a keyboard that has no accents: `grün` as `grun` or
+    `gruen`.
+    """
     if word.isascii():
         return set()
     decomposed = (unicodedata.normalize("NFD", w) for w in (word, word.translate(_SPELLED_OUT)))
@@ -106,7 +117,7 @@ def unaccented(word: str) -> set[str]:
 
 @lru_cache(maxsize=2**16)
 def singulars(word: str, language: str) -> frozenset[str]:
-    """The words of which this folded word may be the plural."""
+    """Return the words of which this folded word may be the plural."""
     lemmas = _lemmas(word, language)
     # `news`, `weinen` and `glasses` are words of their own.
     if word in lemmas or word in _OTHER_THING_IN_THE_PLURAL.get(language, "").split():
@@ -131,7 +142,7 @@ def singulars(word: str, language: str) -> frozenset[str]:
 
 @lru_cache(maxsize=2**16)
 def is_word(word: str, language: str, names: bool = True) -> bool:
-    """Whether the language's dictionary has this folded word, in any form.
+    """Return whether the language's dictionary has this folded word, in any form.
 
     Without `names`, a word that is only written with a capital does not count, except in German.
     """
@@ -142,7 +153,10 @@ def is_word(word: str, language: str, names: bool = True) -> bool:
 
 
 def _lemmas(word: str, language: str) -> set[str]:
-    """The folded lemmas of a folded word. A German one may be a noun, which has a capital."""
+    """Return the folded lemmas of a folded word.
+
+    A German one may be a noun, which has a capital.
+    """
     code = _SIMPLEMMA_CODES.get(language, language)
     if not _has_dictionary(code):
         return set()

@@ -18,13 +18,13 @@ log = logging.getLogger(__name__)
 
 
 def reads_text(work: Work) -> bool:
-    """Whether the features come from an image-text model. Loads none."""
+    """Return whether the features come from an image-text model. Loads none."""
     with work.open(Features) as features:
         return features.reads_text()
 
 
 def read_texts(work: Work, texts: Sequence[str]) -> np.ndarray | None:
-    """A float32 unit vector for each whole sentence, or None if no model can read them.
+    """Return a float32 unit vector for each whole sentence, or None if no model can read them.
 
     The model loads only for sentences that are not in the user's cache. A file of features needs
     no model, so where the one that it names cannot be had, that is said and the run goes on.
@@ -49,7 +49,7 @@ def read_texts(work: Work, texts: Sequence[str]) -> np.ndarray | None:
 
 
 def describe_file(work: Work, path: Path) -> np.ndarray:
-    """The float32 unit embedding of any photo, by the model that made the folder's features."""
+    """Return any photo's float32 unit embedding, by the model that made the features."""
     name, width, _ = _maker(work)
     if name is None or name == "sift":
         raise RetagError(
@@ -66,7 +66,7 @@ def describe_file(work: Work, path: Path) -> np.ndarray:
 
 
 def _maker(work: Work) -> tuple[str | None, int, bool]:
-    """The backbone that made the features, their width, and whether it reads text."""
+    """Return the backbone that made the features, their width, and whether it reads text."""
     with work.open(Features) as features:
         name = features.backbone()
         width = features.rows().shape[1] if name not in (None, "sift") else 0

@@ -17,14 +17,18 @@ ENOUGH_NAMES = 30
 
 
 def read_words(work: Work, words: Sequence[str]) -> tuple[WordVectors, WordVectors] | None:
-    """The vectors of the words, and those of the common subjects; None if no model reads text."""
+    """Return the vectors of the words, and those of the common subjects; None if no model reads
+    text.
+    """
     if not reads_text(work):
         return None
     return read_names(partial(read_texts, work), spell_out(words, *read_language(work)))
 
 
 def read_language(work: Work) -> tuple[str, frozenset[str]]:
-    """The language of the owner's keywords, and the starter subjects that stay English in it."""
+    """Return the language of the owner's keywords, and the starter subjects that stay English in
+    it.
+    """
     with work.open(Labels) as labels:
         vocabulary, given = labels.before_answers()
         tags, uses = vocabulary.names, given.sum(0)

@@ -20,7 +20,7 @@ from retag.work.pictures import picture_rows
 
 
 def read_times_and_positions(work: Work) -> Occasions:
-    """The pictures' occasions, without what the gazetteer says of the tags."""
+    """Return the pictures' occasions, without what the gazetteer says of the tags."""
     rows = picture_rows(work)
     with work.open(Collection) as collection:
         photos, times, positions = collection.names(), collection.times(), collection.positions()
@@ -33,7 +33,7 @@ def read_times_and_positions(work: Work) -> Occasions:
 
 
 def extra_places(work: Work, keywords: Sequence[list[Keyword]]) -> list[str]:
-    """The tags that are learned however few their uses, given each picture's `keywords`.
+    """Return the tags that are learned however few their uses, given each picture's `keywords`.
 
     They are the owner's places, which times and positions can suggest or contradict, and the
     addresses that `--geocode` asks for.
@@ -51,14 +51,16 @@ def extra_places(work: Work, keywords: Sequence[list[Keyword]]) -> list[str]:
 
 
 def read_addresses(work: Work, occasions: Occasions) -> dict[tuple[str, ...], list[int]]:
-    """The pictures at each country, region and town; none unless the user has asked for them."""
+    """Return the pictures at each country, region and town; none unless the user has asked for
+    them.
+    """
     if not work.settings.geocode:
         return {}
     return Surroundings(load_gazetteer(), occasions.points).addresses()
 
 
 def given_matrix(keywords: Sequence[list[Keyword]], vocabulary: Vocabulary) -> sparse.csr_array:
-    """Pictures × tags: 1 where one of the picture's `keywords` is the tag."""
+    """Return a pictures × tags matrix, with 1 where one of the picture's `keywords` is the tag."""
     column = cache(vocabulary.column)
     cells = {(row, column(word)) for row, own in enumerate(keywords) for word in own}
     found = np.array([cell for cell in cells if cell[1] is not None], int).reshape(-1, 2)

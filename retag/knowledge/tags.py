@@ -26,20 +26,23 @@ from retag.work.pictures import keywords_by_picture, open_pictures
 
 
 def read_meanings(work: Work) -> Meanings:
-    """The meanings of the tags that are learned."""
+    """Return the meanings of the tags that are learned."""
     with work.open(Labels) as labels:
         vocabulary, given = labels.before_answers()
     return _meanings(work, read_library(work, vocabulary, given))
 
 
 def read_kinds(work: Work, vocabulary: Vocabulary) -> Kinds:
-    """The kinds of any of the owner's keywords, however rare."""
+    """Return the kinds of any of the owner's keywords, however rare."""
     given = given_matrix(keywords_by_picture(work), vocabulary)
     return find_kinds(read_library(work, vocabulary, given))
 
 
 def read_library(work: Work, vocabulary: Vocabulary, given: sparse.csr_array | None) -> Library:
-    """`given` is pictures × tags, or None for tags that no picture has."""
+    """Return what is known of the collection for reading its tags' names.
+
+    `given` is pictures × tags, or None for tags that no picture has.
+    """
     occasions = read_times_and_positions(work)
     if given is None:
         given = sparse.csr_array((len(occasions.of), len(vocabulary)))
@@ -66,7 +69,9 @@ def read_library(work: Work, vocabulary: Vocabulary, given: sparse.csr_array | N
 
 
 def read_occasions(work: Work) -> Occasions:
-    """When and where each picture was taken, and how that bears on the tags that name places."""
+    """Return when and where each picture was taken, and how that bears on the tags that name
+    places.
+    """
     occasions = read_times_and_positions(work)
     if not occasions.are_known:
         return occasions
@@ -78,7 +83,7 @@ def read_occasions(work: Work) -> Occasions:
 
 
 def _address_tags(work: Work, vocabulary: Vocabulary, occasions: Occasions) -> dict[int, list[int]]:
-    """The pictures of each tag that `--geocode` has added."""
+    """Return the pictures of each tag that `--geocode` has added."""
     found: dict[int, list[int]] = {}
     for (*parents, town), rows in read_addresses(work, occasions).items():
         if (tag := vocabulary.column(Keyword(town, tuple(parents)))) is not None:

@@ -56,7 +56,9 @@ def check_vocabulary(tags: int) -> None:
 
 
 def _aliases(keywords: Sequence[list[Keyword]], tree: list[ListedKeyword]) -> dict[str, str]:
-    """The listed keyword for each of the owner's that is a synonym or another form of just one."""
+    """Return the listed keyword for each of the owner's that is a synonym or another form of just
+    one.
+    """
     texts = {word.text for own in keywords for word in own if word.role == Role.OWN}
     index = ListIndex(tree, detect_language(texts))
     return {fold(text): found[0] for text in sorted(texts) if len(found := index.find(text)) == 1}
@@ -74,7 +76,10 @@ def _starter(work: Work) -> list[str]:
 def _name_unmatched(
     work: Work, lists: list[WordList | None], owned: set[str], also: list[str]
 ) -> None:
-    """A slip in a list would otherwise pass in silence."""
+    """Warn of the words in the user's lists that match no tag.
+
+    A slip in a list would otherwise pass in silence.
+    """
     listed = lists[0].entries if lists[0] else []
     wanted = owned | {fold(name) for word in also + listed for name in (word, _leaf(word))}
     for name, given in zip(LISTS, lists, strict=True):

@@ -78,7 +78,7 @@ class Occasions:
 
 
 def find_occasions(times: np.ndarray, positions: np.ndarray, folders: np.ndarray) -> Occasions:
-    """By capture time in seconds, and where that is NaN by the folder's number."""
+    """Group the pictures by capture time in seconds, or where that is NaN by folder."""
     count = len(times)
     dated = np.argsort(times, kind="stable")[: np.isfinite(times).sum()]
     gaps = np.diff(times[dated], prepend=-np.inf)
@@ -93,14 +93,14 @@ def find_occasions(times: np.ndarray, positions: np.ndarray, folders: np.ndarray
 
 
 def units_of_evidence(occasions: Occasions) -> np.ndarray:
-    """The occasions, but for one that is most of the collection: its pictures count singly."""
+    """Return the occasions. In one that is most of the collection, pictures count singly."""
     of = occasions.of
     singly = np.bincount(of)[of] > len(of) / 2
     return np.where(singly, len(of) + np.arange(len(of)), of)
 
 
 def fill(occasions: Occasions, marks: sparse.csr_array, kinds: np.ndarray) -> sparse.csr_array:
-    """n×m probabilities of places and events, in the cells where time and position tell one.
+    """Return n×m probabilities of places and events, in the cells where time and position tell one.
 
     They are the suggestions, and those of the owner's n×m `marks` that are contradicted.
     """
@@ -114,7 +114,7 @@ def fill(occasions: Occasions, marks: sparse.csr_array, kinds: np.ndarray) -> sp
 def find_evidence(
     occasions: Occasions, marks: sparse.csr_array, kinds: np.ndarray
 ) -> sparse.csr_array:
-    """n×m: the `Evidence` for each place or event that a picture lacks."""
+    """Return an n×m matrix of the `Evidence` for each place or event that a picture lacks."""
     trusted = sparse.csc_array((marks > 0) > _contradicted(occasions, kinds, marks), dtype="f4")
     cells = [np.zeros((3, 0), int)]
     if occasions.are_known:
@@ -141,7 +141,8 @@ def _contradicted(
 def _evidence_of_kind(
     occasions: Occasions, marks: sparse.csc_array, tags: np.ndarray, are_places: bool
 ) -> np.ndarray:
-    """3×k: the evidence, the picture and the tag of each suggestion among tags of one kind.
+    """Return a 3×k array of the evidence, the picture and the tag of each suggestion among tags of
+    one kind.
 
     Two of them are rivals if the owner never gives them together, nor does the gazetteer. A picture
     gets no rival of a tag that it has, and of two rivals only one with better evidence.
@@ -182,7 +183,7 @@ def _evidence_of_kind(
 def _by_time(
     occasions: Occasions, rows: np.ndarray, tagged: np.ndarray, has_rival: np.ndarray
 ) -> np.ndarray:
-    """The evidence for one tag on the pictures `rows` of one occasion, which are in order."""
+    """Return the evidence for one tag on the pictures `rows` of one occasion, in order."""
     times, days, points = occasions.times[rows], occasions.days[rows], occasions.points[rows]
     located, elsewhere = np.isfinite(points[:, 0]), has_rival.copy()
     if (tagged & located).any() and (located & ~tagged).any():
@@ -200,7 +201,7 @@ def _by_time(
 def _within_stay(
     times: np.ndarray, days: np.ndarray, tagged: np.ndarray, whole_trip: bool
 ) -> Iterator[tuple[Evidence, np.ndarray]]:
-    """Each kind of evidence, the weakest first, with the pictures for which it holds."""
+    """Yield each kind of evidence, the weakest first, with the pictures for which it holds."""
     marked, rows = np.flatnonzero(tagged), np.arange(len(times))
     within, days = (rows >= marked[0]) & (rows <= marked[-1]), days - days[0]
     on_day, of_day = np.bincount(days, tagged)[days], np.bincount(days)[days]
@@ -219,7 +220,7 @@ def _within_stay(
 
 
 def _at_same_spot(points: np.ndarray, located: np.ndarray, tagged: np.ndarray) -> np.ndarray:
-    """The pictures that were taken where much of the photos have the tag, on whatever trip."""
+    """Return the pictures taken where many of the photos have the tag, on whatever trip."""
     from scipy.spatial import KDTree
 
     own, radius = points[tagged][np.isfinite(points[tagged, 0])], SAME_SPOT * KILOMETRE
@@ -240,7 +241,7 @@ def _at_same_spot(points: np.ndarray, located: np.ndarray, tagged: np.ndarray) -
 
 
 def _outranked(cells: np.ndarray, compatible: sparse.csr_array) -> np.ndarray:
-    """Which of the 3×k suggestions have a rival on their picture, with evidence as good."""
+    """Return which of the 3×k suggestions have a rival on their picture, with evidence as good."""
     evidence, rows, tags = cells
     if not len(rows):
         return np.zeros(0, bool)

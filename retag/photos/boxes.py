@@ -8,7 +8,7 @@ _METADATA = (b"Exif", b"mime", b"uri ")
 
 
 def image_items(file: BinaryIO, size: int) -> Iterator[range]:
-    """The items that are not metadata, and their properties, such as rotation and profile."""
+    """Yield the items that are not metadata, and their properties, such as rotation and profile."""
     meta = dict(boxes(file, dict(boxes(file, range(size)))[b"meta"][4:]))
     yield dict(boxes(file, meta[b"iprp"]))[b"ipco"]
     kinds = dict(_item_kinds(file, meta[b"iinf"]))
@@ -19,7 +19,7 @@ def image_items(file: BinaryIO, size: int) -> Iterator[range]:
 
 
 def boxes(file: BinaryIO, within: range) -> Iterator[tuple[bytes, range]]:
-    """Each box's type, and the place of its content."""
+    """Yield each box's type, and the place of its content."""
     place = within.start
     while place + 8 <= within.stop:
         file.seek(place)
@@ -39,7 +39,7 @@ def _item_kinds(file: BinaryIO, box: range) -> Iterator[tuple[int, bytes]]:
 
 
 def _extents(file: BinaryIO, box: range) -> Iterator[tuple[int, int, int, int]]:
-    """Each piece's item, what its place counts from (the file or `idat`), start and length."""
+    """Yield each piece's item, origin (the file or `idat`), start and length."""
     file.seek(box.start)
     table = io.BytesIO(file.read(len(box)))
     version = _number(table, 4) >> 24

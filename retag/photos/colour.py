@@ -12,7 +12,7 @@ _DARK = (48, 48, 48)
 
 
 def to_rgb(image: Image.Image) -> Image.Image:
-    """The numbers as they stand, whatever the profile."""
+    """Return the numbers as they stand, whatever the profile."""
     if image.mode.startswith(("I", "F")):  # deep grey, which `convert` would clip at 255
         grey = np.nan_to_num(np.asarray(image, np.float32))
         white = max(1 if image.mode == "F" else 2**16 - 1, grey.max())
@@ -24,7 +24,7 @@ def to_rgb(image: Image.Image) -> Image.Image:
 
 
 def _background(image: Image.Image) -> tuple[int, int, int]:
-    """White, or dark grey if most of the outline of what is visible would be lost on white."""
+    """Return white, or dark grey if most of the visible outline would be lost on white."""
     if image.getchannel("A").histogram()[255] == image.width * image.height:
         return 255, 255, 255
     small = image.reduce(max(image.size) // 256 + 1).convert("LA")
@@ -35,7 +35,10 @@ def _background(image: Image.Image) -> tuple[int, int, int]:
 
 
 def to_srgb(picture: Image.Image, profile: object, stored_mode: str) -> Image.Image:
-    """`picture` is CMYK, or came through `to_rgb`. A profile that does not fit it is ignored."""
+    """Return the picture in sRGB.
+
+    `picture` is CMYK, or came through `to_rgb`. A profile that does not fit it is ignored.
+    """
     mode = picture.mode if Image.getmodebase(stored_mode) != "L" else "L"
     transform = _transform(profile, mode) if isinstance(profile, bytes) else None
     return transform.apply(picture.convert(mode)) if transform else picture.convert("RGB")
@@ -43,7 +46,9 @@ def to_srgb(picture: Image.Image, profile: object, stored_mode: str) -> Image.Im
 
 @lru_cache(maxsize=16)
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """None if there is nothing to change, as with each of the many profiles that mean sRGB."""
+    """Return the transform to sRGB, or None if there is nothing to change, as with each of the many
+    profiles that mean sRGB.
+    """
     try:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         if _MODE_OF_SPACE.get(source.profile.xcolor_space) != mode:

@@ -60,7 +60,10 @@ def image_digest(path: Path) -> str:
 
 
 def _is_plausible(parts: list[Part], size: int, is_layered: bool) -> bool:
-    """Some RAW formats keep their data where only the maker knows, and list only a thumbnail."""
+    """Return whether these parts can be the whole picture of a file of this size.
+
+    Some RAW formats keep their data where only the maker knows, and list only a thumbnail.
+    """
     spans = [part for part in parts if isinstance(part, range)]
     inside = all(0 <= span.start <= span.stop <= size for span in spans)
     found = sum(map(len, spans)) if inside else 0
@@ -87,7 +90,10 @@ def _parts(file: BinaryIO, size: int) -> Iterator[Part]:
 
 
 def _jpeg(file: BinaryIO, size: int) -> Iterator[Part]:
-    """Writers reorder the segments before the first scan, and cut a profile where they like."""
+    """Yield the parts of a JPEG that make its picture.
+
+    Writers reorder the segments before the first scan, and cut a profile where they like.
+    """
     place, turn, profile = 2, b"", b""
     while True:
         file.seek(place)
@@ -136,7 +142,11 @@ def _webp(file: BinaryIO, size: int) -> Iterator[Part]:
 
 
 def _tiff(file: BinaryIO) -> Iterator[Part]:
-    """Also DNG and most other RAW files, whose sensor data are in a directory under the first."""
+    """Yield the parts of a TIFF that make its picture.
+
+    This also reads DNG and most other RAW files, whose sensor data are in a directory under the
+    first.
+    """
     from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
     file.seek(0)
@@ -162,7 +172,9 @@ def _several(value: tuple[int, ...] | int | None) -> tuple[int, ...]:
 
 
 def _orientation(block: bytes) -> bytes:
-    """Empty for an upright photo, with or without the tag."""
+    """Return the orientation as bytes, which are empty for an upright photo with or without the
+    tag.
+    """
     exif = Image.Exif()
     exif.load(block)
     turn = exif.get(_TAG.Orientation, 1)

@@ -13,7 +13,7 @@ _RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
 
 
 def codestream(file: BinaryIO) -> Iterator[range]:
-    """The places of the coded picture, which a container may cut into numbered parts."""
+    """Yield the places of the coded picture, which a container may cut into numbered parts."""
     whole = range(file.seek(0, io.SEEK_END))
     file.seek(0)
     if file.read(2) == CODESTREAM:
@@ -25,7 +25,7 @@ def codestream(file: BinaryIO) -> Iterator[range]:
 
 
 def stated_size(file: BinaryIO) -> tuple[int, int]:
-    """The width and height in the SizeHeader. The decoder would allocate them unasked."""
+    """Return the width and height in the SizeHeader. The decoder would allocate them unasked."""
     start = b""
     for part in codestream(file):
         file.seek(part.start)

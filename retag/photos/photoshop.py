@@ -18,14 +18,14 @@ logging.getLogger("psd_tools").setLevel(logging.ERROR)  # it warns of each block
 
 
 def stated_size(file: BinaryIO) -> tuple[int, int]:
-    """The width and height in the file's header."""
+    """Return the width and height in the file's header."""
     file.seek(14)
     height, width = int.from_bytes(file.read(4)), int.from_bytes(file.read(4))
     return width, height
 
 
 def merged_picture(file: BinaryIO, srgb: bool) -> "Image.Image":
-    """All layers as one picture, which Photoshop saves after them."""
+    """Return all layers as one picture, which Photoshop saves after them."""
     if (picture := _document(file).topil(apply_icc=srgb)) is None:
         raise UnreadablePhoto("it has no merged picture; save it with 'Maximize Compatibility'")
     return picture
@@ -36,7 +36,7 @@ def xmp_packet(file: BinaryIO) -> bytes:
 
 
 def merged_data(file: BinaryIO) -> tuple[range, range]:
-    """The places of the header and of the merged picture, with three sections between them."""
+    """Return where the header and the merged picture are. Three sections lie between them."""
     file.seek(0)
     header = file.read(26)
     for length_size in (4, 4, 8 if header.startswith(LARGE) else 4):

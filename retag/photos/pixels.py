@@ -53,7 +53,7 @@ class _Need(NamedTuple):
 
 
 def read_photo(path: Path, longest: int, srgb: bool = True) -> Image.Image:
-    """The photo, scaled down until its longer side is at most `longest`.
+    """Return the photo, scaled down until its longer side is at most `longest`.
 
     The content decides the format, not the name, except that a RAW file is only ever read as one.
     """
@@ -66,7 +66,7 @@ def read_array(path: Path, longest: int, srgb: bool = True) -> np.ndarray:
 
 
 def read_square(path: Path, side: int, resample: int) -> np.ndarray:
-    """The whole photo, squeezed into a square with Pillow's filter number `resample`."""
+    """Return the whole photo, squeezed into a square with Pillow's filter number `resample`."""
     need = _Need(lambda _: (side, side), resample, max(2 * side, 400), margin=_SQUARE_MARGIN)
     return np.asarray(_read(path, need))
 
@@ -114,7 +114,10 @@ def _read_ordinary(path: Path, need: _Need) -> tuple[Image.Image, int | None]:
 
 
 def _read_jpeg_xl(file: BinaryIO, need: _Need) -> tuple[Image.Image, int | None]:
-    """The decoder turns the picture upright, unless it restores a JPEG that was packed."""
+    """Return the picture, and the orientation that is still to be applied.
+
+    The decoder turns the picture upright, unless it restores a JPEG that was packed.
+    """
     require("pillow_jxl", "photos", "JPEG XL")
     _check_size(*jpeg_xl.stated_size(file))
     try:
@@ -127,7 +130,7 @@ def _read_jpeg_xl(file: BinaryIO, need: _Need) -> tuple[Image.Image, int | None]
 
 @cache
 def _known_formats() -> tuple[str, ...]:
-    """Only formats that photos come in: Pillow would hand some others to outside programs."""
+    """Return the formats that photos come in. Pillow would hand some others to outside programs."""
     Image.init()
     with suppress(MissingExtra):
         require("pillow_heif", "photos", "HEIC").register_heif_opener()

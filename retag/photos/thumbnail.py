@@ -8,7 +8,10 @@ from retag.photos.pixels import read_photo
 
 
 def photo_path(source: Path, name: str) -> Path:
-    """A file of features may give a photo any name, also one that leads out of the collection."""
+    """Return the photo's path, and raise UnreadablePhoto if it is outside the collection.
+
+    A file of features may give a photo any name, also one that leads out of the collection.
+    """
     if Path(name).anchor or ".." in Path(name).parts:
         raise UnreadablePhoto("it is outside the collection")
     return source / name

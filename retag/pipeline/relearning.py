@@ -8,7 +8,7 @@ OWNER_INPUTS = {"verdicts", "rulings", "knowledge", "tidying"}
 
 
 def learns_at_once(work: Work) -> bool:
-    """Whether the review page learns from each answer, as a run would."""
+    """Return whether the review page learns from each answer, as a run would."""
     return plan.rule(work.settings) == "likely"
 
 

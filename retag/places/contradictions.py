@@ -70,7 +70,7 @@ class Contradictions:
         return found
 
     def _are_far(self, tag: int, points: np.ndarray) -> bool:
-        """Whether all of a day's positions are far from the place.
+        """Return whether all of a day's positions are far from the place.
 
         One bad fix, or a flight that day, must not count against it. Nor must a desert, which is
         far from the towns of its own country, and as far from any other.
@@ -82,7 +82,7 @@ class Contradictions:
         return bool((distances - 2 * to_any_town).min() > (ABROAD if self._is_large(tag) else FAR))
 
     def _is_outvoted(self, tag: int, row: int, day: np.ndarray) -> bool:
-        """Whether distant places stand twice against the tag, on the picture or next to it.
+        """Return whether distant places stand twice against the tag, on the picture or next to it.
 
         That is two on the picture itself, or one on two of the picture and its neighbours in time.
         """
@@ -99,7 +99,8 @@ class Contradictions:
         return bool(distant & repeated) or len(distant & own) > len(near)
 
     def _is_visited_elsewhere(self, tag: int, region: int, row: int) -> bool:
-        """Whether the picture's trip saw only parts of a large `region` that are far from the tag.
+        """Return whether the picture's trip saw only parts of a large `region` that are far from
+        the tag.
 
         England touches Scotland, but not on a trip whose other places are all in Sussex.
         """
@@ -109,14 +110,14 @@ class Contradictions:
         return bool(stops) and all(self._are_apart(tag, stop) for stop in stops)
 
     def _find_stops(self, region: int, occasion: int) -> set[int]:
-        """The smaller places that are given with a region on one occasion."""
+        """Return the smaller places that are given with a region on one occasion."""
         rows = self._pictures(region)
         tags = self._by_picture[rows[self._occasions[rows] == occasion]].indices.tolist()
         places = self._located.keys() & tags
         return {own for own in places if 0 < len(self._extent(own)) <= MOST_POINTS}
 
     def _find_whether_nested(self, one: int, other: int) -> bool:
-        """Whether most of the smaller place lies in the larger."""
+        """Return whether most of the smaller place lies in the larger."""
         small, large = sorted(map(self._extent, (one, other)), key=len)
         sample = small[:: len(small) // MOST_POINTS + 1]
         return bool(np.median(kilometres_to_nearest(sample, large)) < NAMESAKE)
@@ -138,7 +139,10 @@ class Contradictions:
         return bool(kilometres_to_nearest(points, others).min() < NAMESAKE)
 
     def _find_extent(self, tag: int) -> np.ndarray:
-        """A place that is not known itself lies where its usual companions do: `Zion` in `Utah`."""
+        """Return where the tag's place lies.
+
+        A place that is not known itself lies where its usual companions do: `Zion` in `Utah`.
+        """
         if len(own := self._own_extent(tag)):
             return own
         rows = self._pictures(tag)
@@ -160,7 +164,7 @@ class Contradictions:
         return np.vstack(extent)
 
     def _is_meant(self, tag: int) -> np.ndarray:
-        """For each picture that has the tag, whether much of its day has it too."""
+        """Return, for each picture that has the tag, whether much of its day has it too."""
         days = self._days[self._pictures(tag)]
         _, day, counts = np.unique(days, return_inverse=True, return_counts=True)
         photos = self._starts[days + 1] - self._starts[days]

@@ -38,7 +38,7 @@ class Gazetteer:
         """4×t: the number of each town's country, region and district, and its own; or −1."""
 
     def find(self, name: str, *languages: str) -> list[Place]:
-        """The places of this name in English or in `languages`, the most populous first."""
+        """Return the places of this name in English or in `languages`, the most populous first."""
         keys, numbers = self._index["keys"], set[int]()
         for key in search_keys(name, languages):
             first, last = np.searchsorted(keys, key), np.searchsorted(keys, key, "right")
@@ -48,28 +48,28 @@ class Gazetteer:
         return sorted(places, key=lambda place: -place.population)
 
     def towns_in(self, place: Place) -> np.ndarray:
-        """The rows of the place's towns in `points`."""
+        """Return the rows of the place's towns in `points`."""
         if place.level == TOWN:
             return self._index["first_towns"][[place.number]]
         return np.flatnonzero(self._within[place.level] == place.number)
 
     def contains(self, outer: Place, inner: Place) -> bool:
-        """Whether `inner` is a smaller kind of place, and lies in `outer`."""
+        """Return whether `inner` is a smaller kind of place, and lies in `outer`."""
         town = self._index["first_towns"][inner.number]
         return outer.level < inner.level and self._within[outer.level, town] == outer.number
 
     def position(self, place: Place) -> np.ndarray:
-        """The point of the place's largest town."""
+        """Return the point of the place's largest town."""
         return self.points[self._index["first_towns"][place.number]]
 
     def address(self, town: int) -> list[str]:
-        """The English names of a town's country and region, and its own name."""
+        """Return the English names of a town's country and region, and its own name."""
         text, starts = self._index["names"], self._index["name_starts"]
         numbers = [own for own in self._within[[COUNTRY, REGION, TOWN], town] if own >= 0]
         return [text[starts[own] : starts[own + 1]].tobytes().decode() for own in numbers]
 
     def area_of(self, towns: np.ndarray, level: int) -> np.ndarray:
-        """The number of the place of this level that each town is in, or −1."""
+        """Return the number of the place of this level that each town is in, or −1."""
         return self._within[level, towns]
 
     def population_of(self, towns: np.ndarray) -> np.ndarray:

@@ -22,7 +22,7 @@ NAMESAKES = 30
 
 
 def fame(places: Sequence[Place], frequencies: Frequencies, language: str) -> float:
-    """The log odds, from 0 to 5, that a word gains for naming one of these places.
+    """Return the log odds, from 0 to 5, that a word gains for naming one of these places.
 
     A place is mentioned about in step with its size. A word that is much commoner in `language`
     than its largest place would make it mostly means something else, as `bath` does. A word that
@@ -41,7 +41,7 @@ def borne_out(
     points: np.ndarray,
     known: np.ndarray,
 ) -> list[Place | None]:
-    """For each of m keywords, the place among its `candidates` that its photos bear out.
+    """Return, for each of m keywords, the place among its `candidates` that its photos bear out.
 
     They do so by their n×3 `points`, or else by their other keywords: `Bend` is a town where it
     is given with `Oregon`. `given` is n×m, and `known` says which keywords surely name places.
@@ -77,7 +77,10 @@ def _holds(gazetteer: Gazetteer, place: Place, points: np.ndarray) -> bool:
 
 
 def _adjoins(gazetteer: Gazetteer, place: Place, other: Place) -> bool:
-    """A large country has a town of nearly every name, so only a smaller place says anything."""
+    """Return whether `place` lies in or near `other`.
+
+    A large country has a town of nearly every name, so only a smaller place says anything.
+    """
     if other.level == TOWN:
         apart = np.linalg.norm(gazetteer.position(place) - gazetteer.position(other))
         return gazetteer.contains(place, other) or bool(apart < NEARBY * KILOMETRE)

@@ -29,14 +29,14 @@ class Surroundings:
         self._areas = [self._agreed(level) for level in range(TOWN)]
 
     def inside(self, place: Place) -> np.ndarray:
-        """The rows of the points that are well within the place."""
+        """Return the rows of the points that are well within the place."""
         if place.level != TOWN:
             return self._rows[self._areas[place.level] == place.number]
         distances = np.linalg.norm(self._points - self._gazetteer.position(place), axis=1)
         return self._rows[distances < TOWN_RADIUS * np.sqrt(place.population) * KILOMETRE]
 
     def addresses(self) -> dict[tuple[str, ...], list[int]]:
-        """The rows of the points at each country, region and town.
+        """Return the rows of the points at each country, region and town.
 
         The town is the nearest for its size, so that a city wins over a village at its edge.
         Near a border, or far from any town, the address ends with the last level that is sure.
@@ -57,7 +57,7 @@ class Surroundings:
         return addresses
 
     def _agreed(self, level: int) -> np.ndarray:
-        """The number of the area of this level that holds all the nearest towns, or −1."""
+        """Return the number of the area of this level that holds all the nearest towns, or −1."""
         areas, nearest = self._gazetteer.area_of(self._towns, level), self._distances[:, :1]
         agree = (areas == areas[:, :1]) | (self._distances > 1.5 * nearest + BORDER)
         return np.where(agree.all(1) & (nearest[:, 0] < FARTHEST), areas[:, 0], -1)

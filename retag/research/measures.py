@@ -75,7 +75,7 @@ class Predictions:
         return figures[present].sum(0) / max(present.sum(), 1)
 
     def _gain(self, orders: np.ndarray, times: np.ndarray, depth: int) -> np.ndarray:
-        """t×depth: the discounted cumulative gain of each tag's order."""
+        """Return a t×depth array of the discounted cumulative gain of each tag's order."""
         levels = np.zeros((len(orders), depth))
         reach = depth + np.count_nonzero(times == 0)
         for tag, order in enumerate(orders[:, :reach]):

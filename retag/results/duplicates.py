@@ -27,7 +27,7 @@ class Picture(NamedTuple):
 
 
 def find_duplicates(work: Work, pictures: Mapping[int, Picture]) -> list[Duplicates]:
-    """The groups among `pictures`, which are given by their rows of features."""
+    """Return the groups among `pictures`, which are given by their rows of features."""
     groups = DisjointSet(pictures)
     for one, other in _copies(work, pictures):
         groups.merge(one, other)
@@ -41,13 +41,16 @@ def find_duplicates(work: Work, pictures: Mapping[int, Picture]) -> list[Duplica
 
 
 def _conflicts(group: Sequence[Picture]) -> tuple[bool, bool]:
-    """Whether the labels differ, and whether there is more than one split."""
+    """Return whether the labels differ, and whether there is more than one split."""
     labels = {tuple(picture.labels) for picture in group}
     return len(labels) > 1, len({split for picture in group for split in picture.splits}) > 1
 
 
 def _copies(work: Work, pictures: Mapping[int, Picture]) -> Iterator[tuple[int, int]]:
-    """Features find the candidates, and pixels decide wherever the photos can be read."""
+    """Yield the pairs of pictures that are copies of each other.
+
+    Features find the candidates, and pixels decide wherever the photos can be read.
+    """
     with work.open(Features) as features:
         digests, blank = features.digests(), features.blank()
     by_digest = defaultdict(list)

@@ -41,7 +41,9 @@ class Explainer:
         return self.rows[self.columns == tag]
 
     def alike(self, picture: int, tag: int | None, count: int) -> list[tuple[int, float]]:
-        """The others with the tag, or any at all, that are most like a picture: (row, cosine)."""
+        """Return the others with the tag, or any at all, that are most like a picture: (row,
+        cosine).
+        """
         with open_pictures(self.work) as features:
             own = unit_rows(features[picture : picture + 1])[0]
             if tag is None:
@@ -79,7 +81,9 @@ class Explainer:
         return best.round(3).tolist() if fits.max() - np.median(fits) > CLEARLY_BETTER else None
 
     def related(self, tag: int, count: int, picture: int | None = None) -> list[tuple[str, float]]:
-        """Other tags, or the picture's other tags, by the share of their photos that have `tag`."""
+        """Return other tags, or the picture's other tags, by the share of their photos that have
+        `tag`.
+        """
         has_tag = np.zeros(self.pictures, bool)
         has_tag[self.carriers(tag)] = True
         uses = np.bincount(self.columns, minlength=len(self.tags))

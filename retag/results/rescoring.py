@@ -174,7 +174,7 @@ class Rescorer:
         return logit(scores).clip(-SUREST, SUREST) + shift
 
     def _would_join(self, tag: str) -> bool:
-        """Whether a name is in the vocabulary once an answer has given it to a picture."""
+        """Return whether a name is in the vocabulary once an answer has given it to a picture."""
         return self._extend(((tag, True),)).find(tag) is not None
 
     def alike(self, picture: int) -> np.ndarray:
@@ -193,7 +193,10 @@ class Rescorer:
         return self.rows @ direction * self._pictures.lengths + space.mean @ direction
 
     def _read_decisions(self) -> TagStatus:
-        """For a rule that does not learn at once, the run's decisions are all that is known."""
+        """Return the tags' status as the run stored it.
+
+        For a rule that does not learn at once, the run's decisions are all that is known.
+        """
         with self._work.open(Decisions) as made:
             self._changes = made.changes("add"), made.changes("remove")
             reasons = np.where(made.visible(), "examples", "unseen")

@@ -18,7 +18,9 @@ log = logging.getLogger(__name__)
 
 
 def like_photo(work: Work, query: str) -> np.ndarray | None:
-    """None if the query is neither the name of a photo in the collection nor that of a file."""
+    """Return each photo's likeness to the query's photo, or None if the query is neither the name
+    of a photo in the collection nor that of a file.
+    """
     rows, path = picture_rows(work), Path(query)
     whole = path.absolute()
     inside = whole.relative_to(work.source).as_posix() if whole.is_relative_to(work.source) else ""
@@ -33,7 +35,7 @@ def like_photo(work: Work, query: str) -> np.ndarray | None:
 
 
 def by_words(work: Work, words: str) -> np.ndarray | None:
-    """None if the backbone reads no text."""
+    """Return how well each photo fits the words, or None if the backbone reads no text."""
     if (read := read_words(work, [words])) is None:
         return None
     log.info("%r is not in the vocabulary. Ranking by what it means.", words)
@@ -41,7 +43,10 @@ def by_words(work: Work, words: str) -> np.ndarray | None:
 
 
 def _cosines(work: Work, query: np.ndarray, centred: bool) -> np.ndarray:
-    """What all photos share says nothing of how alike two are, so those are compared `centred`."""
+    """Return each photo's cosine with the query.
+
+    What all photos share says nothing of how alike two are, so those are compared `centred`.
+    """
     with open_pictures(work) as features:
         centre = unit_rows(features[:: len(features) // 4096 + 1]).mean(0) * centred
         recentre(query, centre)

@@ -32,7 +32,10 @@ def has_probabilities(work: Work) -> bool:
 def find_suspects(
     work: Work, min_probability: float = MIN_PROBABILITY, duplicates: bool = True
 ) -> Suspects:
-    """The errors that have at least `min_probability`. What the owner has answered is none."""
+    """Return the errors that have at least `min_probability`.
+
+    What the owner has answered is none.
+    """
     if not has_probabilities(work):
         raise UsageError(
             f"--method {work.settings.method} ranks photos but gives no probabilities; "
@@ -82,7 +85,7 @@ def find_suspects(
 
 
 def _checked_tags(work: Work, are_classes: bool) -> np.ndarray:
-    """Every class, or the keywords that a run may change: of synonyms, the one that it adds.
+    """Return every class, or the keywords that a run may change: of synonyms, the one that it adds.
 
     A tag that the owner has ruled out is never checked.
     """
@@ -107,7 +110,10 @@ def _pictures(
 
 
 def _named(finding: Finding, photos: Sequence[str], tags: Sequence[str]) -> Suspect:
-    """A photo that takes one class and has none lacks a label if any of the rivals is true."""
+    """Return the finding with its photo and tags by name.
+
+    A photo that takes one class and has none lacks a label if any of the rivals is true.
+    """
     row, kind, tag, probability, others = finding
     rivals = {tags[tag]: probability} if kind == "missing" else {}
     rivals |= {tags[rival.tag]: rival.probability for rival in others}

@@ -152,7 +152,7 @@ def _parse(path: Path) -> tuple[list[_Answer], list[Ruling]]:
 
 
 def _records(path: Path) -> Iterator[dict[str, str]]:
-    """The rows below the header, by its names."""
+    """Return the rows below the header, by its names."""
     rows = iter(read_rows(path))
     for row in rows:
         header = [fold(clean_text(cell)) for cell in row]

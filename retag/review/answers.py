@@ -87,7 +87,7 @@ class Answers:
         return dict(found)
 
     def _log(self) -> list[Entry]:
-        """The entries of the steps that are not undone."""
+        """Return the entries of the steps that are not undone."""
         return [
             entry._replace(undone=False) if entry.undone else entry
             for step, entries in self.steps.items()
@@ -97,7 +97,7 @@ class Answers:
 
 
 def checked_tag(text: str) -> str:
-    """A tag as it is stored. Raises UsageError if no photo program could hold it."""
+    """Return a tag as it is stored. Raises UsageError if no photo program could hold it."""
     tag = clean_text(text)
     if not tag.strip("| "):
         raise UsageError("a tag needs a name")

@@ -19,7 +19,7 @@ QUIET_SECONDS = 2
 
 
 def needs_relearning(work: Work) -> bool:
-    """Whether a ruling or a tidying has outdated the run in a way that only a run can mend."""
+    """Return whether a ruling or a tidying has outdated the results until the next run."""
 
     def is_stale(*look_at: str) -> bool:
         return any(own.state in ("stale", "missing") for own in runner.states(work, set(look_at)))
@@ -71,7 +71,10 @@ class BackgroundWriter:
             log.warning("The verdicts are saved, but tags.csv shows them only after `retag run`.")
 
     def _try_writing(self) -> None:
-        """If a run holds the folder, the next answer or the end of the review tries again."""
+        """Write the results if they are behind the answers.
+
+        If a run holds the folder, the next answer or the end of the review tries again.
+        """
         with self.lock, suppress(RetagError, OSError):
             if self._behind:
                 self._write()

@@ -24,7 +24,9 @@ def in_folder(suggestions: Suggestions, folder: str) -> list[str]:
 
 
 def tags_on(suggestions: Suggestions, photo: str) -> list[dict[str, Any]]:
-    """What is suggested for the photo or was added to it, then its own tags; the surest first."""
+    """Return what is suggested for the photo or was added to it, then its own tags; the surest
+    first.
+    """
     run, index, repair = suggestions.run, suggestions.index, suggestions.repair
     row = run.row(photo)
     keywords = sorted(run.keywords[row], key=lambda keyword: keyword.role == Role.OWN)
@@ -61,7 +63,7 @@ def why(suggestions: Suggestions, explainer: Explainer, photo: str, tag: str) ->
 
 
 def history(suggestions: Suggestions, words: str, answers: int, steps: int) -> dict[str, Any]:
-    """The newest `answers` that stand, the newest `steps`, and how many there are of each.
+    """Return the newest `answers` that stand, the newest `steps`, and how many there are of each.
 
     Each of `words` must be in the name of the tag or of the photo.
     """

@@ -51,7 +51,10 @@ def _named(suggestions: Suggestions, word: str) -> dict[int, str]:
 
 
 def _matcher(word: str, whole: bool) -> Callable[[str], object]:
-    """Digits may stand anywhere, as the number in `IMG_0142.jpg` does."""
+    """Return a test of whether a text has the word.
+
+    Digits may stand anywhere, as the number in `IMG_0142.jpg` does.
+    """
     if not whole or not (word.isascii() and word.isalpha()):
         return lambda text: word in text
     return re.compile(rf"(?<![^\W\d_]){word}s?(?![^\W\d_])").search

@@ -42,7 +42,7 @@ class Guide:
         self._rough: dict[str, float] = {}
 
     def next_round(self, tags: Sequence[str]) -> Round | None:
-        """The best round among these tags: teaching while that pays, and then checks."""
+        """Return the best round among these tags: teaching while that pays, and then checks."""
         states = [self._suggestions.state(tag) for tag in tags]
         states = [state for state in states if not (state.check and state.check.settled)]
         states.sort(key=lambda state: (not state.answers.teaching, -state.additions))
@@ -54,7 +54,10 @@ class Guide:
         return self.check(tag) if (tag := next(ready, None)) else None
 
     def round_for(self, tag: str) -> Round:
-        """The next round of an owner who stays with one tag. A lesson would unsettle a check."""
+        """Return the next round of an owner who stays with one tag.
+
+        A lesson would unsettle a check.
+        """
         if (state := self._suggestions.state(tag)).check and state.check.settled:
             return Round(tag, "check", [])
         lesson = self.teach(tag)
@@ -62,7 +65,10 @@ class Guide:
         return self.check(tag) if (ripe or state.check) and _checkable(state) else lesson
 
     def teach(self, tag: str) -> Round:
-        """Where the method learns only in a run, the least sure suggestions."""
+        """Return the round that would teach the tag most.
+
+        Where the method learns only in a run, that is the least sure suggestions.
+        """
         if self._suggestions.learns:
             pictures, worth = self._ask(tag)
             return Round(tag, "teach", pictures.tolist(), worth)
@@ -95,7 +101,7 @@ class Guide:
         return self._rough[tag]
 
     def _ask(self, tag: str) -> Questions:
-        """The pictures come with the likeliest first."""
+        """Return the questions for a tag, with the likeliest picture first."""
         suggestions = self._suggestions
         state, rows = suggestions.state(tag), suggestions.rescorer.rows
         undecided = suggestions.addable(tag)
@@ -113,7 +119,9 @@ class Guide:
 
 
 def _weight(state: TagState) -> float:
-    """What one corrected decision counts: halfway between all photos and all tags being equal."""
+    """Return what one corrected decision counts: halfway between all photos and all tags being
+    equal.
+    """
     return (len(state.owned) + state.additions + SMALL_TAG) ** -0.5
 
 

@@ -31,7 +31,7 @@ def report(work: Work, path: Path | None) -> Path:
 
 
 def _sample(items: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
-    """A row of additions and one of removals, each at even steps from the first to the last."""
+    """Return a row of additions and one of removals, each at even steps through its list."""
     rows = []
     waiting = [item for item in items if item["present"] is None and item["confidence"]]
     for action in ("add", "remove"):

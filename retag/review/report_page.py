@@ -25,7 +25,10 @@ def write_report(
     skipped: Mapping[str, str],
     suspects: Suspects | None = None,
 ) -> None:
-    """`samples` holds, for some tags, rows of suggestions to show with their pictures."""
+    """Write the report as an HTML page.
+
+    `samples` holds, for some tags, rows of suggestions to show with their pictures.
+    """
     templates = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
     templates.filters.update(number="{:,}".format, picture=partial(_picture, source))
     page = templates.get_template("report.html").render(

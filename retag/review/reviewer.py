@@ -87,7 +87,7 @@ class Reviewer:
 
     @contextmanager
     def changing(self) -> Iterator[Suggestions]:
-        """As `reading`, for a caller that is about to save an answer or a ruling."""
+        """Yield what `reading` does, to a caller that is about to save an answer or a ruling."""
         with self.reading() as suggestions:
             if self._is_renaming:
                 raise OutOfDate("keywords are being renamed just now; try again in a moment")
@@ -98,7 +98,10 @@ class Reviewer:
             return self._status()
 
     def _status(self) -> Reply:
-        """`revision` changes with anything that the page shows of photos and tags."""
+        """Return what tells the page whether it is up to date.
+
+        `revision` changes with anything that the page shows of photos and tags.
+        """
         answers = self._suggestions.answers
         said = [
             max(answers.steps, default=0),
@@ -137,7 +140,7 @@ class Reviewer:
             return suggestions.summary(checked_tag(tag))
 
     def path(self, photo: str) -> Path:
-        """Only of a photo that the run read, and that lies within the collection."""
+        """Return the path of a photo that the run read, and that lies within the collection."""
         run = self._suggestions.run
         run.row(photo)
         return photo_path(run.work.source, photo)
@@ -274,8 +277,11 @@ class Reviewer:
 def _verdicts(
     suggestions: Suggestions, state: TagState, said: Mapping[int, bool | None], manner: Manner
 ) -> list[tuple[Verdict, Manner]]:
-    """A RAW and its JPEG each get the verdict, which so outlives either of them. It is stored
-    under the names that the tag's answers have, so that it replaces them."""
+    """Return the verdicts to store for these answers.
+
+    A RAW and its JPEG each get the verdict, which so outlives either of them. It is stored under
+    the names that the tag's answers have, so that it replaces them.
+    """
     usual = {state.answers.spelling or state.name}
     return [
         (Verdict(photo, suggestions.run.digests[photo], name, present), manner)

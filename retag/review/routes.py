@@ -85,7 +85,11 @@ def _reading(page: Blueprint, reviewer: Reviewer) -> None:
 def _browsing(page: Blueprint, reviewer: Reviewer) -> None:
     @page.get("/api/search")
     def search() -> Response:
-        """With a `tag`, says how each photo stands to it. `open` keeps those that may get it."""
+        """Reply with the photos that fit a query.
+
+        With a `tag`, the reply says how each photo stands to it. `open` keeps those that may get
+        it.
+        """
         words, like = request.args.get("words", ""), request.args.get("like")
         with reviewer.reading() as suggestions:
             named = finding.find_named(suggestions, words) if like is None else {}
@@ -130,7 +134,10 @@ def _browsing(page: Blueprint, reviewer: Reviewer) -> None:
 def _answering(page: Blueprint, reviewer: Reviewer) -> None:
     @page.post("/api/answers")
     def answers() -> Response:
-        """Each answer is a photo, whether it shows the tag, and the answer that it replaces."""
+        """Save answers on one tag.
+
+        Each answer is a photo, whether it shows the tag, and the answer that it replaces.
+        """
         match request.get_json():
             case {
                 "tag": str(tag),
@@ -153,7 +160,7 @@ def _answering(page: Blueprint, reviewer: Reviewer) -> None:
 
     @page.post("/api/verdicts")
     def verdicts() -> Response:
-        """For programs: these replace whatever was said before."""
+        """Save a program's verdicts, which replace whatever was said before."""
         match request.get_json():
             case {"tag": str(tag), "verdicts": list(pairs)} if all(_is_answer(p, 2) for p in pairs):
                 with reviewer.reading() as suggestions:
@@ -180,7 +187,7 @@ def _answering(page: Blueprint, reviewer: Reviewer) -> None:
 def _ruling(page: Blueprint, reviewer: Reviewer) -> None:
     @page.post("/api/rulings")
     def make_ruling() -> Response:
-        """`shown` are all rulings as the page had them."""
+        """Make or withdraw a ruling. `shown` are all rulings as the page had them."""
         match request.get_json():
             case {"ruling": ruling, "stands": bool(stands), "shown": shown}:
                 return jsonify(rule(reviewer, _rulings([ruling])[0], stands, _rulings(shown)))
@@ -213,8 +220,11 @@ def _suspecting(page: Blueprint, reviewer: Reviewer) -> None:
 
     @page.post("/api/suspects")
     def answer_suspect() -> Response:
-        """Each answer is a tag that had none, and whether the photo shows it. If it shows none of
-        them, the reply has the `next` rival: of the `offers` that are left, or any other class."""
+        """Save the answers on a suspect, and reply with its next rival.
+
+        Each answer is a tag that had none, and whether the photo shows it. If it shows none of
+        them, the reply has the `next` rival: of the `offers` that are left, or any other class.
+        """
         match request.get_json():
             case {"photo": str(photo), "answers": list(said), "offers": list(offers)} if all(
                 _is_answer(answer, 2) for answer in said

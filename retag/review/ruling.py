@@ -51,7 +51,7 @@ def _require_as_shown(
 
 
 def _differ(some: Sequence[Ruling], others: Sequence[Ruling], concerned: Sequence[Ruling]) -> bool:
-    """Whether two lists of rulings differ on any tag of the `concerned` ones."""
+    """Return whether two lists of rulings differ on any tag of the `concerned` ones."""
     tags = set().union(*map(_tags_of, concerned))
     return any(tags & _tags_of(ruling) for ruling in set(some) ^ set(others))
 

@@ -79,7 +79,10 @@ def create_app(reviewer: Reviewer) -> Flask:
 
 
 def _refuse_other_sites() -> None:
-    """Browsers say where a request comes from. A link from elsewhere may only open the page."""
+    """Refuse a request that comes from another site.
+
+    Browsers say where a request comes from. A link from elsewhere may only open the page.
+    """
     own = request.host_url.rstrip("/")
     foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
     if (foreign or request.headers.get("Origin", own) != own) and request.path != "/":
@@ -92,7 +95,10 @@ def _add_headers(response: Response) -> Response:
 
 
 def _explain(error: Exception) -> Response:
-    """Flask logs any other exception, as a fault of ours, and answers 500."""
+    """Return the error as a reply in plain text.
+
+    Flask logs any other exception, as a fault of ours, and answers 500.
+    """
     if isinstance(error, HTTPException):
         return Response(error.description, error.code, mimetype="text/plain")
     status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)

@@ -74,12 +74,12 @@ class Suggestions:
         return self._states.setdefault(key, state) if name else state
 
     def is_suggested(self, tag: str) -> bool:
-        """Whether the tag is added and removed by what the pictures show."""
+        """Return whether the tag is added and removed by what the pictures show."""
         column = self.state(tag).column
         return column is not None and bool(self.repair.suggested[column])
 
     def is_known_by_name(self, tag: str) -> bool:
-        """Whether the tag is suggested where the pictures show what its name says."""
+        """Return whether the tag is suggested where the pictures show what its name says."""
         column = self.state(tag).column
         reason = None if column is None else self.repair.status.reasons[column]
         return reason in ("name", "name and examples")
@@ -131,7 +131,10 @@ class Suggestions:
         ]
 
     def summary(self, tag: str) -> dict[str, Any]:
-        """`add` and `remove` count the suggestions that have no answer yet."""
+        """Return what the page shows of a tag.
+
+        `add` and `remove` count the suggestions that have no answer yet.
+        """
         state, status = self.state(tag), self.repair.status
         key, column, group = fold(state.name), state.column, self.group(tag)
         kind, reason, auc = "subject", "", np.nan

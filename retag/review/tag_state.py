@@ -91,7 +91,10 @@ class TagState:
         return Check(asked, right, rest, low, high, asked >= SETTLED_SAMPLE and low >= SETTLED_LOW)
 
     def _surest_first(self, changes: sparse.csc_array, removes: bool) -> Confidences:
-        """Many changes may share one confidence, and those go by score."""
+        """Return the confidence of each picture's change, the surest first.
+
+        Many changes may share one confidence, and those go by score.
+        """
         if self.column is None:
             return {}
         answered, before = self.open_changes(self.repair.before_answer)

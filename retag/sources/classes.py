@@ -25,12 +25,15 @@ this many photos."""
 
 
 def class_name(text: str) -> str:
-    """A name as it would be read from a table."""
+    """Return a name as it would be read from a table."""
     return clean_text(text.replace("\N{NO-BREAK SPACE}", " "))
 
 
 def class_names(declared: Mapping[K, str], path: Path) -> dict[K, str]:
-    """A name for each class, by its id. Two classes of one name become "crane (134)" and so on."""
+    """Return a name for each class, by its id.
+
+    Two classes of one name become "crane (134)" and so on.
+    """
     names = {key: class_name(name) or f"class {key}" for key, name in declared.items()}
     if any(len(name) > limits.TAG_CHARACTERS for name in names.values()):
         raise RetagError(f"{path}: a class name is over {limits.TAG_CHARACTERS:,} characters long")
@@ -44,7 +47,10 @@ def class_tagging(
     classes: Iterable[str] = (),
     splits: Mapping[str, Sequence[str]] | None = None,
 ) -> Tagging:
-    """The tagging of `photos` by a data set. Those that are not in `labels` are no part of it."""
+    """Return the tagging of `photos` by a data set.
+
+    Those that are not in `labels` are no part of it.
+    """
     keyword = cache(Keyword)
     keywords = {photo: list(map(keyword, sorted(set(labels.get(photo, ()))))) for photo in photos}
     unlisted = [photo for photo in keywords if photo not in labels]
@@ -59,7 +65,7 @@ def describe(
     splits: Mapping[str, Sequence[str]],
     unlisted: Sequence[str],
 ) -> DatasetInfo:
-    """The data set whose labels are these keywords, and which may declare more classes."""
+    """Return the data set whose labels are these keywords, and which may declare more classes."""
     used = sorted(keyword.text for keyword in _own(set().union(*keywords.values())))
     classes = {fold(name): name for name in (*declared, *used)}
     has_several = len(set(map(fold, used))) > 1
@@ -70,7 +76,7 @@ def describe(
 def settle_classes(
     keywords: Mapping[str, list[Keyword]], dataset: DatasetInfo, are_classes: bool | None
 ) -> Tagging:
-    """The keywords as those of `dataset`, or as a photographer's.
+    """Return the keywords as those of `dataset`, or as a photographer's.
 
     With None they are classes if nearly every photo has exactly one of a few tags.
     """
@@ -89,7 +95,10 @@ def settle_classes(
 
 
 def _warn_of_spellings(dataset: DatasetInfo) -> None:
-    """Classes are never joined, so a slip such as `cat.` for `cat` would make a new one."""
+    """Warn of classes whose names differ only in spelling.
+
+    Classes are never joined, so a slip such as `cat.` for `cat` would make a new one.
+    """
     spellings = defaultdict(list)
     for name in dataset.classes:
         spellings[squeezed(name)].append(repr(name))

@@ -14,11 +14,11 @@ class Correction(NamedTuple):
     added: Sequence[str]
 
     def of(self, label: str) -> str | None:
-        """What becomes of a label. It is itself if it stays, and None if it is removed."""
+        """Return what becomes of a label. It is itself if it stays, and None if it is removed."""
         return self.replaced.get(fold(clean_text(label)), label)
 
     def remaining(self, labels: Iterable[str]) -> list[str]:
-        """The labels after the swaps and the removals, in their order."""
+        """Return the labels after the swaps and the removals, in their order."""
         return [new for label in labels if (new := self.of(label)) is not None]
 
 
@@ -35,7 +35,7 @@ class Task(NamedTuple):
 
 
 def box_tasks(corrections: Corrections) -> list[Task]:
-    """The tasks that corrections leave in a data set whose labels are boxes."""
+    """Return the tasks that corrections leave in a data set whose labels are boxes."""
     tasks = []
     for photo, (replaced, added) in corrections.items():
         tasks += [Task(photo, label, "draw a box") for label in added]

@@ -19,7 +19,7 @@ class _NoSuchArray(RetagError):
 
 
 def read_names(path: Path) -> list[str]:
-    """The photos' names in an .npz, with forward slashes."""
+    """Return the photos' names in an .npz, with forward slashes."""
     stored = _read_array(path, "photos")
     if stored.ndim != 1 or (stored.size and stored.dtype.kind not in "US"):
         raise RetagError(f"{path}: `photos` must be a list of names, not {_describe(stored)}")
@@ -35,7 +35,7 @@ def read_names(path: Path) -> list[str]:
 
 
 def read_features(path: Path, names: list[str]) -> np.ndarray:
-    """One row for each of the file's `names`: word counts if integers, embeddings if floats."""
+    """Return a row for each of the file's `names`: integer word counts, or embeddings."""
     return checked_features(_read_array(path, "features"), names, path)
 
 
@@ -52,7 +52,9 @@ def holds_embeddings(path: Path) -> bool:
 
 
 def read_backbone(path: Path) -> str | None:
-    """The model that the file names: on the hub, or in a folder that may be given from the file."""
+    """Return the model that the file names: on the hub, or in a folder that may be given from the
+    file.
+    """
     try:
         stored = _read_array(path, "backbone")
     except _NoSuchArray:
@@ -68,7 +70,7 @@ def read_backbone(path: Path) -> str | None:
 
 
 def checked_features(features: np.ndarray, names: list[str], path: Path) -> np.ndarray:
-    """The features in the smallest type that holds them, if they can be used."""
+    """Return the features in the smallest type that holds them, if they can be used."""
     shaped = features.ndim == 2 and len(features) == len(names) and features.shape[1] > 0
     if not shaped or features.dtype.kind not in "iuf":
         raise RetagError(

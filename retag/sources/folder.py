@@ -45,7 +45,7 @@ class FoundPhoto(NamedTuple):
 
 
 def stamp(file: Path | os.DirEntry[str]) -> str:
-    """A file's size and time of change; empty if it is not there."""
+    """Return a file's size and time of change; empty if it is not there."""
     try:
         status = file.stat()
     except OSError:
@@ -54,7 +54,7 @@ def stamp(file: Path | os.DirEntry[str]) -> str:
 
 
 def find_photos(root: Path, unread: Counter[str] | None = None) -> list[FoundPhoto]:
-    """Every photo under `root`, by name. Costs one `stat` a photo or sidecar.
+    """Return every photo under `root`, by name. Costs one `stat` a photo or sidecar.
 
     The other files, but for sidecars, are counted into `unread` by their suffixes.
     """
@@ -89,7 +89,7 @@ def find_photos(root: Path, unread: Counter[str] | None = None) -> list[FoundPho
 
 
 def photo_in_work_folder(work: Path) -> str | None:
-    """The name of a photo there, other than the figures that retag draws."""
+    """Return the name of a photo there, other than the figures that retag draws."""
     for folder, _, files in os.walk(work):
         for name in files:
             is_figure = Path(folder).name == "results" and name.endswith(".png")
@@ -99,7 +99,7 @@ def photo_in_work_folder(work: Path) -> str | None:
 
 
 def twins(names: Sequence[str]) -> list[int]:
-    """For each photo, the index of the one that stands for its picture.
+    """Return, for each photo, the index of the one that stands for its picture.
 
     That is the camera's JPEG or HEIC for a RAW of the same name and folder; else the photo itself.
     """
@@ -113,7 +113,7 @@ def twins(names: Sequence[str]) -> list[int]:
 
 
 def _split(name: str) -> tuple[str, str]:
-    """The stem, and the suffix in lower case. Many times as fast as `Path`."""
+    """Return the stem, and the suffix in lower case. Many times as fast as `Path`."""
     stem, dot, suffix = name.rpartition(".")
     return (stem, dot + suffix.lower()) if dot else (name, "")
 

@@ -102,13 +102,16 @@ def _as_path(key: Hashable) -> str:
 
 
 def _file_name(key: Hashable) -> str:
-    """The end of the photo's own name, so that a message about it can be understood."""
+    """Return the end of the photo's own name, so that a message about it can be understood."""
     name = _as_path(key).rpartition("/")[2][-40:]
     return "".join(c if c.isalnum() or c in "._-" else "_" for c in name)
 
 
 def _model_name(backbone: Any) -> str:
-    """A folder is named from the root, since the file of features lies elsewhere."""
+    """Return the name under which the model is recorded.
+
+    A folder is named from the root, since the file of features lies elsewhere.
+    """
     return str(Path(backbone).resolve() if Path(backbone).is_dir() else backbone)
 
 
@@ -128,7 +131,10 @@ def _link_photos(source: Path, folder: Path, files: dict[Hashable, str]) -> None
 
 
 def _vectors(embeddings: Any, rows: list[LabelRow], keys: list[Hashable]) -> np.ndarray:
-    """A row for each of `keys`. A table with a row for each label may have a vector in each."""
+    """Return a row for each of `keys`.
+
+    A table with a row for each label may have a vector in each.
+    """
     if isinstance(embeddings, Mapping):
         if absent := [str(key) for key in keys if key not in embeddings]:
             raise UsageError(f"`embeddings` has none for {some_of(absent, 3)}")

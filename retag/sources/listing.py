@@ -55,7 +55,10 @@ class Tree:
 
 
 def list_collection(settings: Settings) -> Listing:
-    """Costs a `stat` for each file, and reads no photo."""
+    """Return the collection's photos and tags.
+
+    It costs a `stat` for each file, and reads no photo.
+    """
     root = Path(settings.source or "")
     if not root.is_dir():
         raise RetagError(f"the photos are no longer in {root}; give `retag run` their new folder")
@@ -100,10 +103,10 @@ def _given_tags(root: Path, settings: Settings) -> TagSource | None:
 
 
 def is_word_count_file(path: Path) -> bool:
-    """Whether `path` is the published word counts of NUS-WIDE, and not an .npz."""
+    """Return whether `path` is the published word counts of NUS-WIDE, and not an .npz."""
     return path.match(nuswide.WORD_COUNTS)
 
 
 def is_text(name: str) -> bool:
-    """Whether a name from the file system is UTF-8."""
+    """Return whether a name from the file system is UTF-8."""
     return name.isascii() or name.encode(errors="replace").decode() == name

@@ -16,7 +16,7 @@ _PHOTO = re.compile(r"(?:.*/)?im(\d+)\.jpg")
 
 
 def inner_folder(root: Path) -> str | None:
-    """The prefix of the photos' names, or None if `root` is not laid out as MIRFlickr."""
+    """Return the prefix of the photos' names, or None if `root` is not laid out as MIRFlickr."""
     return next((inner for inner in ("mirflickr/", "") if (root / inner / TAGS).is_dir()), None)
 
 
@@ -30,7 +30,10 @@ class MirFlickr:
         return self
 
     def photos(self, names: Sequence[str] | None) -> list[FoundPhoto]:
-        """In the order of their numbers, or else those named. A tag file is a sidecar."""
+        """Return all photos in the order of their numbers, or else those named.
+
+        A tag file is a sidecar.
+        """
         root, inner = self.root, self.inner
         tag_files = {entry.name: stamp(entry) for entry in os.scandir(root / inner / TAGS)}
         if names is None:

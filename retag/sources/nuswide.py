@@ -51,7 +51,8 @@ class NusWide:
 
 
 def read_nuswide(root: Path, sample: int | None, seed: int) -> dict[str, list[str]]:
-    """Each photo's name, relative to `root`, with its owner's tags, in the order of the list.
+    """Return each photo's name, relative to `root`, with its owner's tags, in the order of the
+    list.
 
     `sample` draws that many of the photos that have two or more of the concepts as tags.
     """
@@ -67,13 +68,13 @@ def read_nuswide(root: Path, sample: int | None, seed: int) -> dict[str, list[st
 
 
 def word_counts_file(root: Path) -> Path | None:
-    """The published SIFT word counts, if they are there and the photos are not."""
+    """Return the published SIFT word counts, if they are there and the photos are not."""
     path = root / WORD_COUNTS
     return path if path.is_file() and not (root / PHOTOS).is_dir() else None
 
 
 def read_word_counts(root: Path, names: Sequence[str]) -> np.ndarray:
-    """The published word counts of the photos named: len(names)×500 int32."""
+    """Return the published word counts of the photos named: len(names)×500 int32."""
     path = root / WORD_COUNTS
     lines = _lines_of(root, path, names)
     if not all(line.strip() for line in lines):
@@ -85,7 +86,7 @@ def read_word_counts(root: Path, names: Sequence[str]) -> np.ndarray:
 
 
 def read_labels(root: Path, names: Sequence[str]) -> dict[str, np.ndarray]:
-    """For each annotated concept, whether each of the photos named shows it."""
+    """Return, for each annotated concept, whether each of the photos named shows it."""
     listed = _names(root)
     rows = _rows(root, listed, names)
     return {

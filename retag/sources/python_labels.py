@@ -26,7 +26,7 @@ class LabelRow(NamedTuple):
 
 
 def label_rows(labels: Any, classes: Sequence[Any] | None) -> tuple[list[LabelRow], list[Any]]:
-    """Each row of `labels`, and the classes that are declared. Needs no import of pandas."""
+    """Return each row of `labels`, and the classes that are declared. Needs no import of pandas."""
     classes = [] if classes is None else [_plain(name) for name in classes]
     if isinstance(labels, str | bytes | os.PathLike) or not isinstance(labels, Iterable):
         raise UsageError(
@@ -48,7 +48,7 @@ def label_rows(labels: Any, classes: Sequence[Any] | None) -> tuple[list[LabelRo
 
 
 def _plain(value: Any) -> Any:
-    """A Python value for one of NumPy's or torch's, and None for any kind of missing value."""
+    """Return a Python value for one of NumPy's or torch's, and None for a missing value."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, float):
         return None if np.isnan(value) else int(value) if value.is_integer() else value
@@ -143,7 +143,10 @@ def _of_frame(frame: Any) -> tuple[list[LabelRow], list[Any]]:
 
 
 def _photo_column(columns: dict[Any, list[Any]]) -> Any:
-    """The name of the column of paths, or else of ids. None if the index names the photos."""
+    """Return the name of the column of paths, or else of ids.
+
+    None if the index names the photos.
+    """
     texts = {name: own[0] for name, own in columns.items() if isinstance(own[0], str | Path)}
     if paths := [name for name, text in texts.items() if names_a_photo(str(text))]:
         return max(paths, key=lambda name: len(str(texts[name])))
@@ -157,7 +160,7 @@ def _photo_column(columns: dict[Any, list[Any]]) -> Any:
 
 
 def _holds_vectors(values: list[Any]) -> bool:
-    """A column of embeddings or of images, which would be slow to read as text."""
+    """Return a column of embeddings or of images, which would be slow to read as text."""
     first = values[0]
     if isinstance(first, list):
         return any(isinstance(part, float | list) for part in first) and len(first) > 16

@@ -32,7 +32,10 @@ class TagSource(Protocol):
     """Keywords that are kept apart from the photos."""
 
     def files(self) -> list[Path]:
-        """It is read again when one of these, or a sidecar, changes."""
+        """Return the source's own files.
+
+        It is read again when one of these, or a sidecar, changes.
+        """
 
     def read(self, photos: Sequence[FoundPhoto]) -> Tagging: ...
 
@@ -45,4 +48,4 @@ class Layout(Protocol):
         """None if the photos carry their own keywords."""
 
     def photos(self, names: Sequence[str] | None) -> list[FoundPhoto]:
-        """All of them, or those named. The stamp of one that has no file is empty."""
+        """Return all photos, or those named. The stamp of one that has no file is empty."""

@@ -10,12 +10,12 @@ _SPLIT = re.compile(
 
 
 def split_named(name: str) -> str | None:
-    """The split that a folder's or a file's name stands for: "val" for `instances_val2017`."""
+    """Return the split that a name stands for, such as "val" for `instances_val2017`."""
     return match[1] if (match := _SPLIT.fullmatch(name.lower())) else None
 
 
 def split_folders(photos: Iterable[str]) -> dict[str, str]:
-    """The split of each folder that is one, by its path.
+    """Return the split of each folder that is one, by its path.
 
     A folder `train` is a split if it stands alone or beside another split. Among `bus` and
     `truck` it is a class, and so is `bullet_train` beside it.
@@ -36,7 +36,7 @@ def split_folders(photos: Iterable[str]) -> dict[str, str]:
 
 
 def splits_by_folder(photos: Iterable[str]) -> dict[str, str]:
-    """The split of each photo that lies under a split's folder."""
+    """Return the split of each photo that lies under a split's folder."""
     photos = list(photos)
     folders, found = split_folders(photos), {}
     for photo in photos if folders else ():

@@ -22,7 +22,7 @@ LABEL_SUFFIXES = frozenset(
 
 
 def describe_unread(suffixes: Mapping[str, int]) -> str:
-    """A sentence for these numbers of files by suffix, or "" if there are none."""
+    """Return a sentence for these numbers of files by suffix, or "" if there are none."""
     kinds: dict[tuple[str, str], Counter[str]] = {kind: Counter() for kind in (*_KINDS, _OTHER)}
     for suffix, count in sorted(suffixes.items()):
         kind = next((kind for kind, known in _KINDS.items() if suffix in known.split()), _OTHER)

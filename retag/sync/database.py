@@ -76,7 +76,10 @@ def connect(work_root: Path) -> AbstractContextManager[Connection]:
 
 
 def _to_format_3(database: Connection) -> None:
-    """Format 2 knew a photo by its name, and kept an entry for each keyword in each file."""
+    """Migrate the ledger to format 3.
+
+    Format 2 knew a photo by its name, and kept an entry for each keyword in each file.
+    """
     entries: defaultdict[str, list[Any]] = defaultdict(list)
     for photo, place, stored in database.execute("SELECT * FROM keywords ORDER BY place DESC"):
         entries[photo] += [(os.fsdecode(place), *entry) for entry in json.loads(stored)]
@@ -108,7 +111,7 @@ def _to_format_3(database: Connection) -> None:
 
 
 def _records(entries: list[Any]) -> tuple[list[Any], list[Any]]:
-    """A photo's records and its missing keywords, from its entries, of which the last count."""
+    """Return a photo's records and missing keywords. Of its entries, the last ones count."""
     records: dict[str, Any] = {}
     missing = []
     for place, path, deed, round_, fate, seen in entries:
@@ -126,7 +129,7 @@ def _records(entries: list[Any]) -> tuple[list[Any], list[Any]]:
 
 
 def _steps(add: list[Any], remove: list[Any], roles: list[Any], *_: object) -> list[Any]:
-    """The steps that take a save back. The role 3 is that of an unconfirmed keyword."""
+    """Return the steps that take a save back. The role 3 is that of an unconfirmed keyword."""
     staying = [*add, *(keyword for keyword in roles if keyword not in remove)]
     steps = [[keyword, "suggested" if keyword[2] == 3 else None, False] for keyword in staying]
     return [[keyword, "retracted", True] for keyword in remove] + steps

@@ -136,7 +136,10 @@ class Drafter:
         return Draft(photo, target, old, new, held, steps, told, origin, removed)
 
     def _held(self, lists: xmp.Lists, branch: str) -> list[Keyword]:
-        """A file's keywords. For a retraction, a guess that is left in only one field counts."""
+        """Return a file's keywords.
+
+        For a retraction, a guess that is left in only one field counts.
+        """
         held = fields.keywords_of(lists, branch)
         if self.retracts:
             guesses = marks.listed(marks.unbranched(lists, branch), xmp.UNCONFIRMED)
@@ -147,7 +150,10 @@ class Drafter:
     def _notes_deletion(
         self, photo: Photo, slot: str, deleted: Sequence[Keyword], keyword: Keyword
     ) -> bool:
-        """Whether a file is to name a keyword as deleted. A photo never does: it may be shared."""
+        """Return whether a file is to name a keyword as deleted.
+
+        A photo never does: it may be shared.
+        """
         if slot == INSIDE:
             return False
         if among(keyword, deleted):
@@ -155,7 +161,7 @@ class Drafter:
         return photo.action(keyword) == Action.DELETED
 
     def _is_up_to_date(self, photo: Photo, target: Target) -> bool:
-        """Whether the ledger shows, with no look at the file, that it needs no change."""
+        """Return whether the ledger shows, with no look at the file, that it needs no change."""
         state = photo.files.get(target.slot)
         if not state or state.is_uneven or target.folder:
             return False
@@ -168,7 +174,7 @@ class Drafter:
         return self.library.answer(photo.run_name, keyword) is False
 
     def _hidden_lists(self, photo: Photo, found: FoundPhoto) -> tuple[xmp.Lists, str]:
-        """The fields that a run reads for the photo, and the slot that they are in."""
+        """Return the fields that a run reads for the photo, and the slot that they are in."""
         paths = [self.library.source / name for name in (found.name, *found.sidecars)]
         lists = reading.read_lists(*paths) if found.stamp else {}
         return lists, next((slot for slot in MAIN_SLOTS if slot in photo.files), INSIDE)
@@ -180,13 +186,19 @@ class Drafter:
         return reading.embedded_lists(self.library.source / photo.name)
 
     def _branch(self, photo: Photo, lists: xmp.Lists) -> str:
-        """Another work folder's keywords stay under the branch that it chose."""
+        """Return the branch under which a file's marks are written.
+
+        Another work folder's keywords stay under the branch that it chose.
+        """
         has_foreign = any(record.action == Action.FOREIGN for record in photo.records)
         keeps_own = xmp.WRITTEN in lists and (self.retracts or has_foreign)
         return marks.branch_of(lists) if keeps_own else self.ledger.branch
 
     def _needs_no_sidecar(self, target: Target, steps: Sequence[Step]) -> bool:
-        """A JPEG that reads its RAW's `a.xmp` needs a sidecar of its own only to lose a keyword."""
+        """Return whether the photo can do without a sidecar.
+
+        A JPEG that reads its RAW's `a.xmp` needs a sidecar of its own only to lose a keyword.
+        """
         raw = self.library.pictures[target.photo.name][0]
         slots = sidecars_by_slot(raw) if not self.folder else {}
         has_short = SHORT in slots or (not slots and self._new_slot(raw) == SHORT)
@@ -199,7 +211,10 @@ class Drafter:
         return SHORT if is_short else FULL
 
     def _may_have_short_name(self, photo: FoundPhoto) -> bool:
-        """Only a RAW and its JPEG may share an `a.xmp`."""
+        """Return whether the photo's sidecar may be named without the photo's suffix.
+
+        Only a RAW and its JPEG may share an `a.xmp`.
+        """
         stem = photo.name.rpartition(".")[0]
         is_alone = self._stems[stem] == len(self.library.pictures[photo.name])
         return is_alone and stem not in self.library.photos

@@ -38,7 +38,10 @@ def config_path(path: Path) -> Path:
 
 
 def can_write(photo: Path) -> bool:
-    """A camera's RAW is better left alone, and ExifTool cannot write BMP or BigTIFF."""
+    """Return whether ExifTool should write into the photo.
+
+    A camera's RAW is better left alone, and ExifTool cannot write BMP or BigTIFF.
+    """
     with photo.open("rb") as file:
         return photo.suffix.lower() not in _SIDECAR_ONLY and file.read(4) not in (
             b"II+\0",
@@ -69,7 +72,10 @@ def _tag(field: xmp.Field) -> str:
 
 
 def _standard(inside: xmp.Lists, wanted: xmp.Lists) -> Iterator[str]:
-    """Entries are named one by one, so that a keyword which is given meanwhile survives."""
+    """Yield ExifTool's arguments for the standard keyword fields.
+
+    Entries are named one by one, so that a keyword which is given meanwhile survives.
+    """
     for field in xmp.FIELDS:
         entries = wanted.get(field, [])
         # Taking an entry out before putting it in is ExifTool's way to avoid repeats.

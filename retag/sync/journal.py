@@ -58,23 +58,23 @@ class Journal:
         self.root = work_root
 
     def versions(self) -> defaultdict[int, set[str]]:
-        """For each photo's id, the digests of all that retag has written or replaced."""
+        """Return, for each photo's id, the digests of all that retag has written or replaced."""
         known = defaultdict(set)
         for photo, *digests in self._rows("SELECT photo, old_digest, new_digest FROM saves"):
             known[photo].update(digests)
         return known
 
     def with_new_sidecars(self) -> set[int]:
-        """The ids of the photos for which retag has made a sidecar."""
+        """Return the ids of the photos for which retag has made a sidecar."""
         query = "SELECT photo FROM saves WHERE old_digest = '' AND state = 'written'"
         return {id_ for (id_,) in self._rows(query)}
 
     def embedded(self) -> set[int]:
-        """The ids of the photos into which retag has written."""
+        """Return the ids of the photos into which retag has written."""
         return {id_ for (id_,) in self._rows("SELECT photo FROM saves WHERE slot = 'inside'")}
 
     def unfinished(self, folder: str, request: str) -> Export | None:
-        """The last export, if one with this request only completes it."""
+        """Return the last export, if one with this request only completes it."""
         for export in self._exports("ORDER BY id DESC LIMIT 1"):
             is_same_kind = export.request.split(":")[0] == request.split(":")[0]
             was_cut_off = export.state == "running" and is_same_kind
@@ -84,7 +84,9 @@ class Journal:
         return None
 
     def last(self) -> Export | None:
-        """The latest export that has left a change on the disk, or whose undoing was cut off."""
+        """Return the latest export that has left a change on the disk, or whose undoing was cut
+        off.
+        """
         standing = "SELECT 1 FROM saves WHERE export = exports.id AND state != 'undone'"
         condition = f"state = 'undoing' OR state != 'undone' AND EXISTS ({standing})"
         return next(iter(self._exports(f"WHERE {condition} ORDER BY id DESC LIMIT 1")), None)
@@ -93,7 +95,7 @@ class Journal:
         return self._exports("WHERE id IN (SELECT export FROM saves WHERE state = 'planned')")
 
     def saves(self, export: Export, state: SaveState) -> dict[int, Save]:
-        """An export's saves in this state, by number, the oldest first."""
+        """Return an export's saves in this state, by number, the oldest first."""
         query = "SELECT * FROM saves WHERE export = ? AND state = ? ORDER BY id"
         return {row[0]: _decoded(*row[3:]) for row in self._rows(query, export.id, state)}
 

@@ -22,7 +22,9 @@ MAIN_SLOTS = (FULL, SHORT, INSIDE)
 
 
 def is_duplicate(slot: str) -> bool:
-    """Whether it is the slot of one of darktable's duplicates, which has keywords of its own."""
+    """Return whether it is the slot of one of darktable's duplicates, which has keywords of its
+    own.
+    """
     return slot.startswith("_")
 
 
@@ -119,7 +121,7 @@ class Photo:
         ]
 
     def hidden_inside(self) -> list[Keyword]:
-        """The owner's keywords that are inside the photo, and are yet to reach its sidecar."""
+        """Return the owner's keywords that are inside the photo, and not yet in its sidecar."""
         return [record.keyword for record in self.records if record.action == Action.HIDDEN]
 
     @property

@@ -54,7 +54,10 @@ class Library:
         vars(self).pop("pictures", None)
 
     def sidecar_slots(self, photo: FoundPhoto) -> list[str]:
-        """The slots of a photo's sidecars. The `a.xmp` of a RAW and its JPEG is the RAW's."""
+        """Return the slots of a photo's sidecars.
+
+        The `a.xmp` of a RAW and its JPEG is the RAW's.
+        """
         is_first = self.pictures[photo.name][0].name == photo.name
         return [slot for slot in sidecars_by_slot(photo) if is_first or slot != SHORT]
 
@@ -62,7 +65,7 @@ class Library:
         return self.last_scan.get(photo.run_name) or self.last_scan.get(photo.name)
 
     def shows_same_picture(self, run_name: str, name: str) -> bool | None:
-        """Whether a file has the picture that a photo had in the last run; None if unknown."""
+        """Return whether a file has a photo's picture of the last run, or None if unknown."""
         if (digest := self.digests.get(run_name, "")).startswith(PREFIX):
             with suppress(OSError):
                 return image_digest(self.source / name) == digest
@@ -75,7 +78,7 @@ class Library:
 
 
 def is_touched(found: FoundPhoto, scanned: ScannedPhoto) -> bool:
-    """Whether a photo or its sidecars have changed since a run read them."""
+    """Return whether a photo or its sidecars have changed since a run read them."""
     return (found.stamp, found.sidecar_stamp) != (scanned.stamp, scanned.sidecar_stamp)
 
 
@@ -142,7 +145,10 @@ class _ByPicture:
         return files
 
     def edited_copies(self, photo: Photo) -> list[str]:
-        """A file of the same size and another number is a backup, and the photo itself is away."""
+        """Return the files that have the photo's picture and may be that photo.
+
+        A file of the same size and another number is a backup, and the photo itself is away.
+        """
         library, size = self._library, photo.stamp.partition(":")[0]
         if not (digest := library.digests.get(photo.run_name, "")).startswith(PREFIX):
             return []

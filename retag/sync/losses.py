@@ -92,7 +92,10 @@ class Catalog:
         return entries
 
     def _compare(self, entry: _Entry, drafts: Sequence[Draft]) -> Comparison:
-        """A file that cannot be read is taken to hold nothing."""
+        """Return how the catalogue's image compares with its files.
+
+        A file that cannot be read is taken to hold nothing.
+        """
         source, (image, file, slot) = self._library.source, entry
         target, inside = (target_at(source, file, own) for own in (slot, INSIDE))
 
@@ -119,14 +122,17 @@ class Catalog:
         )
 
     def _changed_by_retag(self, name: str, drafts: Sequence[Draft]) -> list[Keyword]:
-        """The keywords that the program is meant to lose where the files lack them."""
+        """Return the keywords that the program is meant to lose where the files lack them."""
         photo = self._ledger.by_name.get(name)
         records = photo.records if photo else []
         removed = [step.keyword for draft in drafts for step in draft.steps if step.removes]
         return removed + [record.keyword for record in records if record.action not in OWNERS]
 
     def _has_all(self, in_files: list[Keyword], catalogued: list[Keyword]) -> bool:
-        """A keyword keeps its place in the hierarchy only if the files have its whole path."""
+        """Return whether the files have all of the catalogue's keywords.
+
+        A keyword keeps its place in the hierarchy only if the files have its whole path.
+        """
         branches = set(map(fold, self._ledger.branches))
         paths = [key(keyword.path) for keyword in in_files]
         known = {path[:end] for path in paths for end in range(len(path) + 1)} | {()}

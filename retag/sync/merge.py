@@ -60,7 +60,9 @@ def merge(desired: Desired, photo: Photo, slot: str, held: Sequence[Keyword]) ->
 
 
 def is_ours(keyword: Keyword, photo: Photo, slot: str) -> bool:
-    """Whether this work folder put a keyword into the file, whatever has become of the marks."""
+    """Return whether this work folder put a keyword into the file, whatever has become of the
+    marks.
+    """
     if (record := photo.record(keyword)) is None:
         return keyword.role == Role.MACHINE
     is_there = keyword.role == Role.MACHINE or slot in record.slots
@@ -111,7 +113,9 @@ def _is_new_name(keyword: Keyword, desired: Desired) -> bool:
 
 
 def _restorations(desired: Desired, photo: Photo, slot: str) -> Iterator[Step]:
-    """The owner's keywords that retag removed on an answer or a tidying which no longer stands."""
+    """Yield the owner's keywords that retag removed on an answer or a tidying which no longer
+    stands.
+    """
     for keyword, action, slots, *_ in photo.records:
         if action not in (Action.REMOVED, Action.REPLACED) or slot not in slots:
             continue

@@ -117,7 +117,7 @@ class Programs:
         return notes
 
     def _new_among_sidecars_of(self, program: Program, drafts: Sequence[Draft]) -> set[str]:
-        """The photos that would get a new sidecar in a folder where the program has its own."""
+        """Return the photos that would get a new sidecar where the program has its own."""
         new = {draft.photo.name for draft in drafts if draft.old is None}
         unseen, marker = set(map(folder_of, new)), program.namespace.encode()
         for name in (name for photo in self._library.photos.values() for name in photo.sidecars):
@@ -128,7 +128,10 @@ class Programs:
         return {name for name in new if folder_of(name) not in unseen}
 
     def _why_unread(self, draft: Draft) -> str:
-        """With Lightroom's catalogue given, a JPEG gets no sidecar, since no one would read it."""
+        """Return why the owner's program would not read this sidecar, or "".
+
+        With Lightroom's catalogue given, a JPEG gets no sidecar, since no one would read it.
+        """
         name = draft.photo.name
         holders = [own for own in self._catalogs if name in own.images]
         is_unread = all(own.program.reads_sidecars_of_raw_only for own in holders)
@@ -140,7 +143,7 @@ class Programs:
 
 
 def _at_risk(catalog: Catalog, drafts: Sequence[Draft]) -> set[str]:
-    """The photos that their drafts put at risk, or all in a folder that is at risk anyway."""
+    """Return the photos that their drafts put at risk, or all in a folder that is at risk."""
     by_folder, names = defaultdict(list), set()
     for draft in (draft for draft in drafts if draft.photo.name in catalog.images):
         by_folder[folder_of(draft.photo.name)].append(draft)
@@ -166,5 +169,5 @@ def _save_first(program: Program, folders: Iterable[str], catalog: Path | None) 
 
 
 def _listed(folders: Iterable[str]) -> str:
-    """Every one of them, since the step is safe for these alone."""
+    """Return all of the folders as one text, since the step is safe for these alone."""
     return ", ".join(shlex.quote(own) if own else "the top folder" for own in sorted(set(folders)))

@@ -44,7 +44,10 @@ def undoing_drafts(
 def _draft(
     library: Library, ledger: Ledger, photo: Photo, target: Target, saves: dict[int, Save]
 ) -> Draft:
-    """A file that is as retag left it gets its old content. Any other keeps what was done since."""
+    """Return the draft that takes the saves back.
+
+    A file that is as retag left it gets its old content. Any other keeps what was done since.
+    """
 
     def notes_deletion(keyword: Keyword) -> bool:
         return target.slot != INSIDE and library.answer(photo.run_name, keyword) is False
@@ -76,7 +79,7 @@ def _guessed(target: Target, save: Save, held: Sequence[Keyword]) -> list[Step]:
 
 
 def _is_owners_business(library: Library, photo: Photo, step: Step) -> bool:
-    """Whether the owner has since made the keyword their own, or deleted it."""
+    """Return whether the owner has since made the keyword their own, or deleted it."""
     action = photo.action(step.keyword)
     is_deleted = (
         action in (Action.DELETED, None) and library.answer(photo.run_name, step.keyword) is False
@@ -85,7 +88,10 @@ def _is_owners_business(library: Library, photo: Photo, step: Step) -> bool:
 
 
 def _marked_again(photo: Photo, keywords: Iterable[Keyword]) -> list[Keyword]:
-    """A file that has lost its marks gets them back."""
+    """Return the keywords, with retag's own guesses marked as such.
+
+    A file that has lost its marks gets them back.
+    """
     guesses = [record.keyword for record in photo.records if record.action == Action.SUGGESTED]
     return [
         k._replace(role=Role.MACHINE) if k.role == Role.OWN and among(k, guesses) else k

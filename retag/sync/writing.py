@@ -69,7 +69,10 @@ def note(ledger: Ledger, draft: Draft) -> None:
 
 
 def _keep_earlier_additions(photo: Photo) -> None:
-    """An addition that was undone in one file still stands if the file that a run reads has it."""
+    """Keep the record of additions that are still in the photo's main file.
+
+    An addition that was undone in one file still stands if the file that a run reads has it.
+    """
     for keyword in photo.main_file.keywords if photo.main_file else ():
         record = photo.record(keyword)
         if record and record.action == Action.RETRACTED and keyword.role == Role.MACHINE:

@@ -65,7 +65,10 @@ def undo_changes(work: Work) -> Applied:
 def _still_to_make(
     changes: Sequence[Change], tree: KeywordTree, steps: Sequence[TidyStep]
 ) -> list[Change]:
-    """The changes less those that were made before. Keywords get the names that they have now."""
+    """Return the changes less those that were made before.
+
+    Keywords get the names that they have now.
+    """
     made = {tuple(request) for step in steps for request in step.requests}
 
     def present_name(name: str) -> str | None:
@@ -88,7 +91,7 @@ def _still_to_make(
 
 
 def _on_photo(keywords: Sequence[Keyword], renames: Renames) -> Renames:
-    """The renames that concern a photo's keywords.
+    """Return the renames that concern a photo's keywords.
 
     darktable and Lightroom repeat the parents of a keyword as flat ones. Such a repeat goes when
     nothing is left under it, and follows its branch to a new name.
@@ -111,7 +114,10 @@ def _on_photo(keywords: Sequence[Keyword], renames: Renames) -> Renames:
 def _answer_changes(
     work: Work, inventory: Inventory, renames: Renames, digests: dict[str, str]
 ) -> AnswerChanges:
-    """How the answers follow. A tag's name is its leaf, or its path if that leaf is shared."""
+    """Return how the answers follow.
+
+    A tag's name is its leaf, or its path if that leaf is shared.
+    """
     after = {}
     for keyword in inventory.keywords:
         if name := renames.get(full_name(keyword), full_name(keyword)):
@@ -137,7 +143,7 @@ def _answer_changes(
 def _overruled(
     work: Work, inventory: Inventory, names: Renames, merged: set[str]
 ) -> set[tuple[str, str]]:
-    """Each photo and old tag whose answers must not follow into a merged tag.
+    """Return each photo and old tag whose answers must not follow into a merged tag.
 
     An owner may have rejected `clouds` only because the photo had `cloud`. That must not cost the
     photo both once they are one.

@@ -34,7 +34,7 @@ class Change(NamedTuple):
     """Where it was asked for, such as "plan.csv, line 7", for messages."""
 
     def error(self, cause: str) -> RetagError:
-        """The error that refuses the change, and all others with it."""
+        """Return the error that refuses the change, and all others with it."""
         place = f"{self.origin}: " if self.origin else ""
         return RetagError(f"{place}{cause}. Nothing was changed.")
 
@@ -51,18 +51,20 @@ class KeywordTree:
             self._by_leaf[_key(leaf_of(name))].append(name)
 
     def spellings(self, typed: str) -> list[str]:
-        """The keywords with this full name in any letter case; an exact match first."""
+        """Return the keywords with this full name in any letter case; an exact match first."""
         return sorted(self._by_name.get(_key(typed), []), key=lambda name: name != typed)
 
     def find(self, typed: str, change: Change) -> list[str]:
-        """The `spellings` of a full name, or else of the one keyword that has this last level."""
+        """Return the `spellings` of a full name, or else of the one keyword that has this last
+        level.
+        """
         found = self.spellings(typed) or self._by_leaf.get(_key(typed), [])
         if len(set(map(_key, found))) > 1:
             raise change.error(f"{typed!r} may be {some_of(map(repr, found))}; give the whole path")
         return found
 
     def require(self, typed: str, change: Change, advice: str = "") -> list[str]:
-        """As `find`, but an unknown name is refused."""
+        """Return what `find` does, but refuse an unknown name."""
         if found := self.find(typed, change):
             return found
         from rapidfuzz import fuzz, process
@@ -74,7 +76,7 @@ class KeywordTree:
 
 
 def normalised(change: Change) -> Change:
-    """The change with its names as they are stored. One that makes no sense is refused."""
+    """Return the change with its names as they are stored. One that makes no sense is refused."""
     keyword = SEPARATOR.join(levels(change.keyword, SEPARATOR)) or change.keyword.strip()
     into = SEPARATOR.join(levels(change.into, SEPARATOR))
     action = change.action.strip().lower()
@@ -97,7 +99,8 @@ def normalised(change: Change) -> Change:
 
 
 def resolve(tree: KeywordTree, changes: Sequence[Change]) -> Renames:
-    """The new full name of each keyword that the `normalised` changes alter; None if it is deleted.
+    """Return the new full name of each keyword that the `normalised` changes alter; None if it is
+    deleted.
 
     Raises RetagError, naming the change, for an unknown keyword, a contradiction or a cycle.
     """
@@ -107,7 +110,10 @@ def resolve(tree: KeywordTree, changes: Sequence[Change]) -> Renames:
 
 
 def _by_keyword(tree: KeywordTree, changes: Sequence[Change]) -> dict[str, Change]:
-    """A change also holds for the keyword in another letter case, unless that has its own."""
+    """Return the change for each keyword's full name.
+
+    A change also holds for the keyword in another letter case, unless that has its own.
+    """
     own: dict[str, Change] = {}
     inherited: dict[str, Change] = {}
     for change in changes:
@@ -138,7 +144,10 @@ class _Resolver:
         return name in self._changes and self._changes[name].action == "delete"
 
     def _place(self, name: str) -> str:
-        """The new full name. For a deleted branch, that of the one which takes its children."""
+        """Return the new full name.
+
+        For a deleted branch, that of the one which takes its children.
+        """
         if name not in self._places:
             if name in self._waiting or len(self._waiting) > DEEPEST:
                 raise self._cycle(name)
@@ -167,14 +176,17 @@ class _Resolver:
         return self._at(_joined(branch, leaf), name, change)
 
     def _at(self, path: str, name: str, change: Change) -> str:
-        """The new full name of a keyword that is sent to `path`. It joins any that is there."""
+        """Return the new full name of a keyword that is sent to `path`.
+
+        It joins any that is there.
+        """
         others = [own for own in self._tree.spellings(path) if _key(own) != _key(name)]
         if others:
             return self._target(others[0], change)
         return _joined(self._branch(parent_of(path), name, change), leaf_of(path))
 
     def _branch(self, path: str, name: str, change: Change) -> str:
-        """The new full name of a branch, which may not exist yet."""
+        """Return the new full name of a branch, which may not exist yet."""
         if path == parent_of(name):
             return self._place(path)
         for branch in (path, *ancestors_of(path)):
@@ -197,7 +209,7 @@ class _Resolver:
 
 
 def _key(name: str) -> str:
-    """How names are matched. The reader of tables turns no-break spaces into plain ones."""
+    """Return how names are matched. The reader of tables turns no-break spaces into plain ones."""
     return fold(name).replace("\N{NO-BREAK SPACE}", " ")
 
 

@@ -52,7 +52,7 @@ class Link(NamedTuple):
 
 
 def word_forms(evidence: Evidence) -> Iterator[Link]:
-    """The pairs that are written differently, or differ in number."""
+    """Yield the pairs that are written differently, or differ in number."""
     language, texts = evidence.library.language, evidence.texts
     filed = defaultdict(list)
     for keyword, text in enumerate(texts):
@@ -84,7 +84,9 @@ def _differ_in_number(evidence: Evidence, one: int, other: int) -> bool:
 
 
 def short_forms(evidence: Evidence) -> Iterator[Link]:
-    """The pairs of a name and its abbreviation, or of a name with and without a needless word."""
+    """Yield the pairs of a name and its abbreviation, or of a name with and without a needless
+    word.
+    """
     words = [
         own.words if own.is_run_together else split_words(own.text)
         for own in evidence.library.spellings
@@ -110,7 +112,7 @@ def short_forms(evidence: Evidence) -> Iterator[Link]:
 
 
 def _abbreviations(evidence: Evidence, words: list[tuple[str, ...]]) -> Iterator[Link]:
-    """Each short keyword with the longer one that its photos and its meaning suit best."""
+    """Yield each short keyword with the longer one that its photos and its meaning suit best."""
     by_initial = defaultdict(list)
     letters = ["".join(own) for own in words]
     for keyword, own in enumerate(letters):
@@ -129,7 +131,10 @@ def _abbreviations(evidence: Evidence, words: list[tuple[str, ...]]) -> Iterator
 
 
 def _is_plain_word(evidence: Evidence, word: str) -> bool:
-    """Dictionaries list abbreviations too, but those seldom have a vowel."""
+    """Return whether this is an ordinary word.
+
+    Dictionaries list abbreviations too, but those seldom have a vowel.
+    """
     has_vowel = not {*"aeiou"}.isdisjoint(word)
     languages = {evidence.library.language, ENGLISH}
     return has_vowel and any(is_word(word, own, names=False) for own in languages)
@@ -138,7 +143,9 @@ def _is_plain_word(evidence: Evidence, word: str) -> bool:
 def _abbreviates(
     evidence: Evidence, short: int, long: int, letters: str, words: tuple[str, ...]
 ) -> float:
-    """How much speaks for it that the `letters` of one keyword stand for the `words` of another."""
+    """Return how much speaks for it that the `letters` of one keyword stand for the `words` of
+    another.
+    """
     telling = [word for word in words if word not in _LINKING_WORDS]
     initials = {"".join(word[0] for word in own) for own in (words, telling)}
     likeness = evidence.likeness(short, long) or 0
@@ -174,7 +181,10 @@ def alike_in_meaning(evidence: Evidence) -> tuple[list[Link], list[Link]]:
                 closest[one, language] = max(closest[one, language], likeness)
 
     def is_best_translation(one: int, other: int, likeness: float) -> bool:
-        """`Welpe` is no `dog` where the library has a `puppy`. A plural may be a little nearer."""
+        """Return whether no other keyword is a better translation.
+
+        `Welpe` is no `dog` where the library has a `puppy`. A plural may be a little nearer.
+        """
         return likeness > min(closest[one, language] for language in languages[other]) - 0.04
 
     same, near = [], []
@@ -217,13 +227,16 @@ def alike_in_meaning(evidence: Evidence) -> tuple[list[Link], list[Link]]:
 
 
 def _are_known_apart(evidence: Evidence, one: int, other: int) -> bool:
-    """Whether the names stand for two common subjects, as `sunrise` and `sunset` do."""
+    """Return whether the names stand for two common subjects, as `sunrise` and `sunset` do."""
     first, second = evidence.stands_for[[one, other]]
     return first != second and NO_SUBJECT not in (first, second)
 
 
 def _are_variants(evidence: Evidence, one: int, other: int) -> bool:
-    """`armor` and `armour` differ within. An ending makes another word: `rainy`, `niña`."""
+    """Return whether two names are spelling variants.
+
+    `armor` and `armour` differ within. An ending makes another word: `rainy`, `niña`.
+    """
     first, second = (split_words(evidence.texts[own]) for own in (one, other))
     if [word[0] for word in first] != [word[0] for word in second]:
         return False
@@ -234,7 +247,7 @@ def _are_variants(evidence: Evidence, one: int, other: int) -> bool:
 
 
 def _are_relatives(evidence: Evidence, one: int, other: int) -> bool:
-    """Whether one name is derived from the other, or is the other with a word added."""
+    """Return whether one name is derived from the other, or is the other with a word added."""
     first, second = (split_words(evidence.texts[own]) for own in (one, other))
     joined = ["".join(first), "".join(second)]
     shares_stem = Prefix.similarity(*joined) >= max(3, min(map(len, joined)) - 2)
@@ -242,7 +255,7 @@ def _are_relatives(evidence: Evidence, one: int, other: int) -> bool:
 
 
 def place_names(evidence: Evidence) -> Iterator[Link]:
-    """The pairs that the gazetteer knows for one country or region, as `Spain` and `España`."""
+    """Yield the pairs of names for one country or region, such as `Spain` and `España`."""
     named = defaultdict(list)
     for keyword in np.flatnonzero(evidence.kinds.kinds == "place").tolist():
         if (place := _largest_place(evidence, keyword)) and place.level <= REGION:
@@ -262,8 +275,11 @@ def _largest_place(evidence: Evidence, keyword: int) -> Place | None:
 
 
 def _are_one_place(evidence: Evidence, one: int, other: int, is_translation: bool) -> bool:
-    """Neighbouring places mean much the same to the model. So two of three things must hold too:
-    the names are of two languages, they look alike, and they are given together."""
+    """Return whether two keywords name one place.
+
+    Neighbouring places mean much the same to the model. So two of three things must hold too: the
+    names are of two languages, they look alike, and they are given together.
+    """
     known = [place for own in (one, other) if (place := _largest_place(evidence, own))]
     if len(known) == 2 and known[0] != known[1] and not _is_town_and_its_district(*known):
         contains = load_gazetteer().contains
@@ -278,14 +294,17 @@ def _are_one_place(evidence: Evidence, one: int, other: int, is_translation: boo
 
 
 def _is_town_and_its_district(*places: Place) -> bool:
-    """The gazetteer has many a town's local name only for its district, as with `Firenze`."""
+    """Return whether these are a town and its district.
+
+    The gazetteer has many a town's local name only for its district, as with `Firenze`.
+    """
     is_pair = {place.level for place in places} == {DISTRICT, TOWN}
     position = load_gazetteer().position
     return is_pair and np.array_equal(position(places[0]), position(places[1]))
 
 
 def stated_links(evidence: Evidence, listed: Iterable[tuple[str, str]]) -> Iterator[Link]:
-    """The pairs that the owner calls the same: by a ruling, in the catalogue, or in a list."""
+    """Yield the pairs that the owner calls the same in a ruling, the catalogue or a list."""
     library, by_name = evidence.library, defaultdict(list)
     for keyword, (name, text) in enumerate(zip(evidence.names, evidence.texts, strict=True)):
         for own in {fold(name), fold(text)}:

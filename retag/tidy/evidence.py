@@ -91,19 +91,20 @@ class Evidence:
         return None if self.meanings is None else float(self.meanings[one] @ self.meanings[other])
 
     def read(self, names: Sequence[str], language: str) -> np.ndarray | None:
-        """The `vectors` of other names."""
+        """Return the `vectors` of other names."""
         return self._centred(spell_out(names, language))
 
     def as_meanings(self, vectors: np.ndarray) -> np.ndarray:
         return likeness_rows(self._sample, vectors)
 
     def together(self, one: int, other: int) -> int:
-        """How many pictures have both keywords."""
+        """Return how many pictures have both keywords."""
         first, second = map(self.library.pictures_of, (one, other))
         return len(np.intersect1d(first, second, assume_unique=True))
 
     def photos_fit(self, keyword: int, target: int) -> float:
-        """How well a keyword's photos would suit another, from 0 to 1; chance is about one half.
+        """Return how well a keyword's photos would suit another, from 0 to 1; chance is about one
+        half.
 
         It is the best of their rank under the target's name, their rank by its photos, and how
         surely their other keywords bring the target with them.
@@ -119,7 +120,9 @@ class Evidence:
         return max(fits)
 
     def rank(self, keyword: int, direction: np.ndarray) -> float:
-        """The mean share of all pictures that lie behind the keyword's own along `direction`."""
+        """Return the mean share of all pictures that lie behind the keyword's own along
+        `direction`.
+        """
         if not len(pictures := self.library.pictures_of(keyword)):
             return 0
         return float(
@@ -127,7 +130,7 @@ class Evidence:
         )
 
     def photos_differ(self, one: int, other: int) -> bool:
-        """Whether the photos that have only one of two names each fit their own name better."""
+        """Return whether the photos that have only one of two names fit their own better."""
         first, second = map(self.library.pictures_of, (one, other))
         only = np.setdiff1d(first, second), np.setdiff1d(second, first)
         if self.vectors is None or not all(map(len, only)):
@@ -179,7 +182,10 @@ class Evidence:
 
 
 def gather_evidence(work: Work, inventory: Inventory, features: Features) -> Evidence:
-    """The evidence reads from `features`, so that file must stay open while it is used."""
+    """Return what is known of the keywords and their photos.
+
+    The evidence reads from `features`, so that file must stay open while it is used.
+    """
     names, pictures = list(inventory.pictures), inventory.pictures.values()
     given = sparse.csc_array(
         (

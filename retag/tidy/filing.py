@@ -43,7 +43,10 @@ class Filed(NamedTuple):
 def file_keywords(
     evidence: Evidence, leaders: dict[int, int], listed: list[ListedKeyword]
 ) -> dict[int, Filed]:
-    """Where the flat keywords go. `leaders` has the keyword into which each duplicate is merged."""
+    """Return where the flat keywords go.
+
+    `leaders` has the keyword into which each duplicate is merged.
+    """
     names = evidence.names
     branches = {branch for name in names for branch in ancestors_of(name)}
     flat = {
@@ -92,7 +95,7 @@ def file_keywords(
 
 
 def _merged(evidence: Evidence, leaders: dict[int, int]) -> sparse.csc_array:
-    """Pictures × keywords, as it will be after the merges."""
+    """Return the pictures × keywords matrix as it will be after the merges."""
     count = len(evidence.names)
     cells = np.arange(count), [leaders.get(own, own) for own in range(count)]
     joining = sparse.csr_array((np.ones(count, np.float32), cells), shape=(count, count))
@@ -108,7 +111,7 @@ def _sure_kind(evidence: Evidence, keyword: int) -> str | None:
 
 
 def _file_people(evidence: Evidence, people: set[int], filed: list[int]) -> dict[int, Filed]:
-    """Flat names that stand on a face go to the owner's branch for people, or a new one."""
+    """File the flat names on faces under the owner's branch for people, or a new one."""
     roots = (evidence.names[own].partition(SEPARATOR)[0] for own in filed)
     own_branches = Counter(root for root in roots if branch_kind([root]) == "person")
     branch = max(own_branches, key=own_branches.__getitem__, default=_plain(evidence, "People"))
@@ -117,7 +120,9 @@ def _file_people(evidence: Evidence, people: set[int], filed: list[int]) -> dict
 
 
 def _by_owner(evidence: Evidence, keywords: set[int], filed: list[int]) -> dict[int, Filed]:
-    """Beside the owner's filed keywords that mean something alike, or are of the same kind."""
+    """File keywords beside the owner's filed ones that mean something alike, or are of the same
+    kind.
+    """
     homes = {}
     for kind in KIND_BRANCHES:
         parents = [
@@ -136,7 +141,10 @@ def _by_owner(evidence: Evidence, keywords: set[int], filed: list[int]) -> dict[
 
 
 def _kind_branch(branch: str, kind: str) -> str:
-    """`Places|France` may hold all places so far, and a new one still belongs under `Places`."""
+    """Return the branch under which keywords of this kind belong.
+
+    `Places|France` may hold all places so far, and a new one still belongs under `Places`.
+    """
     named = (own for own in (branch, *ancestors_of(branch)) if branch_kind([leaf_of(own)]) == kind)
     return next(named, "" if kind == "place" else branch)
 
@@ -144,7 +152,9 @@ def _kind_branch(branch: str, kind: str) -> str:
 def _by_list(
     evidence: Evidence, keywords: set[int], listed: list[ListedKeyword], parents: dict[int, int]
 ) -> dict[int, Filed]:
-    """At the list's keyword of the same name, or else beside those that mean something alike."""
+    """File keywords at the list's keyword of the same name, or else beside those that mean
+    something alike.
+    """
     index = ListIndex(listed, evidence.library.language)
     names = list(dict.fromkeys(own.full_name for own in listed if not own.is_category))
     vectors = evidence.read(names, detect_language(map(leaf_of, names)))
@@ -176,7 +186,7 @@ def _by_list(
 def _best_shown(
     evidence: Evidence, keyword: int, matches: list[str], names: list[str], vectors: np.ndarray
 ) -> str:
-    """Of a name's places in a list, the one whose neighbours its photos show best."""
+    """Return the one of a name's places in a list whose neighbours its photos show best."""
 
     def shown(match: str) -> float:
         parent = parent_of(match)
@@ -189,7 +199,10 @@ def _best_shown(
 def _by_plain_branches(
     evidence: Evidence, keywords: set[int], recovered: set[int]
 ) -> dict[int, Filed]:
-    """By kind and by meaning. One of the `recovered` parents may be the branch for a kind."""
+    """File keywords under plain branches, by kind and by meaning.
+
+    One of the `recovered` parents may be the branch for a kind.
+    """
     homes = {kind: _plain(evidence, name) for kind, name in KIND_BRANCHES.items()}
     for name in sorted(evidence.names[own] for own in recovered & keywords):
         if (kind := branch_kind([name])) in homes:
@@ -204,7 +217,7 @@ def _by_plain_branches(
 
 
 def _by_kind(evidence: Evidence, keywords: set[int], homes: dict[str, str]) -> dict[int, Filed]:
-    """`homes` has the branch for some kinds of keyword."""
+    """File keywords under the branch that `homes` has for their kind."""
     reasons = {"place": "a place", "event": "an event", "date": "a date"}
     return {
         keyword: _under(homes[kind], evidence, keyword, f"it names {reasons.get(kind, kind)}")
@@ -243,14 +256,16 @@ def _beside(
 
 
 def _usual_branch(branches: list[str]) -> str:
-    """The deepest branch that holds the first of these, and most of them; empty if none does."""
+    """Return the deepest branch that holds the first of these, and most of them; empty if none
+    does.
+    """
     held = Counter(own for branch in branches for own in (branch, *ancestors_of(branch)))
     chain = (branches[0], *ancestors_of(branches[0]))
     return next((own for own in chain if held[own] > len(branches) / 2), "")
 
 
 def _common_branch(branches: list[str]) -> str:
-    """The deepest branch that is, or stands above, each of these; empty if there is none."""
+    """Return the deepest branch that is, or stands above, each of these; empty if there is none."""
     chains = [{branch, *ancestors_of(branch)} for branch in branches]
     return max(set.intersection(*chains), key=len, default="")
 
@@ -258,7 +273,9 @@ def _common_branch(branches: list[str]) -> str:
 def _with_owners_roots(
     evidence: Evidence, filed: dict[int, Filed], leaders: dict[int, int], listed: set[str]
 ) -> dict[int, Filed]:
-    """A flat keyword that names a new top-level branch becomes that branch, and stays flat.
+    """Return the filing, with top-level branches spelled as the owner spells them.
+
+    A flat keyword that names a new top-level branch becomes that branch, and stays flat.
 
     The branch takes the owner's spelling, unless it is one of the `listed` names.
     """
@@ -285,7 +302,7 @@ def _with_owners_roots(
 
 
 def _plain(evidence: Evidence, english: str) -> str:
-    """The name of a plain branch in the library's language, if retag has it."""
+    """Return the name of a plain branch in the library's language, if retag has it."""
     names = _plain_branches()
     own = names.get(evidence.library.language, names[ENGLISH])
     return dict(zip(names[ENGLISH], own, strict=True)).get(english, english)

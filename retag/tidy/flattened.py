@@ -26,7 +26,10 @@ BY_CHANCE = 0.1
 
 
 def recover_parents(evidence: Evidence, given: sparse.csc_array, flat: set[int]) -> dict[int, int]:
-    """The parent of each of the `flat` keywords that has one. `given` is pictures × keywords."""
+    """Yield the parent of each of the `flat` keywords that has one.
+
+    `given` is pictures × keywords.
+    """
     uses, together = np.diff(given.indptr), (given.T @ given).tocsr()
     tagged = len(np.unique(given.indices))
     containers = {}
@@ -62,7 +65,7 @@ def recover_parents(evidence: Evidence, given: sparse.csc_array, flat: set[int])
 def _rank(
     evidence: Evidence, parent: int, uses: np.ndarray, parents: dict[int, int]
 ) -> tuple[int, int, int]:
-    """The narrowest candidate comes first."""
+    """Return the sort key of a possible parent, by which the narrowest comes first."""
     place = evidence.kinds.places[parent]
     return uses[parent], -len(_chain(parents, parent)) - (place.level if place else 0), parent
 
@@ -77,7 +80,7 @@ def _chain(parents: dict[int, int], keyword: int) -> list[int]:
 def _filing_words(
     evidence: Evidence, given: sparse.csc_array, containers: dict[int, dict[int, bool]], tagged: int
 ) -> Iterator[int]:
-    """The keywords that name nothing in a picture, and are hardly ever given without a child."""
+    """Yield the keywords that name nothing visible, and are seldom given without a child."""
     children: dict[int, list[int]] = {}
     for child, found in containers.items():
         for parent in (own for own, is_exact in found.items() if is_exact):
@@ -91,7 +94,10 @@ def _filing_words(
 
 
 def _suits(evidence: Evidence, parent: int, child: int) -> bool:
-    """`locations` holds only places, and a word for filing holds no camera or year by chance."""
+    """Return whether `parent` can hold `child`.
+
+    `locations` holds only places, and a word for filing holds no camera or year by chance.
+    """
     kind, held = evidence.kinds.kinds[child], branch_kind([evidence.texts[parent]])
     if held in (None, "group", "subject"):
         return kind not in ("equipment", "date") and branch_kind([evidence.texts[child]]) is None
@@ -99,7 +105,9 @@ def _suits(evidence: Evidence, parent: int, child: int) -> bool:
 
 
 def _may_hold(evidence: Evidence, parent: int, child: int, uses: np.ndarray) -> bool:
-    """Whether a keyword that goes with a place may be a larger place, or the branch for places."""
+    """Return whether a keyword that goes with a place may be a larger place, or the branch for
+    places.
+    """
     if branch_kind([evidence.texts[parent]]) == "place":
         return True
     if evidence.kinds.kinds[parent] != "place":
@@ -119,19 +127,22 @@ def _may_hold(evidence: Evidence, parent: int, child: int, uses: np.ndarray) -> 
 
 
 def _is_well_known(evidence: Evidence, keyword: int) -> bool:
-    """Whether the name is a well-known place, which company on a few photos cannot move."""
+    """Return whether the name is a well-known place, which company on a few photos cannot move."""
     library = evidence.library
     is_known = library.fame[keyword] >= FAMOUS or listed_kind(evidence.texts[keyword])
     return bool(is_known) and not _is_region(library.namesakes[keyword])
 
 
 def _is_region(places: list[Place]) -> bool:
-    """Whether the largest place of a name is a country, or a state or province of one."""
+    """Return whether the largest place of a name is a country, or a state or province of one."""
     return bool(places) and places[0].level <= REGION
 
 
 def _regions_with(evidence: Evidence, keyword: int) -> int:
-    """How many countries or regions go with a keyword. `Europe` has several, and a park has one."""
+    """Return how many countries or regions go with a keyword.
+
+    `Europe` has several, and a park has one.
+    """
     gazetteer, library = load_gazetteer(), evidence.library
     shared = library.given.T @ library.given[:, [keyword]].toarray()[:, 0]
     within = (shared >= NEARLY_ALL * library.uses) & (evidence.kinds.kinds == "place")

@@ -14,17 +14,17 @@ from retag.work.tidied import read_tidied
 
 
 def leaf_of(name: str) -> str:
-    """The last level of a keyword's full name."""
+    """Return the last level of a keyword's full name."""
     return name.rpartition(SEPARATOR)[2] or name
 
 
 def parent_of(name: str) -> str:
-    """The full name of a keyword's parent; empty at the top level."""
+    """Return the full name of a keyword's parent; empty at the top level."""
     return name.rpartition(SEPARATOR)[0]
 
 
 def ancestors_of(name: str) -> list[str]:
-    """The full names of the branches above a keyword, the nearest first."""
+    """Return the full names of the branches above a keyword, the nearest first."""
     ancestors = []
     while name := parent_of(name):
         ancestors.append(name)
@@ -76,13 +76,13 @@ class Inventory:
         return {full_name(own) for own in self.keywords if own.role == Role.PROTECTED}
 
     def stands(self, photo: str, keyword: Keyword) -> bool:
-        """Whether the owner gave this keyword of the photo, and has not rejected it since."""
+        """Return whether the owner gave the photo this keyword, and has not rejected it."""
         is_given = keyword.role in (Role.OWN, Role.PROTECTED)
         return is_given and (photo, self.tags[keyword]) not in self.rejected
 
 
 def read_inventory(work: Work) -> Inventory:
-    """The keywords of a work folder. It needs `retag extract`, and no later stage."""
+    """Return the keywords of a work folder. It needs `retag extract`, and no later stage."""
     rows = picture_rows(work)
     with work.open(Collection) as collection:
         tidied = (steps := read_tidied(work)).collection(collection.keywords())

@@ -18,7 +18,9 @@ from retag.work import Work
 
 
 def read_hierarchy(work: Work, inventory: Inventory, path: Path | None) -> list[ListedKeyword]:
-    """The keywords of the list at `path`, by default of the run's vocabulary; none if neither."""
+    """Return the keywords of the list at `path`, by default of the run's vocabulary; none if
+    neither.
+    """
     if not (source := path or work.settings.vocabulary):
         return []
     known = {name for own in inventory.carriers for name in (own, leaf_of(own))}
@@ -49,13 +51,13 @@ def write_list(work: Work, path: Path, hierarchy: Path | None) -> int:
 
 
 def _is_housekeeping(name: str) -> bool:
-    """Whether the keyword is in a photo program's own branch, such as `darktable|exported`."""
+    """Return whether the keyword is in a program's own branch, as `darktable|exported` is."""
     root = name.partition(SEPARATOR)[0]
     return meaning.keyword((root, "x")).role == Role.PROTECTED and branch_kind([root]) is None
 
 
 def _after(step: TidyStep, listed: list[ListedKeyword]) -> Iterator[ListedKeyword]:
-    """The list's keywords after a step. One that is merged hands its synonyms on."""
+    """Yield the list's keywords after a step. One that is merged hands its synonyms on."""
     renames = {fold(old): new for old, new in step.keywords.items()}
     unchanged = {fold(own.full_name): own for own in listed if fold(own.full_name) not in renames}
     for keyword in listed:
@@ -74,7 +76,7 @@ def _after(step: TidyStep, listed: list[ListedKeyword]) -> Iterator[ListedKeywor
 
 
 def _in_tree_order(keywords: list[ListedKeyword]) -> Iterator[ListedKeyword]:
-    """Each keyword followed by those under it, and otherwise in the given order.
+    """Yield each keyword followed by those under it, and otherwise in the given order.
 
     A list may have a branch twice. What follows the second stays under the second.
     """

@@ -29,7 +29,9 @@ class Merges(NamedTuple):
 def find_merges(
     evidence: Evidence, listed_synonyms: Iterable[tuple[str, str]], declined: set[tuple[str, str]]
 ) -> Merges:
-    """The owner's commonest form stays, unless it is a typo or is flat while another is filed.
+    """Return the keywords that should be merged, and notes on doubtful ones.
+
+    The owner's commonest form stays, unless it is a typo or is flat while another is filed.
 
     Forms of one word join freely. Any other link must lead straight to the keyword that stays, so
     that meaning cannot drift along a chain. The folded pairs of `declined` are kept apart.
@@ -67,12 +69,18 @@ class _Groups:
         return self._leaders[keyword]
 
     def lacks_accents(self, keyword: int) -> bool:
-        """The French `océan` typed as `ocean` is no English word, and so no translation."""
+        """Return whether the keyword is its leader without accents.
+
+        The French `océan` typed as `ocean` is no English word, and so no translation.
+        """
         own, leader = (squeezed(self._evidence.texts[k]) for k in (keyword, self.leader(keyword)))
         return own in unaccented(leader)
 
     def standing(self, keyword: int) -> tuple[bool, int, int, bool, bool, int]:
-        """Of duplicates, the one that sorts last stays. Of equals, that is the one written out."""
+        """Return the sort key by which the last of some duplicates stays.
+
+        Of equals, that is the one written out.
+        """
         evidence, text = self._evidence, self._evidence.texts[keyword]
         uses = evidence.weights[self._members.get(keyword, [keyword])].sum()
         is_filed, is_clean = bool(parent_of(evidence.names[keyword])), text[0].isalnum()
@@ -98,7 +106,7 @@ class _Groups:
         return True
 
     def merges(self) -> dict[int, tuple[int, str]]:
-        """Each keyword that goes, with its leader and the reason."""
+        """Return each keyword that goes, with its leader and the reason."""
         texts, merges = self._evidence.texts, {}
         for keyword, link in sorted(self._links.items()):
             partner = link.other if link.one == keyword else link.one

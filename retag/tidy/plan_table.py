@@ -26,7 +26,7 @@ def write_plan(path: Path, proposals: Iterable[Proposal]) -> None:
 
 
 def read_plan(path: Path) -> list[Change]:
-    """The changes of a plan, each with its line. Columns are found by their headings."""
+    """Return the changes of a plan, each with its line. Columns are found by their headings."""
     rows = read_numbered_rows(path)
     headed = (at for at, (_, row) in enumerate(rows) if {"keyword", "action"} <= {*_headings(row)})
     if (start := next(headed, None)) is not None:

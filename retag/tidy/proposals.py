@@ -40,7 +40,8 @@ class Proposal(NamedTuple):
 
 
 def propose(work: Work, hierarchy: Path | None = None) -> list[Proposal]:
-    """A proposal for every keyword: first the merges, then new names and moves, then the rest.
+    """Return a proposal for every keyword: first the merges, then new names and moves, then the
+    rest.
 
     `hierarchy` is a keyword list to file them under; by default, the run's vocabulary.
     """
@@ -63,7 +64,7 @@ def propose(work: Work, hierarchy: Path | None = None) -> list[Proposal]:
 def _decide(
     evidence: Evidence, listed: list[ListedKeyword], declined: set[tuple[str, str]]
 ) -> Iterator[tuple[int, str, str, str]]:
-    """Each keyword's number, action, target and reason."""
+    """Yield each keyword's number, action, target and reason."""
     names, is_dataset = evidence.names, evidence.library.classes
     synonyms = [(own.path[-1], synonym) for own in listed for synonym in own.synonyms]
     merges = find_merges(evidence, synonyms, declined)

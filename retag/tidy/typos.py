@@ -52,7 +52,7 @@ def find_typos(evidence: Evidence) -> tuple[list[Link], list[Link]]:
 
 
 def find_corrections(evidence: Evidence, keywords: set[int]) -> dict[int, str]:
-    """The right spelling of those of these keywords that have a typo."""
+    """Return the right spelling of those of these keywords that have a typo."""
     if evidence.vectors is None:
         return {}
     found = {
@@ -70,7 +70,7 @@ def find_corrections(evidence: Evidence, keywords: set[int]) -> dict[int, str]:
 
 
 def _suspects(evidence: Evidence) -> list[int]:
-    """The keywords that have a word which no dictionary knows, and that name no known place."""
+    """Return the keywords that have a word which no dictionary knows, and name no place."""
     unplaced = np.array([own is None for own in evidence.kinds.places], bool)
     return [
         keyword
@@ -91,14 +91,14 @@ def _unknown_words(evidence: Evidence, keyword: int) -> list[str]:
 
 
 def _frequency(evidence: Evidence, keyword: int) -> float:
-    """How common the keyword's rarest word is, in the library's language or in English."""
+    """Return how common the keyword's rarest word is, in the library's language or in English."""
     languages = {evidence.library.language, ENGLISH}
     words = split_words(evidence.texts[keyword])
     return min(max(zipf(word, own) for own in languages) for word in words)
 
 
 def _may_be_meant(evidence: Evidence, typo: int, meant: int) -> bool:
-    """A word that is much commoner, or a name that the owner uses much more."""
+    """Return a word that is much commoner, or a name that the owner uses much more."""
     slip, word = (squeezed(evidence.texts[own]) for own in (typo, meant))
     if any(map(str.isdigit, word)) or slip.endswith(word):  # letters in front make a new name
         return False
@@ -108,7 +108,10 @@ def _may_be_meant(evidence: Evidence, typo: int, meant: int) -> bool:
 
 
 def _is_borne_out(evidence: Evidence, typo: int, meant: int, fit: float) -> bool:
-    """A foreign word or a place's name needs its meaning to agree; a mere slip has no meaning."""
+    """Return whether meaning and photos agree that `typo` is a slip for `meant`.
+
+    A foreign word or a place's name needs its meaning to agree; a mere slip has no meaning.
+    """
     spelling, likeness = evidence.library.spellings[typo], evidence.likeness(typo, meant)
     means_something = bool(
         home_languages(spelling.frequencies)
@@ -123,7 +126,9 @@ def _is_borne_out(evidence: Evidence, typo: int, meant: int, fit: float) -> bool
 
 
 def _corrected(evidence: Evidence, keyword: int) -> str | None:
-    """The keyword's text with its one unknown word replaced, if just one common word is near."""
+    """Return the keyword's text with its one unknown word replaced, if just one common word is
+    near.
+    """
     language, spelling = evidence.library.language, evidence.library.spellings[keyword]
     word, *others = _unknown_words(evidence, keyword)
     text = evidence.texts[keyword]
@@ -148,7 +153,7 @@ def _corrected(evidence: Evidence, keyword: int) -> str | None:
 
 
 def _one_slip_from(word: str) -> set[str]:
-    """The strings with one letter left out, added, replaced, or swapped with the next."""
+    """Return the strings with one letter left out, added, replaced, or swapped with the next."""
     letters = {*ascii_lowercase, *word}
     found = set()
     for head, tail in ((word[:at], word[at:]) for at in range(len(word) + 1)):

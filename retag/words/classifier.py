@@ -61,7 +61,10 @@ def classify_names(library: Library) -> tuple[np.ndarray, bool]:
 
 
 def _marked_kinds(spelling: Spelling) -> set[str]:
-    """The kinds of the name's telling words. A make also counts before a model, as in `leicam6`."""
+    """Return the kinds of the name's telling words.
+
+    A make also counts before a model, as in `leicam6`.
+    """
     markers, text = lexicon.markers(), spelling.text.lower()
     words = set(spelling.words if len(spelling.words) > 1 else ())
     if any(map(str.isdigit, text)):
@@ -72,8 +75,11 @@ def _marked_kinds(spelling: Spelling) -> set[str]:
 
 
 def _read_by_model(library: Library, examples: np.ndarray) -> np.ndarray:
-    """m×c log probabilities. A name that is run together or foreign has a second reading, with
-    its spaces or in its language's sentences, and the two count equally."""
+    """Return m×c log probabilities.
+
+    A name that is run together or foreign has a second reading, with its spaces or in its
+    language's sentences, and the two count equally.
+    """
 
     def read(texts: list[str]) -> np.ndarray:
         vectors = library.read(texts)

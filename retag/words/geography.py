@@ -22,7 +22,10 @@ FAMOUS = 2.5
 def find_geography(
     library: Library, kinds: Kinds, occasions: Occasions, addresses: Mapping[int, Sequence[int]]
 ) -> Geography:
-    """`addresses` has the pictures of each tag that is an address, which the user has asked for."""
+    """Return which pictures lie inside and outside each tag's place.
+
+    `addresses` has the pictures of each tag that is an address, which the user has asked for.
+    """
     gazetteer, places = load_gazetteer(), np.flatnonzero(kinds.kinds == "place").tolist()
     located: dict[int, Place | None] = {}
     for tag in places:
@@ -46,7 +49,7 @@ def find_geography(
 
 
 def surely_places(library: Library) -> list[str]:
-    """The tags that name places by the gazetteer alone, so that no model has to read them."""
+    """Return the tags that the gazetteer alone shows to be places. No model reads them."""
     famous = library.fame >= FAMOUS + 1
     found = borne_out(load_gazetteer(), library.namesakes, library.given, library.points, famous)
     return [

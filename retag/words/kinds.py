@@ -41,7 +41,10 @@ class Kinds(NamedTuple):
 
 
 def find_kinds(library: Library) -> Kinds:
-    """Each tag's kind, and how that is known. It costs the model about one sentence a name."""
+    """Return each tag's kind, and how that is known.
+
+    It costs the model about one sentence a name.
+    """
     vocabulary, spellings, gazetteer = library.vocabulary, library.spellings, load_gazetteer()
     chances, was_read = classify_names(library)
     depictable = chances[:, [THING, QUALITY]].sum(1)
@@ -91,19 +94,25 @@ def find_kinds(library: Library) -> Kinds:
 
 
 def _is_coined(spelling: Spelling) -> bool:
-    """Whether the name is one word that no language has, such as a club's or a user's name."""
+    """Return whether the name is one word that no language has, such as a club's name."""
     is_one_word = spelling.language == ENGLISH and len(spelling.text.split()) == 1
     return is_one_word and max(spelling.frequencies.values(), default=0) < HARDLY_A_WORD
 
 
 def _listed_kind(spelling: Spelling) -> str | None:
-    """The lexicon is mostly English, and `art` or `most` mean other things in other languages."""
+    """Return the lexicon's kind for a name, if it holds in the name's language.
+
+    The lexicon is mostly English, and `art` or `most` mean other things in other languages.
+    """
     kind = listed_kind(spelling.text)
     return None if kind == "other" and spelling.language != ENGLISH else kind
 
 
 def _is_listed_judgement(spelling: Spelling) -> bool:
-    """A name that is no word of its own language may be one of any other."""
+    """Return whether the lexicon lists the name as a judgement of people.
+
+    A name that is no word of its own language may be one of any other.
+    """
     is_word = spelling.frequencies.get(spelling.language, 0) >= 3
     return judges_people(spelling.text, spelling.language if is_word else None)
 
@@ -111,7 +120,7 @@ def _is_listed_judgement(spelling: Spelling) -> bool:
 def _evident_kind(
     path: tuple[str, ...], listed: str | None, library: Library
 ) -> tuple[str, str] | None:
-    """The kind and its ground, where the branch, the photos' fields or the lexicon tell it."""
+    """Return the kind and its ground, if the branch, the fields or the lexicon tell it."""
     kind = branch_kind(path[:-1])
     is_kind_of_place = (kind, listed) == ("place", "subject")  # `Places|Beach` is on no map
     if kind not in (None, "subject") and not is_kind_of_place:
@@ -140,7 +149,8 @@ def _follow_siblings(kinds: np.ndarray, grounds: np.ndarray, library: Library) -
 
 
 def _are_parents(library: Library, kinds: np.ndarray) -> np.ndarray:
-    """Which tags are used as an export leaves a parent: always, and only, with one of its children.
+    """Return which tags are used as an export leaves a parent: always, and only, with one of its
+    children.
 
     Places are left out, since a country is used in just that way with its towns.
     """
@@ -158,7 +168,8 @@ def _are_parents(library: Library, kinds: np.ndarray) -> np.ndarray:
 
 
 def _are_among_classes(library: Library, kinds: np.ndarray) -> np.ndarray:
-    """Which names of people or of nothing stand in a list of subjects that has one to a photo.
+    """Return which names of people or of nothing stand in a list of subjects that has one to a
+    photo.
 
     Among fifty dishes, one to a photo, `Madeleine` is a cake.
     """

@@ -65,5 +65,5 @@ class Library:
         return np.diff(self.given.indptr)
 
     def pictures_of(self, tag: int) -> np.ndarray:
-        """The rows of the pictures that have the tag."""
+        """Return the rows of the pictures that have the tag."""
         return self.given.indices[self.given.indptr[tag] : self.given.indptr[tag + 1]]

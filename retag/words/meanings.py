@@ -25,7 +25,7 @@ MOST_COMPARED = 4096
 
 
 def find_meanings(library: Library, kinds: Kinds, features: Matrix) -> Meanings:
-    """The meanings of the library's tags. `features` has a row for each picture."""
+    """Return the meanings of the library's tags. `features` has a row for each picture."""
     names, subject = library.vocabulary.names, kinds.kinds == "subject"
     texts, unrelated = [own.text for own in library.spellings], np.zeros((2, 0), int)
     parents = unrelated if library.classes else relations.hierarchy(library.vocabulary, subject)

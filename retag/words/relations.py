@@ -15,7 +15,9 @@ FEMALE = {"woman", "girl", "women", "girls", "female", "lady"}
 
 
 def hierarchy(vocabulary: Vocabulary, subject: np.ndarray) -> np.ndarray:
-    """2×k: the subjects that stand under another in the owner's hierarchy, and that other."""
+    """Return a 2×k array of the subjects that stand under another in the owner's hierarchy, and
+    that other.
+    """
 
     def pairs() -> Iterator[Pair]:
         for tag, path in enumerate(vocabulary.levels()):
@@ -29,20 +31,23 @@ def hierarchy(vocabulary: Vocabulary, subject: np.ndarray) -> np.ndarray:
 
 
 def narrower_subjects(stands_for: np.ndarray) -> np.ndarray:
-    """m×s booleans: the common subjects under the one that each tag stands for."""
+    """Return m×s booleans that mark the common subjects under the one that each tag stands for."""
     subjects = lexicon.subjects()
     under = np.array([[above.name in own.broader for own in subjects] for above in subjects])
     return under[stands_for] & (stands_for != NO_SUBJECT)[:, None]
 
 
 def rival_subjects(likeness: np.ndarray, stands_for: np.ndarray) -> np.ndarray:
-    """m×s booleans: the subjects that are like the tag, and neither it nor a kind of it."""
+    """Return m×s booleans that mark the subjects that are like the tag, and neither it nor a kind
+    of it.
+    """
     itself = stands_for[:, None] == np.arange(likeness.shape[1])
     return (likeness > RIVAL) & ~itself & ~narrower_subjects(stands_for)
 
 
 def exclusive_tags(names: list[str], stands_for: np.ndarray) -> np.ndarray:
-    """2×k: the pairs of tags that cannot both be true of one person, such as `boy` and `girl`.
+    """Return a 2×k array of the pairs of tags that cannot both be true of one person, such as `boy`
+    and `girl`.
 
     A tag counts by its English name, or in any language by the common subject that it stands for.
     """

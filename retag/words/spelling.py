@@ -37,7 +37,10 @@ class Spelling(NamedTuple):
 
 
 def spell_out(names: Sequence[str], language: str, english: Container[str] = ()) -> list[Spelling]:
-    """The spelling of each name in a library of this language. Those in `english` are English."""
+    """Return the spelling of each name in a library of this language.
+
+    Those in `english` are English.
+    """
     texts = [name.rpartition(SEPARATOR)[2].replace("_", " ") for name in names]
     frequencies = frequencies_of(texts)
     languages = [

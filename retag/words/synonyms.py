@@ -28,7 +28,7 @@ MOST_EXAMPLES = 100
 
 
 def stated_pairs(library: Library) -> list[Pair]:
-    """The pairs that the owner calls the same, by a ruling or in the catalogue."""
+    """Return the pairs that the owner calls the same, by a ruling or in the catalogue."""
     rulings, find = library.rulings, library.vocabulary.find
     listed = library.catalogue_synonyms.items()
     pairs = rulings.same + [(tag, other) for tag, others in listed for other in others]
@@ -59,7 +59,10 @@ def find_groups(
     forms = _forms_of_one_word(library, list(alike), languages)
 
     def in_one_language(one: int, other: int) -> bool:
-        """A name that belongs to no language is taken to be in the one in which it was read."""
+        """Return whether two names share a language.
+
+        A name that belongs to no language is taken to be in the one in which it was read.
+        """
         first, second = (
             languages[tag] or {library.spellings[tag].language} for tag in (one, other)
         )
@@ -98,7 +101,10 @@ def find_groups(
 
 
 def _forms_of_one_word(library: Library, pairs: list[Pair], languages: list[set[str]]) -> set[Pair]:
-    """The lemmatiser is slow to load, so it is asked only of names that begin alike, and once."""
+    """Return the pairs that are forms of one word.
+
+    The lemmatiser is slow to load, so it is asked only of names that begin alike, and once.
+    """
     spellings, questions = library.spellings, {}
     for pair in pairs:
         one, other = (spellings[tag].text for tag in pair)
@@ -119,7 +125,7 @@ def _given_together(library: Library, one: int, other: int) -> bool:
 
 
 def _examples(library: Library, one: int, other: int) -> list[np.ndarray]:
-    """The rows of some pictures of each tag. One that has both counts for the rarer tag."""
+    """Return the rows of some pictures of each tag. One that has both counts for the rarer tag."""
     first, second = library.pictures_of(one), library.pictures_of(other)
     if len(first) > len(second):
         first = np.setdiff1d(first, second)

@@ -37,7 +37,9 @@ class WordVectors(NamedTuple):
 def read_names(
     read: TextReader, names: Sequence[Spelling]
 ) -> tuple[WordVectors, WordVectors] | None:
-    """The vectors of the names, and those of the common subjects; None if no model reads text."""
+    """Return the vectors of the names, and those of the common subjects; None if no model reads
+    text.
+    """
     subjects = _read_in(read, ENGLISH, [subject.name for subject in lexicon.subjects()])
     if subjects is None:
         return None
@@ -54,7 +56,9 @@ def read_names(
 
 
 def read_meaning(read: TextReader, language: str, texts: list[str]) -> np.ndarray:
-    """k×d: foreign names as the model would read their English translations, not centred."""
+    """Return the k×d vectors of foreign names as the model would read their English translations,
+    not centred.
+    """
     vectors = _read_in(read, language, texts)
     assert vectors is not None
     return vectors[0]
@@ -68,13 +72,15 @@ def read_writing(read: TextReader) -> np.ndarray:
 
 
 def translation_weights(names: np.ndarray, subjects: np.ndarray) -> np.ndarray:
-    """How surely each of the k×d centred `names` translates one of the s×d `subjects`, 0 to 1."""
+    """Return how surely each of the k×d centred `names` translates one of the s×d `subjects`, 0 to
+    1.
+    """
     nearest = (unit_rows(names) @ unit_rows(subjects).T).max(1)
     return np.interp(nearest, [UNLIKE, TRANSLATED], [0, 1])
 
 
 def _read_in(read: TextReader, language: str, texts: list[str]) -> np.ndarray | None:
-    """2×k×d: the bare and the pictured vectors of k names in one language, not centred."""
+    """Return the 2×k×d bare and pictured vectors of k names in one language, not centred."""
     phrasebook = lexicon.phrasebooks()[language]
     anchors = [] if language == ENGLISH else phrasebook.words
     vectors = read([own.format(text) for own in phrasebook.sentences for text in anchors + texts])
@@ -90,7 +96,7 @@ def _read_in(read: TextReader, language: str, texts: list[str]) -> np.ndarray | 
 
 
 def _towards_subjects(names: np.ndarray, subjects: np.ndarray) -> np.ndarray:
-    """The 2×k×d foreign names, each blended with the 2×s×d subjects that it translates."""
+    """Return the 2×k×d foreign names, each blended with the 2×s×d subjects that it translates."""
     cosines = unit_rows(names[1]) @ unit_rows(subjects[1]).T
     weights = translation_weights(names[1], subjects[1])[:, None]
     nearest = softmax(SHARPNESS * cosines, axis=1) @ subjects

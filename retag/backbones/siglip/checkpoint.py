@@ -48,7 +48,7 @@ class Shape(NamedTuple):
 
 
 def is_supported(files: ModelFiles) -> bool:
-    """Whether this is a SigLIP of the usual build. Any other is left to transformers."""
+    """Return whether this is a SigLIP of the usual build. Any other is left to transformers."""
     if files.settings(CONFIG).get("model_type") != "siglip":
         return False
     if not all((files.folder / name).exists() for name in (WEIGHTS, PREPROCESSING, TOKENIZER)):
@@ -91,7 +91,10 @@ class Checkpoint:
         return Preprocessing(side, steps["resample"], ones * scale / spread, -ones * mean / spread)
 
     def tokenizer(self) -> Any:
-        """SigLIP reads its last position, and was trained on text padded to full length."""
+        """Return the tokenizer, set to pad every text.
+
+        SigLIP reads its last position, and was trained on text padded to full length.
+        """
         from tokenizers import Tokenizer
 
         try:
@@ -110,7 +113,10 @@ class Checkpoint:
             return weights.get_tensor(name).astype(np.float32, copy=False)
 
     def word_vectors(self, ids: np.ndarray) -> np.ndarray:
-        """The table of words is half of the model, so only the rows in use are read."""
+        """Return the vector of each token id.
+
+        The table of words is half of the model, so only the rows in use are read.
+        """
         used, places = np.unique(ids, return_inverse=True)
         with self.opened() as weights:
             table = weights.get_slice("text_model.embeddings.token_embedding.weight")
@@ -119,7 +125,9 @@ class Checkpoint:
 
     @contextmanager
     def opened(self) -> Iterator[Any]:
-        """Opened for each use, since what was read of a mapped file counts as memory in use."""
+        """Open the weights for one use, since what was read of a mapped file counts as memory in
+        use.
+        """
         from safetensors import SafetensorError, safe_open
 
         try:

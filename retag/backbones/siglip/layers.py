@@ -24,7 +24,7 @@ class Linear(NamedTuple):
     bias: np.ndarray
 
     def after(self, first: "Linear") -> "Linear":
-        """The one layer that does `first`, then this."""
+        """Return the one layer that does `first`, then this."""
         return Linear(self.weight @ first.weight, first.bias @ self.weight.T + self.bias)
 
 
@@ -37,18 +37,20 @@ def in_floats(x: Node, layer: Linear) -> Node:
 
 
 def of_normal(x: Node, layer: Linear) -> Node:
-    """For inputs that are spread like a standard normal distribution."""
+    """Apply the layer to inputs that are spread like a standard normal distribution."""
     return _product(x, layer, SPREADS, 128) + constant(layer.bias)
 
 
 def of_any(x: Node, layer: Linear) -> Node:
-    """Each token is scaled by its largest value."""
+    """Apply the layer to inputs of any range. Each token is scaled by its largest value."""
     largest = op.maximum(op.reduce_max(op.absolute(x), [-1], True), constant(1e-6))
     return _scaled(x, layer, largest, 128)
 
 
 def of_gelu(x: Node, layer: Linear) -> Node:
-    """The same after GELU, which is never far below zero: most steps go to the positive side."""
+    """Apply the layer to GELU's output, which is never far below zero, so that most of the 8-bit
+    steps go to the positive side.
+    """
     least = GELU_FLOOR * (255 - STEPS_BELOW_ZERO) / STEPS_BELOW_ZERO
     largest = op.maximum(op.reduce_max(x, [-1], True), constant(least))
     return _scaled(x, layer, largest, STEPS_BELOW_ZERO)
@@ -60,7 +62,10 @@ def _scaled(x: Node, layer: Linear, largest: Node, below_zero: int) -> Node:
 
 
 def _product(x: Node, layer: Linear, top: float, below_zero: int) -> Node:
-    """Zero must be on the grid: it is the commonest input, and its errors would add up."""
+    """Return the 8-bit product of `x` and the layer's weights.
+
+    Zero must be on the grid: it is the commonest input, and its errors would add up.
+    """
     ends = constant(-top * below_zero / (255 - below_zero)), constant(top)
     scales = np.abs(layer.weight).max(1, keepdims=True).clip(1e-12) / 127
     steps = np.round(layer.weight / scales).astype(np.int8, order="C")

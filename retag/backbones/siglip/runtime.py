@@ -21,7 +21,10 @@ _CONVERTER = "openvino.tools.ovc"
 
 
 def _import_quietly() -> Any:
-    """The package loads its converter if it can, and the converter reports each import to Intel."""
+    """Import OpenVINO without its converter.
+
+    The package loads its converter if it can, and the converter reports each import to Intel.
+    """
     if "openvino" in sys.modules:
         return sys.modules["openvino"]
     sys.modules[_CONVERTER] = None  # type: ignore[assignment]
@@ -37,7 +40,7 @@ HAS_BFLOAT = "BF16" in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABIL
 
 
 def converted(name: str, build: Callable[[], Any]) -> Any:
-    """The model that `build` makes, from the user's cache if it was built before."""
+    """Return the model that `build` makes, from the user's cache if it was built before."""
 
     def write(graph: Path) -> None:
         log.info("Preparing the model for this machine, once.")
@@ -83,7 +86,7 @@ class Runner:
             self.idle.put(compiled.create_infer_request())
 
     def run(self, inputs: np.ndarray) -> list[np.ndarray]:
-        """Each of the model's outputs, with a row for each input."""
+        """Return each of the model's outputs, with a row for each input."""
         request, results = self.idle.get(), []
         try:
             for block in blocks(len(inputs), self.batch):
@@ -95,7 +98,10 @@ class Runner:
 
 
 def _warm_up() -> None:
-    """The bindings set up NumPy on first use, and two threads that do so at once deadlock."""
+    """Run a trivial model once.
+
+    The bindings set up NumPy on first use, and two threads that do so at once deadlock.
+    """
     pixels = op.parameter([1, 1], np.uint8)
     model = openvino.Model([op.convert(pixels, "f32")], [pixels])
     Runner(model, exact=True, jobs=1).run(np.zeros((1, 1), np.uint8))

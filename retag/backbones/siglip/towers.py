@@ -46,7 +46,9 @@ def image_tower(checkpoint: Checkpoint, exact: bool, batch: int, patches: bool) 
 
 
 def text_tower(checkpoint: Checkpoint, exact: bool, batch: int) -> Any:
-    """From the vectors of batch × length words to one vector for each sentence."""
+    """Return the model that leads from the vectors of batch × length words to one vector for each
+    sentence.
+    """
     tower = _Tower(checkpoint, "text", exact)
     words = op.parameter([batch, *tower.positions.shape], np.float32)
     embed = Linear(np.eye(tower.width, dtype=np.float32), tower.positions)
@@ -83,7 +85,9 @@ class _Tower:
         return Linear(self.weight(f"{name}.weight"), self.weight(f"{name}.bias"))
 
     def reading(self, norm: str) -> Linear:
-        """From normalised, rotated tokens to the output of the model's layer `norm`."""
+        """Return the layer that leads from normalised, rotated tokens to the output of the model's
+        layer `norm`.
+        """
         gain, bias = self.linear(norm)
         return Linear(gain[:, None] * self.rotation.T, bias)
 
@@ -125,7 +129,8 @@ class _Tower:
         return op.transpose(op.reshape(x, [0, 0, self.heads, -1], True), [0, 2, 1, 3])
 
     def pool(self, x: Node, tokens: Linear, masks: np.ndarray) -> Node:
-        """The attention head, once for each row of `masks`, which marks the tokens that it sees.
+        """Return the attention head, once for each row of `masks`, which marks the tokens that it
+        sees.
 
         Its one query is fixed, so no token needs its own key or value: each head weighs the tokens
         directly, and takes the value of their weighted mean.

@@ -24,7 +24,7 @@ class Phrasebook(NamedTuple):
 
 @cache
 def subjects() -> list[Subject]:
-    """The common subjects of photos, in English."""
+    """Return the common subjects of photos, in English."""
     found = []
     path: tuple[str, ...] = ()
     for heading, line in _lines("subjects.txt"):
@@ -36,31 +36,33 @@ def subjects() -> list[Subject]:
 
 @cache
 def kinds() -> dict[str, str]:
-    """The kind of each example name: a kind of tag, `quality` or `judgement`."""
+    """Return the kind of each example name: a kind of tag, `quality` or `judgement`."""
     return dict.fromkeys((subject.name for subject in subjects()), "subject") | _words("kinds.txt")
 
 
 @cache
 def branches() -> dict[str, str]:
-    """The kind of the tags under a branch of each name."""
+    """Return the kind of the tags under a branch of each name."""
     return _words("branches.txt")
 
 
 @cache
 def known() -> dict[str, str]:
-    """The kind of further names, which are matched by their spelling alone."""
+    """Return the kind of further names, which are matched by their spelling alone."""
     return _words("known.txt")
 
 
 @cache
 def markers() -> dict[str, str]:
-    """The kind of any longer name that has one of these words."""
+    """Return the kind of any longer name that has one of these words."""
     return _words("markers.txt")
 
 
 @cache
 def judgements() -> dict[str, list[str]]:
-    """Words that judge a person, by language; also those `of people`, and words for `people`."""
+    """Return the words that judge a person, by language; also those `of people`, and words for
+    `people`.
+    """
     found: dict[str, list[str]] = {}
     for section, line in _lines("judgements.txt"):
         found.setdefault(section, []).extend(line.split(", "))
@@ -69,7 +71,7 @@ def judgements() -> dict[str, list[str]]:
 
 @cache
 def phrasebooks() -> dict[str, Phrasebook]:
-    """The phrasebook of each language, by its code."""
+    """Return the phrasebook of each language, by its code."""
     lines = list(_lines("languages.txt"))
     return {
         language: Phrasebook(sentences.split(" | "), words.split(", "))
@@ -82,7 +84,7 @@ def _words(file: str) -> dict[str, str]:
 
 
 def _lines(file: str) -> Iterator[tuple[str, str]]:
-    """Each line, with the `[section]` that it stands in."""
+    """Yield each line, with the `[section]` that it stands in."""
     section = ""
     for line in files(__name__).joinpath(file).read_text(encoding="utf-8").splitlines():
         if line.startswith("["):

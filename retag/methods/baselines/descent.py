@@ -9,7 +9,10 @@ Smooth = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 
 def dot(a: np.ndarray, b: np.ndarray) -> float:
-    """Σ a∘b. The rows are added up in double precision, as line searches compare close values."""
+    """Return Σ a∘b.
+
+    The rows are added up in double precision, as line searches compare close values.
+    """
     return float(np.einsum("ij,ij->i", a, b).sum(dtype=np.float64))
 
 
@@ -18,7 +21,7 @@ def row_lengths(matrix: np.ndarray) -> np.ndarray:
 
 
 def shrink(matrix: np.ndarray, amount: float) -> np.ndarray:
-    """The proximal step of `amount`·‖·‖₂,₁ over matrices ≥ 0: short rows become exactly 0."""
+    """Return the proximal step of `amount`·‖·‖₂,₁ over matrices ≥ 0: short rows become 0."""
     matrix = np.maximum(matrix, 0)
     if amount:
         matrix *= 1 - amount / np.maximum(row_lengths(matrix), amount)[:, None]

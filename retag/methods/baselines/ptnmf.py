@@ -81,7 +81,7 @@ def _rounds(
     smoothness: float,
     relatedness: float,
 ) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
-    """P, U and the objective, at the start and after each round that lowers it."""
+    """Yield P, U and the objective, at the start and after each round that lowers it."""
     smooth, last = _over_projection(moments, smoothness, tag_factors), np.inf
     for _ in range(ROUNDS + 1):
         value = moments.total + smooth(projection)[0]
@@ -100,7 +100,7 @@ def _improved(smooth: Smooth, point: np.ndarray, sparsity: float) -> np.ndarray:
 
 
 def _over_tags(moments: Moments, relatedness: float, projection: np.ndarray) -> Smooth:
-    """The terms that hold U, as a function of U."""
+    """Return the terms that hold U, as a function of U."""
     gram, cross = projection.T @ moments.gram @ projection, projection.T @ moments.cross
 
     def smooth(factors: np.ndarray) -> tuple[float, np.ndarray]:
@@ -113,7 +113,7 @@ def _over_tags(moments: Moments, relatedness: float, projection: np.ndarray) -> 
 
 
 def _over_projection(moments: Moments, smoothness: float, tag_factors: np.ndarray) -> Smooth:
-    """The differentiable terms that hold P, as a function of P."""
+    """Return the differentiable terms that hold P, as a function of P."""
     weighted = tag_factors * moments.tag_weights
     mixing, linear = weighted @ tag_factors.T, moments.cross @ weighted.T
 

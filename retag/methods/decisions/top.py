@@ -10,7 +10,7 @@ LEAST_SURE = 1e-6
 
 
 def top_tags(scores: Matrix, count: int) -> sparse.csr_array:
-    """n×m booleans: each photo's `count` best tags among those that score above 0.
+    """Return n×m booleans that mark each photo's `count` best tags among those that score above 0.
 
     Ties fall in one fixed random order, so that the order of the vocabulary favours no tag.
     """

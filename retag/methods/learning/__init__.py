@@ -31,7 +31,10 @@ from retag.system.blocks import Matrix, blocks
 
 
 def learn(problem: Problem) -> Solution:
-    """The scorer reads only the owner's keywords. Answers are a layer on top (`feedback.py`)."""
+    """Return the probability of every tag on every picture, with the model that was learned.
+
+    The scorer reads only the owner's keywords. Answers are a layer on top (`feedback.py`).
+    """
     own = problem.given if problem.examples is None else problem.examples
     own = own[:, : -len(problem.added.kinds)] if problem.added else own
     is_answered = problem.verdicts is not None or problem.added is not None

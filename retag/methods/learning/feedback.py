@@ -72,7 +72,9 @@ class FeedbackModel:
         return revised
 
     def predict(self, scored: np.ndarray, pictures: Pictures, own: sparse.csr_array) -> np.ndarray:
-        """As `revise`, given the probabilities of only the tags that the scorer knows."""
+        """Return what `revise` does, given the probabilities of only the tags that the scorer
+        knows.
+        """
         if self.names.names.shape[1]:
             by_name = self.names.probabilities(pictures.embeddings(slice(None)))
             scored = np.hstack([scored, by_name])
@@ -236,7 +238,8 @@ def _followed_by(status: TagStatus, added: AddedTags | None) -> TagStatus:
 
 
 def _show_a_pet(examples: Pictures, people: np.ndarray) -> bool:
-    """Whether a person's name is a pet's or a boat's: its pictures are alike, and show no people.
+    """Return whether a person's name is a pet's or a boat's: its pictures are alike, and show no
+    people.
 
     `people` has a column for each common subject that is a person, as `NameScorer` scales them.
     """
@@ -248,7 +251,9 @@ def _show_a_pet(examples: Pictures, people: np.ndarray) -> bool:
 
 
 def _confirmed(status: TagStatus, teachable: np.ndarray, gained: sparse.csr_array) -> TagStatus:
-    """A tag that was left alone is suggested once answers give it to pictures that lacked it.
+    """Return the tags' status after the answers.
+
+    A tag that was left alone is suggested once answers give it to pictures that lacked it.
 
     To keep a keyword where it stands says nothing of whether pictures can show it.
     """

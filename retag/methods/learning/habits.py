@@ -182,7 +182,10 @@ def _position(log_odds: np.ndarray) -> np.ndarray:
 
 
 def _rates(given: np.ndarray, log_odds: np.ndarray, thoroughness: np.ndarray) -> np.ndarray:
-    """Where few pictures have such log odds, the rate tends to what `thoroughness` implies."""
+    """Return m × steps: how often the owner gave each tag, at each step of visual log odds.
+
+    Where few pictures have such log odds, the rate tends to what `thoroughness` implies.
+    """
     tags = given.shape[1]
     steps = (_position(log_odds) + 0.5).astype(np.intp) + (STEPS + 1) * np.arange(tags)
     offered, taken = (

@@ -105,7 +105,7 @@ class Scorer:
         return cls(**{name: networks(pair) for name, pair in json.loads(text).items()})
 
     def reads_as(self, other: "Scorer") -> bool:
-        """Whether the `other` reads every measurement that this one does."""
+        """Return whether the `other` reads every measurement that this one does."""
         return all(
             set(network.inputs) <= set(getattr(other.for_keywords, name).inputs)
             for pair in vars(self).values()

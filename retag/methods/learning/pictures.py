@@ -84,6 +84,8 @@ def _unit_features(features: Matrix, seed: int, jobs: int) -> np.ndarray:
 
 
 def _projection(width: int, seed: int) -> np.ndarray:
-    """A random width×WIDEST map, which keeps angles; empty where the features are narrow enough."""
+    """Return a random width×WIDEST map, which keeps angles; empty where the features are narrow
+    enough.
+    """
     shape = (width if width > WIDEST else 0, WIDEST)
     return np.random.default_rng(seed).standard_normal(shape, np.float32)

@@ -59,7 +59,10 @@ class References:
         return cls(axes, projected(pictures.rows[chosen], axes), chosen, table)
 
     def compare(self, pictures: Pictures, is_library: bool) -> Similarities:
-        """`is_library` says that these are the pictures from which the references were chosen."""
+        """Return how like each picture is to the references.
+
+        `is_library` says that these are the pictures from which the references were chosen.
+        """
 
         def compare_block(block: slice) -> tuple:
             points = projected(pictures.rows[block], self.axes)

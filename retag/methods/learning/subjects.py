@@ -18,7 +18,7 @@ are taken for a person's keywords."""
 
 
 def are_personal_keywords(given: np.ndarray, kinds: np.ndarray) -> bool:
-    """Whether the n×m given tags are a person's keywords, rather than a data set's labels.
+    """Return whether the n×m given tags are a person's keywords, rather than a data set's labels.
 
     People note places, dates and cameras beside what a photo shows. Names of people do not count,
     since they may be all the classes that there are.
@@ -85,7 +85,10 @@ def judge_tags(
 def _first_that_holds(
     findings: list[tuple[np.ndarray, str, str]], kinds: np.ndarray, grounds: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A finding is the tags for which it holds, their kind, and the reason."""
+    """Return each tag's kind and reason, by the first finding that holds for it.
+
+    A finding is the tags for which it holds, their kind, and the reason.
+    """
     holds, found, reasons = map(list, zip(*findings, strict=True))
     known_by = np.where(grounds == "name", "spelling", grounds)
     return np.select(holds, found, kinds), np.select(holds, reasons, known_by)

@@ -146,7 +146,10 @@ def _gather(
     probes: Measurements,
     examples: np.ndarray | None,
 ) -> Evidence:
-    """`examples` is None for pictures that were not learned from."""
+    """Return what the pictures show of each tag.
+
+    `examples` is None for pictures that were not learned from.
+    """
     shape = len(pictures), reference_tags.shape[1]
     nothing = np.broadcast_to(np.float32(0), shape)
     arrays = text.similarities(pictures) if text else dict.fromkeys(WITHOUT_TEXT, nothing)

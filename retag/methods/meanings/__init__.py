@@ -48,14 +48,14 @@ class Meanings:
 
     @classmethod
     def unknown(cls, tags: int) -> "Meanings":
-        """Of tags that are taken for unrelated subjects."""
+        """Return the meanings of tags that are taken for unrelated subjects."""
         unrelated = np.zeros((2, 0), int)
         kinds, grounds = np.full(tags, "subject"), np.full(tags, "guess")
         return cls(kinds, grounds, np.arange(tags), unrelated)
 
 
 def pooled(marks: sparse.csr_array, leaders: np.ndarray) -> sparse.csr_array:
-    """n×m: 1 where a picture has the tag or one that means the same."""
+    """Return an n×m matrix, with 1 where a picture has the tag or one that means the same."""
     members = sparse.csr_array(
         (np.ones(len(leaders), np.float32), (np.arange(len(leaders)), leaders)), (len(leaders),) * 2
     )
@@ -65,7 +65,8 @@ def pooled(marks: sparse.csr_array, leaders: np.ndarray) -> sparse.csr_array:
 def one_of_each_pair(
     probabilities: np.ndarray, given: np.ndarray, exclusive: np.ndarray
 ) -> np.ndarray:
-    """The n×m `probabilities`, with the weaker tag of each `exclusive` pair held to one half.
+    """Return the n×m `probabilities`, with the weaker tag of each `exclusive` pair held to one
+    half.
 
     A picture of one child is evidence for both `boy` and `girl`, and only one can be right. A tag
     that the owner has `given` (n×m booleans) is the stronger, and is never lowered.

@@ -10,7 +10,10 @@ REACH, PENALTY, SHARPNESS = 2.0, 0.1, 8.0
 
 
 def kind_chances(names: np.ndarray, examples: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-    """m×k chances for the m×d `names`. `kinds` numbers the kind of each of the e×d `examples`."""
+    """Return m×k chances for the m×d `names`.
+
+    `kinds` numbers the kind of each of the e×d `examples`.
+    """
     centre = examples.mean(0)
     known, targets = unit_rows(examples - centre), np.eye(kinds.max() + 1)[kinds]
 

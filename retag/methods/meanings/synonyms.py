@@ -15,7 +15,7 @@ Pair = tuple[int, int]
 
 
 def likeness_rows(photos: np.ndarray, names: np.ndarray) -> np.ndarray:
-    """Rows whose products are the likeness of the k×d `names`, given the n×d `photos`.
+    """Return rows whose products are the likeness of the k×d `names`, given the n×d `photos`.
 
     The likeness of two names is the mean of their cosine, and of the correlation of their fit to
     the photos. The second sees past the language that a name is in.
@@ -27,12 +27,14 @@ def likeness_rows(photos: np.ndarray, names: np.ndarray) -> np.ndarray:
 
 
 def nearest_subjects(likeness: np.ndarray) -> np.ndarray:
-    """For each row of names×subjects, the subject that it stands for, or `NO_SUBJECT`."""
+    """Return the subject that each row of names × subjects stands for, or `NO_SUBJECT`."""
     return np.where(likeness.max(1) > STANDS_FOR, likeness.argmax(1), NO_SUBJECT)
 
 
 def alike_pairs(rows: np.ndarray, least: float) -> dict[Pair, float]:
-    """The pairs of `likeness_rows` with a likeness above `least`, and that, the highest first."""
+    """Yield the pairs of `likeness_rows` with a likeness above `least`, and that, the highest
+    first.
+    """
 
     def found() -> Iterator[tuple[float, int, int]]:
         for block in blocks(len(rows), 1024):
@@ -70,6 +72,6 @@ def group(
 
 
 def most_used(groups: np.ndarray, uses: np.ndarray) -> np.ndarray:
-    """For each name, the one of its group with most uses; of equals, the first."""
+    """Return, for each name, the one of its group with most uses; of equals, the first."""
     order = np.lexsort((-uses, groups))
     return order[np.searchsorted(groups[order], groups)]

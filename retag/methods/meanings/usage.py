@@ -13,7 +13,7 @@ STANDARD_ERRORS = 2.0
 
 
 def differ_as_named(one: np.ndarray, other: np.ndarray, direction: np.ndarray) -> bool:
-    """Whether the photos `one` (a×d) fit their name better than the photos `other` (b×d) do.
+    """Return whether the photos `one` (a×d) fit their name better than the photos `other` (b×d) do.
 
     `direction` is the first name's vector less the second's. One outing's look cannot sway this.
     """
@@ -21,7 +21,7 @@ def differ_as_named(one: np.ndarray, other: np.ndarray, direction: np.ndarray) -
 
 
 def differ_in_looks(one: np.ndarray, other: np.ndarray, least: float = TOLD_APART) -> bool:
-    """Whether photos are nearer to the rest of their own set than to the other set."""
+    """Return whether photos are nearer to the rest of their own set than to the other set."""
     if min(len(one), len(other)) < 2:
         return False
 
@@ -33,7 +33,9 @@ def differ_in_looks(one: np.ndarray, other: np.ndarray, least: float = TOLD_APAR
 
 
 def _told_apart(higher: np.ndarray, lower: np.ndarray, least: float = TOLD_APART) -> bool:
-    """The Mann-Whitney test, with its normal approximation."""
+    """Return whether `higher` lies clearly above `lower`, by the Mann-Whitney test with its normal
+    approximation.
+    """
     if not (pairs := len(higher) * len(lower)):
         return False
     area = np.mean(np.sign(higher[:, None] - lower)) / 2 + 0.5

@@ -20,7 +20,7 @@ class WordObjective:
         self.degrees = self.present_by_word @ self.present.sum(1)
 
     def sums(self, f: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The three sums of (15), signed but without their weights, and their gradients."""
+        """Return the three sums of (15), signed but without their weights, and their gradients."""
         pull = (self.degrees * f - self.present_by_word @ (self.present @ f)) / self.photos
         grown = np.exp(f)
         mass = self.counts @ grown

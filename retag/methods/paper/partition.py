@@ -39,7 +39,7 @@ def partition_tags(similarity: np.ndarray, count: int, largest: int | None = Non
 
 
 def _cut(similarity: np.ndarray, tags: np.ndarray) -> tuple[float, Group, Group]:
-    """The cost of the best cut through `tags`, and its two sides."""
+    """Return the cost of the best cut through `tags`, and its two sides."""
     weights = similarity[np.ix_(tags, tags)].astype(float)
     pieces, piece = csgraph.connected_components(weights > 0)
     if pieces > 1:

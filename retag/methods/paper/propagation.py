@@ -57,7 +57,10 @@ def conjugate_gradients(system: System) -> Iterator[Step]:
 
 
 def multiplicative(system: System) -> Iterator[Step]:
-    """Sha, Lin, Saul and Lee's update, which the paper's (11) misprints. It never raises (7)."""
+    """Yield the steps of Sha, Lin, Saul and Lee's update, which the paper's (11) misprints.
+
+    It never raises (7).
+    """
     diagonal, target = system.diagonal, system.target
     scores, change = np.ones_like(target), np.inf
     while True:

@@ -28,7 +28,7 @@ class Candidate(NamedTuple):
 
 
 def candidate_pairs(features: Matrix, jobs: int) -> list[Candidate]:
-    """Each pair of rows whose features are far more alike than those of the pictures around."""
+    """Return each pair of rows that are far more alike than the pictures around them."""
     if len(features) < 2:
         return []
     found, cosines = nearest_neighbours(features, NEIGHBOURS, jobs, len(features) > EXACT_UP_TO)
@@ -43,7 +43,7 @@ def candidate_pairs(features: Matrix, jobs: int) -> list[Candidate]:
 
 
 def pixel_correlation(one: np.ndarray, other: np.ndarray) -> float:
-    """How well the details of two square grey thumbnails agree, from −1 to 1.
+    """Return how well the details of two square grey thumbnails agree, from −1 to 1.
 
     It is the best fit if either is mirrored, or has lost up to a tenth at each edge.
     """
@@ -57,7 +57,9 @@ def pixel_correlation(one: np.ndarray, other: np.ndarray) -> float:
 
 
 def _details(thumbnail: np.ndarray, margin: float) -> np.ndarray:
-    """The picture inside a margin, less its broad shading, which unrelated photos often share."""
+    """Return the picture inside a margin, less its broad shading, which unrelated photos often
+    share.
+    """
     places = (np.arange(_COMPARED_SIDE) + 0.5) / _COMPARED_SIDE
     places = (margin + (1 - 2 * margin) * places) * len(thumbnail) - 0.5
     smooth = ndimage.gaussian_filter(thumbnail.astype(np.float32), 1.5)

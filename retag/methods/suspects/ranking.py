@@ -83,7 +83,7 @@ def rank_errors(
 
 
 def confused_pairs(findings: Sequence[Finding]) -> list[tuple[int, int, float]]:
-    """Each pair of tags with the expected number of swaps between them, the most first."""
+    """Return each pair of tags with the expected number of swaps between them, the most first."""
     expected: defaultdict[tuple[int, int], float] = defaultdict(float)
     for finding in findings:
         for rival in finding.rivals if finding.kind == "swap" else ():
@@ -95,7 +95,9 @@ def confused_pairs(findings: Sequence[Finding]) -> list[tuple[int, int, float]]:
 def _one_class(
     true: np.ndarray, has: np.ndarray, is_open: np.ndarray, settled: np.ndarray, least: float
 ) -> tuple[list[Finding], float]:
-    """The classes of a labelled picture share a probability of one.
+    """Return the findings where a picture has one class, and the expected number of errors.
+
+    The classes of a labelled picture share a probability of one.
 
     A picture without a label may show none of the classes, so its probabilities are never raised.
     """
@@ -116,7 +118,10 @@ def _one_class(
 def _several_tags(
     doubt: np.ndarray, has: np.ndarray, together: sparse.csr_array, least: float
 ) -> tuple[list[Finding], float]:
-    """`doubt` is each cell's probability of error. Every cell is in at most one finding."""
+    """Return the findings where a picture may have several tags, and the expected number of errors.
+
+    `doubt` is each cell's probability of error. Every cell is in at most one finding.
+    """
     expected, alone = float(doubt.sum()), doubt.copy()
     findings = []
     for swap in _swaps(doubt, has, together, least):
@@ -146,7 +151,9 @@ def _swaps(
 
 
 def _likeliest(offered: np.ndarray, least: float) -> tuple[Rival, ...]:
-    """The best of a picture's candidates, and the next few that have a probability of `least`."""
+    """Return the best of a picture's candidates, and the next few that have a probability of
+    `least`.
+    """
     tags = np.argsort(-offered, kind="stable")[:MAX_RIVALS].tolist()
     rivals = [Rival(tag, float(offered[tag])) for tag in tags if offered[tag] > 0]
     return (*rivals[:1], *(rival for rival in rivals[1:] if rival.probability >= least))

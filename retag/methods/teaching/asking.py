@@ -31,7 +31,7 @@ def choose(
     cut: float,
     count: int,
 ) -> Questions:
-    """`count` of the `undecided` pictures, each the most telling after those before it.
+    """Return `count` of the `undecided` pictures, each the most telling after those before it.
 
     `log_odds` is the belief before any answer, and a tag is added above `cut`. O(n d).
     """
@@ -55,15 +55,18 @@ def choose(
 
 
 def corrections(margin: np.ndarray, move: float | np.ndarray) -> np.ndarray:
-    """How much likelier a decision is to be right, once log odds that are `margin` from the cut
-    have made a normal move. The chance of being right is taken as linear in the log odds."""
+    """Return how much likelier a decision is to be right, once log odds that are `margin` from the
+    cut have made a normal move.
+
+    The chance of being right is taken as linear in the log odds.
+    """
     distance = np.abs(margin) / move
     beyond = np.exp(-(distance**2) / 2) / np.sqrt(2 * np.pi) - distance * ndtr(-distance)
     return move * beyond.clip(0) / 2
 
 
 def _sample(stakes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Indices drawn by priority sampling, and how many each stands for."""
+    """Return indices drawn by priority sampling, and how many each stands for."""
     if len(stakes) <= size:
         return np.arange(len(stakes)), np.ones(len(stakes))
     priority = stakes / (1 - np.random.default_rng(0).random(len(stakes)))

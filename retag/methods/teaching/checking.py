@@ -18,7 +18,7 @@ class Range(NamedTuple):
 
 
 def precision_range(right: int, asked: int, rest: int) -> Range:
-    """The share that is right among the `rest`, which were not asked, in whole percents.
+    """Return the share that is right among the `rest`, which were not asked, in whole percents.
 
     The central interval of the beta-binomial prediction, from a uniform prior.
     """
@@ -33,7 +33,7 @@ def precision_range(right: int, asked: int, rest: int) -> Range:
 
 
 def sample_size(answered: np.ndarray) -> int:
-    """How far into a random order the answers reach, such that few were passed over.
+    """Return how far into a random order the answers reach, such that few were passed over.
 
     When new suggestions come to lie among the answered ones, the sample shrinks until they are
     answered too. So it always speaks of the suggestions as they are now.

@@ -36,7 +36,7 @@ class Posterior:
     """E, of at most d + 2 rows: in units of the prior, the covariance is I − EᵀE."""
 
     def covariance(self, log_odds: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Of the corrected log odds of these pictures."""
+        """Return the covariance of the corrected log odds of these pictures."""
         design = _design(log_odds, rows)
         explained = design @ self.evidence.T
         return design @ design.T - explained @ explained.T
@@ -45,7 +45,7 @@ class Posterior:
 def correct(
     log_odds: np.ndarray, rows: np.ndarray, asked: np.ndarray, present: np.ndarray
 ) -> Correction:
-    """The most probable correction, given whether each `asked` picture shows the tag.
+    """Return the most probable correction, given whether each `asked` picture shows the tag.
 
     `log_odds` (n) is the belief before any answer, and `rows` (n × d) are centred and of length 1.
     For k answers it takes O(k d min(k, d)), whatever n.
@@ -75,14 +75,14 @@ def learn(
 
 
 def information(log_odds: np.ndarray) -> np.ndarray:
-    """Fisher's information about a picture's log odds, in one answer on it."""
+    """Return Fisher's information about a picture's log odds, in one answer on it."""
     chance = expit(log_odds)
     yes = SLIPS + (1 - 2 * SLIPS) * chance
     return ((1 - 2 * SLIPS) * chance * (1 - chance)) ** 2 / (yes * (1 - yes))
 
 
 def _design(log_odds: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Scaled so that every parameter's prior is the standard normal."""
+    """Return the design matrix, scaled so that every parameter's prior is the standard normal."""
     level = np.column_stack([np.full(len(rows), OFFSET_SPREAD), SLOPE_SPREAD * log_odds])
     return np.hstack([level.astype(rows.dtype), WEIGHT_SPREAD * rows])
 
@@ -90,7 +90,7 @@ def _design(log_odds: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def _most_probable(
     design: np.ndarray, start: np.ndarray, signs: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The posterior's mode and its curvature there.
+    """Return the posterior's mode and its curvature there.
 
     Slips make the posterior many-peaked. The search begins at the peak where every answer is
     meant, so that answers which agree with each other can overturn a firm, wrong belief.

@@ -56,7 +56,10 @@ def simulate_owner(collection: Collection, other: Collection, random: Random) ->
 
 
 def _draw_photos(collection: Collection, random: Random) -> Library:
-    """Libraries differ in size, in which subjects they have, and in how unequal those are."""
+    """Return a random library of the collection's photos.
+
+    Libraries differ in size, in which subjects they have, and in how unequal those are.
+    """
     assert collection.truth is not None
     library = Library.of(collection, collection.truth)
     tags = library.truth.shape[1]
@@ -107,7 +110,10 @@ def _with_fine_distinctions(library: Library, random: Random) -> Library:
 
 
 def _mixed(one: Library, other: Library) -> Library:
-    """Nothing is known of one collection's tags on the other's photos."""
+    """Return two libraries as one.
+
+    Nothing is known of one collection's tags on the other's photos.
+    """
     assert one.names and other.names
     truth, known = (
         sparse.block_diag([getattr(one, name), getattr(other, name)]).toarray()
@@ -172,7 +178,7 @@ def _make_slips(
 
 
 def _with_empty_names(library: Library, collection: Collection, random: Random) -> Library:
-    """Some or all tags get a name that says nothing of their photos."""
+    """Return the library with some or all tags under a name that says nothing of their photos."""
     if library.names is None or collection.empty_names is None:
         return library
     count = library.given.shape[1]

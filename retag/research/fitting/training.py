@@ -70,7 +70,9 @@ class Studied:
         return self.visual.measure(self.evidence, block)
 
     def _sample(self, measure: Callable[[slice], Measurements], plausible: np.ndarray) -> Sample:
-        """Telling cells are drawn more often, and weigh less for it, so that nothing is biased.
+        """Return a sample of the library's cells to fit on.
+
+        Telling cells are drawn more often, and weigh less for it, so that nothing is biased.
 
         The few checked cells are all taken, and weigh about as much as all true cells together.
         """

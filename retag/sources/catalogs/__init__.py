@@ -53,7 +53,10 @@ class CatalogSource:
 
 
 def read_catalog(path: Path) -> tuple[Program, Contents]:
-    """The program is known by its tables, whatever the file is called."""
+    """Return the program that made a catalogue, and the catalogue's contents.
+
+    The program is known by its tables, whatever the file is called.
+    """
     try:
         with snapshot(path) as database:
             present = tables(database)
@@ -69,7 +72,7 @@ def read_catalog(path: Path) -> tuple[Program, Contents]:
 
 
 def catalogs_near(root: Path) -> Iterator[tuple[str, Path]]:
-    """Each program's name and file: among the photos, beside them, or where it is by default."""
+    """Yield each program's name and file: among the photos, beside them, or in its home."""
     root = root.resolve()
     near = [root, root.parent, *root.glob("*/")]
     for program in PROGRAMS:
@@ -82,5 +85,5 @@ def catalogs_near(root: Path) -> Iterator[tuple[str, Path]]:
 
 
 def _is_photo(path: str) -> bool:
-    """Catalogues list films too."""
+    """Return whether a file's name is a photo's. Catalogues list films too."""
     return path[path.rfind(".") :].lower() in PHOTO_SUFFIXES

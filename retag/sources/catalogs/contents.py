@@ -69,38 +69,38 @@ class Contents:
                 self._keys[tag] = "\0".join(key(path))
 
     def add_uses(self, rows: Rows) -> None:
-        """Each row is an image and a tag."""
+        """Take rows of an image and a tag."""
         for image, tag in rows:
             if tag in self._tags:
                 self._uses[image].append(tag)
 
     def add_synonyms(self, rows: Rows) -> None:
-        """Each row is a tag and another name for it."""
+        """Take rows of a tag and another name for it."""
         for tag, name in rows:
             if tag in self._tags:
                 self._synonyms[self._tags[tag].text] += _names(name)
 
     def add_positions(self, rows: Rows) -> None:
-        """Each row is an image, and degrees north and east."""
+        """Take rows of an image and its degrees north and east."""
         self._positions |= {image: checked_position(north, east) for image, north, east in rows}
 
     def add_places(self, rows: Rows) -> None:
-        """Each row is an image and some names."""
+        """Take rows of an image and the names of some places."""
         for row in rows:
             self._places[row[0]] = self._places.get(row[0], ()) + _names(*row[1:])
 
     def add_gear(self, rows: Rows) -> None:
-        """Each row is an image and the names of its camera and lens."""
+        """Take rows of an image and the names of its camera and lens."""
         self._gear |= {row[0]: _names(*row[1:]) for row in rows}
 
     def add_property(self, name: str, rows: Rows) -> None:
-        """Each row is an image and its value of the XMP property `name`."""
+        """Take rows of an image and its value of the XMP property `name`."""
         for image, value in rows:
             if value not in (None, ""):
                 self.properties[image][name] = clean_text(str(value))
 
     def keywords(self, image: int) -> list[Keyword]:
-        """Tags that differ only in letter case count once."""
+        """Return an image's keywords. Tags that differ only in letter case count once."""
         return list({self._keys[tag]: self._tags[tag] for tag in self._uses[image]}.values())
 
     def facts(self, image: int) -> Facts:
@@ -127,16 +127,16 @@ class Comparison(NamedTuple):
     """Whether the catalogue has keywords of the owner's that the files do not."""
 
     def contradicts(self) -> bool:
-        """Whether the files have another value for one of the catalogue's properties."""
+        """Return whether the files have another value for one of the catalogue's properties."""
         return any(self.in_files.get(name, own) != own for name, own in self.catalogued.items())
 
     def is_moved(self) -> bool:
-        """Whether the files have another position than the catalogue."""
+        """Return whether the files have another position than the catalogue."""
         ours, theirs = self.catalogued_facts.position, self.facts_in_files.position
         return bool(ours and theirs and math.dist(ours, theirs) > _SAME_PLACE_DEGREES)
 
     def is_incomplete(self) -> bool:
-        """Whether the files lack a keyword or a property."""
+        """Return whether the files lack a keyword or a property."""
         in_files = {**dict.fromkeys(_ZERO_IF_MISSING, "0"), **self.in_files}
         return self.lacks_keywords or not self.catalogued.items() <= in_files.items()
 
@@ -170,7 +170,7 @@ class Program(NamedTuple):
 
 
 def tree_paths(rows: Rows) -> dict[int, tuple[str, ...]]:
-    """Each tag's path, from rows of tag, parent and name. A nameless root is no level."""
+    """Return each tag's path, from rows of tag, parent and name. A nameless root is no level."""
     nodes = {tag: (parent, _names(name)) for tag, parent, name in rows}
     paths = {}
     for tag in nodes:
@@ -184,6 +184,9 @@ def tree_paths(rows: Rows) -> dict[int, tuple[str, ...]]:
 
 @lru_cache(maxsize=2**14, typed=True)
 def _names(*cells: object) -> tuple[str, ...]:
-    """A column without a type may hold a keyword such as 2019 as a number."""
+    """Return the cells as names, each once.
+
+    A column without a type may hold a keyword such as 2019 as a number.
+    """
     texts = (clean_text(str(cell)) for cell in cells if cell is not None)
     return tuple(dict.fromkeys(filter(None, texts)))

@@ -61,7 +61,7 @@ def read(database: sqlite3.Connection, path: Path) -> Contents:
 
 
 def _not_exported(data: sqlite3.Connection, paths: dict[int, tuple[str, ...]]) -> list[int]:
-    """The categories, the private tags, and all tags under a private one."""
+    """Return the categories, the private tags, and all tags under a private one."""
     flags = dict(rows_if_there(data, "SELECT id, flags FROM tags WHERE flags"))
     private = {path for tag, path in paths.items() if flags.get(tag, 0) & _PRIVATE}
     return [
@@ -72,13 +72,19 @@ def _not_exported(data: sqlite3.Connection, paths: dict[int, tuple[str, ...]]) -
 
 
 def would_lose(photo: Comparison, removes: bool) -> bool:
-    """darktable takes a sidecar for the whole truth, so it must be its own, and up to date."""
+    """Return whether darktable would lose something by reading the photo's files.
+
+    darktable takes a sidecar for the whole truth, so it must be its own, and up to date.
+    """
     is_stale = photo.is_incomplete() or photo.is_moved()
     return photo.has_sidecar and ("xmp_version" not in photo.in_files or is_stale)
 
 
 def _images(database: sqlite3.Connection) -> Contents:
-    """Of a file's duplicates, the one with the lowest version stands for it."""
+    """Return the library's images.
+
+    Of a file's duplicates, the one with the lowest version stands for it.
+    """
     times = dict(rows_if_there(database, "SELECT id, datetime_taken FROM images"))
     marked = f"SELECT id FROM images WHERE flags & {_MARKED_FOR_DELETION}"
     trashed = {image for (image,) in rows_if_there(database, marked)}
@@ -96,7 +102,9 @@ def _images(database: sqlite3.Connection) -> Contents:
 
 
 def _time(stored: object) -> float | None:
-    """Microseconds since the year 1, or in older libraries text."""
+    """Return a capture time, which is stored as microseconds since the year 1, or in older
+    libraries as text.
+    """
     if isinstance(stored, int):
         return stored // 10**6 - _SECONDS_BEFORE_1970 if stored > 0 else None
     return parse_time(stored)

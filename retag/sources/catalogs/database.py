@@ -18,14 +18,14 @@ _MAGIC = b"SQLite format 3\0"
 
 
 def with_journals(path: Path) -> list[Path]:
-    """The database, and the files in which SQLite keeps changes that are under way."""
+    """Return the database, and the files in which SQLite keeps changes that are under way."""
     real = path.resolve()
     return [real.with_name(real.name + suffix) for suffix in ("", "-wal", "-journal")]
 
 
 @contextmanager
 def snapshot(path: Path) -> Iterator[sqlite3.Connection]:
-    """A connection to a copy.
+    """Yield a connection to a copy.
 
     Even a read-only connection to the file itself would take a lock, on which the program's next
     write could fail, and would leave files beside a database that has a write-ahead log.
@@ -63,7 +63,10 @@ def tables(database: sqlite3.Connection) -> set[str]:
 
 
 def rows_if_there(database: sqlite3.Connection, query: str) -> Iterator[Any]:
-    """For what only some releases of a program keep: no rows if a table or a column is missing."""
+    """Yield the query's rows, or none if a table or a column is missing.
+
+    It is for what only some releases of a program keep.
+    """
     try:
         return database.execute(query)
     except sqlite3.OperationalError as error:

@@ -77,7 +77,10 @@ def read(database: sqlite3.Connection, _: Path) -> Contents:
 
 
 def would_lose(photo: Comparison, removes: bool) -> bool:
-    """Rereading replaces what the files contradict. Cleaning up also clears what they lack."""
+    """Return whether digiKam would lose something by reading the photo's files.
+
+    Rereading replaces what the files contradict. Cleaning up also clears what they lack.
+    """
     ours, theirs = photo.catalogued_facts, photo.facts_in_files
     is_redated = bool(ours.time and theirs.time and ours.time != theirs.time)
     is_cleared = photo.is_incomplete() or bool(ours.position and not theirs.position)
@@ -85,7 +88,10 @@ def would_lose(photo: Comparison, removes: bool) -> bool:
 
 
 def _roots(database: sqlite3.Connection) -> dict[int, str]:
-    """Each collection's folder. A volume is known by its path, or only by its UUID or label."""
+    """Return each collection's folder.
+
+    A volume is known by its path, or only by its UUID or label.
+    """
     roots: dict[int, str] = {}
     for root, volume, path in database.execute(
         "SELECT id, identifier, specificPath FROM AlbumRoots"

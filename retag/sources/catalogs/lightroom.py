@@ -59,7 +59,10 @@ def read(database: sqlite3.Connection, _: Path) -> Contents:
 
 
 def would_lose(photo: Comparison, removes: bool) -> bool:
-    """Lightroom replaces all that the catalogue has with what the files have."""
+    """Return whether Lightroom would lose something by reading the photo's files.
+
+    Lightroom replaces all that the catalogue has with what the files have.
+    """
     return photo.is_incomplete()
 
 

@@ -43,7 +43,7 @@ class _Pair(NamedTuple):
 
 
 def match_paths(paths: Mapping[int, str], names: Sequence[str], root: Path) -> dict[int, str]:
-    """The name, among `names`, of each of a catalogue's images that can be told to be there."""
+    """Return which of `names` each of a catalogue's images is, where that can be told."""
     top = root.resolve().as_posix().rstrip("/")
     images = {path: image for image, path in paths.items()}
     present = _folders(f"{top}/{name}" for name in names)
@@ -97,7 +97,10 @@ def _common_depth(first: Parts, second: Parts) -> int:
 
 
 def _chosen(moves: dict[_Move, list[_Pair]]) -> Iterator[_Pair]:
-    """Each folder is in one pair at most. Where two moves claim it alike, neither gets it."""
+    """Yield the pairs of folders that are taken for the same.
+
+    Each folder is in one pair at most. Where two moves claim it alike, neither gets it.
+    """
 
     def merit(move: _Move) -> tuple[bool, bool, int, int]:
         depth = max(pair.depth for pair in moves[move])
@@ -125,7 +128,10 @@ def _is_mostly_shared(pair: _Pair) -> bool:
 
 
 def _undisputed(claims: list[tuple[_Move, _Pair]]) -> Iterator[tuple[_Move, _Pair]]:
-    """Of folders whose names differ only in letter case, each goes with its exact namesake."""
+    """Yield the claims that no other contests.
+
+    Of folders whose names differ only in letter case, each goes with its exact namesake.
+    """
 
     def is_exact(pair: _Pair) -> bool:
         old, new = (folder.path.split("/")[-pair.depth :] for folder in pair[:2])

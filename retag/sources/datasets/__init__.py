@@ -27,7 +27,10 @@ class Dataset(TagSource, Protocol):
 
 
 def open_dataset(path: Path, root: Path, classes: bool | None = None) -> Dataset:
-    """The labels at `path`, for the photos under `root`. What is no other format is a table."""
+    """Return the labels at `path`, for the photos under `root`.
+
+    What is no other format is a table.
+    """
     if path.is_dir():
         if dataset := dataset_in(path, root):
             return dataset
@@ -46,7 +49,7 @@ def open_dataset(path: Path, root: Path, classes: bool | None = None) -> Dataset
 
 
 def dataset_in(folder: Path, root: Path) -> Dataset | None:
-    """The YOLO, VOC or COCO data set that a folder holds, if any."""
+    """Return the YOLO, VOC or COCO data set that a folder holds, if any."""
     if config := find_config(folder):
         return Yolo(config, root)
     if any(map(is_voc, files_under(folder, ".xml")[:20])):

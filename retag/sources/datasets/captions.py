@@ -21,7 +21,7 @@ from retag.system import limits
 
 
 def find_captions(root: Path, photos: Sequence[str]) -> dict[str, Path]:
-    """The caption file of each photo that has one. `a.jpg.txt` wins over `a.txt`."""
+    """Return the caption file of each photo that has one. `a.jpg.txt` wins over `a.txt`."""
     files = {p.relative_to(root).as_posix()[:-4]: p for p in files_under(root, ".txt")}
     files = {fold(name): path for name, path in files.items()} | files
     found = {}
@@ -33,7 +33,7 @@ def find_captions(root: Path, photos: Sequence[str]) -> dict[str, Path]:
 
 
 def holds_boxes(text: str) -> bool:
-    """Whether a text file is one of YOLO's, which may lie beside its photo too."""
+    """Return whether a text file is one of YOLO's, which may lie beside its photo too."""
     return bool(BOX_LINE.fullmatch(text.strip().partition("\n")[0]))
 
 
@@ -89,7 +89,10 @@ def _keywords(path: Path) -> list[Keyword]:
 
 
 def _corrected(old: Decoded, correction: Correction) -> str:
-    """The tags keep their order, and new ones go last: trainers give the first more weight."""
+    """Return the caption after the correction.
+
+    The tags keep their order, and new ones go last: trainers give the first more weight.
+    """
     body = old.text.rstrip()
     tags = [*correction.remaining(_tags(body)), *correction.added]
     is_by_line = "," not in body and len(body.splitlines()) > 1

@@ -38,13 +38,16 @@ class CocoFile(NamedTuple):
 
 
 def is_coco(path: Path) -> bool:
-    """Whether the file starts as COCO's JSON does."""
+    """Return whether the file starts as COCO's JSON does."""
     start = read_bytes(path, _SNIFFED_BYTES).replace(b"\0", b"")  # it may be UTF-16
     return bool(_SECTION.match(start)) and not re.search(rb"\}\s*\n\{", start)
 
 
 def coco_files(folder: Path) -> list[Path]:
-    """The COCO files in a data set's folder. Of the official ones, only `instances_*` count."""
+    """Return the COCO files in a data set's folder.
+
+    Of the official ones, only `instances_*` count.
+    """
     found = list(filter(is_coco, files_under(folder, ".json", depth=2)))
     return [path for path in found if path.name.startswith("instances_")] or found
 
@@ -93,7 +96,7 @@ class Coco:
         return tasks
 
     def _match(self, files: list[CocoFile], names: list[str]) -> list[dict[Id, str]]:
-        """For each file, the photo of each image that is in the collection."""
+        """Return, for each file, the photo of each image that is in the collection."""
         references: list[Reference] = []
         for file in files:
             origin = str(file.path)
@@ -175,7 +178,10 @@ def _first_fault(annotations: Any, images: dict[Id, str], classes: dict[Id, str]
 def _corrected(
     file: CocoFile, photo_of: dict[Id, str], corrections: Corrections
 ) -> tuple[bytes, list[Task]]:
-    """The new file, and what is left to draw. Where no annotation has a shape, nothing is."""
+    """Return the new file, and what is left to draw.
+
+    Where no annotation has a shape, nothing is.
+    """
     changes = {
         image: corrections[photo] for image, photo in photo_of.items() if photo in corrections
     }

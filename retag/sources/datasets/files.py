@@ -9,7 +9,9 @@ from retag.sources.folder import WORK_MARKER
 def files_under(
     folder: Path, suffix: str | tuple[str, ...], depth: int | None = None
 ) -> list[Path]:
-    """The files with this suffix, in any letter case, that are not hidden. Follows links once.
+    """Return the files with this suffix, in any letter case, that are not hidden.
+
+    Follows links once.
 
     `depth` is the number of levels of folders to enter, and None is all.
     """

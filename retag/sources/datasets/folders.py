@@ -16,7 +16,9 @@ from retag.sources.splits import split_folders
 
 
 def class_folders(photos: Sequence[str]) -> dict[str, str]:
-    """The path of each photo's class folder: the nearest that is neither a split nor `images`."""
+    """Return the path of each photo's class folder: the nearest that is neither a split nor
+    `images`.
+    """
     splits, found = split_folders(photos), {}
     for photo in photos:
         folder = photo.rpartition("/")[0]
@@ -64,7 +66,10 @@ class ClassFolders:
 
 
 def _class_names(folders: set[str]) -> dict[str, str]:
-    """By a folder's path. `A` and `a` side by side are two classes; in two splits they are one."""
+    """Return the class of each folder, by its path.
+
+    `A` and `a` side by side are two classes; in two splits they are one.
+    """
     siblings = defaultdict(list)
     for folder in sorted(folders):
         above, _, name = folder.rpartition("/")
@@ -80,7 +85,10 @@ def _class_names(folders: set[str]) -> dict[str, str]:
 
 
 def _folder_of(label: str, beside: PurePosixPath, classes: dict[str, str]) -> PurePosixPath:
-    """The class's folder in the same split. It may be new, even for a class typed in a review."""
+    """Return the class's folder in the same split.
+
+    It may be new, even for a class typed in a review.
+    """
     known = [PurePosixPath(folder) for folder, name in classes.items() if fold(name) == fold(label)]
     if known:
         return beside.with_name(min(known, key=lambda own: (own.parent != beside.parent, own)).name)
@@ -90,7 +98,10 @@ def _folder_of(label: str, beside: PurePosixPath, classes: dict[str, str]) -> Pu
 
 
 def _free(new: NewFolder, place: PurePosixPath) -> PurePosixPath:
-    """Classes often number their photos alike, and a moved `1.jpg` must not replace another."""
+    """Return `place`, or a numbered name beside it if that is taken.
+
+    Classes often number their photos alike, and a moved `1.jpg` must not replace another.
+    """
     free, number = place, 1
     while new.holds(free.as_posix()):
         number += 1

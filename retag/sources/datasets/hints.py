@@ -23,7 +23,7 @@ _LABEL_FOLDERS = ("annotations", "Annotations", "labels")
 
 
 def label_hints(root: Path, photos: Sequence[str]) -> list[str]:
-    """A sentence for each kind of labels that lies in the photos' folder or next to it."""
+    """Return a sentence for each kind of labels that lies in the photos' folder or next to it."""
     hints = []
     for find in (_captions, _yolo, _voc, _coco, _tables):
         with suppress(RetagError, OSError):
@@ -36,7 +36,7 @@ def label_hints(root: Path, photos: Sequence[str]) -> list[str]:
 
 
 def _places(root: Path) -> list[Path]:
-    """The photos' folder, those above it that data sets have, and their folders of labels."""
+    """Return the photos' folder, a data set's folders above it, and their label folders."""
     root = root.resolve()
     above = [root, *root.parents[: 2 if root.parent.name == "images" else 1]]
     inner = (folder / name for folder in above for name in _LABEL_FOLDERS)

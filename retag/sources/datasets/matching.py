@@ -25,7 +25,8 @@ class Reference(NamedTuple):
 def match_references(
     references: Sequence[Reference], photos: Sequence[str], root: Path
 ) -> list[str | None]:
-    """For each reference, the photo whose path ends most like it, or None if no one photo does.
+    """Return, for each reference, the photo whose path ends most like it, or None if no one photo
+    does.
 
     A photo goes to the references that fit it best, and `train/1.jpg` never means `val/1.jpg`.
     """
@@ -78,7 +79,9 @@ class _Index:
                     self._endings[ending].append(photo)
 
     def best(self, reference: Reference) -> tuple[str | None, tuple[int, int]]:
-        """The photo, and its fit: the names that the paths share at the end, and other hints."""
+        """Return the photo, and its fit: the names that the paths share at the end, and other
+        hints.
+        """
         *folders, file = _parts(reference.name) or [""]
         for name in dict.fromkeys([file, _stem(file)]):
             for ending in _endings([*folders, name]):
@@ -116,7 +119,7 @@ def _parts(path: str) -> list[str]:
 
 
 def _bare_name(path: str) -> str:
-    """The file's name without its suffixes: `a.jpg.png` has its labels in `a.jpg.txt`."""
+    """Return the file's name without its suffixes: `a.jpg.png` has its labels in `a.jpg.txt`."""
     return _stem(_stem(loosen(path.replace("\\", "/").rpartition("/")[2])))
 
 
@@ -126,5 +129,5 @@ def _stem(file: str) -> str:
 
 
 def _endings(parts: list[str]) -> list[str]:
-    """The longest first."""
+    """Return each ending of a path, the longest first."""
     return ["/".join(parts[start:]) for start in range(len(parts))]

@@ -46,7 +46,7 @@ class NewFolder:
 
 
 def place_under(base: Path, root: Path, photo: str) -> Path | None:
-    """The path from `base` to a photo of the collection at `root`, if it lies under `base`."""
+    """Return the path from `base` to a photo under `root`, if the photo lies under `base`."""
     for folder, above in ((root, base), (root.resolve(), base.resolve())):
         path = Path(os.path.normpath(folder / photo))
         if path.is_relative_to(above):

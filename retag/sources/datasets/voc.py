@@ -33,7 +33,7 @@ class Annotation(NamedTuple):
 
 
 def is_voc(path: Path) -> bool:
-    """Whether the file starts as a VOC annotation does."""
+    """Return whether the file starts as a VOC annotation does."""
     return bool(_ROOT_TAG.search(read_bytes(path, 2048).replace(b"\0", b"")))
 
 
@@ -85,7 +85,10 @@ class Voc:
         return [path for folder in folders for path in files_under(folder, ".txt")]
 
     def _annotations(self, names: list[str]) -> list[Annotation]:
-        """A file belongs to the photo of its own name, or else to the one that it names."""
+        """Return each annotation file with its photo.
+
+        A file belongs to the photo of its own name, or else to the one that it names.
+        """
         trees = ((path, _parse(path)) for path in files_under(self.folder, ".xml"))
         read = [
             (path, (root.findtext("filename") or "").strip(), list(_labels(root, path)))
@@ -121,7 +124,7 @@ def _parse(path: Path) -> ElementTree.Element:
 
 
 def _labels(root: ElementTree.Element, path: Path) -> Iterator[str]:
-    """The name of each object. Its parts, such as a person's head, are no objects."""
+    """Yield the name of each object. Its parts, such as a person's head, are no objects."""
     for number, box in enumerate(root.findall("object"), 1):
         name = class_name(box.findtext("name") or "")
         if not 0 < len(name) <= limits.TAG_CHARACTERS:
@@ -143,7 +146,10 @@ def _corrected(path: Path, correction: Correction) -> bytes:
 
 
 def _corrected_set(path: Path, changes: dict[str, Correction]) -> bytes:
-    """A list such as `dog_train.txt` says by 1 or −1 whether each photo has a dog's box."""
+    """Return an image set's file after the corrections.
+
+    A list such as `dog_train.txt` says by 1 or −1 whether each photo has a dog's box.
+    """
     if not (named := _CLASS_LIST.fullmatch(path.stem)):
         return read_bytes(path)
     label, old = fold(named[1]), read_decoded(path)

@@ -38,7 +38,10 @@ class Yolo:
         return [self.path, *self._label_files(), *self._photo_lists()]
 
     def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
-        """A photo without a file of labels is background, if its folder has labelled photos."""
+        """Return the photos' classes.
+
+        A photo without a file of labels is background, if its folder has labelled photos.
+        """
         names, classes = [photo.name for photo in photos], self._config.classes
         labels: defaultdict[str, list[str]] = defaultdict(list)
         for path, photo in self._matched(names).items():
@@ -78,7 +81,10 @@ class Yolo:
         return box_tasks(corrections)
 
     def _label_files(self) -> list[Path]:
-        """Those under `labels` folders. Darknet has none, and keeps them beside the photos."""
+        """Return the files under `labels` folders.
+
+        Darknet has none, and keeps them beside the photos.
+        """
         base = self._config.base
         texts = [path for path in files_under(base, ".txt") if not is_config(path)]
         apart = [path for path in texts if "labels" in path.parts[len(base.parts) : -1]]
@@ -89,7 +95,7 @@ class Yolo:
         return sorted({path.parent for path in matched})
 
     def _photo_lists(self) -> list[Path]:
-        """The text files that list photos: as the YAML names them, or by their usual names."""
+        """Return the text files that list photos, by the YAML or by their usual names."""
         places = {place for own in self._config.splits.values() for place in own}
         texts = files_under(self._config.base, ".txt", depth=0)
         places |= {path for path in texts if split_named(path.stem) or path.stem == "images"}
@@ -97,7 +103,7 @@ class Yolo:
         return sorted(place for place in inside if place.is_file())
 
     def _matched(self, names: list[str]) -> dict[Path, str | None]:
-        """Each file of labels, with its photo."""
+        """Return each file of labels, with its photo."""
         paths = self._label_files()
         if not paths:
             raise RetagError(
@@ -122,7 +128,10 @@ class Yolo:
             yield int(box[1])
 
     def _splits(self, names: list[str]) -> dict[str, list[str]]:
-        """From the lists of photos. Splits that are folders show in the photos' names."""
+        """Return the splits that the lists of photos give.
+
+        Splits that are folders show in the photos' names.
+        """
         splits = defaultdict(list)
         for split, places in self._config.splits.items():
             for path in filter(Path.is_file, places):
@@ -147,7 +156,10 @@ class Yolo:
     def _link_photos(
         self, new: NewFolder, photos: Sequence[FoundPhoto], matched: dict[Path, str | None]
     ) -> None:
-        """A photo from outside the data set's folder goes where a trainer looks for it."""
+        """Link the photos into the new data set.
+
+        A photo from outside the data set's folder goes where a trainer looks for it.
+        """
         base = self._config.base
         label_of = {photo: path for path, photo in matched.items()}
         for photo in (photo.name for photo in photos if photo.stamp):
@@ -159,6 +171,8 @@ class Yolo:
 
 
 def _photo_stem(label: Path) -> Path:
-    """The path of a label's photo without its suffix: the last `labels` in it becomes `images`."""
+    """Return the path of a label's photo without its suffix: the last `labels` in it becomes
+    `images`.
+    """
     above, found, below = f"/{label.with_suffix('').as_posix()}".rpartition("/labels/")
     return Path((f"{above}/images/{below}" if found else below)[1:])

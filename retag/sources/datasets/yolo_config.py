@@ -31,7 +31,7 @@ def is_config(path: Path) -> bool:
 
 
 def find_config(folder: Path) -> Path | None:
-    """The file that describes the data set in `folder`, or the one whose `labels` that is."""
+    """Return the file that describes the data set in `folder`, or above a `labels` folder."""
     for place in (folder, *[folder.parent] * (folder.name == "labels")):
         found = sorted(filter(is_config, files_under(place, "", depth=0)))
         yamls = [p for p in found if p.suffix in _YAML_SUFFIXES and _names_classes(p)]
@@ -49,7 +49,10 @@ def _names_classes(path: Path) -> bool:
 
 
 def read_config(path: Path, photos: Path) -> Config:
-    """`photos` is the collection's folder. It tells which of the possible bases is meant."""
+    """Return what the YAML file says of its data set.
+
+    `photos` is the collection's folder. It tells which of the possible bases is meant.
+    """
     if path.suffix.lower() not in _YAML_SUFFIXES:
         names = dict(enumerate(read_decoded(path).text.rstrip().splitlines()))
         base = path.parent.parent if path.parent.name == "labels" else path.parent
@@ -61,7 +64,7 @@ def read_config(path: Path, photos: Path) -> Config:
 
 
 def config_for_copy(config: Config, classes: dict[int, str]) -> bytes:
-    """The file for a copy of the data set: with these classes, and no path to the original."""
+    """Return the file for a copy of the data set, with these classes and no old path."""
     import yaml
 
     old = read_decoded(config.path)
@@ -85,7 +88,10 @@ def config_for_copy(config: Config, classes: dict[int, str]) -> bytes:
 
 
 def _load(path: Path) -> dict[str, Any]:
-    """Every value is read as text, so that a class may be called `no` or `007`."""
+    """Return the YAML file's fields.
+
+    Every value is read as text, so that a class may be called `no` or `007`.
+    """
     import yaml
 
     try:
@@ -112,7 +118,10 @@ def _declared(fields: dict[str, Any], path: Path) -> dict[int, str]:
 
 
 def _base(path: Path, stated: str, photos: Path) -> Path:
-    """`path:` often names another machine, or a folder that only Ultralytics' settings find."""
+    """Return the folder to which the file's other paths are relative.
+
+    `path:` often names another machine, or a folder that only Ultralytics' settings find.
+    """
     named = Path(os.path.normpath(path.parent / stated))
     around = [above for above in (photos, *photos.parents) if above.name == named.name][:1]
     candidates = [folder for folder in (named, path.parent, *around) if folder.is_dir()]
@@ -128,6 +137,9 @@ def _entries(fields: dict[str, Any], split: str) -> Iterator[str]:
 
 
 def _place(base: Path, entry: str) -> Path:
-    """Roboflow writes `../train/images` for `train/images`, and Ultralytics reads it so."""
+    """Return the path that an entry names.
+
+    Roboflow writes `../train/images` for `train/images`, and Ultralytics reads it so.
+    """
     place = base / entry
     return base / entry[3:] if entry.startswith("../") and not place.exists() else place

@@ -73,7 +73,10 @@ class ColumnTable:
         return list(filter(None, tags))
 
     def list_in(self, row: Row, column: int) -> list[str]:
-        """A list in the last column may lack its quotation marks, and run on into more cells."""
+        """Return the tags that a row lists in this column.
+
+        A list in the last column may lack its quotation marks, and run on into more cells.
+        """
         style = self.lists[column]
         beyond = row.cells[column + 1 :] if column == len(self.headings.names) - 1 else []
         if isinstance(style, Printed):
@@ -112,7 +115,7 @@ def names_a_photo(cell: str) -> bool:
 
 
 def under_headings(grid: Grid, cells: list[str], rows: list[Row], path: Path) -> ColumnTable | None:
-    """None if `cells` are not the headings of `rows`."""
+    """Return the table of `rows` under `cells`, or None if those are not its headings."""
     headings = read_headings(cells)
     marked = one_hot.marked_columns(headings.names, rows)
     # A class may be called "label" or "picture", but one column of 0 and 1 may also be the label.
@@ -155,7 +158,10 @@ def _with_tag_columns(
 
 
 def _without_headings(grid: Grid, path: Path) -> ColumnTable:
-    """Each row is a photo and its tags, in a cell each, or in one list."""
+    """Return a table that has no headings.
+
+    Each row is a photo and its tags, in a cell each, or in one list.
+    """
     rows = grid.rows
     width = max(len(row.cells) for row in rows)
     if width > 2 and all(one_hot.is_mark(cell) for row in rows for cell in row.cells[1:]):

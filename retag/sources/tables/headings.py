@@ -42,7 +42,10 @@ class Headings(NamedTuple):
 
 
 def read_headings(cells: Sequence[str]) -> Headings:
-    """A column such as `class` or `category` holds the tags only where none is called so."""
+    """Return which columns hold the photo and its tags.
+
+    A column such as `class` or `category` holds the tags only where none is called so.
+    """
     names = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
     single = [column for column, name in enumerate(names) if _ONE_TAG.fullmatch(name)]
     listed = [column for column, name in enumerate(names) if _TAG_LIST.fullmatch(name)]
@@ -57,7 +60,10 @@ def read_headings(cells: Sequence[str]) -> Headings:
 
 
 def photo_column(names: Sequence[str]) -> int | None:
-    """`photo` comes first, then a path; `name` and `id` count only if there is nothing plainer."""
+    """Return the column that names the photo.
+
+    `photo` comes first, then a path; `name` and `id` count only if there is nothing plainer.
+    """
     return min(
         (column for column, name in enumerate(names) if _PHOTO.fullmatch(name)),
         key=lambda column: (

@@ -29,7 +29,7 @@ _Line = tuple[int, int, str]
 
 
 def parse_keyword_list(text: str, path: Path) -> list[ListedKeyword] | None:
-    """The keywords of a list in their order; None if `text` is not such a list.
+    """Return the keywords of a list in their order; None if `text` is not such a list.
 
     It is one if each line has one entry, and some are indented, synonyms or categories.
     """
@@ -61,7 +61,7 @@ def parse_keyword_list(text: str, path: Path) -> list[ListedKeyword] | None:
 
 
 def format_keyword_list(keywords: Iterable[ListedKeyword]) -> str:
-    """The text of a list whose keywords are each followed by those under it."""
+    """Yield the text of a list whose keywords are each followed by those under it."""
 
     def lines() -> Iterator[str]:
         previous: tuple[str, ...] = ()
@@ -86,7 +86,7 @@ def _keyword(entry: str, parents: tuple[str, ...]) -> ListedKeyword | None:
 
 
 def _lines(text: str, path: Path) -> list[_Line]:
-    """The lines that say something; none if one of them has several entries."""
+    """Return the lines that say something; none if one of them has several entries."""
     numbered = [
         (number, line.rstrip())
         for number, line in enumerate(text.split("\n"), 1)
@@ -113,14 +113,17 @@ def _lines(text: str, path: Path) -> list[_Line]:
 
 
 def _indented(line: str, mark: str) -> tuple[int, str]:
-    """How far a line is indented, and the rest of it. One stray space is no indentation."""
+    """Return how far a line is indented, and the rest of it. One stray space is no indentation."""
     entry = re.sub(f'^(?:(?:"")?{mark})+', "", line)
     indent = line[: len(line) - len(entry)].count(mark) // (2 if mark == " " else 1)
     return indent, re.sub(r'(?:[\t,;](?:"")?| )+$', "", entry).strip(" ")
 
 
 def _without_options(line: str, separator: str) -> str:
-    """A row of Lightroom's table as a plain line. A keyword that is not exported is a category."""
+    """Return a row of Lightroom's table as a plain line.
+
+    A keyword that is not exported is a category.
+    """
     included, *cells = next(csv.reader([line], delimiter=separator))
     entry = "\t".join(cells[3:]).rstrip()
     name = entry.lstrip("\t")

@@ -26,7 +26,10 @@ class Separated(NamedTuple):
     spaced: bool = True
 
     def split(self, cell: str) -> list[str]:
-        """A tag in quotation marks may hold the separator. A line break separates too."""
+        """Return the tags in a cell.
+
+        A tag in quotation marks may hold the separator. A line break separates too.
+        """
         ends = re.escape(self.separator) + r"\n"
         items = re.findall(rf"[^\S\n]*(?:{_QUOTED_TAG} *(?=[{ends}]|$)|([^{ends}]+))", cell)
         return [quoted.replace('""', '"') or bare for quoted, bare in items]
@@ -80,7 +83,10 @@ ListStyle = Separated | Printed
 
 
 def printed_style(cells: Sequence[str]) -> Printed | None:
-    """How a program printed this column's lists. None if it holds none: `[draft]` may be a tag."""
+    """Return how a program printed this column's lists.
+
+    None if it holds none: `[draft]` may be a tag.
+    """
     filled = [cell for cell in cells if cell not in _NO_VALUE]
     if quoted := [cell for cell in filled if _OPENS_WITH_STRING.match(cell)]:
         mark = '"' if all(cell[1:].lstrip()[0] == '"' for cell in quoted) else "'"
@@ -93,14 +99,17 @@ def printed_style(cells: Sequence[str]) -> Printed | None:
 
 
 def separated_style(cells: Sequence[str]) -> Separated:
-    """The separator of a column's lists: semicolons or commas, else bars."""
+    """Return the separator of a column's lists: semicolons or commas, else bars."""
     bare = [re.sub(_QUOTED_TAG, "", cell) for cell in cells]
     mark = commonest(";," if any("," in cell or ";" in cell for cell in bare) else "|", bare)
     return Separated(mark, any(f"{mark} " in cell for cell in bare))
 
 
 def _unquoted(string: str) -> str:
-    """JSON and Python spell nearly all escapes alike, but for slashes and emoji."""
+    """Return the text of a quoted string.
+
+    JSON and Python spell nearly all escapes alike, but for slashes and emoji.
+    """
     if "\\" not in string:
         return string[1:-1]
     try:

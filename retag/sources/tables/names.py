@@ -20,7 +20,7 @@ class PhotoFinder:
         self._folders = {loosen(root.name), loosen(root.resolve().name)}
 
     def find(self, name: str) -> int | None:
-        """The photo's index; None if the name fits none, or several."""
+        """Return the photo's index; None if the name fits none, or several."""
         if name in self._exact:
             return self._exact[name]
         path = PurePosixPath(name.replace("\\", "/"))
@@ -46,5 +46,5 @@ class PhotoFinder:
 
 
 def loosen(name: str) -> str:
-    """The form in which paths are matched: letter case and runs of spaces do not count."""
+    """Return the form in which paths are matched: letter case and runs of spaces do not count."""
     return " ".join((name.lower() if name.isascii() else fold(name)).split())

@@ -36,7 +36,10 @@ def _meaning(cell: str) -> bool | None:
 
 
 def marked_columns(names: Sequence[str], rows: Sequence[Row]) -> list[int]:
-    """The columns that mostly hold marks. `names` are the headings, as `Headings` has them."""
+    """Return the columns that mostly hold marks.
+
+    `names` are the headings, as `Headings` has them.
+    """
     columns = []
     for column, name in enumerate(names):
         cells = Counter(filter(None, (row.cell(column) for row in rows)))
@@ -58,6 +61,6 @@ def check_marks(classes: dict[int, str], rows: Sequence[Row], path: Path) -> Non
 
 
 def usual_marks(columns: Sequence[int], rows: Sequence[Row]) -> dict[bool, str]:
-    """How the table most often spells yes and no."""
+    """Return how the table most often spells yes and no."""
     cells = Counter(row.cell(column) for row in rows for column in columns)
     return {True: "1", False: "0"} | {is_yes(c): c for c, _ in reversed(cells.most_common())}

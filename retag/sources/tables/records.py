@@ -43,7 +43,10 @@ class RecordTable:
         return (record.entry for record in self.records)
 
     def corrected(self, corrections: Corrections, photo_of: Callable[[str], str | None]) -> str:
-        """The table's text after the corrections. Records that do not change stay as they are."""
+        """Return the table's text after the corrections.
+
+        Records that do not change stay as they are.
+        """
         photos = [photo_of(record.entry.photo) or "" for record in self.records]
         indices = defaultdict(list)
         for index, photo in enumerate(photos):
@@ -92,7 +95,7 @@ def _entry(fields: Any, headings: Headings, line: int) -> Entry:
 
 
 def _style(value: Any, column: int, headings: Headings) -> ListStyle | None:
-    """How a value lists its tags, if it is a text that holds a list."""
+    """Return how a value lists its tags, if it is a text that holds a list."""
     if isinstance(value, str) and column in headings.listed:
         return printed_style([value]) or separated_style([value])
     return None
@@ -116,7 +119,7 @@ class _Editor:
             self._numbers |= {str(tag): tag for tag in tags if not isinstance(tag, str)}
 
     def blank(self, photo: str) -> Record:
-        """A record for a photo that the table does not name."""
+        """Return a record for a photo that the table does not name."""
         first, headings = json.loads(self._first.text), self._first.headings
         keys = list(first)
         tags = keys[headings.tag_columns[0]]
@@ -127,7 +130,7 @@ class _Editor:
         return Record(Entry(0, photo, []), json.dumps(fields), _headings(tuple(fields)))
 
     def edit(self, records: list[Record], correction: Correction) -> list[list[str]]:
-        """For each of one photo's records, the texts that take its place."""
+        """Return, for each of one photo's records, the texts that take its place."""
         edited = [self._edited(records[0], correction)]
         edited += (self._edited(record, correction._replace(added=())) for record in records[1:])
         if not any(edited) and not records[0].headings.has_boxes:
@@ -135,7 +138,10 @@ class _Editor:
         return edited
 
     def _edited(self, record: Record, correction: Correction) -> list[str]:
-        """A record that holds one tag is repeated for more, and dropped for none."""
+        """Return the texts that take a record's place after a correction.
+
+        A record that holds one tag is repeated for more, and dropped for none.
+        """
         entry, text, headings = record
         if not correction.added and correction.remaining(entry.tags) == list(entry.tags):
             return [text]

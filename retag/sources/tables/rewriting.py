@@ -21,7 +21,7 @@ Cells = list[str]
 def corrected_table(
     table: ColumnTable, corrections: Corrections, photo_of: Callable[[str], str | None]
 ) -> bytes:
-    """The whole new file, in the encoding and with the separator of the old one."""
+    """Return the whole new file, in the encoding and with the separator of the old one."""
     by_photo = defaultdict(list)
     for row in table.rows:
         by_photo[photo_of(row.cell(table.photo))].append(row)
@@ -92,7 +92,9 @@ class _Editor:
         return Row(cells, range(0), [""] * self._margin + list(map(self._safe, cells)))
 
     def edit(self, rows: list[Row], correction: Correction) -> list[Cells | None]:
-        """One photo's rows after a correction, with None for one that goes, and then new rows."""
+        """Return one photo's rows after a correction, with None for one that goes, and then new
+        rows.
+        """
         if self._table.one_hot:
             return [self._marked(row, correction) for row in rows]
         added = list(correction.added)
@@ -127,7 +129,7 @@ class _Editor:
     def _tagged(
         self, row: Row, correction: Correction, added: list[str]
     ) -> tuple[Cells, list[str]]:
-        """The row's new cells and its tags. It takes from `added` what it has room for."""
+        """Return the row's new cells and its tags. It takes from `added` what it has room for."""
         cells, tags = self.stored(row), []
         for column, style in self._table.lists.items():
             old = self._table.list_in(row, column)
@@ -145,7 +147,10 @@ class _Editor:
         return cells, tags
 
     def _row_for(self, label: str, like: Row) -> Cells:
-        """A further row of a photo. It repeats the cells that describe the photo and not a tag."""
+        """Return a further row of a photo.
+
+        It repeats the cells that describe the photo and not a tag.
+        """
         cells = [""] * (self._margin + self._width)
         for column in self._of_the_photo:
             cells[self._margin + column] = self.stored(like)[self._margin + column]
@@ -153,7 +158,9 @@ class _Editor:
         return cells
 
     def _safe(self, text: str) -> str:
-        """As the table spells the text elsewhere, or else so that it cannot become a formula."""
+        """Return the text as the table spells it elsewhere, or else so that it cannot become a
+        formula.
+        """
         if re.fullmatch(r"[-+]?[\d.]+", text):
             return text
         return self._spellings.get(fold(text)) or escape(text)

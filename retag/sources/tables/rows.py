@@ -40,7 +40,7 @@ class Grid(NamedTuple):
 
 
 def read_text(path: Path) -> str:
-    """The text of a table or a list, with a line feed at the end of each line.
+    """Return the text of a table or a list, with a line feed at the end of each line.
 
     A workbook's sheet comes as lines with tabs between the cells. What copying from a web page
     adds is dropped: code fences and no-break spaces.
@@ -55,7 +55,8 @@ def read_text(path: Path) -> str:
 
 
 def read_rows(path: Path) -> list[list[str]]:
-    """The rows of a workbook, or of a file with tabs, semicolons, commas or bars between cells.
+    """Return the rows of a workbook, or of a file with tabs, semicolons, commas or bars between
+    cells.
 
     Cells are trimmed. Empty rows, empty columns at the left, empty cells at the end of a row and
     title rows (those with one cell, above the first with more) are dropped.
@@ -64,12 +65,12 @@ def read_rows(path: Path) -> list[list[str]]:
 
 
 def read_numbered_rows(path: Path) -> list[tuple[int, list[str]]]:
-    """The rows of `read_rows`, each with the line, or the sheet's row, at which it starts."""
+    """Return the rows of `read_rows`, each with the number of the line where it starts."""
     return [(row.lines.start, row.cells) for row in parse_grid(read_text(path), path).rows]
 
 
 def parse_grid(text: str, path: Path) -> Grid:
-    """The table in `text`, which `read_text` gave for `path`."""
+    """Return the table in `text`, which `read_text` gave for `path`."""
     if is_workbook(path):
         records = enumerate(_split(text, "\t", path), 1)
         return _trimmed(((cells, range(row, row + 1)) for row, (cells, _) in records), "\t")
@@ -81,13 +82,16 @@ def parse_grid(text: str, path: Path) -> Grid:
 
 
 def commonest(separators: str, lines: list[str]) -> str:
-    """The separator that is in the most lines; of equals, the first. A comma if there is none."""
+    """Return the separator that is in the most lines; of equals, the first.
+
+    A comma if there is none.
+    """
     counts = {mark: sum(mark in line for line in lines) for mark in separators}
     return max(counts, key=counts.__getitem__) if any(counts.values()) else ","
 
 
 def _split(text: str, separator: str, path: Path) -> Iterator[tuple[list[str], range]]:
-    """Each record's cells, and the numbers of its lines."""
+    """Yield each record's cells, and the numbers of its lines."""
     quoted_cell = rf'(?:^|{re.escape(separator)}) *"(?:[^"]|"")*+"'
     text = re.sub(f"({quoted_cell}) *", r"\1", text, flags=re.MULTILINE)  # csv refuses the spaces
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)

@@ -14,7 +14,7 @@ _COUNT = re.compile(r"[0-9]+(\.00?)?|[0-9](\.[0-9]+)?[eE]\+?[0-9]+")  # 2.000 ma
 
 
 def read_tag_counts(path: Path, vocabulary: Vocabulary) -> tuple[np.ndarray, float]:
-    """The m×m counts, each tag's own on the diagonal, and the number of all photos.
+    """Return the m×m counts, each tag's own on the diagonal, and the number of all photos.
 
     A row with no `other` counts one tag, and the row with neither tag counts all photos.
     """

@@ -39,7 +39,7 @@ class TableSource:
     """Whether the tags are a data set's classes. With None, the table's form decides."""
 
     def files(self) -> list[Path]:
-        """None: as the file of a setting, the table is watched by its content."""
+        """Return no files: the table is a setting's file, and is watched by its content."""
         return []
 
     def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
@@ -85,7 +85,7 @@ class TableSource:
     def _membership(
         self, entries: list[Entry], names: list[str]
     ) -> tuple[dict[str, list[str]], list[str]]:
-        """Each photo's splits, and the photos in folders of which the table names none.
+        """Return each photo's splits, and the photos in folders of which the table names none.
 
         A table often leaves out the photos that have no tag. Only a whole folder that it leaves
         out, such as `test`, is taken to be no part of the data set.
@@ -101,7 +101,7 @@ class TableSource:
 
 
 def read_tag_table(path: Path) -> dict[str, list[Keyword]]:
-    """Each photo that the table names, as it names it, with its tags. They are all flat."""
+    """Return each photo that the table names, as it names it, with its tags. They are all flat."""
     return _by_photo(_parse(path).entries(), path)
 
 
@@ -139,7 +139,7 @@ def _keywords(tags: list[str], unconfirmed: set[str]) -> list[Keyword]:
 def match_photos(
     table: dict[str, list[Keyword]], names: Sequence[str], root: Path
 ) -> tuple[list[list[Keyword]], list[str]]:
-    """The keywords of each of `names`, and the table's names that fit no one photo."""
+    """Return the keywords of each of `names`, and the table's names that fit no one photo."""
     finder = PhotoFinder(names, root)
     matched: list[list[Keyword]] = [[] for _ in names]
     unmatched = []

@@ -18,7 +18,10 @@ class Decoded(NamedTuple):
     byte_order_mark: bytes
 
     def encode(self, text: str) -> bytes:
-        """Other text, saved as this was. What Windows-1252 cannot hold is saved as UTF-8."""
+        """Return other text, encoded as this was.
+
+        What Windows-1252 cannot hold is saved as UTF-8.
+        """
         try:
             return self.byte_order_mark + text.encode(self.encoding)
         except UnicodeEncodeError:
@@ -38,7 +41,7 @@ def read_bytes(path: Path, size: int = -1) -> bytes:
 
 
 def decode(data: bytes, path: Path) -> Decoded:
-    """The text of a file in UTF-8, in UTF-16 with its byte order mark, or in Windows-1252."""
+    """Return the text of a file in UTF-8, UTF-16 with a byte order mark, or Windows-1252."""
     from bs4 import UnicodeDammit
 
     found = UnicodeDammit(data, user_encodings=["utf-8", WINDOWS])

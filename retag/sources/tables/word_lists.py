@@ -36,14 +36,14 @@ class WordList(NamedTuple):
     """For a photo program's keyword list: all of it, with its categories and synonyms."""
 
     def keywords(self) -> list[ListedKeyword]:
-        """The `tree`, or else the entries in that form."""
+        """Return the `tree`, or else the entries in that form."""
         if self.tree is not None:
             return self.tree
         return [ListedKeyword(levels(entry, "|") or (entry,)) for entry in self.entries]
 
 
 def read_word_list(path: Path, known: Collection[str] = ()) -> list[str]:
-    """The entries, each once. They are parted by line breaks, commas, semicolons or tabs.
+    """Return the entries, each once. They are parted by line breaks, commas, semicolons or tabs.
 
     A line that is among the `known` names is one entry, whatever it looks like. The entries of an
     indented keyword list are whole paths, as in `Animals|dog`.
@@ -52,7 +52,7 @@ def read_word_list(path: Path, known: Collection[str] = ()) -> list[str]:
 
 
 def load_word_list(path: Path, known: Collection[str] = ()) -> WordList:
-    """As `parse_word_list`, and tells the user of lines that were taken for a title."""
+    """Return what `parse_word_list` does, and tell the user of lines taken for a title."""
     listed = parse_word_list(path, known)
     if listed.titles:
         log.info("%s: took %s for a title.", path, " and ".join(map(repr, listed.titles)))
@@ -60,7 +60,7 @@ def load_word_list(path: Path, known: Collection[str] = ()) -> WordList:
 
 
 def spellings_of(pictures: Iterable[Iterable[Keyword]]) -> set[str]:
-    """The names by which a list may mean these keywords."""
+    """Return the names by which a list may mean these keywords."""
     keywords = {keyword for own in pictures for keyword in own}
     return {name for keyword in keywords for name in (keyword.text, "|".join(keyword.path))}
 
@@ -91,7 +91,10 @@ def parse_word_list(path: Path, known: Collection[str]) -> WordList:
 
 
 def _as_word_list(tree: list[ListedKeyword], names: set[str]) -> WordList:
-    """A title is a line at the top that speaks of keywords, and has none or all others under it."""
+    """Return the list without its titles.
+
+    A title is a line at the top that speaks of keywords, and has none or all others under it.
+    """
     titles = []
     while len(tree) > 1 and not tree[0].is_category and fold(tree[0].path[0]) not in names:
         title, under = tree[0].path[0], [own.path[0] == tree[0].path[0] for own in tree[1:]]
@@ -106,7 +109,7 @@ def _as_word_list(tree: list[ListedKeyword], names: set[str]) -> WordList:
 
 
 def _cells(line: str, names: set[str]) -> list[str]:
-    """Empty if the line says nothing."""
+    """Return a line's cells, or none if the line says nothing."""
     if COMMENT.match(line):
         return []
     line = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
@@ -123,7 +126,10 @@ def _cells(line: str, names: set[str]) -> list[str]:
 
 
 def _title_rows(rows: list[list[str]], names: set[str]) -> int:
-    """How many rows at the top are titles or headings. These name no tag, and have rows below."""
+    """Return how many rows at the top are titles or headings.
+
+    These name no tag, and have rows below.
+    """
     top = 0
     for number, row in enumerate(rows[:_MOST_ABOVE]):
         below = rows[number + 1 :]
@@ -139,7 +145,7 @@ def _title_rows(rows: list[list[str]], names: set[str]) -> int:
 
 
 def _column(above: list[list[str]], rows: list[list[str]], names: set[str]) -> list[str]:
-    """Of a table, the column under a heading such as `tag`, or the one beside the counts."""
+    """Return a table's column under a heading such as `tag`, or the one beside the counts."""
     headings = above[-1] if above else []
     rows = [row for row in rows if row != headings]
     named = [place for place, heading in enumerate(headings) if _HEADING.fullmatch(heading)]

@@ -25,12 +25,12 @@ class Sheet(NamedTuple):
 
 
 def is_workbook(path: Path) -> bool:
-    """Whether the file is in a spreadsheet program's own format, whatever its name."""
+    """Return whether the file is in a spreadsheet program's own format, whatever its name."""
     return read_bytes(path, 4).startswith((_ZIP, _OLD_EXCEL))
 
 
 def read_sheet(path: Path) -> Sheet:
-    """The table in a workbook. A formula gives the value that Excel last saved for it."""
+    """Return the table in a workbook. A formula gives the value that Excel last saved for it."""
     from openpyxl import load_workbook
 
     file = io.BytesIO(read_bytes(path))  # given a path, openpyxl would go by its suffix
@@ -50,7 +50,10 @@ def read_sheet(path: Path) -> Sheet:
 
 
 def _first_table(sheets: Iterable[Sheet]) -> Sheet:
-    """A sheet with only a title or a few sentences is passed over, if another has more."""
+    """Return the first sheet that holds a table.
+
+    A sheet with only a title or a few sentences is passed over, if another has more.
+    """
     notes = []
     for sheet in sheets:
         rows = [cells for row in sheet.rows if (cells := list(filter(None, row)))]
@@ -67,7 +70,7 @@ def _rows(sheet: Any) -> list[list[str]]:
 
 
 def cell_text(value: object) -> str:
-    """A cell's value as a person would have typed it: 7 for 7.0, and a date without 00:00."""
+    """Return a cell's value as a person would type it: 7 for 7.0, and a date without 00:00."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     elif isinstance(value, datetime.datetime) and value.time() == datetime.time():
@@ -78,7 +81,8 @@ def cell_text(value: object) -> str:
 def edited_workbook(
     path: Path, changed: Mapping[int, list[str] | None], appended: list[list[str]], last_row: int
 ) -> bytes:
-    """A copy of the workbook in which the rows of these numbers have other cells, or are gone.
+    """Return a copy of the workbook in which the rows of these numbers have other cells, or are
+    gone.
 
     The `appended` rows follow `last_row`. Only cells whose text changes are touched.
     """

@@ -93,7 +93,9 @@ class Edits:
             photo.is_unread |= bool(came or went or any(among(k, file.came) for k in renamed))
 
     def _given_again(self, file: Difference) -> list[Keyword]:
-        """The rejected keywords that are in a newly changed file, and were not in the catalogue."""
+        """Return the rejected keywords that are in a newly changed file, and were not in the
+        catalogue.
+        """
         photo, scanned = file.photo, self._library.scanned(file.photo)
         found = self._library.photos[photo.name]
         if not (scanned and scanned.catalogued and is_touched(found, scanned)):
@@ -131,7 +133,11 @@ class Edits:
         ]
 
     def _taken_by_other_folder(self, photo: Photo, keyword: Keyword) -> None:
-        """What this folder wants is missing: were it written again, the two would never agree."""
+        """Record that another work folder has taken a keyword away.
+
+        If this folder wants it, it counts as missing: were it written again, the two would never
+        agree.
+        """
         record = photo.record(keyword)
         if record and record.action == Action.FOREIGN:
             photo.put(record._replace(action=Action.RETRACTED))
@@ -160,7 +166,10 @@ class Edits:
     def _may_be_overwritten(
         self, file: Difference, keyword: Keyword, record: Record | None
     ) -> bool:
-        """darktable rewrites two of the three fields, and any catalogue may be behind the file."""
+        """Return whether a program, and not the owner, may have taken the keyword from the file.
+
+        darktable rewrites two of the three fields, and any catalogue may be behind the file.
+        """
         round_ = record.round if record and record.action in STANDING else 0
         if not file.now.marks and not (file.before and file.before.stamp):
             return True  # a new sidecar may have been made from the photo as it was before
@@ -183,7 +192,7 @@ class Edits:
             self._own(photo, keyword)
 
     def _is_written_back(self, file: Difference, keyword: Keyword, record: Record) -> bool:
-        """Whether a keyword came from a program that still had it, and not from the owner."""
+        """Return whether a keyword came from a program that still had it, not the owner."""
         if record.action in (Action.DELETED, Action.OUTDATED):
             return False
         if keyword.role == Role.MACHINE:
@@ -272,11 +281,13 @@ class Edits:
 
 
 def _assigned(difference: Difference) -> list[Keyword]:
-    """The keywords that are there now, without the flat repeats of their parents."""
+    """Return the keywords that are there now, without the flat repeats of their parents."""
     return [keyword for keyword in difference.now.keywords if keyword.role != Role.ANCESTOR]
 
 
 def _last_round_read(photo: Photo, held: Sequence[Keyword]) -> int:
-    """The latest round of which a program that holds these keywords must have read something."""
+    """Return the latest round of which a program that holds these keywords must have read
+    something.
+    """
     proofs = (own for own in photo.records if own.action in STANDING and among(own.keyword, held))
     return max((record.round if record.is_first else 0 for record in proofs), default=-1)

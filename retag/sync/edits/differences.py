@@ -53,7 +53,10 @@ class Difference:
 
 
 def lacking(keywords: Iterable[Keyword], others: Iterable[Keyword]) -> list[Keyword]:
-    """Those of `keywords` whose paths `others` lack. Flat repeats of parents do not count."""
+    """Return those of `keywords` whose paths `others` lack.
+
+    Flat repeats of parents do not count.
+    """
     paths = {mark(keyword) for keyword in others if keyword.role != Role.ANCESTOR}
     return [k for k in keywords if k.role != Role.ANCESTOR and mark(k) not in paths]
 
@@ -92,7 +95,10 @@ def _listed_stamp(photo: FoundPhoto, slot: str) -> str | None:
 def _base_of_new_file(
     library: Library, photo: Photo, slot: str, before: dict[str, FileState]
 ) -> FileState | None:
-    """A program starts a sidecar from the keywords that it hides, which may be the last run's."""
+    """Return the state against which a new file is compared, if one is known.
+
+    A program starts a sidecar from the keywords that it hides, which may be the last run's.
+    """
     for hidden in MAIN_SLOTS[MAIN_SLOTS.index(slot) + 1 :]:
         if hidden in before:
             photo.inherit(hidden, slot)

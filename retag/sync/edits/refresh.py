@@ -40,7 +40,10 @@ class Refresh:
         settle_planned(library, self.ledger)
 
     def before_export(self, folder: str, lost: Lost | None) -> Ledger:
-        """`folder` is that of `--to`, and `lost` the owner's word on the missing keywords."""
+        """Bring the ledger up to date with the files, and return it.
+
+        `folder` is that of `--to`, and `lost` the owner's word on the missing keywords.
+        """
         copies = [f"{slot}@{folder}" for slot in (FULL, SHORT) if folder]
         self._judge_files(self._look(self.library.last_scan, copies), self.library.last_scan)
         for photo in self.ledger.photos.values() if lost else ():
@@ -103,7 +106,9 @@ class Refresh:
         return differences
 
     def _is_news(self, found: FoundPhoto, scanned: Mapping[str, ScannedPhoto]) -> bool:
-        """Whether a photo that the ledger does not have was changed, or carries retag's marks."""
+        """Return whether a photo that the ledger does not have was changed, or carries retag's
+        marks.
+        """
         now, then = scanned.get(found.name), self.library.last_scan.get(found.name)
         is_guessed = now and any(keyword.role == Role.MACHINE for keyword in now.keywords)
         if is_guessed and not self.library.is_given:
@@ -203,7 +208,7 @@ _HEADINGS = {
 
 
 def missing_note(ledger: Ledger, present: Mapping[str, object]) -> str:
-    """What to tell the owner of keywords that may have been deleted or overwritten, if any."""
+    """Return what to tell the owner of keywords that may be deleted or overwritten."""
     photos = [photo for photo in ledger.photos.values() if photo.missing and photo.name in present]
     if not photos:
         return ""

@@ -37,7 +37,9 @@ def find_renamings(
 
 
 def _was_taken_off(difference: Difference, keyword: Keyword) -> bool:
-    """Whether it went by retag's doing: from a file that retag has written, or from a catalogue."""
+    """Return whether it went by retag's doing: from a file that retag has written, or from a
+    catalogue.
+    """
     if difference.photo.action(keyword) not in TAKEN_OFF:
         return False
     if difference.slot:

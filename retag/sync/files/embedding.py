@@ -33,7 +33,7 @@ class Fields(NamedTuple):
         return cls(*json.loads(content))
 
     def encode(self) -> bytes:
-        """The same bytes for the same fields, however a writer has padded or encoded them."""
+        """Return the same bytes for the same fields, however they were padded or encoded."""
         is_plain = all(text.isascii() for text in self.iptc or ())
         is_kept = not is_plain or self.iptc_encoding == "utf-8"
         return json.dumps(self if is_kept else self._replace(iptc_encoding="cp1252")).encode()
@@ -61,7 +61,10 @@ class Fields(NamedTuple):
         return self._replace(packets=packets, iptc=iptc, windows=kept(self.windows))
 
     def _fits_iptc(self, text: str) -> bool:
-        """A keyword that does not fit is in the XMP alone, which readers prefer."""
+        """Return whether IPTC can hold the keyword.
+
+        A keyword that does not fit is in the XMP alone, which readers prefer.
+        """
         encoded = text.encode(self.iptc_encoding, "ignore")
         return encoded.decode(self.iptc_encoding) == text and len(encoded) <= _LONGEST_IN_IPTC
 
@@ -95,7 +98,7 @@ def extension_guid(extension: bytes) -> bytes:
 
 
 def _bare(packet: bytes) -> bytes:
-    """A packet without its wrapper and padding. A damaged one stays as it is."""
+    """Return a packet without its wrapper and padding. A damaged one stays as it is."""
     for candidate in (packet, xmp.without_junk(packet)):
         with suppress(UnreadablePhoto):
             root = xmp.parse(candidate, "it").getroottree().getroot()
@@ -111,7 +114,7 @@ def load_exiv2() -> Any:
 
 @contextmanager
 def opened(photo: Path | bytes) -> Iterator[Any]:
-    """exiv2's image. It gets bytes where Windows would spoil the path."""
+    """Yield exiv2's image of the photo. It gets bytes where Windows would spoil the path."""
     with failing_as("exiv2 cannot handle its metadata"):
         if isinstance(photo, Path) and not str(photo.absolute()).isascii():
             photo = photo.read_bytes()

@@ -10,12 +10,15 @@ from retag.keywords.meaning import interpret
 
 
 def keywords_of(lists: xmp.Lists, usual_branch: str = "") -> list[Keyword]:
-    """The keywords in these fields. `usual_branch` counts where the file has lost its marks."""
+    """Return the keywords in these fields.
+
+    `usual_branch` counts where the file has lost its marks.
+    """
     return [k for k in interpret(marks.unbranched(lists, usual_branch)) if not is_automatic(k)]
 
 
 def is_automatic(keyword: Keyword) -> bool:
-    """Whether it is one of digiKam's own guesses, which are neither the owner's nor retag's."""
+    """Return whether it is a guess of digiKam's, and so neither the owner's nor retag's."""
     return keyword.parents[:1] == ("auto",)
 
 
@@ -28,7 +31,7 @@ def marks_digest(lists: xmp.Lists) -> str:
 
 
 def half_deleted(lists: xmp.Lists, usual_branch: str = "") -> list[Keyword]:
-    """The keywords that retag left, and that have since gone from some of the fields or all."""
+    """Return the keywords that retag left, and that have since gone from any of the fields."""
     plain = marks.unbranched(lists, usual_branch)
     written = marks.listed(plain, xmp.WRITTEN)
     return [keyword for keyword in marks.deleted(plain) if keyword in written]
@@ -66,7 +69,7 @@ def rewritten(
 
 
 def _orphans(keywords: Sequence[Keyword], leaves: Iterable[Keyword]) -> list[Keyword]:
-    """The flat repeats that a program made of the parents of these leaves alone."""
+    """Return the flat repeats that a program made of the parents of these leaves alone."""
     names = {name for leaf in leaves for name in key(leaf.parents)}
     names -= {name for keyword in keywords for name in key(keyword.parents)}
     return [k for k in keywords if k.role == Role.ANCESTOR and fold(k.text) in names]

@@ -42,7 +42,10 @@ by the fields in it."""
 
 
 def can_embed(photo: Path) -> bool:
-    """A camera's RAW is left alone, and BMP, BigTIFF and some others have no writer."""
+    """Return whether keywords can be written into the photo.
+
+    A camera's RAW is left alone, and BMP, BigTIFF and some others have no writer.
+    """
     if photo.suffix.lower() in RAW_SUFFIXES or not photo.is_file():
         return False
     start = _start(photo)
@@ -119,7 +122,7 @@ def _with_exiftool(photo: Path, old: Fields, new: Fields) -> bytes:
 
 
 def _all_else(photo: Path) -> list[object]:
-    """What must be the same in a copy: the picture, and all metadata but the keyword fields."""
+    """Return what must be the same in a copy: the picture, and all but the keyword fields."""
     from PIL import Image, ImageSequence
 
     found: list[object] = []
@@ -166,7 +169,7 @@ def _with_iptc_digest(copy: bytes, original: Path) -> bytes:
 
 
 def _iptc_digest(photo: bytes) -> bytes:
-    """The MD5 of a photo's IPTC block, if Photoshop's resources keep a digest of that."""
+    """Return the MD5 of a photo's IPTC block, if Photoshop's resources keep a digest of that."""
     from PIL import Image, TiffImagePlugin
 
     if b"8BIM\x04\x25" not in photo:

@@ -58,7 +58,9 @@ class Target(ABC):
 
     @abstractmethod
     def _is_overtaken(self, old: bytes | None) -> bool:
-        """Whether another of the photo's files has changed so that this one must not be written."""
+        """Return whether another of the photo's files has changed so that this one must not be
+        written.
+        """
 
     def meaning(self, lists: xmp.Lists) -> xmp.Lists:
         """Return its fields as a run takes them."""
@@ -122,7 +124,7 @@ class Sidecar(Target):
         return documents.edited(content or self.first_content(), lists, gone)
 
     def first_content(self) -> bytes:
-        """What it starts from if it is new: all that it would otherwise hide."""
+        """Return what it starts from if it is new: all that it would otherwise hide."""
         hidden = self.photo.sidecar and xmp.read_sidecar(self.source / self.photo.sidecar)
         return hidden or new_sidecar.from_photo(self.source / self.photo.name)
 
@@ -130,7 +132,10 @@ class Sidecar(Target):
         successor.write_bytes(content)
 
     def _is_overtaken(self, old: bytes | None) -> bool:
-        """A new sidecar has a copy of its photo's metadata."""
+        """Return whether the photo has changed since its new sidecar was drafted.
+
+        A new sidecar has a copy of its photo's metadata.
+        """
         return old is None and stamp(self.source / self.photo.name) != self.photo.stamp
 
 
@@ -150,7 +155,10 @@ class PhotoFile(Target):
         photo_copy.write_copy(self.path, successor, embedding.Fields.decode(content))
 
     def _is_overtaken(self, old: bytes | None) -> bool:
-        """A sidecar that has just appeared would hide the new keywords."""
+        """Return whether the photo has gained a sidecar meanwhile.
+
+        A sidecar that has just appeared would hide the new keywords.
+        """
         is_listed = FULL in sidecars_by_slot(self.photo)
         return not is_listed and target_at(self.source, self.photo, FULL).path.exists()
 
@@ -167,18 +175,24 @@ def target_at(source: Path, photo: FoundPhoto, slot: str) -> Target:
 
 
 def sidecars_by_slot(photo: FoundPhoto) -> dict[str, str]:
-    """The names of the sidecars that a photo has, the one that wins first."""
+    """Return the names of the sidecars that a photo has, the one that wins first."""
     stem = photo.name.rpartition(".")[0]
     return {SHORT if name[:-4] == stem else FULL: name for name in photo.sidecars}
 
 
 def is_same_file(stamp_: str, other: str) -> bool:
-    """Whether two stamps agree on the file itself. That of a sidecar also has its photo's."""
+    """Return whether two stamps agree on the file itself.
+
+    That of a sidecar also has its photo's.
+    """
     return stamp_.partition(" ")[0] == other.partition(" ")[0]
 
 
 def _hide_like(sidecar: Path, photo: Path) -> None:
-    """Those who may not read a photo may not read the copy of its captions and keywords either."""
+    """Make the sidecar as private as its photo.
+
+    Those who may not read a photo may not read the copy of its captions and keywords either.
+    """
     with suppress(OSError):  # some file systems have no permissions
         readers = photo.stat().st_mode
         barred = sum(everyone for everyone in (0o070, 0o007) if not readers & everyone)
@@ -186,7 +200,10 @@ def _hide_like(sidecar: Path, photo: Path) -> None:
 
 
 def _take_owner(path: Path, model: Path) -> None:
-    """Only root may give a file away. Anyone may give it a group of their own."""
+    """Give the file the owner and group of `model`, as far as that is allowed.
+
+    Only root may give a file away. Anyone may give it a group of their own.
+    """
     if hasattr(os, "chown") and model.exists():
         status = model.stat()
         for owner in (-1, status.st_uid):

@@ -23,13 +23,15 @@ _TREES = {
 
 
 def names_one(entry: str, separator: str, gone: Sequence[Keyword]) -> bool:
-    """Whether an entry spells one of the keywords, as a name or as a path."""
+    """Return whether an entry spells one of the keywords, as a name or as a path."""
     paths = filter(None, [(clean_text(entry),), levels(entry, separator)])
     return any(among(Keyword(path[-1], path[:-1]), gone) for path in paths)
 
 
 def _text_without(text: str, gone: Sequence[Keyword]) -> str:
-    """Of a text with commas or semicolons between its keywords."""
+    """Return a text that has commas or semicolons between its keywords, without those that are
+    `gone`.
+    """
     between = re.search(r"; *", text) or re.search(r", *", text)
     entries = text.split(between[0].strip()) if between else [text]
     kept = [entry.strip() for entry in entries if not names_one(entry, "/", gone)]
@@ -37,7 +39,10 @@ def _text_without(text: str, gone: Sequence[Keyword]) -> str:
 
 
 def _categories_without(text: str, gone: Sequence[Keyword]) -> str:
-    """Of ACDSee's tree. A category that others stand under stays, and is no longer assigned."""
+    """Return ACDSee's tree without the keywords that are `gone`.
+
+    A category that others stand under stays, and is no longer assigned.
+    """
     tree = vendors.category_tree(text)
     assigned = [node for node in tree.iter("Category") if node.get("Assigned") == "1"]
     named = [node for node in assigned if among(_category(node), gone)]
@@ -55,7 +60,10 @@ def _category(node: Any) -> Keyword:
 
 
 def without(field: xmp.Field, text: str, gone: Sequence[Keyword]) -> str:
-    """One text of a field, less the keywords. Of an entry of a list, it or nothing."""
+    """Return one text of a field without the keywords that are `gone`.
+
+    An entry of a list is returned whole, or as nothing.
+    """
     if field in LISTS:
         return "" if names_one(text, LISTS[field], gone) else text
     return _text_without(text, gone) if field in TEXTS else _categories_without(text, gone)
@@ -110,6 +118,9 @@ def _prune(
 
 
 def _values(item: Any, tag: str) -> Iterator[str]:
-    """A structure's field is an attribute or an element, of the item or of a description in it."""
+    """Yield the values of one field of a structure.
+
+    A structure's field is an attribute or an element, of the item or of a description in it.
+    """
     for node in (item, *item.iterchildren(f"{{{xmp.RDF}}}Description")):
         yield from filter(None, [node.get(tag), *map(xmp.text_of, node.iterchildren(tag))])

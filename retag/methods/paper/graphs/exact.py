@@ -28,7 +28,7 @@ def exact_graph(counts: np.ndarray, k: int) -> Graph:
 
 
 def _lane_type(rows: np.ndarray) -> type:
-    """The narrowest type that few sums outgrow. Those that do are counted again, in full."""
+    """Return the narrowest type that few sums outgrow. Those that do are counted again, in full."""
     step = len(rows) // 1000 + 1
     sums = np.minimum(rows[:-1:step], rows[1::step]).sum(1)
     for lane in (np.uint8, np.uint16):
@@ -38,7 +38,10 @@ def _lane_type(rows: np.ndarray) -> type:
 
 
 def _aligned_zeros(shape: tuple[int, ...], dtype: type) -> np.ndarray:
-    """A vector that straddles two cache lines takes twice as long to load."""
+    """Return zeros that start at a cache line.
+
+    A vector that straddles two cache lines takes twice as long to load.
+    """
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
     buffer = np.zeros(size + 64, np.uint8)
     start = -buffer.ctypes.data % 64

@@ -56,7 +56,8 @@ class _Lanes:
 def sum_minima(
     _: Any, tile: Any, words: Any, counts: Any, start: Any, stop: Any, sums: Any, at: Any
 ) -> Any:
-    """sums[at:] = Σ min(tile[words[e]], counts[e]) for e in [start, stop), up to the type's top.
+    """Set sums[at:] = Σ min(tile[words[e]], counts[e]) for e in [start, stop), up to the type's
+    top.
 
     `tile` is K×TILE. The sums stay in registers until the end.
     """
@@ -77,7 +78,9 @@ def sum_minima(
 
 @intrinsic
 def reaching(_: Any, sums: Any, at: Any, bars: Any, lane: Any, own_bar: Any) -> Any:
-    """A bit for each of the 64 sums from `at` that reaches `own_bar`, or its bar from `lane` on."""
+    """Return a bit for each of the 64 sums from `at` that reaches `own_bar`, or its bar from `lane`
+    on.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         sums, at, bars, lane, own_bar = zip(signature.args, values, strict=True)
@@ -90,7 +93,7 @@ def reaching(_: Any, sums: Any, at: Any, bars: Any, lane: Any, own_bar: Any) -> 
 
 @intrinsic
 def pair_minima(_: Any, rows: Any, first: Any, second: Any) -> Any:
-    """Σ min(rows[first], rows[second]), where the rows' length is a multiple of WORDS_AT_ONCE."""
+    """Return Σ min(rows[first], rows[second]). The rows' length is a multiple of WORDS_AT_ONCE."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         rows, *pair = zip(signature.args, values, strict=True)
@@ -140,7 +143,7 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 @intrinsic
 def shift_in(_: Any, keys: Any, start: Any, key: Any) -> Any:
-    """Eight slots of a falling list, from the flat index `start`, once `key` is sorted into it.
+    """Sort `key` into eight slots of a falling list, from the flat index `start`.
 
     Each becomes max(itself, min(the one before, key)), so there is no branch to mispredict.
     """
