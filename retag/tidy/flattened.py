@@ -26,7 +26,7 @@ BY_CHANCE = 0.1
 
 
 def recover_parents(evidence: Evidence, given: sparse.csc_array, flat: set[int]) -> dict[int, int]:
-    """Yield the parent of each of the `flat` keywords that has one.
+    """Return the parent of each of the `flat` keywords that has one.
 
     `given` is pictures × keywords.
     """

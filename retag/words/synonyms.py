@@ -81,8 +81,23 @@ def find_groups(
             ):
                 yield pair
 
+    def examples(one: int, other: int) -> tuple[np.ndarray, np.ndarray]:
+        first, second = _examples(library, one, other)
+        return unit_rows(features[first]), unit_rows(features[second])
+
+    def is_tagged_in_both_languages(one: int, other: int) -> bool:
+        """Return whether the owner gives a name together with its translation.
+
+        Those photos are often one trip's, so only a clear difference keeps the names apart.
+        """
+        return (
+            not in_one_language(one, other)
+            and _given_together(library, one, other)
+            and not differ_in_looks(*examples(one, other), least=CLEARLY_APART)
+        )
+
     def photos_differ(one: int, other: int) -> bool:
-        first, second = (unit_rows(features[own]) for own in _examples(library, one, other))
+        first, second = examples(one, other)
         by_name = differ_as_named(first, second, pictured[one] - pictured[other])
         if (one, other) not in forms:
             return by_name or differ_in_looks(first, second)
@@ -90,6 +105,14 @@ def find_groups(
         return differ_in_looks(first, second, TOLD_APART if by_name else CLEARLY_APART)
 
     verdicts = {pair: not photos_differ(*pair) for pair in proposed()}
+    beside = [{tag} for tag in range(len(free))]
+    for one, other in (pair for pair in verdicts if is_tagged_in_both_languages(*pair)):
+        beside[one].add(other)
+        beside[other].add(one)
+    # This also holds for two translations of one word, each from another trip.
+    for one, other in verdicts:
+        if beside[one] & beside[other] and not in_one_language(one, other):
+            verdicts[one, other] = True
 
     def distinct(one: int, other: int) -> bool:
         same = verdicts.get((max(one, other), min(one, other)))

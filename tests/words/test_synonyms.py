@@ -46,6 +46,28 @@ def test_names_that_are_given_together_stay_apart_where_their_photos_differ(worl
     assert meanings(world).leaders.tolist() == [0, 1]
 
 
+@pytest.mark.parametrize(
+    ("of_one_trip", "together", "joined"), [(15, True, True), (15, False, False), (20, True, False)]
+)
+def test_a_translation_beside_its_word_is_joined_unless_the_photos_differ_clearly(
+    world, of_one_trip, together, joined
+):
+    world.coin("egret"), world.coin("oiseaux", like="egret")
+    tags = ["oiseaux"] + ["egret"] * together
+    world.shoot(40, "egret", ["egret"], tagged=1)
+    world.shoot(of_one_trip, "egret", tags, tagged=1, look="one trip")
+    world.shoot(20 - of_one_trip, "egret", tags, tagged=1)
+    assert meanings(world).leaders.tolist() == [0, 0 if joined else 1]
+
+
+def test_a_translation_does_not_join_two_words_of_one_language(world):
+    world.coin("egret"), world.coin("bittern", like="egret"), world.coin("oiseaux", like="egret")
+    for name in ("egret", "bittern"):
+        world.shoot(20, "egret", [name], tagged=1)
+        world.shoot(5, "egret", [name, "oiseaux"], tagged=1)
+    assert len(set(meanings(world).leaders)) == 2
+
+
 def test_classes_are_never_joined(world):
     world.coin("clouds", like="cloud")
     world.shoot(10, "cloud", ["cloud"], tagged=1), world.shoot(5, "cloud", ["clouds"], tagged=1)

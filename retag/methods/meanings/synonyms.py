@@ -32,9 +32,7 @@ def nearest_subjects(likeness: np.ndarray) -> np.ndarray:
 
 
 def alike_pairs(rows: np.ndarray, least: float) -> dict[Pair, float]:
-    """Yield the pairs of `likeness_rows` with a likeness above `least`, and that, the highest
-    first.
-    """
+    """Return the likeness of each pair of `likeness_rows` above `least`, the highest first."""
 
     def found() -> Iterator[tuple[float, int, int]]:
         for block in blocks(len(rows), 1024):

@@ -61,7 +61,7 @@ def parse_keyword_list(text: str, path: Path) -> list[ListedKeyword] | None:
 
 
 def format_keyword_list(keywords: Iterable[ListedKeyword]) -> str:
-    """Yield the text of a list whose keywords are each followed by those under it."""
+    """Return the text of a list whose keywords are each followed by those under it."""
 
     def lines() -> Iterator[str]:
         previous: tuple[str, ...] = ()
