@@ -8,6 +8,7 @@ import numpy as np
 from cleanlab.multilabel_classification.filter import find_multilabel_issues_per_class
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
+from threadpoolctl import threadpool_limits
 
 from benchmarks.synthetic import collection
 from benchmarks.timing import retag, seconds
@@ -40,8 +41,11 @@ def main(source: tuple[str, ...]) -> None:
     print(f"{'retag run':12}{ours.seconds:7.1f} s   {ours.gib:.2f} GiB")
     timed = given[:, np.linspace(0, tags - 1, TIMED_TAGS, dtype=int)]
     recentre(features, features.mean(0))  # on features as given, it takes ten times as long
-    theirs = seconds(lambda: cleanlab(features, timed)) * tags / TIMED_TAGS
-    print(f"{'cleanlab':12}{theirs:7.1f} s   {theirs / ours.seconds:.1f} times as long")
+    # Fits this small can be much faster on one BLAS thread than on all, which is the default.
+    for name, threads in (("cleanlab", None), ("on 1 thread", 1)):
+        with threadpool_limits(threads):
+            theirs = seconds(lambda: cleanlab(features, timed)) * tags / TIMED_TAGS
+        print(f"{name:12}{theirs:7.1f} s   {theirs / ours.seconds:.1f} times as long")
 
 
 if __name__ == "__main__":
