@@ -12,7 +12,7 @@ TRUTH ?= sample_data/truth.csv
 OPTIONS ?= --tags sample_data/tags.csv --min-uses 10
 endif
 TRUTH ?= $(DATA)/annotations
-BENCHMARKS ?= graphs extract learning library pixels runtimes review catalogs update coco scale approximate
+BENCHMARKS ?= graphs extract learning library pixels runtimes review catalogs update tidy coco scale approximate
 
 .PHONY: install develop demo test programs lint bench fit data reproduce
 
