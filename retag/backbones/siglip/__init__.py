@@ -98,6 +98,9 @@ class Siglip:
             if tower not in self._runners:
                 self._runners.clear()  # a run is done with the photos when it comes to the names
                 name = f"{self.fingerprint}-{tower}-{batch}{'' if tower == 'text' else '-windows'}"
-                model = runtime.converted(name, lambda: build(self._checkpoint, self.exact, batch))
+                reads = "words" if tower == "text" else "photos"
+                model = runtime.converted(
+                    name, reads, lambda: build(self._checkpoint, self.exact, batch)
+                )
                 self._runners[tower] = runtime.Runner(model, self.exact, self.jobs)
             return self._runners[tower]

@@ -39,11 +39,14 @@ op = import_module("openvino.opset13")
 HAS_BFLOAT = "BF16" in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
 
-def converted(name: str, build: Callable[[], Any]) -> Any:
-    """Return the model that `build` makes, from the user's cache if it was built before."""
+def converted(name: str, reads: str, build: Callable[[], Any]) -> Any:
+    """Return the model that `build` makes, from the user's cache if it was built before.
+
+    `reads` tells the user which half of the model this is, such as "photos".
+    """
 
     def write(graph: Path) -> None:
-        log.info("Preparing the model for this machine, once.")
+        log.info("Preparing the model to read %s on this machine, once.", reads)
         with threadpool_limits(1):  # BLAS rounds differently for each of its thread counts
             model = build()
         draft = graph.with_suffix(".xml")
