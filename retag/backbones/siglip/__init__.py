@@ -91,14 +91,17 @@ class Siglip:
     def _runner(self, tower: str) -> "Runner":
         from retag.backbones.siglip import runtime, towers
 
-        batch = SENTENCES_AT_ONCE if tower == "text" else PICTURES_AT_ONCE
-        image_tower = partial(towers.image_tower, patches=tower == "patches")
-        build: Callable[..., Any] = towers.text_tower if tower == "text" else image_tower
+        build: Callable[..., Any]
+        if tower == "text":
+            build = towers.text_tower
+            batch, reads, suffix = SENTENCES_AT_ONCE, "words", ""
+        else:
+            build = partial(towers.image_tower, patches=tower == "patches")
+            batch, reads, suffix = PICTURES_AT_ONCE, "photos", "-windows"
         with self._loading, self.files.refusing():
             if tower not in self._runners:
                 self._runners.clear()  # a run is done with the photos when it comes to the names
-                name = f"{self.fingerprint}-{tower}-{batch}{'' if tower == 'text' else '-windows'}"
-                reads = "words" if tower == "text" else "photos"
+                name = f"{self.fingerprint}-{tower}-{batch}{suffix}"
                 model = runtime.converted(
                     name, reads, lambda: build(self._checkpoint, self.exact, batch)
                 )
