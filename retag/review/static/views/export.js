@@ -96,8 +96,8 @@ async function preview(wanted) {
   try {
     const choices = await readState();
     if (!isLast()) return;
-    if (!$("changes").querySelector(":checked")) {
-      for (const [name, value] of Object.entries(choices)) $(name).querySelector(`[value=${value}]`).checked = true;
+    for (const [name, value] of Object.entries(choices)) {
+      if (!$(name).querySelector(":checked")) $(name).querySelector(`[value=${value}]`).checked = true;
     }
     action = wanted ?? chosen("where");
     const result = await ask("export", { action, changes: chosen("changes"), token: null });
