@@ -18,6 +18,17 @@ from tests.helpers import wait_until
 
 VIEW = "section:not([hidden])"
 
+# A request counts until its reply is read, so the count never shows zero within a chain of them.
+COUNT_OPEN_REQUESTS = """{
+    window.openRequests = 0;
+    const counting = (call) => function (...values) {
+        window.openRequests += 1;
+        return call.apply(this, values).finally(() => (window.openRequests -= 1));
+    };
+    window.fetch = counting(fetch);
+    Response.prototype.text = counting(Response.prototype.text);
+}"""
+
 
 class Server:
     def __init__(self, work):
@@ -66,11 +77,24 @@ class Page:
     def shows(self, selector, text=""):
         wait_until(lambda: any(text in shown for shown in self.texts(selector)))
 
+    def look_at(self, selector, seconds=0.35):
+        """Wait until one picture has stayed long enough for the page to accept an answer to it."""
+        loaded = "const e = document.querySelector(arguments[0]); return e?.naturalWidth && e"
+
+        def has_stayed():
+            if not (picture := self.script(loaded, selector)):
+                return False
+            time.sleep(seconds)
+            return self.script(loaded, selector) == picture
+
+        wait_until(has_stayed)
+
     def cards(self, look=0.35):
-        """The photos on the cards, once a person has had the time to look at the first."""
-        first = f"document.querySelector('{VIEW} .card img')"
-        wait_until(lambda: self.script(f"return {first}?.naturalWidth"))
-        time.sleep(look)
+        """The photos on the cards, once a person has had the time to look at those in view."""
+        loaded = """return [...document.querySelectorAll(arguments[0])]
+            .every((e) => e.complete || e.getBoundingClientRect().top > innerHeight)"""
+        self.look_at(f"{VIEW} .card img", look)
+        wait_until(lambda: self.script(loaded, f"{VIEW} .card img"))
         return self.texts(f"{VIEW} .card img")
 
     def round(self):
@@ -84,7 +108,7 @@ class Page:
         self.shows(selector)
         try:
             self.all(selector)[index].click()
-        except StaleElementReferenceException:
+        except (IndexError, StaleElementReferenceException):
             self.click(selector, index)
 
     def press(self, *keys, shift=False):
@@ -104,8 +128,9 @@ class Page:
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
 
     def stop_polling(self):
-        """As in a tab that lies in the background."""
+        """Put the tab in the background, and wait until no reply can still bring it news."""
         self.script("Object.defineProperty(document, 'hidden', { value: true })")
+        wait_until(lambda: self.script("return window.openRequests") == 0)
 
     def saved(self):
         """The answers on the disk, once the page has nothing more to send."""
@@ -121,6 +146,8 @@ def browser():
     for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage"):
         options.add_argument(flag)
     with Chrome(options, ChromeService(driver)) as browser:
+        script = {"source": COUNT_OPEN_REQUESTS}
+        browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", script)
         yield browser
 
 

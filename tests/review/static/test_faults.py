@@ -29,10 +29,10 @@ def test_a_held_key_acts_once_and_an_undo_can_be_redone(page):
 def test_a_stale_tab_overwrites_nothing_and_its_undo_takes_no_other_answer(page):
     page.open(LIST)
     photos = page.cards()
-    page.stop_polling()
     page.press("a")
     page.all("#threshold")[0].send_keys(Keys.HOME)
     page.shows("#lists", "Answered 1")
+    page.stop_polling()
     page.server.reviewer.answer(TAG, [(photos[1], False)])
     page.click("#accept-all")
     page.shows("#refusal", "Not saved")

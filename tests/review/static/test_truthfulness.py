@@ -1,7 +1,5 @@
 """A button does what it shows, a key acts on what is in view, and what is found can be reached."""
 
-import time
-
 from selenium.webdriver import Keys
 
 from retag import api
@@ -57,8 +55,7 @@ def test_keys_in_photos_answer_only_lines_in_the_window(page):
     page.resize(1400, 420)
     page.open("view=photos&photo=scene001.jpg")
     page.shows("#photo-tags .current")
-    wait_until(lambda: page.script("return document.querySelector('#photo img').naturalWidth"))
-    time.sleep(0.35)
+    page.look_at("#photo img")
     page.script("document.querySelector('#photos aside').scrollTop = 1000")
     page.press("a")
     page.shows("#notice", "not on the screen")

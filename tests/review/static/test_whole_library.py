@@ -1,9 +1,9 @@
 """The views of the whole library: Start, Suspects, Keywords and Export."""
 
 import os
-import time
 
 import numpy as np
+import pytest
 from selenium.webdriver import Keys
 
 from retag import api
@@ -19,8 +19,7 @@ LIST = "view=list&tag=%3D1%2B1"
 
 def suspect(page):
     """The photo of the suspect and the tags in its question, once a person has had a look."""
-    wait_until(lambda: page.script("return document.querySelector('#suspect img')?.naturalWidth"))
-    time.sleep(0.35)
+    page.look_at("#suspect img")
     return page.texts("#suspect img")[0], page.texts("#suspect-question b")
 
 
@@ -34,7 +33,8 @@ def test_the_first_view_counts_what_was_found_and_leads_to_the_suspects(page):
     page.hold("r")
     assert page.saved()[photo, given] is False and len({p for p, _ in page.saved()}) == 1
     page.press("u")
-    wait_until(lambda: suspect(page)[0] == photo)
+    page.shows("#suspect img", photo)
+    assert suspect(page)[0] == photo
     page.press("a")
     assert page.saved()[photo, given] is True
     skipped = suspect(page)
@@ -129,6 +129,21 @@ def test_an_export_shows_its_counts_and_is_written_retracted_and_undone(page, li
     page.click("#write")
     page.shows("#export-state", "Put back")
     assert contents(library[0]) == before and page.texts("#unexported")
+
+
+@pytest.mark.parametrize(
+    ("clicked", "chosen"), [("reviewed", ["reviewed", "sidecars"]), ("embed", ["sure", "embed"])]
+)
+def test_an_export_choice_that_is_made_before_the_server_answers_is_kept(page, clicked, chosen):
+    page.server.reviewer.answer("kite", [("scene001.jpg", True)])
+    page.open()
+    page.shows("#findings h2")
+    page.server.awake.clear()
+    page.press("9")
+    page.click(f"#export [value={clicked}]")
+    page.server.awake.set()
+    page.shows("#write", "Write")
+    assert [choice.get_attribute("value") for choice in page.all("#export :checked")] == chosen
 
 
 def test_an_export_button_does_what_it_shows_or_nothing(page, library):
