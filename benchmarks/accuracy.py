@@ -23,8 +23,8 @@ from retag.pipeline.table import final_rows
 from retag.research.evaluator import Evaluator
 from retag.research.measures import Predictions, precision_recall_f
 from retag.settings import Settings
-from retag.store.features import Features
-from retag.work import Work
+from retag.workdir.artifacts.features import Features
+from retag.workdir.work import Work
 
 SEEDS, SUBSET = range(5), 500
 Lines = Iterator[tuple[str, str]]

@@ -16,9 +16,9 @@ from benchmarks.synthetic import collection
 from benchmarks.timing import retag
 from retag.methods.paper.graphs.approximate import approximate_graph, shared_candidates
 from retag.methods.paper.graphs.exact import exact_graph
-from retag.store.paper import Subvocab
-from retag.work import Work
-from retag.work.pictures import read_counts
+from retag.workdir.artifacts.paper import Subvocab
+from retag.workdir.pictures import read_counts
+from retag.workdir.work import Work
 
 K = 20
 TIMED_TAGS = 3

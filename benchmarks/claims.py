@@ -18,8 +18,8 @@ from retag.pipeline.stages.problem import open_problem
 from retag.research.evaluator import Evaluator
 from retag.research.markdown import markdown_table
 from retag.research.measures import MEASURES
-from retag.work import Work
-from retag.work.plan import needed
+from retag.workdir.plan import needed
+from retag.workdir.work import Work
 
 BETAS = (0.125, 2.0, 32.0)
 ALPHAS = {"tcrt": (0.125, 0.5), "srt": (0.0,), "ncrt": (0.125, 0.5)}

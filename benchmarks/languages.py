@@ -16,11 +16,11 @@ import numpy as np
 
 from retag.backbones.catalog import load_backbone
 from retag.backbones.sentences import read_cached
-from retag.keywords.language import ENGLISH, detect_language
-from retag.methods.rows import unit_rows
 from retag.settings import Settings
-from retag.words.spelling import spell_out
-from retag.words.vectors import read_names
+from retag.system.vectors import unit_rows
+from retag.tags.language import ENGLISH, detect_language
+from retag.tags.spelling import spell_out
+from retag.tags.vectors import read_names
 
 NAMES = {
     "en": "animals, baby, bird, car, clouds, dog, flower, food, lake, night, people, portrait, "

@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.synthetic import collection
 from benchmarks.timing import retag, seconds
-from retag.methods.rows import recentre
 from retag.pipeline.stages.problem import open_problem
-from retag.work import Work
+from retag.system.vectors import recentre
+from retag.workdir.work import Work
 
 TIMED_TAGS = 10
 

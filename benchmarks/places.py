@@ -14,14 +14,14 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from retag.knowledge.places import read_times_and_positions
-from retag.knowledge.tags import read_library
 from retag.methods.occasions import CONFIDENCES, Evidence, Occasions, find_evidence
-from retag.store.labels import Labels
-from retag.words.geography import find_geography
-from retag.words.kinds import find_kinds
-from retag.words.library import Library
-from retag.work import Work
+from retag.pipeline.knowledge.places import read_times_and_positions
+from retag.pipeline.knowledge.tags import read_library
+from retag.tags.geography import find_geography
+from retag.tags.kinds import find_kinds
+from retag.tags.library import Library
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.work import Work
 
 ROUNDS, PLANTED = 30, 10
 ANOTHER_TRIP = 30 * 24 * 3600

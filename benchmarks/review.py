@@ -25,7 +25,7 @@ import psutil
 
 from benchmarks.synthetic import collection
 from benchmarks.timing import retag
-from retag.keywords import lexicon
+from retag.tags import lexicon
 
 BACKBONE, WIDTH = "google/siglip2-base-patch16-224", 768
 ROUNDS, NEW_TAGS = 20, 50

@@ -18,7 +18,7 @@ from benchmarks.timing import processor_seconds
 from retag.backbones.catalog import load_backbone
 from retag.backbones.model_files import SIGLIP2, ModelFiles
 from retag.backbones.siglip import PICTURES_AT_ONCE
-from retag.methods.rows import unit_rows
+from retag.system.vectors import unit_rows
 
 PHOTOS = 32
 INTEGER_PRODUCTS = 4

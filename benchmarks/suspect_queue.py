@@ -14,10 +14,10 @@ from tempfile import TemporaryDirectory
 import click
 import numpy as np
 
-from retag.keywords.keyword import fold
+from retag.keywords import fold
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
-from retag.work import Work
+from retag.workdir.work import Work
 
 ROUTE = "/api/suspects?count=1&queue="
 

@@ -17,7 +17,7 @@ import numpy as np
 from retag.research.truth import read_truth
 from retag.review.guide import ROUND
 from retag.review.reviewer import Reviewer
-from retag.work import Work
+from retag.workdir.work import Work
 
 ANSWERS = (0, 50, 100, 200, 300, 400, 500)
 SLIPS = 0.1

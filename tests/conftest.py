@@ -9,8 +9,8 @@ from hypothesis import settings
 
 from retag import api
 from retag.commands import cli
-from retag.knowledge import embeddings
 from retag.pipeline import messages, runner
+from retag.pipeline.knowledge import embeddings
 from tests import drawn, models
 from tests.helpers import SAMPLE, SHARED, finish, start
 

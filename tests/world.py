@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from retag.keywords import lexicon
+from retag.tags import lexicon
 from tests.helpers import read_table, write_rows
 
 WIDTH = 256

@@ -22,9 +22,9 @@ def suspects(
 ) -> Suspects:
     """Return the likeliest label errors of a finished run, with the answers given so far."""
     from retag.pipeline.configure import default_jobs
+    from retag.pipeline.queries.suspects import find_suspects
     from retag.pipeline.runner import require_consistent
-    from retag.results.suspects import find_suspects
-    from retag.work import Work
+    from retag.workdir.work import Work
 
     folder = Work.reading(Path(work), jobs or default_jobs())
     require_consistent(folder, "decisions")

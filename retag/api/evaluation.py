@@ -16,7 +16,7 @@ def evaluate(
 ) -> dict[str, Any]:
     """Return the run's measures against ground truth, with the owners' and those of `scores`."""
     from retag.research import evaluate
-    from retag.work import Work
+    from retag.workdir.work import Work
 
     return evaluate.evaluate(Work.reading(Path(work)), Path(truth), _paths(scores))
 

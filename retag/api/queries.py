@@ -14,9 +14,9 @@ RANKED = 20
 
 def summary(work: StrPath) -> Summary:
     """Return what the last run suggests, tag by tag."""
+    from retag.pipeline.queries.summary import summarise
     from retag.pipeline.runner import require_consistent
-    from retag.results.summary import summarise
-    from retag.work import Work
+    from retag.workdir.work import Work
 
     folder = Work.reading(Path(work))
     require_consistent(folder, "decisions")
@@ -25,8 +25,8 @@ def summary(work: StrPath) -> Summary:
 
 def rank(tag: StrPath, work: StrPath, *, top: int = RANKED) -> list[Ranked]:
     """Return the `top` photos for a tag, any words or a similar photo, the best first."""
-    from retag.results import rank
-    from retag.work import Work
+    from retag.pipeline.queries import rank
+    from retag.workdir.work import Work
 
     return rank.rank(Work.reading(Path(work)), str(tag), top)
 
@@ -34,7 +34,7 @@ def rank(tag: StrPath, work: StrPath, *, top: int = RANKED) -> list[Ranked]:
 def status(work: StrPath, *, scan: bool = False) -> list[ArtifactState]:
     """Return each artifact's state. A large source is checked for changes only with `scan`."""
     from retag.pipeline import runner
-    from retag.work import Work
+    from retag.workdir.work import Work
 
     return runner.status(Work.reading(Path(work)), None if scan else QUICK_TO_LIST)
 
@@ -47,8 +47,8 @@ def inspect(
     With none of them, return the work folder's settings.
     """
     from retag.errors import UsageError
-    from retag.results import inspect
-    from retag.work import Work
+    from retag.pipeline.queries import inspect
+    from retag.workdir.work import Work
 
     folder = Work.reading(Path(work))
     if artifact and (tag or photo):

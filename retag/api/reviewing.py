@@ -14,7 +14,7 @@ def review(work: StrPath, *, port: int | None = None, ready: Callable[[str], Non
     Port 0 is any free one. By default each work folder has its own, so an open page finds it again.
     """
     from retag.review import server
-    from retag.work import Work
+    from retag.workdir.work import Work
 
     server.review(Work.reading(Path(work)), port, ready)
 
@@ -22,7 +22,7 @@ def review(work: StrPath, *, port: int | None = None, ready: Callable[[str], Non
 def report(work: StrPath, *, out: StrPath | None = None) -> Path:
     """Write the run's summary as one HTML file, and return its path."""
     from retag.review import report
-    from retag.work import Work
+    from retag.workdir.work import Work
 
     return report.report(Work.reading(Path(work)), Path(out) if out else None)
 
@@ -33,7 +33,7 @@ def write_answers(work: StrPath, path: StrPath, *, overwrite: bool = False) -> i
     A file that has answers which the work folder lacks is replaced only with `overwrite`.
     """
     from retag.review import answer_table
-    from retag.work import Work
+    from retag.workdir.work import Work
 
     return answer_table.write_answers(Work.reading(Path(work)), Path(path), overwrite)
 
@@ -41,6 +41,6 @@ def write_answers(work: StrPath, path: StrPath, *, overwrite: bool = False) -> i
 def read_answers(work: StrPath, path: StrPath) -> AnswersRead:
     """Add the answers and rulings of such a table, which may come from another work folder."""
     from retag.review import answer_table
-    from retag.work import Work
+    from retag.workdir.work import Work
 
     return answer_table.read_answers(Work.reading(Path(work)), Path(path))

@@ -10,8 +10,8 @@ __all__ = ["find_tags", "list_tags", "rule"]
 
 def list_tags(work: StrPath) -> list[str]:
     """Return the vocabulary of the last run: the tags that have scores."""
-    from retag.store.labels import Labels
-    from retag.work import Work
+    from retag.workdir.artifacts.labels import Labels
+    from retag.workdir.work import Work
 
     with Work.reading(Path(work)).open(Labels) as labels:
         return labels.tags()
@@ -19,7 +19,7 @@ def list_tags(work: StrPath) -> list[str]:
 
 def find_tags(work: StrPath, *names: str) -> list[str]:
     """Return each name as the vocabulary spells it. Raises RetagError for an unknown one."""
-    from retag.results.rank import column_of
+    from retag.pipeline.queries.rank import column_of
 
     tags = list_tags(work)
     return [tags[column_of(tags, name)] for name in names]
@@ -39,8 +39,8 @@ def rule(
     `kind` says what they name, `never` bars suggesting them, `same` makes them synonyms, and
     `apart` makes them synonyms of no other. `forget` first deletes their earlier rulings.
     """
-    from retag.keywords.keyword import fold
-    from retag.store.rulings import Ruling, checked, list_rulings, set_ruling, set_rulings
+    from retag.keywords import fold
+    from retag.workdir.history.rulings import Ruling, checked, list_rulings, set_ruling, set_rulings
 
     if len(tags) < 1 + same:
         raise UsageError("name two or more tags that mean the same" if same else "name a tag")

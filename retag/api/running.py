@@ -22,7 +22,7 @@ def run(
     """
     from retag.pipeline import runner
     from retag.pipeline.configure import open_for_writing
-    from retag.results.summary import summarise
+    from retag.pipeline.queries.summary import summarise
 
     options = settings if source is None else settings | {"source": source}
     with open_for_writing(Path(work), options, jobs, scheduler) as folder:
@@ -55,8 +55,8 @@ def predict(
     """
     from retag.pipeline import predict
     from retag.pipeline.configure import default_jobs
-    from retag.results.summary import summarise
-    from retag.work import Work
+    from retag.pipeline.queries.summary import summarise
+    from retag.workdir.work import Work
 
     trained = Work.reading(Path(work), jobs or default_jobs())
     return summarise(predict.predict(trained, Path(out), settings | {"source": source}))
@@ -65,8 +65,8 @@ def predict(
 def prune(work: StrPath) -> list[str]:
     """Drop the features of the photos that were missing in the last run. Returns their names."""
     from retag.pipeline.extraction import missing
-    from retag.store.folder import locked
-    from retag.work import Work
+    from retag.workdir.folder import locked
+    from retag.workdir.work import Work
 
     folder = Work.reading(Path(work))
     with locked(folder.root):

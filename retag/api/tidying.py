@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from retag.tidy.applying import Applied
     from retag.tidy.proposals import Proposal
-    from retag.work import Work
+    from retag.workdir.work import Work
 
 __all__ = [
     "apply_tidy_plan",
@@ -33,7 +33,7 @@ def propose_tidying(
     from retag.pipeline.configure import default_jobs
     from retag.tidy.plan_table import write_plan
     from retag.tidy.proposals import propose
-    from retag.work import Work
+    from retag.workdir.work import Work
 
     folder = Work.reading(Path(work), default_jobs())
     if plan:
@@ -79,7 +79,7 @@ def write_keyword_list(work: StrPath, path: StrPath, *, hierarchy: StrPath | Non
     """
     from retag.export.outputs import check_output
     from retag.tidy.listing import write_list
-    from retag.work import Work
+    from retag.workdir.work import Work
 
     folder = Work.reading(Path(work))
     check_output(folder, Path(path))
@@ -93,9 +93,9 @@ def _changing(work: StrPath) -> Iterator["Work"]:
     from retag.pipeline.configure import default_jobs
     from retag.pipeline.relearning import catch_up
     from retag.pipeline.table import write_table
-    from retag.store.folder import locked
-    from retag.store.tidy_steps import steps_fingerprint
-    from retag.work import Work
+    from retag.workdir.folder import locked
+    from retag.workdir.history.tidy_steps import steps_fingerprint
+    from retag.workdir.work import Work
 
     folder = Work.reading(Path(work), default_jobs())
     with locked(folder.root):

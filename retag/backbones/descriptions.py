@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from retag.backbones import Description
-from retag.methods.rows import unit_rows
+from retag.system.vectors import unit_rows
 
 
 def description(embedding: np.ndarray, tokens: np.ndarray | None, reads_text: bool) -> Description:

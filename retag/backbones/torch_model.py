@@ -15,8 +15,8 @@ from retag.backbones import NO_WINDOWS, Description
 from retag.backbones.descriptions import description
 from retag.backbones.model_files import PREPROCESSING, ModelFiles
 from retag.errors import require
-from retag.methods.rows import unit_rows
-from retag.methods.windows import encode_windows, window_masks
+from retag.system.vectors import unit_rows
+from retag.system.windows import encode_windows, window_masks
 
 torch = require("torch", "deep", "This backbone")
 transformers = require("transformers", "deep", "This backbone")

@@ -10,21 +10,21 @@ from retag.export.desired import check_changes, desired_keywords
 from retag.export.job import Job, Options, is_unreviewed, open_work
 from retag.export.outputs import check_output
 from retag.export.tag_tables import write_csv, write_jsonl
-from retag.keywords.keyword import Keyword, Role, among, fold
-from retag.keywords.vocabulary import SEPARATOR
+from retag.keywords import Keyword, Role, among, fold
 from retag.pipeline import relearning
 from retag.pipeline.runner import require_consistent
-from retag.store.artifact import digest
 from retag.sync import exiftool
 from retag.sync.drafting import Drafter
 from retag.sync.files.targets import Target, target_at
 from retag.sync.ledger import INSIDE, MAIN_SLOTS, Action, Ledger, Photo
 from retag.sync.library import Library
 from retag.sync.merge import Desired, Step, apply, merge
+from retag.sync.syncing import open_library
 from retag.sync.writing import note
+from retag.tags.vocabulary import SEPARATOR
 from retag.types import Naming, Outcome, Pending
-from retag.work import Work
-from retag.work.syncing import open_library
+from retag.workdir.artifacts.artifact import digest
+from retag.workdir.work import Work
 
 TABLES = {"csv": write_csv, "jsonl": write_jsonl}
 

@@ -13,22 +13,22 @@ from retag.export import swaps
 from retag.export.desired import check_changes, is_exported
 from retag.export.outputs import check_output
 from retag.findings import DatasetExport
-from retag.keywords.keyword import fold
+from retag.keywords import fold
 from retag.pipeline import relearning, runner
 from retag.pipeline.table import TagRow, final_rows
 from retag.sources.corrections import Correction, Task
 from retag.sources.datasets import Dataset
 from retag.sources.tables.rows import escape
-from retag.store.collection import Collection
-from retag.store.folder import locked
-from retag.store.labels import Labels
-from retag.store.scores import Scores
 from retag.system.atomic import replacing
-from retag.work import Work
-from retag.work.dataset import dataset_info
-from retag.work.pictures import picture_rows, verdict_cells
-from retag.work.plan import rule
-from retag.work.tidied import read_tidied
+from retag.workdir.artifacts.collection import Collection
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.scores import Scores
+from retag.workdir.dataset import dataset_info
+from retag.workdir.folder import locked
+from retag.workdir.pictures import picture_rows, verdict_cells
+from retag.workdir.plan import rule
+from retag.workdir.tidied import read_tidied
+from retag.workdir.work import Work
 
 
 def export_dataset(root: Path, out: Path, changes: str) -> DatasetExport:

@@ -5,16 +5,17 @@ from itertools import groupby
 from operator import attrgetter
 
 from retag.errors import UsageError
-from retag.keywords.keyword import Role
+from retag.keywords import Role
 from retag.pipeline.table import TagRow, final_rows
 from retag.settings import SURE
 from retag.sync.ledger import Action
 from retag.sync.library import Library
 from retag.sync.merge import Desired, Step
-from retag.work import Work, plan
-from retag.work.dataset import dataset_info
-from retag.work.pictures import picture_rows
-from retag.work.tidied import read_tidied
+from retag.workdir import plan
+from retag.workdir.dataset import dataset_info
+from retag.workdir.pictures import picture_rows
+from retag.workdir.tidied import read_tidied
+from retag.workdir.work import Work
 
 CHANGES = ("reviewed", "sure", "additions", "all")
 

@@ -9,11 +9,9 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from retag.errors import RetagError, UnreadablePhoto, UsageError, some_of
-from retag.keywords.keyword import Role, clean_text, fold
-from retag.keywords.meaning import keyword
+from retag.keywords import Role, clean_text, fold
+from retag.photos.metadata.meaning import keyword
 from retag.sources.folder import FoundPhoto, find_photos
-from retag.store.artifact import digest
-from retag.store.folder import locked
 from retag.sync import journal
 from retag.sync.drafting import Draft, Drafter
 from retag.sync.edits.differences import look_at_files
@@ -23,11 +21,13 @@ from retag.sync.journal import Export, Journal
 from retag.sync.ledger import Action, Photo
 from retag.sync.merge import Step
 from retag.sync.programs import Programs
+from retag.sync.syncing import open_library
 from retag.sync.writing import write_drafts
 from retag.system.progress import progress
 from retag.types import ChangeKind, KeywordChange, Lost, Outcome, PreviewOutdated
-from retag.work import Work
-from retag.work.syncing import open_library
+from retag.workdir.artifacts.artifact import digest
+from retag.workdir.folder import locked
+from retag.workdir.work import Work
 
 _READ_AGAIN = "has changed since it was read; `retag run` reads it again"
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from retag.errors import UsageError
 from retag.photos.suffixes import PHOTO_SUFFIXES
 from retag.settings import PATHS
-from retag.store.folder import SETTINGS_FILE, TABLE_FILE
-from retag.work import Work
+from retag.workdir.folder import SETTINGS_FILE, TABLE_FILE
+from retag.workdir.work import Work
 
 
 def check_output(work: Work, path: Path) -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 
-from retag.keywords.keyword import Keyword, fold
+from retag.keywords import Keyword, fold
 from retag.methods.suspects.ranking import MAX_OVERLAP
 from retag.pipeline.table import TagRow
 from retag.sources.corrections import Correction

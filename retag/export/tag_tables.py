@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from retag.keywords.keyword import Keyword, Role
+from retag.keywords import Keyword, Role
 from retag.sources.tables.rows import escape
 from retag.system.atomic import replacing
 

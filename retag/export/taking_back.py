@@ -9,16 +9,16 @@ from retag.errors import RetagError, UsageError
 from retag.export.changes import list_for_exiftool
 from retag.export.job import Job, Options, open_work
 from retag.export.outputs import check_output
-from retag.keywords.keyword import Keyword, among, levels
-from retag.keywords.vocabulary import SEPARATOR
+from retag.keywords import Keyword, among, levels
 from retag.pipeline.runner import require_consistent
 from retag.pipeline.table import final_rows
 from retag.sync import merge, undo
 from retag.sync.drafting import Drafter
 from retag.sync.journal import Journal
 from retag.sync.ledger import Action, Photo
+from retag.tags.vocabulary import SEPARATOR
 from retag.types import LastExport, Outcome
-from retag.work import Work
+from retag.workdir.work import Work
 
 
 def undo_export(root: Path, options: Options, give_up: bool) -> Outcome:

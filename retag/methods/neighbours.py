@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from retag.methods.rows import recentre
 from retag.system.blocks import Matrix, blocks, map_blocks
 from retag.system.processes import apart_from_torch
+from retag.system.vectors import recentre
 
 EXACT_UP_TO = 50_000
 PROBES = 8

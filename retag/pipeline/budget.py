@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from retag.errors import RetagError
-from retag.keywords.keyword import Keyword
-from retag.keywords.vocabulary import build_vocabulary
-from retag.knowledge.vocabulary import check_vocabulary
+from retag.keywords import Keyword
 from retag.methods.catalog import METHODS
+from retag.pipeline.knowledge.vocabulary import check_vocabulary
 from retag.settings import Settings
 from retag.sources.folder import twins
 from retag.sources.tables.word_lists import parse_word_list, spellings_of
-from retag.store.collection import Collection
 from retag.system.capacity import GIB, check_disk, check_memory
-from retag.work import Work, plan
+from retag.tags.vocabulary import build_vocabulary
+from retag.workdir import plan
+from retag.workdir.artifacts.collection import Collection
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

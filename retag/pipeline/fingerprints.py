@@ -9,14 +9,14 @@ from retag.errors import RetagError
 from retag.methods.catalog import METHODS
 from retag.settings import flag
 from retag.sources.folder import stamp
-from retag.store.artifact import digest
-from retag.store.collection import Collection
-from retag.store.rulings import list_rulings, read_rulings
-from retag.store.tidy_steps import steps_fingerprint
-from retag.store.verdicts import read_verdicts
 from retag.system.digests import file_digest
-from retag.work import Work
-from retag.work.backbone import model_fingerprint, reader_fingerprint
+from retag.workdir.artifacts.artifact import digest
+from retag.workdir.artifacts.collection import Collection
+from retag.workdir.backbone import model_fingerprint, reader_fingerprint
+from retag.workdir.history.rulings import list_rulings, read_rulings
+from retag.workdir.history.tidy_steps import steps_fingerprint
+from retag.workdir.history.verdicts import read_verdicts
+from retag.workdir.work import Work
 
 LISTED = {"photos", "sidecars", "pixels"}
 """These need a look at every file of the source."""
@@ -87,7 +87,7 @@ def _fingerprint(work: Work, name: str) -> str | None:
 
 
 def _knowledge(work: Work) -> str:
-    """Return a fingerprint of what `retag.knowledge` reads beside the labels and the features."""
+    """Return a fingerprint of what tags are read by, beside the labels and the features."""
     rulings = read_rulings(work.origin.root)
     with work.open(Collection) as read:
         taken = hashlib.sha256(read.times().tobytes() + read.positions().tobytes()).hexdigest()

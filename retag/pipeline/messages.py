@@ -3,9 +3,9 @@
 import logging
 
 from retag.errors import counted
-from retag.store.labels import Labels
-from retag.work import Work
-from retag.work.plan import STAGES
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.plan import STAGES
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

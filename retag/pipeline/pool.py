@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from retag.errors import RetagError, require
-from retag.store.artifact import ArtifactRecord
-from retag.store.chunks import Chunks
 from retag.system.blocks import map_ahead
 from retag.system.processes import Processes
 from retag.system.progress import progress
-from retag.work import Work
-from retag.work.plan import STAGES
+from retag.workdir.artifacts.artifact import ArtifactRecord
+from retag.workdir.artifacts.chunks import Chunks
+from retag.workdir.plan import STAGES
+from retag.workdir.work import Work
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -14,16 +14,17 @@ from retag.pipeline.configure import open_for_writing
 from retag.pipeline.stages import labels, scan
 from retag.pipeline.stages.decide import decide
 from retag.pipeline.stages.solve import scores_draft
-from retag.store.artifact import ArtifactRecord
-from retag.store.features import Features
-from retag.store.folder import load_settings
-from retag.store.labels import Labels
-from retag.store.paper import Words, write_words
-from retag.store.scores import SCORE_BLOCK, Scores
 from retag.system.blocks import Matrix, blocks
-from retag.work import Work, plan
-from retag.work.backbone import require_same_model
-from retag.work.pictures import keywords_by_picture, open_pictures
+from retag.workdir import plan
+from retag.workdir.artifacts.artifact import ArtifactRecord
+from retag.workdir.artifacts.features import Features
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.paper import Words, write_words
+from retag.workdir.artifacts.scores import SCORE_BLOCK, Scores
+from retag.workdir.backbone import require_same_model
+from retag.workdir.folder import load_settings
+from retag.workdir.pictures import keywords_by_picture, open_pictures
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

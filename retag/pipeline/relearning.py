@@ -1,7 +1,8 @@
 """Brings a finished run up to date with the owner's answers and rulings, and nothing else."""
 
 from retag.pipeline import runner
-from retag.work import Work, plan
+from retag.workdir import plan
+from retag.workdir.work import Work
 
 OWNER_INPUTS = {"verdicts", "rulings", "knowledge", "tidying"}
 """The fingerprints that answers, rulings and `retag tidy` change."""

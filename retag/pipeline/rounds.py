@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from retag.methods.decisions.top import top_tags
-from retag.store.artifact import ArtifactRecord
-from retag.store.labels import Labels, write_labels
-from retag.store.scores import Scores
-from retag.work import Work
-from retag.work.plan import needed
+from retag.workdir.artifacts.artifact import ArtifactRecord
+from retag.workdir.artifacts.labels import Labels, write_labels
+from retag.workdir.artifacts.scores import Scores
+from retag.workdir.plan import needed
+from retag.workdir.work import Work
 
 REPEATED = ("subvocab", "graphs", "tagsim", "scores")
 

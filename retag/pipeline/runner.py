@@ -10,12 +10,12 @@ from retag.pipeline import fingerprints
 from retag.pipeline.messages import NOT_MADE, announce_stage
 from retag.settings import flag
 from retag.sources.unread import describe_unread
-from retag.store.artifact import Artifact, ArtifactRecord, DamagedArtifact
-from retag.store.collection import Collection
-from retag.store.folder import TABLE_FILE
 from retag.types import ArtifactState
-from retag.work import CHUNKS, Work
-from retag.work.plan import STAGES, needed
+from retag.workdir.artifacts.artifact import Artifact, ArtifactRecord, DamagedArtifact
+from retag.workdir.artifacts.collection import Collection
+from retag.workdir.folder import TABLE_FILE
+from retag.workdir.plan import STAGES, needed
+from retag.workdir.work import CHUNKS, Work
 
 log = logging.getLogger(__name__)
 

@@ -7,19 +7,19 @@ from typing import Literal, NamedTuple
 
 from scipy import sparse
 
-from retag.keywords.keyword import Keyword, Role
-from retag.keywords.vocabulary import SEPARATOR
-from retag.store.collection import Collection
-from retag.store.decisions import Decisions
-from retag.store.folder import TABLE_FILE
-from retag.store.labels import Labels
-from retag.store.scores import SCORE_BLOCK, Scores
+from retag.keywords import Keyword, Role
 from retag.system.atomic import replacing
 from retag.system.blocks import blocks
-from retag.work import Work
-from retag.work.answers import NO_ANSWERS, answers_by_photo
-from retag.work.pictures import picture_rows, verdict_cells
-from retag.work.tidied import TidiedKeywords, read_tidied
+from retag.tags.vocabulary import SEPARATOR
+from retag.workdir.answers import NO_ANSWERS, answers_by_photo
+from retag.workdir.artifacts.collection import Collection
+from retag.workdir.artifacts.decisions import Decisions
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.scores import SCORE_BLOCK, Scores
+from retag.workdir.folder import TABLE_FILE
+from retag.workdir.pictures import picture_rows, verdict_cells
+from retag.workdir.tidied import TidiedKeywords, read_tidied
+from retag.workdir.work import Work
 
 COLUMNS = ("photo", "tag", "score", "action", "confidence", "reviewed", "path")
 

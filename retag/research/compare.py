@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from retag.errors import RetagError, UsageError, some_of
-from retag.keywords.keyword import Keyword
+from retag.keywords import Keyword
 from retag.methods.catalog import METHODS, resolve
 from retag.pipeline import runner
 from retag.pipeline.stages.problem import open_problem, parameters
@@ -26,14 +26,14 @@ from retag.research.evaluator import Evaluator
 from retag.research.measures import Predictions
 from retag.research.search import Point, SearchResult, grid_points, random_half, search
 from retag.sources.tables.tags import match_photos, read_word_list
-from retag.store.artifact import FORMAT, digest
-from retag.store.features import Features
 from retag.system.atomic import replacing
 from retag.system.digests import file_digest
 from retag.system.progress import progress
-from retag.work import Work
-from retag.work.pictures import embeddings_refused
-from retag.work.plan import STAGES, needed, pictures, uses_words
+from retag.workdir.artifacts.artifact import FORMAT, digest
+from retag.workdir.artifacts.features import Features
+from retag.workdir.pictures import embeddings_refused
+from retag.workdir.plan import STAGES, needed, pictures, uses_words
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

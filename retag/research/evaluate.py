@@ -10,8 +10,8 @@ from retag.pipeline.runner import require_consistent
 from retag.pipeline.table import final_rows
 from retag.research.evaluator import Evaluator
 from retag.research.measures import MEASURES, Predictions, precision_recall_f
-from retag.store.scores import Scores
-from retag.work import Work
+from retag.workdir.artifacts.scores import Scores
+from retag.workdir.work import Work
 
 
 def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, Any]:

@@ -8,11 +8,11 @@ from retag.methods.decisions.top import top_tags
 from retag.research.measures import BEST, Predictions
 from retag.research.score_files import read_scores
 from retag.research.truth import read_truth
-from retag.store.labels import Labels
-from retag.store.scores import SCORE_BLOCK
 from retag.system.blocks import Matrix, blocks
-from retag.work import Work
-from retag.work.pictures import picture_rows
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.scores import SCORE_BLOCK
+from retag.workdir.pictures import picture_rows
+from retag.workdir.work import Work
 
 
 class Evaluator:

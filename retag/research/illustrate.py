@@ -10,10 +10,10 @@ from retag.photos.pixels import read_photo
 from retag.pipeline.table import final_rows
 from retag.research.evaluator import Evaluator
 from retag.research.figures import Keypoints, Retagged
-from retag.store.features import Features
-from retag.store.labels import Labels
-from retag.store.paper import Subvocab, Words
-from retag.work import Work
+from retag.workdir.artifacts.features import Features
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.paper import Subvocab, Words
+from retag.workdir.work import Work
 
 TAGS_SHOWN = 4
 PHOTOS_SHOWN = 8

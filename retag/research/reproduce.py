@@ -13,9 +13,9 @@ from retag.research import figures, illustrate
 from retag.research.compare import ROWS, Comparison, Row
 from retag.research.markdown import comparison_text
 from retag.settings import Settings
-from retag.store.scores import Scores
 from retag.system.atomic import replacing
-from retag.work import Work
+from retag.workdir.artifacts.scores import Scores
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

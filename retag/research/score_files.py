@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 
 from retag.errors import RetagError, some_of
-from retag.keywords.keyword import fold
+from retag.keywords import fold
 from retag.sources.tables.names import PhotoFinder
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from retag.errors import RetagError, some_of
-from retag.keywords.keyword import Keyword, fold
+from retag.keywords import Keyword, fold
 from retag.sources import nuswide
 from retag.sources.tables.rows import read_rows, read_text
 from retag.sources.tables.tags import match_photos, read_tag_table

@@ -8,14 +8,16 @@ from typing import NamedTuple, cast, get_args
 
 from retag.errors import RetagError, UsageError
 from retag.export.outputs import check_output
-from retag.keywords.keyword import clean_text, fold
+from retag.keywords import clean_text, fold
 from retag.review.answers import checked_tag
 from retag.sources.tables.names import PhotoFinder
 from retag.sources.tables.rows import escape, read_rows
-from retag.store import rulings
-from retag.store.features import Features
-from retag.store.rulings import Ruling
-from retag.store.verdicts import (
+from retag.system.atomic import replacing
+from retag.types import AnswersRead
+from retag.workdir.artifacts.features import Features
+from retag.workdir.history import rulings
+from retag.workdir.history.rulings import Ruling
+from retag.workdir.history.verdicts import (
     Manner,
     Verdict,
     current_entries,
@@ -24,9 +26,7 @@ from retag.store.verdicts import (
     record_step,
     teaching_entries,
 )
-from retag.system.atomic import replacing
-from retag.types import AnswersRead
-from retag.work import Work
+from retag.workdir.work import Work
 
 COLUMNS = ("photo", "tag", "answer", "manner", "digest", "value")
 """A ruling has no photo. Its answer is the rule, and its value the kind or the other tag."""

@@ -8,9 +8,10 @@ from functools import cache
 from pathlib import Path
 
 from retag.errors import UsageError
-from retag.keywords.keyword import clean_text
+from retag.keywords import clean_text
 from retag.review.run import TagKey
-from retag.store.verdicts import (
+from retag.system.limits import TAG_CHARACTERS
+from retag.workdir.history.verdicts import (
     Entry,
     Verdict,
     current_entries,
@@ -18,7 +19,6 @@ from retag.store.verdicts import (
     read_undone,
     teaching_entries,
 )
-from retag.system.limits import TAG_CHARACTERS
 
 
 @dataclass

@@ -9,8 +9,8 @@ from retag.errors import RetagError
 from retag.pipeline import runner
 from retag.pipeline.relearning import catch_up, learns_at_once
 from retag.pipeline.table import write_table
-from retag.store.folder import locked
-from retag.work import Work
+from retag.workdir.folder import locked
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

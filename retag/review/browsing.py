@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from retag.keywords.keyword import Role, fold
-from retag.results.explain import Explainer
+from retag.keywords import Role, fold
+from retag.pipeline.queries.explain import Explainer
 from retag.review.suggestions import Suggestions
-from retag.store.review import read_step_times
+from retag.workdir.history.review import read_step_times
 
 ALIKE, RELATED = 6, 4
 LEAST_RELATED = 0.1

@@ -7,9 +7,9 @@ from functools import reduce
 import numpy as np
 
 from retag.errors import UsageError
-from retag.keywords.keyword import fold
-from retag.keywords.vocabulary import full_name
+from retag.keywords import fold
 from retag.review.suggestions import Suggestions
+from retag.tags.vocabulary import full_name
 
 
 def find_named(suggestions: Suggestions, words: str) -> dict[int, str]:

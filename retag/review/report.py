@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from retag.export.outputs import check_output
-from retag.results.summary import summarise
-from retag.results.suspects import find_suspects, has_probabilities
+from retag.pipeline.queries.summary import summarise
+from retag.pipeline.queries.suspects import find_suspects, has_probabilities
 from retag.review.report_page import write_report
 from retag.review.suggestions import Suggestions
-from retag.work import Work
+from retag.workdir.work import Work
 
 FILE = "report.html"
 TAGS_SHOWN = 12

@@ -12,8 +12,8 @@ from typing import Any
 
 from retag.errors import RetagError
 from retag.photos.thumbnail import photo_path
+from retag.pipeline.queries.explain import Explainer
 from retag.pipeline.runner import is_consistent
-from retag.results.explain import Explainer
 from retag.review.answers import checked_tag
 from retag.review.background import BackgroundWriter, needs_relearning
 from retag.review.guide import Guide
@@ -21,14 +21,20 @@ from retag.review.run import NotFound, OutOfDate
 from retag.review.suggestions import Suggestions
 from retag.review.tag_state import TagState
 from retag.sources.folder import stamp
-from retag.store import rulings
-from retag.store.artifact import digest
-from retag.store.folder import SETTINGS_FILE, TABLE_FILE
-from retag.store.review import note_step
-from retag.store.tidy_steps import steps_fingerprint
-from retag.store.verdicts import Manner, Verdict, answered_since, record_step, undo_verdicts
 from retag.sync.database import FILE as EXPORTS_FILE
-from retag.work import Work
+from retag.workdir.artifacts.artifact import digest
+from retag.workdir.folder import SETTINGS_FILE, TABLE_FILE
+from retag.workdir.history import rulings
+from retag.workdir.history.review import note_step
+from retag.workdir.history.tidy_steps import steps_fingerprint
+from retag.workdir.history.verdicts import (
+    Manner,
+    Verdict,
+    answered_since,
+    record_step,
+    undo_verdicts,
+)
+from retag.workdir.work import Work
 
 Reply = dict[str, Any]
 NamedAnswers = Sequence[tuple[str, bool | None]]

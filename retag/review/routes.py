@@ -13,8 +13,8 @@ from retag.review.ruling import restore_rulings, rule
 from retag.review.run import OutOfDate
 from retag.review.tidying import Tidying
 from retag.sources.folder import stamp
-from retag.store.rulings import Ruling
 from retag.tidy.changes import Change
+from retag.workdir.history.rulings import Ruling
 
 SIZES = {"small": 320, "medium": 640, "large": 1400}
 FOUND, SUSPECTS, ANSWERS, STEPS = 120, 30, 600, 40

@@ -6,7 +6,7 @@ from retag.errors import UsageError
 from retag.review.answers import checked_tag
 from retag.review.reviewer import Reply, Reviewer
 from retag.review.run import OutOfDate
-from retag.store.rulings import Ruling, checked, open_rulings, replace_rulings, set_ruling
+from retag.workdir.history.rulings import Ruling, checked, open_rulings, replace_rulings, set_ruling
 
 
 def rule(

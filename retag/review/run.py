@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from retag.errors import RetagError
-from retag.keywords.keyword import Keyword, Role, fold, levels
-from retag.keywords.vocabulary import SEPARATOR, Vocabulary
+from retag.keywords import Keyword, Role, fold, levels
 from retag.pipeline.runner import require_consistent
-from retag.store.features import Features
-from retag.store.tidy_steps import steps_fingerprint
-from retag.work import Work
-from retag.work.dataset import dataset_info
-from retag.work.pictures import keywords_by_picture, picture_rows
+from retag.tags.vocabulary import SEPARATOR, Vocabulary
+from retag.workdir.artifacts.features import Features
+from retag.workdir.dataset import dataset_info
+from retag.workdir.history.tidy_steps import steps_fingerprint
+from retag.workdir.pictures import keywords_by_picture, picture_rows
+from retag.workdir.work import Work
 
 TagKey = int | str
 """A tag's column; or its folded last level, if it is outside the vocabulary."""

@@ -14,7 +14,7 @@ from retag.review.reviewer import Reviewer
 from retag.review.routes import routes
 from retag.review.run import NotFound, OutOfDate
 from retag.types import PreviewOutdated
-from retag.work import Work
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

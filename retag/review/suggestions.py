@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from retag.keywords.keyword import Role, fold
+from retag.keywords import Role, fold
 from retag.methods.teaching.correction import Posterior, learn
-from retag.results.descriptions import REASONS
-from retag.results.rescoring import Rescorer
+from retag.pipeline.queries.descriptions import REASONS
+from retag.pipeline.queries.rescoring import Rescorer
 from retag.review.answers import Answers, TagAnswers
 from retag.review.run import NotFound, Run, TagIndex, TagKey
 from retag.review.tag_state import TagState
-from retag.store.rulings import list_rulings, read_rulings
-from retag.work import Work
+from retag.workdir.history.rulings import list_rulings, read_rulings
+from retag.workdir.work import Work
 
 _NO_ANSWERS = TagAnswers()
 _NEVER_ADDED_AGAIN = (Role.OWN, Role.ANCESTOR, Role.PROTECTED)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
-from retag.keywords.keyword import Role
+from retag.keywords import Role
 from retag.methods.meanings import pooled
 from retag.methods.suspects.ranking import LIKELY, MAX_RIVALS, Finding, Rival, rank_errors
 from retag.review.suggestions import Suggestions

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from retag.keywords.keyword import fold
+from retag.keywords import fold
 from retag.methods.teaching.checking import precision_range, sample_size
-from retag.results.rescoring import Repair
+from retag.pipeline.queries.rescoring import Repair
 from retag.review.answers import TagAnswers
 
 SETTLED_SAMPLE, SETTLED_LOW = 24, 0.7

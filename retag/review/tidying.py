@@ -7,12 +7,12 @@ from retag.pipeline.relearning import catch_up
 from retag.pipeline.table import write_table
 from retag.review.reviewer import Reply, Reviewer
 from retag.review.run import OutOfDate
-from retag.store.artifact import digest
-from retag.store.tidy_steps import read_declined, read_steps
 from retag.tidy.applying import Applied, apply_changes, undo_changes
 from retag.tidy.changes import Change
 from retag.tidy.proposals import Proposal, propose
-from retag.work import Work
+from retag.workdir.artifacts.artifact import digest
+from retag.workdir.history.tidy_steps import read_declined, read_steps
+from retag.workdir.work import Work
 
 
 class Tidying:

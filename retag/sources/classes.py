@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from retag.errors import RetagError, some_of
-from retag.keywords.classes import DatasetInfo
-from retag.keywords.keyword import Keyword, Role, clean_text, fold
-from retag.keywords.word_forms import squeezed
+from retag.keywords import Keyword, Role, clean_text, fold
 from retag.sources.source import Tagging
 from retag.system import limits
+from retag.tags.classes import DatasetInfo
+from retag.tags.word_forms import squeezed
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from retag.keywords.keyword import clean_text, fold
+from retag.keywords import clean_text, fold
 
 
 class Correction(NamedTuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retag.errors import RetagError
-from retag.keywords.takeout import json_names
+from retag.photos.metadata.takeout import json_names
 from retag.photos.suffixes import HEIF_SUFFIXES, JPEG_SUFFIXES, PHOTO_SUFFIXES, RAW_SUFFIXES
 
 log = logging.getLogger(__name__)

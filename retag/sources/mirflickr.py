@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from retag.keywords.keyword import Keyword, clean_text, distinct
+from retag.keywords import Keyword, clean_text, distinct
 from retag.sources.folder import FoundPhoto, stamp
 from retag.sources.source import Tagging
 

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from retag.errors import RetagError
-from retag.keywords.keyword import Keyword, distinct
+from retag.keywords import Keyword, distinct
 from retag.sources.folder import FoundPhoto, stamp
 from retag.sources.source import Tagging
 

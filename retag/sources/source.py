@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from retag.keywords.classes import DatasetInfo
-from retag.keywords.facts import Facts
-from retag.keywords.keyword import Keyword
+from retag.keywords import Keyword
+from retag.photos.metadata.facts import Facts
 from retag.sources.folder import FoundPhoto
+from retag.tags.classes import DatasetInfo
 
 
 class Catalog(NamedTuple):

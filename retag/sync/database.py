@@ -9,7 +9,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from retag.photos.suffixes import PHOTO_SUFFIXES
-from retag.store.database import open_database
+from retag.workdir.history.database import open_database
 
 FILE = "exports.sqlite"
 FORMAT = 3

@@ -8,8 +8,8 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from retag.errors import UnreadablePhoto
-from retag.keywords import marks, reading, xmp
-from retag.keywords.keyword import Keyword, Role, among
+from retag.keywords import Keyword, Role, among
+from retag.photos.metadata import marks, reading, xmp
 from retag.sources.folder import FoundPhoto
 from retag.sync.files import fields, photo_copy
 from retag.sync.files.targets import (

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from retag.errors import UnreadablePhoto
-from retag.keywords import xmp
-from retag.keywords.embedded import Embedded
-from retag.keywords.keyword import Keyword
-from retag.keywords.vendors import CATEGORIES
+from retag.keywords import Keyword
+from retag.photos.metadata import xmp
+from retag.photos.metadata.embedded import Embedded
+from retag.photos.metadata.vendors import CATEGORIES
 from retag.photos.suffixes import RAW_SUFFIXES
 from retag.sync.drafting import Draft
 from retag.sync.files import vendors

@@ -10,9 +10,9 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
-from retag.keywords.keyword import Keyword, Role, among
-from retag.store.verdicts import Manner, Verdict, attach_verdicts, insert_step
+from retag.keywords import Keyword, Role, among
 from retag.sync import database
+from retag.workdir.history.verdicts import Manner, Verdict, attach_verdicts, insert_step
 
 INSIDE, FULL, SHORT = "inside", "full", "short"
 """The slots in which a photo has keywords: its own file, `a.jpg.xmp` and `a.xmp`. The sidecar of

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from retag.keywords.keyword import Keyword
+from retag.keywords import Keyword
 from retag.photos.identity import PREFIX, image_digest
 from retag.sources.folder import FoundPhoto, twins
-from retag.store.collection import ScannedPhoto
 from retag.sync.files.targets import sidecars_by_slot
 from retag.sync.ledger import SHORT, Ledger, Photo
+from retag.workdir.artifacts.collection import ScannedPhoto
 
 
 @dataclass

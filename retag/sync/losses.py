@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retag.errors import UnreadablePhoto
-from retag.keywords.facts import read_facts
-from retag.keywords.keyword import Keyword, among, fold, key
-from retag.keywords.meaning import interpret
+from retag.keywords import Keyword, among, fold, key
+from retag.photos.metadata.facts import read_facts
+from retag.photos.metadata.meaning import interpret
 from retag.photos.suffixes import RAW_SUFFIXES
 from retag.sources.catalogs import read_catalog
 from retag.sources.catalogs.contents import Comparison

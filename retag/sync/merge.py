@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from retag.keywords.keyword import Keyword, Role, among, mark
+from retag.keywords import Keyword, Role, among, mark
 from retag.sync.ledger import ADDED, FULL, SHORT, STANDING, Action, Photo, Record, is_duplicate
 
 KeywordPath = tuple[str, ...]

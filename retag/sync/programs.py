@@ -11,8 +11,8 @@ from functools import cached_property
 from pathlib import Path
 
 from retag.errors import RetagError, UnreadablePhoto
-from retag.keywords import xmp
-from retag.keywords.keyword import Keyword, among, fold
+from retag.keywords import Keyword, among, fold
+from retag.photos.metadata import xmp
 from retag.sources.catalogs import PROGRAMS, catalogs_near
 from retag.sources.catalogs.contents import Program
 from retag.sources.folder import FoundPhoto

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from retag.errors import UnreadablePhoto
-from retag.keywords import marks, xmp
-from retag.keywords.keyword import Keyword, Role, among
+from retag.keywords import Keyword, Role, among
+from retag.photos.metadata import marks, xmp
 from retag.sync.drafting import Draft, describe
 from retag.sync.edits.differences import lacking
 from retag.sync.files import fields

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from retag.errors import UnreadablePhoto
-from retag.keywords.keyword import Role
+from retag.keywords import Role
 from retag.sources.folder import FoundPhoto, stamp
 from retag.sync import journal
 from retag.sync.drafting import Draft

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from retag.errors import RetagError
-from retag.keywords.keyword import Keyword, Role, fold
-from retag.keywords.vocabulary import SEPARATOR, full_name, tag_keys
-from retag.store import tidy_steps
-from retag.store.features import Features
-from retag.store.tidy_steps import AnswerChanges, PhotoChange, Renames, TidyStep
-from retag.store.verdicts import read_log
+from retag.keywords import Keyword, Role, fold
+from retag.tags.vocabulary import SEPARATOR, full_name, tag_keys
 from retag.tidy.changes import Change, KeywordTree, normalised, resolve
 from retag.tidy.inventory import Inventory, ancestors_of, leaf_of, read_inventory
-from retag.work import Work
+from retag.workdir.artifacts.features import Features
+from retag.workdir.history import tidy_steps
+from retag.workdir.history.tidy_steps import AnswerChanges, PhotoChange, Renames, TidyStep
+from retag.workdir.history.verdicts import read_log
+from retag.workdir.work import Work
 
 
 class Applied(NamedTuple):

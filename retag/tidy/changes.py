@@ -10,11 +10,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from retag.errors import RetagError, some_of
-from retag.keywords.keyword import fold, levels
-from retag.keywords.vocabulary import SEPARATOR
-from retag.store.tidy_steps import Renames
+from retag.keywords import fold, levels
 from retag.system.limits import TAG_CHARACTERS
+from retag.tags.vocabulary import SEPARATOR
 from retag.tidy.inventory import ancestors_of, leaf_of, parent_of
+from retag.workdir.history.tidy_steps import Renames
 
 ACTIONS = ("keep", "merge", "rename", "move", "delete")
 TOP_LEVEL = SEPARATOR

@@ -14,9 +14,12 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import OSA, LCSseq, Prefix
 
-from retag.keywords.keyword import fold
-from retag.keywords.language import ENGLISH, home_languages
-from retag.keywords.word_forms import (
+from retag.keywords import fold
+from retag.methods.meanings.synonyms import NO_SUBJECT, alike_pairs
+from retag.tags.language import ENGLISH, home_languages
+from retag.tags.places.gazetteer import Place, load_gazetteer
+from retag.tags.places.index import DISTRICT, REGION, TOWN
+from retag.tags.word_forms import (
     differ_in_number,
     is_word,
     same_spelling,
@@ -24,9 +27,6 @@ from retag.keywords.word_forms import (
     squeezed,
     word_keys,
 )
-from retag.methods.meanings.synonyms import NO_SUBJECT, alike_pairs
-from retag.places.gazetteer import Place, load_gazetteer
-from retag.places.index import DISTRICT, REGION, TOWN
 from retag.tidy.evidence import Evidence
 
 PLURAL, TRANSLATION, VARIANT, PLACE_NAME, SYNONYM = 0.6, 0.78, 0.82, 0.87, 0.92

@@ -7,21 +7,22 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from retag.keywords import lexicon
-from retag.keywords.language import ENGLISH
-from retag.keywords.vocabulary import SEPARATOR, Vocabulary
-from retag.knowledge.tags import read_library
 from retag.methods.meanings.synonyms import NO_SUBJECT, likeness_rows, nearest_subjects
 from retag.methods.meanings.usage import differ_as_named
-from retag.methods.rows import unit_rows
-from retag.store.features import Features
+from retag.pipeline.knowledge.tags import read_library
 from retag.system.blocks import Matrix
+from retag.system.vectors import unit_rows
+from retag.tags import lexicon
+from retag.tags.kinds import Kinds, find_kinds
+from retag.tags.language import ENGLISH
+from retag.tags.library import Library
+from retag.tags.spelling import Spelling, spell_out
+from retag.tags.vectors import read_meaning
+from retag.tags.vocabulary import SEPARATOR, Vocabulary
 from retag.tidy.inventory import Inventory, ancestors_of
-from retag.words.kinds import Kinds, find_kinds
-from retag.words.library import Library
-from retag.words.spelling import Spelling, spell_out
-from retag.words.vectors import read_meaning
-from retag.work import Work, plan
+from retag.workdir import plan
+from retag.workdir.artifacts.features import Features
+from retag.workdir.work import Work
 
 MOST_COMPARED = 4096
 """Names are compared, and photos ranked, on an even sample of at most this many pictures."""

@@ -13,14 +13,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from retag.keywords import lexicon
-from retag.keywords.keyword import clean_text, fold
-from retag.keywords.kinds import branch_kind
-from retag.keywords.language import ENGLISH, detect_language
-from retag.keywords.listed import ListedKeyword, ListIndex
-from retag.keywords.vocabulary import SEPARATOR
-from retag.keywords.word_forms import same_word
+from retag.keywords import clean_text, fold
 from retag.system.blocks import blocks
+from retag.tags import lexicon
+from retag.tags.language import ENGLISH, detect_language
+from retag.tags.listed import ListedKeyword, ListIndex
+from retag.tags.markers import branch_kind
+from retag.tags.vocabulary import SEPARATOR
+from retag.tags.word_forms import same_word
 from retag.tidy.evidence import Evidence
 from retag.tidy.flattened import recover_parents
 from retag.tidy.inventory import ancestors_of, leaf_of, parent_of

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from retag.keywords.kinds import branch_kind, listed_kind
-from retag.places.gazetteer import Place, load_gazetteer
-from retag.places.index import REGION
+from retag.tags.geography import FAMOUS
+from retag.tags.markers import branch_kind, listed_kind
+from retag.tags.places.gazetteer import Place, load_gazetteer
+from retag.tags.places.index import REGION
 from retag.tidy.evidence import Evidence
-from retag.words.geography import FAMOUS
 
 NEARLY_ALL = 0.95
 """The share of a word's photos that its children must cover; of a place's photos, that have the

@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from retag.keywords.keyword import Keyword, Role, fold, levels
-from retag.keywords.vocabulary import SEPARATOR, full_name, tag_keys
-from retag.store.collection import Collection
-from retag.store.verdicts import read_verdicts
-from retag.work import Work
-from retag.work.pictures import picture_rows
-from retag.work.tidied import read_tidied
+from retag.keywords import Keyword, Role, fold, levels
+from retag.tags.vocabulary import SEPARATOR, full_name, tag_keys
+from retag.workdir.artifacts.collection import Collection
+from retag.workdir.history.verdicts import read_verdicts
+from retag.workdir.pictures import picture_rows
+from retag.workdir.tidied import read_tidied
+from retag.workdir.work import Work
 
 
 def leaf_of(name: str) -> str:

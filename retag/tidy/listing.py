@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from retag.keywords import meaning
-from retag.keywords.keyword import Role, fold
-from retag.keywords.kinds import branch_kind
-from retag.keywords.listed import ListedKeyword
-from retag.keywords.vocabulary import SEPARATOR
+from retag.keywords import Role, fold
+from retag.photos.metadata import meaning
 from retag.sources.tables.keyword_lists import format_keyword_list
 from retag.sources.tables.word_lists import load_word_list
-from retag.store.collection import Collection
-from retag.store.tidy_steps import TidyStep, read_steps
+from retag.tags.listed import ListedKeyword
+from retag.tags.markers import branch_kind
+from retag.tags.vocabulary import SEPARATOR
 from retag.tidy.files import write_keeping_old
 from retag.tidy.inventory import Inventory, ancestors_of, leaf_of, parent_of, read_inventory
-from retag.work import Work
+from retag.workdir.artifacts.collection import Collection
+from retag.workdir.history.tidy_steps import TidyStep, read_steps
+from retag.workdir.work import Work
 
 
 def read_hierarchy(work: Work, inventory: Inventory, path: Path | None) -> list[ListedKeyword]:

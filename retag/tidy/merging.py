@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from retag.keywords.keyword import fold
-from retag.keywords.word_forms import split_words, squeezed, unaccented
+from retag.keywords import fold
+from retag.tags.word_forms import split_words, squeezed, unaccented
 from retag.tidy.duplicates import (
     Link,
     alike_in_meaning,

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from retag.keywords.keyword import fold
-from retag.keywords.listed import ListedKeyword
-from retag.keywords.vocabulary import SEPARATOR
-from retag.store.features import Features
-from retag.store.tidy_steps import read_declined
+from retag.keywords import fold
+from retag.tags.listed import ListedKeyword
+from retag.tags.vocabulary import SEPARATOR
 from retag.tidy.changes import ACTIONS, Change
 from retag.tidy.evidence import Evidence, gather_evidence
 from retag.tidy.filing import file_keywords
@@ -16,7 +14,9 @@ from retag.tidy.inventory import leaf_of, parent_of, read_inventory
 from retag.tidy.listing import read_hierarchy
 from retag.tidy.merging import find_merges
 from retag.tidy.typos import find_corrections
-from retag.work import Work
+from retag.workdir.artifacts.features import Features
+from retag.workdir.history.tidy_steps import read_declined
+from retag.workdir.work import Work
 
 PHOTOS_SHOWN = 4
 

@@ -6,9 +6,9 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from retag.keywords.language import ENGLISH, home_languages, zipf
-from retag.keywords.word_forms import is_word, split_words, squeezed
-from retag.places.gazetteer import load_gazetteer
+from retag.tags.language import ENGLISH, home_languages, zipf
+from retag.tags.places.gazetteer import load_gazetteer
+from retag.tags.word_forms import is_word, split_words, squeezed
 from retag.tidy.duplicates import SUITS, SUITS_WELL, Link
 from retag.tidy.evidence import Evidence
 

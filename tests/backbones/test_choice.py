@@ -7,7 +7,7 @@ import pytest
 from retag.backbones import choice
 from retag.backbones.model_files import SIGLIP2, ModelFiles
 from retag.errors import RetagError
-from retag.store.folder import load_settings
+from retag.workdir.folder import load_settings
 from tests.helpers import copy_scenes, finish, start
 
 

@@ -12,8 +12,8 @@ import pytest
 from retag import __version__, api
 from retag.commands import COMMANDS, cli
 from retag.commands.summary import print_summary
-from retag.store.verdicts import Verdict, record_verdicts
 from retag.types import Summary, TagDescription, TagSummary
+from retag.workdir.history.verdicts import Verdict, record_verdicts
 from tests.helpers import REPOSITORY, plant, read_table, write_rows
 
 

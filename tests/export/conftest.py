@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from retag import api
-from retag.store.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
 from tests.drawn import contents, packet
 from tests.export import owner
 from tests.export.faults import run_here

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from retag import api
 from retag.errors import RetagError
-from retag.store.features import Features
-from retag.store.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.workdir.artifacts.features import Features
+from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
 from tests import catalogs
 from tests.drawn import contents
 from tests.export import owner

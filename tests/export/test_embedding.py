@@ -9,9 +9,9 @@ import pytest
 from PIL import Image, ImageSequence
 
 from retag import api
-from retag.keywords.keyword import Keyword, Role
-from retag.keywords.reading import read_keywords
+from retag.keywords import Keyword, Role
 from retag.photos import pixels  # noqa: F401 (lets Pillow open every size)
+from retag.photos.metadata.reading import read_keywords
 from retag.sources.folder import find_photos
 from retag.sync.files import photo_copy
 from tests.drawn import contents, exiftool_fields, needs_exiftool, packet, photo

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from retag import api
-from retag.store.verdicts import Verdict, record_verdicts
+from retag.workdir.history.verdicts import Verdict, record_verdicts
 from tests.drawn import contents, exiftool_fields, needs_exiftool, packet
 from tests.export.conftest import EVERY_ADDITION
 from tests.helpers import read_scores, read_table

@@ -6,8 +6,8 @@ from itertools import count
 import pytest
 
 from retag import api
-from retag.store.features import Features
-from retag.store.verdicts import Verdict, record_verdicts
+from retag.workdir.artifacts.features import Features
+from retag.workdir.history.verdicts import Verdict, record_verdicts
 from tests import catalogs
 from tests.export import owner
 from tests.export.faults import before_each_write, cut_off

@@ -7,7 +7,7 @@ import pytest
 
 from retag import api
 from retag.errors import UsageError
-from retag.store.labels import Labels
+from retag.workdir.artifacts.labels import Labels
 from tests import catalogs
 from tests.drawn import exiftool_fields, needs_exiftool, packet
 from tests.export import owner

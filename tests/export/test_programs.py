@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from retag import api
-from retag.keywords.keyword import Keyword, Role
+from retag.keywords import Keyword, Role
 from tests import catalogs
 from tests.drawn import exiftool_fields, needs_exiftool, packet, photo
 from tests.export import owner

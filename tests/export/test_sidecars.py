@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retag.errors import RetagError
-from retag.keywords import xmp
-from retag.keywords.keyword import Keyword, Role, clean_text, fold
-from retag.keywords.meaning import interpret
-from retag.keywords.reading import read_keywords
+from retag.keywords import Keyword, Role, clean_text, fold
+from retag.photos.metadata import xmp
+from retag.photos.metadata.meaning import interpret
+from retag.photos.metadata.reading import read_keywords
 from retag.sync import merge
 from retag.sync.exiftool import config_path
 from retag.sync.files import fields

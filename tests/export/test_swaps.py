@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from retag.export.swaps import Cooccurrence, one_class, several_labels
-from retag.keywords.keyword import Keyword
+from retag.keywords import Keyword
 from retag.pipeline.table import TagRow
 
 CHOICES = {

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from retag import api
-from retag.keywords.keyword import Keyword, Role
-from retag.store.verdicts import Verdict, record_verdicts
+from retag.keywords import Keyword, Role
 from retag.sync.exiftool import config_path
+from retag.workdir.history.verdicts import Verdict, record_verdicts
 from tests.drawn import contents, exiftool_fields, needs_exiftool, packet, photo
 from tests.export import owner
 from tests.export.writing import Edit, export, keywords, list_for_exiftool, undo

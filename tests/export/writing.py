@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from retag.export import changes, taking_back
 from retag.export.job import Job, Options
-from retag.keywords.keyword import Role, among
-from retag.keywords.reading import read_keywords
+from retag.keywords import Role, among
+from retag.photos.metadata.reading import read_keywords
 from retag.settings import Settings
 from retag.sources.folder import find_photos
-from retag.store.folder import save_settings
 from retag.sync.drafting import Drafter
 from retag.sync.ledger import Action
 from retag.sync.merge import Desired, Step, merge
-from retag.work import Work
+from retag.workdir.folder import save_settings
+from retag.workdir.work import Work
 
 
 class Edit(NamedTuple):

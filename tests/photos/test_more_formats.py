@@ -10,10 +10,10 @@ from PIL import ExifTags, Image, ImageDraw
 from psd_tools import PSDImage
 
 from retag.errors import UnreadablePhoto
-from retag.keywords.facts import read_facts
-from retag.keywords.reading import read_keywords
 from retag.photos import jpeg_xl
 from retag.photos.identity import image_digest
+from retag.photos.metadata.facts import read_facts
+from retag.photos.metadata.reading import read_keywords
 from retag.photos.pixels import read_array
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (24, 40, 3), np.uint8)

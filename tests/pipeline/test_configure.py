@@ -6,10 +6,10 @@ import pytest
 
 from retag import api
 from retag.errors import RetagError, UsageError
-from retag.knowledge import vocabulary
+from retag.pipeline.knowledge import vocabulary
 from retag.settings import Settings
-from retag.store.folder import load_settings
 from retag.system import capacity
+from retag.workdir.folder import load_settings
 from tests.drawn import photo
 from tests.helpers import copy_scenes, made, plant, read_table
 

@@ -14,9 +14,9 @@ import numpy as np
 import psutil
 import pytest
 
-from retag.store.folder import locked
 from retag.system import processes
-from retag.work.plan import STAGES
+from retag.workdir.folder import locked
+from retag.workdir.plan import STAGES
 from tests.helpers import copy_scenes, finish, plant, read_scores, read_table, start, wait_until
 
 PAPER = ("--preset", "paper", "--min-uses", 3, "--words", 60, "--subvocab-size", 20, "--jobs", 2)

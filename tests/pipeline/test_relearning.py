@@ -2,8 +2,8 @@ import shutil
 
 from retag import api
 from retag.pipeline.relearning import catch_up
-from retag.store.verdicts import Verdict, record_verdicts
-from retag.work import Work
+from retag.workdir.history.verdicts import Verdict, record_verdicts
+from retag.workdir.work import Work
 from tests.helpers import plant, read_table
 
 

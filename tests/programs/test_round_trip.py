@@ -12,8 +12,8 @@ import pytest
 from click.testing import CliRunner
 
 from retag.commands import cli
-from retag.store.collection import Collection
-from retag.store.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.workdir.artifacts.collection import Collection
+from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
 from tests.drawn import exif, exiftool_fields, packet, photo
 from tests.export import owner
 from tests.export.conftest import EVERY_ADDITION

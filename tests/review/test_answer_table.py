@@ -3,10 +3,10 @@ import shutil
 import pytest
 
 from retag import api
-from retag.store.features import Features
-from retag.store.rulings import Ruling, list_rulings, set_rulings
-from retag.store.verdicts import Verdict, read_verdicts, record_verdicts
-from retag.work import Work
+from retag.workdir.artifacts.features import Features
+from retag.workdir.history.rulings import Ruling, list_rulings, set_rulings
+from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.workdir.work import Work
 from tests.helpers import plant, read_table
 
 

@@ -7,14 +7,14 @@ import pytest
 
 from retag import api
 from retag.errors import UsageError
-from retag.methods.rows import unit_rows
-from retag.methods.windows import encode_windows, window_masks
 from retag.review.reviewer import Reviewer
 from retag.review.ruling import rule
 from retag.review.server import create_app
-from retag.store.features import Features
-from retag.store.rulings import Ruling
-from retag.work import Work
+from retag.system.vectors import unit_rows
+from retag.system.windows import encode_windows, window_masks
+from retag.workdir.artifacts.features import Features
+from retag.workdir.history.rulings import Ruling
+from retag.workdir.work import Work
 from tests.helpers import read_scores, read_table
 from tests.world import World
 

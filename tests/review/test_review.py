@@ -7,8 +7,8 @@ from PIL import Image
 from retag import api
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
-from retag.store.verdicts import read_log
-from retag.work import Work
+from retag.workdir.history.verdicts import read_log
+from retag.workdir.work import Work
 from tests.helpers import made, read_table
 
 TAG = "=1+1"

@@ -10,8 +10,8 @@ from retag import api
 from retag.review.exporting import export
 from retag.review.reviewer import Reviewer
 from retag.review.ruling import rule
-from retag.store.rulings import Ruling
-from retag.work import Work
+from retag.workdir.history.rulings import Ruling
+from retag.workdir.work import Work
 from tests import drawn
 from tests.helpers import Planted, read_table, subjects
 

@@ -16,12 +16,12 @@ import numpy as np
 import pytest
 
 from retag import api
-from retag.keywords.keyword import fold
+from retag.keywords import fold
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
-from retag.store.rulings import list_rulings
-from retag.store.verdicts import read_verdicts
-from retag.work import Work
+from retag.workdir.history.rulings import list_rulings
+from retag.workdir.history.verdicts import read_verdicts
+from retag.workdir.work import Work
 from tests import drawn
 from tests.helpers import read_table, subjects, wait_until
 

@@ -8,12 +8,12 @@ import pytest
 
 from retag import api
 from retag.errors import UnreadablePhoto
-from retag.keywords.keyword import Keyword, Role
-from retag.keywords.reading import read_keywords
+from retag.keywords import Keyword, Role
+from retag.photos.metadata.reading import read_keywords
 from retag.photos.pixels import read_photo
 from retag.sources.folder import find_photos
 from retag.sources.tables.tags import match_photos, read_tag_table
-from retag.store.collection import Collection
+from retag.workdir.artifacts.collection import Collection
 from tests.drawn import contents, exiftool_fields, needs_exiftool
 from tests.export.writing import Edit, export, undo
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from retag.errors import RetagError
 from retag.export.tag_tables import write_csv, write_jsonl
-from retag.keywords.keyword import Keyword, Role, clean_text, fold
+from retag.keywords import Keyword, Role, clean_text, fold
 from retag.sources.tables.rows import read_rows
 from retag.sources.tables.tags import match_photos, read_tag_table
 

@@ -1,8 +1,8 @@
 import pytest
 
 from retag.errors import RetagError
-from retag.keywords.vocabulary import Vocabulary
 from retag.sources.tables.tag_counts import read_tag_counts
+from retag.tags.vocabulary import Vocabulary
 
 
 def read(folder, count):

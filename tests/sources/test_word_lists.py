@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retag.errors import RetagError
-from retag.keywords.keyword import clean_text
+from retag.keywords import clean_text
 from retag.sources.tables.word_lists import read_word_list
 from tests.helpers import plant, read_scores
 

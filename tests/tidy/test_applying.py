@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from retag import api
-from retag.store.rulings import Ruling, list_rulings, set_rulings
-from retag.store.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.workdir.history.rulings import Ruling, list_rulings, set_rulings
+from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
 from tests.helpers import read_scores, read_table, write_rows
 
 OWNER = {"a": "ocean ocan", "b": "ocan cloud", "c": "ocean Pets|dog", "d": "clouds", "e": "hh"}

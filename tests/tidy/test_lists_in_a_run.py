@@ -1,7 +1,7 @@
 import numpy as np
 
-from retag.knowledge import embeddings
-from retag.store.scores import Scores
+from retag.pipeline.knowledge import embeddings
+from retag.workdir.artifacts.scores import Scores
 from tests.helpers import plant, read_scores, read_table
 from tests.models import Scripted
 from tests.world import World

@@ -1,7 +1,7 @@
 import pytest
 
 from retag import api
-from retag.knowledge import embeddings
+from retag.pipeline.knowledge import embeddings
 from retag.types import KINDS
 from tests.models import Scripted
 from tests.world import World

@@ -12,9 +12,9 @@ from retag.backbones.deep import Deep, has_gpu
 from retag.backbones.descriptions import description
 from retag.backbones.model_files import PINNED, TOKENIZER, ModelFiles
 from retag.backbones.siglip.checkpoint import Checkpoint, is_supported
-from retag.methods.rows import unit_rows
-from retag.methods.windows import encode_windows
 from retag.system.blocks import map_blocks
+from retag.system.vectors import unit_rows
+from retag.system.windows import encode_windows
 
 if TYPE_CHECKING:
     from retag.backbones.siglip.runtime import Runner

@@ -21,7 +21,7 @@ from retag.backbones.siglip.layers import (
     of_normal,
 )
 from retag.backbones.siglip.runtime import op, openvino
-from retag.methods.windows import window_masks
+from retag.system.windows import window_masks
 
 Apply = Callable[[Node, Linear], Node]
 

@@ -8,8 +8,8 @@ from retag.methods.baselines.related import graded
 from retag.methods.baselines.similarity import photo_graph
 from retag.methods.paper.tagsim import normalised
 from retag.methods.problem import Problem
-from retag.methods.rows import unit_rows
 from retag.system.blocks import Matrix
+from retag.system.vectors import unit_rows
 
 TAG_MASS = 100.0
 """Each tag's share of ‖M ∘ Ỹ‖², so that rare tags count as much as common ones."""

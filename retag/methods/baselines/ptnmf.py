@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 from retag.methods.baselines.descent import Smooth, descend, dot, row_lengths
 from retag.methods.baselines.moments import Moments, moments_of, non_negative
 from retag.methods.problem import Model, Problem, Solution
-from retag.methods.rows import unit_rows
+from retag.system.vectors import unit_rows
 
 ORTHOGONALITY = 10.0
 """λ. At 1 the columns of P overlap visibly, and the scores are no better."""

@@ -11,7 +11,7 @@ from retag.methods.learning.parts import Parts, TagGraphs, find_parts
 from retag.methods.learning.pictures import Pictures
 from retag.methods.learning.ridge import Probe
 from retag.methods.learning.visual import SHARP_PENALTY, Evidence, VisualModel, lead, ridge_of
-from retag.methods.rows import recentre
+from retag.system.vectors import recentre
 
 
 @dataclass(frozen=True)

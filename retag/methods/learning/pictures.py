@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from retag.methods.learning.ridge import BLOCK, Basis, principal_basis
-from retag.methods.rows import recentre, unit_rows
-from retag.methods.windows import decode_windows
 from retag.system.blocks import Matrix, map_blocks
+from retag.system.vectors import recentre, unit_rows
+from retag.system.windows import decode_windows
 
 WIDEST = 2048
 """Wider features are projected to this many numbers, since the fit is cubic in the width."""

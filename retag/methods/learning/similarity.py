@@ -10,8 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from retag.methods.learning.pictures import Pictures
-from retag.methods.rows import recentre
 from retag.system.blocks import map_blocks
+from retag.system.vectors import recentre
 
 AXES = 256
 """Pictures are compared on so many principal axes."""

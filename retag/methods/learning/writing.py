@@ -9,8 +9,8 @@ import numpy as np
 
 from retag.methods.learning.pictures import Pictures
 from retag.methods.learning.text import PICTURES_AT_ONCE, TextModel
-from retag.methods.rows import unit_rows
 from retag.system.blocks import map_blocks
+from retag.system.vectors import unit_rows
 
 PAGE, LETTERING = 3.6, 3.3
 """The text similarity at which a whole picture is a page or a screen, and a window is lettering."""

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from retag.methods.rows import unit_rows
+from retag.system.vectors import unit_rows
 
 REACH, PENALTY, SHARPNESS = 2.0, 0.1, 8.0
 """Chosen by leaving out each example in turn."""

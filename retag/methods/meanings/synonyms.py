@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from retag.methods.rows import unit_rows
 from retag.system.blocks import blocks
+from retag.system.vectors import unit_rows
 
 STANDS_FOR = 0.7
 """The likeness at which a name stands for a common subject."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from retag.methods.rows import unit_rows
+from retag.system.vectors import unit_rows
 
 TOLD_APART = 0.75
 """Two sets of photos differ if a score tells them apart with this area under the ROC curve."""

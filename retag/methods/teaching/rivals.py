@@ -6,7 +6,7 @@ An answer on one of them says something of the others, on that picture.
 import numpy as np
 from scipy import sparse
 
-from retag.methods.rows import unit_rows
+from retag.system.vectors import unit_rows
 
 FEWEST_USES = 3
 GIVEN_TOGETHER, BELIEVED_TOGETHER = 0.1, 0.3

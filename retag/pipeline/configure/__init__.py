@@ -13,10 +13,16 @@ from retag.errors import RetagError, UsageError
 from retag.pipeline.configure.checks import check_inputs, check_method, check_paths
 from retag.settings import PATHS, PRESETS, SETTINGS, Settings, checked, flag
 from retag.sources import nuswide
-from retag.store.folder import SETTINGS_FILE, load_settings, locked, predates_windows, save_settings
-from retag.work import Work, not_a_work_folder
-from retag.work.backbone import fetch_model
-from retag.work.plan import unused_settings
+from retag.workdir.backbone import fetch_model
+from retag.workdir.folder import (
+    SETTINGS_FILE,
+    load_settings,
+    locked,
+    predates_windows,
+    save_settings,
+)
+from retag.workdir.plan import unused_settings
+from retag.workdir.work import Work, not_a_work_folder
 
 log = logging.getLogger(__name__)
 

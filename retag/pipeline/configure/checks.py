@@ -11,9 +11,9 @@ from retag.sources import nuswide
 from retag.sources.features_file import holds_embeddings
 from retag.sources.folder import photo_in_work_folder
 from retag.sources.listing import is_text
-from retag.store.folder import SETTINGS_FILE, TABLE_FILE
-from retag.work.pictures import embeddings_refused
-from retag.work.plan import uses_words
+from retag.workdir.folder import SETTINGS_FILE, TABLE_FILE
+from retag.workdir.pictures import embeddings_refused
+from retag.workdir.plan import uses_words
 
 
 def check_inputs(settings: Settings, given: Collection[str]) -> None:

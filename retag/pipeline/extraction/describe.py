@@ -12,7 +12,7 @@ from retag.errors import RetagError, UnreadablePhoto
 from retag.pipeline.pool import run_guarded
 from retag.settings import Settings
 from retag.system.blocks import blocks, map_ahead
-from retag.work import Work
+from retag.workdir.work import Work
 
 PHOTOS_A_TASK = 16
 

@@ -6,8 +6,8 @@ from collections.abc import Container
 
 from retag.errors import some_of
 from retag.pipeline.extraction.previous import PreviousRun
-from retag.store.features import Features, PhotoVersion, drop_missing
-from retag.work import Work
+from retag.workdir.artifacts.features import Features, PhotoVersion, drop_missing
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

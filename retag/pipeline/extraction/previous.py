@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from retag.photos.identity import PREFIX, image_digest
-from retag.store.artifact import ArtifactRecord, DamagedArtifact
-from retag.store.features import Features, PhotoVersion, RowLocation
 from retag.system.blocks import map_blocks
 from retag.system.digests import file_digest
 from retag.system.progress import progress
-from retag.work import Work
+from retag.workdir.artifacts.artifact import ArtifactRecord, DamagedArtifact
+from retag.workdir.artifacts.features import Features, PhotoVersion, RowLocation
+from retag.workdir.work import Work
 
 
 @dataclass

@@ -1,11 +1,11 @@
 """words.h5: a codebook of visual words, and each picture's counts of them."""
 
 from retag.methods.paper.words import SAMPLES_A_WORD, count_words, train_codebook
-from retag.store.artifact import ArtifactRecord
-from retag.store.features import Features
-from retag.store.paper import write_words
 from retag.system.capacity import check_memory
-from retag.work import Work
+from retag.workdir.artifacts.artifact import ArtifactRecord
+from retag.workdir.artifacts.features import Features
+from retag.workdir.artifacts.paper import write_words
+from retag.workdir.work import Work
 
 
 def run(work: Work, record: ArtifactRecord) -> None:

@@ -3,20 +3,21 @@
 import numpy as np
 from scipy import sparse
 
-from retag.keywords.keyword import fold
+from retag.keywords import fold
 from retag.methods.decisions import Decision
 from retag.methods.decisions.likely import decide_likely
 from retag.methods.decisions.top import decide_top
 from retag.methods.problem import Model
 from retag.methods.status import STATUS, TagStatus
 from retag.pipeline.table import write_table
-from retag.store.artifact import ArtifactRecord
-from retag.store.decisions import TagKinds, write_decisions
-from retag.store.features import Features
-from retag.store.labels import Labels
-from retag.store.rulings import read_rulings
-from retag.store.scores import Scores
-from retag.work import Work, plan
+from retag.workdir import plan
+from retag.workdir.artifacts.artifact import ArtifactRecord
+from retag.workdir.artifacts.decisions import TagKinds, write_decisions
+from retag.workdir.artifacts.features import Features
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.scores import Scores
+from retag.workdir.history.rulings import read_rulings
+from retag.workdir.work import Work
 
 
 def run(work: Work, record: ArtifactRecord) -> None:

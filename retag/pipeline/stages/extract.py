@@ -23,9 +23,10 @@ from retag.sources import nuswide
 from retag.sources.features_file import checked_features, read_backbone, read_features
 from retag.sources.folder import twins
 from retag.sources.listing import is_word_count_file
-from retag.store.artifact import ArtifactRecord, DamagedArtifact, digest
-from retag.store.chunks import Chunks
-from retag.store.features import (
+from retag.system.progress import progress
+from retag.workdir.artifacts.artifact import ArtifactRecord, DamagedArtifact, digest
+from retag.workdir.artifacts.chunks import Chunks
+from retag.workdir.artifacts.features import (
     Features,
     PhotoIndex,
     PhotoVersion,
@@ -35,9 +36,8 @@ from retag.store.features import (
     write_extracted,
     write_imported,
 )
-from retag.store.verdicts import follow_renames
-from retag.system.progress import progress
-from retag.work import CHUNKS, Work
+from retag.workdir.history.verdicts import follow_renames
+from retag.workdir.work import CHUNKS, Work
 
 log = logging.getLogger(__name__)
 

@@ -10,11 +10,11 @@ from retag.errors import RetagError
 from retag.methods.paper.graphs import coverage
 from retag.methods.paper.graphs.lists import MOST_PHOTOS
 from retag.pipeline.pool import run_chunks
-from retag.store.artifact import ArtifactRecord
-from retag.store.chunks import load_chunk
-from retag.store.paper import Subvocab, write_graphs
-from retag.work import Work
-from retag.work.pictures import read_counts
+from retag.workdir.artifacts.artifact import ArtifactRecord
+from retag.workdir.artifacts.chunks import load_chunk
+from retag.workdir.artifacts.paper import Subvocab, write_graphs
+from retag.workdir.pictures import read_counts
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

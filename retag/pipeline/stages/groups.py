@@ -11,9 +11,9 @@ from retag.methods.problem import Solution
 from retag.pipeline.budget import check_groups, tags_in_budget
 from retag.pipeline.pool import run_chunks
 from retag.pipeline.stages.problem import open_problem, parameters, read_similarity
-from retag.store.artifact import ArtifactRecord
-from retag.store.scores import ScoresDraft
-from retag.work import Work
+from retag.workdir.artifacts.artifact import ArtifactRecord
+from retag.workdir.artifacts.scores import ScoresDraft
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

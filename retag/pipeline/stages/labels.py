@@ -6,16 +6,16 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from retag.keywords.keyword import Keyword, Role, fold
-from retag.keywords.vocabulary import Vocabulary, build_hints
-from retag.knowledge.added_tags import extend_vocabulary, names_beyond
-from retag.knowledge.vocabulary import choose_vocabulary
-from retag.store.artifact import ArtifactRecord
-from retag.store.labels import Hints, write_labels
-from retag.store.verdicts import Verdict, read_verdicts
-from retag.work import Work
-from retag.work.owner_keywords import owners_keywords
-from retag.work.pictures import Cell, keywords_by_picture, picture_rows
+from retag.keywords import Keyword, Role, fold
+from retag.pipeline.knowledge.added_tags import extend_vocabulary, names_beyond
+from retag.pipeline.knowledge.vocabulary import choose_vocabulary
+from retag.sync.owner_keywords import owners_keywords
+from retag.tags.vocabulary import Vocabulary, build_hints
+from retag.workdir.artifacts.artifact import ArtifactRecord
+from retag.workdir.artifacts.labels import Hints, write_labels
+from retag.workdir.history.verdicts import Verdict, read_verdicts
+from retag.workdir.pictures import Cell, keywords_by_picture, picture_rows
+from retag.workdir.work import Work
 
 Keywords = Sequence[list[Keyword]]
 """Those of each picture."""

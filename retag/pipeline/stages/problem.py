@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from retag.errors import RetagError
-from retag.knowledge.added_tags import read_added_tags
-from retag.knowledge.tags import read_library, read_meanings, read_occasions
 from retag.methods.catalog import METHODS
 from retag.methods.problem import Problem
 from retag.methods.teaching.added import AddedTags
+from retag.pipeline.knowledge.added_tags import read_added_tags
+from retag.pipeline.knowledge.tags import read_library, read_meanings, read_occasions
 from retag.settings import Settings
-from retag.store.features import Features
-from retag.store.labels import Labels
-from retag.store.paper import Graphs, TagSimilarity
-from retag.work import Work
-from retag.work.pictures import open_pictures
+from retag.workdir.artifacts.features import Features
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.paper import Graphs, TagSimilarity
+from retag.workdir.pictures import open_pictures
+from retag.workdir.work import Work
 
 if TYPE_CHECKING:
     from retag.methods.laplacians import Laplacians

@@ -10,24 +10,24 @@ from itertools import islice
 from pathlib import Path
 
 from retag.errors import MissingExtra, UnreadablePhoto, require
-from retag.keywords.classes import DatasetInfo
-from retag.keywords.facts import Facts, read_facts
-from retag.keywords.keyword import Keyword
-from retag.keywords.meaning import with_people
-from retag.keywords.reading import read_keywords
-from retag.keywords.takeout import with_takeout_people
+from retag.keywords import Keyword
+from retag.photos.metadata.facts import Facts, read_facts
+from retag.photos.metadata.meaning import with_people
+from retag.photos.metadata.reading import read_keywords
+from retag.photos.metadata.takeout import with_takeout_people
 from retag.pipeline.fingerprints import READER
 from retag.pipeline.pool import run_guarded
 from retag.sources.catalogs import catalogs_near
 from retag.sources.datasets.hints import label_hints
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import Catalog, Tagging
-from retag.store.artifact import ArtifactRecord, DamagedArtifact
-from retag.store.collection import Collection, ScannedPhoto, write_collection
+from retag.sync.syncing import after_scan
 from retag.system.blocks import blocks
 from retag.system.progress import progress
-from retag.work import Work
-from retag.work.syncing import after_scan
+from retag.tags.classes import DatasetInfo
+from retag.workdir.artifacts.artifact import ArtifactRecord, DamagedArtifact
+from retag.workdir.artifacts.collection import Collection, ScannedPhoto, write_collection
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

@@ -8,12 +8,12 @@ from retag.methods.catalog import METHODS, resolve
 from retag.pipeline.budget import check_capacity
 from retag.pipeline.stages.groups import solve_in_groups
 from retag.pipeline.stages.problem import open_problem, parameters
-from retag.store.artifact import ArtifactRecord
-from retag.store.features import Features
-from retag.store.labels import Labels
-from retag.store.scores import SCORE_BLOCK, ScoresDraft, writing_scores
 from retag.system.blocks import blocks
-from retag.work import Work
+from retag.workdir.artifacts.artifact import ArtifactRecord
+from retag.workdir.artifacts.features import Features
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.scores import SCORE_BLOCK, ScoresDraft, writing_scores
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

@@ -12,12 +12,12 @@ from retag.methods.paper.dvw import dvw_scores
 from retag.methods.paper.nttsvsv import best_words, nttsvsv_scores
 from retag.pipeline.budget import check_capacity
 from retag.pipeline.pool import run_chunks
-from retag.store.artifact import ArtifactRecord
-from retag.store.labels import Labels
-from retag.store.paper import Search, write_subvocab
 from retag.system.blocks import blocks
-from retag.work import Work
-from retag.work.pictures import read_counts
+from retag.workdir.artifacts.artifact import ArtifactRecord
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.paper import Search, write_subvocab
+from retag.workdir.pictures import read_counts
+from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from retag.methods.paper.tagsim import co_occurrence, tag_similarity
 from retag.sources.tables.tag_counts import read_tag_counts
-from retag.store.artifact import ArtifactRecord
-from retag.store.labels import Labels
-from retag.store.paper import write_similarity
 from retag.system.capacity import check_memory
-from retag.work import Work
+from retag.workdir.artifacts.artifact import ArtifactRecord
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.paper import write_similarity
+from retag.workdir.work import Work
 
 
 def run(work: Work, record: ArtifactRecord) -> None:

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from retag.methods.learning.pictures import centred
-from retag.methods.rows import unit_rows
 from retag.research.fitting.labelled import Collection
 from retag.research.fitting.library import Library
 from retag.research.fitting.owners import simulate_owner
 from retag.research.fitting.real_owners import sample_real_owners
 from retag.research.fitting.tastes import Random
+from retag.system.vectors import unit_rows
 
 
 def draw_libraries(

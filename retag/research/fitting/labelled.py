@@ -17,17 +17,17 @@ from pathlib import Path
 import numpy as np
 
 from retag.errors import RetagError
-from retag.keywords import lexicon
-from retag.keywords.keyword import fold
-from retag.knowledge.language import read_words
-from retag.knowledge.tags import read_meanings
+from retag.keywords import fold
 from retag.methods.learning.examples import Relations
 from retag.methods.meanings import Names
 from retag.pipeline import runner
 from retag.pipeline.configure import open_for_writing
-from retag.store.features import Features
-from retag.store.labels import Labels
-from retag.work import Work
+from retag.pipeline.knowledge.language import read_words
+from retag.pipeline.knowledge.tags import read_meanings
+from retag.tags import lexicon
+from retag.workdir.artifacts.features import Features
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.work import Work
 
 
 @dataclass(frozen=True)

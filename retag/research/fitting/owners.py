@@ -8,7 +8,6 @@ from scipy.special import expit
 
 from retag.methods.learning.pictures import centred
 from retag.methods.learning.text import TagNames
-from retag.methods.rows import unit_rows
 from retag.research.fitting.labelled import Collection
 from retag.research.fitting.library import Library
 from retag.research.fitting.tastes import (
@@ -22,6 +21,7 @@ from retag.research.fitting.tastes import (
     uneven_chances,
     with_unused_tags,
 )
+from retag.system.vectors import unit_rows
 
 
 def simulate_owner(collection: Collection, other: Collection, random: Random) -> Library:

@@ -7,7 +7,6 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from retag.methods.rows import unit_rows
 from retag.research.fitting.labelled import Collection
 from retag.research.fitting.library import Library
 from retag.research.fitting.tastes import (
@@ -19,6 +18,7 @@ from retag.research.fitting.tastes import (
     uneven_chances,
     with_unused_tags,
 )
+from retag.system.vectors import unit_rows
 
 HARDLY_FITS = 0.3
 """On a photo that was checked, an unchecked tag counts as false if its name fits this badly."""

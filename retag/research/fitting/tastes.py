@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from retag.methods.learning.pictures import centred
-from retag.methods.rows import unit_rows
 from retag.research.fitting.library import Library
+from retag.system.vectors import unit_rows
 
 Random = np.random.Generator
 SMALLEST, LARGEST = 80, 1100

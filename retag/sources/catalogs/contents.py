@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from retag.errors import RetagError
-from retag.keywords.facts import Facts, checked_position
-from retag.keywords.keyword import Keyword, Role, clean_text, key
-from retag.keywords.meaning import keyword
+from retag.keywords import Keyword, Role, clean_text, key
+from retag.photos.metadata.facts import Facts, checked_position
+from retag.photos.metadata.meaning import keyword
 from retag.system import limits
 
 Rows = Iterable[Any]

@@ -4,8 +4,8 @@ import sqlite3
 from pathlib import Path
 
 from retag.errors import RetagError
-from retag.keywords.facts import parse_time
-from retag.keywords.keyword import levels
+from retag.keywords import levels
+from retag.photos.metadata.facts import parse_time
 from retag.sources.catalogs.contents import Comparison, Contents, Image, Program
 from retag.sources.catalogs.database import rows_if_there, snapshot
 

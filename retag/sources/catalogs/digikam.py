@@ -4,7 +4,7 @@ import sqlite3
 from pathlib import Path
 from urllib.parse import unquote
 
-from retag.keywords.facts import parse_time
+from retag.photos.metadata.facts import parse_time
 from retag.sources.catalogs.contents import Comparison, Contents, Image, Program, tree_paths
 from retag.sources.catalogs.database import rows_if_there
 

@@ -11,7 +11,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from retag.keywords.keyword import fold, key
+from retag.keywords import fold, key
 
 Parts = tuple[str, ...]
 PROBES = 4

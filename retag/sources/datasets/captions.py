@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from retag.errors import RetagError
-from retag.keywords.keyword import Keyword, distinct, fold
-from retag.keywords.meaning import keyword
+from retag.keywords import Keyword, distinct, fold
+from retag.photos.metadata.meaning import keyword
 from retag.sources.classes import class_name, describe, settle_classes
 from retag.sources.corrections import Correction, Corrections, Task
 from retag.sources.datasets.files import files_under

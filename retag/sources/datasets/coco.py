@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from retag.errors import RetagError
-from retag.keywords.keyword import clean_text, fold
+from retag.keywords import clean_text, fold
 from retag.sources.classes import class_names, class_tagging
 from retag.sources.corrections import Corrections, Task, box_tasks
 from retag.sources.datasets.files import files_under

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from retag.errors import RetagError
-from retag.keywords.keyword import clean_text, fold
+from retag.keywords import clean_text, fold
 from retag.sources.classes import class_tagging
 from retag.sources.corrections import Corrections, Task
 from retag.sources.datasets.output import NewFolder, new_folder

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from retag.errors import RetagError
-from retag.keywords.keyword import fold
+from retag.keywords import fold
 from retag.sources.classes import class_name, class_tagging
 from retag.sources.corrections import Correction, Corrections, Task, box_tasks
 from retag.sources.datasets.files import files_under

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from retag.errors import RetagError
-from retag.keywords.keyword import fold
+from retag.keywords import fold
 from retag.sources.classes import class_tagging
 from retag.sources.corrections import Correction, Corrections, Task, box_tasks
 from retag.sources.datasets.files import files_under

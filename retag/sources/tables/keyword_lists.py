@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from retag.errors import RetagError
-from retag.keywords.listed import ListedKeyword
 from retag.sources.tables.rows import unescape
 from retag.system.limits import TAG_CHARACTERS
+from retag.tags.listed import ListedKeyword
 
 _OPTION_COLUMNS = re.compile(r'"?Include On Export"?([,;\t])', re.IGNORECASE)
 """Lightroom's other form is a table. Its fifth column has the lines of the plain form."""

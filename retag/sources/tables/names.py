@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from retag.keywords.keyword import fold
+from retag.keywords import fold
 
 
 class PhotoFinder:

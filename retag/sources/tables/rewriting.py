@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from retag.errors import RetagError
-from retag.keywords.keyword import clean_text, fold
+from retag.keywords import clean_text, fold
 from retag.sources.corrections import Correction, Corrections
 from retag.sources.tables import one_hot
 from retag.sources.tables.columns import ColumnTable

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from retag.errors import RetagError
-from retag.keywords.vocabulary import Vocabulary
 from retag.sources.tables.rows import read_rows
+from retag.tags.vocabulary import Vocabulary
 
 HEADER = ("tag", "other", "photos")
 _COUNT = re.compile(r"[0-9]+(\.00?)?|[0-9](\.[0-9]+)?[eE]\+?[0-9]+")  # 2.000 may be two thousand

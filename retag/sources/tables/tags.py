@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from retag.errors import RetagError, some_of
-from retag.keywords.keyword import Keyword, Role, clean_text, distinct
-from retag.keywords.meaning import keyword
+from retag.keywords import Keyword, Role, clean_text, distinct
+from retag.photos.metadata.meaning import keyword
 from retag.sources.classes import describe, settle_classes
 from retag.sources.corrections import Corrections, Task, box_tasks
 from retag.sources.folder import FoundPhoto

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from retag.errors import RetagError
-from retag.keywords.keyword import Keyword, clean_text, fold, levels
-from retag.keywords.listed import ListedKeyword
+from retag.keywords import Keyword, clean_text, fold, levels
 from retag.sources.tables.keyword_lists import COMMENT, parse_keyword_list
 from retag.sources.tables.rows import read_text, unescape
 from retag.system.limits import TAG_CHARACTERS
+from retag.tags.listed import ListedKeyword
 
 log = logging.getLogger(__name__)
 

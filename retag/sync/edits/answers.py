@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from retag.errors import UnreadablePhoto
-from retag.keywords import marks, xmp
-from retag.keywords.keyword import Keyword, Role, among, mark
-from retag.keywords.reading import embedded_lists
+from retag.keywords import Keyword, Role, among, mark
+from retag.photos.metadata import marks, xmp
+from retag.photos.metadata.reading import embedded_lists
 from retag.sync.edits.differences import Difference, lacking
 from retag.sync.files.fields import half_deleted, keywords_of
 from retag.sync.ledger import (

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from retag.errors import MissingExtra, UnreadablePhoto
-from retag.keywords import marks, xmp
-from retag.keywords.keyword import Keyword, Role, mark
+from retag.keywords import Keyword, Role, mark
+from retag.photos.metadata import marks, xmp
 from retag.sources.catalogs import PROGRAMS
 from retag.sources.folder import FoundPhoto
 from retag.sync.files.targets import Target, is_same_file, sidecars_by_slot, target_at

@@ -7,11 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from retag.errors import UnreadablePhoto, some_of
-from retag.keywords import xmp
-from retag.keywords.keyword import Keyword, Role, mark
+from retag.keywords import Keyword, Role, mark
+from retag.photos.metadata import xmp
 from retag.sources.folder import FoundPhoto
-from retag.store.collection import ScannedPhoto
-from retag.store.verdicts import Manner, Verdict, current_entries, read_log
 from retag.sync import database
 from retag.sync.edits import renaming
 from retag.sync.edits.answers import Edits
@@ -23,6 +21,8 @@ from retag.sync.ledger import FULL, SHORT, FileState, Ledger, Photo
 from retag.sync.library import Library, follow_renamed_photos, is_touched
 from retag.sync.writing import settle_planned
 from retag.types import Lost
+from retag.workdir.artifacts.collection import ScannedPhoto
+from retag.workdir.history.verdicts import Manner, Verdict, current_entries, read_log
 
 log = logging.getLogger(__name__)
 

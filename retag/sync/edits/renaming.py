@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from retag.keywords.keyword import Keyword, Role, fold, mark
-from retag.store.verdicts import Entry, Manner, Verdict
+from retag.keywords import Keyword, Role, fold, mark
 from retag.sync.edits.differences import Difference
 from retag.sync.ledger import ADDED, TAKEN_OFF, Action, Ledger
+from retag.workdir.history.verdicts import Entry, Manner, Verdict
 
 THROUGHOUT = 0.9
 """The share of its pictures from which a keyword must have gone, and that must have the new one."""

@@ -1,11 +1,11 @@
 """Tells retag's keywords from the owner's in what a run has read, so that it never learns from its
 own guesses. The ledger decides, since catalogues and some programs keep none of retag's marks."""
 
-from retag.keywords.keyword import Keyword, Role, distinct, fold
-from retag.store.collection import ScannedPhoto
+from retag.keywords import Keyword, Role, distinct, fold
 from retag.sync.files.fields import is_automatic
 from retag.sync.ledger import ADDED, Action, Ledger
 from retag.sync.library import Library
+from retag.workdir.artifacts.collection import ScannedPhoto
 
 
 def unbranched(ledger: Ledger, read: ScannedPhoto) -> ScannedPhoto:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from retag.keywords.keyword import Keyword, mark
+from retag.keywords import Keyword, mark
 from retag.sync.ledger import STANDING, Photo, Record
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from retag.errors import UnreadablePhoto
-from retag.keywords import xmp
-from retag.keywords.keyword import Keyword, clean_text
-from retag.keywords.marks import SEPARATORS
+from retag.keywords import Keyword, clean_text
+from retag.photos.metadata import xmp
+from retag.photos.metadata.marks import SEPARATORS
 from retag.sync.files.vendors import remove_keywords
 
 BLANK = f"""<?xml version="1.0" encoding="UTF-8"?>

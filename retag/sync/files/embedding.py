@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from retag.errors import RetagError, UnreadablePhoto, require
-from retag.keywords import xmp
-from retag.keywords.embedded import Embedded, read_embedded
-from retag.keywords.keyword import Keyword, fold
+from retag.keywords import Keyword, fold
+from retag.photos.metadata import xmp
+from retag.photos.metadata.embedded import Embedded, read_embedded
 from retag.sync.files import documents, vendors
 
 _LONGEST_IN_IPTC = 64  # bytes

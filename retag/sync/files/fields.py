@@ -4,9 +4,9 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 
-from retag.keywords import marks, xmp
-from retag.keywords.keyword import Keyword, Role, among, distinct, fold, key
-from retag.keywords.meaning import interpret
+from retag.keywords import Keyword, Role, among, distinct, fold, key
+from retag.photos.metadata import marks, xmp
+from retag.photos.metadata.meaning import interpret
 
 
 def keywords_of(lists: xmp.Lists, usual_branch: str = "") -> list[Keyword]:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from retag.errors import UnreadablePhoto
-from retag.keywords import xmp
-from retag.keywords.embedded import read_embedded
+from retag.photos.metadata import xmp
+from retag.photos.metadata.embedded import read_embedded
 from retag.sync.files.documents import BLANK, put_field, serialised
 from retag.sync.files.embedding import read_texts
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from retag.errors import UnreadablePhoto
-from retag.keywords import reading, xmp
-from retag.keywords.keyword import Keyword
+from retag.keywords import Keyword
+from retag.photos.metadata import reading, xmp
 from retag.sources.folder import FoundPhoto, stamp
 from retag.sync.files import documents, embedding, fields, new_sidecar, photo_copy
 from retag.sync.ledger import FULL, INSIDE, SHORT, FileState

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from retag.keywords import vendors, xmp
-from retag.keywords.keyword import Keyword, among, clean_text, fold, levels
+from retag.keywords import Keyword, among, clean_text, fold, levels
+from retag.photos.metadata import vendors, xmp
 
 _MWG = "{http://www.metadataworkinggroup.com/schemas/keywords/}"
 _ICS = "{http://ns.idimager.com/ics/1.0/}"

@@ -13,8 +13,8 @@ from retag.methods.learning.pictures import Pictures, centred
 from retag.methods.learning.similarity import References
 from retag.methods.learning.visual import lead
 from retag.methods.problem import Problem
-from retag.methods.rows import unit_rows
-from retag.methods.windows import decode_windows, encode_windows, window_masks
+from retag.system.vectors import unit_rows
+from retag.system.windows import decode_windows, encode_windows, window_masks
 from tests.helpers import as_marks, subjects
 
 

@@ -6,7 +6,7 @@ from scipy.special import expit
 from retag.methods.learning.pictures import Pictures, centred
 from retag.methods.learning.text import TagNames, TextModel
 from retag.methods.learning.writing import WritingGuard
-from retag.methods.rows import unit_rows
+from retag.system.vectors import unit_rows
 
 
 def test_a_page_gets_no_new_tag_but_one_that_is_about_writing():

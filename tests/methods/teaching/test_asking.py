@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from retag.methods.rows import unit_rows
 from retag.methods.teaching import asking
 from retag.methods.teaching.correction import learn
+from retag.system.vectors import unit_rows
 
 NONE = np.array([], int), np.array([], bool)
 

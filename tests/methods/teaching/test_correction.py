@@ -3,8 +3,8 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from retag.methods.rows import unit_rows
 from retag.methods.teaching import correct, correction
+from retag.system.vectors import unit_rows
 
 
 def pictures(count=300, width=8):

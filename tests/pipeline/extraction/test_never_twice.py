@@ -7,9 +7,9 @@ import pytest
 
 from retag import api
 from retag.pipeline.stages import extract
-from retag.store.features import Features
-from retag.store.verdicts import Verdict, read_verdicts, record_verdicts
-from retag.work import Work
+from retag.workdir.artifacts.features import Features
+from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.workdir.work import Work
 from tests.helpers import REPOSITORY, copy_scenes, made
 from tests.models import tiny_siglip
 
@@ -118,7 +118,7 @@ def test_features_follow_the_models_weights_preprocessing_and_precision(retag, t
 def test_an_old_folder_keeps_its_features_and_hears_once_of_a_better_backbone(
     retag, tmp_path, looked_at
 ):
-    with tarfile.open(REPOSITORY / "tests/store/released/0.1.tar.xz") as archive:
+    with tarfile.open(REPOSITORY / "tests/workdir/released/0.1.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     pictures, work = tmp_path / "pictures", tmp_path / "work"
     answered = pictures / read_verdicts(work)[0].photo

@@ -12,8 +12,8 @@ from werkzeug.serving import make_server
 
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
-from retag.store.verdicts import read_verdicts
-from retag.work import Work
+from retag.workdir.history.verdicts import read_verdicts
+from retag.workdir.work import Work
 from tests.helpers import wait_until
 
 VIEW = "section:not([hidden])"

@@ -5,7 +5,7 @@ import time
 from selenium.webdriver import ActionChains, Keys
 
 from retag import api
-from retag.store.verdicts import read_log
+from retag.workdir.history.verdicts import read_log
 from tests.helpers import wait_until
 
 TAG = "=1+1"

@@ -4,7 +4,7 @@ from selenium.webdriver import Keys
 
 from retag import api
 from retag.review.ruling import rule
-from retag.store.rulings import Ruling, list_rulings
+from retag.workdir.history.rulings import Ruling, list_rulings
 from tests.helpers import wait_until
 
 TAG = "=1+1"

@@ -6,10 +6,10 @@ from urllib.parse import quote
 import pytest
 from selenium.webdriver import Keys
 
-from retag.results.explain import Explainer
+from retag.pipeline.queries.explain import Explainer
 from retag.review.suggestions import Suggestions
-from retag.store.rulings import Ruling, list_rulings
-from retag.store.verdicts import read_verdicts
+from retag.workdir.history.rulings import Ruling, list_rulings
+from retag.workdir.history.verdicts import read_verdicts
 from tests.helpers import wait_until
 
 TAG = "=1+1"

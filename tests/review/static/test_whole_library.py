@@ -8,7 +8,7 @@ from selenium.webdriver import Keys
 
 from retag import api
 from retag.review.exporting import export
-from retag.store.tidy_steps import read_declined, read_steps
+from retag.workdir.history.tidy_steps import read_declined, read_steps
 from tests import drawn
 from tests.drawn import contents
 from tests.helpers import subjects, wait_until, write_rows

@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 import pytest
 
 from retag.errors import RetagError
-from retag.keywords.facts import Facts
-from retag.keywords.keyword import Keyword, Role
+from retag.keywords import Keyword, Role
+from retag.photos.metadata.facts import Facts
 from retag.sources.catalogs import CatalogSource
 from retag.sources.folder import FoundPhoto
-from retag.store.collection import Collection
+from retag.workdir.artifacts.collection import Collection
 from tests.catalogs import WRITERS, Item, execute, write_darktable, write_digikam, write_lightroom
 from tests.drawn import contents, photo
 from tests.helpers import made, read_table, write_rows

@@ -1,0 +1,1 @@
+"""Reads the XMP, IPTC and EXIF of a photo and its sidecars."""

@@ -1,0 +1,157 @@
+"""Reads the owner's later edits from retag's marks: the XMP fields that list what it wrote."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from retag.keywords import Keyword, clean_text, fold, key, levels, mark
+from retag.photos.metadata import xmp
+
+SEPARATORS = {xmp.LIGHTROOM: "|", xmp.DIGIKAM: "/"}
+_BRANCHED = SEPARATORS | {xmp.UNCONFIRMED: "|", xmp.WRITTEN: "|"}
+
+
+def listed(lists: xmp.Lists, field: xmp.Field) -> list[Keyword]:
+    """Return the keywords that one of retag's own fields lists."""
+    paths = (levels(text, "|") for text in lists.get(field, []))
+    return [Keyword(path[-1], path[:-1]) for path in paths if path]
+
+
+@lru_cache(maxsize=2**16)
+def spellings(keyword: Keyword) -> frozenset[str]:
+    """Return the keyword's whole path with each program's separator, as `spelled` gives it."""
+    return frozenset(spelled(separator.join(keyword.path)) for separator in "|/")
+
+
+@lru_cache(maxsize=2**16)
+def spelled(text: str) -> str:
+    """Return the form in which entries are matched: space around a separator does not count."""
+    return fold(
+        "|".join("/".join(map(clean_text, level.split("/"))) for level in levels(text, "|"))
+    )
+
+
+def deleted(lists: xmp.Lists) -> list[Keyword]:
+    """Return the keywords that retag left in a file, and the owner has since deleted or moved.
+
+    Most programs know only some of the three keyword fields, so a keyword that is gone from one of
+    them counts as deleted. `lists` must be the result of `unbranched`.
+    """
+    written, known = listed(lists, xmp.WRITTEN), listed(lists, xmp.DELETED)
+    if not written and not known:
+        return []
+    held = {field: set(map(spelled, lists.get(field, []))) for field in (xmp.SUBJECT, *SEPARATORS)}
+    lacking = {field: [k for k in written if _lacks(field, held, k)] for field in held}
+    unconfirmed = set(map(mark, listed(lists, xmp.UNCONFIRMED)))
+    confirmed = [keyword for keyword in written if mark(keyword) not in unconfirmed]
+    if len(written) > 1:
+        # A program that drops a whole field, or keeps only hierarchies in it, has deleted nothing.
+        for field in held.keys() - lists.keys():
+            if confirmed or field == xmp.LIGHTROOM:
+                lacking[field] = []
+        flat = [keyword for keyword in written if not keyword.parents]
+        if set(flat) <= set(lacking[xmp.LIGHTROOM]) and not set(flat).isdisjoint(confirmed):
+            lacking[xmp.LIGHTROOM] = [k for k in lacking[xmp.LIGHTROOM] if k.parents]
+    gone = {keyword for keywords in lacking.values() for keyword in keywords}
+    gone |= {k for k in written if _is_nowhere(k, held, (xmp.SUBJECT, xmp.LIGHTROOM))}
+    return [k for k in written if k in gone] + [k for k in known if _is_nowhere(k, held, held)]
+
+
+def _lacks(field: xmp.Field, held: dict[xmp.Field, set[str]], keyword: Keyword) -> bool:
+    """Return whether the field lacks the keyword. One that it cannot hold does not count."""
+    if field == xmp.DIGIKAM and "/" in "".join(keyword.path):
+        return False
+    if field != xmp.SUBJECT and keyword.parents and mark(keyword) in held[xmp.SUBJECT]:
+        return False
+    return _is_nowhere(keyword, held, [field])
+
+
+def _is_nowhere(
+    keyword: Keyword, held: dict[xmp.Field, set[str]], fields: Iterable[xmp.Field]
+) -> bool:
+    paths = spellings(keyword)
+    flat = paths | {spelled(keyword.text)}
+    return all(held[field].isdisjoint(flat if field == xmp.SUBJECT else paths) for field in fields)
+
+
+def surviving(lists: xmp.Lists) -> xmp.Lists:
+    """Return the fields without retag's branch, and without the keywords that the owner deleted."""
+    lists = unbranched(lists)
+    # digiKam's field cannot show that a slash is part of a name, but the marks do.
+    slashed = (k for k in listed(lists, xmp.WRITTEN) if "/" in "".join(k.path))
+    if spelled_out := {spelled("/".join(keyword.path)) for keyword in slashed}:
+        rest = [text for text in lists.get(xmp.DIGIKAM, []) if spelled(text) not in spelled_out]
+        lists = lists | {xmp.DIGIKAM: rest} if xmp.DIGIKAM in lists else lists
+    return without(lists, gone) if (gone := deleted(lists)) else lists
+
+
+def without(lists: xmp.Lists, keywords: Iterable[Keyword]) -> xmp.Lists:
+    """Return the fields without these keywords. A flat name stays while another path has it."""
+    keywords = list(keywords)
+    paths = {spelling for keyword in keywords for spelling in spellings(keyword)}
+    rest = {
+        field: [text for text in lists[field] if spelled(text) not in paths]
+        for field in SEPARATORS
+        if field in lists
+    }
+    if xmp.SUBJECT in lists:
+        needed = {
+            name for f in rest for text in rest[f] for name in key(levels(text, SEPARATORS[f]))
+        }
+        names = paths | {spelled(keyword.text) for keyword in keywords}
+        flat = lists[xmp.SUBJECT]
+        rest[xmp.SUBJECT] = [
+            t for t in flat if spelled(t) not in names or fold(clean_text(t)) in needed
+        ]
+    return lists | rest
+
+
+def branch_of(lists: xmp.Lists) -> str:
+    """Return the keyword under which the file's unconfirmed keywords stand, or ""."""
+    return next(iter(lists.get(xmp.BRANCH, [])), "")
+
+
+def unbranched(lists: xmp.Lists, usual: str = "") -> xmp.Lists:
+    """Return the fields with the unconfirmed keywords moved out of retag's branch.
+
+    A keyword that the owner has moved out is confirmed. `usual` is the branch to assume for a file
+    that has lost its marks.
+    """
+    if not (branch := fold(branch_of(lists) or usual)):
+        return lists
+
+    def below(text: str, separator: str) -> str:
+        top, _, rest = text.partition(separator)
+        return rest if fold(clean_text(top)) == branch else text
+
+    placed = {spelled(text) for field in SEPARATORS for text in lists.get(field, [])}
+    plain = {field: texts for field, texts in lists.items() if field != xmp.BRANCH}
+    if xmp.UNCONFIRMED in lists:
+        plain[xmp.UNCONFIRMED] = [
+            "|".join(k.path)
+            for k in listed(lists, xmp.UNCONFIRMED)
+            if key(k.parents[:1]) != (branch,)
+            or placed.isdisjoint(spellings(k._replace(parents=k.parents[1:])))
+        ]
+    for field, separator in _BRANCHED.items():
+        if field in plain:
+            texts = (below(text, separator) for text in plain[field])
+            plain[field] = list(dict.fromkeys(filter(None, texts)))
+    if xmp.SUBJECT in lists:
+        plain[xmp.SUBJECT] = [
+            text for text in lists[xmp.SUBJECT] if fold(clean_text(text)) != branch
+        ]
+    return plain
+
+
+def branched(lists: xmp.Lists, branch: str) -> xmp.Lists:
+    """Return the fields with the unconfirmed keywords moved under the keyword `branch`."""
+    ours = {text for keyword in listed(lists, xmp.UNCONFIRMED) for text in spellings(keyword)}
+    if not (branch and ours):
+        return lists | {xmp.BRANCH: []}
+    return lists | {
+        xmp.BRANCH: [branch],
+        **{
+            field: [branch + separator + t if spelled(t) in ours else t for t in lists[field]]
+            for field, separator in _BRANCHED.items()
+        },
+    }

@@ -1,0 +1,291 @@
+"""Gives the scores and changes that a run would give for any answers, without making that run.
+
+It starts from the stored scores before any answer, and calls the same `FeedbackLearner` and the
+same `LikelyRule` as a run does.
+"""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+from scipy import sparse
+from scipy.special import logit
+
+from retag.keywords import Keyword, Role, fold
+from retag.methods.decisions.likely import LikelyRule, decide_likely
+from retag.methods.learning.feedback import UNTAUGHT, UNTAUGHT_STATUS, FeedbackLearner
+from retag.methods.learning.model import SUREST
+from retag.methods.records import restored
+from retag.methods.status import STATUS, TagStatus
+from retag.methods.teaching.added import UNKNOWN, AddedTags, NameScorer
+from retag.methods.teaching.thoroughness import LACKING
+from retag.pipeline.knowledge.added_tags import extend_vocabulary, names_beyond, read_added_tags
+from retag.pipeline.knowledge.language import read_words
+from retag.pipeline.knowledge.tags import read_library
+from retag.pipeline.queries.rank import unknown_tag
+from retag.pipeline.stages.labels import keyword_matrix, overridden, verdict_matrix
+from retag.sync.owner_keywords import owners_keywords
+from retag.tags.library import Library
+from retag.tags.rulings import Rulings
+from retag.tags.vocabulary import Vocabulary
+from retag.workdir import plan
+from retag.workdir.artifacts.artifact import digest
+from retag.workdir.artifacts.decisions import Decisions
+from retag.workdir.artifacts.features import Features
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.scores import Scores
+from retag.workdir.history.verdicts import Verdict
+from retag.workdir.pictures import open_pictures
+from retag.workdir.work import Work
+
+
+@dataclass(frozen=True)
+class Repair:
+    """The scores and changes for one set of answers. The matrices are pictures × tags."""
+
+    vocabulary: Vocabulary
+    status: TagStatus
+    suggested: np.ndarray
+    """For each tag, whether it is added and removed by what the pictures show."""
+    untaught: np.ndarray
+    """The scores before any answer."""
+    scores: np.ndarray
+    given: sparse.csr_array
+    """The tags that the pictures carry, with the answers applied."""
+    answered: sparse.csr_array
+    """+1 where an answer confirms the tag, and −1 where one denies it."""
+    add: sparse.csc_array
+    """With `remove`: the confidence of each change that has no answer."""
+    remove: sparse.csc_array
+    before_answer: sparse.csc_array
+    """Of each answered cell, the confidence of the change that it would be without its answer."""
+    shifts: np.ndarray
+    """What each tag's log odds have gained from the answers on other tags."""
+    confidence: float
+
+    @cached_property
+    def rule(self) -> LikelyRule:
+        return LikelyRule(self.given, self.status, self.confidence)
+
+
+@dataclass(frozen=True)
+class _Tags:
+    """A vocabulary, and all that follows from it whatever the answers are."""
+
+    vocabulary: Vocabulary
+    carried: sparse.csr_array
+    """The keywords that are in the files now."""
+    fixed: sparse.csr_array
+    """The cells that hold a keyword which is never changed."""
+    own: sparse.csr_array
+    """The owner's keywords, as if nothing had been exported."""
+    added: AddedTags | None
+    names: NameScorer
+    untaught: np.ndarray
+
+
+class Rescorer:
+    """Reads the artifacts once. `keywords` are each picture's, and `rows` each photo's picture."""
+
+    def __init__(
+        self, work: Work, keywords: Sequence[list[Keyword]], rows: Mapping[str, int]
+    ) -> None:
+        self._work, self._keywords, self._rows = work, keywords, rows
+        with work.open(Labels) as labels, work.open(Scores) as scores:
+            status = _status_before_answers(scores)
+            self.learns = plan.rule(work.settings) == "likely" and status is not None
+            """Whether answers change the suggestions at once. Else only a run learns from them."""
+            whole = labels.vocabulary(), labels.examples()
+            self._scored, self._own = labels.before_answers() if self.learns else whole
+            stored = scores.model(UNTAUGHT).get(UNTAUGHT) if self.learns else None
+            self._untaught = scores.by_picture()[:] if stored is None else stored
+        with work.open(Features) as features:
+            blank = features.blank()
+        self.readable = np.ones(len(keywords), bool) if blank is None else ~blank
+        """Nothing is suggested for a blank picture."""
+        self._changes = (sparse.csr_array(self._own.shape, dtype=np.float32),) * 2
+        self._status = status if status and self.learns else self._read_decisions()
+        with open_pictures(work) as features:
+            seed = work.settings.seed
+            self._learner = FeedbackLearner(self._untaught, self._status, self._own, features, seed)
+            self._pictures = self._learner.pictures(features)
+        self.rows = self._pictures.rows
+        """The features, as a `Correction` takes them."""
+        self.scored = len(self._scored)
+        """The number of tags that are in the vocabulary whatever the answers are."""
+        self._vocabulary = lru_cache(4)(self._extend)
+        self._tags = lru_cache(1)(self._read_tags)
+        self._alone = lru_cache(64)(self._read_alone)
+        self.would_join = lru_cache(1024)(self._would_join)
+        self._crowd: np.ndarray | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Stays the same through a run that has only taken in answers."""
+        scores = hashlib.sha256(np.ascontiguousarray(self._untaught).data).hexdigest()
+        status = [own.tolist() for own in (self._status.reasons, self._status.leaders)]
+        return digest([scores, status, self._scored.names, asdict(self._work.settings)])
+
+    def rescore(
+        self, verdicts: Sequence[Verdict], teaching: Sequence[Verdict], rulings: Rulings
+    ) -> Repair:
+        """Takes the sorted verdicts that stand, those of them that teach, and the rulings."""
+        beyond = names_beyond(self._scored, verdicts) if self.learns else {}
+        vocabulary = self._vocabulary(tuple(beyond.items()))
+        added = map(fold, vocabulary.names[len(self._scored) :])
+        ruled = tuple((tag, rulings.kinds[tag]) for tag in added if tag in rulings.kinds)
+        tags = self._tags(tuple(vocabulary.names), tuple(vocabulary.paths), ruled)
+        answered, taught = (
+            verdict_matrix(own, self._rows, vocabulary, len(self.rows))
+            for own in (verdicts, teaching)
+        )
+        given, confidence = overridden(tags.carried, answered), self._work.settings.confidence
+        if self.learns and len(vocabulary):
+            learned_on = tags.own, tags.added, tags.names, self._pictures.only
+            model, status = self._learner.learn(taught, *learned_on)
+            scores, shifts = model.revise(tags.untaught, self.rows, tags.own), model.shifts[LACKING]
+            before = _changes_if_unanswered(scores, answered, tags.carried, status, confidence)
+            self._learner.apply_verdicts(scores, taught)
+            listed = vocabulary.levels() if self._work.settings.vocabulary else None
+            decision = decide_likely(scores, given, status, confidence, self._work.jobs, listed)
+            add, remove = decision.add, decision.remove
+        else:
+            scores, status, shifts = tags.untaught, self._status, np.zeros(len(vocabulary))
+            add, remove = self._changes
+            before = (add + remove).multiply(answered != 0)
+        allowed = ~_silenced(vocabulary, status, rulings)
+        closed = (answered != 0) + (tags.fixed != 0)
+
+        def still_open(changes: sparse.csr_array) -> sparse.csc_array:
+            return _compact((changes - changes * closed) * allowed * self.readable[:, None])
+
+        changes = still_open(add), still_open(remove * (not self._work.settings.keep_owner))
+        about = vocabulary, status, status.learned & allowed, tags.untaught, scores, given, answered
+        return Repair(*about, *changes, _compact(before * allowed), shifts, confidence)
+
+    def untaught(self, repair: Repair, tag: str) -> np.ndarray:
+        """Returns any tag's log odds before its own answers. Other scores give only their order."""
+        column = repair.vocabulary.find(tag)
+        scores = self._alone(tag) if column is None else repair.untaught[:, column]
+        if column is not None and not self.learns:
+            return UNKNOWN + (scores - scores.mean()) / (scores.std() + 1e-30)
+        shift = np.float32(0 if column is None else repair.shifts[column])
+        return logit(scores).clip(-SUREST, SUREST) + shift
+
+    def _would_join(self, tag: str) -> bool:
+        """Return whether a name is in the vocabulary once an answer has given it to a picture."""
+        return self._extend(((tag, True),)).find(tag) is not None
+
+    def alike(self, picture: int) -> np.ndarray:
+        """Returns each picture's cosine similarity to this one."""
+        return self.rows @ self.rows[picture]
+
+    def search(self, repair: Repair, words: str) -> np.ndarray:
+        """Returns scores for a suggested tag, or for any words if the backbone reads text."""
+        column = repair.vocabulary.find(words)
+        if column is not None and repair.suggested[column]:
+            return repair.scores[:, column]
+        if (read := read_words(self._work, [words])) is None:
+            raise unknown_tag(repair.vocabulary.names, words)
+        space = self._learner.space
+        [direction] = space.directions(read[0].pictured)
+        return self.rows @ direction * self._pictures.lengths + space.mean @ direction
+
+    def _read_decisions(self) -> TagStatus:
+        """Return the tags' status as the run stored it.
+
+        For a rule that does not learn at once, the run's decisions are all that is known.
+        """
+        with self._work.open(Decisions) as made:
+            self._changes = made.changes("add"), made.changes("remove")
+            reasons = np.where(made.visible(), "examples", "unseen")
+            return replace(TagStatus.of_subjects(len(reasons)), reasons=reasons, aucs=made.aucs())
+
+    def _extend(self, answered: tuple[tuple[str, bool], ...]) -> Vocabulary:
+        if not answered:
+            return self._scored
+        return extend_vocabulary(self._work, self._scored, self._owners, dict(answered))
+
+    def _read_tags(
+        self,
+        names: tuple[str, ...],
+        paths: tuple[tuple[str, ...], ...],
+        ruled: tuple[tuple[str, str], ...],
+    ) -> _Tags:
+        vocabulary, scored = Vocabulary(names, paths, self._scored.aliases), len(self._scored)
+        carried = keyword_matrix(self._keywords, vocabulary, Role.OWN)
+        fixed = keyword_matrix(self._keywords, vocabulary, Role.ANCESTOR, Role.PROTECTED) > carried
+        if len(vocabulary) == scored:
+            no_names = self._learner.name_scorer(None)
+            return _Tags(vocabulary, carried, fixed, self._own, None, no_names, self._untaught)
+        uses = keyword_matrix(self._owners, vocabulary, Role.OWN)[:, scored:]
+        own = sparse.hstack([self._own, uses], format="csr")
+        library = replace(self._library, rulings=Rulings(kinds=dict(ruled)))
+        scorer = self._learner.name_scorer(
+            added := read_added_tags(library, vocabulary, own, scored)
+        )
+        untaught = np.hstack([self._untaught, self._by_name(scorer)])
+        return _Tags(vocabulary, carried, fixed, own, added, scorer, untaught)
+
+    def _read_alone(self, tag: str) -> np.ndarray:
+        unused = sparse.csr_array((len(self.rows), 1), dtype=np.float32)
+        added = read_added_tags(self._library, Vocabulary([tag], [(tag,)]), unused, 0)
+        return self._by_name(self._learner.name_scorer(added))[:, 0]
+
+    def _by_name(self, scorer: NameScorer) -> np.ndarray:
+        embeddings = self._pictures.embeddings(slice(None))
+        self._crowd = scorer.crowd(embeddings) if self._crowd is None else self._crowd
+        return scorer.probabilities(embeddings, self._crowd)
+
+    @cached_property
+    def _owners(self) -> Sequence[list[Keyword]]:
+        return owners_keywords(self._work, self._keywords)
+
+    @cached_property
+    def _library(self) -> Library:
+        return read_library(self._work, self._scored, self._own)
+
+
+def _status_before_answers(scores: Scores) -> TagStatus | None:
+    if not scores.by_picture().shape[1]:
+        return TagStatus.of_subjects(0)
+    if stored := scores.model(UNTAUGHT_STATUS):
+        return restored(TagStatus, stored, UNTAUGHT_STATUS)
+    return TagStatus.stored(scores.model(STATUS))
+
+
+def _changes_if_unanswered(
+    scores: np.ndarray,
+    answered: sparse.csr_array,
+    carried: sparse.csr_array,
+    status: TagStatus,
+    confidence: float,
+) -> sparse.csr_array:
+    """Returns the confidence of each change that the rule would make in an answered cell."""
+    rows = np.unique(answered.nonzero()[0])
+    if not len(rows):
+        return sparse.csr_array(answered.shape, dtype=np.float32)
+    pictures, tags = status.exceptions[:, np.isin(status.exceptions[0], rows)]
+    status = replace(status, exceptions=np.array([np.searchsorted(rows, pictures), tags]))
+    decision = decide_likely(scores[rows], carried[rows], status, confidence, 1)
+    changes = sparse.coo_array((decision.add + decision.remove) * (answered[rows] != 0))
+    return sparse.csr_array((changes.data, (rows[changes.row], changes.col)), answered.shape)
+
+
+def _silenced(vocabulary: Vocabulary, status: TagStatus, rulings: Rulings) -> np.ndarray:
+    """Returns the tags that are never suggested, or not until a run has learned their new kind."""
+    return np.array(
+        [
+            tag in rulings.never or rulings.kinds.get(tag, kind) not in ("subject", kind)
+            for tag, kind in zip(map(fold, vocabulary.names), status.kinds.tolist(), strict=True)
+        ],
+        bool,
+    )
+
+
+def _compact(changes: sparse.sparray) -> sparse.csc_array:
+    by_tag = sparse.csc_array(changes)
+    by_tag.eliminate_zeros()
+    return by_tag

@@ -1,0 +1,1 @@
+"""What a keyword means: its kind, its language, its place and its synonyms."""

@@ -1,0 +1,71 @@
+"""What a keyword's branch and its exact spelling tell of its kind. None of this needs a model."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from retag.keywords import fold
+from retag.tags import lexicon
+from retag.tags.language import ENGLISH
+from retag.tags.word_forms import split_words, squeezed
+
+_PATTERNS = {
+    "date": re.compile(r"(19|20)\d\d([-./]\d\d?){0,2}|(\d\d?[-./]){1,2}(19|20)\d\d"),
+    "event": re.compile(r"[^\W\d][\w ]+ ?(19|20)\d\d|(19|20)\d\d[-\d]* [^\W\d].*"),
+    "equipment": re.compile(r".*\d ?mm(\b|f\d).*|[fƒ]/\d.*|iso ?\d+"),
+    "group": re.compile(r"[\w-]+:[\w-]+=.*|[_@!#*~]+(to ?do|to ).*"),
+}
+
+
+def branch_kind(levels: Sequence[str]) -> str | None:
+    """Return the kind that the nearest known branch gives to what stands under `levels`, if any."""
+    found = (_branches().get(fold(level).strip("[]")) for level in reversed(levels))
+    return next(filter(None, found), None)
+
+
+def listed_kind(name: str) -> str | None:
+    """Return the kind of a name that the lexicon lists or that has a telling form, such as `50mm`.
+
+    It may be `quality`, which is a subject that is no thing. Spacing and case do not count.
+    """
+    patterned = (kind for kind, pattern in _PATTERNS.items() if pattern.fullmatch(fold(name)))
+    return _listed().get(squeezed(name)) or next(patterned, None)
+
+
+def is_branch_name(name: str) -> bool:
+    """Return whether owners file other keywords under this name, as under `locations`."""
+    return branch_kind([name]) not in (None, "subject") and squeezed(name) not in _listed()
+
+
+def judges_people(name: str, language: str | None) -> bool:
+    """Return whether the name is a listed judgement of a person, such as `thief` or `poor old man`.
+
+    A judging word does not count where it describes something else, as in `Asian elephant`.
+    With no `language` the words of all count; but `gras` is fat in Romanian and grass in German.
+    """
+    judging, of_people, people = _judging_words(language)
+    if squeezed(name) in judging:
+        return True
+    words = [{word, word.removesuffix("s")} for word in split_words(name)]
+    found = [any(forms & listed for forms in words) for listed in (judging, of_people, people)]
+    all_listed = all(forms & judging or forms & of_people or forms & people for forms in words)
+    return all_listed and (found[0] or (found[1] and found[2]))
+
+
+@cache
+def _branches() -> dict[str, str]:
+    return {fold(name): kind for name, kind in lexicon.branches().items()}
+
+
+@cache
+def _listed() -> dict[str, str]:
+    listed = lexicon.known() | lexicon.kinds()
+    return {squeezed(name): kind for name, kind in listed.items() if kind != "judgement"}
+
+
+@cache
+def _judging_words(language: str | None) -> tuple[set[str], set[str], set[str]]:
+    listed = {section: set(map(squeezed, own)) for section, own in lexicon.judgements().items()}
+    of_people, people = listed.pop("of people"), listed.pop("people")
+    languages = listed if language is None else (ENGLISH, language)
+    return {word for own in languages for word in listed[own]}, of_people, people

@@ -1,0 +1,182 @@
+"""Finds the place keywords that a photo's position, or the photos of its day, contradict.
+
+A place's extent is a set of points: the gazetteer's towns, and the owner's own photos of it. It is
+contradicted only from far away, so that a border or a mountain on the horizon raises no alarm.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import numpy as np
+from scipy import sparse
+
+from retag.methods.occasions import Occasions
+from retag.methods.sphere import KILOMETRE, kilometres_to_nearest
+from retag.tags.places.gazetteer import Gazetteer, Place
+from retag.tags.places.index import REGION
+
+FAR, ABROAD = 250, 50
+"""Kilometres. Hardly any landmark can be seen from farther than the first. The second holds for a
+country or a region that has many towns, from the nearest of them."""
+NAMESAKE = 40
+"""A photo within this many kilometres of any place of the name is taken to be of that one."""
+NOTABLE = 20_000
+"""A large region has a village of nearly any name, so a namesake there needs this population."""
+FEWEST, MUCH = 3, 1 / 3
+"""The owner means a place that is on so many of a day's photos, and on such a share of them."""
+MOST_POINTS = 300
+"""A place whose extent has more points than this is large."""
+
+
+class Contradictions:
+    """Judges the place tags of n pictures.
+
+    `given` is n×m. `located` has, for each place tag, the gazetteer's place or None; and
+    `namesakes` has all the gazetteer's places of each tag's name.
+    """
+
+    def __init__(
+        self,
+        gazetteer: Gazetteer,
+        occasions: Occasions,
+        given: sparse.csc_array,
+        located: Mapping[int, Place | None],
+        namesakes: Sequence[list[Place]],
+    ) -> None:
+        self._gazetteer, self._given, self._by_picture = gazetteer, given, given.tocsr()
+        self._located, self._namesakes, self._points = located, namesakes, occasions.points
+        self._occasions = occasions.of
+        undated = occasions.days.max() + 1 + np.arange(len(occasions.days))
+        self._days = np.where(occasions.days >= 0, occasions.days, undated)
+        self._order = np.lexsort((occasions.times, self._days))
+        self._starts = np.searchsorted(self._days[self._order], np.arange(self._days.max() + 2))
+        self._own_extent, self._extent = cache(self._find_own_extent), cache(self._find_extent)
+        self._are_apart = cache(self._find_whether_apart)
+        self._are_nested, self._stops = cache(self._find_whether_nested), cache(self._find_stops)
+
+    def of(self, tag: int) -> list[int]:
+        """Return the pictures that have the tag and were taken far from its place."""
+        if not len(self._extent(tag)):
+            return []
+        found = []
+        for row in self._pictures(tag)[~self._is_meant(tag)].tolist():
+            day = self._order[self._starts[self._days[row]] : self._starts[self._days[row] + 1]]
+            if len(points := self._positions(day)):
+                contradicted = self._are_far(tag, points) and not self._has_namesake(tag, points)
+            else:
+                contradicted = self._is_outvoted(tag, row, day)
+            if contradicted:
+                found.append(row)
+        return found
+
+    def _are_far(self, tag: int, points: np.ndarray) -> bool:
+        """Return whether all of a day's positions are far from the place.
+
+        One bad fix, or a flight that day, must not count against it. Nor must a desert, which is
+        far from the towns of its own country, and as far from any other.
+        """
+        place, distances = self._located[tag], kilometres_to_nearest(points, self._extent(tag))
+        if place is None or place.level > REGION:
+            return bool(distances.min() > FAR)
+        to_any_town = self._gazetteer.tree.query(points)[0] / KILOMETRE
+        return bool((distances - 2 * to_any_town).min() > (ABROAD if self._is_large(tag) else FAR))
+
+    def _is_outvoted(self, tag: int, row: int, day: np.ndarray) -> bool:
+        """Return whether distant places stand twice against the tag, on the picture or next to it.
+
+        That is two on the picture itself, or one on two of the picture and its neighbours in time.
+        """
+        at, own = int(np.flatnonzero(day == row)[0]), self._tags(row)
+        before = self._tags(day[at - 1]) if at else set()
+        after = self._tags(day[at + 1]) if at + 1 < len(day) else set()
+        distant = {
+            other
+            for other in own | before | after
+            if self._are_apart(tag, other) or self._is_visited_elsewhere(tag, other, row)
+        }
+        near = [other for other in own - distant if len(self._extent(other))]
+        repeated = (own & (before | after)) | (before & after)
+        return bool(distant & repeated) or len(distant & own) > len(near)
+
+    def _is_visited_elsewhere(self, tag: int, region: int, row: int) -> bool:
+        """Return whether the picture's trip saw only parts of a large `region` that are far from
+        the tag.
+
+        England touches Scotland, but not on a trip whose other places are all in Sussex.
+        """
+        if tag == region or not self._is_large(region) or self._are_nested(tag, region):
+            return False
+        stops = self._stops(region, int(self._occasions[row])) - {tag}
+        return bool(stops) and all(self._are_apart(tag, stop) for stop in stops)
+
+    def _find_stops(self, region: int, occasion: int) -> set[int]:
+        """Return the smaller places that are given with a region on one occasion."""
+        rows = self._pictures(region)
+        tags = self._by_picture[rows[self._occasions[rows] == occasion]].indices.tolist()
+        places = self._located.keys() & tags
+        return {own for own in places if 0 < len(self._extent(own)) <= MOST_POINTS}
+
+    def _find_whether_nested(self, one: int, other: int) -> bool:
+        """Return whether most of the smaller place lies in the larger."""
+        small, large = sorted(map(self._extent, (one, other)), key=len)
+        sample = small[:: len(small) // MOST_POINTS + 1]
+        return bool(np.median(kilometres_to_nearest(sample, large)) < NAMESAKE)
+
+    def _is_large(self, tag: int) -> bool:
+        return len(self._extent(tag)) > MOST_POINTS
+
+    def _find_whether_apart(self, tag: int, other: int) -> bool:
+        if tag == other or not len(points := self._extent(other)):
+            return False
+        is_far = kilometres_to_nearest(points, self._extent(tag)).min() > FAR
+        smallest = NOTABLE if self._is_large(other) else 0
+        return bool(is_far) and not self._has_namesake(tag, points, smallest)
+
+    def _has_namesake(self, tag: int, points: np.ndarray, smallest: int = 0) -> bool:
+        places = [place for place in self._namesakes[tag] if place.population >= smallest]
+        towns = [self._gazetteer.towns_in(place) for place in places]
+        others = self._gazetteer.points[np.concatenate([np.zeros(0, int), *towns])]
+        return bool(kilometres_to_nearest(points, others).min() < NAMESAKE)
+
+    def _find_extent(self, tag: int) -> np.ndarray:
+        """Return where the tag's place lies.
+
+        A place that is not known itself lies where its usual companions do: `Zion` in `Utah`.
+        """
+        if len(own := self._own_extent(tag)):
+            return own
+        rows = self._pictures(tag)
+        shared = self._by_picture[rows].sum(0)
+        usual = np.flatnonzero((shared >= 2) & (shared > 0.6 * len(rows))).tolist()
+        larger = (own for own in usual if len(self._pictures(own)) >= 0.8 * len(rows))
+        extents = [self._own_extent(own) for own in larger if own in self._located]
+        return min(filter(len, extents), key=len, default=own)
+
+    def _find_own_extent(self, tag: int) -> np.ndarray:
+        rows, place = self._pictures(tag), self._located[tag]
+        extent = [self._positions(rows[self._is_meant(tag)])]
+        if place:
+            extent.append(self._gazetteer.points[self._gazetteer.towns_in(place)])
+        elif len(points := self._positions(rows)) > max(1, len(rows) / 4):
+            points = points[:: len(points) // MOST_POINTS + 1]
+            near = np.linalg.norm(points[:, None] - points, axis=2) < FAR * KILOMETRE
+            extent.append(points[near.mean(1) > 0.5])
+        return np.vstack(extent)
+
+    def _is_meant(self, tag: int) -> np.ndarray:
+        """Return, for each picture that has the tag, whether much of its day has it too."""
+        days = self._days[self._pictures(tag)]
+        _, day, counts = np.unique(days, return_inverse=True, return_counts=True)
+        photos = self._starts[days + 1] - self._starts[days]
+        return (counts[day] >= FEWEST) & (counts[day] >= MUCH * photos)
+
+    def _pictures(self, tag: int) -> np.ndarray:
+        return self._given.indices[self._given.indptr[tag] : self._given.indptr[tag + 1]]
+
+    def _tags(self, row: int) -> set[int]:
+        marks = self._by_picture
+        return self._located.keys() & marks.indices[marks.indptr[row] : marks.indptr[row + 1]]
+
+    def _positions(self, rows: np.ndarray) -> np.ndarray:
+        points = self._points[rows]
+        return points[np.isfinite(points[:, 0])]

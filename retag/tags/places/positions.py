@@ -1,0 +1,63 @@
+"""Which places a position lies in. A place has no borders here, so those near one are left open."""
+
+import numpy as np
+
+from retag.methods.sphere import KILOMETRE
+from retag.tags.places.gazetteer import Gazetteer, Place
+from retag.tags.places.index import COUNTRY, REGION, TOWN
+
+NEIGHBOURS = 8
+FARTHEST, BORDER = 60, 5
+"""Kilometres: no town farther away says anything of a position, and any town that is within
+`BORDER` of being as near as the nearest could be the one that it belongs with."""
+RURAL = 10
+"""A position this many kilometres from any town is in none."""
+TOWN_RADIUS = 0.006
+"""Times the root of its population, the kilometres to which a town surely reaches: 6 for a city of
+a million, and 0.6 for a town of 10,000."""
+
+
+class Surroundings:
+    """The towns around each of n points, of which some may be NaN."""
+
+    def __init__(self, gazetteer: Gazetteer, points: np.ndarray) -> None:
+        self._gazetteer = gazetteer
+        self._rows = np.flatnonzero(np.isfinite(points[:, 0]))
+        self._points = points[self._rows]
+        distances, self._towns = gazetteer.tree.query(self._points, NEIGHBOURS)
+        self._distances = distances / KILOMETRE
+        self._areas = [self._agreed(level) for level in range(TOWN)]
+
+    def inside(self, place: Place) -> np.ndarray:
+        """Return the rows of the points that are well within the place."""
+        if place.level != TOWN:
+            return self._rows[self._areas[place.level] == place.number]
+        distances = np.linalg.norm(self._points - self._gazetteer.position(place), axis=1)
+        return self._rows[distances < TOWN_RADIUS * np.sqrt(place.population) * KILOMETRE]
+
+    def addresses(self) -> dict[tuple[str, ...], list[int]]:
+        """Return the rows of the points at each country, region and town.
+
+        The town is the nearest for its size, so that a city wins over a village at its edge.
+        Near a border, or far from any town, the address ends with the last level that is sure.
+        """
+        gazetteer, found = self._gazetteer, dict[tuple[int, int], list[int]]()
+        remoteness = (self._distances + 1) / (gazetteer.population_of(self._towns) + 1) ** 0.25
+        remoteness[gazetteer.area_of(self._towns, REGION) != self._areas[REGION][:, None]] = np.inf
+        towns = np.take_along_axis(self._towns, remoteness.argmin(1)[:, None], 1)[:, 0]
+        unsure = [self._areas[COUNTRY] < 0, self._areas[REGION] < 0, self._distances[:, 0] > RURAL]
+        depths = np.select(unsure, [0, 1, 2], 3)
+        for row, town, depth in zip(self._rows.tolist(), towns.tolist(), depths, strict=True):
+            found.setdefault((town, depth), []).append(row)
+        addresses: dict[tuple[str, ...], list[int]] = {}
+        for (town, depth), rows in found.items():
+            if depth:
+                address = tuple(dict.fromkeys(gazetteer.address(town)[:depth]))
+                addresses.setdefault(address, []).extend(rows)
+        return addresses
+
+    def _agreed(self, level: int) -> np.ndarray:
+        """Return the number of the area of this level that holds all the nearest towns, or −1."""
+        areas, nearest = self._gazetteer.area_of(self._towns, level), self._distances[:, :1]
+        agree = (areas == areas[:, :1]) | (self._distances > 1.5 * nearest + BORDER)
+        return np.where(agree.all(1) & (nearest[:, 0] < FARTHEST), areas[:, 0], -1)

@@ -1,0 +1,81 @@
+"""What a name's spelling tells before any model reads it: its language, and its words."""
+
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+from retag.system.lookups import cached_lookup
+from retag.tags.language import (
+    ENGLISH,
+    Frequencies,
+    choose_language,
+    frequencies_of,
+    words_of,
+    zipf,
+)
+from retag.tags.vocabulary import SEPARATOR
+
+SHORTEST, LONGEST = 6, 60
+"""The lengths of the names that may be several words run together."""
+ESTABLISHED = 2.7
+"""A name this common in some language is a word of its own, as `sunflower` is."""
+LEAST_ZIPF = {1: 7.0, 2: 6.0, 3: 4.2, 4: 3.4}
+RAREST_PIECE = 2.5
+"""Any string can be cut into short, rare words, so a shorter piece must be commoner."""
+
+
+class Spelling(NamedTuple):
+    text: str
+    """The name as the text model is given it: its leaf, with spaces for underscores."""
+    language: str
+    frequencies: Frequencies
+    words: tuple[str, ...]
+    """Its folded words, also those that were run together."""
+
+    @property
+    def is_run_together(self) -> bool:
+        return len(self.words) > len(words_of(self.text))
+
+
+def spell_out(names: Sequence[str], language: str, english: Container[str] = ()) -> list[Spelling]:
+    """Return the spelling of each name in a library of this language.
+
+    Those in `english` are English.
+    """
+    texts = [name.rpartition(SEPARATOR)[2].replace("_", " ") for name in names]
+    frequencies = frequencies_of(texts)
+    languages = [
+        ENGLISH if text in english else choose_language(frequencies[text], language)
+        for text in texts
+    ]
+    words = {text: words_of(text) for text in texts}
+    unknown = {
+        words[text][0]
+        for text in texts
+        if len(words[text]) == 1 and max(frequencies[text].values(), default=0) < ESTABLISHED
+    }
+    pieces = cached_lookup("run-together-1", unknown, lambda new: map(split_run_together, new))
+    return [
+        Spelling(text, own, frequencies[text], tuple(pieces.get("".join(words[text]), words[text])))
+        for text, own in zip(texts, languages, strict=True)
+    ]
+
+
+def split_run_together(word: str) -> list[str]:
+    """The likeliest English words that spell `word`, as `old red car` does `oldredcar`.
+
+    Returns the word alone if no common words spell it.
+    """
+    if not SHORTEST <= len(word) <= LONGEST:
+        return [word]
+    # The best reading of each beginning of the word, with its log probability.
+    best: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
+    for end in range(1, len(word) + 1):
+        readings = [
+            (likelihood + frequency - 9, [*pieces, piece])
+            for start, (likelihood, pieces) in best.items()
+            if (piece := word[start:end]) != word
+            and (frequency := zipf(piece, ENGLISH)) >= LEAST_ZIPF.get(len(piece), RAREST_PIECE)
+        ]
+        if readings:
+            best[end] = max(readings)
+    return best[len(word)][1] if len(word) in best else [word]

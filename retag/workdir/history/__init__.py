@@ -1,0 +1,1 @@
+"""What the owner decided. Unlike the artifacts, it cannot be made again."""

@@ -1,0 +1,141 @@
+"""The photos' keywords as `retag tidy` has left them, whether or not that is exported yet."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from retag.errors import RetagError
+from retag.keywords import Keyword, Role
+from retag.photos.metadata import meaning
+from retag.tags.vocabulary import SEPARATOR, full_name
+from retag.workdir.artifacts.collection import Collection
+from retag.workdir.artifacts.features import Features
+from retag.workdir.history.tidy_steps import Renames, TidyStep, read_steps
+from retag.workdir.work import Work
+
+_PRECEDENCE = (Role.PROTECTED, Role.OWN, Role.ANCESTOR, Role.MACHINE)
+"""Where keywords of a photo are merged, the first of these roles that one of them has wins."""
+
+
+class TidiedKeywords:
+    """Applies the steps of `retag tidy` that are not undone to the photos' keywords.
+
+    A photo's keywords come out the same before and after an export, so it does not matter when its
+    files were last read.
+    """
+
+    def __init__(self, work: Work) -> None:
+        self._work, self._steps = work, read_steps(work.origin.root)
+        self._by_photo: defaultdict[str, list[Renames]] = defaultdict(list)
+        copies = _photos_by_digest(work) if self._steps else {}
+        for step in self._steps:
+            for photo, renames in _renames_by_photo(step, copies).items():
+                self._by_photo[photo].append(renames)
+
+    def __bool__(self) -> bool:
+        return bool(self._steps)
+
+    def collection(self, photos: dict[str, list[Keyword]]) -> dict[str, list[Keyword]]:
+        """Return each photo's tidied keywords, given those that were read from its files."""
+        return {name: self.keywords(name, own) for name, own in photos.items()} if self else photos
+
+    def keywords(self, photo: str, read: list[Keyword]) -> list[Keyword]:
+        """Return one photo's tidied keywords, given those that were read from its files."""
+        if photo not in self._by_photo and all(own.role != Role.MACHINE for own in read):
+            return read
+        outcomes = _outcomes(self._by_photo.get(photo, []))
+        made = set(outcomes.values())
+        tidied = []
+        for keyword in read:
+            name = full_name(keyword)
+            if name in outcomes:
+                tidied.append(_renamed(keyword, outcomes[name]))
+                if name in made:  # a later step has given the name to another keyword
+                    tidied.append(keyword)
+            else:
+                tidied.append(self.suggestion(keyword) if keyword.role == Role.MACHINE else keyword)
+        return _distinct(filter(None, tidied))
+
+    def replacements(self, photo: str) -> list[tuple[Keyword, Keyword | None]]:
+        """Return each keyword that tidying takes off the photo, with its replacement or None."""
+        outcomes = _outcomes(self._by_photo.get(photo, []))
+        made = set(outcomes.values())
+        return [
+            (_keyword(old), _keyword(new) if new else None)
+            for old, new in outcomes.items()
+            if old not in made
+        ]
+
+    def suggestion(self, keyword: Keyword) -> Keyword | None:
+        """Return the keyword to suggest instead of this one; None if it was deleted."""
+        name = full_name(keyword)
+        return _renamed(keyword, self._retired[name]) if name in self._retired else keyword
+
+    @cached_property
+    def _retired(self) -> Renames:
+        """What became of the keywords that were changed, and that the owner has not used again."""
+        if not self._steps:
+            return {}
+        retired = _outcomes([step.keywords for step in self._steps])
+        with self._work.open(Collection) as collection:
+            photos = collection.keywords()
+        for photo, read in photos.items():
+            for keyword in self.keywords(photo, [own for own in read if own.role != Role.MACHINE]):
+                retired.pop(full_name(keyword), None)
+        return retired
+
+
+def read_tidied(work: Work) -> TidiedKeywords:
+    """Return the work folder's tidying. The result is false if nothing was tidied."""
+    return TidiedKeywords(work)
+
+
+def _photos_by_digest(work: Work) -> dict[str, list[str]]:
+    copies = defaultdict(list)
+    with suppress(RetagError), work.open(Features) as features:
+        for photo, digest in features.digests().items():
+            if digest:
+                copies[digest].append(photo)
+    return copies
+
+
+def _renames_by_photo(step: TidyStep, copies: Mapping[str, list[str]]) -> dict[str, Renames]:
+    """Return a step's renames for each photo, found by its name or, if moved, its digest."""
+    by_photo: defaultdict[str, Renames] = defaultdict(dict)
+    for change in step.photos:
+        for photo in copies.get(change.digest, ()):
+            by_photo[photo] |= change.keywords
+    return by_photo | {own.photo: by_photo[own.photo] | own.keywords for own in step.photos}
+
+
+def _outcomes(steps: Iterable[Renames]) -> Renames:
+    """Return the final name, after all the steps, of each name that one of them changed."""
+    outcomes: Renames = {}
+    for step in steps:
+        outcomes = step | {old: now and step.get(now, now) for old, now in outcomes.items()}
+    return outcomes
+
+
+def _keyword(name: str) -> Keyword:
+    return meaning.keyword(tuple(name.split(SEPARATOR)))
+
+
+def _renamed(keyword: Keyword, name: str | None) -> Keyword | None:
+    """Return the keyword under a new name. A person stays one unless only its branch said so."""
+    if name is None:
+        return None
+    if name == full_name(keyword):
+        return keyword
+    is_on_a_face = keyword.role == Role.PROTECTED != meaning.keyword(keyword.path).role
+    keeps_role = keyword.role == Role.MACHINE or is_on_a_face
+    return _keyword(name)._replace(role=keyword.role) if keeps_role else _keyword(name)
+
+
+def _distinct(keywords: Iterable[Keyword]) -> list[Keyword]:
+    found: dict[str, Keyword] = {}
+    for keyword in keywords:
+        first = found.setdefault(name := full_name(keyword), keyword)
+        if _PRECEDENCE.index(keyword.role) < _PRECEDENCE.index(first.role):
+            found[name] = keyword
+    return list(found.values())

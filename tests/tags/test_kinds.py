@@ -1,0 +1,73 @@
+import pytest
+
+from retag.keywords import Role
+from retag.photos.metadata.meaning import keyword
+from retag.tags import lexicon
+from retag.tags.markers import branch_kind, judges_people, listed_kind
+from retag.types import KINDS
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("2019-07-04", "date"),
+        ("Tuscany 2019", "event"),
+        ("EF 50mm", "equipment"),
+        ("NIKON", "equipment"),
+        ("Needs-Editing", "group"),
+        ("red", "quality"),
+        ("7", None),
+    ],
+)
+def test_kinds_that_need_no_model(name, kind):
+    assert listed_kind(name) == kind
+
+
+def test_the_nearest_known_branch_counts():
+    assert branch_kind(["ORTE", "Österreich"]) == "place"
+    assert branch_kind(["Animals"]) is None
+    assert keyword(("People", "Clothes", "Dress")).role == Role.OWN
+    assert keyword(("People", "Cousins", "Rose")).role == Role.PROTECTED
+
+
+@pytest.mark.parametrize(
+    ("name", "judges"),
+    [
+        ("Terrorists", True),
+        ("poor old man", True),
+        ("asian women", True),
+        ("drug_addict", True),
+        ("przestępca", True),
+        ("犯罪者", True),
+        ("old man", False),
+        ("black", False),
+        ("Asian elephant", False),
+        ("skinny jeans", False),
+    ],
+)
+def test_judgements_of_people(name, judges):
+    assert judges_people(name, None) == judges
+
+
+def test_a_judging_word_counts_only_in_its_own_language():
+    assert judges_people("gras", "ro") and not judges_people("Gras", "de")
+
+
+def test_the_lists_name_every_kind_and_every_language():
+    import wordfreq
+
+    assert set(lexicon.kinds().values()) == {*KINDS, "quality", "judgement"}
+    for listed in (lexicon.branches(), lexicon.known(), lexicon.markers()):
+        assert set(listed.values()) < set(KINDS)
+    languages = set(wordfreq.available_languages("small"))
+    assert set(lexicon.phrasebooks()) == languages < set(lexicon.judgements())
+    for sentences, words in lexicon.phrasebooks().values():
+        assert [own.count("{}") for own in sentences] == [1, 1] and len(words) == 12
+
+
+def test_a_starter_subject_comes_back_from_a_sidecar_as_a_subject():
+    paths = [(subject.heading, subject.name) for subject in lexicon.subjects()]
+    assert len({name for _, name in paths}) == len(paths) > 250
+    for path in paths:
+        assert keyword(path).role == Role.OWN and branch_kind(path[:1]) in (None, "subject")
+        assert listed_kind(path[1]) in ("subject", "quality") and not judges_people(path[1], "en")

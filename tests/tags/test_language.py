@@ -1,0 +1,33 @@
+import pytest
+
+from retag.tags.language import detect_language, language_of, words_of, zipf
+
+
+@pytest.mark.parametrize(
+    ("names", "language"),
+    [
+        ("pies, kot, zachód słońca, Kraków, bokeh", "pl"),
+        ("lumi, koira", "fi"),
+        ("Hund, Wald, Urlaub, sunset, beach, street, night", "de"),
+        ("犬, 桜, 夜景", "ja"),
+        ("pies, cakes, tarts", "en"),
+        ("dunnock, chiffchaff, siskin, brambling, Turdus merula", "en"),
+        ("Ida, Uma, Timo, Sven, Bella, Rex, Olga, Fritz, Pepe", "en"),
+        ("2019, 50, -", "en"),
+    ],
+)
+def test_the_language_of_a_library(names, language):
+    assert detect_language(names.split(", ")) == language
+
+
+def test_english_names_in_a_polish_library_stay_english():
+    names = ["pies", "Sunset", "rudzik", "long exposure"]
+    assert [language_of(name, "pl") for name in names] == ["pl", "en", "pl", "en"]
+    assert language_of("pies", "en") == "en"
+
+
+def test_frequencies_are_those_that_wordfreq_reports():
+    from wordfreq import zipf_frequency
+
+    for word in words_of("Dog, heron_2 (qzxv)"):
+        assert zipf(word, "en") == pytest.approx(zipf_frequency(word, "en"), abs=0.011)
