@@ -100,6 +100,7 @@ def save_voc(folder, labels):
             for c in own * 2
         )
         root = E.annotation(etree.Comment("by hand"), E.filename(f"{_stem(name)}.jpg"), *objects)
+        root.append(E.size(E.width("64"), E.height("48")))
         path = folder / "Annotations" / f"{_stem(name)}.xml"
         path.write_bytes(etree.tostring(root, pretty_print=True))
     return folder / "Annotations"

@@ -1,6 +1,7 @@
 """What an export asks a data set to change, and what it hands back for a person to do."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from retag.keywords import clean_text, fold
@@ -12,9 +13,13 @@ class Correction(NamedTuple):
     replaced: Mapping[str, str | None]
     """By a label's folded name: the label that takes its place, or None if it is removed."""
     added: Sequence[str]
+    boxes: Mapping[str, str | None] = MappingProxyType({})
+    """By a box's key: its new class, or None if the box is removed. This wins over `replaced`."""
 
-    def of(self, label: str) -> str | None:
+    def of(self, label: str, box: str = "") -> str | None:
         """Return what becomes of a label. It is itself if it stays, and None if it is removed."""
+        if box in self.boxes:
+            return self.boxes[box]
         return self.replaced.get(fold(clean_text(label)), label)
 
     def remaining(self, labels: Iterable[str]) -> list[str]:
@@ -37,7 +42,7 @@ class Task(NamedTuple):
 def box_tasks(corrections: Corrections) -> list[Task]:
     """Return the tasks that corrections leave in a data set whose labels are boxes."""
     tasks = []
-    for photo, (replaced, added) in corrections.items():
+    for photo, (replaced, added, _) in corrections.items():
         tasks += [Task(photo, label, "draw a box") for label in added]
         relabelled = filter(None, replaced.values())
         tasks += [Task(photo, label, "check the relabelled boxes") for label in relabelled]

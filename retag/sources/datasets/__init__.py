@@ -6,6 +6,7 @@ from typing import Protocol, runtime_checkable
 
 from retag.errors import RetagError
 from retag.sources.corrections import Corrections, Task
+from retag.sources.datasets.boxes import Box
 from retag.sources.datasets.coco import Coco, coco_files, is_coco
 from retag.sources.datasets.files import files_under
 from retag.sources.datasets.voc import Voc, is_voc
@@ -24,6 +25,17 @@ class Dataset(TagSource, Protocol):
         self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
     ) -> list[Task]:
         """Write a corrected copy to `out`, and return what is left for a person to do."""
+
+
+@runtime_checkable
+class BoxDataset(Dataset, Protocol):
+    """A detection data set: COCO, YOLO or Pascal VOC."""
+
+    def boxes(self, photos: Sequence[FoundPhoto]) -> list[Box]:
+        """Return the boxes on these photos. An outline counts as the rectangle around it.
+
+        COCO's crowds, and boxes that cover nothing of the picture, are left out.
+        """
 
 
 def open_dataset(path: Path, root: Path, classes: bool | None = None) -> Dataset:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from retag.errors import RetagError
 from retag.keywords import clean_text, fold
 from retag.sources.classes import class_names, class_tagging
 from retag.sources.corrections import Corrections, Task, box_tasks
+from retag.sources.datasets.boxes import Box, Rectangle, box_keys, boxes_of, picture_size, rectangle
 from retag.sources.datasets.files import files_under
 from retag.sources.datasets.matching import Reference, match_references, report_unmatched
 from retag.sources.datasets.output import new_folder
@@ -75,13 +76,26 @@ class Coco:
         classes = (name for file in files for name in file.classes.values())
         return class_tagging(names, labels, classes, dict(splits))
 
+    def boxes(self, photos: Sequence[FoundPhoto]) -> list[Box]:
+        files = [read_coco(path) for path in self.files() or [self.path]]
+        found = {}
+        for file, photo_of in zip(files, self._match(files, [p.name for p in photos]), strict=True):
+            document = _load(file.path, _without_outline)
+            for photo, annotations, rectangles in _by_photo(document, photo_of, self.root):
+                labels = (file.classes[annotation["category_id"]] for annotation in annotations)
+                boxes = boxes_of(photo, list(zip(labels, rectangles, strict=True)))
+                found |= {(photo, box.key): box for box in boxes}  # two splits may share a photo
+        return list(found.values())
+
     def write(
         self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
     ) -> list[Task]:
         """Write a file for a file, and a folder for a folder."""
         files = [read_coco(path) for path in self.files() or [self.path]]
         matches = self._match(files, [photo.name for photo in photos])
-        results = (_corrected(*pair, corrections) for pair in zip(files, matches, strict=True))
+        results = (
+            _corrected(*pair, corrections, self.root) for pair in zip(files, matches, strict=True)
+        )
         if not self.path.is_dir():
             data, tasks = next(results)
             with replacing(out) as draft:
@@ -136,6 +150,32 @@ def _only_ids(fields: dict[str, Any]) -> Any:
     return fields
 
 
+def _without_outline(fields: dict[str, Any]) -> dict[str, Any]:
+    fields.pop("segmentation", None)
+    return fields
+
+
+def _by_photo(
+    document: dict[str, Any], photo_of: dict[Id, str], root: Path
+) -> Iterator[tuple[str, list[dict[str, Any]], list[Rectangle | None]]]:
+    """Yield each of these photos with its annotations, and the rectangle of each."""
+    by_image = defaultdict(list)
+    for annotation in document.get("annotations") or []:
+        by_image[annotation["image_id"]].append(annotation)
+    for image in document["images"]:
+        if (photo := photo_of.get(image["id"])) and (annotations := by_image.pop(image["id"], [])):
+            size = picture_size([image.get("width"), image.get("height")], root / photo)
+            yield photo, annotations, [_rectangle(annotation, size) for annotation in annotations]
+
+
+def _rectangle(annotation: dict[str, Any], size: Sequence[float]) -> Rectangle | None:
+    try:
+        x, y, width, height = map(float, annotation["bbox"])
+    except (KeyError, TypeError, ValueError):
+        return None
+    return None if annotation.get("iscrowd") else rectangle([x, y, x + width, y + height], size)
+
+
 def _load(path: Path, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
     try:
         return json.loads(read_bytes(path), object_hook=object_hook)
@@ -176,7 +216,7 @@ def _first_fault(annotations: Any, images: dict[Id, str], classes: dict[Id, str]
 
 
 def _corrected(
-    file: CocoFile, photo_of: dict[Id, str], corrections: Corrections
+    file: CocoFile, photo_of: dict[Id, str], corrections: Corrections, root: Path
 ) -> tuple[bytes, list[Task]]:
     """Return the new file, and what is left to draw.
 
@@ -197,13 +237,15 @@ def _corrected(
             document["categories"].append({"id": number, "name": label})
         return ids[fold(clean_text(label))]
 
-    document["annotations"] = new = []
-    for annotation in old:
-        if change := changes.get(annotation["image_id"]):
-            if (label := change.of(file.classes[annotation["category_id"]])) is None:
-                continue
-            annotation["category_id"] = category_id(label)
-        new.append(annotation)
+    removed = set()
+    changed = {image: photo_of[image] for image in changes}
+    for photo, annotations, rectangles in _by_photo(document, changed, root):
+        for annotation, key in zip(annotations, box_keys(rectangles), strict=True):
+            if label := corrections[photo].of(file.classes[annotation["category_id"]], key):
+                annotation["category_id"] = category_id(label)
+            else:
+                removed.add(id(annotation))
+    document["annotations"] = new = [entry for entry in old if id(entry) not in removed]
     tasks = []
     if not old or any(annotation.get(shape) for annotation in old for shape in _SHAPES):
         tasks = box_tasks({photo_of[image]: change for image, change in changes.items()})

@@ -12,6 +12,7 @@ from retag.errors import RetagError
 from retag.keywords import fold
 from retag.sources.classes import class_name, class_tagging
 from retag.sources.corrections import Correction, Corrections, Task, box_tasks
+from retag.sources.datasets.boxes import Box, Rectangle, box_keys, boxes_of, picture_size, rectangle
 from retag.sources.datasets.files import files_under
 from retag.sources.datasets.matching import Reference, match_references, report_unmatched
 from retag.sources.datasets.output import new_folder
@@ -61,6 +62,14 @@ class Voc:
                 splits |= {photo: splits_of[path.stem]} if path.stem in splits_of else {}
         return class_tagging(names, labels, splits=splits)
 
+    def boxes(self, photos: Sequence[FoundPhoto]) -> list[Box]:
+        found = []
+        for path, photo, labels in self._annotations([photo.name for photo in photos]):
+            if photo:
+                rectangles = _rectangles(_parse(path), self.root / photo)
+                found += boxes_of(photo, list(zip(labels, rectangles, strict=True)))
+        return found
+
     def write(
         self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
     ) -> list[Task]:
@@ -68,9 +77,15 @@ class Voc:
         changes = {}
         with new_folder(out, self.folder, self.root) as new:
             for path, photo, _ in self._annotations([photo.name for photo in photos]):
-                if (change := corrections.get(photo or "")) and change.replaced:
+                if (
+                    photo
+                    and (change := corrections.get(photo))
+                    and (change.replaced or change.boxes)
+                ):
                     changes[path.stem] = change
-                    new.write(path.relative_to(self.folder), _corrected(path, change))
+                    new.write(
+                        path.relative_to(self.folder), _corrected(path, self.root / photo, change)
+                    )
                 else:
                     new.copy(path.relative_to(self.folder), path)
             for path in self._image_sets():
@@ -132,12 +147,22 @@ def _labels(root: ElementTree.Element, path: Path) -> Iterator[str]:
         yield name
 
 
-def _corrected(path: Path, correction: Correction) -> bytes:
-    root = _parse(path)
+def _rectangles(root: ElementTree.Element, photo: Path) -> Iterator[Rectangle | None]:
+    size = picture_size([root.findtext("size/width"), root.findtext("size/height")], photo)
     for box in root.findall("object"):
+        corners = (box.findtext(f"bndbox/{side}", "") for side in ("xmin", "ymin", "xmax", "ymax"))
+        try:
+            yield rectangle(list(map(float, corners)), size)
+        except ValueError:
+            yield None
+
+
+def _corrected(path: Path, photo: Path, correction: Correction) -> bytes:
+    root = _parse(path)
+    for box, key in zip(root.findall("object"), box_keys(_rectangles(root, photo)), strict=True):
         [name, *_] = box.findall("name")
         old = class_name(name.text or "")
-        if (label := correction.of(old)) is None:
+        if (label := correction.of(old, key)) is None:
             root.remove(box)
         elif label != old:
             name.text = label

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from retag.errors import RetagError
 from retag.keywords import fold
 from retag.sources.classes import class_tagging
 from retag.sources.corrections import Correction, Corrections, Task, box_tasks
+from retag.sources.datasets.boxes import Box, Rectangle, box_keys, boxes_of, rectangle
 from retag.sources.datasets.files import files_under
 from retag.sources.datasets.matching import Reference, match_references, report_unmatched
 from retag.sources.datasets.output import NewFolder, new_folder, place_under
@@ -46,10 +47,16 @@ class Yolo:
         labels: defaultdict[str, list[str]] = defaultdict(list)
         for path, photo in self._matched(names).items():
             if photo:
-                labels[photo] += [classes[number] for number in self._numbers(path)]
+                labels[photo] += [label for label, _ in self._shapes(path)]
         folders = {photo.rpartition("/")[0] for photo in labels}
         listed = {name: labels[name] for name in names if name.rpartition("/")[0] in folders}
         return class_tagging(names, listed, classes.values(), self._splits(names))
+
+    def boxes(self, photos: Sequence[FoundPhoto]) -> list[Box]:
+        matched = self._matched([photo.name for photo in photos]).items()
+        return [
+            box for path, photo in matched if photo for box in boxes_of(photo, self._shapes(path))
+        ]
 
     def write(
         self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
@@ -114,7 +121,8 @@ class Yolo:
         report_unmatched(self.path, [path.stem for path in paths], matched, self.root)
         return dict(zip(paths, matched, strict=True))
 
-    def _numbers(self, path: Path) -> Iterator[int]:
+    def _shapes(self, path: Path) -> list[tuple[str, Rectangle | None]]:
+        shapes = []
         for number, line in enumerate(read_decoded(path).text.splitlines(), 1):
             if not line.strip():
                 continue
@@ -125,7 +133,19 @@ class Yolo:
                 )
             if int(box[1]) not in self._config.classes:
                 raise RetagError(f"{path}, line {number}: {self.path} has no class {box[1]}")
-            yield int(box[1])
+            shapes.append((self._config.classes[int(box[1])], self._rectangle(box[2])))
+        return shapes
+
+    def _rectangle(self, coordinates: str) -> Rectangle | None:
+        """More than five numbers are an outline, unless the data set has keypoints."""
+        try:
+            numbers = list(map(float, coordinates.split()))
+        except ValueError:
+            return None
+        if len(numbers) > 5 and not self._config.has_keypoints:
+            return rectangle(numbers[: len(numbers) // 2 * 2])
+        x, y, width, height = numbers[:4]
+        return rectangle([x - width / 2, y - height / 2, x + width / 2, y + height / 2])
 
     def _splits(self, names: list[str]) -> dict[str, list[str]]:
         """Return the splits that the lists of photos give.
@@ -144,10 +164,11 @@ class Yolo:
         self, path: Path, correction: Correction, number_of: Callable[[str], int]
     ) -> bytes:
         old, lines = read_decoded(path), []
+        keys = iter(box_keys(sides for _, sides in self._shapes(path)))
         for line in old.text.splitlines(keepends=True):
             box = BOX_LINE.fullmatch(line)
             name = self._config.classes.get(int(box[1])) if box else None
-            if not box or not name or (label := correction.of(name)) == name:
+            if not box or not name or (label := correction.of(name, next(keys))) == name:
                 lines.append(line)
             elif label:
                 lines.append(f"{number_of(label)}{box[2]}")

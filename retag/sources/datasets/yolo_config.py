@@ -23,6 +23,7 @@ class Config(NamedTuple):
     """The folder that holds the labels, from which the splits' paths start."""
     splits: dict[str, list[Path]]
     """For each split, the folders of its photos and the text files that list them."""
+    has_keypoints: bool = False
 
 
 def is_config(path: Path) -> bool:
@@ -60,7 +61,9 @@ def read_config(path: Path, photos: Path) -> Config:
     fields = _load(path)
     base = _base(path, str(fields.get("path") or ""), photos)
     splits = {split: [_place(base, entry) for entry in _entries(fields, split)] for split in SPLITS}
-    return Config(path, class_names(_declared(fields, path), path), base, splits)
+    return Config(
+        path, class_names(_declared(fields, path), path), base, splits, "kpt_shape" in fields
+    )
 
 
 def config_for_copy(config: Config, classes: dict[int, str]) -> bytes:

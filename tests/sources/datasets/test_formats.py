@@ -84,6 +84,28 @@ def test_a_format_goes_in_and_comes_out(folder, tmp_path, form):
     assert contents(folder) == before
 
 
+@pytest.mark.parametrize(
+    ("form", "sides"),
+    [
+        ("coco", (12.5 / 64, 3 / 48, 52.5 / 64, 24.25 / 48)),
+        ("yolo", (0.45, 0.15, 0.55, 0.35)),
+        ("voc", (1 / 64, 2 / 48, 30 / 64, 40 / 48)),
+    ],
+)
+def test_one_box_changes_its_class_and_keeps_its_key(folder, tmp_path, form, sides):
+    given = {"train/a.jpg": ["cat", "cat", "no"], "val/d.jpg": ["cat"]}
+    path = FORMATS[form][0](folder, given)
+    dataset, photos = open_dataset(path, folder / "images"), find_photos(folder / "images")
+    boxes = dataset.boxes(photos)
+    assert [box.label for box in boxes] == [c for photo in given for c in given[photo] * 2]
+    assert boxes[-1].photo == "val/d.jpg"
+    assert boxes[-1].rectangle == pytest.approx(sides)
+    out = tmp_path / "out"
+    assert write(dataset, {"train/a.jpg": Correction({}, [], {boxes[1].key: "no"})}, out) == []
+    copy = open_dataset(out, out / "images" if form == "yolo" else folder / "images")
+    assert copy.boxes(photos) == [boxes[0], boxes[1]._replace(label="no"), *boxes[2:]]
+
+
 def test_coco_keeps_all_else_whole(folder, tmp_path):
     path = save_coco(folder, LABELS)
     write(open_dataset(path, folder / "images"), CORRECTIONS, tmp_path / "out.json")
