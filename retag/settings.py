@@ -55,6 +55,7 @@ class Settings:
     classes: bool | None = _set(
         None, "Treat the tags as a data set's classes.  [default: by their format]"
     )
+    boxes: bool = _set(False, "Judge each box of a COCO, YOLO or VOC data set.")
     catalog: str | None = _set(
         None, "Read the keywords from digiKam's, darktable's or Lightroom's catalogue.", path=True
     )

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 LONGEST_SIDE = 500
 """Larger photos are scaled down to this first. It is the size of the papers' photos."""
 
 NO_WINDOWS = np.zeros(0, np.uint8)
 
-Decoder = Callable[[Path], np.ndarray]
+Decoder = Callable[["Path | Image"], np.ndarray]
 """A photo's RGB pixels, or UnreadablePhoto. It is sent to other processes, which load no model."""
 
 

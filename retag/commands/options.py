@@ -17,6 +17,7 @@ INPUT = (
     "tags_from",
     "classes",
     "catalog",
+    "boxes",
     "features",
     "sample",
     "vocabulary",

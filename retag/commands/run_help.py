@@ -8,7 +8,7 @@ from retag.commands import options
 
 EVERYDAY = (
     *("work", "catalog", "tags", "tags_from", "features", "vocabulary", "starter", "min_uses"),
-    *("deny", "confidence", "keep_owner", "preset"),
+    *("boxes", "deny", "confidence", "keep_owner", "preset"),
     *("forget", "jobs", "verbose", "help_all", "help"),
 )
 FURTHER = {

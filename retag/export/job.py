@@ -80,6 +80,8 @@ class Job:
     def __init__(self, work: Work, options: Options, needs_photos: bool = True) -> None:
         if options.lost not in (None, "write", "reject"):
             raise UsageError(f"lost must be write or reject, not {options.lost}")
+        if work.settings.boxes:
+            raise UsageError("the classes of boxes are no keywords; write them with --dataset")
         source, to = work.source, options.to
         if needs_photos and not source.is_dir():
             raise RetagError(f"the photos are no longer in {source}; give `retag run` their folder")

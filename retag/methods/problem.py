@@ -48,6 +48,12 @@ class Problem:
     occasions: "Occasions | None" = None
     windows: Matrix | None = None
     """The stored bytes of each picture's windows, if the backbone gave any."""
+    evidence: np.ndarray | None = None
+    """n×m float32 natural log-likelihood ratios: further evidence on what each picture shows."""
+    clarity: np.ndarray | None = None
+    """n floats from 0 to 1, which scale how much each picture's looks count."""
+    outliers: np.ndarray | None = None
+    """For each picture, the probability that it shows none of a data set's classes."""
     scorer: Any = None
     """A `learning.network.Scorer` for the default method, in place of the one that retag has."""
     allocate: Callable[[tuple[int, int]], Matrix] = in_memory

@@ -22,6 +22,8 @@ Image.MAX_IMAGE_PIXELS = limits.PHOTO_PIXELS
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 Size = tuple[int, int]
+Source = Path | Image.Image
+"""A photo's file, or a picture that is decoded already."""
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "HEIF")
 _UPRIGHT = {  # by EXIF orientation
@@ -52,7 +54,7 @@ class _Need(NamedTuple):
     """How many times the wanted size a JPEG is decoded at, at least."""
 
 
-def read_photo(path: Path, longest: int, srgb: bool = True) -> Image.Image:
+def read_photo(path: Source, longest: int, srgb: bool = True) -> Image.Image:
     """Return the photo, scaled down until its longer side is at most `longest`.
 
     The content decides the format, not the name, except that a RAW file is only ever read as one.
@@ -61,17 +63,19 @@ def read_photo(path: Path, longest: int, srgb: bool = True) -> Image.Image:
     return _read(path, _Need(fit, Image.Resampling.BICUBIC, max(longest, _LEAST_PREVIEW), srgb))
 
 
-def read_array(path: Path, longest: int, srgb: bool = True) -> np.ndarray:
+def read_array(path: Source, longest: int, srgb: bool = True) -> np.ndarray:
     return np.asarray(read_photo(path, longest, srgb))
 
 
-def read_square(path: Path, side: int, resample: int) -> np.ndarray:
+def read_square(path: Source, side: int, resample: int) -> np.ndarray:
     """Return the whole photo, squeezed into a square with Pillow's filter number `resample`."""
     need = _Need(lambda _: (side, side), resample, max(2 * side, 400), margin=_SQUARE_MARGIN)
     return np.asarray(_read(path, need))
 
 
-def _read(path: Path, need: _Need) -> Image.Image:
+def _read(path: Source, need: _Need) -> Image.Image:
+    if isinstance(path, Image.Image):
+        return path.resize(need.size(path.size), need.resample, reducing_gap=3)
     read = _read_raw if path.suffix.lower() in RAW_SUFFIXES else _read_ordinary
     try:
         picture, orientation = read(path, need)

@@ -5,6 +5,10 @@ from pathlib import Path
 
 from retag.errors import UnreadablePhoto
 from retag.photos.pixels import read_photo
+from retag.photos.regions import read_marked, split_box_name
+
+CLOSE_UP = 320
+"""A picture of a box that is no larger than this shows only the box's surroundings."""
 
 
 def photo_path(source: Path, name: str) -> Path:
@@ -18,7 +22,11 @@ def photo_path(source: Path, name: str) -> Path:
 
 
 def thumbnail(path: Path, longest: int) -> bytes:
-    """Raises UnreadablePhoto."""
-    jpeg = io.BytesIO()
-    read_photo(path, longest).save(jpeg, "JPEG", quality=85)
+    """Return the photo, or a box outlined on its photo. Raises UnreadablePhoto."""
+    name, key = split_box_name(path.name)
+    path, jpeg = path.with_name(name), io.BytesIO()
+    shown = (
+        read_marked(path, key, longest, longest <= CLOSE_UP) if key else read_photo(path, longest)
+    )
+    shown.save(jpeg, "JPEG", quality=85)
     return jpeg.getvalue()

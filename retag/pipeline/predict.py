@@ -43,6 +43,8 @@ def predict(trained: Work, out: Path, options: dict[str, object]) -> Work:
         raise UsageError(f"--method {settings.method} cannot tag new photos; solve with {able}")
     if settings.features and not options.get("features"):
         raise UsageError(f"{trained.root} was learned from --features, so give --features here too")
+    if settings.boxes:
+        raise UsageError(f"{trained.root} was learned from --boxes, and cannot tag whole photos")
     runner.require_current(trained, "scores")
     require_same_model(trained)
     _check_out(out)

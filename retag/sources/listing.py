@@ -2,15 +2,15 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from retag.errors import RetagError, some_of
+from retag.errors import RetagError, UsageError, some_of
 from retag.settings import Settings
 from retag.sources import mirflickr, nuswide
 from retag.sources.catalogs import CatalogSource
-from retag.sources.datasets import open_dataset
+from retag.sources.datasets import BoxDataset, open_dataset
 from retag.sources.datasets.captions import Captions
 from retag.sources.datasets.folders import ClassFolders
 from retag.sources.features_file import read_names
@@ -30,6 +30,10 @@ class Listing:
     """None if the photos carry their own keywords."""
     unread: Counter[str] = field(default_factory=Counter)
     """The number of the other files under `root`, by suffix."""
+    whole_photos: Sequence[FoundPhoto] = ()
+    """The photos themselves. With --boxes, `photos` are the boxes on them."""
+    box_classes: Mapping[str, str] = field(default_factory=dict)
+    """With --boxes, each box's class by the box's name."""
 
     def tag_stamps(self) -> object:
         """Changes when the files that hold the photos' tags do."""
@@ -65,9 +69,8 @@ def list_collection(settings: Settings) -> Listing:
     brought = Path(settings.features) if settings.features else None
     unread: Counter[str] = Counter()
     layout = _layout(root, settings, unread)
-    photos = layout.photos(
-        read_names(brought) if brought and not is_word_count_file(brought) else None
-    )
+    names = read_names(brought) if brought and not is_word_count_file(brought) else None
+    photos = layout.photos(None if settings.boxes else names)
     if odd := {photo.name for photo in photos if not is_text(photo.name)}:
         log.warning(
             "Skipped photos whose names are not UTF-8: %s", some_of(map(ascii, sorted(odd)))
@@ -81,7 +84,22 @@ def list_collection(settings: Settings) -> Listing:
         unread = Counter(
             {suffix: n for suffix, n in unread.items() if suffix not in LABEL_SUFFIXES}
         )
-    return Listing(root, photos, _given_tags(root, settings) or layout.tags, unread)
+    listing = Listing(root, photos, _given_tags(root, settings) or layout.tags, unread, photos)
+    return _of_boxes(listing, names) if settings.boxes else listing
+
+
+def _of_boxes(listing: Listing, names: Sequence[str] | None) -> Listing:
+    """Return the listing with its boxes, or the named ones, in place of its photos."""
+    boxes = listing.tags.boxes(listing.photos) if isinstance(listing.tags, BoxDataset) else []
+    if not boxes:
+        raise UsageError("--boxes needs --tags with a COCO, YOLO or VOC data set that has boxes")
+    by_name = {f"{box.photo}#{box.key}": box for box in boxes}
+    if unknown := [name for name in names or () if name not in by_name]:
+        raise RetagError(f"--features names {unknown[0]}, which is no box such as {min(by_name)}")
+    stamps = {photo.name: photo.stamp for photo in listing.photos}
+    photos = [FoundPhoto(name, stamps[by_name[name].photo], None, "") for name in names or by_name]
+    classes = {name: box.label for name, box in by_name.items()}
+    return replace(listing, photos=photos, box_classes=classes)
 
 
 def _layout(root: Path, settings: Settings, unread: Counter[str]) -> Layout:

@@ -15,3 +15,5 @@ class DatasetInfo(NamedTuple):
     """By photo, the splits that the data set's own files put it in, such as "train"."""
     unlisted: Sequence[str]
     """The photos of the folder that are no part of the data set, so that they lack no label."""
+    sizes: Mapping[str, Sequence[float]] | None = None
+    """If the pictures are boxes: the width and height of each photo that has any, or zeros."""

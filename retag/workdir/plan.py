@@ -37,7 +37,8 @@ def pictures(settings: Settings) -> str:
 
 def keeps_windows(settings: Settings) -> bool:
     """Return whether the features of parts of each photo are stored, where there are any."""
-    return settings.windows and not settings.features and settings.backbone not in WITHOUT_WINDOWS
+    has_windows = not (settings.features or settings.boxes or settings.backbone in WITHOUT_WINDOWS)
+    return settings.windows and has_windows
 
 
 def min_uses(settings: Settings) -> int | None:
@@ -55,7 +56,7 @@ def rule(settings: Settings) -> str:
 
 
 def _collection(settings: Settings) -> tuple[Names, Names]:
-    return (), () if settings.classes is None else ("classes",)
+    return (), ("classes",) * (settings.classes is not None) + ("boxes",) * settings.boxes
 
 
 def _features(settings: Settings) -> tuple[Names, Names]:
@@ -135,4 +136,5 @@ def unused_settings(settings: Settings) -> set[str]:
         set(vars(settings))
         - read
         - {"preset", "windows", "source", "sample", "precision", "catalog", "starter", "tags_from"}
+        - {"boxes"}
     )

@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from retag.photos.identity import PREFIX, image_digest
+from retag.photos.regions import split_box_name
 from retag.system.blocks import map_blocks
 from retag.system.digests import file_digest
 from retag.system.progress import progress
@@ -64,13 +66,16 @@ def identify_photos(work: Work, previous: PreviousRun) -> PhotoDigests:
     some_by_file = any(not digest.startswith(PREFIX) for digest in known)
     skipped, file_digests = {}, {}
 
+    read_digest = lru_cache(maxsize=256)(image_digest)  # once for all boxes of a photo
+
     def digest_of(name: str, stamp: str) -> str:
         state = previous.photos.get(name)
         then = state.digest if state and state.stamp == stamp else ""
         if then.startswith(PREFIX):
             return then
-        digest = image_digest(root / name)
-        if some_by_file and digest not in known:
+        photo, key = split_box_name(name)
+        digest = read_digest(root / photo) + (key and f"#{key}")
+        if some_by_file and not key and digest not in known:
             whole = then or file_digest(root / name)
             if whole in known:
                 file_digests[digest] = whole

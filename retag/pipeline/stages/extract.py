@@ -137,14 +137,15 @@ def _describe(
             if outcomes and len(held) < PHOTOS_A_CHUNK:
                 continue
             failed |= {digests[name]: why for name, why in held.items() if isinstance(why, str)}
-            if good := {digests[n]: own for n, own in held.items() if not isinstance(own, str)}:
+            if good := {digests[n]: seen for n, seen in held.items() if not isinstance(seen, str)}:
                 name = digest(list(good))
                 chunks.save(name, packed(list(good.values())) | {"digests": list(good)})
                 locations |= {
                     key: RowLocation(chunks.path(name), row) for row, key in enumerate(good)
                 }
             held = {}
-    log.info("retag looked at %s, %.1f a second", counted(len(names), "photo"), bar.rate())
+    looked_at = counted(len(names), "crop" if work.settings.boxes else "photo")
+    log.info("retag looked at %s, %.1f a second", looked_at, bar.rate())
     return failed
 
 
@@ -153,8 +154,8 @@ def _photo_index(
 ) -> PhotoIndex:
     stamps = {photo.name: photo.stamp for photo in work.listing.photos}
     pictures, picture_of = np.unique(twins(list(digests)), return_inverse=True)
-    own_stamps = [stamps[name] for name in digests]
-    return PhotoIndex(digests, own_stamps, pictures, picture_of, skipped, missing)
+    in_order = [stamps[name] for name in digests]
+    return PhotoIndex(digests, in_order, pictures, picture_of, skipped, missing)
 
 
 def _digests_before(work: Work) -> dict[str, str]:

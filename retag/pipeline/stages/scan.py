@@ -15,9 +15,13 @@ from retag.photos.metadata.facts import Facts, read_facts
 from retag.photos.metadata.meaning import with_people
 from retag.photos.metadata.reading import read_keywords
 from retag.photos.metadata.takeout import with_takeout_people
+from retag.photos.regions import split_box_name
 from retag.pipeline.fingerprints import READER
 from retag.pipeline.pool import run_guarded
 from retag.sources.catalogs import catalogs_near
+from retag.sources.classes import describe
+from retag.sources.datasets import BoxDataset
+from retag.sources.datasets.boxes import picture_size
 from retag.sources.datasets.hints import label_hints
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import Catalog, Tagging
@@ -40,14 +44,20 @@ UNREAD = ScannedPhoto([], "", "", "")
 
 def run(work: Work, record: ArtifactRecord) -> None:
     listing = work.listing
-    given, catalog, dataset = listing.tags.read(listing.photos) if listing.tags else Tagging({})
+    tagging = listing.tags.read(listing.whole_photos) if listing.tags else Tagging({})
+    given, catalog, dataset = tagging
+    if work.settings.boxes and dataset:
+        _store_boxes(work, record, dataset)
+        return
+    if isinstance(listing.tags, BoxDataset):
+        log.info("This judges which classes each photo shows. To judge each box, add --boxes.")
     if catalog:
         photos = _with_catalog(work, given, catalog)
     elif listing.tags:
         read = _read_files(work, listing.photos, with_keywords=False)
         photos = {
-            name: own._replace(keywords=with_people(given[name], own.facts.people))
-            for name, own in read.items()
+            name: scanned._replace(keywords=with_people(given[name], scanned.facts.people))
+            for name, scanned in read.items()
         }
     else:
         photos = _read_own_keywords(work)
@@ -59,6 +69,19 @@ def run(work: Work, record: ArtifactRecord) -> None:
 def store_untagged(work: Work, record: ArtifactRecord) -> None:
     """Write collection.h5 as if no photo had a keyword."""
     _store(work, record, dict.fromkeys((photo.name for photo in work.listing.photos), UNREAD))
+
+
+def _store_boxes(work: Work, record: ArtifactRecord, of_photos: DatasetInfo) -> None:
+    """Write collection.h5 with each box as a picture that has one class."""
+    listing = work.listing
+    photo_of = {box.name: split_box_name(box.name)[0] for box in listing.photos}
+    keywords = {box: [Keyword(listing.box_classes[box])] for box in photo_of}
+    sizes = {
+        photo: picture_size((0, 0), work.source / photo) for photo in sorted({*photo_of.values()})
+    }
+    dataset = describe(keywords, of_photos.classes, of_photos.splits, [])._replace(sizes=sizes)
+    boxes = {box.name: _scanned(box, keywords[box.name], Facts()) for box in listing.photos}
+    _store(work, record, boxes, dataset=dataset)
 
 
 def _store(
@@ -99,7 +122,7 @@ def _read_own_keywords(work: Work) -> dict[str, ScannedPhoto]:
     except MissingExtra:
         _point_to_labels(work)
         raise
-    if sum(bool(own.keywords) for own in photos.values()) < FEW_TAGGED * len(photos):
+    if sum(bool(photo.keywords) for photo in photos.values()) < FEW_TAGGED * len(photos):
         _point_to_labels(work)
     return photos
 
@@ -110,7 +133,7 @@ def _point_to_labels(work: Work) -> None:
 
 
 def _point_to_catalogs(work: Work, photos: dict[str, ScannedPhoto]) -> None:
-    tagged = sum(bool(own.keywords) for own in photos.values())
+    tagged = sum(bool(photo.keywords) for photo in photos.values())
     if tagged < FEW_TAGGED * len(photos):
         for program, path in islice(catalogs_near(work.source), 3):
             log.warning(
@@ -136,10 +159,10 @@ def _read_files(
         read = partial(_read, work.listing.root, with_keywords)
         with progress("Reading keywords", len(changed), "photo") as bar:
             for batch, results in run_guarded(replace(work, scheduler=None), read, batches):
-                for photo, own in zip(batch, results or ["it crashed the reader"], strict=True):
-                    if isinstance(own, str):
-                        log.warning("Read no keywords from %s: %s", photo.name, own)
-                    known[photo.name] = UNREAD if isinstance(own, str) else own
+                for photo, result in zip(batch, results or ["it crashed the reader"], strict=True):
+                    if isinstance(result, str):
+                        log.warning("Read no keywords from %s: %s", photo.name, result)
+                    known[photo.name] = UNREAD if isinstance(result, str) else result
                 bar.update(len(batch))
     return {photo.name: known[photo.name] for photo in photos}
 
