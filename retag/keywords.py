@@ -1,10 +1,16 @@
-"""A keyword as it stands on one photo, and how keywords are compared."""
+"""A keyword as it stands on one photo, and how keywords are compared, and what its branch says."""
 
+import re
+import tomllib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+_SORTING_MARKS = re.compile(r"^[\W\d_]+|[\W_]+$")
+"""Owners sort their branches by these, as in `~2~PLACES` or `[01 Who]`."""
 
 
 class Role(IntEnum):
@@ -75,3 +81,32 @@ def levels(text: str, separator: str) -> tuple[str, ...]:
 def key(path: Iterable[str]) -> tuple[str, ...]:
     """Return the path with each name folded, which is the form in which paths are matched."""
     return tuple(map(fold, path))
+
+
+def branch_kind(path: Sequence[str]) -> str | None:
+    """Return the kind that the nearest known branch gives to what stands under `path`, if any."""
+    return next(filter(None, map(_kind_of_branch, reversed(path))), None)
+
+
+def branch_name(category: str, language: str) -> str:
+    """Return the usual name of the branch for a kind, or for a heading such as `Animals`."""
+    names = dict(zip(_branches()["languages"], _names(_branches()["usual"][category]), strict=True))
+    return names.get(language, names["en"])
+
+
+@lru_cache(maxsize=2**16)
+def _kind_of_branch(name: str) -> str | None:
+    listed = (*_branches()["usual"].items(), *_branches()["further"].items())
+    bare = _SORTING_MARKS.sub("", fold(name))
+    found = next((category for category, names in listed if bare in _names(fold(names))), None)
+    return "subject" if found and not found.islower() else found
+
+
+@cache
+def _names(listed: str) -> list[str]:
+    return re.split(r",\s", listed)
+
+
+@cache
+def _branches() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("branches.toml").read_text("utf-8"))

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retag.keywords import fold, key
+from retag.keywords import branch_kind, fold, key
 from retag.tags.classifier import JUDGEMENT, QUALITY, THING, classify_names
 from retag.tags.language import ENGLISH
 from retag.tags.library import Library
-from retag.tags.markers import branch_kind, is_branch_name, judges_people, listed_kind
+from retag.tags.markers import is_branch_name, judges_people, listed_kind
 from retag.tags.places.gazetteer import Place, load_gazetteer
 from retag.tags.places.naming import borne_out
 from retag.tags.spelling import Spelling
@@ -38,6 +38,9 @@ class Kinds(NamedTuple):
     grounds: np.ndarray
     places: list[Place | None]
     """The gazetteer's place that the tag's photos bear out, if there is one."""
+    sureness: np.ndarray
+    particular: np.ndarray
+    parts: list[tuple[str, ...]]
 
 
 def find_kinds(library: Library) -> Kinds:
@@ -90,7 +93,14 @@ def find_kinds(library: Library) -> Kinds:
     for name, kind in library.rulings.kinds.items():
         if (ruled := vocabulary.find(name)) is not None:
             kinds[ruled], grounds[ruled] = kind, "owner"
-    return Kinds(kinds.astype(str), grounds.astype(str), places)
+    return Kinds(
+        kinds.astype(str),
+        grounds.astype(str),
+        places,
+        by_kind.max(1),
+        np.zeros(len(kinds), bool),
+        [()] * len(kinds),
+    )
 
 
 def _is_coined(spelling: Spelling) -> bool:

@@ -7,7 +7,6 @@ the base-10 logarithm of a word's uses in a billion words. `dog` has 5.1, and `h
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
 
 from retag.keywords import fold
 from retag.system.lookups import cached_lookup
@@ -35,24 +34,25 @@ def words_of(name: str) -> list[str]:
 
 
 def zipf(word: str, language: str) -> float:
-    """Return how common one folded word is in a language; 0 if it is unknown there."""
-    return _word_list(language).get(word, 0.0)
+    """Return how common one word is in a language; 0 if it is unknown there."""
+    from wordfreq import freq_to_zipf, get_frequency_dict, preprocess
+
+    frequency = get_frequency_dict(language).get(preprocess.preprocess_text(word, language))
+    return round(freq_to_zipf(frequency), 2) if frequency else 0.0
 
 
 def frequencies_of(names: Iterable[str]) -> dict[str, Frequencies]:
-    """Return each name's frequencies.
-
-    English has its rare words; the others, those of Zipf 3 or more.
-    """
-    words = {name: words_of(name) for name in names}
-    known = cached_lookup("frequencies-1", {w for own in words.values() for w in own}, _look_up)
+    """Return each name's frequencies. Languages other than English have words of Zipf 3 or more."""
+    # Each language has its own lower case, so the words keep theirs.
+    words_by_name = {name: _WORD.findall(name) for name in names}
+    known = cached_lookup("frequencies-2", set().union(*words_by_name.values()), _look_up)
     return {
         name: {
-            language: sum(known[word][language] for word in own) / len(own)
-            for language in (known[own[0]] if own else ())
-            if all(language in known[word] for word in own[1:])
+            language: sum(known[word][language] for word in words) / len(words)
+            for language in (known[words[0]] if words else ())
+            if all(language in known[word] for word in words[1:])
         }
-        for name, own in words.items()
+        for name, words in words_by_name.items()
     }
 
 
@@ -60,42 +60,28 @@ def detect_language(names: Iterable[str]) -> str:
     """Return the code of the language that the keywords `names` are in, such as `pl`.
 
     It is English unless a good share of the names belong to one other language. So a library
-    that mixes English and German is German, and `language_of` tells its English names apart.
+    that mixes English and German is German, and `choose_language` tells its English names apart.
     """
-    found = frequencies_of(set(map(fold, names))).values()
-    leads = [_leads(own) for own in found]
-    english = [own.get(ENGLISH, 0) > RARE for own in found]
+    found = frequencies_of({fold(name): name for name in sorted(names)}.values()).values()
+    leads = [(_leads(frequencies), frequencies.get(ENGLISH, 0) > RARE) for frequencies in found]
     evidence: Counter[str] = Counter()
-    for language in sorted({language for own in leads for language in own}):
-        belong = [own[language] for own in leads if language in own]
-        known = sum(language in own or known for own, known in zip(leads, english, strict=True))
+    for language in sorted({language for lead, _ in leads for language in lead}):
+        belong = [lead[language] for lead, _ in leads if language in lead]
+        known = sum(language in lead or is_english for lead, is_english in leads)
         if len(belong) >= max(FEWEST_NAMES, LEAST_SHARE * known):
             evidence[language] = round(100 * sum(belong))
     return evidence.most_common(1)[0][0] if evidence else ENGLISH
 
 
-def language_of(name: str, library_language: str) -> str:
-    """Return the language of one name: the library's, unless the name is English."""
-    if library_language == ENGLISH:
-        return ENGLISH
-    words = words_of(name)
-    known = {
-        language: sum(found) / len(found)
-        for language in (ENGLISH, library_language)
-        if words and all(found := [zipf(word, language) for word in words])
-    }
-    return choose_language(known, library_language)
-
-
 def choose_language(frequencies: Frequencies, library_language: str) -> str:
-    """Return what `language_of` does, for a name whose frequencies are known.
+    """Return the language of one name: the library's, unless the name is English.
 
     International names are about as common in both languages, and the model knows them best in
     English. A word that English lacks is taken for a rare one of the library's language.
     """
-    own, english = frequencies.get(library_language, 0), frequencies.get(ENGLISH, 0)
-    is_english = english >= (UNCOMMON if own else RARE) and own <= min(english + 0.3, EVERYDAY)
-    return ENGLISH if is_english else library_language
+    at_home, english = frequencies.get(library_language, 0), frequencies.get(ENGLISH, 0)
+    is_known = english >= (UNCOMMON if at_home else RARE)
+    return ENGLISH if is_known and at_home <= min(english + 0.3, EVERYDAY) else library_language
 
 
 def home_languages(frequencies: Frequencies) -> set[str]:
@@ -105,39 +91,20 @@ def home_languages(frequencies: Frequencies) -> set[str]:
 
 def _leads(frequencies: Frequencies) -> dict[str, float]:
     english = max(frequencies.get(ENGLISH, 0), RARE)
-    leads = {language: own - english for language, own in frequencies.items()}
+    leads = {language: frequency - english for language, frequency in frequencies.items()}
     return {language: lead for language, lead in leads.items() if lead >= CLEARLY_COMMONER}
 
 
 def _look_up(words: list[str]) -> list[dict[str, float]]:
-    """Return each word's frequency by language.
+    """Return each word's frequency by language, in one pass over every language's list."""
+    from wordfreq import available_languages, cB_to_zipf, preprocess, read_cBpack
 
-    It takes one pass over every language's list, or half a second.
-    """
-    import wordfreq
-
-    found = {word: {ENGLISH: own} if (own := zipf(word, ENGLISH)) else {} for word in words}
-    for language, file in sorted(wordfreq.available_languages("small").items()):
-        for number, listed in enumerate(wordfreq.read_cBpack(file)):
-            for word in found.keys() & listed:
-                found[word][language] = _zipf_of_bin(number)
-    return [found[word] for word in words]
-
-
-@cache
-def _word_list(language: str) -> dict[str, float]:
-    import wordfreq
-
-    bins = wordfreq.read_cBpack(wordfreq.available_languages("best")[language])
-    frequencies: dict[str, float] = {}
-    for number, words in enumerate(bins):
-        frequencies.update(dict.fromkeys(words, _zipf_of_bin(number)))
-    return frequencies
-
-
-def _zipf_of_bin(number: int) -> float:
-    """Return the Zipf frequency of the words in a bin.
-
-    wordfreq lists its words in bins, each a hundredth of a power of ten rarer than the last.
-    """
-    return (900 - number) / 100
+    found = [{ENGLISH: english} if (english := zipf(word, ENGLISH)) else {} for word in words]
+    for language, file in sorted(available_languages("small").items()):
+        spelled = [preprocess.preprocess_text(word, language) for word in words]
+        wanted, bins = set(spelled), enumerate(read_cBpack(file))
+        known = {word: -number for number, listed in bins for word in wanted.intersection(listed)}
+        for frequencies, word in zip(found, spelled, strict=True):
+            if word in known:
+                frequencies[language] = cB_to_zipf(known[word])
+    return found

@@ -15,8 +15,6 @@ class ListedKeyword:
     is_category: bool = False
     """A category holds other keywords, and is never put on a photo itself."""
     synonyms: list[str] = field(default_factory=list)
-    keeps_order: bool = False
-    """Whether a `~` asks programs not to sort what stands under it."""
 
     @property
     def full_name(self) -> str:

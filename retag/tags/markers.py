@@ -1,10 +1,9 @@
 """What a keyword's branch and its exact spelling tell of its kind. None of this needs a model."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
 
-from retag.keywords import fold
+from retag.keywords import branch_kind, fold
 from retag.tags import lexicon
 from retag.tags.language import ENGLISH
 from retag.tags.word_forms import split_words, squeezed
@@ -15,12 +14,6 @@ _PATTERNS = {
     "equipment": re.compile(r".*\d ?mm(\b|f\d).*|[fƒ]/\d.*|iso ?\d+"),
     "group": re.compile(r"[\w-]+:[\w-]+=.*|[_@!#*~]+(to ?do|to ).*"),
 }
-
-
-def branch_kind(levels: Sequence[str]) -> str | None:
-    """Return the kind that the nearest known branch gives to what stands under `levels`, if any."""
-    found = (_branches().get(fold(level).strip("[]")) for level in reversed(levels))
-    return next(filter(None, found), None)
 
 
 def listed_kind(name: str) -> str | None:
@@ -50,11 +43,6 @@ def judges_people(name: str, language: str | None) -> bool:
     found = [any(forms & listed for forms in words) for listed in (judging, of_people, people)]
     all_listed = all(forms & judging or forms & of_people or forms & people for forms in words)
     return all_listed and (found[0] or (found[1] and found[2]))
-
-
-@cache
-def _branches() -> dict[str, str]:
-    return {fold(name): kind for name, kind in lexicon.branches().items()}
 
 
 @cache

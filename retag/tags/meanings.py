@@ -34,7 +34,9 @@ def find_meanings(library: Library, kinds: Kinds, features: Matrix) -> Meanings:
             most_used(groups, library.uses),
             relations.exclusive_tags(texts, stands_for),
         )
-        return Meanings(kinds.kinds, kinds.grounds, leaders, parents, None, exclusive)
+        return Meanings(
+            kinds.kinds, kinds.grounds, leaders, parents, kinds.particular, None, exclusive
+        )
 
     tags, subjects = vectors
     photos = unit_rows(features[:: len(features) // MOST_COMPARED + 1])
@@ -52,6 +54,7 @@ def find_meanings(library: Library, kinds: Kinds, features: Matrix) -> Meanings:
         kinds.grounds,
         most_used(groups, library.uses),
         parents,
+        kinds.particular,
         Names(
             tags.pictured,
             subjects.pictured,

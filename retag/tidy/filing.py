@@ -13,12 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from retag.keywords import clean_text, fold
+from retag.keywords import branch_kind, clean_text, fold
 from retag.system.blocks import blocks
 from retag.tags import lexicon
 from retag.tags.language import ENGLISH, detect_language
 from retag.tags.listed import ListedKeyword, ListIndex
-from retag.tags.markers import branch_kind
 from retag.tags.vocabulary import SEPARATOR
 from retag.tags.word_forms import same_word
 from retag.tidy.evidence import Evidence

@@ -10,8 +10,9 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
+from retag.keywords import branch_kind
 from retag.tags.geography import FAMOUS
-from retag.tags.markers import branch_kind, listed_kind
+from retag.tags.markers import listed_kind
 from retag.tags.places.gazetteer import Place, load_gazetteer
 from retag.tags.places.index import REGION
 from retag.tidy.evidence import Evidence

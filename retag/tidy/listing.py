@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from retag.keywords import Role, fold
+from retag.keywords import Role, branch_kind, fold
 from retag.photos.metadata import meaning
 from retag.sources.tables.keyword_lists import format_keyword_list
 from retag.sources.tables.word_lists import load_word_list
 from retag.tags.listed import ListedKeyword
-from retag.tags.markers import branch_kind
 from retag.tags.vocabulary import SEPARATOR
 from retag.tidy.files import write_keeping_old
 from retag.tidy.inventory import Inventory, ancestors_of, leaf_of, parent_of, read_inventory

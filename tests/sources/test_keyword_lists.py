@@ -5,7 +5,7 @@ from retag.sources.tables.keyword_lists import format_keyword_list
 from retag.sources.tables.word_lists import parse_word_list
 
 CLEAN = "[Nature]\n\tSea\n\t\t{Ocean}\n\t\tWave\n\t~Sky\nTown\n\tCafé\n"
-ENTRIES = ["Nature|Sea", "Nature|Sea|Wave", "Nature|Sky", "Town", "Town|Café"]
+ENTRIES = ["Nature|Sea", "Nature|Sea|Wave", "Nature|~Sky", "Town", "Town|Café"]
 TABLE = (
     "Include On Export,Export Containing Keywords,Export Synonyms,Person Type Keyword,\n"
     'N,Y,Y,N,Nature\nY,Y,Y,N,\tSea\n,,,,\t\t{Ocean}\nY,Y,Y,N,"\t\tWave"\nY,Y,Y,N,\t~Sky\n'
@@ -55,7 +55,6 @@ def test_a_flat_list_of_the_owners_own_keywords_keeps_its_brackets(tmp_path):
     ("text", "message"),
     [
         ("{Ocean}\nSea", "line 1: the synonym {Ocean} follows no keyword"),
-        ("Sea\n\t{Ocean}\n\t\tWave", "line 3: Wave stands under a synonym"),
         ("Sea\n\n\t{Ocean\n", "line 3: the bracket in {Ocean is not closed"),
         ("Sea\n\tWave\n    Foam", "line 3: it is indented by spaces"),
     ],

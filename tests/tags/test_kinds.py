@@ -1,9 +1,9 @@
 import pytest
 
-from retag.keywords import Role
+from retag.keywords import Role, branch_kind, branch_name
 from retag.photos.metadata.meaning import keyword
 from retag.tags import lexicon
-from retag.tags.markers import branch_kind, judges_people, listed_kind
+from retag.tags.markers import judges_people, listed_kind
 from retag.types import KINDS
 
 
@@ -25,7 +25,10 @@ def test_kinds_that_need_no_model(name, kind):
 
 def test_the_nearest_known_branch_counts():
     assert branch_kind(["ORTE", "Österreich"]) == "place"
-    assert branch_kind(["Animals"]) is None
+    assert branch_kind(["~2~LOCATIONS"]) == branch_kind(["[01 Where]"]) == "place"
+    assert branch_kind(["Hobbies"]) is None
+    assert (branch_name("place", "de"), branch_name("Animals", "fi")) == ("Orte", "Animals")
+    assert keyword(("Familie", "Anna")).role == keyword(("_Amis", "Luc")).role == Role.PROTECTED
     assert keyword(("People", "Clothes", "Dress")).role == Role.OWN
     assert keyword(("People", "Cousins", "Rose")).role == Role.PROTECTED
 
@@ -57,7 +60,7 @@ def test_the_lists_name_every_kind_and_every_language():
     import wordfreq
 
     assert set(lexicon.kinds().values()) == {*KINDS, "quality", "judgement"}
-    for listed in (lexicon.branches(), lexicon.known(), lexicon.markers()):
+    for listed in (lexicon.known(), lexicon.markers()):
         assert set(listed.values()) < set(KINDS)
     languages = set(wordfreq.available_languages("small"))
     assert set(lexicon.phrasebooks()) == languages < set(lexicon.judgements())

@@ -1,6 +1,7 @@
 import pytest
 
-from retag.tags.language import detect_language, language_of, words_of, zipf
+from retag.tags.language import detect_language, words_of, zipf
+from retag.tags.spelling import spell_out
 
 
 @pytest.mark.parametrize(
@@ -9,6 +10,8 @@ from retag.tags.language import detect_language, language_of, words_of, zipf
         ("pies, kot, zachód słońca, Kraków, bokeh", "pl"),
         ("lumi, koira", "fi"),
         ("Hund, Wald, Urlaub, sunset, beach, street, night", "de"),
+        ("Işık, Irmak, Ilık", "tr"),
+        ("шума, цвеће, улица, киша, дрво", "sh"),
         ("犬, 桜, 夜景", "ja"),
         ("pies, cakes, tarts", "en"),
         ("dunnock, chiffchaff, siskin, brambling, Turdus merula", "en"),
@@ -22,8 +25,8 @@ def test_the_language_of_a_library(names, language):
 
 def test_english_names_in_a_polish_library_stay_english():
     names = ["pies", "Sunset", "rudzik", "long exposure"]
-    assert [language_of(name, "pl") for name in names] == ["pl", "en", "pl", "en"]
-    assert language_of("pies", "en") == "en"
+    assert [name.language for name in spell_out(names, "pl")] == ["pl", "en", "pl", "en"]
+    assert spell_out(["pies"], "en")[0].language == "en"
 
 
 def test_frequencies_are_those_that_wordfreq_reports():

@@ -42,16 +42,21 @@ class Meanings:
     """Of the tags that mean the same as this one, the one that is used most."""
     parents: np.ndarray
     """2×k pairs of tags: the owner's hierarchy has the first under the second."""
+    particular: np.ndarray
+    """Booleans: the tag is the name of one particular thing, such as a certain church."""
     names: Names | None = None
     exclusive: np.ndarray = field(default_factory=lambda: np.zeros((2, 0), int))
     """2×k pairs of tags that cannot both be true of one person, such as `boy` and `girl`."""
+    filled: sparse.csr_array | None = None
+    """n×m probabilities of places and events, in the cells where time and position tell one: the
+    suggestions, and the owner's places that are contradicted."""
 
     @classmethod
     def unknown(cls, tags: int) -> "Meanings":
         """Return the meanings of tags that are taken for unrelated subjects."""
         unrelated = np.zeros((2, 0), int)
         kinds, grounds = np.full(tags, "subject"), np.full(tags, "guess")
-        return cls(kinds, grounds, np.arange(tags), unrelated)
+        return cls(kinds, grounds, np.arange(tags), unrelated, np.zeros(tags, bool))
 
 
 def pooled(marks: sparse.csr_array, leaders: np.ndarray) -> sparse.csr_array:

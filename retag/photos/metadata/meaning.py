@@ -4,19 +4,12 @@ import re
 from collections.abc import Iterable
 
 from retag.errors import UnreadablePhoto
-from retag.keywords import Keyword, Role, clean_text, distinct, fold, key, levels, mark
+from retag.keywords import Keyword, Role, branch_kind, clean_text, distinct, fold, key, levels, mark
 from retag.photos.metadata import xmp
 from retag.photos.metadata.marks import surviving
 from retag.system import limits
-from retag.tags.markers import branch_kind
 
 _HOUSEKEEPING = frozenset({"darktable", "_digikam_internal_tags_"})
-# What digiKam, Lightroom and their users call the branch that holds people's names.
-_PEOPLE = frozenset(
-    {"people", "person", "persons", "faces", "names", "who", "family", "friends"}
-    | {"personen", "leute", "menschen", "personnes", "personas", "gente", "persone", "pessoas"}
-    | {"mensen", "personer", "ihmiset", "osoby", "ludzie", "lidé", "люди", "人物", "人", "사람"}
-)
 # A slash that is part of a name: f/2.8, 24/7, AC/DC, b/w, this / that.
 _SLASH_IN_A_NAME = re.compile(r"\b[a-zA-Zƒ]/|\d/\d|\s/|/\s|^[!-~]{0,2}/[!-~]{0,2}$|://")
 
@@ -81,7 +74,8 @@ def keyword(path: tuple[str, ...]) -> Keyword:
     """Return the owner's keyword, protected if it is a program's own or a person's name."""
     # A flat keyword, too, may spell out a path.
     above = key(levels("|".join(path).replace("/", "|"), "|"))[:-1]
-    person = not _PEOPLE.isdisjoint(above) and branch_kind((*above, path[-1])) != "subject"
+    among_people = any(branch_kind([level]) == "person" for level in above)
+    person = among_people and branch_kind((*above, path[-1])) != "subject"
     protected = person or not _HOUSEKEEPING.isdisjoint(above[:1])
     return Keyword(path[-1], path[:-1], Role.PROTECTED if protected else Role.OWN)
 

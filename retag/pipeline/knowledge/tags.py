@@ -8,7 +8,7 @@ from scipy import sparse
 
 from retag.keywords import Keyword, fold
 from retag.methods.meanings import Meanings
-from retag.methods.occasions import Occasions
+from retag.methods.occasions import Occasions, fill
 from retag.pipeline.knowledge.embeddings import read_texts
 from retag.pipeline.knowledge.language import read_language
 from retag.pipeline.knowledge.places import given_matrix, read_addresses, read_times_and_positions
@@ -29,7 +29,8 @@ def read_meanings(work: Work) -> Meanings:
     """Return the meanings of the tags that are learned."""
     with work.open(Labels) as labels:
         vocabulary, given = labels.before_answers()
-    return _meanings(work, read_library(work, vocabulary, given))
+    meanings = _meanings(work, read_library(work, vocabulary, given))
+    return replace(meanings, filled=fill(read_occasions(work), given, meanings.kinds))
 
 
 def read_kinds(work: Work, vocabulary: Vocabulary) -> Kinds:

@@ -37,13 +37,11 @@ def parse_keyword_list(text: str, path: Path) -> list[ListedKeyword] | None:
     if not lines or not any(n != lines[0][1] or _MARKED.fullmatch(own) for _, n, own in lines):
         return None
     listed: list[ListedKeyword] = []
-    above: list[tuple[int, ListedKeyword | None]] = []
+    above: list[tuple[int, ListedKeyword]] = []
     for number, indent, entry in lines:
         while above and above[-1][0] >= indent:
             above.pop()
         parent = above[-1][1] if above else None
-        if above and parent is None:
-            raise RetagError(f"{path}, line {number}: {entry[:40]} stands under a synonym")
         if len(entry) > TAG_CHARACTERS or len(above) >= _DEEPEST:
             limits = f"over {TAG_CHARACTERS:,} characters long, or {_DEEPEST} levels deep"
             raise RetagError(f"{path}, line {number}: the keyword is {limits}")
@@ -52,8 +50,9 @@ def parse_keyword_list(text: str, path: Path) -> list[ListedKeyword] | None:
         if entry.startswith("{") and entry.endswith("}"):
             if not listed:
                 raise RetagError(f"{path}, line {number}: the synonym {entry} follows no keyword")
-            (parent or listed[-1]).synonyms += filter(None, [entry[1:-1].strip()])
-            above.append((indent, None))
+            meant = parent or listed[-1]
+            meant.synonyms += filter(None, [entry[1:-1].strip()])
+            above.append((indent, meant))  # what is indented under a synonym belongs to its keyword
         elif keyword := _keyword(entry, parent.path if parent else ()):
             listed.append(keyword)
             above.append((indent, keyword))
@@ -70,7 +69,7 @@ def format_keyword_list(keywords: Iterable[ListedKeyword]) -> str:
             for depth, parent in enumerate(parents):  # a line may have spelled out a whole path
                 if keyword.path[: depth + 1] != previous[: depth + 1]:
                     yield "\t" * depth + parent
-            indent, name = "\t" * len(parents), "~" * keyword.keeps_order + name
+            indent = "\t" * len(parents)
             yield indent + (f"[{name}]" if keyword.is_category else name)
             yield from (f"{indent}\t{{{' '.join(own.split())}}}" for own in keyword.synonyms)
             previous = keyword.path
@@ -81,8 +80,8 @@ def format_keyword_list(keywords: Iterable[ListedKeyword]) -> str:
 def _keyword(entry: str, parents: tuple[str, ...]) -> ListedKeyword | None:
     is_category = entry.startswith("[") and entry.endswith("]")
     name = entry[1:-1].strip() if is_category else entry
-    own = [level.strip() for level in name.removeprefix("~").split("|") if level.strip()]
-    return ListedKeyword((*parents, *own), is_category, [], name.startswith("~")) if own else None
+    path = [level.strip() for level in name.split("|") if level.strip()]
+    return ListedKeyword((*parents, *path), is_category) if path else None
 
 
 def _lines(text: str, path: Path) -> list[_Line]:

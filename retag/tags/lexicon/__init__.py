@@ -41,12 +41,6 @@ def kinds() -> dict[str, str]:
 
 
 @cache
-def branches() -> dict[str, str]:
-    """Return the kind of the tags under a branch of each name."""
-    return _words("branches.txt")
-
-
-@cache
 def known() -> dict[str, str]:
     """Return the kind of further names, which are matched by their spelling alone."""
     return _words("known.txt")

@@ -86,7 +86,7 @@ def test_a_branch_is_known_by_its_name_or_by_the_names_under_it(world, run):
     run()
     by_branch = "by its branch of the hierarchy"
     assert standing(world, "Stedsnavn|castle")[1:3] == ("place", by_branch)
-    assert standing(world, "Familie|Rose")[1:3] == ("person", by_branch)
+    assert "Familie|Rose" not in {own.tag for own in api.summary(world.work).descriptions}
     assert not world.changed("Stedsnavn|castle") | world.changed("Familie|Rose")
 
 
