@@ -32,8 +32,8 @@ def measure(work: Work) -> None:
     start = time.perf_counter()
     candidates = shared_candidates(counts, K, cores)
     times, found = np.array([time.perf_counter() - start, 0]), []
-    for own in words[np.linspace(0, len(words) - 1, TIMED_TAGS, dtype=int)]:
-        cut, clock = np.ascontiguousarray(counts[:, own]), [time.perf_counter()]
+    for tag_words in words[np.linspace(0, len(words) - 1, TIMED_TAGS, dtype=int)]:
+        cut, clock = np.ascontiguousarray(counts[:, tag_words]), [time.perf_counter()]
         rough = approximate_graph(cut, K, candidates)
         clock.append(time.perf_counter())
         exact = exact_graph(cut, K)

@@ -22,12 +22,12 @@ def invent(photos: int) -> list[Item]:
     return [
         Item(
             f"{2000 + n // 10_000}/day {n // 100}/IMG_{n % 9999:04}.JPG",
-            tuple({f"Subjects|group {tag % 50}|tag {tag}" for tag in own}),
+            tuple({f"Subjects|group {tag % 50}|tag {tag}" for tag in photo_tags}),
             datetime(2000, 1, 1) + timedelta(minutes=n),
             (n % 80, n % 170),
             f"camera {n % 3}",
         )
-        for n, own in enumerate(tags.tolist())
+        for n, photo_tags in enumerate(tags.tolist())
     ]
 
 

@@ -20,7 +20,10 @@ def invent(path: Path, photos: int, boxes: int, points: int) -> None:
         {"id": n, "file_name": f"{n:012}.jpg", "width": 640, "height": 480} for n in range(photos)
     ]
     categories = [{"id": n, "name": f"class {n}"} for n in range(80)]
-    shapes = [json.dumps([own]) for own in rng.uniform(0, 640, (999, 2 * points)).round(2).tolist()]
+    shapes = [
+        json.dumps([polygon])
+        for polygon in rng.uniform(0, 640, (999, 2 * points)).round(2).tolist()
+    ]
     pairs = zip(rng.integers(photos, size=boxes), rng.zipf(1.3, boxes) % 80, strict=True)
     with path.open("w") as file:
         file.write(json.dumps({"images": images, "categories": categories})[:-1])

@@ -49,7 +49,8 @@ def main(photos: int) -> None:
     pictures = list(np.random.default_rng(0).integers(0, 256, (16, 224, 224, 3), np.uint8))
     backbone, exact = load_backbone(SIGLIP2), load_backbone(SIGLIP2, "full")
     model, floats = (
-        processor_seconds(partial(own.describe, pictures, False)) / 16 for own in (backbone, exact)
+        processor_seconds(partial(tower.describe, pictures, False)) / 16
+        for tower in (backbone, exact)
     )
     sentence = processor_seconds(partial(backbone.read, ["a photo of a heron."] * 64)) / 64
     print(f"the model: {model * 1e3:.0f} ms a photo on one core, {floats * 1e3:.0f} in 32 bits")

@@ -119,7 +119,7 @@ def main(photos: int, tags: int) -> None:
     for column, clock in enumerate(("the clock", "the processor")):
         print(f"By {clock}, `retag run` learns the answers in {run[column]:.1f} s")
         for what, both in seconds_of.items():
-            median, longest = np.quantile([own[column] for own in both], [0.5, 1])
+            median, longest = np.quantile([times[column] for times in both], [0.5, 1])
             print(f"{what:28} {median:.2f} s = {median / run[column]:.3f} runs; most {longest:.2f}")
 
 

@@ -58,8 +58,8 @@ def main(source: Path) -> None:
     backbone = load_backbone(SIGLIP2)
     pictures = [backbone.decoder()(path) for path in sorted(source.rglob("*.jpg"))[:PHOTOS]]
     exact, rounded = (
-        np.array([described[0] for described in own.describe(pictures, False)], np.float32)
-        for own in (load_backbone(SIGLIP2, "full"), backbone)
+        np.array([described[0] for described in model.describe(pictures, False)], np.float32)
+        for model in (load_backbone(SIGLIP2, "full"), backbone)
     )
     exact, ours = unit_rows(exact), processor_seconds(partial(backbone.describe, pictures, False))
     show("retag, on OpenVINO", ours, rounded)

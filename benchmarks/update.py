@@ -73,7 +73,10 @@ def main(photos: int, pictures: int, tags: int) -> None:
             shutil.copy(path, large / "few")
         few, many = (timed("extract", large / n, "--work", f"{work}-{n}") for n in ("few", "all"))
         each = [(slow - quick) / (2 * NEW - 8) for slow, quick in zip(many, few, strict=True)]
-        first = [own * (photos - pictures) + other for own, other in zip(each, rest, strict=True)]
+        first = [
+            per_photo * (photos - pictures) + other
+            for per_photo, other in zip(each, rest, strict=True)
+        ]
 
         (source / "new").mkdir()
         for number, (photo, _) in enumerate(islice(scenes(), NEW)):

@@ -48,8 +48,8 @@ class TorchModel:
         """Return an embedding for each RGB picture, and its patch tokens if `patches`."""
         inputs = [self._prepare(picture) for picture in pictures]
         by_shape = defaultdict(list)
-        for index, own in enumerate(inputs):
-            by_shape[own["pixel_values"].shape].append(index)
+        for index, prepared in enumerate(inputs):
+            by_shape[prepared["pixel_values"].shape].append(index)
         described = {}
         for indices in by_shape.values():
             embeddings, tokens = self._forward([inputs[index] for index in indices])
@@ -117,7 +117,7 @@ class TorchModel:
         return {"pixel_values": torch.from_numpy(scaled).permute(0, 3, 1, 2)}
 
     def _forward(self, inputs: list[dict[str, Any]]) -> tuple[np.ndarray, np.ndarray]:
-        batch = {name: torch.cat([own[name] for own in inputs]) for name in inputs[0]}
+        batch = {name: torch.cat([prepared[name] for prepared in inputs]) for name in inputs[0]}
         pixels = batch["pixel_values"] = batch["pixel_values"].to(self.dtype)
         count = (pixels.shape[-1] // self.patch) ** 2 if self.patch and pixels.ndim == 4 else None
         if self.model.config.model_type == "vit_mae":  # it shuffles its patches by this noise

@@ -56,7 +56,10 @@ class Commands(click.Group):
         width = max(map(len, COMMANDS))
         for title, names in SECTIONS.items():
             commands = filter(None, (self.get_command(ctx, name) for name in names))
-            rows = [(f"{own.name:<{width}}", own.get_short_help_str(100)) for own in commands]
+            rows = [
+                (f"{command.name:<{width}}", command.get_short_help_str(100))
+                for command in commands
+            ]
             with formatter.section(title):
                 formatter.write_dl(rows)
 

@@ -32,7 +32,7 @@ CODEBOOK = ("words", "seed")
 SUBVOCAB = ("selector", "subvocab_size", "c1", "c2", "search", "method")
 GRAPHS = ("neighbours", "graph_search", "method")
 TAGSIM = ("tag_counts", "method")
-PARAMETERS = tuple(dict.fromkeys(name for own in METHODS.values() for name in own.parameters))
+PARAMETERS = tuple(dict.fromkeys(name for method in METHODS.values() for name in method.parameters))
 SOLVE = ("method", "scorer", *PARAMETERS, "rounds", "partition", "memory")
 DECIDE = ("rule", "confidence", "top", "keep_owner")
 EVERY = tuple(dict.fromkeys(EXTRACT + CODEBOOK + SUBVOCAB + GRAPHS + TAGSIM + SOLVE + DECIDE))
@@ -100,7 +100,9 @@ def _option(name: str) -> Decorator:
         [] if setting.default in (None, False) and setting.type is not int else [setting.default]
     )
     defaults = [f"default: {value}" for value in shown]
-    defaults += [f"{preset}: {own[name]}" for preset, own in PRESETS.items() if name in own]
+    defaults += [
+        f"{preset}: {values[name]}" for preset, values in PRESETS.items() if name in values
+    ]
     meaning = setting.metadata["help"] + (f"  [{'; '.join(defaults)}]" if defaults else "")
     meaning = meaning.replace("]  [", "; ")  # the help may describe a default itself
     kind: Any = (get_args(setting.type) or [setting.type])[0]

@@ -23,7 +23,7 @@ def status(work: Path, scan: bool, as_json: bool) -> None:
         click.echo(json.dumps([state._asdict() for state in states], indent=2))
         return
     headings = [("stage", "file", "state", "reason")] if is_terminal() else []
-    rows = [(own.command, f"{own.artifact}.h5", own.state, own.why) for own in states]
+    rows = [(state.command, f"{state.artifact}.h5", state.state, state.why) for state in states]
     for row in [*headings, *rows]:
         click.echo("{:<14}{:<15}{:<9}{}".format(*row).rstrip())
 

@@ -37,7 +37,7 @@ class RunCommand(click.Command):
         add_option(self)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        records = {own.name: own.get_help_record(ctx) for own in self.get_params(ctx)}
+        records = {option.name: option.get_help_record(ctx) for option in self.get_params(ctx)}
         sections = {"Options": EVERYDAY} | (FURTHER if ctx.meta.get(SHOWS_ALL) else {})
         for title, names in sections.items():
             with formatter.section(title):

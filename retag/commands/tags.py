@@ -38,9 +38,9 @@ def tags(
         return
     summary, wanted = api.summary(work), set(api.find_tags(work, *names))
     rows: list[dict[str, Any]] = [
-        own._asdict() | {"uses": counts.uses, "added": counts.added, "removed": counts.removed}
-        for counts, own in zip(summary.tags, summary.descriptions, strict=True)
-        if not names or own.tag in wanted
+        about._asdict() | {"uses": counts.uses, "added": counts.added, "removed": counts.removed}
+        for counts, about in zip(summary.tags, summary.descriptions, strict=True)
+        if not names or about.tag in wanted
     ]
     if as_json:
         click.echo(json.dumps(rows, indent=2))

@@ -34,16 +34,16 @@ def _normalise(neighbours: np.ndarray, weights: np.ndarray) -> None:
     photos, k = neighbours.shape
     degrees = np.zeros(photos, np.float32)
     for i in range(photos):
-        own = np.float32(0)
+        degree = np.float32(0)
         for slot in range(k):
             j = neighbours[i, slot]
             mutual = False
             for other in range(k):
                 mutual |= neighbours[j, other] == i
             weights[i, slot] *= np.float32(1) - np.float32(0.5) * mutual
-            own += weights[i, slot]
+            degree += weights[i, slot]
             degrees[j] += weights[i, slot]
-        degrees[i] += own
+        degrees[i] += degree
     for i in range(photos):
         degrees[i] = 1 / np.sqrt(degrees[i]) if degrees[i] else 0
     for i in range(photos):
@@ -56,9 +56,9 @@ def _add_pull(
     neighbours: np.ndarray, weights: np.ndarray, scores: np.ndarray, pulled: np.ndarray
 ) -> None:
     for i in range(len(scores)):
-        own, gathered = scores[i], scores.dtype.type(0)
+        score, gathered = scores[i], scores.dtype.type(0)
         for slot in range(neighbours.shape[1]):
             j, weight = neighbours[i, slot], weights[i, slot]
             gathered += weight * scores[j]
-            pulled[j] += weight * own
+            pulled[j] += weight * score
         pulled[i] += gathered

@@ -34,8 +34,8 @@ def check_before_extraction(work: Work, solving: bool) -> None:
     with work.open(Collection) as collection:
         photos = collection.keywords()
     pictures: defaultdict[int, list[Keyword]] = defaultdict(list)
-    for picture, own in zip(twins(list(photos)), photos.values(), strict=True):
-        pictures[picture] += own
+    for picture, photo_keywords in zip(twins(list(photos)), photos.values(), strict=True):
+        pictures[picture] += photo_keywords
     settings, keywords = work.settings, list(pictures.values())
     known = spellings_of(keywords)
     listed, allow, deny = (

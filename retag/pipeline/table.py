@@ -50,7 +50,7 @@ def final_rows(work: Work) -> Iterator[TagRow]:
     verdicts: defaultdict[int, dict[int, bool]] = defaultdict(dict)
     for (picture, tag), present in verdict_cells(work, vocabulary).items():
         verdicts[picture][tag] = present
-    keywords = {keyword for own in collection.values() for keyword in own}
+    keywords = {keyword for carried in collection.values() for keyword in carried}
     columns = {keyword: vocabulary.column(keyword) for keyword in keywords}
     answers = answers_by_photo(work)
     usual = [Keyword(path[-1], path[:-1]) for path in vocabulary.paths]

@@ -66,10 +66,10 @@ def describe(
     unlisted: Sequence[str],
 ) -> DatasetInfo:
     """Return the data set whose labels are these keywords, and which may declare more classes."""
-    used = sorted(keyword.text for keyword in _own(set().union(*keywords.values())))
+    used = sorted(keyword.text for keyword in _by_owner(set().union(*keywords.values())))
     classes = {fold(name): name for name in (*declared, *used)}
     has_several = len(set(map(fold, used))) > 1
-    one_each = has_several and all(len(_own(own)) <= 1 for own in keywords.values())
+    one_each = has_several and all(len(_by_owner(carried)) <= 1 for carried in keywords.values())
     return DatasetInfo(sorted(classes.values()), one_each, splits, unlisted)
 
 
@@ -87,8 +87,8 @@ def settle_classes(
     if not are_classes:
         return Tagging(keywords)
     plain = {  # `person/rider` is a class, and no person's name
-        photo: [k._replace(role=Role.OWN) if k.role == Role.PROTECTED else k for k in own]
-        for photo, own in keywords.items()
+        photo: [k._replace(role=Role.OWN) if k.role == Role.PROTECTED else k for k in carried]
+        for photo, carried in keywords.items()
     }
     _warn_of_spellings(dataset)
     return Tagging(plain, dataset=dataset)
@@ -110,9 +110,11 @@ def _warn_of_spellings(dataset: DatasetInfo) -> None:
         )
 
 
-def _own(keywords: Iterable[Keyword]) -> list[Keyword]:
+def _by_owner(keywords: Iterable[Keyword]) -> list[Keyword]:
     return [keyword for keyword in keywords if keyword.role != Role.MACHINE]
 
 
 def _uses(keywords: Mapping[str, Sequence[Keyword]]) -> Counter[str]:
-    return Counter(fold(keyword.text) for own in keywords.values() for keyword in _own(own))
+    return Counter(
+        fold(keyword.text) for carried in keywords.values() for keyword in _by_owner(carried)
+    )

@@ -28,8 +28,8 @@ def describe_unread(suffixes: Mapping[str, int]) -> str:
         kind = next((kind for kind, known in _KINDS.items() if suffix in known.split()), _OTHER)
         kinds[kind][suffix if suffix.isprintable() and suffix else "no suffix"] += count
     counts = [
-        f"{own.total():,} {kind[own.total() > 1]} ({some_of(s for s, _ in own.most_common())})"
-        for kind, own in kinds.items()
-        if own
+        f"{found.total():,} {kind[found.total() > 1]} ({some_of(s for s, _ in found.most_common())})"
+        for kind, found in kinds.items()
+        if found
     ]
     return f"Not read: {', '.join(counts)}." if counts else ""

@@ -34,9 +34,9 @@ def keywords_by_picture(work: Work) -> list[list[Keyword]]:
     rows = picture_rows(work)
     keywords: list[list[Keyword]] = [[] for _ in range(max(rows.values()) + 1)]
     with work.open(Collection) as collection:
-        for name, own in read_tidied(work).collection(collection.keywords()).items():
+        for name, carried in read_tidied(work).collection(collection.keywords()).items():
             if name in rows:
-                keywords[rows[name]] += own
+                keywords[rows[name]] += carried
     return keywords
 
 

@@ -54,8 +54,8 @@ class Work:
 
     def path(self, name: str) -> Path:
         """Return where the named artifact is read from: here, or else in the parent folder."""
-        own = self.own_path(name)
-        return self.parent.path(name) if self.parent and not own.exists() else own
+        here = self.own_path(name)
+        return self.parent.path(name) if self.parent and not here.exists() else here
 
     def open(self, kind: type[A]) -> A:
         """Open the artifact of this class. Raises RetagError if it has not been made."""

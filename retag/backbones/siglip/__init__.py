@@ -63,7 +63,9 @@ class Siglip:
             for row, embedding in enumerate(pooled[:, 0])
         )
         windows = encode_windows(pooled[:, 1:], pooled[:, 0])
-        return [own._replace(windows=part) for own, part in zip(described, windows, strict=True)]
+        return [
+            whole._replace(windows=part) for whole, part in zip(described, windows, strict=True)
+        ]
 
     def read(self, texts: Sequence[str]) -> np.ndarray:
         checkpoint, runner = self._checkpoint, self._runner("text")

@@ -77,8 +77,10 @@ class Checkpoint:
         return _over(_TOWER, self.files.settings(CONFIG).get(f"{kind}_config") or {})
 
     def shape(self, kind: str) -> Shape:
-        own = self.tower(kind)
-        return Shape(own["num_hidden_layers"], own["num_attention_heads"], own["layer_norm_eps"])
+        tower = self.tower(kind)
+        return Shape(
+            tower["num_hidden_layers"], tower["num_attention_heads"], tower["layer_norm_eps"]
+        )
 
     @property
     def preprocessing(self) -> Preprocessing:

@@ -34,17 +34,17 @@ def cbar(problem: Problem, votes: int) -> Solution:
     return Solution(scores)
 
 
-def _walk(weights: sparse.csr_array, given: sparse.csr_array, own: np.ndarray) -> np.ndarray:
+def _walk(weights: sparse.csr_array, given: sparse.csr_array, carried: np.ndarray) -> np.ndarray:
     """Run the chains of b photos at once, as one chain over b·m states."""
-    photos, tags = own.shape
+    photos, tags = carried.shape
     # One row for each (photo, neighbour): the neighbour's tags, in that photo's states.
     seen = given[weights.indices]
     offsets = np.repeat(np.arange(photos) * tags, np.diff(seen.indptr[weights.indptr]))
     seen = sparse.csr_array(
         (seen.data, seen.indices + offsets, seen.indptr), (weights.nnz, photos * tags)
     )
-    candidates = (seen.T @ weights.data).reshape(own.shape)
-    start = _shares(np.where(own.any(1, keepdims=True), own, candidates))
+    candidates = (seen.T @ weights.data).reshape(carried.shape)
+    start = _shares(np.where(carried.any(1, keepdims=True), carried, candidates))
 
     paired = np.diff(seen.indptr) > 1
     seen, likeness = seen[paired], weights.data[paired]
@@ -56,7 +56,7 @@ def _walk(weights: sparse.csr_array, given: sparse.csr_array, own: np.ndarray) -
     for _ in range(STEPS):
         flow = visits * onward
         visits = start.ravel() + np.maximum(seen.T @ (likeness * (seen @ flow)) - stay * flow, 0)
-    return _shares(visits.reshape(own.shape))
+    return _shares(visits.reshape(carried.shape))
 
 
 def _shares(rows: np.ndarray) -> np.ndarray:

@@ -43,9 +43,9 @@ def count_words(
     dtype = np.min_scalar_type(sizes.max())
 
     def count(block: slice) -> np.ndarray:
-        own = sizes[block]
+        lengths = sizes[block]
         found = nearest_words(descriptors[offsets[block.start] : offsets[block.stop]], codebook)
-        cells = np.repeat(np.arange(len(own)) * words, own) + found
-        return np.bincount(cells, minlength=len(own) * words).reshape(-1, words).astype(dtype)
+        cells = np.repeat(np.arange(len(lengths)) * words, lengths) + found
+        return np.bincount(cells, minlength=len(lengths) * words).reshape(-1, words).astype(dtype)
 
     return np.concatenate(list(map_blocks(count, len(sizes), 64, jobs)))

@@ -45,15 +45,15 @@ class Explainer:
         cosine).
         """
         with open_pictures(self.work) as features:
-            own = unit_rows(features[picture : picture + 1])[0]
+            query = unit_rows(features[picture : picture + 1])[0]
             if tag is None:
                 rows = np.arange(len(features))
                 parts = (features[start : start + 4096] for start in rows[::4096])
-                cosines = np.concatenate([unit_rows(part) @ own for part in parts])
+                cosines = np.concatenate([unit_rows(part) @ query for part in parts])
             else:
                 rows = self.carriers(tag)
                 rows = rows[:: len(rows) // MOST_COMPARED + 1]
-                cosines = unit_rows(features[rows]) @ own
+                cosines = unit_rows(features[rows]) @ query
         best = [
             at for at in np.argsort(-cosines, kind="stable")[: count + 1] if rows[at] != picture
         ]

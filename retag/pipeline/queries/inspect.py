@@ -61,8 +61,12 @@ def inspect_tag(work: Work, tag: str) -> Details:
                 details |= {"auc": float(auc), "visible": bool(decisions.visible()[column])}
             details["added"] = int(decisions.counts("add")[column])
             details["removed"] = int(decisions.counts("remove")[column])
-        if (own := describe_tags(work)[column]).reason:
-            details |= {"kind": own.kind, "reason": own.reason, "means the same as": list(own.same)}
+        if (about := describe_tags(work)[column]).reason:
+            details |= {
+                "kind": about.kind,
+                "reason": about.reason,
+                "means the same as": list(about.same),
+            }
     details["related tags"] = dict(explainer.related(column, SHOWN))
     if _has(work, "tagsim"):
         with work.open(TagSimilarity) as tagsim:
@@ -80,14 +84,14 @@ def inspect_photo(work: Work, photo: str, tag: str | None = None) -> Details:
         photos, pictures, picture_of = features.photos(), features.pictures(), features.picture_of()
     row = find_photo(photos, photo)
     explainer, picture = Explainer(work), picture_of[row]
-    own = explainer.columns[explainer.rows == picture]
+    given = explainer.columns[explainer.rows == picture]
     with work.open(Scores) as made:
         scores = made.by_photo()[row]
 
     def named(pairs: Any) -> dict[str, float]:
         return {photos[pictures[row]]: float(value) for row, value in pairs if value > 0}
 
-    details: Details = {"photo": photo, "given": [explainer.tags[column] for column in own]}
+    details: Details = {"photo": photo, "given": [explainer.tags[column] for column in given]}
     if tag is None:
         details["scores"] = _highest(explainer.tags, scores)
         return details | {"most alike": named(explainer.alike(picture, None, SHOWN))}

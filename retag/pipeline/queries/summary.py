@@ -34,8 +34,8 @@ def summarise(work: Work) -> Summary:
     spellings: dict[str, str] = {}
     keywords = keywords_by_picture(work)
     column_of = {word: vocabulary.column(word) for word in set().union(*keywords)}
-    for row, own in enumerate(keywords):
-        for keyword in own:
+    for row, carried in enumerate(keywords):
+        for keyword in carried:
             if (column := column_of[keyword]) is not None:
                 roles[row, column] = keyword.role
             elif keyword.role == Role.OWN:

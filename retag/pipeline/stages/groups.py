@@ -49,7 +49,7 @@ def solve_in_groups(work: Work, record: ArtifactRecord, draft: ScoresDraft) -> S
         objectives.append(part["objective"])
         converged &= bool(part["converged"])
     longest = max(map(len, objectives))
-    objective = sum(np.pad(own, (0, longest - len(own)), "edge") for own in objectives)
+    objective = sum(np.pad(values, (0, longest - len(values)), "edge") for values in objectives)
     return Solution(scores, list(np.asarray(objective)), converged)
 
 

@@ -44,8 +44,8 @@ def keyword_matrix(keywords: Keywords, vocabulary: Vocabulary, *roles: Role) -> 
     column_of = cache(lambda word: vocabulary.column(word) if word.role in roles else None)
     cells = {
         (row, column): 1
-        for row, own in enumerate(keywords)
-        for keyword in own
+        for row, carried in enumerate(keywords)
+        for keyword in carried
         if (column := column_of(keyword)) is not None
     }
     return _matrix(cells, (len(keywords), len(vocabulary)), np.float32)
@@ -91,10 +91,15 @@ def _write(
 
 def _hinted(keywords: Keywords, vocabulary: Vocabulary, names: list[str]) -> Hints:
     by_name = {name: index for index, name in enumerate(names)}
-    distinct = {k for own in keywords for k in own if k.role == Role.OWN}
+    distinct = {k for carried in keywords for k in carried if k.role == Role.OWN}
     unlisted = (k for k in distinct if vocabulary.column(k) is None)
     indices = {k: by_name[key] for k in unlisted if (key := fold(k.text)) in by_name}
-    cells = {(row, indices[k]): 1 for row, own in enumerate(keywords) for k in own if k in indices}
+    cells = {
+        (row, indices[k]): 1
+        for row, carried in enumerate(keywords)
+        for k in carried
+        if k in indices
+    }
     return Hints(names, _matrix(cells, (len(keywords), len(names)), np.float32))
 
 

@@ -58,11 +58,15 @@ def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Pro
 
 def _added_tags(work: Work) -> AddedTags | None:
     with work.open(Labels) as labels:
-        vocabulary, own, scored = labels.vocabulary(), labels.examples(), labels.before_answers()
+        vocabulary, examples, scored = (
+            labels.vocabulary(),
+            labels.examples(),
+            labels.before_answers(),
+        )
     count = len(scored[0])
     if count == len(vocabulary):
         return None
-    return read_added_tags(read_library(work, *scored), vocabulary, own, count)
+    return read_added_tags(read_library(work, *scored), vocabulary, examples, count)
 
 
 def _scorer(settings: Settings) -> "Scorer | None":

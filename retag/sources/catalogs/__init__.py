@@ -32,7 +32,9 @@ class CatalogSource:
 
     def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
         program, contents = read_catalog(self.path)
-        paths = {image: own.path for image, own in contents.images.items() if _is_photo(own.path)}
+        paths = {
+            image: entry.path for image, entry in contents.images.items() if _is_photo(entry.path)
+        }
         found = match_paths(paths, [photo.name for photo in photos], self.root)
         if not paths:
             raise RetagError(f"{self.path} lists no photos")
@@ -76,10 +78,10 @@ def catalogs_near(root: Path) -> Iterator[tuple[str, Path]]:
     root = root.resolve()
     near = [root, root.parent, *root.glob("*/")]
     for program in PROGRAMS:
-        own = [root.parent / name for name in (program.name, program.name.lower())]
+        homes = [root.parent / name for name in (program.name, program.name.lower())]
         with suppress(RuntimeError):  # a user may have no home
-            own += (Path.home() / usual for usual in program.homes)
-        for folder in dict.fromkeys(near + own):
+            homes += (Path.home() / usual for usual in program.homes)
+        for folder in dict.fromkeys(near + homes):
             with suppress(OSError):
                 yield from ((program.name, path) for path in sorted(folder.glob(program.file)))
 

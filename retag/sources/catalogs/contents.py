@@ -62,10 +62,10 @@ class Contents:
                         f"the catalogue's keyword {path[-1][:40]}… is over "
                         f"{limits.TAG_CHARACTERS:,} characters long"
                     )
-                own = keyword(path)
+                word = keyword(path)
                 is_protected = tag in self._people or tag in private
-                self._tags[tag] = own._replace(role=Role.PROTECTED) if is_protected else own
-                self.private += [own] * (tag in private)
+                self._tags[tag] = word._replace(role=Role.PROTECTED) if is_protected else word
+                self.private += [word] * (tag in private)
                 self._keys[tag] = "\0".join(key(path))
 
     def add_uses(self, rows: Rows) -> None:
@@ -111,7 +111,7 @@ class Contents:
         return Facts(time, self._positions.get(image), places, gear, tuple(people))
 
     def synonyms(self) -> dict[str, list[str]]:
-        return {text: list(dict.fromkeys(own)) for text, own in self._synonyms.items() if own}
+        return {text: list(dict.fromkeys(names)) for text, names in self._synonyms.items() if names}
 
 
 class Comparison(NamedTuple):
@@ -128,7 +128,9 @@ class Comparison(NamedTuple):
 
     def contradicts(self) -> bool:
         """Return whether the files have another value for one of the catalogue's properties."""
-        return any(self.in_files.get(name, own) != own for name, own in self.catalogued.items())
+        return any(
+            self.in_files.get(name, value) != value for name, value in self.catalogued.items()
+        )
 
     def is_moved(self) -> bool:
         """Return whether the files have another position than the catalogue."""

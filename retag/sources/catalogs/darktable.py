@@ -47,7 +47,7 @@ def read(database: sqlite3.Connection, path: Path) -> Contents:
             tag: levels(name or "", "|") for tag, name in data.execute("SELECT id, name FROM tags")
         }
         # darktable's notes to itself, such as darktable|format|jpg, are in no sidecar either.
-        paths = {tag: own for tag, own in paths.items() if own[:1] != ("darktable",)}
+        paths = {tag: parts for tag, parts in paths.items() if parts[:1] != ("darktable",)}
         contents.add_tags(paths, private=_not_exported(data, paths))
         listed = rows_if_there(data, "SELECT id, synonyms FROM tags WHERE synonyms != ''")
         contents.add_synonyms((tag, name) for tag, names in listed for name in names.split(","))

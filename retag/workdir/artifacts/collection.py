@@ -74,15 +74,15 @@ class Collection(Artifact):
 
     def places(self) -> set[str]:
         """Return the names that stand in any photo's location fields."""
-        return {name for own in self._circumstances() for name in own.places}
+        return {name for facts in self._circumstances() for name in facts.places}
 
     def gear(self) -> set[str]:
         """Return the makes and models of the photos' cameras and lenses."""
-        return {name for own in self._circumstances() for name in own.gear}
+        return {name for facts in self._circumstances() for name in facts.gear}
 
     def people(self) -> set[str]:
         """Return the names on faces, and those that a photo or the catalogue marks as people."""
-        return {name for own in self._circumstances() for name in own.people}
+        return {name for facts in self._circumstances() for name in facts.people}
 
     def program(self) -> str | None:
         """Return the name of the program whose catalogue was read, if any."""
@@ -109,7 +109,9 @@ class Collection(Artifact):
         times = (None if math.isnan(time) else time for time in self.times().tolist())
         positions = (None if math.isnan(n) else (n, e) for n, e in self.positions().tolist())
         named = map(self._circumstances().__getitem__, self._file["circumstance_of"][:].tolist())
-        return [Facts(t, p, *own[2:]) for t, p, own in zip(times, positions, named, strict=True)]
+        return [
+            Facts(t, p, *names[2:]) for t, p, names in zip(times, positions, named, strict=True)
+        ]
 
 
 def write_collection(
@@ -127,7 +129,7 @@ def write_collection(
     distinct: dict[Keyword, int] = {}
     uses = [distinct.setdefault(word, len(distinct)) for e in entries for word in e.keywords]
     content: list[object] = [list(photos), [entry.keywords for entry in entries]]
-    content += [(name, own.facts) for name, own in photos.items() if own.facts != _UNKNOWN]
+    content += [(name, entry.facts) for name, entry in photos.items() if entry.facts != _UNKNOWN]
     content += [dataset] if dataset else []
     with create(target, digest(content + list((synonyms or {}).items()))) as file:
         put_text(file, "photos", list(photos))
@@ -148,8 +150,8 @@ def write_collection(
 
 def _put_facts(file: h5py.File, facts: list[Facts]) -> None:
     distinct: dict[object, int] = {}
-    rows = [distinct.setdefault(own[2:], len(distinct)) for own in facts]
-    file["times"] = np.array([own.time for own in facts], float)
-    file["positions"] = np.array([own.position or (None, None) for own in facts], float)
+    rows = [distinct.setdefault(known[2:], len(distinct)) for known in facts]
+    file["times"] = np.array([known.time for known in facts], float)
+    file["positions"] = np.array([known.position or (None, None) for known in facts], float)
     file["circumstance_of"] = np.array(rows, np.int32)
     put_text(file, "circumstances", list(map(json.dumps, distinct)))

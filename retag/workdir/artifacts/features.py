@@ -224,13 +224,13 @@ def _gather(out: h5py.Group, locations: Sequence[RowLocation]) -> None:
     if all(_has_windows(opened(path, group)) for (path, _, group), _ in runs):
         out.create_dataset("windows", (len(locations), *first["windows"].shape[1:]), np.uint8)
     row = 0
-    for ((path, start, group), stop), own in zip(runs, bounds, strict=True):
+    for ((path, start, group), stop), bound in zip(runs, bounds, strict=True):
         source, end = opened(path, group), row + stop - start
         for name in out.keys() & {"embeddings", "windows"}:
             out[name][row:end] = source[name][start:stop]
-        if own[-1] > own[0]:
+        if bound[-1] > bound[0]:
             for name in ("descriptors", "points"):
-                out[name][offsets[row] : offsets[end]] = source[name][own[0] : own[-1]]
+                out[name][offsets[row] : offsets[end]] = source[name][bound[0] : bound[-1]]
         row = end
 
 
