@@ -19,8 +19,8 @@ R = TypeVar("R")
 WORKER_ENV = {
     "OPENBLAS_NUM_THREADS": "1",
     "PYTHONFAULTHANDLER": "",  # or loky would print a crashed decoder's stack
-    # Else glibc hands each photo's pyramids back to the system, and pages them in again.
-    "MALLOC_MMAP_THRESHOLD_": str(2**25),
+    # Else glibc hands each photo's pixels back to the system, and pages them in again.
+    "MALLOC_MMAP_MAX_": "0",
     "MALLOC_TRIM_THRESHOLD_": str(2**28),
 }
 
