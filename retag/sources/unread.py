@@ -28,8 +28,8 @@ def describe_unread(suffixes: Mapping[str, int]) -> str:
         kind = next((kind for kind, known in _KINDS.items() if suffix in known.split()), _OTHER)
         kinds[kind][suffix if suffix.isprintable() and suffix else "no suffix"] += count
     counts = [
-        f"{found.total():,} {kind[found.total() > 1]} ({some_of(s for s, _ in found.most_common())})"
-        for kind, found in kinds.items()
-        if found
+        f"{total:,} {kind[total > 1]} ({some_of(suffix for suffix, _ in files.most_common())})"
+        for kind, files in kinds.items()
+        if (total := files.total())
     ]
     return f"Not read: {', '.join(counts)}." if counts else ""
