@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 MIN_PROBABILITY = 0.05
 """Errors that are less likely are not listed, unless they are asked for."""
+Kind = Literal["missing", "wrong", "swap", "outlier"]
 
 
 class Suspect(NamedTuple):
@@ -15,11 +16,11 @@ class Suspect(NamedTuple):
     """
 
     photo: Any
-    kind: Literal["missing", "wrong", "swap"]
+    kind: Kind
     given: Any
     """The label that is in doubt. None where one is missing."""
     suggested: Any
-    """The label that the photo should get. None where a wrong one has no replacement."""
+    """The label that the photo should get. None for a wrong label or an outlier."""
     probability: float
     """That this is an error."""
     rivals: dict[Any, float]
@@ -34,7 +35,7 @@ class Confusion(NamedTuple):
 
 
 class Duplicates(NamedTuple):
-    """Near-identical photos whose labels differ, or that stand in more than one split."""
+    """Near-identical photos. Of a photographer's library, only those whose labels differ."""
 
     photos: list[Any]
     labels: list[list[Any]]

@@ -34,12 +34,12 @@ OTHERS_SHOWN = 5
 @click.option(
     "--duplicates/--no-duplicates",
     default=True,
-    help="Look for near-identical photos whose labels or splits differ.  [default: look]",
+    help="Look for near-identical photos.  [default: look]",
 )
 @json_option
 @jobs_option
 def suspects(work: Path, top: int | None, as_json: bool, **options: Any) -> None:
-    """Rank the likeliest errors in the tags: missing, wrong and swapped."""
+    """Rank the likeliest errors in the tags: missing, wrong, swapped, and outliers."""
     found = api.suspects(work, **options)
     if as_json:
         click.echo(json.dumps(_document(found, top), indent=1))
@@ -75,6 +75,8 @@ def _lines(found: Suspects, top: int) -> Iterator[str]:
     yield from _groups("Near-identical photos whose labels differ", differing, "labels", top)
     leaking = [group for group in found.duplicates if group.across_splits]
     yield from _groups("Near-identical photos in more than one split", leaking, "splits", top)
+    others = [g for g in found.duplicates if not (g.labels_differ or g.across_splits)]
+    yield from _groups("Other near-identical photos", others, "labels", top)
     if found.unchecked:
         yield from (
             "",
@@ -98,6 +100,6 @@ def _groups(heading: str, groups: list[Duplicates], detail: str, top: int) -> It
     if groups:
         yield from ("", f"{heading}: {len(groups):,}")
     for group in groups[:top]:
-        details = (", ".join(own) or "none" for own in getattr(group, detail))
-        photos = (f"{photo} ({own})" for photo, own in zip(group.photos, details, strict=True))
+        details = (", ".join(names) or "none" for names in getattr(group, detail))
+        photos = (f"{photo} ({text})" for photo, text in zip(group.photos, details, strict=True))
         yield "  " + some_of(photos, OTHERS_SHOWN)

@@ -12,8 +12,8 @@ from retag.methods.suspects.ranking import LIKELY, MAX_RIVALS, Finding, Rival, r
 from retag.review.suggestions import Suggestions
 
 Queue = Literal["all", "wrong", "missing", "unsure"]
-"""`wrong` has wrong tags and swaps, and `missing` missing tags, the likeliest first. `unsure` has
-both, the least sure first. `all` is `unsure`, with the likely wrong tags and swaps at its head."""
+"""`wrong` has wrong tags, swaps and outliers, and `missing` missing tags, the likeliest first.
+`unsure` has both, the least sure first. `all` is `unsure`, with the likely ones of `wrong` at its head."""
 LEAST_DOUBT = 0.1
 """The probability of error from which a tag is a suspect, and a rival is offered."""
 MOST_MISSING = 2000
@@ -21,12 +21,12 @@ MOST_MISSING = 2000
 
 
 def find_suspects(suggestions: Suggestions, queue: Queue) -> list[Finding]:
-    """Returns the queue. The method must give probabilities."""
+    """Return the queue. The method must give probabilities."""
     repair, dataset = suggestions.repair, suggestions.run.dataset
     one_each = bool(dataset and dataset.one_each)
     rows = suggestions.rescorer.readable.copy()
     unlisted = (suggestions.run.rows.get(photo) for photo in (dataset.unlisted if dataset else ()))
-    rows[[own for own in unlisted if own is not None]] = False
+    rows[[row for row in unlisted if row is not None]] = False
     if not one_each:
         rows &= _worth_ranking(suggestions, queue)
     findings = rank_errors(
@@ -39,16 +39,16 @@ def find_suspects(suggestions: Suggestions, queue: Queue) -> list[Finding]:
         rows=rows,
     ).findings
     covered = pooled(repair.given, repair.status.leaders)
-    kinds = {"wrong": ("wrong", "swap"), "missing": ("missing",)}.get(queue)
-    chosen = (own for own in findings if not kinds or own.kind in kinds)
-    findings = [found for own in chosen if (found := _offered(suggestions, covered, own))]
+    kinds = {"wrong": ("wrong", "swap", "outlier"), "missing": ("missing",)}.get(queue)
+    chosen = (found for found in findings if not kinds or found.kind in kinds)
+    findings = [kept for found in chosen if (kept := _offered(suggestions, covered, found))]
     if queue != "missing":
         findings += _contradicted(suggestions)
     if queue in ("wrong", "missing"):
-        return sorted(findings, key=lambda own: -own.probability)
-    findings.sort(key=lambda own: abs(own.probability - 0.5))
+        return sorted(findings, key=lambda found: -found.probability)
+    findings.sort(key=lambda found: abs(found.probability - 0.5))
     if queue == "all":
-        findings.sort(key=lambda own: -own.probability * is_likely_wrong(own))
+        findings.sort(key=lambda found: -found.probability * is_likely_wrong(found))
     return findings
 
 
@@ -57,7 +57,7 @@ def is_likely_wrong(finding: Finding) -> bool:
 
 
 def next_rival(suggestions: Suggestions, row: int, offers: Sequence[str]) -> Finding | None:
-    """Returns what to offer once a picture's suspect was rejected, with these `offers` left.
+    """Return what to offer once a picture's suspect was rejected, with these `offers` left.
 
     A picture that takes one class is offered the next few, however unlikely they seem.
     """
@@ -72,7 +72,7 @@ def next_rival(suggestions: Suggestions, row: int, offers: Sequence[str]) -> Fin
             answered=repair.answered[one],
             tags=repair.suggested,
         ).findings
-        return next((own._replace(row=row) for own in found if own.kind == "missing"), None)
+        return next((first._replace(row=row) for first in found if first.kind == "missing"), None)
     states = (state for state in map(suggestions.state, offers) if state.waiting([row]))
     columns = [state.column for state in states if state.column is not None]
     rivals = [Rival(column, float(repair.scores[row, column])) for column in columns]
@@ -80,21 +80,27 @@ def next_rival(suggestions: Suggestions, row: int, offers: Sequence[str]) -> Fin
 
 
 def describe(suggestions: Suggestions, finding: Finding) -> dict[str, Any]:
-    """Returns a suspect as the page shows it. `offers` are the tags that the photo may lack."""
+    """Return a suspect as the page shows it. `offers` are the tags that the photo may lack.
+
+    Where a photo takes one class, `rejected` are the classes that it has been denied already.
+    """
     names, (row, kind, tag, probability, rivals) = suggestions.repair.vocabulary.names, finding
     offers = [Rival(tag, probability), *rivals] if kind == "missing" else rivals
+    dataset, denied = suggestions.run.dataset, (suggestions.repair.answered[[row]] < 0).indices
     return {
+        "isOutlier": kind == "outlier",
+        "rejected": [names[tag] for tag in denied] if dataset and dataset.one_each else None,
         "photo": suggestions.run.photos[row],
         "given": None if kind == "missing" else names[tag],
         "probability": round(probability, 4),
         "offers": [
-            {"tag": names[own.tag], "probability": round(own.probability, 4)} for own in offers
+            {"tag": names[offer], "probability": round(chance, 4)} for offer, chance in offers
         ],
     }
 
 
 def _worth_ranking(suggestions: Suggestions, queue: Queue) -> np.ndarray:
-    """Returns the pictures that can be near the head of the queue."""
+    """Return the pictures that can be near the head of the queue."""
     repair = suggestions.repair
     rows, tags = (repair.given > abs(repair.answered)).nonzero()
     chosen = np.zeros(len(repair.scores), bool)
@@ -117,13 +123,11 @@ def _offered(
     """
     row, leaders = finding.row, suggestions.repair.status.leaders
     has = set(covered.indices[covered.indptr[row] : covered.indptr[row + 1]].tolist())
-    fixed = (
-        own for own in suggestions.run.keywords[row] if own.role in (Role.ANCESTOR, Role.PROTECTED)
-    )
+    fixed = (k for k in suggestions.run.keywords[row] if k.role in (Role.ANCESTOR, Role.PROTECTED))
     has |= set(map(suggestions.index.key_of, fixed))
     if finding.kind == "missing" and (finding.tag in has or leaders[finding.tag] != finding.tag):
         return None
-    rivals = (own for own in finding.rivals if own.tag not in has and leaders[own.tag] == own.tag)
+    rivals = (r for r in finding.rivals if r.tag not in has and leaders[r.tag] == r.tag)
     finding = finding._replace(rivals=tuple(rivals))
     if finding.kind != "swap" or (suggestions.run.dataset and suggestions.run.dataset.one_each):
         return finding
@@ -137,7 +141,7 @@ def _offered(
 
 
 def _contradicted(suggestions: Suggestions) -> list[Finding]:
-    """Returns the removals that rest on a photo's time or position, and not on what it shows."""
+    """Return the removals that rest on a photo's time or position, and not on what it shows."""
     removals = suggestions.repair.remove.tocoo()
     cells = zip(removals.row.tolist(), removals.col.tolist(), removals.data.tolist(), strict=True)
     return [

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from retag.findings import Kind
 from retag.system.blocks import Matrix, blocks
 
 MAX_RIVALS = 3
@@ -25,14 +26,14 @@ class Rival(NamedTuple):
 
 class Finding(NamedTuple):
     row: int
-    kind: Literal["missing", "wrong", "swap"]
+    kind: Kind
     tag: int
     """The column of the tag that is missing, or of the given tag that is in doubt."""
     probability: float
     """That this is an error."""
     rivals: tuple[Rival, ...] = ()
-    """For a swap, what the tag should be, the likeliest first. For the missing class of a picture
-    that takes only one, the runners-up."""
+    """For a swap, what the tag should be, the likeliest first. For an outlier or a missing class,
+    the runners-up."""
 
 
 class Ranking(NamedTuple):
@@ -57,7 +58,8 @@ def rank_errors(
     `probabilities`, `given` and `answered` are pictures × tags. `given` is nonzero where the
     picture has the tag now, and `answered` where a person has confirmed or rejected it, which ends
     all doubt. `tags` and `rows` are boolean masks of what may be doubted or proposed. With
-    `one_each`, a picture has one true class, so a wrong class is always a swap.
+    `one_each`, a picture has at most one true class, and what its probabilities lack of one is the
+    probability that it is an outlier.
     """
     count, width = given.shape
     given = sparse.csr_array(given != 0)
@@ -95,20 +97,16 @@ def confused_pairs(findings: Sequence[Finding]) -> list[tuple[int, int, float]]:
 def _one_class(
     true: np.ndarray, has: np.ndarray, is_open: np.ndarray, settled: np.ndarray, least: float
 ) -> tuple[list[Finding], float]:
-    """Return the findings where a picture has one class, and the expected number of errors.
-
-    The classes of a labelled picture share a probability of one.
-
-    A picture without a label may show none of the classes, so its probabilities are never raised.
-    """
+    """Return the findings where a picture has one class, and the expected number of errors."""
     confirmed, is_labelled = has & settled, has.any(1)
     true = np.where(confirmed.any(1, keepdims=True), confirmed, true + 1e-9 * ~settled)
-    true /= np.maximum(true.sum(1), np.where(is_labelled, 1e-9, 1))[:, None]
     doubt, offered = (1 - true) * (has & is_open), true * (~has & is_open)
     findings = []
     for row, tag in np.argwhere((doubt >= least) & (doubt > 0)).tolist():
         rivals = _likeliest(offered[row], least)
-        findings.append(Finding(row, "swap" if rivals else "wrong", tag, doubt[row, tag], rivals))
+        is_outlier = 1 - true[row].sum() > offered[row].max()
+        kind: Kind = "outlier" if is_outlier else "swap" if rivals else "wrong"
+        findings.append(Finding(row, kind, tag, doubt[row, tag], rivals))
     for row in np.flatnonzero(~is_labelled).tolist():
         if (rivals := _likeliest(offered[row], least)) and rivals[0].probability >= least:
             findings.append(Finding(row, "missing", *rivals[0], rivals[1:]))

@@ -1,8 +1,7 @@
-"""Near-identical photos whose labels differ, or that stand in two splits of a data set."""
+"""Photos that are copies of each other."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,65 +13,83 @@ from retag.findings import Duplicates
 from retag.methods.suspects import duplicates
 from retag.photos.pixels import read_square
 from retag.photos.thumbnail import photo_path
+from retag.system.blocks import map_ahead
 from retag.system.progress import progress
 from retag.workdir.artifacts.features import Features
 from retag.workdir.pictures import open_pictures
 from retag.workdir.work import Work
 
+MOST_READ = 100_000
+"""Of a larger data set, as of a library, only the photos that their features pair are read."""
 
-class Picture(NamedTuple):
-    photo: str
+
+class Marks(NamedTuple):
+    """What the collection says of one photo."""
+
     labels: list[str]
     splits: list[str]
 
 
-def find_duplicates(work: Work, pictures: Mapping[int, Picture]) -> list[Duplicates]:
-    """Return the groups among `pictures`, which are given by their rows of features."""
-    groups = DisjointSet(pictures)
-    for one, other in _copies(work, pictures):
-        groups.merge(one, other)
-    found = []
-    for rows in sorted(map(sorted, groups.subsets())):
-        group = [pictures[row] for row in rows]
-        if any(conflicts := _conflicts(group)):
-            photos, labels, splits = map(list, zip(*group, strict=True))
-            found.append(Duplicates(photos, labels, splits, *conflicts))
-    return found
+def find_duplicates(work: Work, photos: Mapping[str, Marks], is_dataset: bool) -> list[Duplicates]:
+    """Return the groups of copies. A library's bursts are no fault, unless their tags differ."""
+    with work.open(Features) as features:
+        digests = features.digests()
+    groups, first = DisjointSet(photos), dict[str, str]()
+    for photo in photos:
+        groups.merge(photo, first.setdefault(digests.get(photo) or photo, photo))
+    pairs = {
+        (one, other): is_close
+        for one, other, is_close in (() if work.settings.boxes else _alike(work))
+        if one in photos and other in photos and (is_dataset or photos[one] != photos[other])
+    }
+    reads_all = is_dataset and len(photos) <= MOST_READ
+    thumbnails = _thumbnails(work, sorted(photos if reads_all else set().union(*pairs)))
+    if reads_all and (names := list(thumbnails)):
+        found = duplicates.pixel_candidates(np.stack(list(thumbnails.values())), work.jobs)
+        pairs = {(names[one], names[other]): False for one, other in found} | pairs
+    with progress("Comparing", len(pairs), "pair") as bar:
+        for (one, other), is_copy in pairs.items():
+            if one in thumbnails and other in thumbnails:
+                fit = duplicates.pixel_correlation(thumbnails[one], thumbnails[other])
+                is_copy = fit >= duplicates.MIN_CORRELATION
+            if is_copy:
+                groups.merge(one, other)
+            bar.update()
+    copies = sorted(sorted(group) for group in groups.subsets() if len(group) > 1)
+    described = (_described(group, photos) for group in copies)
+    return [g for g in described if is_dataset or g.labels_differ or g.across_splits]
 
 
-def _conflicts(group: Sequence[Picture]) -> tuple[bool, bool]:
-    """Return whether the labels differ, and whether there is more than one split."""
-    labels = {tuple(picture.labels) for picture in group}
-    return len(labels) > 1, len({split for picture in group for split in picture.splits}) > 1
+def _described(group: list[str], photos: Mapping[str, Marks]) -> Duplicates:
+    labels, splits = map(list, zip(*(photos[photo] for photo in group), strict=True))
+    labels_differ = any(others != labels[0] for others in labels)
+    return Duplicates(group, labels, splits, labels_differ, len(set().union(*splits)) > 1)
 
 
-def _copies(work: Work, pictures: Mapping[int, Picture]) -> Iterator[tuple[int, int]]:
-    """Yield the pairs of pictures that are copies of each other.
-
-    Features find the candidates, and pixels decide wherever the photos can be read.
+def _alike(work: Work) -> Iterator[tuple[str, str, bool]]:
+    """Yield both ways round the photos that features pair, and whether they are close enough to
+    count as copies where the pixels cannot be read.
     """
     with work.open(Features) as features:
-        digests, blank = features.digests(), features.blank()
-    by_digest = defaultdict(list)
-    for row, picture in pictures.items():
-        by_digest[digests[picture.photo] or row].append(row)
-    yield from ((rows[0], row) for rows in by_digest.values() for row in rows[1:])
+        blank, names = features.blank(), features.photos()
+        photos = [names[index] for index in features.pictures().tolist()]
     with open_pictures(work) as rows:
-        candidates = [
-            (one, other, is_close and (blank is None or not blank[one]))
-            for one, other, is_close in duplicates.candidate_pairs(rows, work.jobs)
-            if one in pictures and other in pictures
-            if one != other and any(_conflicts([pictures[one], pictures[other]]))
-        ]
-    thumbnail = lru_cache(maxsize=2**14)(partial(_thumbnail, work))
-    with progress("duplicates", len(candidates), "pair") as bar:
-        for one, other, is_copy in candidates:
-            first, second = thumbnail(pictures[one].photo), thumbnail(pictures[other].photo)
-            if first is not None and second is not None:
-                is_copy = duplicates.pixel_correlation(first, second) >= duplicates.MIN_CORRELATION
-            if is_copy:
-                yield one, other
+        for one, other, is_close in duplicates.candidate_pairs(rows, work.jobs):
+            is_close &= blank is None or not blank[one]
+            yield photos[one], photos[other], is_close
+            yield photos[other], photos[one], is_close
+
+
+def _thumbnails(work: Work, photos: Sequence[str]) -> dict[str, np.ndarray]:
+    """Return a small grey square for each of the photos that can be read."""
+    thumbnails = {}
+    with progress("Looking for copies", len(photos), "photo") as bar:
+        read = map_ahead(partial(_thumbnail, work), photos, work.jobs)
+        for photo, thumbnail in zip(photos, read, strict=True):
+            if thumbnail is not None:
+                thumbnails[photo] = thumbnail
             bar.update()
+    return thumbnails
 
 
 def _thumbnail(work: Work, photo: str) -> np.ndarray | None:

@@ -1,6 +1,7 @@
 """The likeliest label errors of a finished run."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -9,8 +10,9 @@ from retag.errors import UsageError
 from retag.findings import MIN_PROBABILITY, Confusion, Suspect, Suspects
 from retag.keywords import Role
 from retag.methods.catalog import METHODS
-from retag.methods.suspects.ranking import Finding, confused_pairs, rank_errors
-from retag.pipeline.queries.duplicates import Picture, find_duplicates
+from retag.methods.suspects.ranking import LIKELY, Finding, confused_pairs, rank_errors
+from retag.photos.regions import split_box_name
+from retag.pipeline.queries.duplicates import Marks, find_duplicates
 from retag.sources.splits import splits_by_folder
 from retag.tags.classes import DatasetInfo
 from retag.workdir.artifacts.decisions import Decisions
@@ -18,7 +20,7 @@ from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
 from retag.workdir.artifacts.scores import Scores
 from retag.workdir.dataset import dataset_info
-from retag.workdir.pictures import keywords_by_picture, verdict_cells
+from retag.workdir.pictures import keywords_by_picture, picture_rows, verdict_cells
 from retag.workdir.work import Work
 
 MIN_CONFUSION = 0.5
@@ -65,23 +67,54 @@ def find_suspects(
             rows=listed if blank is None else listed & ~blank,
         )
     tags = vocabulary.names
-    owned = [[k for k in own if k.role == Role.OWN] for own in keywords_by_picture(work)]
-    rare = {k.text for k in set().union(*owned) if vocabulary.column(k) is None}
-    labelled = [sorted(tags[tag] for tag in own) for own in given.rows]
-    pictures = _pictures(photos, labelled, listed, dataset)
-    suspects = sorted((_named(own, photos, tags) for own in findings), key=lambda s: -s.probability)
+    keywords = set().union(*keywords_by_picture(work))
+    rare = {k.text for k in keywords if k.role == Role.OWN and vocabulary.column(k) is None}
+    labelled = {
+        photos[row]: [tags[tag] for tag in given.rows[row]] for row in np.flatnonzero(listed)
+    }
+    copies = find_duplicates(work, _marks(labelled, dataset), bool(dataset)) if duplicates else []
+    suspects = sorted((_named(f, photos, tags) for f in findings), key=lambda s: -s.probability)
     return Suspects(
         (suspect for suspect in suspects if suspect.probability >= min_probability),
-        photos=len(pictures),
+        photos=len(labelled),
         expected_errors=expected,
         confused=[
             Confusion(tags[one], tags[other], swaps)
             for one, other, swaps in confused_pairs(findings)
             if swaps >= MIN_CONFUSION
         ],
-        duplicates=find_duplicates(work, pictures) if duplicates else [],
+        duplicates=copies,
         unchecked=[tags[tag] for tag in np.flatnonzero(~checked)] + sorted(rare),
     )
+
+
+def misfits(work: Work, outliers: bool = False, twins: bool = False) -> dict[str, str]:
+    """Return why each picture that does not belong in a data set is left out of its copy.
+
+    Those that were rejected for every class always are. `outliers` adds the likely ones, and
+    `twins` the photos of the training split that have a copy in another split.
+    """
+    dataset, reasons = dataset_info(work), {}
+    found = find_suspects(work, LIKELY, twins) if outliers or twins else None
+    if dataset and dataset.one_each:
+        with work.open(Labels) as labels:
+            vocabulary = labels.vocabulary()
+        rejections = Counter(
+            row for (row, _), yes in verdict_cells(work, vocabulary).items() if not yes
+        )
+        rejected = (
+            p for p, row in picture_rows(work).items() if rejections[row] == len(vocabulary)
+        )
+        reasons |= dict.fromkeys(rejected, "you found it to show none of the classes")
+    if found is not None:
+        likely = (suspect.photo for suspect in found if outliers and suspect.kind == "outlier")
+        reasons |= dict.fromkeys(likely, "it seems to show none of the classes")
+        for group in found.duplicates:
+            splits = dict(zip(group.photos, group.splits, strict=True))
+            held_out = [photo for photo in splits if set(splits[photo]) - {"train"}]
+            trained_on = (photo for photo in splits if held_out and splits[photo] == ["train"])
+            reasons |= dict.fromkeys(trained_on, f"it is a copy of {held_out[0]}")
+    return reasons
 
 
 def _checked_tags(work: Work, are_classes: bool) -> np.ndarray:
@@ -98,15 +131,14 @@ def _checked_tags(work: Work, are_classes: bool) -> np.ndarray:
     return visible & (np.arange(len(visible)) == tag_kinds.leaders)
 
 
-def _pictures(
-    photos: Sequence[str], labels: list[list[str]], listed: np.ndarray, dataset: DatasetInfo | None
-) -> dict[int, Picture]:
-    splits = {photo: [split] for photo, split in splits_by_folder(photos).items()}
-    splits |= {photo: sorted(set(own)) for photo, own in dataset.splits.items()} if dataset else {}
-    return {
-        row: Picture(photos[row], labels[row], splits.get(photos[row], []))
-        for row in np.flatnonzero(listed).tolist()
-    }
+def _marks(labelled: Mapping[str, list[str]], dataset: DatasetInfo | None) -> dict[str, Marks]:
+    """Return the labels and the splits of each whole photo, given those of the pictures."""
+    labels: defaultdict[str, set[str]] = defaultdict(set)
+    for picture, tags in labelled.items():
+        labels[split_box_name(picture)[0]].update(tags)
+    splits: dict[str, Sequence[str]] = {p: [split] for p, split in splits_by_folder(labels).items()}
+    splits |= dataset.splits if dataset else {}
+    return {p: Marks(sorted(labels[p]), sorted(set(splits.get(p, ())))) for p in labels}
 
 
 def _named(finding: Finding, photos: Sequence[str], tags: Sequence[str]) -> Suspect:
@@ -116,7 +148,7 @@ def _named(finding: Finding, photos: Sequence[str], tags: Sequence[str]) -> Susp
     """
     row, kind, tag, probability, others = finding
     rivals = {tags[tag]: probability} if kind == "missing" else {}
-    rivals |= {tags[rival.tag]: rival.probability for rival in others}
+    rivals |= {tags[rival.tag]: rival.probability for rival in others if kind != "outlier"}
     given = None if kind == "missing" else tags[tag]
     probability = min(sum(rivals.values()), 1) if kind == "missing" else probability
     return Suspect(photos[row], kind, given, next(iter(rivals), None), probability, rivals)

@@ -10,6 +10,7 @@ import { saveStep } from "../parts/steps.js";
 import { lookAlikes, zoom } from "../parts/zoom.js";
 
 const [AHEAD, UPCOMING, EXAMPLES] = [30, 10, 4];
+const NONE = "It shows none of the classes";
 const QUEUES = {
   all: ({ likely }) => (likely ? `${number(likely)} likely wrong, then the close calls` : "No tag is likely wrong. These are close calls"),
   wrong: ({ total, likely }) => `${number(likely)} likely, ${number(total - likely)} in some doubt`,
@@ -27,7 +28,14 @@ const keyOf = ({ photo, given, offers }) => JSON.stringify([photo, given ?? offe
 const bold = (text) => element("b", {}, text);
 
 // Each choice has its key, its label, and what it says of which tags.
-function choicesOf({ given, offers: [offer] }) {
+function choicesOf(suspect) {
+  if (!suspect.rejected) return choicesOnOffer(suspect);
+  const open = [...library.tags.keys()].filter((tag) => !suspect.rejected.includes(tag));
+  const none = ["n", [NONE], open.map((tag) => [tag, false])];
+  return suspect.isOutlier ? [none, ...choicesOnOffer(suspect)] : [...choicesOnOffer(suspect), none];
+}
+
+function choicesOnOffer({ given, offers: [offer] }) {
   if (!offer) return [["a", ["Yes, keep ", bold(given)], [[given, true]]], ["r", ["No, remove it"], [[given, false]]]];
   const { tag } = offer;
   if (!given) return [["a", ["Yes, add ", bold(tag)], [[tag, true]]], ["r", ["No"], [[tag, false]]]];
@@ -77,14 +85,14 @@ function show(suspect, instead = ["Looking…"]) {
   const image = picture("large", photo, { onclick: enlarge, onload: () => suspect === current && (shownAt = performance.now()) });
   fill($("suspect"), framed(image), quiet(link(photo, { view: "photos", photo })));
   const asked = given && offer ? ["Is this ", bold(given), ", or ", bold(offer.tag), "?"] : ["Does this show ", bold(given ?? offer.tag), "?"];
-  fill($("suspect-question"), suspect.isFollowUp && "Then: ", ...asked);
+  fill($("suspect-question"), suspect.isFollowUp && "Then: ", ...(suspect.isOutlier ? ["Does this show any of the classes?"] : asked));
   $("suspect-doubt").textContent = [
     given && `It is tagged ${quoted(given)}, which is ${chance(probability)} likely to be wrong.`,
     offer && `${quoted(offer.tag)} is ${chance(offer.probability)} likely.`,
   ].filter(Boolean).join(" ");
   const line = (key, label, action) => button(element("span", {}, ...label), action, { ariaKeyShortcuts: key, value: key });
   const lines = [...choicesOf(suspect).map(([key, label]) => line(key, label, () => choose(key, true))), line("j", ["Cannot tell"], skip)];
-  for (const own of lines) own.prepend(kbd(own.value.toUpperCase()));
+  for (const choice of lines) choice.prepend(kbd(choice.value.toUpperCase()));
   fill($("choices"), ...lines);
 }
 
@@ -113,13 +121,13 @@ async function showExamples() {
 
 async function choose(key, byClick = false) {
   const suspect = current;
-  const answers = suspect && choicesOf(suspect).find(([own]) => own === key)?.[2];
+  const answers = suspect && choicesOf(suspect).find(([shortcut]) => shortcut === key)?.[2];
   if (!answers || performance.now() - shownAt < GLANCE) return;
   const image = $("suspect").querySelector("img");
   if (!isLoaded(image) || !(byClick || isInView(image))) return notify("Not answered: that photo was not on the screen.");
   const { photo, offers } = suspect;
-  const label = answers.map(([tag, present]) => `${present ? "yes" : "no"} to ${quoted(tag)}`).join(" and ");
-  const mayGoOn = !answers.some(([, present]) => present) && (offers.length > 1 || library.classes);
+  const label = key === "n" ? NONE.toLowerCase() : answers.map(([tag, present]) => `${present ? "yes" : "no"} to ${quoted(tag)}`).join(" and ");
+  const mayGoOn = key !== "n" && !answers.some(([, present]) => present) && (offers.length > 1 || library.classes);
   turns.take();
   waiting = waiting.filter((other) => other.photo !== photo);
   show(mayGoOn ? undefined : waiting.shift());
@@ -141,19 +149,19 @@ const enlarge = () => current && zoom.show(current.photo);
 function open(wanted) {
   queue = Object.hasOwn(QUEUES, wanted.queue) ? wanted.queue : queue;
   remember({ view: "suspects", queue });
-  for (const own of $("queues").children) own.ariaPressed = own.dataset.queue === queue;
+  for (const tab of $("queues").children) tab.ariaPressed = tab.dataset.queue === queue;
   waiting = [];
   $("suspect-count").textContent = "";
   show(undefined);
   return read();
 }
 
-for (const own of $("queues").children) own.onclick = () => open(own.dataset);
+for (const tab of $("queues").children) tab.onclick = () => open(tab.dataset);
 
 export const suspects = {
   hints: [["A", "yes, keep"], ["R", "no"], ["S", "swap"], ["J", "cannot tell"], ["Space", "enlarge"], ["O", "open"], ["V", "queues"]],
   keys: {
-    ...Object.fromEntries([..."arsb"].map((key) => [key, () => choose(key)])),
+    ...Object.fromEntries([..."arsbn"].map((key) => [key, () => choose(key)])),
     j: skip,
     " ": enlarge,
     m: () => current && go({ view: "find", like: current.photo }),
