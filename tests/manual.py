@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from itertools import zip_longest
 from pathlib import Path
 
 from tests.helpers import REPOSITORY, SAMPLE
@@ -20,6 +21,17 @@ STEP = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 """A command, with its continuation lines, and the output that the page shows for it."""
 INCIDENTAL = re.compile(r"^(Downloading|Preparing the model|.* a second\b).*\n", re.MULTILINE)
 """Lines that depend on the machine and its caches, which the pages leave out."""
+FIGURE = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+SUBJECT = "(?:balloons|bricks|clouds|fence|flowers|grass|houses|pebbles|rain|stars|trees|waves)"
+BY_CHANCE = {
+    r"\w+ \(([\d.]+)\)(, \w+ \([\d.]+\))*( and \d+ more)?": r"TAG (\1)",  # a ranking's first
+    rf"(?<!^\| )\b{SUBJECT}\b": "TAG",  # but not as the heading of a table's row
+    r"scene\d+": "PHOTO",
+    r"\b(alpha|beta|votes) [\d.]+(?=,| +\|)": r"\1",  # the winner of a parameter search
+    r"(127\.0\.0\.1):\d+": r"\1",
+    r"([ -])\1+": r"\1",  # the widths of columns
+}
+"""What processors that round differently may change, since it depends on the order of near ties."""
 
 
 class Terminal:
@@ -67,15 +79,43 @@ def steps(page):
     return [step for block in BLOCK.findall(page.read_text()) for step in STEP.findall(block)]
 
 
-def refresh(page):
-    """A command whose shown output ends in `...` keeps the number of lines that it has."""
+def as_shown(printed, shown):
+    """The output as a page would show it. Where that ends in `...`, it keeps its length."""
+    lines = INCIDENTAL.sub("", printed).splitlines(keepends=True)
+    if shown.splitlines()[-1:] == ["..."]:
+        lines = [*lines[: shown.count("\n") - 1], "...\n"]
+    return "".join(lines)
 
+
+def differences(shown, printed):
+    """Each line of the page that the output does not bear out, beside the line that was printed."""
+    pairs = zip_longest(shown.splitlines(), as_shown(printed, shown).splitlines())
+    return [pair for pair in pairs if None in pair or not agree(*pair)]
+
+
+def agree(*lines):
+    """Whether two lines have the same words, and figures as close as those of two processors.
+
+    With other vector instructions SIFT's codebook comes out differently. That moved the sample's
+    counts by up to 12%, its means by 0.033, and the measures of one tag by 0.08.
+    """
+    for pattern, replacement in BY_CHANCE.items():
+        lines = [re.sub(pattern, replacement, line) for line in lines]
+    if FIGURE.split(lines[0]) != FIGURE.split(lines[1]):
+        return False
+    for_shares = 0.12 if re.search(f"TAG|{SUBJECT}", lines[0]) else 0.05
+    for figures in zip(*map(FIGURE.findall, lines), strict=True):
+        low, high = sorted(float(figure.replace(",", "")) for figure in figures)
+        is_share = high <= 1 and "." in figures[0]
+        if high - low > (for_shares if is_share else max(0.15 * high, 2)):
+            return False
+    return True
+
+
+def refresh(page):
     def run_step(step):
         command, shown = step.groups()
-        lines = INCIDENTAL.sub("", terminal.type(command)).splitlines(keepends=True)
-        if shown.endswith("...\n"):
-            lines = [*lines[: shown.count("\n") - 1], "...\n"]
-        return f"$ {command}\n{''.join(lines)}"
+        return f"$ {command}\n{as_shown(terminal.type(command), shown)}"
 
     with tempfile.TemporaryDirectory() as folder:
         terminal = Terminal(Path(folder))

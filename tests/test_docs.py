@@ -6,7 +6,7 @@ import pytest
 
 from retag.commands import cli
 from tests.helpers import REPOSITORY, SAMPLE
-from tests.manual import Terminal, steps
+from tests.manual import Terminal, differences, steps
 
 PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])
 PATHS = sorted(REPOSITORY.glob("docs/start-*.md"))
@@ -17,10 +17,34 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def openings(text):
-    """The first words of each line, without figures, which differ a little between processors."""
-    lines = (re.sub(r"\d[\d,.]*", "0", line).split()[:2] for line in text.splitlines())
-    return [words for words in lines if words not in ([], ["..."])]
+SHOWN = """\
+In 320 photos, retag found 1,047 tags to add.
+  To add: holiday (132), clouds (131) and 10 more
+| fence    | 0.852 |
+| this run | 0.661 | alpha 0.5 |
+1.00  swap  photos/scene226.jpg  bricks
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_noticed"),
+    [
+        ("1,047", "1,051", False),
+        ("holiday (132), clouds (131)", "clouds (147), rain (119)", False),
+        ("0.852", "0.772", False),
+        ("0.661 | alpha 0.5 ", "0.653 | alpha 0.125 ", False),
+        ("scene226.jpg  bricks", "scene004.jpg  pebbles", False),
+        ("1,047", "747", True),
+        ("(132)", "(32)", True),
+        ("0.661", "0.581", True),
+        ("fence", "grass", True),
+        ("tags to add", "tags to remove", True),
+        ("| fence    | 0.852 |\n", "", True),
+        ("bricks\n", "bricks\nWarning: one more line\n", True),
+    ],
+)
+def test_a_page_may_differ_from_the_output_only_as_processors_do(old, new, is_noticed):
+    assert bool(differences(SHOWN, SHOWN.replace(old, new))) == is_noticed
 
 
 @pytest.mark.real_model
@@ -31,8 +55,7 @@ def test_each_readers_path_prints_what_the_manual_shows(page, tmp_path, monkeypa
     assert len(steps(page)) >= 3
     for command, shown in steps(page):
         printed = terminal.type(command)
-        absent = [words for words in openings(shown) if words not in openings(printed)]
-        assert len(absent) <= len(openings(shown)) / 5, f"{command}\n{printed}"
+        assert differences(shown, printed) == [], f"$ {command}\n{printed}"
 
 
 def test_the_examples_of_the_commands_run_as_they_are_written(tmp_path):
