@@ -40,7 +40,7 @@ def rule(
     `apart` makes them synonyms of no other. `forget` first deletes their earlier rulings.
     """
     from retag.keywords import fold
-    from retag.workdir.history.rulings import Ruling, checked, list_rulings, set_ruling, set_rulings
+    from retag.workdir.history.rulings import Ruling, list_rulings, set_rulings
 
     if len(tags) < 1 + same:
         raise UsageError("name two or more tags that mean the same" if same else "name a tag")
@@ -50,8 +50,5 @@ def rule(
     rules = [("kind", kind)] * bool(kind) + [("never", "")] * never + [("apart", "")] * apart
     rulings = [Ruling(name, rule, value or "") for name in names for rule, value in rules]
     rulings += [Ruling(names[0], "same", other) for other in names[1:] * same]
-    rulings = list(map(checked, rulings))
-    for old in list_rulings(Path(work)) if forget else ():
-        if old.tag in names or (old.rule == "same" and old.value in names):
-            set_ruling(Path(work), old, stands=False)
-    set_rulings(Path(work), rulings)
+    earlier = list_rulings(Path(work)) if forget else []
+    set_rulings(Path(work), rulings, [ruling for ruling in earlier if ruling.tags & set(names)])

@@ -1,9 +1,7 @@
 """One command's work on the owner's files: what it looks at first, writes, and says afterwards."""
 
-import shutil
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -27,6 +25,7 @@ from retag.system.progress import progress
 from retag.types import ChangeKind, KeywordChange, Lost, Outcome, PreviewOutdated
 from retag.workdir.artifacts.artifact import digest
 from retag.workdir.folder import locked
+from retag.workdir.history.database import copy_history
 from retag.workdir.work import Work
 
 _READ_AGAIN = "has changed since it was read; `retag run` reads it again"
@@ -47,7 +46,7 @@ class Options:
 
 
 class _Rehearsal(Work):
-    """A scratch folder with copies of the databases. It reads the artifacts of its parent."""
+    """A scratch folder with a copy of the database. It reads the artifacts of its parent."""
 
     @property
     def origin(self) -> Work:
@@ -63,14 +62,7 @@ def open_work(root: Path, dry_run: bool) -> Iterator[Work]:
             yield work
         return
     with TemporaryDirectory(prefix="retag-") as scratch:
-        for path in work.root.glob("*.sqlite"):
-            copy = Path(scratch, path.name)
-            if path.with_name(f"{path.name}-journal").exists():  # a reader would roll that back
-                for file in work.root.glob(f"{path.name}*"):
-                    shutil.copyfile(file, copy.with_name(file.name))
-                continue
-            with closing(sqlite3.connect(path)) as real, closing(sqlite3.connect(copy)) as stand_in:
-                real.backup(stand_in)
+        copy_history(work.root, Path(scratch))
         yield _Rehearsal(Path(scratch), work.settings, parent=work)
 
 

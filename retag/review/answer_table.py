@@ -16,12 +16,12 @@ from retag.system.atomic import replacing
 from retag.types import AnswersRead
 from retag.workdir.artifacts.features import Features
 from retag.workdir.history import rulings
+from retag.workdir.history.photos import likeliest_copy
 from retag.workdir.history.rulings import Ruling
 from retag.workdir.history.verdicts import (
     Manner,
     Verdict,
     current_entries,
-    likeliest_copy,
     read_log,
     record_step,
     teaching_entries,
@@ -105,10 +105,8 @@ def read_answers(work: Work, path: Path) -> AnswersRead:
         if key not in had or had[key].present != answer.verdict.present
     }
     new_rulings = set(ruled) - set(rulings.list_rulings(work.root))
-    if new:
-        record_step(work.root, new.values())
-    if new_rulings:
-        rulings.set_rulings(work.root, ruled)
+    if new or new_rulings:
+        record_step(work.root, new.values(), rulings=rulings.ruling_changes(work.root, ruled))
     absent = sorted({photo for photo, _ in placed} - locator.digests.keys())
     return AnswersRead(len(new), len(new.keys() & had.keys()), len(new_rulings), absent)
 

@@ -2,21 +2,20 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 
 from retag.errors import UsageError
 from retag.keywords import clean_text
-from retag.review.run import TagKey
+from retag.review.run import Run, TagKey
 from retag.system.limits import TAG_CHARACTERS
+from retag.workdir.history.steps import Progress, read_progress
 from retag.workdir.history.verdicts import (
     Entry,
     Verdict,
     current_entries,
     read_log,
-    read_undone,
     teaching_entries,
 )
 
@@ -44,10 +43,10 @@ class TagAnswers:
 
 
 class Answers:
-    def __init__(self, root: Path, rows: Mapping[str, int]) -> None:
-        self._root, self._rows = root, rows
+    def __init__(self, run: Run) -> None:
+        self._run = run
         self.steps: dict[int, list[Entry]] = {}
-        self.undone: set[int] = set()
+        self.progress = Progress(0, frozenset(), "")
         self.verdicts: list[Verdict] = []
         """Those that stand, as a run reads them."""
         self.teaching_verdicts: list[Verdict] = []
@@ -55,14 +54,13 @@ class Answers:
         self._standing: list[Entry] = []
 
     def sync(self) -> bool:
-        """Reads what has changed in the log. Returns whether anything has."""
-        fresh = read_log(self._root, max(self.steps, default=0))
-        for entry in fresh:
-            self.steps.setdefault(entry.step, []).append(entry)
-        undone = read_undone(self._root) & self.steps.keys()
-        if not fresh and undone == self.undone:
+        """Read what has changed in the history. Returns whether any step has come or gone."""
+        root, before = self._run.work.root, self.progress
+        self.progress = read_progress(root)
+        if (self.progress.last, self.progress.undone) == (before.last, before.undone):
             return False
-        self.undone = undone
+        for entry in read_log(root, max(self.steps, default=0), self._run.basis):
+            self.steps.setdefault(entry.step, []).append(entry)
         self._standing = sorted(current_entries(self._log()), key=lambda entry: entry.verdict)
         self.verdicts = [entry.verdict for entry in self._standing]
         self.teaching_verdicts = sorted(entry.verdict for entry in teaching_entries(self._standing))
@@ -71,7 +69,7 @@ class Answers:
     def by_tag(self, key_of: Callable[[str], TagKey]) -> dict[TagKey, TagAnswers]:
         """Returns the answers on the run's pictures, for each tag that has any."""
         found: defaultdict[TagKey, TagAnswers] = defaultdict(TagAnswers)
-        key, rows = cache(key_of), self._rows
+        key, rows = cache(key_of), self._run.rows
         for entry in self._standing:
             photo, _, tag, _ = entry.verdict
             if photo in rows:
@@ -91,7 +89,7 @@ class Answers:
         return [
             entry._replace(undone=False) if entry.undone else entry
             for step, entries in self.steps.items()
-            if step not in self.undone
+            if step not in self.progress.undone
             for entry in entries
         ]
 

@@ -1,6 +1,7 @@
 """Looking around: by folder, at one photo, and through past answers."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from retag.keywords import Role, fold
 from retag.pipeline.queries.explain import Explainer
 from retag.review.suggestions import Suggestions
-from retag.workdir.history.review import read_step_times
+from retag.workdir.history.steps import Step, list_steps
 
 ALIKE, RELATED = 6, 4
 LEAST_RELATED = 0.1
@@ -67,7 +68,7 @@ def history(suggestions: Suggestions, words: str, answers: int, steps: int) -> d
 
     Each of `words` must be in the name of the tag or of the photo.
     """
-    log, wanted = suggestions.answers, fold(words).split()
+    wanted = fold(words).split()
 
     def matches(tag: str, photo: str) -> bool:
         return all(word in fold(f"{tag} {photo}") for word in wanted)
@@ -79,35 +80,44 @@ def history(suggestions: Suggestions, words: str, answers: int, steps: int) -> d
         if matches(tag, entry.verdict.photo)
     ]
     found.sort(key=lambda answer: -answer[0])
-    numbers = [
+    listed = [
         step
-        for step, entries in reversed(log.steps.items())
-        if any(matches(own.verdict.tag, own.verdict.photo) for own in entries)
+        for step in reversed(list_steps(suggestions.run.work.root))
+        if any(matches(*names) for names in _names_in(suggestions, step))
     ]
-    times = read_step_times(suggestions.run.work.root)
     return {
         "answers": [suggestions.cards(t, [row])[0] | {"tag": t} for _, t, row in found[:answers]],
         "total": len(found),
-        "steps": [_step(suggestions, step) | {"time": times.get(step)} for step in numbers[:steps]],
-        "totalSteps": len(numbers),
+        "steps": [_step(suggestions, step) for step in listed[:steps]],
+        "totalSteps": len(listed),
     }
 
 
-def _step(suggestions: Suggestions, step: int) -> dict[str, Any]:
-    entries, rows = suggestions.answers.steps[step], suggestions.run.rows
+def _names_in(suggestions: Suggestions, step: Step) -> Iterator[tuple[str, str]]:
+    """Yield the pairs of names by which a step is found."""
+    yield from (
+        (e.verdict.tag, e.verdict.photo) for e in suggestions.answers.steps.get(step.number, ())
+    )
+    yield from ((old, new or "") for old, new in (step.keywords or {}).items())
+    yield from ((keyword, target) for keyword, target in step.refusals or ())
+    yield from ((tag, value) for part in (step.rulings or {}).values() for tag, _, value in part)
+    if step.export:
+        yield "export", ""
+
+
+def _step(suggestions: Suggestions, step: Step) -> dict[str, Any]:
+    entries, rows = suggestions.answers.steps.get(step.number, []), suggestions.run.rows
     cells = {(rows.get(e.verdict.photo, e.verdict.photo), e.verdict.tag): e for e in entries}
     said = Counter(
         {True: "yes", False: "no", None: "passed" if e.manner == "check" else ""}[e.verdict.present]
         for e in cells.values()
     )
-    return {
-        "step": step,
+    return step._asdict() | {
         "tags": list(dict.fromkeys(entry.verdict.tag for entry in entries)),
         "photo": next((own.verdict.photo for own in entries if own.verdict.photo in rows), None),
-        "manner": entries[0].manner,
+        "manner": entries[0].manner if entries else None,
         "yes": said["yes"],
         "no": said["no"],
         "passed": said["passed"],
         "withdrawn": said[""],
-        "undone": step in suggestions.answers.undone,
     }

@@ -9,7 +9,7 @@ from retag.export.desired import check_changes
 from retag.export.job import Options
 from retag.review.reviewer import Reply, Reviewer
 from retag.types import Outcome
-from retag.workdir.history.review import read_choices, save_choices
+from retag.workdir.history.database import read_choices, save_choices
 
 Action = Literal["sidecars", "embed", "retract", "undo"]
 FIRST_CHOICES = {"where": "sidecars", "changes": "sure"}

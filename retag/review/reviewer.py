@@ -10,10 +10,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from retag.errors import RetagError
+from retag.errors import RetagError, UsageError
 from retag.photos.thumbnail import photo_path
 from retag.pipeline.queries.explain import Explainer
+from retag.pipeline.relearning import catch_up
 from retag.pipeline.runner import is_consistent
+from retag.pipeline.table import write_table
 from retag.review.answers import checked_tag
 from retag.review.background import BackgroundWriter, needs_relearning
 from retag.review.guide import Guide
@@ -21,19 +23,13 @@ from retag.review.run import NotFound, OutOfDate
 from retag.review.suggestions import Suggestions
 from retag.review.tag_state import TagState
 from retag.sources.folder import stamp
-from retag.sync.database import FILE as EXPORTS_FILE
+from retag.types import KINDS
 from retag.workdir.artifacts.artifact import digest
 from retag.workdir.folder import SETTINGS_FILE, TABLE_FILE
-from retag.workdir.history import rulings
-from retag.workdir.history.review import note_step
-from retag.workdir.history.tidy_steps import steps_fingerprint
-from retag.workdir.history.verdicts import (
-    Manner,
-    Verdict,
-    answered_since,
-    record_step,
-    undo_verdicts,
-)
+from retag.workdir.history.database import FILE as HISTORY_FILE
+from retag.workdir.history.rulings import Ruling, checked, set_rulings
+from retag.workdir.history.steps import Naming, list_steps, set_undone
+from retag.workdir.history.verdicts import Manner, Verdict, record_step
 from retag.workdir.work import Work
 
 Reply = dict[str, Any]
@@ -53,7 +49,7 @@ class Reviewer:
         self._lock = threading.RLock()
         self.writer = BackgroundWriter(work)
         self._load()
-        if answered_since(work.root, work.root / TABLE_FILE):  # the last review was cut short
+        if _is_newer(work.root / HISTORY_FILE, work.root / TABLE_FILE):  # a review was cut short
             self.writer.write_soon()
 
     def _load(self) -> None:
@@ -61,7 +57,7 @@ class Reviewer:
         suggestions, explainer = Suggestions(work), Explainer(work)
         self._suggestions, self.explainer, self._loaded = suggestions, explainer, stamps
         self._guide, run = Guide(suggestions), suggestions.run
-        self._run = digest([suggestions.rescorer.fingerprint, run.collection, run.tidying])
+        self._run = digest([suggestions.rescorer.fingerprint, run.collection, run.basis])
         self._relearning, self._checked_for = False, None
 
     def _stamps(self) -> list[str]:
@@ -75,11 +71,8 @@ class Reviewer:
                 with suppress(RetagError):  # another run has begun
                     if is_consistent(self._suggestions.run.work, "decisions"):
                         self._load()
-            tidying = steps_fingerprint(self.root)
-            self._is_renaming = tidying != self._suggestions.run.tidying
-            if not self._is_renaming:  # else the answers have names that this run does not know
-                self._suggestions.sync()
-            self._relearn_if_needed([tidying, self._suggestions.listed_rulings])
+            self._suggestions.sync()
+            self._relearn_if_needed([Naming(self.root).basis, self._suggestions.listed_rulings])
             yield self._suggestions
 
     def _relearn_if_needed(self, tag_changes: Any) -> None:
@@ -91,14 +84,6 @@ class Reviewer:
             if self._relearning:
                 self.writer.write_soon(relearn=True)
 
-    @contextmanager
-    def changing(self) -> Iterator[Suggestions]:
-        """Yield what `reading` does, to a caller that is about to save an answer or a ruling."""
-        with self.reading() as suggestions:
-            if self._is_renaming:
-                raise OutOfDate("keywords are being renamed just now; try again in a moment")
-            yield suggestions
-
     def status(self) -> Reply:
         with self.reading():
             return self._status()
@@ -108,18 +93,14 @@ class Reviewer:
 
         `revision` changes with anything that the page shows of photos and tags.
         """
-        answers = self._suggestions.answers
-        said = [
-            max(answers.steps, default=0),
-            sorted(answers.undone),
-            self._suggestions.listed_rulings,
-        ]
+        last, undone, exports = self._suggestions.answers.progress
         return {
             "library": self.library,
             "run": self._run,
-            "revision": digest([self._run, said, self._relearning]),
+            "basis": self._suggestions.run.basis,
+            "revision": digest([self._run, last, sorted(undone), self._relearning]),
             "relearning": self._relearning,
-            "exports": stamp(self.root / EXPORTS_FILE),
+            "exports": exports,
         }
 
     def overview(self) -> Reply:
@@ -131,7 +112,7 @@ class Reviewer:
                 "learns": suggestions.learns,
                 "readsText": suggestions.run.reads_text,
                 "classes": suggestions.run.dataset is not None,
-                "kinds": rulings.KINDS,
+                "kinds": KINDS,
                 "tags": suggestions.summaries(),
                 "others": sorted(set(suggestions.index.names.values()) - set(suggestions.tags())),
                 "rulings": suggestions.listed_rulings,
@@ -165,6 +146,7 @@ class Reviewer:
             if chosen is None:
                 return None
             return {
+                "basis": suggestions.run.basis,
                 "purpose": chosen.purpose,
                 "worth": chosen.worth,
                 "summary": suggestions.summary(chosen.tag),
@@ -178,14 +160,16 @@ class Reviewer:
         manner: Manner = "seen",
         were: Mapping[str, bool | None] | None = None,
         passed: Sequence[str] = (),
+        basis: int | None = None,
     ) -> Reply:
         """Saves answers on one tag as a step, learns from it, and returns what that changed.
 
         `were` are the answers that it is meant to replace, and `passed` the photos of a round of
-        which the owner could not tell. A step that is sent again is saved once.
+        which the owner could not tell. A step that is sent again is saved once. `basis` is that of
+        the page, which may not have heard of a change to the keywords yet.
         """
-        with self.changing() as suggestions:
-            run, before = suggestions.run, suggestions.state(checked_tag(tag))
+        with self.reading() as suggestions:
+            run, before = suggestions.run, self._state(tag, basis)
             said = {run.row(photo): present for photo, present in verdicts}
             step = _verdicts(suggestions, before, said, manner)
             unanswered = before.waiting(row for row in map(run.row, passed) if row not in said)
@@ -195,7 +179,7 @@ class Reviewer:
                     _require_unchanged(before, said, {run.row(p): was for p, was in were.items()})
                 if manner != "seen":
                     _require_open(before, said)
-            reply = self._save(step)
+            reply = self._save(step, basis, {before.name: tag})
             after = suggestions.state(before.name)
             changes = {
                 "gained": _additions_beyond(suggestions, after, before),
@@ -203,19 +187,20 @@ class Reviewer:
             }
             return reply | changes | {"summary": suggestions.summary(before.name)}
 
-    def answer_photo(self, photo: str, verdicts: NamedAnswers) -> Reply:
+    def answer_photo(self, photo: str, verdicts: NamedAnswers, basis: int | None = None) -> Reply:
         """Saves answers on several tags of one photo as a step. None may have another answer."""
-        with self.changing() as suggestions:
-            row, step = suggestions.run.row(photo), []
+        with self.reading() as suggestions:
+            row, step, names = suggestions.run.row(photo), [], {}
             for tag, present in verdicts:
-                state = suggestions.state(checked_tag(tag))
+                state = self._state(tag, basis)
+                names[state.name] = tag
                 _require_unchanged(state, {row: present}, {row: None})
                 step += _verdicts(suggestions, state, {row: present}, "seen")
-            return self._save(step)
+            return self._save(step, basis, names)
 
     def accept_rest(self, tag: str, check: Reply) -> Reply:
         """Accepts the additions of which `check` speaks, if it is still the tag's check."""
-        with self.changing() as suggestions:
+        with self.reading() as suggestions:
             state = suggestions.state(suggestions.known(tag))
             if not state.check or state.check._asdict() != check:
                 raise OutOfDate("the suggestions have changed since they were checked")
@@ -224,13 +209,32 @@ class Reviewer:
                 state.name, [(suggestions.run.photos[row], True) for row in rest], "bulk"
             )
 
-    def _save(self, step: list[tuple[Verdict, Manner]]) -> Reply:
-        """Returns the step's number, and the summaries of the tags that it has changed."""
+    def _state(self, tag: str, basis: int | None) -> TagState:
+        """Return the state of a tag that is named as it was at `basis`."""
+        name, now = checked_tag(tag), self._suggestions.run.basis
+        if basis in (None, now):
+            return self._suggestions.state(name)
+        if (renamed := Naming(self.root, now).name(name, basis or 0)) is None:
+            raise OutOfDate(f"“{name}” has been deleted in the meantime")
+        return self._suggestions.state(renamed)
+
+    def _save(
+        self, step: list[tuple[Verdict, Manner]], basis: int | None, shown_as: Mapping[str, str]
+    ) -> Reply:
+        """Return the step's number, and the summaries of the tags that it has changed.
+
+        A step of another basis is stored under the names that its page showed, and so is treated
+        like one that came before the change.
+        """
         suggestions, follows = self._suggestions, self._status()["revision"]
         before = {tag: suggestions.counts(tag) for tag in suggestions.tags()}
         if not (number := self._saved_as(step)) and step:
-            number = record_step(self.root, step)
-            note_step(self.root, number)
+            if basis in (None, suggestions.run.basis):
+                number = record_step(self.root, step, suggestions.run.basis)
+            else:
+                old = {suggestions.index.key(name): was for name, was in shown_as.items()}
+                named = [(v._replace(tag=old[suggestions.index.key(v.tag)]), m) for v, m in step]
+                number = record_step(self.root, named, basis)
             self.writer.write_soon()
             suggestions.sync()
         answered = {suggestions.spelling(verdict.tag) for verdict, _ in step}
@@ -241,9 +245,7 @@ class Reviewer:
             if t in answered or before.get(t) != suggestions.counts(t)
         ]
         # The page reads all tags again if it has missed another step, or if a tag has gone.
-        is_alone = max(suggestions.answers.steps, default=0) == number and before.keys() <= set(
-            tags
-        )
+        is_alone = suggestions.answers.progress.last == number and before.keys() <= set(tags)
         return self._status() | {
             "follows": is_alone and follows,
             "step": number,
@@ -254,30 +256,70 @@ class Reviewer:
         """Returns the step that has already said just this, if it is the last word on its cells."""
         answers, cells = self._suggestions.answers, {verdict[:3] for verdict, _ in step}
         for number, entries in reversed(answers.steps.items()):
-            if number not in answers.undone and any(e.verdict[:3] in cells for e in entries):
+            stands = number not in answers.progress.undone
+            if stands and any(e.verdict[:3] in cells for e in entries):
                 return number if {(e.verdict, e.manner) for e in entries} == set(step) else None
         return None
 
-    def undo(self, step: int | None = None, undone: bool = True) -> Reply:
-        """Undoes a step, by default the last of any tab, or brings it back."""
-        with self.changing() as suggestions:
-            if step is not None and step not in suggestions.answers.steps:
-                raise NotFound(f"there is no step {step}")
-            if not (concerned := undo_verdicts(self.root, step, undone)):
-                return {"photos": []}
+    def rule(self, ruling: Ruling, stands: bool, shown: Sequence[Ruling] | None = None) -> Reply:
+        """Make a ruling or take it back, unless those on its tags are no longer as `shown`."""
+        with self.reading() as suggestions:
+            ruling = ruling._replace(tag=suggestions.state(checked_tag(ruling.tag)).name)
+            if stands and ruling.rule == "same":
+                ruling = ruling._replace(value=suggestions.known(ruling.value))
+            if stands:
+                _require_possible(suggestions, ruling)
+            differing = set(suggestions.listed_rulings) ^ set(shown) if shown is not None else ()
+            if any(other.tags & checked(ruling).tags for other in differing):
+                raise OutOfDate("a ruling on that tag has been changed in the meantime")
+            made, withdrawn = ([ruling], []) if stands else ([], [ruling])
+            step = set_rulings(self.root, made, withdrawn, suggestions.run.basis)
             self.writer.write_soon()
-            suggestions.sync()
-            run, summary = suggestions.run, suggestions.summary(concerned[0][1])
-            shown = (run.photos[run.rows[p]] if p in run.rows else p for p, _ in concerned)
-            about = {
-                "photos": list(dict.fromkeys(shown)),
-                "tag": summary["name"],
-                "summary": summary,
-            }
-            return self._status() | about
+            return self.overview() | {"step": step}
+
+    def undo(self, number: int | None = None, undone: bool = True) -> Reply:
+        """Undo a step of any kind, or bring it back.
+
+        By default that is the last one that was not made in a photo program or by an export.
+        """
+        steps = {step.number: step for step in list_steps(self.root)}
+        with self.reading() as suggestions:
+            answers, run = suggestions.answers.steps, suggestions.run
+            elsewhere = {n for n, entries in answers.items() if entries[0].manner == "program"}
+        standing = {n for n, step in steps.items() if not step.undone and not step.export}
+        if number is None and (number := max(standing - elsewhere, default=None)) is None:
+            return {"photos": []}
+        if number not in steps:
+            raise NotFound(f"there is no step {number}")
+        if steps[number].keywords:
+            with self.writer.holding() as work:
+                set_undone(self.root, number, undone)
+                if not catch_up(work):
+                    write_table(work)
+        else:
+            set_undone(self.root, number, undone)
+            self.writer.write_soon()
+        verdicts = [entry.verdict for entry in answers.get(number, ())]
+        shown = (
+            run.photos[run.rows[v.photo]] if v.photo in run.rows else v.photo for v in verdicts
+        )
+        tag = self.summary(verdicts[0].tag)["name"] if verdicts else None
+        return self.status() | {"photos": list(dict.fromkeys(shown)), "tag": tag}
 
     def close(self) -> None:
         self.writer.close()
+
+
+def _is_newer(path: Path, other: Path) -> bool:
+    return path.exists() and (not other.exists() or other.stat().st_mtime <= path.stat().st_mtime)
+
+
+def _require_possible(suggestions: Suggestions, ruling: Ruling) -> None:
+    for tag in ruling.tags if ruling.rule == "same" else ():
+        if suggestions.summary(tag)["rare"]:
+            raise UsageError(f"“{tag}” is too rare to be joined; merge it under Keywords")
+    if ruling.rule == "kind" and suggestions.summary(ruling.tag)["judges"]:
+        raise UsageError(f"“{ruling.tag}” judges a person, so it goes only where you put it")
 
 
 def _verdicts(

@@ -9,7 +9,6 @@ from retag.photos.thumbnail import thumbnail
 from retag.review import browsing, exporting, finding, suspects
 from retag.review.answers import checked_tag
 from retag.review.reviewer import Reviewer
-from retag.review.ruling import restore_rulings, rule
 from retag.review.run import OutOfDate
 from retag.review.tidying import Tidying
 from retag.sources.folder import stamp
@@ -148,7 +147,7 @@ def _answering(page: Blueprint, reviewer: Reviewer) -> None:
                 verdicts = [(photo, present) for photo, present, _ in given]
                 were = {photo: was for photo, _, was in given}
                 passed = cast(list[str], more.get("passed", []))
-                return jsonify(reviewer.answer(tag, verdicts, manner, were, passed))
+                return jsonify(reviewer.answer(tag, verdicts, manner, were, passed, _basis()))
         raise BadRequest("expected a tag, a manner and answers")
 
     @page.post("/api/accept-rest")
@@ -190,15 +189,8 @@ def _ruling(page: Blueprint, reviewer: Reviewer) -> None:
         """Make or withdraw a ruling. `shown` are all rulings as the page had them."""
         match request.get_json():
             case {"ruling": ruling, "stands": bool(stands), "shown": shown}:
-                return jsonify(rule(reviewer, _rulings([ruling])[0], stands, _rulings(shown)))
+                return jsonify(reviewer.rule(_rulings([ruling])[0], stands, _rulings(shown)))
         raise BadRequest("expected a ruling, whether it stands, and the rulings that were shown")
-
-    @page.post("/api/rulings/restore")
-    def restore() -> Response:
-        match request.get_json():
-            case {"shown": shown, "wanted": wanted}:
-                return jsonify(restore_rulings(reviewer, _rulings(shown), _rulings(wanted)))
-        raise BadRequest("expected the rulings that were shown, and those that are wanted")
 
 
 def _suspecting(page: Blueprint, reviewer: Reviewer) -> None:
@@ -230,7 +222,7 @@ def _suspecting(page: Blueprint, reviewer: Reviewer) -> None:
                 _is_answer(answer, 2) for answer in said
             ) and _are_texts(offers):
                 with reviewer.reading() as suggestions:
-                    reply = reviewer.answer_photo(photo, said)
+                    reply = reviewer.answer_photo(photo, said, _basis())
                     is_open = suggestions.learns and not any(present for _, present in said)
                     rival = is_open and suspects.next_rival(
                         suggestions, suggestions.run.row(photo), offers
@@ -254,13 +246,6 @@ def _tidying(page: Blueprint, reviewer: Reviewer) -> None:
             case {"changes": changes, "revision": str(revision)}:
                 return jsonify(tidying.apply([Change(*own) for own in _triples(changes)], revision))
         raise BadRequest("expected changes, and the revision that was shown")
-
-    @page.post("/api/keywords/undo")
-    def undo_keywords() -> Response:
-        match request.get_json():
-            case {"revision": str(revision)}:
-                return jsonify(tidying.undo(revision))
-        raise BadRequest("expected the revision that was shown")
 
 
 def _exporting(page: Blueprint, reviewer: Reviewer) -> None:
@@ -287,6 +272,12 @@ def _exporting(page: Blueprint, reviewer: Reviewer) -> None:
 
 def _count(name: str, default: int) -> int:
     return max(request.args.get(name, default, int), 0)
+
+
+def _basis() -> int | None:
+    if not isinstance(basis := request.get_json().get("basis"), int | None):
+        raise BadRequest("a basis is the number of a step")
+    return basis
 
 
 def _is_answer(answer: Any, length: int) -> bool:

@@ -9,7 +9,7 @@ from retag.pipeline.runner import require_consistent
 from retag.tags.vocabulary import SEPARATOR, Vocabulary
 from retag.workdir.artifacts.features import Features
 from retag.workdir.dataset import dataset_info
-from retag.workdir.history.tidy_steps import steps_fingerprint
+from retag.workdir.history.steps import Naming
 from retag.workdir.pictures import keywords_by_picture, picture_rows
 from retag.workdir.work import Work
 
@@ -30,7 +30,8 @@ class Run:
 
     def __init__(self, work: Work) -> None:
         require_consistent(work, "decisions")
-        self.work, self.tidying = work, steps_fingerprint(work.root)
+        self.work, self.basis = work, Naming(work.root).basis
+        """The last change to the keywords that this run knows of."""
         self.rows, self.keywords = picture_rows(work), keywords_by_picture(work)
         self.dataset, self.collection = dataset_info(work), work.fingerprint("collection")
         with work.open(Features) as features:

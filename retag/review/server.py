@@ -14,6 +14,7 @@ from retag.review.reviewer import Reviewer
 from retag.review.routes import routes
 from retag.review.run import NotFound, OutOfDate
 from retag.types import PreviewOutdated
+from retag.workdir.history.steps import OutOfTurn
 from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ _STATUS = {
     NotFound: 404,
     UnreadablePhoto: 404,
     OutOfDate: 409,
+    OutOfTurn: 409,
     PreviewOutdated: 409,
 }
 

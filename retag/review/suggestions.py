@@ -12,7 +12,7 @@ from retag.pipeline.queries.rescoring import Rescorer
 from retag.review.answers import Answers, TagAnswers
 from retag.review.run import NotFound, Run, TagIndex, TagKey
 from retag.review.tag_state import TagState
-from retag.workdir.history.rulings import list_rulings, read_rulings
+from retag.workdir.history.rulings import grouped, list_rulings
 from retag.workdir.work import Work
 
 _NO_ANSWERS = TagAnswers()
@@ -26,19 +26,18 @@ class Suggestions:
         self.run = Run(work)
         self.rescorer = Rescorer(work, self.run.keywords, self.run.rows)
         self.learns = self.rescorer.learns
-        self.answers = Answers(work.root, self.run.rows)
+        self.answers = Answers(self.run)
         self.answers.sync()
-        self.listed_rulings, self.rulings = list_rulings(work.root), read_rulings(work.root)
         self._rescore(None)
 
     def sync(self) -> None:
-        """Takes in what was said since, here or in another program."""
-        root = self.run.work.root
-        if self.answers.sync() | ((listed := list_rulings(root)) != self.listed_rulings):
-            self.listed_rulings, self.rulings = listed, read_rulings(root)
+        """Take in what was said since, here or in another program."""
+        if self.answers.sync():
             self._rescore(self.index)
 
     def _rescore(self, index: TagIndex | None) -> None:
+        self.listed_rulings = list_rulings(self.run.work.root, self.run.basis)
+        self.rulings = grouped(self.listed_rulings)
         answers = self.answers
         self.repair = self.rescorer.rescore(
             answers.verdicts, answers.teaching_verdicts, self.rulings

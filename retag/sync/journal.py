@@ -97,7 +97,7 @@ class Journal:
     def saves(self, export: Export, state: SaveState) -> dict[int, Save]:
         """Return an export's saves in this state, by number, the oldest first."""
         query = "SELECT * FROM saves WHERE export = ? AND state = ? ORDER BY id"
-        return {row[0]: _decoded(*row[3:]) for row in self._rows(query, export.id, state)}
+        return {row[0]: _decoded(*row[3:11]) for row in self._rows(query, export.id, state)}
 
     def set_state(self, export: Export, state: ExportState) -> None:
         with database.connect(self.root) as connection:
@@ -125,7 +125,7 @@ def plan(connection: Connection, export: Export, save: Save) -> int:
     """Note a save that is about to be made, and return its number."""
     packed = None if save.old is None else zlib.compress(save.old)
     row = export.id, *save[:3], packed, *save[4:7], json.dumps(save.reverse)
-    insert = "INSERT INTO saves VALUES (NULL, ?, 'planned', ?, ?, ?, ?, ?, ?, ?, ?)"
+    insert = "INSERT INTO saves VALUES (NULL, ?, 'planned', ?, ?, ?, ?, ?, ?, ?, ?, NULL)"
     return connection.execute(insert, row).lastrowid or 0
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from retag.keywords import Keyword, Role, among
 from retag.sync import database
-from retag.workdir.history.verdicts import Manner, Verdict, attach_verdicts, insert_step
+from retag.workdir.history.verdicts import Manner, Verdict, insert_step
 
 INSIDE, FULL, SHORT = "inside", "full", "short"
 """The slots in which a photo has keywords: its own file, `a.jpg.xmp` and `a.xmp`. The sidecar of
@@ -167,8 +167,6 @@ class Ledger:
     ) -> Iterator[Connection]:
         """Save these photos, these answers and what the block writes, in one transaction."""
         with database.connect(self.root) as connection:
-            if answers:
-                attach_verdicts(connection, self.root)
             connection.execute("BEGIN IMMEDIATE")
             yield connection
             if answers:

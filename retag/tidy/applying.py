@@ -12,8 +12,8 @@ from retag.tidy.changes import Change, KeywordTree, normalised, resolve
 from retag.tidy.inventory import Inventory, ancestors_of, leaf_of, read_inventory
 from retag.workdir.artifacts.features import Features
 from retag.workdir.history import tidy_steps
-from retag.workdir.history.tidy_steps import AnswerChanges, PhotoChange, Renames, TidyStep
-from retag.workdir.history.verdicts import read_log
+from retag.workdir.history.steps import Renames, TagChanges
+from retag.workdir.history.tidy_steps import PhotoChange, TidyStep
 from retag.workdir.work import Work
 
 
@@ -22,6 +22,8 @@ class Applied(NamedTuple):
     """The new full name of each keyword that changed, by its old one; None if it was deleted."""
     photos: int
     """How many photos have one of them."""
+    step: int | None = None
+    """Its number in the work folder's history, if a step was made."""
 
 
 def apply_changes(work: Work, changes: Iterable[Change], dry_run: bool = False) -> Applied:
@@ -41,23 +43,17 @@ def apply_changes(work: Work, changes: Iterable[Change], dry_run: bool = False) 
         for photo, keywords in inventory.photos.items()
         if (on_photo := _on_photo(keywords, renames))
     ]
-    if renames and not dry_run:
-        requests = [[*own[:3]] for own in wanted if own.action != "keep"]
-        answers = _answer_changes(work, inventory, renames, digests)
-        tidy_steps.record_step(work.root, TidyStep(requests, renames, answers, photos))
-    if not dry_run:
-        decline(work, *(own for own in wanted if own.action == "keep" and own.into))
-    return Applied(renames, len(photos))
-
-
-def decline(work: Work, *changes: Change) -> None:
-    """Remember that the owner does not want these changes, so that they are not proposed again."""
-    tidy_steps.record_declined(work.root, ((own.keyword, own.into) for own in changes))
+    if dry_run:
+        return Applied(renames, len(photos))
+    requests = [[*change[:3]] for change in wanted if change.action != "keep"]
+    refusals = [(c.keyword, c.into) for c in wanted if c.action == "keep" and c.into]
+    step, tags = TidyStep(requests, renames, photos), _tag_changes(inventory, renames, digests)
+    return Applied(renames, len(photos), tidy_steps.record_step(work.root, step, tags, refusals))
 
 
 def undo_changes(work: Work) -> Applied:
     """Take back the last step that stands, and return what it had changed."""
-    if (step := tidy_steps.undo_step(work.root, _last_answer(work))) is None:
+    if (step := tidy_steps.undo_step(work.root)) is None:
         raise RetagError("no tidying is left to undo")
     return Applied(step.keywords, len(step.photos))
 
@@ -111,9 +107,7 @@ def _on_photo(keywords: Sequence[Keyword], renames: Renames) -> Renames:
     return on_photo
 
 
-def _answer_changes(
-    work: Work, inventory: Inventory, renames: Renames, digests: dict[str, str]
-) -> AnswerChanges:
+def _tag_changes(inventory: Inventory, renames: Renames, digests: dict[str, str]) -> TagChanges:
     """Return how the answers follow.
 
     A tag's name is its leaf, or its path if that leaf is shared.
@@ -132,34 +126,23 @@ def _answer_changes(
     sources = Counter(fold(name) for name in names.values() if name)
     merged = sorted(name for name, count in sources.items() if count > 1)
     tags = {old: new for old, new in names.items() if new is None or fold(new) != old}
-    overruled = [
-        [tag, known_by]
-        for photo, tag in sorted(_overruled(work, inventory, names, set(merged)))
-        for known_by in filter(None, (photo, digests[photo]))
-    ]
-    return AnswerChanges(_last_answer(work), tags, merged, overruled)
+    overruled = sorted(_overruled(inventory, names, set(merged)))
+    return TagChanges(tags, merged, [[tag, photo, digests[photo]] for photo, tag in overruled])
 
 
-def _overruled(
-    work: Work, inventory: Inventory, names: Renames, merged: set[str]
-) -> set[tuple[str, str]]:
+def _overruled(inventory: Inventory, names: Renames, merged: set[str]) -> set[tuple[str, str]]:
     """Return each photo and old tag whose answers must not follow into a merged tag.
 
     An owner may have rejected `clouds` only because the photo had `cloud`. That must not cost the
     photo both once they are one.
     """
-    answered = defaultdict(set)
-    for entry in read_log(work.root):
-        tag = fold(entry.verdict.tag)
-        if entry.verdict.photo in inventory.photos and fold(names.get(tag) or "") in merged:
-            answered[entry.verdict.photo].add(tag)
+    sources = defaultdict(set)
+    for old, new in names.items():
+        if new and fold(new) in merged:
+            sources[fold(new)].add(old)
     overruled = set()
-    for photo, tags in answered.items():
-        has = {inventory.tags[k] for k in inventory.photos[photo] if inventory.stands(photo, k)}
-        will_have = {fold(names[tag] or "") for tag in has}
-        overruled |= {(photo, tag) for tag in tags - has if fold(names[tag] or "") in will_have}
+    for photo, keywords in inventory.photos.items() if merged else ():
+        has = {inventory.tags[k] for k in keywords if inventory.stands(photo, k)}
+        joined = set().union(*(sources.get(fold(names[tag] or ""), ()) for tag in has))
+        overruled |= {(photo, tag) for tag in joined - has}
     return overruled
-
-
-def _last_answer(work: Work) -> int:
-    return max((entry.step for entry in read_log(work.root)), default=0)

@@ -14,7 +14,7 @@ from retag.keywords import fold, levels
 from retag.system.limits import TAG_CHARACTERS
 from retag.tags.vocabulary import SEPARATOR
 from retag.tidy.inventory import ancestors_of, leaf_of, parent_of
-from retag.workdir.history.tidy_steps import Renames
+from retag.workdir.history.steps import Renames
 
 ACTIONS = ("keep", "merge", "rename", "move", "delete")
 TOP_LEVEL = SEPARATOR

@@ -1,17 +1,15 @@
 """The photos' keywords as `retag tidy` has left them, whether or not that is exported yet."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable
 from functools import cached_property
 
-from retag.errors import RetagError
 from retag.keywords import Keyword, Role
 from retag.photos.metadata import meaning
 from retag.tags.vocabulary import SEPARATOR, full_name
 from retag.workdir.artifacts.collection import Collection
-from retag.workdir.artifacts.features import Features
-from retag.workdir.history.tidy_steps import Renames, TidyStep, read_steps
+from retag.workdir.history.steps import Renames
+from retag.workdir.history.tidy_steps import read_steps
 from retag.workdir.work import Work
 
 _PRECEDENCE = (Role.PROTECTED, Role.OWN, Role.ANCESTOR, Role.MACHINE)
@@ -28,9 +26,8 @@ class TidiedKeywords:
     def __init__(self, work: Work) -> None:
         self._work, self._steps = work, read_steps(work.origin.root)
         self._by_photo: defaultdict[str, list[Renames]] = defaultdict(list)
-        copies = _photos_by_digest(work) if self._steps else {}
         for step in self._steps:
-            for photo, renames in _renames_by_photo(step, copies).items():
+            for photo, renames in {change.photo: change.keywords for change in step.photos}.items():
                 self._by_photo[photo].append(renames)
 
     def __bool__(self) -> bool:
@@ -89,24 +86,6 @@ class TidiedKeywords:
 def read_tidied(work: Work) -> TidiedKeywords:
     """Return the work folder's tidying. The result is false if nothing was tidied."""
     return TidiedKeywords(work)
-
-
-def _photos_by_digest(work: Work) -> dict[str, list[str]]:
-    copies = defaultdict(list)
-    with suppress(RetagError), work.open(Features) as features:
-        for photo, digest in features.digests().items():
-            if digest:
-                copies[digest].append(photo)
-    return copies
-
-
-def _renames_by_photo(step: TidyStep, copies: Mapping[str, list[str]]) -> dict[str, Renames]:
-    """Return a step's renames for each photo, found by its name or, if moved, its digest."""
-    by_photo: defaultdict[str, Renames] = defaultdict(dict)
-    for change in step.photos:
-        for photo in copies.get(change.digest, ()):
-            by_photo[photo] |= change.keywords
-    return by_photo | {own.photo: by_photo[own.photo] | own.keywords for own in step.photos}
 
 
 def _outcomes(steps: Iterable[Renames]) -> Renames:

@@ -346,9 +346,9 @@ class Library:
 
     def last_export(self):
         query = "SELECT max(export) FROM saves WHERE state != 'undone'"
-        if not (self.work / "exports.sqlite").exists():
+        if not (self.work / "history.sqlite").exists():
             return None
-        with closing(sqlite3.connect(self.work / "exports.sqlite")) as database:
+        with closing(sqlite3.connect(self.work / "history.sqlite")) as database:
             return database.execute(query).fetchone()[0]
 
     def export(self):

@@ -211,7 +211,7 @@ def test_a_data_set_with_features_is_exported_to_another_folder(retag, tmp_path)
 
 def test_a_journal_from_a_newer_release_is_refused(small):
     small.export()
-    with closing(sqlite3.connect(small.work / "exports.sqlite")) as database:
+    with closing(sqlite3.connect(small.work / "history.sqlite")) as database:
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(RetagError, match="newer retag"):
         api.undo_export(small.work)

@@ -8,7 +8,6 @@ import pytest
 from retag import api
 from retag.errors import UsageError
 from retag.review.reviewer import Reviewer
-from retag.review.ruling import rule
 from retag.review.server import create_app
 from retag.system.vectors import unit_rows
 from retag.system.windows import encode_windows, window_masks
@@ -55,9 +54,9 @@ def test_answers_neither_doubt_nor_spread_what_is_no_subject(world, reviewer):
     taught = reviewer.answer("tram", [(photo, True) for photo in world.cats[:12]])["summary"]
     assert taught["add"] and not taught["remove"]
     with pytest.raises(UsageError, match="too rare"):
-        rule(reviewer, Ruling("tent", "same", "tram"), True)
+        reviewer.rule(Ruling("tent", "same", "tram"), True)
     with pytest.raises(UsageError, match="judges a person"):
-        rule(reviewer, Ruling("thief", "kind", "subject"), True)
+        reviewer.rule(Ruling("thief", "kind", "subject"), True)
 
     shown = {item["photo"] for item in reviewer.suggestions("tram") if item["action"] == "add"}
     api.run(None, world.work)

@@ -7,7 +7,7 @@ from PIL import Image
 from retag import api
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
-from retag.workdir.history.verdicts import read_log
+from retag.workdir.history.verdicts import Verdict, read_log, read_verdicts, record_verdicts
 from retag.workdir.work import Work
 from tests.helpers import made, read_table
 
@@ -73,6 +73,14 @@ def test_undo_drops_one_step_even_after_a_restart(page, library):
     said = {item["photo"]: item["present"] for item in again.suggestions(TAG)}
     assert [said.get(photo) for photo in photos] == [True, None, None]
     again.close()
+
+
+def test_undo_passes_over_what_the_owner_did_in_a_photo_program(page, library):
+    answer(page, ["scene001.jpg", True])
+    record_verdicts(library[1], [edit := Verdict("scene002.jpg", "", TAG, False)], "program")
+    assert page.post("/api/undo", json={}).json["photos"] == ["scene001.jpg"]
+    assert page.post("/api/undo", json={}).json["photos"] == []
+    assert read_verdicts(library[1]) == [edit]
 
 
 @pytest.mark.parametrize(

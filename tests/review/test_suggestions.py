@@ -9,7 +9,6 @@ import pytest
 from retag import api
 from retag.review.exporting import export
 from retag.review.reviewer import Reviewer
-from retag.review.ruling import rule
 from retag.workdir.history.rulings import Ruling
 from retag.workdir.work import Work
 from tests import drawn
@@ -103,12 +102,12 @@ def test_a_check_with_many_wrong_ones_settles_nothing(reviewer):
 @pytest.mark.parametrize("ruling", [Ruling("tag1", "never"), Ruling("tag1", "kind", "place")])
 def test_a_ruling_holds_at_once_and_in_the_table(reviewer, tmp_path, ruling):
     before = waiting(reviewer, "tag1")
-    rule(reviewer, ruling, True)
+    reviewer.rule(ruling, True)
     assert before and not waiting(reviewer, "tag1")
     reviewer.close()
     actions = {row["action"] for row in read_table(tmp_path / "work") if row["tag"] == "tag1"}
     assert actions == {"keep"}
-    rule(reviewer, ruling, False)
+    reviewer.rule(ruling, False)
     reviewer.close()
     assert waiting(reviewer, "tag1") == before
 

@@ -108,8 +108,7 @@ class Tab:
         body = {"ruling": [self.tag, *ruling], "stands": True, "shown": shown}
         before = set(list_rulings(self.root / "work"))
         if reply := self.post("rulings", (400, 404, 409), **body):
-            restore = {"shown": reply["rulings"], "wanted": reply["before"]}
-            self.undo_requests.append(("rulings/restore", restore))
+            self.undo_requests += [("undo", {"step": reply["step"]})] * bool(reply["step"])
         after = set(list_rulings(self.root / "work"))
         assert before - after <= set(map(tuple, shown)) and len(after - before) <= bool(reply)
         return {}

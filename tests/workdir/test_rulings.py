@@ -2,7 +2,7 @@ import pytest
 
 from retag.errors import UsageError
 from retag.tags.rulings import Rulings
-from retag.workdir.history.rulings import Ruling, read_rulings, set_ruling, set_rulings
+from retag.workdir.history.rulings import Ruling, read_rulings, set_rulings
 
 
 def test_reading_creates_nothing(tmp_path):
@@ -14,14 +14,14 @@ def test_rulings_are_folded_and_each_can_be_taken_back(tmp_path):
     set_rulings(tmp_path, [Ruling("wien", "kind", "Place"), Ruling("Nubes", "same", "clouds")])
     assert read_rulings(tmp_path) == Rulings({"bw"}, {"wien": "place"}, [("clouds", "nubes")])
     for ruling in Ruling("bw", "never"), Ruling("WIEN", "kind"), Ruling("clouds", "same", "nubes"):
-        set_ruling(tmp_path, ruling, stands=False)
+        set_rulings(tmp_path, withdrawn=[ruling])
     assert read_rulings(tmp_path) == Rulings()
 
 
 def test_the_later_of_same_and_apart_stands(tmp_path):
     set_rulings(tmp_path, [Ruling("sea", "same", "mar"), Ruling("sea", "apart")])
     assert read_rulings(tmp_path) == Rulings(apart={"sea"})
-    set_ruling(tmp_path, Ruling("mar", "same", "sea"))
+    set_rulings(tmp_path, [Ruling("mar", "same", "sea")])
     assert read_rulings(tmp_path) == Rulings(same=[("mar", "sea")])
 
 

@@ -5,13 +5,9 @@ from itertools import pairwise
 import pytest
 
 from retag.errors import RetagError
-from retag.workdir.history.verdicts import (
-    Verdict,
-    follow_renames,
-    read_verdicts,
-    record_verdicts,
-    undo_verdicts,
-)
+from retag.workdir.history.photos import follow_renames
+from retag.workdir.history.steps import set_undone
+from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
 
 SEA = Verdict("a.jpg", "aa", "sea", True)
 SKY = Verdict("b.jpg", "bb", "sky", False)
@@ -26,10 +22,10 @@ def test_the_latest_word_stands_and_steps_are_undone_in_turn(tmp_path):
     record_verdicts(tmp_path, [SEA, SKY])
     record_verdicts(tmp_path, [SEA._replace(present=False), SKY._replace(present=None)])
     assert read_verdicts(tmp_path) == [SEA._replace(present=False)]
-    assert undo_verdicts(tmp_path) == [("a.jpg", "sea"), ("b.jpg", "sky")]
+    set_undone(tmp_path, 2)
     assert read_verdicts(tmp_path) == [SEA, SKY]
-    undo_verdicts(tmp_path)
-    assert read_verdicts(tmp_path) == undo_verdicts(tmp_path) == []
+    set_undone(tmp_path, 1)
+    assert read_verdicts(tmp_path) == []
 
 
 @pytest.mark.parametrize(
@@ -50,22 +46,23 @@ def test_a_verdict_follows_its_photo(tmp_path, runs, name):
     assert [verdict.photo for verdict in read_verdicts(tmp_path)] == [name]
 
 
-def test_a_newer_or_foreign_file_is_refused(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "verdicts.sqlite")) as database:
+@pytest.mark.parametrize("name", ["history.sqlite", "verdicts.sqlite"])
+def test_a_newer_or_foreign_file_is_refused(tmp_path, name):
+    with closing(sqlite3.connect(tmp_path / name)) as database:
         database.execute("PRAGMA user_version = 99")
     with pytest.raises(RetagError, match="newer retag"):
         record_verdicts(tmp_path, [SEA])
-    (tmp_path / "verdicts.sqlite").write_text("something else entirely" * 20)
-    with pytest.raises(RetagError, match="not a database"):
+    (tmp_path / name).write_text("something else entirely" * 20)
+    with pytest.raises(RetagError, match=f"{name}.*not a database"):
         read_verdicts(tmp_path)
 
 
 def test_any_step_is_undone_alone_and_can_be_brought_back(tmp_path):
     first = record_verdicts(tmp_path, [SEA])
     record_verdicts(tmp_path, [SKY])
-    undo_verdicts(tmp_path, first)
+    set_undone(tmp_path, first)
     assert read_verdicts(tmp_path) == [SKY]
-    undo_verdicts(tmp_path, first, undone=False)
+    set_undone(tmp_path, first, undone=False)
     assert read_verdicts(tmp_path) == [SEA, SKY]
 
 
@@ -115,12 +112,5 @@ def test_format_1_opens_whole_with_its_steps(tmp_path):
             PRAGMA user_version = 1;
         """)
     assert read_verdicts(tmp_path, teaching=True) == [SEA]
-    assert undo_verdicts(tmp_path) == [("b.jpg", "sky")]
+    set_undone(tmp_path, 2)
     assert read_verdicts(tmp_path) == [SEA, SKY]
-
-
-def test_undo_passes_over_what_the_owner_did_in_a_photo_program(tmp_path):
-    record_verdicts(tmp_path, [SEA])
-    record_verdicts(tmp_path, [SKY], "program")
-    undo_verdicts(tmp_path)
-    assert read_verdicts(tmp_path, teaching=True) == [SKY]

@@ -36,7 +36,7 @@ from retag.workdir.artifacts.features import (
     write_extracted,
     write_imported,
 )
-from retag.workdir.history.verdicts import follow_renames
+from retag.workdir.history.photos import follow_renames
 from retag.workdir.work import CHUNKS, Work
 
 log = logging.getLogger(__name__)

@@ -1,38 +1,19 @@
-"""rulings.sqlite: the owner's decisions about whole tags, which cannot be computed again.
+"""The owner's decisions about whole tags. Those that hold follow from the steps that stand."""
 
-The same file holds the steps of `retag tidy`, so that a keyword and its rulings change together.
-"""
-
+import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
 from pathlib import Path
-from sqlite3 import Connection
 from typing import NamedTuple
 
 from retag.errors import UsageError
 from retag.keywords import clean_text, fold
 from retag.tags.rulings import Rulings
 from retag.types import KINDS
-from retag.workdir.history.database import open_database
+from retag.workdir.history.database import read_rows, transaction
+from retag.workdir.history.steps import Naming, add_step
 
-FILE = "rulings.sqlite"
-FORMAT = 2
 RULES = ("never", "kind", "same", "apart")
-_SCHEMA = """
-    CREATE TABLE rulings (
-        tag TEXT NOT NULL, rule TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (tag, rule, value)
-    )
-"""
-_TO_FORMAT_2 = """
-    CREATE TABLE tidy_steps (
-        number INTEGER PRIMARY KEY, requests TEXT NOT NULL, keywords TEXT NOT NULL,
-        answers TEXT NOT NULL, rulings TEXT NOT NULL, undone_after_answer INTEGER,
-        photos TEXT NOT NULL
-    );
-    CREATE TABLE declined_proposals (
-        keyword TEXT NOT NULL, target TEXT NOT NULL, PRIMARY KEY (keyword, target)
-    )
-"""
 
 
 class Ruling(NamedTuple):
@@ -44,10 +25,21 @@ class Ruling(NamedTuple):
     value: str = ""
     """For `kind`, one of `KINDS`; for `same`, the other tag."""
 
+    @property
+    def tags(self) -> set[str]:
+        return {self.tag, self.value} if self.rule == "same" else {self.tag}
+
+    def contradicts(self, other: "Ruling") -> bool:
+        is_opposed = {self.rule, other.rule} in ({"kind"}, {"same", "apart"})
+        return is_opposed and bool(self.tags & other.tags)
+
 
 def read_rulings(work_root: Path) -> Rulings:
     """Return the current rulings, grouped by rule."""
-    listed = list_rulings(work_root)
+    return grouped(list_rulings(work_root))
+
+
+def grouped(listed: list[Ruling]) -> Rulings:
     return Rulings(
         frozenset(tag for tag, rule, _ in listed if rule == "never"),
         {tag: kind for tag, rule, kind in listed if rule == "kind"},
@@ -56,26 +48,64 @@ def read_rulings(work_root: Path) -> Rulings:
     )
 
 
-def list_rulings(work_root: Path) -> list[Ruling]:
-    """Return the current rulings, sorted."""
-    if not (work_root / FILE).exists():
+def list_rulings(work_root: Path, basis: int | None = None) -> list[Ruling]:
+    """Return the current rulings, sorted, under the tags' present names or those of `basis`."""
+    query = "SELECT basis, rulings FROM steps WHERE rulings NOT NULL AND NOT undone ORDER BY number"
+    if not (rows := read_rows(work_root, query)):
         return []
-    with open_rulings(work_root) as database:
-        return stored_rulings(database)
+    naming, steps_after = Naming(work_root, basis), defaultdict(list)
+    for given_at, stored in rows:
+        back, fork = naming.way_back(given_at)
+        parts = [set(map(Ruling._make, json.loads(stored)[part])) for part in ("made", "withdrawn")]
+        for old_names in back:
+            parts = [_renamed(part, old_names) for part in parts]
+        steps_after[fork].append(parts)
+    rulings: set[Ruling] = set()
+    for change in naming.line:
+        rulings = _renamed(rulings, naming.changes[change].new_names) if change else rulings
+        for made, withdrawn in steps_after[change]:
+            rulings = _with(rulings - withdrawn, sorted(made))
+    return sorted(rulings)
 
 
-def stored_rulings(database: Connection) -> list[Ruling]:
-    """Return the rulings in an open file, sorted."""
-    return sorted(map(Ruling._make, database.execute("SELECT tag, rule, value FROM rulings")))
+def ruling_changes(
+    work_root: Path,
+    made: Iterable[Ruling] = (),
+    withdrawn: Iterable[Ruling] = (),
+    basis: int | None = None,
+) -> dict[str, list[Ruling]] | None:
+    """Return what a step stores for these rulings, or None if they change nothing.
+
+    A new one replaces those that it contradicts. A kind is withdrawn whatever its value.
+    """
+    before, gone = set(list_rulings(work_root, basis)), set(map(_folded, withdrawn))
+    kindless = {(ruling.tag, "kind") for ruling in gone if ruling.rule == "kind"}
+    kept = {ruling for ruling in before - gone if ruling[:2] not in kindless}
+    after = _with(kept, map(checked, made))
+    changes = {"made": sorted(after - before), "withdrawn": sorted(before - kept - after)}
+    return changes if after != before else None
 
 
-def replace_rulings(database: Connection, rulings: Iterable[Ruling]) -> None:
-    """Make these the only rulings in an open file."""
-    database.execute("DELETE FROM rulings")
-    database.executemany("INSERT OR IGNORE INTO rulings VALUES (?, ?, ?)", rulings)
+def set_rulings(
+    work_root: Path,
+    made: Iterable[Ruling] = (),
+    withdrawn: Iterable[Ruling] = (),
+    basis: int | None = None,
+) -> int | None:
+    """Save rulings as one step, and return its number; None if they change nothing."""
+    if not (changes := ruling_changes(work_root, made, withdrawn, basis)):
+        return None
+    with transaction(work_root) as database:
+        return add_step(database, basis, rulings=changes)
 
 
-def renamed_rulings(rulings: Iterable[Ruling], names: Mapping[str, str | None]) -> set[Ruling]:
+def _with(rulings: set[Ruling], made: Iterable[Ruling]) -> set[Ruling]:
+    for new in made:
+        rulings = {ruling for ruling in rulings if not new.contradicts(ruling)} | {new}
+    return rulings
+
+
+def _renamed(rulings: Iterable[Ruling], names: Mapping[str, str | None]) -> set[Ruling]:
     """Return the rulings with their tags renamed. `names` maps folded old names to new ones.
 
     A new name of None deletes the tag. Where tags are merged and their kinds differ, the kind of
@@ -83,7 +113,7 @@ def renamed_rulings(rulings: Iterable[Ruling], names: Mapping[str, str | None]) 
     """
     new_names = {old: new and fold(new) for old, new in names.items()}
     renamed, has_kind = set(), set()
-    for ruling in sorted(rulings, key=lambda own: (own.tag in new_names, own)):
+    for ruling in sorted(rulings, key=lambda ruling: (ruling.tag in new_names, ruling)):
         tag: str | None = new_names.get(ruling.tag, ruling.tag)
         value = new_names.get(ruling.value, ruling.value) if ruling.rule == "same" else ruling.value
         if tag is None or value is None or (ruling.rule == "same" and tag == value):
@@ -94,34 +124,6 @@ def renamed_rulings(rulings: Iterable[Ruling], names: Mapping[str, str | None]) 
             has_kind.add(tag)
         renamed.add(_folded(Ruling(tag, ruling.rule, value)))
     return renamed
-
-
-def set_ruling(work_root: Path, ruling: Ruling, stands: bool = True) -> None:
-    """Save a ruling, or delete it if `stands` is False. A kind is deleted whatever its value."""
-    if stands:
-        set_rulings(work_root, [ruling])
-        return
-    tag, rule, value = _folded(ruling)
-    with open_rulings(work_root) as database:
-        database.execute(
-            "DELETE FROM rulings WHERE tag = ? AND rule = ? AND (value = ? OR rule != 'same')",
-            (tag, rule, value),
-        )
-
-
-def set_rulings(work_root: Path, rulings: Iterable[Ruling]) -> None:
-    """Save the rulings in one transaction. Each replaces the earlier ones that it contradicts."""
-    with open_rulings(work_root) as database:
-        for tag, rule, value in map(checked, rulings):
-            contradicted = {
-                "never": "0",
-                "kind": "rule = 'kind' AND tag = :tag",
-                "same": "rule = 'apart' AND tag IN (:tag, :value)",
-                "apart": "rule = 'same' AND :tag IN (tag, value)",
-            }[rule]
-            names = {"tag": tag, "rule": rule, "value": value}
-            database.execute(f"DELETE FROM rulings WHERE {contradicted}", names)
-            database.execute("INSERT OR IGNORE INTO rulings VALUES (:tag, :rule, :value)", names)
 
 
 def checked(ruling: Ruling) -> Ruling:
@@ -143,8 +145,3 @@ def _folded(ruling: Ruling) -> Ruling:
     if rule == "same":
         tag, value = sorted((tag, value))
     return Ruling(tag, rule, value)
-
-
-def open_rulings(work_root: Path) -> AbstractContextManager[Connection]:
-    """Open the file, or make it. What the block changes is saved if it succeeds."""
-    return open_database(work_root / FILE, _SCHEMA, FORMAT, [_TO_FORMAT_2])

@@ -1,28 +1,20 @@
-"""The changes that the owner has made to the keyword list, as a log of steps that can be undone.
+"""The steps that change the keyword list, or refuse a proposed change.
 
 A step lists the photos that it changed, so a keyword that is put on another photo later is left
 alone. Keywords are named by their whole path, with `|` between the levels.
 """
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from retag.keywords import fold
 from retag.workdir.artifacts.artifact import digest
-from retag.workdir.history.rulings import (
-    FILE,
-    Ruling,
-    open_rulings,
-    renamed_rulings,
-    replace_rulings,
-    stored_rulings,
-)
-
-Renames = dict[str, str | None]
-"""The new name for each old one; None for what is deleted."""
+from retag.workdir.history.database import read_rows, transaction
+from retag.workdir.history.photos import photo_id
+from retag.workdir.history.steps import Renames, TagChanges, add_step, set_undone
 
 
 class PhotoChange(NamedTuple):
@@ -32,139 +24,102 @@ class PhotoChange(NamedTuple):
     keywords: Renames
 
 
-class AnswerChanges(NamedTuple):
-    """How a step changes the review's answers, which name tags rather than keywords."""
-
-    last_answer: int
-    """The number of the last answer that was given before the step."""
-    tags: Renames
-    """By the old folded name."""
-    merged: list[str]
-    """The folded new names that stand for more than one old tag."""
-    overruled: list[list[str]]
-    """A folded old tag, and a photo's name or digest. These answers no longer count, since the
-    photo has another of the tags that were merged."""
-
-    def inverse(self) -> Renames:
-        """Return the old name for each folded new one. A merged tag has none."""
-        renamed = {fold(new): old for old, new in self.tags.items() if new}
-        return {new: old for new, old in renamed.items() if new not in self.merged}
-
-
 class TidyStep(NamedTuple):
     """One applied plan, or one single change, of `retag tidy`."""
 
     requests: list[list[str]]
     """The keyword, action and target of each change, as the owner gave them."""
     keywords: Renames
-    answers: AnswerChanges
     photos: list[PhotoChange]
+    splits: Mapping[str, list[str]] = {}
+    """The parts of each keyword that was split. In `keywords` it counts as deleted."""
+    proposed: Sequence[str] = ()
+    """The new names whose parent retag proposed."""
+
+
+def record_step(
+    work_root: Path, step: TidyStep, tags: TagChanges, refusals: Sequence[tuple[str, str]] = ()
+) -> int | None:
+    """Save changes and refusals as one step, and return its number; None if nothing is new.
+
+    A refusal is the keyword and the target of a proposal.
+    """
+    refused = {(fold(keyword), fold(target)) for keyword, target in refusals}
+    refused -= read_declined(work_root)
+    if not step.keywords and not refused:
+        return None
+    with transaction(work_root) as database:
+        if not step.keywords:
+            return add_step(database, refusals=sorted(refused))
+        for _, photo, content in tags.overruled:
+            photo_id(database, photo, content)
+        named = "SELECT id FROM known_photos WHERE name = ?"
+        overruled = [
+            [tag, number]
+            for tag, photo, _ in tags.overruled
+            for (number,) in database.execute(named, (photo,))
+        ]
+        return add_step(
+            database,
+            refusals=sorted(refused),
+            tags=tags._replace(overruled=overruled),
+            keywords=[step.requests, step.keywords, step.splits, step.proposed],
+            photos=[(photo_id(database, *change[:2]), change.keywords) for change in step.photos],
+        )
 
 
 def read_steps(work_root: Path) -> list[TidyStep]:
-    """Return the steps that are not undone, the oldest first."""
-    query = f"SELECT {_STEP} FROM tidy_steps WHERE undone_after_answer IS NULL ORDER BY number"
-    return [_decoded(*row) for row in _rows(work_root, query)]
+    """Return the changes that stand, the oldest first, with the names that photos have now."""
+    rows = read_rows(work_root, f"SELECT keywords, photos {_STANDING}")
+    query = "SELECT id, name, digest FROM known_photos"
+    photos = {number: photo for number, *photo in read_rows(work_root, query)} if rows else {}
+    steps = []
+    for keywords, changed in rows:
+        requests, renames, *more = json.loads(keywords)
+        changes = [PhotoChange._make([*photos[n], new]) for n, new in json.loads(changed or "[]")]
+        steps.append(TidyStep(requests, renames, changes, *more))
+    return steps
+
+
+def keep_keywords(work_root: Path, kept: Iterable[tuple[str, str]]) -> None:
+    """Take each photo's keyword out of the steps that stand: the owner has given it again."""
+    keywords = defaultdict(set)
+    for photo, keyword in kept:
+        keywords[photo].add(keyword)
+    with transaction(work_root) as database:
+        names = dict(database.execute("SELECT id, name FROM known_photos"))
+        for number, changed in database.execute(f"SELECT number, photos {_STANDING}").fetchall():
+            photos = [
+                (n, {old: new for old, new in renames.items() if old not in keywords[names[n]]})
+                for n, renames in json.loads(changed or "[]")
+            ]
+            update = "UPDATE steps SET photos = ? WHERE number = ?"
+            database.execute(update, (json.dumps(photos), number))
 
 
 def steps_fingerprint(work_root: Path) -> str | None:
-    """Return a hash that changes when a step is made or undone; None if there is no step."""
-    query = "SELECT number, keywords FROM tidy_steps WHERE undone_after_answer IS NULL"
-    return digest(sorted(rows)) if (rows := _rows(work_root, query)) else None
+    """Return a hash that changes when keywords are changed or changed back; None if none are."""
+    rows = read_rows(work_root, f"SELECT number, keywords {_STANDING}")
+    return digest(rows) if rows else None
 
 
-def record_step(work_root: Path, step: TidyStep) -> None:
-    """Save a step, and rename the tags of the rulings, in one transaction."""
-    with open_rulings(work_root) as database:
-        database.execute("BEGIN IMMEDIATE")
-        before = set(stored_rulings(database))
-        after = renamed_rulings(before, step.answers.tags)
-        replace_rulings(database, after)
-        database.execute(
-            f"INSERT INTO tidy_steps ({_STEP}, rulings) VALUES (?, ?, ?, ?, ?)",
-            list(map(json.dumps, (*step, [sorted(before - after), sorted(after - before)]))),
-        )
-
-
-def undo_step(work_root: Path, last_answer: int) -> TidyStep | None:
-    """Undo the latest step that is not yet undone, and return it; None if there is none.
-
-    `last_answer` is the number of the review's latest answer.
+def undo_step(work_root: Path) -> TidyStep | None:
+    """Undo the latest changes or refusals that stand, and return the changes; None if none do."""
+    query = """
+        SELECT number, keywords IS NOT NULL FROM steps
+        WHERE coalesce(keywords, refusals) IS NOT NULL AND NOT undone ORDER BY number DESC LIMIT 1
     """
-    if not (work_root / FILE).exists():
-        return None
-    with open_rulings(work_root) as database:
-        database.execute("BEGIN IMMEDIATE")
-        row = database.execute(
-            f"SELECT number, rulings, {_STEP} FROM tidy_steps WHERE undone_after_answer IS NULL "
-            "ORDER BY number DESC"
-        ).fetchone()
-        if row is None:
-            return None
-        number, step = row[0], _decoded(*row[2:])
-        went, came = (set(map(Ruling._make, part)) for part in json.loads(row[1]))
-        later = renamed_rulings(set(stored_rulings(database)) - came, step.answers.inverse())
-        kinds = Counter(ruling.tag for ruling in later | went if ruling.rule == "kind")
-        outdated = {ruling for ruling in went if ruling.rule == "kind" and kinds[ruling.tag] > 1}
-        replace_rulings(database, later | (went - outdated))
-        database.execute(
-            "UPDATE tidy_steps SET undone_after_answer = ? WHERE number = ?", (last_answer, number)
-        )
-    return step
-
-
-def follow_tidying(work_root: Path, answers: Sequence[Sequence[Any]]) -> Sequence[Sequence[Any]]:
-    """Return the review's answers under the names that their tags have now.
-
-    Each is a row that begins with its number, photo, digest and tag. Those on a deleted tag are
-    left out. An answer that was given under a name which was undone since gets the old name.
-    """
-    query = "SELECT answers, undone_after_answer FROM tidy_steps ORDER BY number"
-    steps = [(AnswerChanges(*json.loads(own)), end) for own, end in _rows(work_root, query)]
-    if not steps:
-        return answers
-    undone = [(own.last_answer, end, own.inverse()) for own, end in steps[::-1] if end is not None]
-    current = [(own, set(map(tuple, own.overruled))) for own, end in steps if end is None]
-
-    def current_name(number: int, photo: str, content: str, tag: str) -> str | None:
-        for start, end, old_names in undone:
-            if start < number <= end:
-                tag = old_names.get(fold(tag)) or tag
-        for changes, overruled in current:
-            if number <= changes.last_answer:
-                name, folded = changes.tags.get(fold(tag), tag), fold(tag)
-                if name is None or (folded, photo) in overruled or (folded, content) in overruled:
-                    return None
-                tag = name
-        return tag
-
-    return [(*row[:3], name, *row[4:]) for row in answers if (name := current_name(*row[:4]))]
+    for number, has_changes in read_rows(work_root, query):
+        step = read_steps(work_root)[-1] if has_changes else TidyStep([], {}, [])
+        set_undone(work_root, number)
+        return step
+    return None
 
 
 def read_declined(work_root: Path) -> set[tuple[str, str]]:
-    """Return the folded keyword and target of each proposal that the owner has declined."""
-    return set(_rows(work_root, "SELECT keyword, target FROM declined_proposals"))
+    """Return the folded keyword and target of each proposal that the owner has refused."""
+    query = "SELECT refusals FROM steps WHERE refusals IS NOT NULL AND NOT undone"
+    return {tuple(pair) for (pairs,) in read_rows(work_root, query) for pair in json.loads(pairs)}
 
 
-def record_declined(work_root: Path, proposals: Iterable[tuple[str, str]]) -> None:
-    """Remember that the owner has declined these pairs of keyword and target."""
-    if rows := [(fold(keyword), fold(target)) for keyword, target in proposals]:
-        with open_rulings(work_root) as database:
-            database.executemany("INSERT OR IGNORE INTO declined_proposals VALUES (?, ?)", rows)
-
-
-_STEP = "requests, keywords, answers, photos"
-
-
-def _decoded(*columns: str) -> TidyStep:
-    requests, keywords, answers, photos = map(json.loads, columns)
-    return TidyStep(
-        requests, keywords, AnswerChanges(*answers), list(map(PhotoChange._make, photos))
-    )
-
-
-def _rows(work_root: Path, query: str) -> list[Any]:
-    if not (work_root / FILE).exists():
-        return []
-    with open_rulings(work_root) as database:
-        return database.execute(query).fetchall()
+_STANDING = "FROM steps WHERE keywords IS NOT NULL AND NOT undone ORDER BY number"

@@ -3,7 +3,6 @@
 from selenium.webdriver import Keys
 
 from retag import api
-from retag.review.ruling import rule
 from retag.workdir.history.rulings import Ruling, list_rulings
 from tests.helpers import wait_until
 
@@ -28,9 +27,9 @@ def test_undo_leaves_another_tabs_ruling_alone(page, library):
     page.cards()
     page.click("#list-about .kinds button", 1)
     page.shows("#notice", "names a place")
-    rule(page.server.reviewer, Ruling(TAG, "kind", "event"), True)
+    page.server.reviewer.rule(Ruling(TAG, "kind", "event"), True)
     page.press("u")
-    page.shows("#refusal", "changed in the meantime")
+    page.shows("#notice", "Undid")
     assert list_rulings(library[1]) == [Ruling(TAG, "kind", "event")]
 
 

@@ -100,7 +100,7 @@ def test_proposals_are_accepted_and_refused_and_any_keyword_is_renamed(page, lib
     page.stop_polling()
     api.tidy_keywords(work, [("trees", "rename", "Bäume")])
     page.press("u")
-    page.shows("#refusal", "changed in the meantime")
+    page.shows("#refusal", "changed again since")
     assert len(read_steps(work)) == 2
 
 

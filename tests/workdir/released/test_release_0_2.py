@@ -1,8 +1,6 @@
 """A work folder that release 0.2 really wrote opens whole. `write_0_2.py` says what is in it."""
 
 import json
-import tarfile
-from pathlib import Path
 
 import pytest
 
@@ -15,13 +13,9 @@ from tests.export.faults import run_here
 
 
 @pytest.fixture
-def released(tmp_path, monkeypatch):
+def released(unpack, monkeypatch):
     run_here(monkeypatch)
-    with tarfile.open(Path(__file__).with_name("0.2.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="data")
-    pictures, settings = tmp_path / "pictures", tmp_path / "work/retag.json"
-    settings.write_text(settings.read_text().replace('"PICTURES"', json.dumps(str(pictures))))
-    return Small(pictures, tmp_path / "work")
+    return Small(*unpack("0.2"))
 
 
 def test_a_preview_leaves_it_in_its_format(released):

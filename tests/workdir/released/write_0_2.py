@@ -11,9 +11,9 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
+from retag.store.verdicts import Verdict, read_verdicts, record_verdicts
 
 from retag import api
-from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
 from tests.drawn import packet
 from tests.export import owner
 from tests.helpers import SAMPLE

@@ -1,11 +1,9 @@
 // What retag makes of a tag, and the owner's say in that.
 
 import { button, counted, element, fill, fold, go, link, notify, number, percent, quiet, quoted } from "./dom.js";
+import { asKind } from "./history.js";
 import { announce, library } from "./library.js";
 import { rule, saveStep } from "./steps.js";
-
-const KINDS = { equipment: "equipment", event: "an event", award: "an award", other: "no subject" };
-export const asKind = (kind) => KINDS[kind] ?? `a ${kind}`;
 
 export const range = ({ low, high }) => `between ${percent(low)} and ${percent(high)} right`;
 

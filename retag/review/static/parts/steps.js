@@ -1,4 +1,5 @@
-// Answers and rulings, with this tab's own undo and redo.
+// Answers, rulings and changes to keywords. Each is a step of the one history, and U and Shift U
+// walk the steps that this tab has made.
 //
 // An item's `present` is what the server has saved. An answer on its way is the item's `pending`.
 
@@ -15,11 +16,11 @@ export const answerOf = (item) => (isPending(item) ? item.pending.present : item
 
 // `answers` are pairs of an item and whether it shows the tag. `passed` are the items of a round
 // of which the owner could not tell. Gives the reply, or null.
-export async function save(tag, answers, manner = "seen", passed = []) {
+export async function save(tag, answers, manner = "seen", { passed = [], basis = library.basis } = {}) {
   const changed = answers.filter(([item, present]) => answerOf(item) !== present);
   if (!changed.length && !passed.length) return null;
   const said = changed.map(([item, present]) => [item.photo, present, answerOf(item)]);
-  const body = { tag, manner, answers: said, passed: passed.map((item) => item.photo) };
+  const body = { tag, manner, basis, answers: said, passed: passed.map((item) => item.photo) };
   const marks = changed.map(([item, present]) => (item.pending = { present }));
   const label = `${counted(changed.length, "answer")} for ${quoted(tag)}`;
   const reply = await saveStep("answers", body, { label, manner, photo: said[0]?.[0] });
@@ -32,22 +33,23 @@ export async function save(tag, answers, manner = "seen", passed = []) {
 }
 
 // Posts one step of answers. `about` has its `label`, and whatever a view needs when it is undone.
-export const saveStep = (path, body, about) =>
-  change(`Not saved: ${about.label}`, async (post) => {
-    const saved = await post(path, body);
-    const { step, summary } = saved;
-    if (step) record({ ...about, tag: summary?.name, undo: [["undo", { step }]], redo: [["redo", { step }]] });
+// The `basis` says which names the tags had on the screen, should they change while the step waits.
+export function saveStep(path, body, about) {
+  const { basis } = library;
+  return change(`Not saved: ${about.label}`, async (post) => {
+    const saved = await post(path, { basis, ...body });
+    if (saved.step) record({ ...about, tag: saved.summary?.name, step: saved.step });
     takeReply(saved);
     return saved;
   });
+}
 
-// The server refuses a ruling, and its undoing, if another tab has since ruled on the same tag.
+// The server refuses a ruling if another tab has since ruled on the same tag.
 export async function rule(ruling, stands, label) {
   const done = await change("Not saved", async (post) => {
-    const { before, ...overview } = await post("rulings", { ruling, stands, shown: library.rulings });
+    const { step, ...overview } = await post("rulings", { ruling, stands, shown: library.rulings });
     take(overview);
-    const restore = (shown, wanted) => [["rulings/restore", { shown, wanted }]];
-    record({ label, cause: "ruling", undo: restore(library.rulings, before), redo: restore(before, library.rulings) });
+    if (step) record({ label, cause: "ruling", step });
     return true;
   });
   if (!done) return;
@@ -55,34 +57,28 @@ export async function rule(ruling, stands, label) {
   announce({ cause: "ruling" });
 }
 
-// Changes the keyword list that was shown at `revision`. Gives whether that was saved.
+// Changes the keyword list that was shown at `revision`. Gives the reply, or null.
 export async function changeKeywords(changes, revision, label) {
-  const body = { changes, revision };
   const done = await change("Not changed", async (post) => {
-    const applied = await post("keywords", body);
-    const undo = [["keywords/undo", { revision: applied.revision }]];
-    if (applied.revision !== revision) record({ label, isLong: true, undo, redo: [["keywords", body]] });
-    return true;
+    const applied = await post("keywords", { changes, revision });
+    if (applied.step) record({ label, isLong: true, step: applied.step });
+    return applied;
   }, { isLong: true });
   if (done) await reload("keywords");
-  return Boolean(done);
+  return done;
 }
 
-export async function undoKeywords(revision) {
-  if (await change("Not undone", (post) => post("keywords/undo", { revision }), { isLong: true, isStep: false })) {
-    await reload("keywords");
-  }
-}
-
-// Undoes a step of any tab or evening, or brings it back.
-export async function setStep(step, stands, label) {
-  const [redo, undo] = stands ? ["redo", "undo"] : ["undo", "redo"];
-  const done = await change("Not saved", async (post) => {
-    await post(redo, { step });
-    record({ label, undo: [[undo, { step }]], redo: [[redo, { step }]] });
+// Undoes a step of any tab or day, or brings it back. U reverses that in turn.
+export async function setStep({ number: step, keywords }, stands, what) {
+  const [label, isLong] = [`${stands ? "bringing back" : "undoing"} ${what}`, Boolean(keywords)];
+  const done = await change("Not changed", async (post) => {
+    await post(stands ? "redo" : "undo", { step });
+    record({ label, isLong, step, isReversed: !stands });
     return true;
-  });
-  if (done) await reload("elsewhere");
+  }, { isLong });
+  if (!done) return;
+  notify(stands ? `Brought back: ${what}.` : `Undid: ${what}. Press U to bring it back.`);
+  await reload(isLong ? "keywords" : "elsewhere");
 }
 
 export const undo = () => travel("undo", "Undid");
@@ -92,16 +88,10 @@ async function travel(direction, verb) {
   if (isStalled()) return notify("That must wait until your last change is saved.");
   const step = await change("Not changed", async (post) => {
     const [from, to] = direction === "undo" ? [past, undone] : [undone, past];
-    const last = from.at(-1);
+    const last = from.pop(); // one that is refused does not stay in the way of those before it
     if (!last) return notify(`Nothing to ${direction} in this tab. All steps are under Answers.`);
-    if (last.refused) {
-      from.pop();
-      return notify("That was not saved, so there is nothing to undo.");
-    }
-    from.pop(); // one that is refused does not stay in the way of those before it
-    for (const [path, body] of last[direction]) {
-      library.rulings = (await post(path, body)).rulings ?? library.rulings; // for a ruling that waits its turn
-    }
+    if (last.refused) return notify("That was not saved, so there is nothing to undo.");
+    await post((direction === "undo") === Boolean(last.isReversed) ? "redo" : "undo", { step: last.step });
     to.push(last);
     return last;
   }, { isStep: false, isLong: (direction === "undo" ? past : undone).at(-1)?.isLong });
@@ -134,7 +124,7 @@ function record(step) {
 }
 
 function store() {
-  sessionStorage.setItem(library.library, JSON.stringify([past, undone]));
+  sessionStorage.setItem(`steps ${library.library}`, JSON.stringify([past, undone]));
   for (const [name, steps] of [["undo", past], ["redo", undone]]) {
     $(name).disabled = !steps.length;
     $(name).title = steps.at(-1)?.label ?? "";
@@ -142,6 +132,6 @@ function store() {
 }
 
 export function restore() {
-  [past, undone] = JSON.parse(sessionStorage.getItem(library.library)) ?? [[], []];
+  [past, undone] = JSON.parse(sessionStorage.getItem(`steps ${library.library}`)) ?? [[], []];
   store();
 }

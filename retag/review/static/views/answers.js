@@ -1,19 +1,12 @@
-// All that was said: answers to search and correct, steps to undo or bring back, and rulings.
+// All that was decided: answers to search and correct, steps to undo or bring back, and rulings.
 
-import { asKind } from "../parts/about.js";
-import { $, Turns, button, counted, element, fill, link, number, picture, quiet, quoted } from "../parts/dom.js";
+import { $, Turns, button, counted, element, fill, go, link, number, picture, quiet } from "../parts/dom.js";
 import { GRID_HINTS, Grid } from "../parts/grid.js";
+import { describeRuling, describeStep } from "../parts/history.js";
 import { library } from "../parts/library.js";
 import { get } from "../parts/server.js";
 import { rule, save, setStep } from "../parts/steps.js";
 
-const MANNERS = { seen: "", check: ", in a check", bulk: ", unseen", program: ", in your photo program" };
-const RULES = {
-  never: (tag) => `${quoted(tag)} is never suggested`,
-  kind: (tag, kind) => `${quoted(tag)} names ${asKind(kind)}`,
-  same: (tag, other) => `${quoted(tag)} means the same as ${quoted(other)}`,
-  apart: (tag) => `${quoted(tag)} is a tag of its own`,
-};
 const turns = new Turns();
 const [PAGE, STEPS] = [600, 40];
 let lastTotal = 0;
@@ -56,24 +49,23 @@ async function read(more = false) {
   fill($("rulings"), library.rulings.length && element("h2", {}, "Rulings"), ...library.rulings.map(rulingLine));
 }
 
-function stepLine({ step, tags, photo, time, manner, undone, yes, no, withdrawn, passed }) {
-  const counts = Object.entries({ yes, no, withdrawn, "cannot tell": passed }).filter(([, count]) => count);
-  const what = counts.map(([word, count]) => `${number(count)} ${word}`).join(", ") + MANNERS[manner];
-  const name = tags.length > 3 ? counted(tags.length, "tag") : tags.join(", ");
-  const verb = undone ? "Bring back" : "Undo";
-  const label = `${verb}: ${name}, ${what}`;
+// An export is undone under Export, since files change only after a preview.
+function stepLine(step) {
+  const { photo, time, undone } = step;
+  const [what, verb] = [describeStep(step), undone ? "Bring back" : "Undo"];
+  const act = step.export ? () => go({ view: "export", action: undone ? "" : "undo" }) : () => setStep(step, undone, what);
   const when = time && new Date(1000 * time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   return element(
     "div",
     { className: `entry ${undone ? "undone" : ""}` },
     photo && link(picture("small", photo, { loading: "lazy" }), { view: "photos", photo }),
-    element("p", {}, element("b", {}, name), ` ${what}`, when && element("time", {}, when)),
-    button(verb, () => setStep(step, undone, label), { ariaLabel: label }),
+    element("p", {}, what[0].toUpperCase() + what.slice(1), when && element("time", {}, when)),
+    button(step.export ? (undone ? "Export…" : "Undo…") : verb, act, { ariaLabel: `${verb}: ${what}` }),
   );
 }
 
 function rulingLine(ruling) {
-  const text = RULES[ruling[1]](ruling[0], ruling[2]);
+  const text = describeRuling(ruling);
   const takeBack = button("Take back", () => rule(ruling, false, `Took back that ${text}`), { ariaLabel: `Take back: ${text}` });
   return element("div", { className: "entry" }, element("p", {}, text), takeBack);
 }

@@ -1,7 +1,7 @@
 // Export in two steps: first what would change, then the writing. The same for taking it back.
 // The second step sends the preview's token, so it writes what was shown or nothing.
 
-import { $, Turns, button, counted, element, fill, fold, link, number, once, quiet } from "../parts/dom.js";
+import { $, Turns, button, counted, element, fill, fold, link, number, once, quiet, remember } from "../parts/dom.js";
 import { library, onChange } from "../parts/library.js";
 import { Unreachable, ask, get } from "../parts/server.js";
 
@@ -160,9 +160,10 @@ export const exporting = {
   keys: {},
   focus: () => $("export").firstElementChild.focus(),
 
-  open() {
+  open(wanted) {
     $("dataset-note").hidden = !library.classes;
-    return preview();
+    remember({ view: "export" });
+    return preview(wanted.action === "undo" ? "undo" : undefined);
   },
 
   // Whatever the page says of the files is worked out again once anything has changed.

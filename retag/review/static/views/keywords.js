@@ -2,8 +2,9 @@
 // since the run is made again after each change to the keywords.
 
 import { $, Turns, button, counted, element, fill, fold, isInView, notify, number, once, quoted } from "../parts/dom.js";
+import { describeStep } from "../parts/history.js";
 import { get } from "../parts/server.js";
-import { changeKeywords, undoKeywords } from "../parts/steps.js";
+import { changeKeywords, setStep } from "../parts/steps.js";
 import { lookAlikes } from "../parts/zoom.js";
 
 const PAGE = 50;
@@ -91,9 +92,7 @@ function paintActions() {
   $("accept-shown").hidden = list === "all" || !unmarked().length;
   $("untidy").hidden = !plan?.last;
   $("untidy").disabled = applying;
-  const last = Object.entries(plan?.last ?? {});
-  $("untidy").textContent = `Undo the last change (${counted(last.length, "keyword")})`;
-  $("untidy").title = last.slice(0, 20).map(([old, now]) => `${old} → ${now ?? "deleted"}`).join("\n");
+  $("untidy").textContent = plan?.last ? `Undo ${describeStep(plan.last)}` : "";
   $("tidy-note").textContent = marks.size ? "Not saved yet. Your files change only when you export." : "";
 }
 
@@ -197,11 +196,11 @@ async function apply() {
   if (!marks.size) return;
   const changes = [...marks].map(([keyword, mark]) => [keyword, ...mark]);
   const made = changes.filter(([, action]) => action !== "keep");
-  const label = made.length === 1 ? `the change of ${quoted(made[0][0])}` : `${counted(made.length, "change")} to keywords`;
+  const label = made.length === 1 ? `the change of ${quoted(made[0][0])}` : made.length ? `${counted(made.length, "change")} to keywords` : counted(changes.length, "refusal");
   if (!(await changeKeywords(changes, plan.revision, label))) return;
   marks.clear();
   if (shown.length) paint();
-  notify(made.length ? `Saved ${label}. Press U to undo.` : "Those will not be proposed again.");
+  notify(made.length ? `Saved ${label}. Press U to undo.` : "Those will not be proposed again. Press U to undo.");
 }
 
 $("keyword-words").oninput = () => {
@@ -214,7 +213,7 @@ $("accept-shown").onclick = once(() => {
   paint();
 });
 $("apply").onclick = once(() => whileApplying(apply));
-$("untidy").onclick = once(() => whileApplying(() => undoKeywords(plan.revision)));
+$("untidy").onclick = once(() => whileApplying(() => setStep(plan.last, false, describeStep(plan.last))));
 addEventListener("beforeunload", (event) => marks.size && event.preventDefault());
 
 export const keywords = {

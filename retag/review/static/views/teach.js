@@ -74,7 +74,7 @@ function fromGuide({ tag = pinned, purpose = "" }) {
 
 async function fromSearch({ tag, words, like }) {
   const { items } = await get("search", { tag, open: "", count: ROUND, ...(like ? { like } : { words }) });
-  return { purpose: "teach", summary: await get("tag", { tag }), items };
+  return { purpose: "teach", summary: await get("tag", { tag }), items, basis: library.basis };
 }
 
 const whyNoRound = (tag) => (tag.check?.settled ? standing(tag) : whyNone(tag));
@@ -120,7 +120,7 @@ async function confirm() {
   saving = true;
   const passed = grid.items.filter((item) => markOf(item) === null && !item.missing);
   const said = answered.map((item) => [item, markOf(item)]);
-  const saved = save(summary.name, said, purpose === "check" ? "check" : "seen", passed);
+  const saved = save(summary.name, said, purpose === "check" ? "check" : "seen", { passed, basis: round.basis });
   paint();
   const reply = await saved;
   saving = false;

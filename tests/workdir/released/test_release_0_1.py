@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import tarfile
-from pathlib import Path
 
 import pytest
 
@@ -15,13 +13,8 @@ from tests.helpers import made, read_scores, read_table
 
 
 @pytest.fixture
-def released(tmp_path):
-    """The photos and the work folder. `released/write_0_1.py` says what was done to them."""
-    with tarfile.open(Path(__file__).parent / "released/0.1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    pictures, settings = tmp_path / "pictures", tmp_path / "work/retag.json"
-    settings.write_text(settings.read_text().replace('"PICTURES"', json.dumps(str(pictures))))
-    return pictures, tmp_path / "work"
+def released(unpack):
+    return unpack("0.1")
 
 
 def answers(work):
