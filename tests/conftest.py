@@ -13,6 +13,7 @@ from retag.pipeline import messages, runner
 from retag.pipeline.knowledge import embeddings
 from tests import drawn, models
 from tests.helpers import SAMPLE, SHARED, finish, start
+from tests.workers import lasting_workers  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -51,8 +52,10 @@ def run_guarded(
 
     A batch that kills its process is tried again item by item. An item that does so gives None.
     """
-    with _Cluster(work.scheduler) if work.scheduler else Processes(work.jobs) as pool:
-        for batch, result in _in_order(pool, function, batches):
+    batches = iter(batches)
+    first = list(islice(batches, work.jobs))  # a process with no batch is not worth its start
+    with _Cluster(work.scheduler) if work.scheduler else Processes(len(first) or 1) as pool:
+        for batch, result in _in_order(pool, function, chain(first, batches)):
             if result is None and len(batch) > 1:
                 yield from _in_order(pool, function, [[item] for item in batch])
             else:
