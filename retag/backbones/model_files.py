@@ -96,17 +96,21 @@ class ModelFiles:
 
         The hub is not asked for a newer revision: that would outdate every photo's features.
         """
+        from huggingface_hub import constants
+
+        if revision := PINNED.get(self.name):  # by the documented layout, with no HTTP library
+            model = f"models--{self.name.replace('/', '--')}"
+            folder = Path(constants.HF_HUB_CACHE, model, "snapshots", revision)
+            return folder if all((folder / name).exists() for name in _PINNED_FILES) else None
         from huggingface_hub import try_to_load_from_cache
 
         try:
-            config = try_to_load_from_cache(self.name, CONFIG, revision=PINNED.get(self.name))
+            config = try_to_load_from_cache(self.name, CONFIG)
         except ValueError:
             return None
         if not isinstance(config, str):
             return None
         folder = Path(config).parent
-        if self.name in PINNED:
-            return folder if all((folder / name).exists() for name in _PINNED_FILES) else None
         weights = [path.name for pattern in _WEIGHT_FILES for path in folder.glob(pattern)]
         # Weights may come in parts, which are named as in model-00001-of-00003.
         is_whole = any(re.fullmatch(r"[a-z_]+(-(\d+)-of-\2)?\.\w+", name) for name in weights)

@@ -1,6 +1,7 @@
 """The command line: options, messages and exit codes."""
 
 import errno
+import gc
 import io
 import logging
 import os
@@ -107,10 +108,12 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a tag's letters
     # The quick exit below leaves the workers' semaphores to their tracker, which need not say so.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
+    gc.set_threshold(20_000)  # a run makes many small objects that last, and few cycles
     try:
         cli(prog_name="retag")
     except SystemExit as end:
         if not end.code:
+            gc.freeze()  # or Python would search all modules for garbage before it ends
             raise
         # After a failure or Ctrl-C, do not wait for threads that are deep in compiled code.
         sys.stderr.flush()
