@@ -77,13 +77,12 @@ def _in_order(
     pool: "Processes | _Cluster", function: Callable[[T], R], tasks: Iterable[T]
 ) -> Iterator[tuple[T, R | None]]:
     running: deque[tuple[T, Any]] = deque()
-    call = partial(_with_one_thread, function)
     for task in tasks:
-        running.append((task, pool.submit(call, task)))
+        running.append((task, pool.submit(function, task)))
         while len(running) > 2 * pool.size():
-            yield running[0][0], pool.result(call, *running.popleft())
+            yield running[0][0], pool.result(function, *running.popleft())
     while running:
-        yield running[0][0], pool.result(call, *running.popleft())
+        yield running[0][0], pool.result(function, *running.popleft())
 
 
 def _with_one_thread(function: Callable[[T], R], task: T) -> R:
@@ -110,7 +109,7 @@ class _Cluster:
 
     def submit(self, call: Callable[[T], R], task: T) -> Any:
         # Bound together, so that Dask does not look for keys and tasks inside the argument.
-        return self.client.submit(partial(call, task), pure=False)
+        return self.client.submit(partial(_with_one_thread, call, task), pure=False)
 
     def result(self, _call: object, _task: object, future: Any) -> Any:
         """Return the task's result, or None if it killed a Dask worker on each of its tries."""

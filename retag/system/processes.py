@@ -18,6 +18,7 @@ R = TypeVar("R")
 
 WORKER_ENV = {
     "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
     "PYTHONFAULTHANDLER": "",  # or loky would print a crashed decoder's stack
     # Else glibc hands each photo's pixels back to the system, and pages them in again.
     "MALLOC_MMAP_MAX_": "0",

@@ -7,14 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
-from retag.errors import MissingExtra, UnreadablePhoto, require
+from retag.errors import MissingExtra, require
 from retag.keywords import Keyword
-from retag.photos.metadata.facts import Facts, read_facts
+from retag.photos.metadata.facts import Facts
 from retag.photos.metadata.meaning import with_people
-from retag.photos.metadata.reading import read_keywords
-from retag.photos.metadata.takeout import with_takeout_people
 from retag.photos.regions import split_box_name
 from retag.pipeline.fingerprints import READER
 from retag.pipeline.pool import run_guarded
@@ -24,6 +21,7 @@ from retag.sources.datasets import BoxDataset
 from retag.sources.datasets.boxes import picture_size
 from retag.sources.datasets.hints import label_hints
 from retag.sources.folder import FoundPhoto
+from retag.sources.metadata import read_metadata
 from retag.sources.source import Catalog, Tagging
 from retag.sync.syncing import after_scan
 from retag.system.blocks import blocks
@@ -156,32 +154,17 @@ def _read_files(
         if with_keywords:
             require("exiv2", "photos", "Without --tags, reading the photos' own keywords")
         batches = (changed[block] for block in blocks(len(changed), PHOTOS_A_TASK))
-        read = partial(_read, work.listing.root, with_keywords)
+        read = partial(read_metadata, work.listing.root, with_keywords)
         with progress("Reading keywords", len(changed), "photo") as bar:
             for batch, results in run_guarded(replace(work, scheduler=None), read, batches):
                 for photo, result in zip(batch, results or ["it crashed the reader"], strict=True):
                     if isinstance(result, str):
                         log.warning("Read no keywords from %s: %s", photo.name, result)
-                    known[photo.name] = UNREAD if isinstance(result, str) else result
+                        known[photo.name] = UNREAD
+                    else:
+                        known[photo.name] = _scanned(photo, *result)
                 bar.update(len(batch))
     return {photo.name: known[photo.name] for photo in photos}
-
-
-def _read(
-    root: Path, with_keywords: bool, photos: Sequence[FoundPhoto]
-) -> list[ScannedPhoto | str]:
-    results: list[ScannedPhoto | str] = []
-    for photo in photos:
-        path, sidecars = root / photo.name, [root / name for name in photo.sidecars]
-        try:
-            keywords = (
-                with_takeout_people(read_keywords(path, *sidecars), path) if with_keywords else []
-            )
-            facts = read_facts(path, sidecars)
-            results.append(_scanned(photo, with_people(keywords, facts.people), facts))
-        except UnreadablePhoto as error:
-            results.append(str(error))
-    return results
 
 
 def _scanned_before(work: Work, with_keywords: bool) -> dict[str, ScannedPhoto]:
