@@ -1,4 +1,4 @@
-"""From 12-megapixel JPEGs with keywords to sidecars, beside transformers and release 0.1."""
+"""From 12-megapixel JPEGs with keywords to sidecars, beside a plain loop in transformers."""
 
 import os
 import shutil
@@ -9,10 +9,9 @@ from tempfile import TemporaryDirectory
 import click
 
 from benchmarks.large_photos import SAMPLE, write_jpegs
-from benchmarks.timing import Cost, retag, together
+from benchmarks.timing import Cost, python, retag
 from retag.backbones.model_files import SIGLIP2, ModelFiles
 
-RELEASE = "8917a4c"
 LARGE_LIBRARY = 30_000
 PLAIN_LOOP = """
 import sys, pathlib, torch, transformers
@@ -27,11 +26,6 @@ with torch.inference_mode():
 """
 
 
-def run(source: Path, work: Path, release: Path | None = None) -> tuple[Cost, str]:
-    """Python finds retag in the folder that it starts in, before the one that is installed."""
-    return together("-m", "retag", "run", source, "--work", work, folder=release)
-
-
 def edit_keywords(source: Path) -> None:
     edit = "-XMP:Subject+=edited", "-IPTC:Keywords+=edited"
     quietly_in_place = "-q", "-q", "-overwrite_original_in_place"
@@ -44,8 +38,8 @@ def run_with_nothing_new(scratch: Path) -> Cost:
     for number in range(LARGE_LIBRARY):
         (source / str(number // 100)).mkdir(parents=True, exist_ok=True)
         shutil.copyfile(photos[number % 32], source / f"{number // 100}/{number}.jpg")
-    run(source, scratch / "many-work")
-    return run(source, scratch / "many-work")[0]
+    retag("run", source, "--work", scratch / "many-work")
+    return retag("run", "--work", scratch / "many-work")
 
 
 @click.command(help=__doc__)
@@ -58,26 +52,24 @@ def main(photos: int) -> None:
 
     with TemporaryDirectory() as folder:
         scratch = Path(folder)
-        source, work, release = scratch / "source", scratch / "work", scratch / "release"
-        source.mkdir(), release.mkdir()
+        source, work = scratch / "source", scratch / "work"
+        source.mkdir()
         write_jpegs(source, photos)
-        subprocess.run(f"git archive {RELEASE} retag | tar -xC {release}", shell=True, check=True)
         model = ModelFiles(SIGLIP2).fetch()
         os.environ["RETAG_CACHE"] = str(scratch / "cache")
         megabytes = sum(path.stat().st_size for path in source.iterdir()) / photos / 1e6
         print(f"{photos:,} photos of {megabytes:.1f} MB, {os.cpu_count()} cores", flush=True)
 
-        cold = run(source, scratch / "first")[0]
-        ours = run(source, work)[0]
+        cold = retag("run", source, "--work", scratch / "first")
+        ours = retag("run", source, "--work", work)
         show("retag run", ours)
         show("with an empty cache", cold)
-        show(f"commit {RELEASE}", run(source, scratch / "released", release)[0])
-        show("a loop in transformers", together("-c", PLAIN_LOOP, source, model)[0])
+        show("a loop in transformers", python("-c", PLAIN_LOOP, source, model))
 
         edit_keywords(source)
-        edited, said = run(source, work)
+        edited = retag("run", "--work", work)
         show("after editing all keywords", edited)
-        print("  pixels were read" if "looked at" in said else "  no pixels were read")
+        print("  pixels were read" if "looked at" in edited.messages else "  no pixels were read")
         export = retag("export", "--work", work, "--xmp")
         sidecars = len(list(source.glob("*.xmp")))
         print(f"retag export: {sidecars / export.seconds:.0f} sidecars a second")

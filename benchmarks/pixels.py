@@ -10,7 +10,7 @@ import click
 import numpy as np
 
 from benchmarks.large_photos import write_heics, write_jpegs, write_raws
-from benchmarks.timing import processor_seconds, together
+from benchmarks.timing import processor_seconds, retag
 from retag.backbones.catalog import load_backbone
 from retag.backbones.model_files import SIGLIP2
 
@@ -62,8 +62,8 @@ def main(photos: int) -> None:
     for kind, (write, share) in KINDS.items():
         with TemporaryDirectory() as source, TemporaryDirectory() as work:
             write(Path(source), count := round(photos * share))
-            cost, said = together("-m", "retag", "extract", source, "--work", work)
-            assert f"looked at {count:,} photos" in said, said
+            cost = retag("extract", source, "--work", work)
+            assert f"looked at {count:,} photos" in cost.messages, cost.messages
             decoding = processor_seconds(partial(backbone.decoder(), min(Path(source).iterdir())))
         in_model = count * model / (cost.seconds * (os.cpu_count() or 1))
         print(

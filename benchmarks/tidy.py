@@ -7,7 +7,6 @@ sentence in its cache, and the plan with those that the run has read.
 
 import csv
 import os
-import resource
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,7 +14,7 @@ import click
 import numpy as np
 import wordfreq
 
-from benchmarks import timing
+from benchmarks.timing import retag
 from retag.system.cache import VARIABLE, cache_path
 
 MODEL, WIDTH = "google/siglip2-base-patch16-224", 768
@@ -37,13 +36,6 @@ def write_collection(folder: Path, keywords: int, photos: int) -> list[object]:
     return [folder, "--features", folder / "features.npz", "--tags", folder / "tags.csv"]
 
 
-def processor_seconds(*arguments: object) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    timing.retag(*arguments)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 @click.command(help=__doc__)
 @click.option("--keywords", default=10_000, show_default=True)
 @click.option("--photos", default=3_000, show_default=True)
@@ -57,8 +49,9 @@ def main(keywords: int, photos: int) -> None:
                 (cache / entry.name).symlink_to(entry)
         os.environ[VARIABLE] = str(cache)
         inputs = write_collection(source, keywords, photos)
-        run = processor_seconds("run", *inputs, "--no-classes", "--min-uses", 1, "--work", work)
-        plan = processor_seconds("tidy", "--work", work, "--plan", Path(scratch, "plan.csv"))
+        run = retag("run", *inputs, "--no-classes", "--min-uses", 1, "--work", work)
+        plan = retag("tidy", "--work", work, "--plan", Path(scratch, "plan.csv"))
+    run, plan = run.processor_seconds, plan.processor_seconds
     print(f"{keywords:,} keywords: run {run:.0f} s, plan {plan:.0f} s, ratio {plan / run:.2f}")
 
 

@@ -1,13 +1,13 @@
 """Times a call, or a whole command with its peak memory."""
 
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryFile
+from subprocess import DEVNULL, PIPE
+from threading import Event, Thread
 from typing import NamedTuple
 
 import psutil
@@ -15,8 +15,10 @@ import psutil
 
 class Cost(NamedTuple):
     seconds: float
+    processor_seconds: float
     gib: float
-    """The peak resident memory of the largest process."""
+    """The peak resident memory of all the command's processes together."""
+    messages: str
 
 
 def seconds(call: Callable[[], object]) -> float:
@@ -32,36 +34,28 @@ def processor_seconds(call: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def python(*arguments: object) -> Cost:
+def python(*arguments: object, folder: Path | None = None) -> Cost:
     """Run a new interpreter. What it prints is dropped; its messages are shown if it fails."""
-    start = time.perf_counter()
+    start, ended, sizes = time.perf_counter(), Event(), []
     command = [sys.executable, *map(str, arguments)]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    messages = process.stderr.read() if process.stderr else b""
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(messages.decode())
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * unit / 2**30)
+    process = psutil.Popen(command, stdout=DEVNULL, stderr=PIPE, cwd=folder)
 
-
-def together(*arguments: object, folder: Path | None = None) -> tuple[Cost, str]:
-    """Like `python`, with the memory of all its processes added up, and its messages."""
-    start, peak = time.perf_counter(), 0
-    with TemporaryFile() as said:
-        command = [sys.executable, *map(str, arguments)]
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=said, cwd=folder)
-        while process.poll() is None:
+    def watch_memory() -> None:
+        while not ended.wait(0.2):
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.1)
-        said.seek(0)
-        messages = said.read().decode()
-    if process.returncode:
+                sizes.append(sum(member.memory_info().rss for member in family))
+
+    Thread(target=watch_memory, daemon=True).start()
+    messages = process.stderr.read().decode()
+    _, status, usage = os.wait4(process.pid, 0)
+    ended.set()
+    if status:
         sys.exit(messages)
-    return Cost(time.perf_counter() - start, peak / 2**30), messages
+    peak = max([*sizes, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)])
+    return Cost(time.perf_counter() - start, sum(usage[:2]), peak / 2**30, messages)
 
 
-def retag(*arguments: object) -> Cost:
-    return python("-m", "retag", *arguments)
+def retag(*arguments: object, folder: Path | None = None) -> Cost:
+    """Run a command. A `folder` that holds another release of retag runs that one."""
+    return python("-m", "retag", *arguments, folder=folder)

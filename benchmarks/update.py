@@ -9,9 +9,7 @@ The new photos have 12 megapixels and no keywords.
 import csv
 import os
 import random
-import resource
 import shutil
-import time
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,13 +24,7 @@ NEW = 40
 
 def timed(*arguments: object) -> tuple[float, float]:
     """Run a command, and return its seconds on the clock and on the processor."""
-
-    def used() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    start, before = time.perf_counter(), used()
-    retag(*arguments)
-    return time.perf_counter() - start, used() - before
+    return retag(*arguments)[:2]
 
 
 def write_library(source: Path, photos: int, pictures: int, tags: int) -> None:
