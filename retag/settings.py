@@ -60,6 +60,7 @@ class Settings:
         None, "Read the keywords from digiKam's, darktable's or Lightroom's catalogue.", path=True
     )
     features: str | None = _path("Use the embeddings in this .npz file, and read no pixels.")
+    pred_probs: str | None = _path("Also weigh the probabilities of your model, in this .npz file.")
     sample: int | None = _set(None, "NUS-WIDE: draw this many photos with two concepts.", least=1)
 
     # The vocabulary

@@ -36,6 +36,8 @@ def check_labels(
     photos: Sequence[Any] | StrPath | None = None,
     *,
     embeddings: Any = None,
+    pred_probs: Any = None,
+    splits: Any = None,
     classes: Sequence[Any] | None = None,
     backbone: StrPath | None = None,
     min_probability: float = MIN_PROBABILITY,
@@ -53,6 +55,10 @@ def check_labels(
     no photo is read. `backbone` is the model that reads the photos, or else the image-text model
     that made the embeddings, so that the classes' names count too.
 
+    `pred_probs` are a model's out-of-sample probabilities, with a row for each photo and a column
+    for each class. Without `photos` and `embeddings`, they are the only evidence. `splits` names
+    each photo's split, so that copies across splits are told apart.
+
     Photos and labels come back as they were given. A photo without a name is its row's number.
     """
     from tempfile import TemporaryDirectory
@@ -61,10 +67,15 @@ def check_labels(
     from retag.sources.in_memory import stage_labels
 
     with TemporaryDirectory(prefix="retag-") as scratch:
-        staged = stage_labels(Path(scratch), labels, photos, embeddings, classes, backbone)
+        staged = stage_labels(
+            Path(scratch), labels, photos, embeddings, classes, backbone, pred_probs, splits
+        )
         work = Path(scratch, "work")
-        run(staged.source, work, jobs=jobs, classes=True, **staged.settings)
-        found = suspects(work, min_probability=min_probability, duplicates=duplicates, jobs=jobs)
+        with staged.rewording():
+            run(staged.source, work, jobs=jobs, classes=True, **staged.settings)
+            found = suspects(
+                work, min_probability=min_probability, duplicates=duplicates, jobs=jobs
+            )
     return staged.in_callers_terms(found)
 
 

@@ -19,6 +19,7 @@ INPUT = (
     "catalog",
     "boxes",
     "features",
+    "pred_probs",
     "sample",
     "vocabulary",
     "starter",

@@ -48,7 +48,8 @@ def predict(trained: Work, out: Path, options: dict[str, object]) -> Work:
     runner.require_current(trained, "scores")
     require_same_model(trained)
     _check_out(out)
-    start = replace(settings, tags=None, tags_from=None, catalog=None, features=None, sample=None)
+    start = replace(settings, pred_probs=None)
+    start = replace(start, tags=None, tags_from=None, catalog=None, features=None, sample=None)
     with open_for_writing(out, options, trained.jobs, start=start) as work:
         _read_new_photos(trained, work)
         _score(trained, work)

@@ -13,7 +13,7 @@ from retag.review.suggestions import Suggestions
 
 Queue = Literal["all", "wrong", "missing", "unsure"]
 """`wrong` has wrong tags, swaps and outliers, and `missing` missing tags, the likeliest first.
-`unsure` has both, the least sure first. `all` is `unsure`, with the likely ones of `wrong` at its head."""
+`unsure` has both, the least sure first. `all` is `unsure` after the likely ones of `wrong`."""
 LEAST_DOUBT = 0.1
 """The probability of error from which a tag is a suspect, and a rival is offered."""
 MOST_MISSING = 2000

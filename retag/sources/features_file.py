@@ -36,7 +36,25 @@ def read_names(path: Path) -> list[str]:
 
 def read_features(path: Path, names: list[str]) -> np.ndarray:
     """Return a row for each of the file's `names`: integer word counts, or embeddings."""
-    return checked_features(_read_array(path, "features"), names, path)
+    with suppress(_NoSuchArray):
+        return checked_features(_read_array(path, "features"), names, path)
+    with suppress(_NoSuchArray):  # predictions alone
+        return read_predictions(path)[2]
+    raise RetagError(f"{path} has no array named `features`")
+
+
+def read_predictions(path: Path) -> tuple[list[str], list[str], np.ndarray]:
+    """Return the photos, the classes, and a model's probability of each class for each photo."""
+    photos, classes = read_names(path), _read_array(path, "classes").astype(str).ravel().tolist()
+    stored = _read_array(path, "pred_probs")
+    if stored.shape != (len(photos), len(classes)) or stored.dtype.kind not in "biuf":
+        raise RetagError(
+            f"{path}: `pred_probs` needs a row for each of the {len(photos):,} photos and a "
+            f"column for each of the {len(classes):,} classes, and is {_describe(stored)}"
+        )
+    if not (is_valid := ((stored >= 0) & (stored <= 1 + 1e-3)).all(1)).all():
+        raise RetagError(f"{path}: `pred_probs` of {photos[is_valid.argmin()]} is not from 0 to 1")
+    return photos, classes, stored.astype(np.float32)
 
 
 def holds_embeddings(path: Path) -> bool:

@@ -1,8 +1,11 @@
 """Labels and embeddings from Python, laid out as the files of a run, and the way back."""
 
 import json
+import logging
 import os
-from collections.abc import Hashable, Mapping, Sequence
+import re
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,20 +29,46 @@ class Staged:
     labels: dict[str, Any]
     """The caller's label for each of the run's tags."""
 
+    @contextmanager
+    def rewording(self) -> Iterator[None]:
+        """Put the caller's names in place of the staged ones, in messages and in errors."""
+        log, handler = logging.getLogger("retag"), logging.Handler()
+
+        def reword(record: logging.LogRecord) -> None:
+            record.msg, record.args = self._reworded(record.getMessage()), ()
+            if is_alone and logging.lastResort and record.levelno >= logging.WARNING:
+                logging.lastResort.handle(record)
+
+        is_alone, handler.emit = not log.hasHandlers(), reword  # type: ignore[method-assign]
+        log.handlers.insert(0, handler)
+        try:
+            yield
+        except RetagError as error:
+            error.args = tuple(map(self._reworded, error.args))
+            raise
+        finally:
+            log.removeHandler(handler)
+
+    def _reworded(self, text: str) -> str:
+        text = text.replace(str(self.source), "`photos`").replace(
+            f"{self.source.parent}{os.sep}", ""
+        )
+        text = re.sub(r"(labels|embeddings|pred_probs)\.(jsonl|npz)", r"`\1`", text)
+        return re.sub(r"\d{8}-[\w.-]*\w", lambda m: str(self.photos.get(m[0], m[0])), text)
+
     def in_callers_terms(self, found: Suspects) -> Suspects:
         photo, label = self.photos.__getitem__, self.labels.get
         suspects = (
             Suspect(
-                *(photo(own.photo), own.kind, label(own.given), label(own.suggested)),
-                own.probability,
-                {label(name): probability for name, probability in own.rivals.items()},
+                *(photo(name), kind, label(given), label(suggested), probability),
+                {label(rival): chance for rival, chance in rivals.items()},
             )
-            for own in found
+            for name, kind, given, suggested, probability, rivals in found
         )
         duplicates = [
             group._replace(
                 photos=list(map(photo, group.photos)),
-                labels=[list(map(label, own)) for own in group.labels],
+                labels=[list(map(label, tags)) for tags in group.labels],
             )
             for group in found.duplicates
         ]
@@ -57,11 +86,14 @@ def stage_labels(
     embeddings: Any,
     classes: Sequence[Any] | None,
     backbone: Any,
+    pred_probs: Any,
+    splits: Any,
 ) -> Staged:
     """Write into `scratch` what a run needs. The arguments are those of `api.check_labels`."""
     rows, declared = label_rows(labels, classes)
     is_folder = photos is None or isinstance(photos, str | os.PathLike)
-    rows = rows if is_folder else _renamed(rows, list(photos))
+    rows = rows if is_folder else _with(rows, "photo", photos)
+    rows = rows if splits is None else _with(rows, "split", splits)
     used = dict.fromkeys(label for row in rows for label in row.labels)
     if not used:
         raise UsageError("`labels` holds no label")
@@ -74,27 +106,52 @@ def stage_labels(
     source = scratch / "photos"
     source.mkdir()
     settings: dict[str, Any] = {"tags": scratch / "labels.jsonl"}
-    if embeddings is None:
+    if pred_probs is not None:
+        predicted = _vectors("pred_probs", pred_probs, rows, keys)
+        columns = declared or _column_order(used, predicted.shape[1])
+        if used.keys() <= set(getattr(pred_probs, "columns", ())):
+            columns = pred_probs.columns
+        settings["pred_probs"] = scratch / "pred_probs.npz"
+        np.savez(
+            settings["pred_probs"],
+            photos=list(files.values()),
+            classes=[tags.get(column, str(column)) for column in columns],
+            pred_probs=predicted,
+        )
+    if embeddings is None and photos is None and pred_probs is not None:
+        settings["features"] = settings["pred_probs"]
+    elif embeddings is None:
         _link_photos(source, Path(photos or "") if is_folder else Path(), files)
         settings["backbone"] = backbone
     else:
-        settings["features"] = scratch / "features.npz"
+        settings["features"] = scratch / "embeddings.npz"
         model: dict[str, Any] = {"backbone": _model_name(backbone)} if backbone else {}
-        vectors = _vectors(embeddings, rows, keys)
+        vectors = _vectors("embeddings", embeddings, rows, keys)
         np.savez(settings["features"], photos=list(files.values()), features=vectors, **model)
-    splits = splits_by_folder(_as_path(key) for key in keys)
+    by_folder = splits_by_folder(_as_path(key) for key in keys)
     with settings["tags"].open("w", encoding="utf-8") as table:
-        for photo, own, split in rows:
-            fields = {"photo": files[photo], "labels": [tags[label] for label in own]}
-            print(json.dumps(fields | {"split": split or splits.get(_as_path(photo))}), file=table)
+        for photo, given, split in rows:
+            fields = {"photo": files[photo], "labels": [tags[label] for label in given]}
+            split = by_folder.get(_as_path(photo)) if split == "" else split
+            print(json.dumps(fields | {"split": None if split is None else str(split)}), file=table)
     photo_of = {name: key for key, name in files.items()}
     return Staged(source, settings, photo_of, {tag: label for label, tag in tags.items()})
 
 
-def _renamed(rows: list[LabelRow], photos: list[Any]) -> list[LabelRow]:
-    if len(photos) != len(rows):
-        raise UsageError(f"there are {len(photos):,} `photos` and {len(rows):,} rows of `labels`")
-    return [row._replace(photo=photo) for row, photo in zip(rows, photos, strict=True)]
+def _with(rows: list[LabelRow], field: str, values: Any) -> list[LabelRow]:
+    """Return the rows with a field from `values`: one for each row, or a dict by photo."""
+    is_dict = isinstance(values, Mapping)
+    values = [values.get(row.photo, "") for row in rows] if is_dict else list(values)
+    if len(values) != len(rows):
+        raise UsageError(f"there are {len(values):,} `{field}s` and {len(rows):,} rows of `labels`")
+    return [row._replace(**{field: value}) for row, value in zip(rows, values, strict=True)]
+
+
+def _column_order(labels: Collection[Any], columns: int) -> list[Any]:
+    """Return a model's classes as cleanlab numbers them, or else as scikit-learn sorts them."""
+    if set(labels) <= set(range(columns)):
+        return list(range(columns))
+    return sorted(labels, key=lambda label: (isinstance(label, str), label))
 
 
 def _as_path(key: Hashable) -> str:
@@ -130,28 +187,30 @@ def _link_photos(source: Path, folder: Path, files: dict[Hashable, str]) -> None
             NewFolder(source).link(name, path)
 
 
-def _vectors(embeddings: Any, rows: list[LabelRow], keys: list[Hashable]) -> np.ndarray:
+def _vectors(argument: str, values: Any, rows: list[LabelRow], keys: list[Hashable]) -> np.ndarray:
     """Return a row for each of `keys`.
 
     A table with a row for each label may have a vector in each.
     """
-    if isinstance(embeddings, Mapping):
-        if absent := [str(key) for key in keys if key not in embeddings]:
-            raise UsageError(f"`embeddings` has none for {some_of(absent, 3)}")
-        embeddings = [embeddings[key] for key in keys]
+    if isinstance(values, Mapping):
+        if absent := [str(key) for key in keys if key not in values]:
+            raise UsageError(f"`{argument}` has none for {some_of(absent, 3)}")
+        values = [values[key] for key in keys]
     try:
-        is_column = getattr(embeddings, "ndim", 2) == 1
-        vectors = np.asarray(list(embeddings) if is_column else embeddings, np.float32)
+        is_column = getattr(values, "ndim", 2) == 1
+        vectors = np.asarray(list(values) if is_column else values, np.float32)
     except (TypeError, ValueError, RuntimeError) as error:
-        raise UsageError(f"`embeddings` must be a matrix of numbers ({error})") from None
+        raise UsageError(f"`{argument}` must be a matrix of numbers ({error})") from None
     if vectors.ndim != 2 or not vectors.size or len(vectors) not in (len(keys), len(rows)):
         raise UsageError(
-            f"`embeddings` needs a row for each of the {len(keys):,} photos, "
+            f"`{argument}` needs a row for each of the {len(keys):,} photos, "
             f"and has the shape {vectors.shape}"
         )
     if len(vectors) != len(keys):
         row_of = {row.photo: number for number, row in enumerate(rows)}
         vectors = vectors[[row_of[key] for key in keys]]
     if not (is_finite := np.isfinite(vectors).all(1)).all():
-        raise UsageError(f"the embedding of {keys[is_finite.argmin()]} holds NaN or infinity")
+        raise UsageError(
+            f"the row of {keys[is_finite.argmin()]} in `{argument}` holds NaN or infinity"
+        )
     return vectors

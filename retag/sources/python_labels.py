@@ -41,9 +41,11 @@ def label_rows(labels: Any, classes: Sequence[Any] | None) -> tuple[list[LabelRo
         return _of_matrix(matrix, classes or list(range(matrix.shape[1])))
     else:
         items = labels.items() if hasattr(labels, "items") else enumerate(labels)
-        rows = [LabelRow(photo, _several(own)) for photo, own in items]
+        rows = [LabelRow(photo, _several(given)) for photo, given in items]
     if classes and not any(isinstance(name, Integral) for name in classes):
-        rows = [row._replace(labels=[_named(own, classes) for own in row.labels]) for row in rows]
+        rows = [
+            row._replace(labels=[_named(label, classes) for label in row.labels]) for row in rows
+        ]
     return rows, classes
 
 
@@ -114,7 +116,7 @@ def _of_frame(frame: Any) -> tuple[list[LabelRow], list[Any]]:
     photo = _photo_column(columns)
     index = list(getattr(frame, "index", range(len(frame))))
     photos = index if photo is None else columns.pop(photo)
-    columns = {name: own for name, own in columns.items() if not _holds_vectors(own)}
+    columns = {name: values for name, values in columns.items() if not _holds_vectors(values)}
     originals: dict[str, Any] = {}
 
     def text(value: Any) -> str:
@@ -123,12 +125,12 @@ def _of_frame(frame: Any) -> tuple[list[LabelRow], list[Any]]:
         originals[cell_text(value).strip()] = value
         return cell_text(value).strip()
 
-    cells = [[text(value) for value in own] for own in columns.values()]
+    cells = [[text(value) for value in values] for values in columns.values()]
     headings = list(map(text, columns))
     if len(cells) == 1 and not read_headings(headings).tag_columns:
         headings = ["label"]
     numbered = enumerate(zip(*cells, strict=True), 1)
-    rows = [Row([f"{n}.jpg", *own], range(n, n + 1), []) for n, own in numbered]
+    rows = [Row([f"{n}.jpg", *values], range(n, n + 1), []) for n, values in numbered]
     table = under_headings(Grid(rows, ",", 0), ["photo", *headings], rows, Path("the DataFrame"))
     if table is None:
         raise UsageError(
@@ -147,13 +149,16 @@ def _photo_column(columns: dict[Any, list[Any]]) -> Any:
 
     None if the index names the photos.
     """
-    texts = {name: own[0] for name, own in columns.items() if isinstance(own[0], str | Path)}
+    texts = {
+        name: values[0] for name, values in columns.items() if isinstance(values[0], str | Path)
+    }
     if paths := [name for name, text in texts.items() if names_a_photo(str(text))]:
         return max(paths, key=lambda name: len(str(texts[name])))
     named = [
         name
-        for name, own in columns.items()
-        if isinstance(own[0], str | int | Path) and not all(one_hot.is_mark(str(v)) for v in own)
+        for name, values in columns.items()
+        if isinstance(values[0], str | int | Path)
+        and not all(one_hot.is_mark(str(v)) for v in values)
     ]
     column = read_headings(list(map(str, named))).photo
     return None if column is None else named[column]

@@ -41,6 +41,11 @@ def keeps_windows(settings: Settings) -> bool:
     return settings.windows and has_windows
 
 
+def has_looks(settings: Settings) -> bool:
+    """Return False if another model's probabilities stand in for the features too."""
+    return not settings.pred_probs or settings.features != settings.pred_probs
+
+
 def min_uses(settings: Settings) -> int | None:
     """Return the uses that a tag needs, or None if the length of the owner's list decides.
 
@@ -113,7 +118,9 @@ STAGES = {
     "subvocab": Stage("subvocab", "subvocab", _subvocab),
     "graphs": Stage("build-graphs", "graphs", _graphs),
     "tagsim": Stage("tagsim", "tagsim", lambda _: (("labels",), ()), ("tag_counts",)),
-    "scores": Stage("solve", "solve", _scores, ("version", "names", "knowledge", "scorer")),
+    "scores": Stage(
+        "solve", "solve", _scores, ("version", "names", "knowledge", "scorer", "pred_probs")
+    ),
     "decisions": Stage("decide", "decide", _decisions, ("verdicts", "rulings", "tidying")),
 }
 """By the name of the artifact, in the order in which they run."""

@@ -17,6 +17,7 @@ from retag.system.blocks import map_ahead
 from retag.system.progress import progress
 from retag.workdir.artifacts.features import Features
 from retag.workdir.pictures import open_pictures
+from retag.workdir.plan import has_looks
 from retag.workdir.work import Work
 
 MOST_READ = 100_000
@@ -32,14 +33,15 @@ class Marks(NamedTuple):
 
 def find_duplicates(work: Work, photos: Mapping[str, Marks], is_dataset: bool) -> list[Duplicates]:
     """Return the groups of copies. A library's bursts are no fault, unless their tags differ."""
+    by_features = has_looks(work.settings) and not work.settings.boxes
     with work.open(Features) as features:
-        digests = features.digests()
+        digests = features.digests() if by_features else {}
     groups, first = DisjointSet(photos), dict[str, str]()
     for photo in photos:
         groups.merge(photo, first.setdefault(digests.get(photo) or photo, photo))
     pairs = {
         (one, other): is_close
-        for one, other, is_close in (() if work.settings.boxes else _alike(work))
+        for one, other, is_close in (_alike(work) if by_features else ())
         if one in photos and other in photos and (is_dataset or photos[one] != photos[other])
     }
     reads_all = is_dataset and len(photos) <= MOST_READ

@@ -13,6 +13,7 @@ from retag.methods.problem import Problem
 from retag.methods.teaching.added import AddedTags
 from retag.pipeline.knowledge.added_tags import read_added_tags
 from retag.pipeline.knowledge.tags import read_library, read_meanings, read_occasions
+from retag.pipeline.stages.evidence import with_evidence
 from retag.settings import Settings
 from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
@@ -36,7 +37,7 @@ def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Pro
     if group is not None:
         given, verdicts = given[:, tags], verdicts[:, tags]
     with ExitStack() as files:
-        yield Problem(
+        problem = Problem(
             given,
             features=files.enter_context(open_pictures(work)) if method.features else None,
             windows=files.enter_context(work.open(Features)).windows() if method.names else None,
@@ -54,6 +55,7 @@ def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Pro
             seed=work.settings.seed,
             jobs=work.jobs,
         )
+        yield with_evidence(work, problem) if method.names else problem
 
 
 def _added_tags(work: Work) -> AddedTags | None:

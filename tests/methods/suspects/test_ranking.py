@@ -19,23 +19,25 @@ def rank(probabilities, given, answered=None, min_probability=0.05, **options):
     )
 
 
-def test_with_one_class_each_a_wrong_class_is_a_swap_and_the_probabilities_sum_to_one():
-    probabilities = [[0.1, 0.3, 0.1], [0.99, 0, 0], [0.1, 0.02, 0.7]]
-    findings, expected = rank(probabilities, [[1, 0, 0], [1, 0, 0], [0, 0, 0]], one_each=True)
+def test_with_one_class_each_a_wrong_class_is_a_swap_or_an_outlier():
+    probabilities = [[0.2, 0.6, 0.2], [0.99, 0, 0], [0.1, 0.02, 0.7], [0.1, 0.3, 0.01]]
+    given = [[1, 0, 0], [1, 0, 0], [0, 0, 0], [1, 0, 0]]
+    findings, expected = rank(probabilities, given, one_each=True)
     assert findings == [
+        (3, "outlier", CAT, approx(0.9), ((DOG, approx(0.3)),)),
         (0, "swap", CAT, approx(0.8), ((DOG, approx(0.6)), (FOX, approx(0.2)))),
         (2, "missing", FOX, approx(0.7), ((CAT, approx(0.1)),)),
     ]
-    assert expected == approx(0.8 + 0.82)
+    assert expected == approx(0.8 + 0.01 + 0.82 + 0.9)
     assert confused_pairs(findings) == [(CAT, DOG, approx(0.6)), (CAT, FOX, approx(0.2))]
 
 
 def test_answers_end_the_doubt():
     given, answered = [[1, 0, 0], [1, 0, 0], [1, 0, 1]], [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
-    findings, _ = rank([[0.1, 0.6, 0.3]] * 3, given, answered, one_each=True)
+    findings, _ = rank([[0.25, 0.1, 0.65]] * 3, given, answered, one_each=True)
     assert findings == [
         (2, "wrong", CAT, 1, ()),
-        (1, "swap", CAT, approx(0.75), ((FOX, approx(0.75)),)),
+        (1, "swap", CAT, approx(0.75), ((FOX, approx(0.65)),)),
     ]
 
 

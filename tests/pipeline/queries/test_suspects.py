@@ -155,14 +155,15 @@ def test_class_folders_come_out_with_every_photo_in_one(retag, folder, tmp_path)
         assert moved <= ({"café table/001.jpg", "no/006.jpg"} if changes == "all" else set())
 
 
-def test_copies_are_listed_if_their_labels_or_splits_differ(folder):
+def test_copies_are_listed_with_their_labels_and_splits(folder):
     features = FEATURES.copy()
     for copy, original in ((1, 9), (5, 13), (2, 14)):
         features[copy] = features[original] + 0.01
     found = api.suspects(run(folder, save_coco(folder, GIVEN), features)).duplicates
     assert found == [
         ([NAMES[1], NAMES[9]], [["cat"], ["café table"]], [["train"]] * 2, True, False),
-        ([NAMES[5], NAMES[13]], [["café table"]] * 2, [["val"], ["train"]], False, True),
+        ([NAMES[2], NAMES[14]], [["no"]] * 2, [["train"]] * 2, False, False),
+        ([NAMES[13], NAMES[5]], [["café table"]] * 2, [["train"], ["val"]], False, True),
     ]
 
 
@@ -238,7 +239,7 @@ def test_the_python_call_reads_photos_by_their_paths(tmp_path):
         (["a", "b"], {"photos": ["x.jpg"]}, "1 `photos` and 2 rows"),
         ({"x.jpg": "a"}, {}, "not there: x.jpg"),
         (["a", "b"], {"embeddings": np.ones((3, 4))}, "a row for each of the 2 photos"),
-        (["a", "b"], {"embeddings": [[1, 2], [1, np.nan]]}, "embedding of 1 holds NaN"),
+        (["a", "b"], {"embeddings": [[1, 2], [1, np.nan]]}, "row of 1 in `embeddings` holds"),
         (np.full((2, 3), 0.5), {}, "only 0 and 1"),
         (MATRIX, {"classes": ["a"]}, "4 columns and `classes` 1"),
         ([0, 2], {"classes": ["a", "b"]}, "none for the label 2"),
@@ -261,7 +262,7 @@ def test_a_renamed_class_keeps_its_boxes(folder, tmp_path):
 
 
 def test_the_manuals_example_runs_as_it_is_written(tmp_path, monkeypatch, capsys):
-    manual = (REPOSITORY / "docs/datasets.md").read_text()
+    manual = (REPOSITORY / "docs/suspects.md").read_text()
     copy_scenes(tmp_path / "sample_data", 12)
     (tmp_path / "sample_data/owner.csv").rename(tmp_path / "sample_data/tags.csv")
     monkeypatch.chdir(tmp_path)
