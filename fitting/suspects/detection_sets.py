@@ -4,6 +4,7 @@ Each set is the work of its authors, and is read from a clone of its GitHub repo
 """
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,6 +76,7 @@ def clone_of(clones: Path, name: str) -> Path:
     return clones / SETS[name].repository.partition("/")[2]
 
 
+@cache
 def draw_boxes(clones: Path, name: str) -> list[Box]:
     """Return a seeded sample of a set's photos with all their boxes, by paths from its clone."""
     root, by_photo = clone_of(clones, name), {}
@@ -102,7 +104,7 @@ def with_swaps(boxes: list[Box], seed: int) -> list[Box]:
 def extract(clones: Path, name: str, boxes: list[Box], work: Path) -> None:
     """Read the boxes into a work folder. One that has seen them before reads no pixels."""
     photos = sorted({box.photo for box in boxes})
-    classes = sorted({box.label for box in boxes})
+    classes = sorted({box.label for box in draw_boxes(clones, name)})
     document = {
         "images": [{"id": photo, "file_name": photo, "width": 1, "height": 1} for photo in photos],
         "categories": [{"id": number, "name": label} for number, label in enumerate(classes)],

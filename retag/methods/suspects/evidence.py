@@ -51,18 +51,16 @@ def of_predictions(predicted: np.ndarray, given: sparse.csr_array, one_each: boo
     return (min(TRUSTS, key=error) * ratios).astype(np.float32)
 
 
-def box_clarity(boxes: Boxes, clear_side: float = CLEAR_SIDE) -> np.ndarray:
-    """Return how much each box's looks count: nothing at a quarter of `clear_side` pixels."""
+def box_clarity(boxes: Boxes) -> np.ndarray:
+    """Return how much each box's looks count: nothing at a quarter of `CLEAR_SIDE` pixels."""
     pixels = np.sqrt(((boxes.edges[:, 2:] - boxes.edges[:, :2]) * boxes.photo_sizes).prod(1))
-    return np.where(pixels > 0, np.interp(pixels, [clear_side / 4, clear_side], [0, 1]), 1)
+    return np.where(pixels > 0, np.interp(pixels, [CLEAR_SIDE / 4, CLEAR_SIDE], [0, 1]), 1)
 
 
-def of_boxes(
-    boxes: Boxes, given: sparse.csr_array, weights: np.ndarray = BOX_WEIGHTS
-) -> np.ndarray:
+def of_boxes(boxes: Boxes, given: sparse.csr_array) -> np.ndarray:
     """Return the evidence of each box's shape, and of the other classes on its photo."""
     evidence = np.zeros(given.shape, np.float32)
-    for weight, part in zip(weights, box_measurements(boxes, given), strict=True):
+    for weight, part in zip(BOX_WEIGHTS, box_measurements(boxes, given), strict=True):
         evidence += weight * part
     return evidence
 
