@@ -19,6 +19,7 @@ from sklearn.model_selection import KFold, cross_val_predict
 from fitting.suspects.detection_sets import SETS, draw_boxes, extract, with_swaps
 from retag import api
 from retag.methods.suspects import evidence
+from retag.photos.regions import split_box_name
 from retag.pipeline.stages.evidence import read_boxes
 from retag.system.vectors import unit_rows
 from retag.workdir.artifacts.features import Features
@@ -29,7 +30,7 @@ FOLDS = KFold(5, shuffle=True, random_state=0)
 
 
 class Trial:
-    """One set with swapped classes. The arrays are in the order of its work folder."""
+    """One set with swapped classes."""
 
     def __init__(self, clones: Path, works: Path, name: str) -> None:
         self.clones, self.name, self.work = clones, name, works / name
@@ -41,10 +42,10 @@ class Trial:
             vectors, names = unit_rows(features.rows()[:]), features.photos()
         self.vectors = unit_rows(vectors - vectors.mean(0))
         self.classes = sorted({box.label for box in self.true_boxes})
+        assert [split_box_name(name)[0] for name in names] == [box.photo for box in self.true_boxes]
         self.true, self.given = (
-            np.array([self.classes.index(by_name[name]) for name in names])
+            np.array([self.classes.index(box.label) for box in boxes])
             for boxes in (self.true_boxes, self.given_boxes)
-            if (by_name := {f"{box.photo}#{box.key}": box.label for box in boxes})
         )
         marks = sparse.csr_array(np.eye(len(self.classes), dtype=np.float32)[self.given])
         ridge = RidgeClassifierCV([0.5], store_cv_results=True, scoring="accuracy")
@@ -74,7 +75,7 @@ class Trial:
 
 
 def fit(trials: list[Trial]) -> np.ndarray:
-    """Return the weights that best predict the true classes, beside each set's own for the looks."""
+    """Return the weights that best predict the true classes, beside each set's for the looks."""
 
     def loss(weights: np.ndarray) -> float:
         context, looks = weights[: -2 * len(trials)], weights[-2 * len(trials) :].reshape(-1, 2)
@@ -105,12 +106,9 @@ def main(clones: Path, works: Path) -> None:
     print(f"{'':8}{'boxes':>6}{'retag':>14}{'cleanlab':>14}{'changes in 100 if all are true':>32}")
     for trial in trials:
         weights = fit([other for other in trials if other is not trial])
-        true, given = (
-            np.array([trial.classes.index(box.label) for box in boxes])
-            for boxes in (trial.true_boxes, trial.given_boxes)
-        )
+        true, given = trial.true, trial.given
         ours = outcome(true, given, trial.by_retag(trial.given_boxes, weights))
-        theirs = outcome(trial.true, trial.given, trial.by_cleanlab())
+        theirs = outcome(true, given, trial.by_cleanlab())
         careful = 100 * (trial.by_retag(trial.true_boxes, weights) != true).mean()
         print(f"{trial.name:8}{len(true):6}{ours}{theirs}{careful:32.1f}", flush=True)
 

@@ -88,7 +88,7 @@ def draw_boxes(clones: Path, name: str) -> list[Box]:
     drawn: list[Box] = []
     for photo in np.random.default_rng(0).permutation(sorted(by_photo)):
         drawn += by_photo[photo] if len(drawn) < SETS[name].boxes else []
-    return drawn
+    return sorted(drawn, key=lambda box: box.photo)
 
 
 def with_swaps(boxes: list[Box], seed: int) -> list[Box]:

@@ -14,7 +14,7 @@ SUREST = 1e-4
 """No model's probability is taken to be nearer to 0 or 1 than this."""
 TRUSTS = (0, 0.25, 0.5, 0.7, 1, 1.4, 2)
 MISLABELLED = 0.1
-BOX_WEIGHTS = np.array([0.5, 0.5, 0.5])
+BOX_WEIGHTS = np.array([0.38, 0.56, 0.55])
 CLEAR_SIDE = 24
 """With `BOX_WEIGHTS`, as `fitting/suspects/boxes.py` prints them."""
 _PRIOR_BOXES = 5
