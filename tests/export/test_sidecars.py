@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retag.errors import RetagError
-from retag.keywords import Keyword, Role, clean_text, fold
-from retag.photos.metadata import xmp
+from retag.keywords import Keyword, Role, clean_text
+from retag.photos.metadata import marks, xmp
 from retag.photos.metadata.meaning import interpret
 from retag.photos.metadata.reading import read_keywords
 from retag.sync import merge
@@ -240,7 +240,7 @@ WORD = st.text('abAB<&"/ é\n', min_size=1, max_size=3).map(clean_text).filter(b
 KEYWORD = st.builds(
     Keyword, WORD, st.sampled_from([(), ("Top",), ("Top", "Mid")]), st.just(Role.OWN)
 )
-KEYWORDS = st.lists(KEYWORD, max_size=6, unique_by=lambda keyword: fold(keyword.text))
+KEYWORDS = st.lists(KEYWORD, max_size=6, unique_by=lambda keyword: marks.spelled(keyword.text))
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
