@@ -98,11 +98,13 @@ class Pending(NamedTuple):
     additions: int
     removals: int
     unreviewed: int
+    renames: int
+    """The keywords that get a new name or place. They are neither additions nor removals."""
 
 
-ChangeKind = Literal["accepted", "unreviewed", "removal", "retraction"]
-"""An addition that you accepted; one that no one reviewed; the removal of a keyword of yours; or
-that of one which retag had added."""
+ChangeKind = Literal["accepted", "unreviewed", "removal", "retraction", "rename", "move"]
+"""An addition that you accepted; one that no one reviewed; the removal of a keyword of yours; that
+of one which retag had added; a new name, also by a merge; or a new place in the hierarchy."""
 
 
 class KeywordChange(NamedTuple):
@@ -110,6 +112,8 @@ class KeywordChange(NamedTuple):
     keyword: str
     """With `|` between its levels."""
     kind: ChangeKind
+    was: str = ""
+    """The keyword before a rename or a move."""
 
 
 class LastExport(NamedTuple):

@@ -40,7 +40,7 @@ def propose_tidying(
         check_output(folder, Path(plan))
     proposals = propose(folder, Path(hierarchy) if hierarchy else None)
     if plan:
-        write_plan(Path(plan), proposals)
+        write_plan(folder, Path(plan), proposals)
     return proposals
 
 

@@ -178,6 +178,9 @@ def tell(outcome: "Outcome", dry_run: bool, done: str, unit: str) -> None:
     if outcome.retracted:
         taken = counted(outcome.retracted, "unconfirmed keyword")
         click.echo(f"That takes back {taken} of retag's own.", err=True)
+    for kind, count in outcome.counts.items():
+        if count and kind in ("rename", "move"):
+            click.echo(f"That {kind}s {counted(count, 'keyword')} in them.", err=True)
     if outcome.unreviewed:
         click.echo(f"Nobody reviewed {outcome.unreviewed:,} of the changes in them.", err=True)
     if outcome.unsure:

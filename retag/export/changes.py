@@ -1,32 +1,36 @@
 """Hands a run's tags to other programs: in sidecars or photos, through ExifTool, or as a table."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from retag.errors import some_of
-from retag.export.desired import check_changes, desired_keywords
-from retag.export.job import Job, Options, is_unreviewed, open_work
+from retag.errors import counted, some_of
+from retag.export.desired import check_changes, desired_keywords, leave_private
+from retag.export.job import Job, Options, open_work
 from retag.export.outputs import check_output
-from retag.export.tag_tables import write_csv, write_jsonl
-from retag.keywords import Keyword, Role, among, fold
+from retag.export.reporting import count_unreviewed, keyword_changes
+from retag.export.tag_tables import as_csv, as_jsonl
+from retag.keywords import Keyword, Role, among
 from retag.pipeline import relearning
 from retag.pipeline.runner import require_consistent
 from retag.sync import exiftool
 from retag.sync.drafting import Drafter
+from retag.sync.files.fields import file_state
 from retag.sync.files.targets import Target, target_at
 from retag.sync.ledger import INSIDE, MAIN_SLOTS, Action, Ledger, Photo
 from retag.sync.library import Library
 from retag.sync.merge import Desired, Step, apply, merge
-from retag.sync.syncing import open_library
+from retag.sync.syncing import open_library, read_privacy
 from retag.sync.writing import note
 from retag.tags.vocabulary import SEPARATOR
 from retag.types import Naming, Outcome, Pending
 from retag.workdir.artifacts.artifact import digest
+from retag.workdir.outputs import write_output
 from retag.workdir.work import Work
 
-TABLES = {"csv": write_csv, "jsonl": write_jsonl}
+TABLES = {"csv": as_csv, "jsonl": as_jsonl}
 
 
 def export_files(
@@ -77,10 +81,11 @@ def list_for_exiftool(job: Job, drafter: Drafter, names: Sequence[str], path: Pa
         job.ledger.round += 1
         for draft in drafts:
             note(job.ledger, draft)
-            state = draft.target.state(draft.target.lists(draft.old), "", job.ledger.branch)
-            draft.photo.files.setdefault(INSIDE, state)
+            lists = draft.target.lists(draft.old)
+            draft.photo.files.setdefault(INSIDE, file_state(lists, lists, job.ledger.branch))
         job.ledger.save(draft.photo for draft in drafts)
-        exiftool.write_arguments(path, commands.values())
+        for file, content in exiftool.files(path, commands.values()).items():
+            write_output(job.work.root, file, content)
         job.outcome.notes += job.programs.steps(drafts)
     if passed_over:
         some = some_of(passed_over, 3)
@@ -96,25 +101,35 @@ def export_tables(root: Path, changes: str, paths: dict[str, Path], options: Opt
         tags = {}
         for name in filter(job.is_chosen, desired):
             keywords = apply(*_believed(job.library, job.known(name), name, desired[name]))
-            public = (k for k in keywords if fold(k.text) not in job.programs.private)
+            public = (k for k in keywords if not job.programs.privacy.hides(k.path))
             tags[name] = [_as_tag(keyword, job.library) for keyword in public]
     for kind, path in paths.items():
-        TABLES[kind](path, tags)
+        write_output(root, path, TABLES[kind](tags))
 
 
 def pending(root: Path, changes: str) -> Pending:
     """Count what an export would change, by the ledger alone: no lock, and no look at a photo."""
     check_changes(changes)
     work = Work.reading(root)
-    library, counts = open_library(work, []), [0, 0, 0, 0]
+    library = open_library(work, [])
     known = {photo.run_name: photo for photo in Ledger.read(root).photos.values()}
-    for name, desired in desired_keywords(work, library, changes).items():
-        held, steps = _believed(library, known.get(name), name, desired)
-        paths = {keyword.path for keyword in held}
-        came = sum(not step.removes and step.keyword.path not in paths for step in steps)
-        more = bool(steps), came, sum(s.removes for s in steps), sum(map(is_unreviewed, steps))
-        counts = [count + extra for count, extra in zip(counts, more, strict=True)]
-    return Pending(*counts)
+    wanted, kinds, photos, unreviewed = (
+        desired_keywords(work, library, changes),
+        Counter[str](),
+        0,
+        0,
+    )
+    if library.tidied:
+        leave_private(wanted.values(), read_privacy(work))
+    for name, desired in wanted.items():
+        photo = known.get(name) or Photo(0, name, name)
+        held, steps = _believed(library, photo, name, desired)
+        if steps:
+            made = keyword_changes(photo, held, steps, library.tidied.replacements(name))
+            kinds.update(change.kind for change in made)
+            photos, unreviewed = photos + 1, unreviewed + count_unreviewed(held, steps)
+    came, went = kinds["accepted"] + kinds["unreviewed"], kinds["removal"] + kinds["retraction"]
+    return Pending(photos, came, went, unreviewed, kinds["rename"] + kinds["move"])
 
 
 @contextmanager
@@ -128,22 +143,28 @@ def _prepared(
         job = Job(work, options, needs_photos)
         if relearning.catch_up(work):
             job.library.answer = open_library(work, []).answer  # the vocabulary may have changed
-        yield job, desired_keywords(work, job.library, changes)
+        desired = desired_keywords(work, job.library, changes)
+        if kept := leave_private(desired.values(), job.programs.privacy):
+            job.outcome.notes.append(
+                f"Left out {counted(kept, 'change')} that your tidying makes to private keywords. "
+                "Make them in your program, where the new names stay private."
+            )
+        yield job, desired
 
 
 def _drafter(job: Job, desired: dict[str, Desired]) -> Drafter:
     def steps(photo: Photo, slot: str, held: Sequence[Keyword]) -> list[Step]:
-        own = desired[photo.run_name]
-        if not merge(own, photo, slot, held):
+        wanted = desired[photo.run_name]
+        if not (made := merge(wanted, photo, slot, held)):
             return []
-        current = job.programs.still_catalogued(photo.name, own.copy_with_changes)
-        made = merge(replace(own, copy_with_changes=current), photo, slot, held)
-        private = job.programs.private
+        current = job.programs.still_catalogued(photo.name, wanted.copy_with_changes)
+        if current != wanted.copy_with_changes:
+            made = merge(replace(wanted, copy_with_changes=current), photo, slot, held)
         return [
             step
             for step in made
             if step.removes
-            or fold(step.keyword.text) not in private
+            or not job.programs.privacy.hides(step.keyword.path)
             or among(step.keyword, held)
             or photo.action(step.keyword) in (Action.REMOVED, Action.REPLACED)  # the file had it
         ]
@@ -155,10 +176,10 @@ def _count_unsure(job: Job, desired: dict[str, Desired]) -> int:
     """Count the suggestions that this export leaves out, and no earlier one has written."""
     count = 0
     for name in filter(job.is_chosen, desired):
-        photo, own = job.known(name), desired[name]
-        written = [step.keyword for step in own.add]
+        photo, wanted = job.known(name), desired[name]
+        written = [step.keyword for step in wanted.add]
         written += photo.main_file.keywords if photo and photo.main_file else ()
-        count += sum(not among(keyword, written) for keyword in own.suggested)
+        count += sum(not among(keyword, written) for keyword in wanted.suggested)
     return count
 
 
@@ -169,12 +190,12 @@ def _concerned(job: Job, desired: dict[str, Desired]) -> list[str]:
     """
     names: list[str] = []
     absent: list[str] = []
-    for run_name, own in desired.items():
+    for run_name, wanted in desired.items():
         photo = job.known(run_name)
         name = photo.name if photo else run_name
-        is_given = job.library.is_given and own.copy
+        is_given = job.library.is_given and wanted.copy
         is_here = name in job.library.photos and job.ledger.by_name.get(name) is photo
-        if (photo and is_here) or is_given or _believed(job.library, photo, run_name, own)[1]:
+        if (photo and is_here) or is_given or _believed(job.library, photo, run_name, wanted)[1]:
             (names if is_here else absent).append(name)
     job.refuse_absent(absent)
     return names

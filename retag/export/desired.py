@@ -1,16 +1,18 @@
 """The keywords that an export is to leave on each photo."""
 
+from collections.abc import Iterable
 from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
 from retag.errors import UsageError
-from retag.keywords import Role
+from retag.keywords import Role, among
 from retag.pipeline.table import TagRow, final_rows
 from retag.settings import SURE
 from retag.sync.ledger import Action
 from retag.sync.library import Library
 from retag.sync.merge import Desired, Step
+from retag.sync.privacy import Privacy
 from retag.workdir import plan
 from retag.workdir.dataset import dataset_info
 from retag.workdir.pictures import picture_rows
@@ -42,7 +44,8 @@ def desired_keywords(work: Work, library: Library, changes: str) -> dict[str, De
     takes_one_class = bool((dataset := dataset_info(work)) and dataset.one_each)
     found = {photo: Desired(partial(library.answer, photo)) for photo in picture_rows(work)}
     for photo, desired in found.items() if tidied else ():
-        desired.replace = {old.path: new for old, new in tidied.replacements(photo)}
+        for old, new in tidied.replacements(photo):
+            desired.replace.setdefault(old.path, []).extend([new] if new else [])
     for photo, group in groupby(final_rows(work), attrgetter("photo")):
         rows, desired = list(group), found[photo]
         chosen = [row.action != "keep" and is_exported(row, changes, calibrated) for row in rows]
@@ -57,19 +60,37 @@ def desired_keywords(work: Work, library: Library, changes: str) -> dict[str, De
     return found
 
 
+def leave_private(photos: Iterable[Desired], privacy: Privacy) -> int:
+    """Give up the renamings from or to a private keyword, and return how many there are.
+
+    In a file, the new name would be public, and the program would take it for a public keyword.
+    """
+    left = set()
+    for desired in photos:
+        for old, parts in list(desired.replace.items()):
+            if parts and any(map(privacy.hides, [old, *(new.path for new in parts)])):
+                del desired.replace[old]
+                left.add(old)
+                unwanted = [new for new in parts if not desired.is_new_name(new)]
+                desired.add = [step for step in desired.add if not among(step.keyword, unwanted)]
+    return len(left)
+
+
 def _take(desired: Desired, row: TagRow, is_made: bool, library: Library) -> None:
     keyword, answer = row.keyword, desired.answer(row.keyword)
     is_tidying = row.reviewed and answer is not (row.action != "remove")
     if row.action == "remove":
         if is_tidying:
-            desired.replace.setdefault(keyword.path, None)
+            desired.replace.setdefault(keyword.path, [])
         elif keyword.role == Role.OWN and is_made and not row.reviewed:
             desired.drop.append(keyword)
         if row.reviewed or is_made or keyword.role == Role.MACHINE:
             return
-    desired.replace.pop(keyword.path, None)  # the owner has accepted it again since
-    is_new_name = any(new and new.path == keyword.path for new in desired.replace.values())
-    if row.action == "add" and row.reviewed and (is_tidying or is_new_name):
+    if keyword.path in desired.replace:
+        if not row.reviewed and (row.action == "add" or keyword.role == Role.MACHINE):
+            return  # retag does not guess what tidying took off this very photo
+        desired.staying += desired.replace.pop(keyword.path)  # the owner has accepted it again
+    if row.action == "add" and row.reviewed and (is_tidying or desired.is_new_name(keyword)):
         desired.add.append(Step(keyword, Action.RENAMED))
     elif row.action != "add" and keyword.role != Role.MACHINE:
         if answer or library.is_given:

@@ -7,22 +7,23 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from retag.errors import RetagError, UnreadablePhoto, UsageError, some_of
+from retag.export.reporting import count_unreviewed, described, keyword_changes
 from retag.keywords import Role, clean_text, fold
+from retag.photos.metadata import xmp
 from retag.photos.metadata.meaning import keyword
 from retag.sources.folder import FoundPhoto, find_photos
 from retag.sync import journal
 from retag.sync.drafting import Draft, Drafter
 from retag.sync.edits.differences import look_at_files
 from retag.sync.edits.refresh import Refresh, missing_note
-from retag.sync.files.targets import Target
+from retag.sync.files.targets import PhotoFile, Target
 from retag.sync.journal import Export, Journal
 from retag.sync.ledger import Action, Photo
-from retag.sync.merge import Step
 from retag.sync.programs import Programs
 from retag.sync.syncing import open_library
 from retag.sync.writing import write_drafts
 from retag.system.progress import progress
-from retag.types import ChangeKind, KeywordChange, Lost, Outcome, PreviewOutdated
+from retag.types import KeywordChange, Lost, Outcome, PreviewOutdated
 from retag.workdir.artifacts.artifact import digest
 from retag.workdir.folder import locked
 from retag.workdir.history.database import copy_history
@@ -85,10 +86,9 @@ class Job:
         self.ledger = refresh.before_export(self.folder, options.lost)
         self.library = open_library(work, photos) if refresh.has_answers else refresh.library
         if self.folder and work.settings.features:  # then the photos need not exist
-            unseen = (name for name, own in self.library.last_scan.items() if not own.stamp)
+            unseen = (name for name, read in self.library.last_scan.items() if not read.stamp)
             self.library.add_photos(FoundPhoto(n, "", None, "") for n in unseen if _is_inside(n))
-        catalog = Path(work.settings.catalog) if work.settings.catalog else None
-        self.programs = Programs(self.library, self.ledger, catalog, options.ignore)
+        self.programs = Programs(self.library, self.ledger, work.settings.catalog, options.ignore)
         self._by_run_name = {p.run_name: p for p in self.ledger.photos.values() if p.name}
 
     def is_chosen(self, name: str) -> bool:
@@ -107,7 +107,7 @@ class Job:
             if set(branch) & set("|/,") or not branch.isprintable():
                 raise UsageError("--branch must be one plain name, with no | or / or comma in it")
             scanned = self.library.last_scan.values()
-            names = {fold(name) for own in scanned for k in own.keywords for name in k.path}
+            names = {fold(name) for read in scanned for k in read.keywords for name in k.path}
             if fold(branch) in names or keyword((branch, "leaf")).role != Role.OWN:
                 raise UsageError(
                     f"--branch needs a name of its own, and {branch} is one for other keywords"
@@ -128,7 +128,7 @@ class Job:
         with progress("comparing", len(chosen), "photo") as bar:
             for first in sorted({pictures[name][0].name for name in chosen}):
                 of_picture: list[Draft] = []
-                for found in (own for own in pictures[first] if own.name in chosen):
+                for found in (twin for twin in pictures[first] if twin.name in chosen):
                     photo = self.ledger.track(found.name)
                     if found.stamp and not photo.stamp:
                         photo.stamp, photo.inode = found.stamp, self.library.inode(found.name)
@@ -136,23 +136,42 @@ class Job:
                     for target in (targets or drafter.targets)(photo):
                         with self.outcome.attempt(target.name):
                             if draft := drafter.draft(photo, target, of_picture):
-                                self._require_as_read(photo, drafter.retracts)
+                                self._require_as_read(draft, drafter.retracts)
                                 of_picture.append(draft)
                     bar.update()
                 drafts += of_picture
-        return drafts
+        return self._once_each(drafts)
 
-    def _require_as_read(self, photo: Photo, retracts: bool) -> None:
+    def _once_each(self, drafts: list[Draft]) -> list[Draft]:
+        """Return the drafts without those that a link would make to a file that has one already."""
+        links = [draft for draft in drafts if draft.target.real_path != draft.target.path]
+        others = (d for d in drafts if links and d.target.real_path == d.target.path)
+        first, repeated = {draft.target.path.resolve(): draft for draft in others}, set()
+        for link in links:
+            if (made := first.setdefault(link.target.real_path, link)) is not link:
+                repeated.add(link.target.name)
+                if made.new != link.new:
+                    self.outcome.notes.append(
+                        f"{link.target.name} is the same file as {made.target.name}. "
+                        "Export again for the changes that it has besides."
+                    )
+        return [draft for draft in drafts if draft.target.name not in repeated]
+
+    def _require_as_read(self, draft: Draft, retracts: bool) -> None:
         """Raise UnreadablePhoto if the photo has changed since the run.
 
-        The run's suggestions do not hold for other keywords or another picture.
+        The run's suggestions do not hold for other keywords or another picture. A retraction needs
+        the run only where the file has lost its marks.
         """
-        if retracts or not (scanned := self.library.scanned(photo)):
+        photo, library = draft.photo, self.library
+        is_marked = retracts and xmp.WRITTEN in draft.target.lists(draft.old)
+        if is_marked or not (scanned := library.scanned(photo)):
             return
-        if photo.is_unread:
+        if photo.is_unread and not retracts:
             raise UnreadablePhoto(f"it {_READ_AGAIN}")
         is_touched = scanned.stamp and scanned.stamp != photo.stamp
-        if is_touched and self.library.shows_same_picture(photo.run_name, photo.name) is False:
+        picture = library.picture_digest(photo.run_name)
+        if is_touched and library.shows_other_picture(photo.name, picture):
             raise UnreadablePhoto(f"its photo {_READ_AGAIN}")
 
     def write(self, drafts: Sequence[Draft], export: Export) -> None:
@@ -161,7 +180,12 @@ class Job:
         self.outcome.token = digest([export.folder, list(contents)])
         if self.options.token not in (None, self.outcome.token):
             raise PreviewOutdated("the files or the answers have changed since the preview")
-        if not self.options.dry_run:
+        if self.options.dry_run:
+            for draft in drafts:
+                if isinstance(draft.target, PhotoFile) and draft.new and not draft.undoes:
+                    with self.outcome.attempt(draft.target.name):
+                        draft.target.splices(draft.new)
+        else:
             is_undoing = export.state == "undoing"
             export = write_drafts(self.library, self.ledger, export, drafts, self.outcome)
             if export.id and not is_undoing:
@@ -181,15 +205,17 @@ class Job:
 
     def report(self, drafts: Sequence[Draft]) -> None:
         """Put the drafts into the outcome, with each keyword once for a photo."""
-        outcome, steps = self.outcome, {}
+        outcome, tidied = self.outcome, self.library.tidied
+        listed: dict[KeywordChange, None] = {}
+        unreviewed: dict[Photo, int] = {}
         for draft in drafts:
-            outcome.changed[draft.target.name] = draft.told
-            held = {own.path for own in draft.held}
-            for step in draft.steps:
-                if step.removes == (step.keyword.path in held) and _is_change(draft.photo, step):
-                    steps[draft.photo.name, "|".join(step.keyword.path)] = step
-        outcome.keywords = [KeywordChange(*names, _kind(step)) for names, step in steps.items()]
-        outcome.unreviewed = sum(map(is_unreviewed, steps.values()))
+            photo, held, steps = draft.photo, draft.held, draft.steps
+            changes = list(keyword_changes(photo, held, steps, tidied.replacements(photo.run_name)))
+            renames = draft.told != "restored" and any(change.was for change in changes)
+            outcome.changed[draft.target.name] = described(changes) if renames else draft.told
+            listed |= dict.fromkeys(changes)
+            unreviewed[photo] = max(unreviewed.get(photo, 0), count_unreviewed(held, steps))
+        outcome.keywords, outcome.unreviewed = list(listed), sum(unreviewed.values())
         outcome.retracted = outcome.counts["retraction"]
         if not self.options.lost and (note := missing_note(self.ledger, self.library.photos)):
             outcome.notes.append(note)
@@ -205,25 +231,6 @@ class Job:
                 f"Another work folder has put unconfirmed keywords on {some_of(names, 3)}. Exports "
                 "from this one leave them there unless you reject them; --retract takes them out."
             )
-
-
-def is_unreviewed(step: Step) -> bool:
-    return step.action in (Action.SUGGESTED, Action.DROPPED)
-
-
-def _is_change(photo: Photo, step: Step) -> bool:
-    """Return whether the owner would count the step as a change.
-
-    To copy one of the owner's keywords from a table or a catalogue changes nothing for them.
-    """
-    is_restored = photo.action(step.keyword) in (Action.REMOVED, Action.REPLACED, Action.DROPPED)
-    return bool(step.action or step.removes or is_restored)
-
-
-def _kind(step: Step) -> ChangeKind:
-    if step.removes:
-        return "retraction" if step.action == Action.RETRACTED else "removal"
-    return "unreviewed" if step.keyword.role == Role.MACHINE else "accepted"
 
 
 def _prefix(source: Path, folder: Path) -> str:

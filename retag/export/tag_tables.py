@@ -1,29 +1,25 @@
 """The final tags, one row a photo, in forms that `--tags` reads back unchanged."""
 
 import csv
+import io
 import json
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
 from retag.keywords import Keyword, Role
 from retag.sources.tables.rows import escape
-from retag.system.atomic import replacing
 
 Table = Mapping[str, list[Keyword]]
 
 COLUMNS = ("photo", "tags", "unconfirmed")
 
 
-def write_csv(path: Path, table: Table) -> None:
-    """Write the table for spreadsheets: no cell is a formula, and a byte order mark tells Excel the
-    encoding.
-    """
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-        writer.writerow(COLUMNS)
-        for photo, *lists in _rows(table):
-            writer.writerow(map(escape, [photo, *map(_listed, lists)]))
+def as_csv(table: Table) -> bytes:
+    """No cell is a formula, and a byte order mark tells Excel the encoding."""
+    text = io.StringIO()
+    rows = (map(escape, [photo, *map(_listed, lists)]) for photo, *lists in _rows(table))
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([COLUMNS, *rows])
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _listed(tags: list[str]) -> str:
@@ -33,10 +29,9 @@ def _listed(tags: list[str]) -> str:
     )
 
 
-def write_jsonl(path: Path, table: Table) -> None:
-    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
-        for row in _rows(table):
-            print(json.dumps(dict(zip(COLUMNS, row, strict=True)), ensure_ascii=False), file=file)
+def as_jsonl(table: Table) -> bytes:
+    records = (dict(zip(COLUMNS, row, strict=True)) for row in _rows(table))
+    return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
 
 
 def _rows(table: Table) -> Iterator[tuple[str, list[str], list[str]]]:

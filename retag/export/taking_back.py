@@ -86,7 +86,7 @@ def retract(
         job, sure = Job(work, options), _sure_enough(work, below)
 
         def is_chosen(photo: Photo, keyword: Keyword) -> bool:
-            matches = [tag for tag, own in named.items() if among(own, [keyword])]
+            matches = [tag for tag, wanted in named.items() if among(wanted, [keyword])]
             unmatched.difference_update(matches)
             stays = among(keyword, sure.get(photo.run_name, ()))
             is_accepted = job.library.answer(photo.run_name, keyword)

@@ -1,13 +1,13 @@
 """tags.csv: the owner's keywords, then retag's suggestions, then the owner's answers applied."""
 
 import csv
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from scipy import sparse
 
-from retag.keywords import Keyword, Role
+from retag.keywords import Keyword, Role, fold
 from retag.system.atomic import replacing
 from retag.system.blocks import blocks
 from retag.tags.vocabulary import SEPARATOR
@@ -50,8 +50,10 @@ def final_rows(work: Work) -> Iterator[TagRow]:
     verdicts: defaultdict[int, dict[int, bool]] = defaultdict(dict)
     for (picture, tag), present in verdict_cells(work, vocabulary).items():
         verdicts[picture][tag] = present
-    keywords = {keyword for carried in collection.values() for keyword in carried}
-    columns = {keyword: vocabulary.column(keyword) for keyword in keywords}
+    uses = Counter(keyword for keywords in collection.values() for keyword in keywords)
+    columns = {keyword: vocabulary.column(keyword) for keyword in uses}
+    # A person or a rare keyword, too, is added in the place that the owner uses most.
+    places = {fold(k.text): k for k, _ in uses.most_common()[::-1] if k.role != Role.ANCESTOR}
     answers = answers_by_photo(work)
     usual = [Keyword(path[-1], path[:-1]) for path in vocabulary.paths]
 
@@ -78,7 +80,8 @@ def final_rows(work: Work) -> Iterator[TagRow]:
             if answer_of.get(tag, True):
                 yield TagRow(photo, usual[tag], tag, scores[tag], "add", add[tag], tag in answer_of)
         for keyword in answered.unlearned_additions(collection[photo]):
-            yield TagRow(photo, keyword, None, None, "add", None, True)
+            placed = keyword if keyword.parents else places.get(fold(keyword.text), keyword)
+            yield TagRow(photo, placed._replace(role=Role.OWN), None, None, "add", None, True)
 
     photos = list(picture_rows(work).items())
     with work.open(Scores) as made:

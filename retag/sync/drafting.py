@@ -12,6 +12,7 @@ from retag.keywords import Keyword, Role, among
 from retag.photos.metadata import marks, reading, xmp
 from retag.sources.folder import FoundPhoto
 from retag.sync.files import fields, photo_copy
+from retag.sync.files.photo_copy import Original
 from retag.sync.files.targets import (
     CHANGED_MEANWHILE,
     DUPLICATE,
@@ -27,6 +28,7 @@ from retag.sync.ledger import (
     SHORT,
     STANDING,
     Action,
+    FileState,
     Ledger,
     Photo,
     is_duplicate,
@@ -52,7 +54,13 @@ class Draft:
     """The slot of the file whose keywords it starts from, if that is another."""
     gone: Sequence[Keyword] = ()
     """The keywords that leave all of its fields."""
+    state: FileState | None = None
+    """What the ledger is to keep of the new content. None if that says nothing of keywords."""
+    follows_photo: bool = False
+    """Whether it is a sidecar that notes what is about to be written into its photo."""
     undoes: Sequence[int] = ()
+    originals: Sequence[Original] = ()
+    """Those of the saves that it undoes, the latest first, if it restores the old content."""
 
 
 @dataclass
@@ -90,19 +98,19 @@ class Drafter:
         if self._is_up_to_date(photo, target):
             return None
         old, state = target.read(), photo.files.get(target.slot)
-        own = target.lists(old)
+        in_file = target.lists(old)
         is_changed = state and not target.folder and not is_same_file(target.stamp(), state.stamp)
         is_unlisted = target.slot in (FULL, SHORT) and target.name not in target.photo.sidecars
         if is_changed or (is_unlisted and old is not None):
             raise UnreadablePhoto(CHANGED_MEANWHILE)
-        if self.retracts and not own:
+        if self.retracts and not in_file:
             return None
         # A copy under --to is made afresh, unless someone else has changed it.
         is_afresh = bool(target.folder and state and not state.was_edited and not self.retracts)
-        lists, origin = target.meaning(own), ""
-        if is_afresh or not (own or target.slot == INSIDE or is_duplicate(target.slot)):
+        lists, origin = target.meaning(in_file), ""
+        if is_afresh or not (in_file or target.slot == INSIDE or is_duplicate(target.slot)):
             lists, origin = self._hidden_lists(photo, target.photo)
-        branch = self._branch(photo, own)
+        branch = self._branch(photo, in_file)
 
         held = self._held(lists, branch)
         steps = self.merge(photo, origin or target.slot, held)
@@ -114,8 +122,8 @@ class Drafter:
         keywords = apply(fields.keywords_of(lists, branch), steps)
         cleared = [k for k in fields.half_deleted(lists, branch) if self._is_rejected(photo, k)]
         is_misplaced = marks.branch_of(lists) != branch and any(map(_is_unconfirmed, keywords))
-        if own:
-            is_uneven = bool(cleared) or lists != own
+        if in_file:
+            is_uneven = bool(cleared) or lists != in_file
         else:  # darktable sees retag's keywords inside a photo only if its sidecar has them too
             is_uneven = old is not None and any(photo.action(k) in STANDING for k in keywords)
         is_behind = not self.retracts and (is_misplaced or is_uneven)
@@ -125,15 +133,24 @@ class Drafter:
         is_noted = partial(self._notes_deletion, photo, target.slot, deleted)
         new_lists = fields.rewritten(lists, keywords, branch, is_noted)
         new_lists[xmp.WRITER] = [self.library.writer]
+        inside = next((d for d in earlier if d.photo is photo and d.target.slot == INSIDE), None)
         if target.slot in (FULL, SHORT) and (xmp.EMBEDDED in lists or not target.photo.sidecar):
-            new_lists[xmp.EMBEDDED] = [reading.embedded_mark(self._inside(photo, earlier))]
+            is_inside = origin == INSIDE and not (inside or target.photo.sidecar)
+            in_photo = lists if is_inside else self._inside(photo, inside)
+            new_lists[xmp.EMBEDDED] = [reading.embedded_mark(in_photo)]
         removed = [step.keyword for step in steps if step.removes] + cleared
         if (new := target.render(None if is_afresh else old, new_lists, removed)) == old:
             return None
-        if old is not None and not os.access(target.path, os.W_OK):
-            raise UnreadablePhoto("it is read-only")
-        told = describe(fields.keywords_of(own, branch) if is_afresh else held, keywords, cleared)
-        return Draft(photo, target, old, new, held, steps, told, origin, removed)
+        target.require_writable()
+        told = describe(
+            fields.keywords_of(in_file, branch) if is_afresh else held, keywords, cleared
+        )
+        written = target.lists(new)
+        meant = written if xmp.EMBEDDED in new_lists else target.meaning(written)
+        state = fields.file_state(written, meant, self.ledger.branch)
+        return Draft(
+            photo, target, old, new, held, steps, told, origin, removed, state, bool(inside)
+        )
 
     def _held(self, lists: xmp.Lists, branch: str) -> list[Keyword]:
         """Return a file's keywords.
@@ -179,11 +196,10 @@ class Drafter:
         lists = reading.read_lists(*paths) if found.stamp else {}
         return lists, next((slot for slot in MAIN_SLOTS if slot in photo.files), INSIDE)
 
-    def _inside(self, photo: Photo, earlier: Sequence[Draft]) -> xmp.Lists:
-        for draft in earlier:
-            if draft.photo is photo and draft.target.slot == INSIDE:
-                return draft.target.lists(draft.new)
-        return reading.embedded_lists(self.library.source / photo.name)
+    def _inside(self, photo: Photo, draft: Draft | None) -> xmp.Lists:
+        """Return the fields that the photo itself will have, given its own draft if it has one."""
+        path = self.library.source / photo.name
+        return draft.target.lists(draft.new) if draft else reading.embedded_lists(path)
 
     def _branch(self, photo: Photo, lists: xmp.Lists) -> str:
         """Return the branch under which a file's marks are written.
@@ -191,8 +207,8 @@ class Drafter:
         Another work folder's keywords stay under the branch that it chose.
         """
         has_foreign = any(record.action == Action.FOREIGN for record in photo.records)
-        keeps_own = xmp.WRITTEN in lists and (self.retracts or has_foreign)
-        return marks.branch_of(lists) if keeps_own else self.ledger.branch
+        keeps_branch = xmp.WRITTEN in lists and (self.retracts or has_foreign)
+        return marks.branch_of(lists) if keeps_branch else self.ledger.branch
 
     def _needs_no_sidecar(self, target: Target, steps: Sequence[Step]) -> bool:
         """Return whether the photo can do without a sidecar.
@@ -247,7 +263,7 @@ def describe(
     before: Sequence[Keyword], after: Sequence[Keyword], cleared: Sequence[Keyword]
 ) -> str:
     """Say in a few words how a file's keywords change, as in "+sea, -Animals|dog"."""
-    had, has = ({keyword.path: keyword.role for keyword in own} for own in (before, after))
+    had, has = ({keyword.path: keyword.role for keyword in side} for side in (before, after))
     signed = [("+", path) for path in has if path not in had]
     signed += [("-", k.path) for k in (*before, *cleared) if k.path not in has]
     is_confirmed = any(role == Role.OWN != had.get(path, role) for path, role in has.items())

@@ -12,7 +12,6 @@ from retag.photos.suffixes import RAW_SUFFIXES
 from retag.sync.drafting import Draft
 from retag.sync.files import vendors
 from retag.sync.files.embedding import Fields
-from retag.system.atomic import replacing
 
 _SIDECAR_ONLY = RAW_SUFFIXES - {".dng"} | {".bmp"}
 _MARKS = "".join(f"    {field.name} => {{ List => 'Bag' }},\n" for field in xmp.MARKS)
@@ -60,11 +59,9 @@ def command(draft: Draft) -> str:
     return "\n".join(arguments) + "\n"
 
 
-def write_arguments(path: Path, commands: Iterable[str]) -> None:
-    """Write a file for `exiftool -@`, to be run in the collection's folder, and its config file."""
-    for target, text in {path: "-execute\n".join(commands), config_path(path): _CONFIG}.items():
-        with replacing(target) as draft:
-            draft.write_text(text, encoding="utf-8")
+def files(path: Path, commands: Iterable[str]) -> dict[Path, bytes]:
+    """Return a file for `exiftool -@`, to be run in the collection's folder, and its config."""
+    return {path: "-execute\n".join(commands).encode(), config_path(path): _CONFIG.encode()}
 
 
 def _tag(field: xmp.Field) -> str:

@@ -14,9 +14,11 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, Literal, NamedTuple
 
-from retag.sync import database
+from retag.sync.files.formats.splices import Splice
+from retag.sync.files.photo_copy import Original
 from retag.sync.ledger import Action, keyword_from_json
 from retag.sync.merge import Step
+from retag.workdir.history.database import read_rows, transaction
 
 ExportState = Literal["running", "failed", "done", "undoing", "undone"]
 SaveState = Literal["planned", "written", "undone"]
@@ -47,6 +49,8 @@ class Save(NamedTuple):
     """The digest of retag's new marks, by which the save is known after the file was edited."""
     reverse: list[Step] | None
     """How to take it back from a file that was edited since. Release 0.1 did not note that."""
+    original: Original | None
+    """Releases before 0.4 did not note it."""
 
 
 def digest(content: bytes | None) -> str:
@@ -60,18 +64,22 @@ class Journal:
     def versions(self) -> defaultdict[int, set[str]]:
         """Return, for each photo's id, the digests of all that retag has written or replaced."""
         known = defaultdict(set)
-        for photo, *digests in self._rows("SELECT photo, old_digest, new_digest FROM saves"):
+        for photo, *digests in read_rows(
+            self.root, "SELECT photo, old_digest, new_digest FROM saves"
+        ):
             known[photo].update(digests)
         return known
 
     def with_new_sidecars(self) -> set[int]:
         """Return the ids of the photos for which retag has made a sidecar."""
         query = "SELECT photo FROM saves WHERE old_digest = '' AND state = 'written'"
-        return {id_ for (id_,) in self._rows(query)}
+        return {id_ for (id_,) in read_rows(self.root, query)}
 
     def embedded(self) -> set[int]:
         """Return the ids of the photos into which retag has written."""
-        return {id_ for (id_,) in self._rows("SELECT photo FROM saves WHERE slot = 'inside'")}
+        return {
+            id_ for (id_,) in read_rows(self.root, "SELECT photo FROM saves WHERE slot = 'inside'")
+        }
 
     def unfinished(self, folder: str, request: str) -> Export | None:
         """Return the last export, if one with this request only completes it."""
@@ -97,21 +105,15 @@ class Journal:
     def saves(self, export: Export, state: SaveState) -> dict[int, Save]:
         """Return an export's saves in this state, by number, the oldest first."""
         query = "SELECT * FROM saves WHERE export = ? AND state = ? ORDER BY id"
-        return {row[0]: _decoded(*row[3:11]) for row in self._rows(query, export.id, state)}
+        return {row[0]: _decoded(*row[3:]) for row in read_rows(self.root, query, export.id, state)}
 
     def set_state(self, export: Export, state: ExportState) -> None:
-        with database.connect(self.root) as connection:
+        with transaction(self.root) as connection:
             connection.execute("UPDATE exports SET state = ? WHERE id = ?", (state, export.id))
 
     def _exports(self, clause: str) -> list[Export]:
-        rows = self._rows(f"SELECT * FROM exports {clause}")
+        rows = read_rows(self.root, f"SELECT * FROM exports {clause}")
         return [Export(number, os.fsdecode(folder), *rest) for number, folder, *rest in rows]
-
-    def _rows(self, query: str, *values: object) -> list[Any]:
-        if not database.exists(self.root):
-            return []
-        with database.connect(self.root) as connection:
-            return connection.execute(query, values).fetchall()
 
 
 def begin(connection: Connection, export: Export) -> Export:
@@ -125,8 +127,9 @@ def plan(connection: Connection, export: Export, save: Save) -> int:
     """Note a save that is about to be made, and return its number."""
     packed = None if save.old is None else zlib.compress(save.old)
     row = export.id, *save[:3], packed, *save[4:7], json.dumps(save.reverse)
-    insert = "INSERT INTO saves VALUES (NULL, ?, 'planned', ?, ?, ?, ?, ?, ?, ?, ?, NULL)"
-    return connection.execute(insert, row).lastrowid or 0
+    original = json.dumps(save.original, default=lambda data: data.decode("latin-1"))
+    insert = "INSERT INTO saves VALUES (NULL, ?, 'planned', ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+    return connection.execute(insert, (*row, zlib.compress(original.encode()))).lastrowid or 0
 
 
 def settle(connection: Connection, numbers: Iterable[int], state: SaveState | None) -> None:
@@ -136,10 +139,18 @@ def settle(connection: Connection, numbers: Iterable[int], state: SaveState | No
 
 
 def _decoded(photo: int, slot: str, name: str, packed: bytes | None, *rest: Any) -> Save:
-    old_digest, new_digest, marks, reverse = rest
+    old_digest, new_digest, marks, reverse, original = rest
     steps = reverse and [
         Step(keyword_from_json(keyword), action and Action(action), removes)
         for keyword, action, removes in json.loads(reverse)
     ]
     old = packed and zlib.decompress(packed)
-    return Save(photo, slot, name, old, old_digest, new_digest, marks, steps)
+    return Save(photo, slot, name, old, old_digest, new_digest, marks, steps, _original(original))
+
+
+def _original(packed: bytes | None) -> Original | None:
+    if not packed:
+        return None
+    *head, stored = json.loads(zlib.decompress(packed))
+    splices = [Splice(start, stop, new.encode("latin-1")) for start, stop, new in stored]
+    return Original._make([*head, splices])

@@ -11,7 +11,7 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from retag.keywords import Keyword, Role, among
-from retag.sync import database
+from retag.workdir.history.database import read_rows, transaction
 from retag.workdir.history.verdicts import Manner, Verdict, insert_step
 
 INSIDE, FULL, SHORT = "inside", "full", "short"
@@ -109,15 +109,15 @@ class Photo:
         self.records.append(record)
 
     def forget(self, keyword: Keyword) -> None:
-        self.records = [own for own in self.records if own.keyword.path != keyword.path]
+        self.records = [record for record in self.records if record.keyword.path != keyword.path]
 
     def inherit(self, origin: str, slot: str) -> None:
         """Note that the file in `slot` began with the keywords of the one in `origin`."""
         self.records = [
-            own._replace(slots=(*own.slots, slot))
-            if {origin, slot} & {*own.slots} == {origin}
-            else own
-            for own in self.records
+            record._replace(slots=(*record.slots, slot))
+            if {origin, slot} & {*record.slots} == {origin}
+            else record
+            for record in self.records
         ]
 
     def hidden_inside(self) -> list[Keyword]:
@@ -147,11 +147,8 @@ class Ledger:
 
     @classmethod
     def read(cls, root: Path) -> "Ledger":
-        if not database.exists(root):
-            return cls(root)
-        with database.connect(root) as connection:
-            photos = {row[0]: _decoded(*row) for row in connection.execute("SELECT * FROM photos")}
-            memory = {k: json.loads(text) for k, text in connection.execute("SELECT * FROM memory")}
+        photos = {row[0]: _decoded(*row) for row in read_rows(root, "SELECT * FROM photos")}
+        memory = {name: json.loads(text) for name, text in read_rows(root, "SELECT * FROM memory")}
         return cls(root, photos, {photo.name: photo for photo in photos.values()}, **memory)
 
     def track(self, name: str) -> Photo:
@@ -166,8 +163,7 @@ class Ledger:
         self, photos: Iterable[Photo], answers: Sequence[tuple[Verdict, Manner]] = ()
     ) -> Iterator[Connection]:
         """Save these photos, these answers and what the block writes, in one transaction."""
-        with database.connect(self.root) as connection:
-            connection.execute("BEGIN IMMEDIATE")
+        with transaction(self.root) as connection:
             yield connection
             if answers:
                 insert_step(connection, answers)
@@ -181,6 +177,11 @@ class Ledger:
 
 
 _MEMORY = ("round", "branch", "branches", "renamed", "run")
+
+
+def ledger_exists(root: Path) -> bool:
+    """Return whether the ledger or the journal has ever been saved."""
+    return bool(read_rows(root, "SELECT 1 FROM memory UNION ALL SELECT 1 FROM exports LIMIT 1"))
 
 
 def keyword_from_json(stored: Sequence[Any]) -> Keyword:

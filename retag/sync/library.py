@@ -15,6 +15,7 @@ from retag.sources.folder import FoundPhoto, twins
 from retag.sync.files.targets import sidecars_by_slot
 from retag.sync.ledger import SHORT, Ledger, Photo
 from retag.workdir.artifacts.collection import ScannedPhoto
+from retag.workdir.tidied import TidiedKeywords
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Library:
     """The photos that have answers, by those names."""
     answer: Callable[[str, Keyword], bool | None]
     tag_name: Callable[[Keyword], str]
+    tidied: TidiedKeywords
 
     @cached_property
     def writer(self) -> str:
@@ -64,12 +66,15 @@ class Library:
     def scanned(self, photo: Photo) -> ScannedPhoto | None:
         return self.last_scan.get(photo.run_name) or self.last_scan.get(photo.name)
 
-    def shows_same_picture(self, run_name: str, name: str) -> bool | None:
-        """Return whether a file has a photo's picture of the last run, or None if unknown."""
-        if (digest := self.digests.get(run_name, "")).startswith(PREFIX):
-            with suppress(OSError):
-                return image_digest(self.source / name) == digest
-        return None
+    def picture_digest(self, run_name: str) -> str:
+        """Return the digest of a photo's picture in the last run, or "" if that took none."""
+        return digest if (digest := self.digests.get(run_name, "")).startswith(PREFIX) else ""
+
+    def shows_other_picture(self, name: str, digest: str) -> bool:
+        """Return whether a file is known not to have the picture of this digest."""
+        with suppress(OSError):
+            return digest.startswith(PREFIX) and image_digest(self.source / name) != digest
+        return False
 
     def inode(self, name: str) -> int:
         with suppress(OSError):
@@ -90,16 +95,16 @@ def follow_renamed_photos(library: Library, ledger: Ledger) -> set[Photo]:
     """
     is_new_run, ledger.run = ledger.run != library.run, library.run
     changed = set()
-    for photo in (own for own in ledger.photos.values() if own.run_name != own.name):
+    for photo in (photo for photo in ledger.photos.values() if photo.run_name != photo.name):
         # A run that was cut off may have moved the answers to the new name, and nothing else.
         if is_new_run if photo.name in library.digests else photo.name in library.answered:
             photo.run_name = photo.name
             changed.add(photo)
     tracked = {photo.run_name for photo in ledger.photos.values()}
-    stamps = {name: own.stamp for name, own in library.last_scan.items() if name not in tracked}
+    stamps = {name: read.stamp for name, read in library.last_scan.items() if name not in tracked}
     for name, photo in ledger.by_name.items():
         stamps[name] = photo.stamp or getattr(library.scanned(photo), "stamp", "")
-    unchanged = {name for name, own in library.photos.items() if stamps.get(name) == own.stamp}
+    unchanged = {name for name, found in library.photos.items() if stamps.get(name) == found.stamp}
     displaced = sorted(name for name in stamps.keys() - unchanged if stamps[name])
     arrived = {name: library.photos[name] for name in library.photos.keys() - unchanged}
     by_stamp = defaultdict(list)
@@ -150,7 +155,7 @@ class _ByPicture:
         A file of the same size and another number is a backup, and the photo itself is away.
         """
         library, size = self._library, photo.stamp.partition(":")[0]
-        if not (digest := library.digests.get(photo.run_name, "")).startswith(PREFIX):
+        if not (digest := library.picture_digest(photo.run_name)):
             return []
         return [
             name

@@ -42,7 +42,7 @@ class Catalog:
     def __init__(self, path: Path, library: Library, ledger: Ledger) -> None:
         self.path, self._library, self._ledger = path, library, ledger
         self.program, self.contents = read_catalog(path)
-        paths = {image: own.path for image, own in self.contents.images.items()}
+        paths = {image: entry.path for image, entry in self.contents.images.items()}
         names = match_paths(paths, list(library.photos), library.source)
         self.images = {name: image for image, name in names.items()}
         """The program's number for each photo that it holds."""
@@ -67,8 +67,8 @@ class Catalog:
             if name in self.images and photo.main_file:
                 held = self.contents.keywords(self.images[name])
                 added = (record.keyword for record in photo.records if record.action in STANDING)
-                written = (own for own in added if among(own, photo.main_file.keywords))
-                if not all(among(Keyword(own.text), held) for own in written):
+                written = (keyword for keyword in added if among(keyword, photo.main_file.keywords))
+                if not all(among(Keyword(keyword.text), held) for keyword in written):
                     yield name
 
     @cached_property
@@ -88,7 +88,9 @@ class Catalog:
             slot = SHORT if is_proprietary_raw(file.name) else INSIDE
             slots = {image: slot if program.reads_sidecars_of_raw_only else FULL}
             slots |= self.contents.duplicates[image]
-            entries[folder_of(file.name)] += (_Entry(own, file, slots[own]) for own in slots)
+            entries[folder_of(file.name)] += (
+                _Entry(version, file, slots[version]) for version in slots
+            )
         return entries
 
     def _compare(self, entry: _Entry, drafts: Sequence[Draft]) -> Comparison:
@@ -97,7 +99,7 @@ class Catalog:
         A file that cannot be read is taken to hold nothing.
         """
         source, (image, file, slot) = self._library.source, entry
-        target, inside = (target_at(source, file, own) for own in (slot, INSIDE))
+        target, inside = (target_at(source, file, place) for place in (slot, INSIDE))
 
         def content(of: Target) -> bytes | None:
             planned = [draft.new for draft in drafts if draft.target.name == of.name]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from retag.keywords import Keyword, Role, among, mark
@@ -33,12 +34,17 @@ class Desired:
     """The unconfirmed keywords that may stay where they are. Any other is taken back."""
     drop: list[Keyword] = field(default_factory=list)
     """The owner's keywords that are to go though no one has reviewed that."""
-    replace: dict[KeywordPath, Keyword | None] = field(default_factory=dict)
+    replace: dict[KeywordPath, list[Keyword]] = field(default_factory=dict)
     """What `retag tidy` has put in the place of each of these, in exactly this spelling."""
+    staying: list[Keyword] = field(default_factory=list)
+    """The new names of keywords that the owner has accepted again under their old ones."""
     copy: list[Keyword] = field(default_factory=list)
     """The owner's keywords that the files must have, such as those from a table."""
     copy_with_changes: list[Keyword] = field(default_factory=list)
     """Those from a catalogue. A program may take a file's keywords for all that there are."""
+
+    def is_new_name(self, keyword: Keyword) -> bool:
+        return any(new.path == keyword.path for new in chain(self.staying, *self.replace.values()))
 
 
 def merge(desired: Desired, photo: Photo, slot: str, held: Sequence[Keyword]) -> list[Step]:
@@ -66,7 +72,7 @@ def is_ours(keyword: Keyword, photo: Photo, slot: str) -> bool:
     if (record := photo.record(keyword)) is None:
         return keyword.role == Role.MACHINE
     is_there = keyword.role == Role.MACHINE or slot in record.slots
-    return record.action in ADDED and is_there and keyword.role in (Role.OWN, Role.MACHINE)
+    return record.action in ADDED and is_there and keyword.role != Role.ANCESTOR
 
 
 def _for_held(keyword: Keyword, desired: Desired, photo: Photo, slot: str) -> Iterator[Step]:
@@ -77,12 +83,12 @@ def _for_held(keyword: Keyword, desired: Desired, photo: Photo, slot: str) -> It
     if keyword.path in desired.replace:
         taken_as = Action.RETRACTED if ours else None if is_renamed else Action.REPLACED
         yield Step(keyword, taken_as, removes=True)
-        if (new := desired.replace[keyword.path]) and not ours:
+        for new in () if ours else desired.replace[keyword.path]:
             is_repeat = keyword.role == Role.ANCESTOR
             yield Step(new._replace(role=Role.ANCESTOR) if is_repeat else new, Action.RENAMED)
-    elif is_renamed and record and slot in record.slots and not _is_new_name(keyword, desired):
+    elif is_renamed and record and slot in record.slots and not desired.is_new_name(keyword):
         yield Step(keyword, None, removes=True)
-    elif keyword.role in (Role.PROTECTED, Role.ANCESTOR):
+    elif keyword.role in (Role.PROTECTED, Role.ANCESTOR) and not ours:
         return
     elif answer is False:
         is_added = ours or (is_unconfirmed and action == Action.FOREIGN)
@@ -100,16 +106,12 @@ def _for_held(keyword: Keyword, desired: Desired, photo: Photo, slot: str) -> It
             yield Step(keyword, Action.RETRACTED, removes=True)
         elif is_unconfirmed and mark(keyword) not in map(mark, wanted):  # it has a new place
             yield Step(keyword, Action.RETRACTED, removes=True)
-            moved = next(own for own in wanted if among(own, [keyword]))
+            moved = next(other for other in wanted if among(other, [keyword]))
             yield Step(moved._replace(role=Role.MACHINE), Action.SUGGESTED)
         elif not is_unconfirmed:
             yield Step(keyword._replace(role=Role.MACHINE), Action.SUGGESTED)
     elif not ours and not is_unconfirmed and among(keyword, desired.drop):
         yield Step(keyword, Action.DROPPED, removes=True)
-
-
-def _is_new_name(keyword: Keyword, desired: Desired) -> bool:
-    return any(new and new.path == keyword.path for new in desired.replace.values())
 
 
 def _restorations(desired: Desired, photo: Photo, slot: str) -> Iterator[Step]:
@@ -119,9 +121,9 @@ def _restorations(desired: Desired, photo: Photo, slot: str) -> Iterator[Step]:
     for keyword, action, slots, *_ in photo.records:
         if action not in (Action.REMOVED, Action.REPLACED) or slot not in slots:
             continue
-        wanted = desired.replace.get(keyword.path, keyword)
-        if wanted and desired.answer(wanted) is not False and not among(wanted, desired.drop):
-            yield Step(wanted, None if wanted is keyword else Action.RENAMED)
+        for wanted in desired.replace.get(keyword.path, [keyword]):
+            if desired.answer(wanted) is not False and not among(wanted, desired.drop):
+                yield Step(wanted, None if wanted is keyword else Action.RENAMED)
 
 
 def _is_lacking(step: Step, keywords: Sequence[Keyword]) -> bool:
@@ -179,7 +181,7 @@ def record_steps(
         if not action or (action == Action.RETRACTED and photo.action(keyword) == Action.DELETED):
             continue
         plain = keyword._replace(role=Role.OWN) if keyword.role == Role.MACHINE else keyword
-        old = next((own for own in photo.records if own.keyword.path == keyword.path), None)
+        old = next((known for known in photo.records if known.keyword.path == keyword.path), None)
         record = old or Record(plain, action, round=round_, is_first=True)
         is_same_author = action == record.action or {action, record.action} <= set(ADDED)
         slots = tuple(dict.fromkeys((*record.slots, slot))) if is_same_author else (slot,)
@@ -187,4 +189,6 @@ def record_steps(
         if is_written_again:
             record = record._replace(round=round_, is_first=False, in_catalog=False)
         photo.put(record._replace(action=action, slots=slots))
-        photo.missing = [own for own in photo.missing if not (removes and among(own, [keyword]))]
+        photo.missing = [
+            other for other in photo.missing if not (removes and among(other, [keyword]))
+        ]

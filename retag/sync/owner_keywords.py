@@ -23,7 +23,9 @@ def owners_keywords(work: Work, keywords: Sequence[list[Keyword]]) -> Sequence[l
         if (row := rows.get(photo.name, rows.get(photo.run_name))) is None:
             continue
         done = [
-            (own.action, now) for own in photo.records if (now := tidied.suggestion(own.keyword))
+            (record.action, now)
+            for record in photo.records
+            if (now := tidied.suggestion(record.keyword))
         ]
         added = [word for action, word in done if action == Action.ACCEPTED]
         removed = [word for action, word in done if action in (Action.REMOVED, Action.DROPPED)]

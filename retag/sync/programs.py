@@ -20,6 +20,7 @@ from retag.sync.drafting import Draft
 from retag.sync.ledger import FULL, Ledger
 from retag.sync.library import Library
 from retag.sync.losses import Catalog, folder_of, is_proprietary_raw
+from retag.sync.privacy import Privacy
 from retag.types import Outcome
 
 _UNKNOWN_PROGRAM = (
@@ -33,10 +34,13 @@ class Programs:
     """The programs that hold these photos, but for those that the owner says to `ignore`."""
 
     def __init__(
-        self, library: Library, ledger: Ledger, given: Path | None, ignore: Collection[str]
+        self, library: Library, ledger: Ledger, given: str | None, ignore: Collection[str] = ()
     ) -> None:
         self._library, self._ledger = library, ledger
-        self._given, self._ignored = given and given.resolve(), set(map(fold, ignore))
+        self._given, self._ignored = (
+            Path(given).resolve() if given else None,
+            set(map(fold, ignore)),
+        )
 
     @cached_property
     def _all_catalogs(self) -> list[Catalog]:
@@ -51,12 +55,16 @@ class Programs:
 
     @cached_property
     def _catalogs(self) -> list[Catalog]:
-        return [own for own in self._all_catalogs if fold(own.program.name) not in self._ignored]
+        return [
+            catalog
+            for catalog in self._all_catalogs
+            if fold(catalog.program.name) not in self._ignored
+        ]
 
     @cached_property
-    def private(self) -> set[str]:
-        """The folded names of the keywords that must not be put into any file."""
-        return {fold(k.text) for catalog in self._all_catalogs for k in catalog.contents.private}
+    def privacy(self) -> Privacy:
+        """Tells the keywords that must not be put into any file."""
+        return Privacy((catalog.contents for catalog in self._all_catalogs), self._ledger.root)
 
     def still_catalogued(self, name: str, keywords: list[Keyword]) -> list[Keyword]:
         """Return a photo's keywords of the last run, less those since deleted in the catalogue."""
@@ -67,7 +75,7 @@ class Programs:
         return keywords
 
     def wants_short_name(self, photo: FoundPhoto) -> bool:
-        holders = (own.program for own in self._catalogs if photo.name in own.images)
+        holders = (catalog.program for catalog in self._catalogs if photo.name in catalog.images)
         return any(program.reads_sidecars_of_raw_only for program in holders)
 
     def screen(self, drafts: Sequence[Draft], outcome: Outcome) -> list[Draft]:
@@ -81,8 +89,10 @@ class Programs:
         for catalog in self._catalogs:
             why = "has work in its folder that is not in the files yet"
             hold_back(catalog.program, _at_risk(catalog, drafts), why, catalog.path)
-        known = {fold(own.program.name) for own in self._all_catalogs} | self._ignored
-        for program in (own for own in PROGRAMS if own.namespace and fold(own.name) not in known):
+        known = {fold(catalog.program.name) for catalog in self._all_catalogs} | self._ignored
+        for program in (
+            program for program in PROGRAMS if program.namespace and fold(program.name) not in known
+        ):
             why = "would take a new sidecar for all that it knows of the photo"
             hold_back(program, self._new_among_sidecars_of(program, drafts), why, None)
         for draft in drafts:
@@ -98,7 +108,9 @@ class Programs:
         if not self._catalogs:
             return [_UNKNOWN_PROGRAM] if written and not self._ignored else []
         notes = []
-        for catalog in [own for own in self._catalogs if own.path == self._given] or self._catalogs:
+        for catalog in [
+            catalog for catalog in self._catalogs if catalog.path == self._given
+        ] or self._catalogs:
             program = catalog.program
             drafts = [draft for draft in written if draft.photo.name in catalog.images]
             unread = list(catalog.unread())
@@ -113,7 +125,7 @@ class Programs:
             for folder in sorted(folders - unsafe, key=removes.__contains__):
                 step = program.removal_step if folder in removes else ""
                 by_step[step or program.read_step].append(folder)
-            notes += (step.format(folders=_listed(own)) for step, own in by_step.items())
+            notes += (step.format(folders=_listed(names)) for step, names in by_step.items())
         return notes
 
     def _new_among_sidecars_of(self, program: Program, drafts: Sequence[Draft]) -> set[str]:
@@ -133,9 +145,9 @@ class Programs:
         With Lightroom's catalogue given, a JPEG gets no sidecar, since no one would read it.
         """
         name = draft.photo.name
-        holders = [own for own in self._catalogs if name in own.images]
-        is_unread = all(own.program.reads_sidecars_of_raw_only for own in holders)
-        is_given = any(own.path == self._given for own in holders)
+        holders = [catalog for catalog in self._catalogs if name in catalog.images]
+        is_unread = all(catalog.program.reads_sidecars_of_raw_only for catalog in holders)
+        is_given = any(catalog.path == self._given for catalog in holders)
         if draft.old is not None or is_proprietary_raw(name) or not (is_given and is_unread):
             return ""
         how = "--exiftool" if name.lower().endswith(".dng") else "--embed"
@@ -147,11 +159,11 @@ def _at_risk(catalog: Catalog, drafts: Sequence[Draft]) -> set[str]:
     by_folder, names = defaultdict(list), set()
     for draft in (draft for draft in drafts if draft.photo.name in catalog.images):
         by_folder[folder_of(draft.photo.name)].append(draft)
-    for folder, own in by_folder.items():
-        removes = any(map(_removes, own))
-        losing = catalog.losing(folder, removes, own)
+    for folder, in_folder in by_folder.items():
+        removes = any(map(_removes, in_folder))
+        losing = catalog.losing(folder, removes, in_folder)
         is_at_risk_anyway = losing and losing & catalog.losing(folder, removes)
-        names |= {draft.photo.name for draft in own} if is_at_risk_anyway else losing
+        names |= {draft.photo.name for draft in in_folder} if is_at_risk_anyway else losing
     return names
 
 
@@ -170,4 +182,6 @@ def _save_first(program: Program, folders: Iterable[str], catalog: Path | None) 
 
 def _listed(folders: Iterable[str]) -> str:
     """Return all of the folders as one text, since the step is safe for these alone."""
-    return ", ".join(shlex.quote(own) if own else "the top folder" for own in sorted(set(folders)))
+    return ", ".join(
+        shlex.quote(name) if name else "the top folder" for name in sorted(set(folders))
+    )

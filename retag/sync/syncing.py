@@ -9,12 +9,15 @@ from retag.sources import mirflickr, nuswide
 from retag.sources.catalogs import PROGRAMS
 from retag.sources.folder import FoundPhoto, find_photos
 from retag.sources.listing import is_text
-from retag.sync import database
 from retag.sync.edits.refresh import Refresh
+from retag.sync.ledger import Ledger, ledger_exists
 from retag.sync.library import Library
+from retag.sync.privacy import Privacy
+from retag.sync.programs import Programs
 from retag.workdir.answers import NO_ANSWERS, answers_by_photo, last_vocabulary
 from retag.workdir.artifacts.collection import Collection, ScannedPhoto
 from retag.workdir.artifacts.features import Features
+from retag.workdir.tidied import read_tidied
 from retag.workdir.work import Work
 
 
@@ -27,12 +30,12 @@ def after_scan(
     """
     photos = work.listing.photos
     if is_research_collection(work):  # its listing knows no sidecars
-        photos = find_photos(work.source) if database.exists(work.origin.root) else []
+        photos = find_photos(work.source) if ledger_exists(work.origin.root) else []
     refresh = Refresh(open_library(work, photos), work.origin.root)
     is_same_source = False
     with suppress(RetagError), work.open(Collection) as collection:
         is_same_source = collection.program() == program
-    reads_folders = any(own.reads_folders for own in PROGRAMS if own.name == program)
+    reads_folders = any(known.reads_folders for known in PROGRAMS if known.name == program)
     return refresh.after_scan(scanned, is_same_source, reads_folders)
 
 
@@ -61,7 +64,15 @@ def open_library(work: Work, photos: Iterable[FoundPhoto]) -> Library:
         answered=answer_of,
         answer=lambda photo, keyword: answer_of.get(photo, NO_ANSWERS).of(keyword),
         tag_name=tag_name,
+        tidied=read_tidied(work),
     )
+
+
+def read_privacy(work: Work) -> Privacy:
+    """Return what tells the private keywords of the catalogues that hold the last run's photos."""
+    library = open_library(work, [])
+    library.add_photos(FoundPhoto(name, "", None, "") for name in library.last_scan)
+    return Programs(library, Ledger(work.origin.root), work.settings.catalog).privacy
 
 
 def is_given(work: Work) -> bool:

@@ -10,7 +10,8 @@ from retag.keywords import Keyword, Role, among
 from retag.photos.metadata import marks, xmp
 from retag.sync.drafting import Draft, describe
 from retag.sync.edits.differences import lacking
-from retag.sync.files import fields
+from retag.sync.files import fields, photo_copy
+from retag.sync.files.photo_copy import Original
 from retag.sync.files.targets import Target
 from retag.sync.journal import Export, Journal, Save, digest
 from retag.sync.ledger import INSIDE, Action, Ledger, Photo
@@ -20,6 +21,10 @@ from retag.sync.writing import locate
 from retag.types import Outcome
 
 AWAY = "is not there; put its folder back and undo again, or add --give-up"
+_REPLACED = (
+    "it belongs to another picture than the one that was exported; put that one back and undo "
+    "again, or add --give-up"
+)
 
 
 def undoing_drafts(
@@ -37,7 +42,9 @@ def undoing_drafts(
                 raise UnreadablePhoto(f"it {AWAY}")
             photo = ledger.photos.get(save.photo or 0) or Photo(0, "", "")
             drafts.append(_draft(library, ledger, photo, target, saves))
-    outcome.refused |= {own.name: f"it {AWAY}" for own in journal.saves(export, "planned").values()}
+    outcome.refused |= {
+        save.name: f"it {AWAY}" for save in journal.saves(export, "planned").values()
+    }
     return drafts
 
 
@@ -53,7 +60,10 @@ def _draft(
         return target.slot != INSIDE and library.answer(photo.run_name, keyword) is False
 
     content = old = target.read()
-    held, taken, told = fields.keywords_of(target.lists(old), ledger.branch), [], ""
+    held, told = fields.keywords_of(target.lists(old), ledger.branch), ""
+    taken: list[Step] = []
+    originals: list[Original] = []
+    _require_same_picture(library, photo, target, old, list(saves.values()))
     for save in saves.values():
         lists = target.meaning(target.lists(content))
         branch = marks.branch_of(lists) if xmp.WRITTEN in lists else ledger.branch
@@ -63,13 +73,41 @@ def _draft(
         taken += steps
         if digest(content) == save.new_digest:
             content, told = save.old, "deleted" if save.old is None else "restored"
+            originals += [save.original] if save.original else []
         elif lists and digest(content) != save.old_digest:
             after = _marked_again(photo, apply(before, steps))
             if apply(before, steps) != before:
                 new_lists = fields.rewritten(lists, after, branch, notes_deletion)
                 gone = [step.keyword for step in steps if step.removes]
                 content, told = target.render(content, new_lists, gone), describe(held, after, [])
-    return Draft(photo, target, old, content, held, taken, told, undoes=list(saves))
+    draft = Draft(photo, target, old, content, held, taken, told, undoes=list(saves))
+    if content != old:
+        target.require_writable()
+    draft.originals = originals if len(originals) == len(saves) else []
+    if (lists := target.lists(content)) or target.slot == INSIDE:
+        draft.state = fields.file_state(lists, target.meaning(lists), ledger.branch)
+    return draft
+
+
+def _require_same_picture(
+    library: Library, photo: Photo, target: Target, content: bytes | None, saves: Sequence[Save]
+) -> None:
+    """Raise UnreadablePhoto if another picture has taken the place of the one that was exported.
+
+    A sidecar that is as retag left it may get its old bytes, whatever lies beside it.
+    """
+    last, is_photo = saves[0], target.slot == INSIDE
+    if not content or not (is_photo or digest(content) != last.new_digest) or target.folder:
+        return
+    picture = last.original.picture if last.original else library.picture_digest(photo.run_name)
+    is_other = library.shows_other_picture(target.photo.name, picture)
+    if is_photo and is_other:  # the digest of some formats, such as GIF, covers the keywords too
+        is_untouched = last.original and photo_copy.restored(target.path, [last.original])
+        is_other = not is_untouched if last.original else digest(content) != last.new_digest
+    elif ":" in picture:  # only its stamp is known, so the marks must tell
+        is_other = picture != target.photo.stamp and xmp.WRITTEN not in target.lists(content)
+    if is_other:
+        raise UnreadablePhoto(_REPLACED)
 
 
 def _guessed(target: Target, save: Save, held: Sequence[Keyword]) -> list[Step]:

@@ -1,7 +1,10 @@
-"""Changes files one by one, each under the journal, and never over someone else's edit."""
+"""Changes files under the journal, and never over someone else's edit."""
 
+import os
+from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
+from concurrent.futures import Executor, ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from retag.errors import UnreadablePhoto
@@ -15,12 +18,15 @@ from retag.sync.journal import Export, Journal, Save, digest
 from retag.sync.ledger import INSIDE, Action, Ledger, Photo
 from retag.sync.library import Library
 from retag.sync.merge import record_steps, reverse
-from retag.system.atomic import draft_of
+from retag.system.blocks import blocks
 from retag.system.progress import progress
 from retag.types import Outcome
 
 BATCH = 256
 """So many files share a transaction of the journal."""
+FLUSHED_AT_ONCE = 32
+MOST_STAGED_BYTES = 2**26
+"""The successors of a group of files lie on the disk together, and are flushed side by side."""
 
 
 def write_drafts(
@@ -36,10 +42,12 @@ def write_drafts(
     owner's, and one that it only meant to add does no harm.
     """
     ledger.round += 1
-    failed: set[int] = set()
-    with progress("files", len(drafts), "file") as bar:
-        for start in range(0, len(drafts), BATCH):
-            batch = drafts[start : start + BATCH]
+    with (
+        progress("files", len(drafts), "file") as bar,
+        ThreadPoolExecutor(FLUSHED_AT_ONCE) as flushers,
+    ):
+        for block in blocks(len(drafts), BATCH):
+            batch = [draft for draft in drafts[block] if _prepare(library, draft, outcome)]
             photos = {draft.photo for draft in batch if draft.photo.id}
             with ledger.saving(photos) as connection:
                 export = journal.begin(connection, export)
@@ -49,16 +57,28 @@ def write_drafts(
                 ]
                 for draft in batch:
                     note(ledger, draft)
-            done = [_write(library, ledger, draft, failed, outcome) for draft in batch]
+            waiting = deque(draft for draft in batch if draft.new != draft.old)
+            while waiting:
+                _write_group(library, waiting, flushers, outcome)
             with ledger.saving(photos) as connection:
-                for draft, numbers, is_done in zip(batch, saves, done, strict=True):
+                for draft, numbers in zip(batch, saves, strict=True):
+                    is_done = draft.target.name not in outcome.refused
                     if not draft.undoes:
                         journal.settle(connection, numbers, "written" if is_done else None)
                     elif is_done:
                         journal.settle(connection, numbers, "undone")
                         _keep_earlier_additions(draft.photo)
-            bar.update(len(batch))
+            bar.update(len(drafts[block]))
     return export
+
+
+def _prepare(library: Library, draft: Draft, outcome: Outcome) -> bool:
+    with outcome.attempt(draft.target.name):
+        draft.target.scanned_stamp = getattr(library.scanned(draft.photo), "stamp", "")
+        if draft.new and not draft.undoes:
+            draft.target.prepare(draft.new, library.picture_digest(draft.photo.run_name))
+        return True
+    return False
 
 
 def note(ledger: Ledger, draft: Draft) -> None:
@@ -81,33 +101,57 @@ def _keep_earlier_additions(photo: Photo) -> None:
 
 def _save(draft: Draft) -> Save:
     target, back = draft.target, reverse(draft.photo, draft.held, draft.steps)
-    digests = digest(draft.old), digest(draft.new), marks_digest(target.lists(draft.new))
-    return Save(
-        draft.photo.id, target.slot.partition("@")[0], target.name, draft.old, *digests, back
-    )
+    digests = digest(draft.old), digest(draft.new), draft.state.marks if draft.state else ""
+    slot = target.slot.partition("@")[0]
+    return Save(draft.photo.id, slot, target.name, draft.old, *digests, back, target.original)
 
 
-def _write(
-    library: Library, ledger: Ledger, draft: Draft, failed: set[int], outcome: Outcome
-) -> bool:
+def _write_group(
+    library: Library, waiting: deque[Draft], flushers: Executor, outcome: Outcome
+) -> None:
+    """Write some of the waiting drafts. Each successor is on the disk before it is renamed."""
+    staged: list[tuple[Draft, str]] = []
+    size = 0
+    with ExitStack() as cleaning:
+        while waiting and len(staged) < FLUSHED_AT_ONCE and size < MOST_STAGED_BYTES:
+            target = (draft := waiting.popleft()).target
+            with outcome.attempt(target.name):
+                before = stamp(target.path)
+                if draft.new is not None:
+                    cleaning.callback(_discard, target)
+                    target.stage(draft.new, draft.originals)
+                staged.append((draft, before))
+                size += int(before.partition(":")[0] or 0)
+        flushes = [flushers.submit(_flush, draft) for draft, _ in staged]
+        wait(flushes)
+        for (draft, before), flushed in zip(staged, flushes, strict=True):
+            with outcome.attempt(draft.target.name):
+                flushed.result()
+                _commit(library, draft, before, outcome)
+
+
+def _flush(draft: Draft) -> None:
+    if draft.new is not None:
+        with draft.target.successor.open("r+b", buffering=0) as file:
+            os.fsync(file.fileno())
+
+
+def _commit(library: Library, draft: Draft, before: str, outcome: Outcome) -> None:
     photo, target = draft.photo, draft.target
-    if draft.new == draft.old:
-        return True
-    with outcome.attempt(target.name):
-        if photo.id in failed:  # a sidecar notes what is inside its photo
-            raise UnreadablePhoto("its photo could not be written")
-        failed.update([photo.id] * (target.slot == INSIDE))
-        new_stamp = target.write(draft.old, draft.new)
-        failed.discard(photo.id)
-        before = photo.files.pop(target.slot, None)
-        if (lists := target.lists(draft.new)) or target.slot == INSIDE:
-            was_edited = before.was_edited if before else draft.old is not None
-            state = target.state(lists, new_stamp, ledger.branch)
-            photo.files[target.slot] = state._replace(was_edited=was_edited)
-        if target.slot == INSIDE:
-            photo.stamp, photo.inode = stamp(target.path), library.inode(photo.name)
-        return True
-    return False
+    if draft.follows_photo and photo.name in outcome.refused:
+        raise UnreadablePhoto("its photo could not be written")
+    new_stamp = target.commit(draft.old, before, deletes=draft.new is None)
+    known = photo.files.pop(target.slot, None)
+    if draft.state:
+        was_edited = known.was_edited if known else draft.old is not None
+        photo.files[target.slot] = draft.state._replace(stamp=new_stamp, was_edited=was_edited)
+    if target.slot == INSIDE:
+        photo.stamp, photo.inode = stamp(target.path), library.inode(photo.name)
+
+
+def _discard(target: Target) -> None:
+    with suppress(OSError):
+        target.successor.unlink()
 
 
 def locate(library: Library, ledger: Ledger, export: Export, save: Save) -> Target | None:
@@ -156,5 +200,4 @@ def settle_planned(library: Library, ledger: Ledger) -> None:
 def _clear_leftover(library: Library, ledger: Ledger, target: Target) -> None:
     """Delete the half-written successor of a file; not in a dry run, whose ledger is a copy."""
     if ledger.root == library.work_root:
-        with suppress(OSError):
-            draft_of(target.path.resolve()).unlink(missing_ok=True)
+        _discard(target)

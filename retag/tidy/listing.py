@@ -7,12 +7,13 @@ from retag.keywords import Role, branch_kind, fold
 from retag.photos.metadata import meaning
 from retag.sources.tables.keyword_lists import format_keyword_list
 from retag.sources.tables.word_lists import load_word_list
+from retag.sync.syncing import read_privacy
 from retag.tags.listed import ListedKeyword
 from retag.tags.vocabulary import SEPARATOR
-from retag.tidy.files import write_keeping_old
 from retag.tidy.inventory import Inventory, ancestors_of, leaf_of, parent_of, read_inventory
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.history.tidy_steps import TidyStep, read_steps
+from retag.workdir.outputs import write_output
 from retag.workdir.work import Work
 
 
@@ -44,8 +45,11 @@ def write_list(work: Work, path: Path, hierarchy: Path | None) -> int:
             known.add(fold(name))
             path_of_it = tuple(name.split(SEPARATOR))
             added.append(ListedKeyword(path_of_it, synonyms=list(synonyms.get(leaf_of(name), []))))
-    keywords = list(_in_tree_order(listed + added))
-    write_keeping_old(path, format_keyword_list(keywords).encode())
+    hides, every = read_privacy(work).hides, listed + added
+    public = [keyword.full_name for keyword in every if not hides(keyword.path)]
+    shown = {above for name in public for above in (name, *ancestors_of(name))}  # with categories
+    keywords = list(_in_tree_order([keyword for keyword in every if keyword.full_name in shown]))
+    write_output(work.root, path, format_keyword_list(keywords).encode())
     return len(keywords)
 
 

@@ -2,27 +2,40 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from retag.errors import RetagError, UsageError
 from retag.sources.tables.rows import escape, read_numbered_rows
+from retag.sync.privacy import Privacy
+from retag.sync.syncing import read_privacy
 from retag.tidy.changes import ACTIONS, Change
-from retag.tidy.files import write_keeping_old
 from retag.tidy.proposals import Proposal
+from retag.workdir.outputs import write_output
+from retag.workdir.work import Work
 
 READ = ["keyword", "action", "into"]
 COLUMNS = [*READ, "uses", "kind", "reason"]
 
 
-def write_plan(path: Path, proposals: Iterable[Proposal]) -> None:
+def write_plan(work: Work, path: Path, proposals: Iterable[Proposal]) -> None:
     """Write a CSV file in which no cell is a formula. A byte order mark tells Excel it is UTF-8."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise UsageError(f"the plan is written as CSV; name it {path.with_suffix('.csv')}")
-    table = io.StringIO()
+    table, proposals = io.StringIO(), _public(proposals, read_privacy(work))
     rows = ([escape(str(getattr(own, column))) for column in COLUMNS] for own in proposals)
     csv.writer(table).writerows([COLUMNS, *rows])
-    write_keeping_old(path, table.getvalue().encode("utf-8-sig"))
+    write_output(work.root, path, table.getvalue().encode("utf-8-sig"))
+
+
+def _public(proposals: Iterable[Proposal], privacy: Privacy) -> Iterator[Proposal]:
+    """Yield the proposals for public keywords, with no word of a private one."""
+    for proposal in proposals:
+        path, into = proposal.keyword.split("|"), proposal.into.split("|")
+        if privacy.hides(into + path[-1:] if proposal.action == "move" else into):
+            proposal = proposal._replace(action="keep", into="", reason="")
+        if not privacy.hides(path):
+            yield proposal._replace(reason="") if privacy.is_named_in(proposal.reason) else proposal
 
 
 def read_plan(path: Path) -> list[Change]:

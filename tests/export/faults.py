@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -35,9 +36,12 @@ def before_each_write(act):
                 act("commit")  # closing the connection rolls it back
             return super().__exit__(kind, *rest)
 
+    one_at_a_time = threading.RLock()  # files are flushed side by side
+
     def announced(name, function, path, *arguments, **options):
         if name != "unlink" or os.path.lexists(path):
-            act(name)
+            with one_at_a_time:
+                act(name)
         return function(path, *arguments, **options)
 
     with pytest.MonkeyPatch.context() as patch:

@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 from itertools import count
+from pathlib import Path
 
 import pytest
 from PIL import Image, ImageSequence
@@ -13,8 +14,7 @@ from retag.keywords import Keyword, Role
 from retag.photos import pixels  # noqa: F401 (lets Pillow open every size)
 from retag.photos.metadata.reading import read_keywords
 from retag.sources.folder import find_photos
-from retag.sync.files import photo_copy
-from tests.drawn import contents, exiftool_fields, needs_exiftool, packet, photo
+from tests.drawn import contents, exif, exiftool_fields, needs_exiftool, packet, photo
 from tests.export import owner
 from tests.export.faults import cut_off
 from tests.export.writing import Edit, embed, keywords, undo
@@ -27,9 +27,15 @@ KEYWORD_FIELDS = (
     *("IPTC:Keywords", "IFD0:XPKeywords"),
 )
 BOOKKEEPING = (
-    *("System:", "ExifTool:ExifToolVersion", "SourceFile", "XMP-x:XMPToolkit", "RIFF:WebP_Flags"),
+    *("System:", "ExifTool:ExifToolVersion", "SourceFile", "RIFF:WebP_Flags"),
     *("File:CurrentIPTCDigest", "Photoshop:IPTCDigest", "XMP-xmpNote:HasExtendedXMP"),
-    *("IFD0:StripOffsets", "QuickTime:MediaData", "File:FileType", "RIFF:Image"),
+    *(
+        "MPImage1:MPImageLength",
+        "MPImage2:MPImageStart",
+        "QuickTime:MediaData",
+        "File:FileType",
+        "RIFF:Image",
+    ),
 )
 """What says where things lie in the file, or that it has XMP."""
 
@@ -74,8 +80,7 @@ def check_embedding(root, names):
         assert frames(root / name) == frames(original), name
     assert not differences(names, before, all_fields(paths, BOOKKEEPING), KEYWORD_FIELDS)
     assert not undo(root).refused
-    assert not differences(names, before, all_fields(paths, BOOKKEEPING))
-    assert contents(root).keys() == start.keys()
+    assert contents(root) == start
     return changed
 
 
@@ -103,27 +108,33 @@ def test_every_awkward_photo_takes_keywords_and_gives_them_back(shared, tmp_path
     assert with_sidecars == {"dng", "tif", "jxl"}  # the TIFF is a BigTIFF
 
 
-def test_a_removal_leaves_every_field_and_the_iptc_digest_stays_right(tmp_path):
-    path = photo(tmp_path / "photos/a.jpg")
+@pytest.mark.parametrize("kind", ["jpg", "tif", "png", "webp", "heic"])
+def test_a_removal_leaves_every_field_and_the_iptc_digest_stays_right(tmp_path, kind):
+    pytest.importorskip("pillow_heif").register_heif_opener()
+    (path := tmp_path / f"photos/a.{kind}").parent.mkdir()
+    Image.new("RGB", (32, 24)).save(path, exif=exif(Artist="Ada"))
     tags = ("Subject", "IPTC:Keywords", "XMP-microsoft:LastKeywordXMP")
-    fields = [f"-{tag}={text}" for tag in tags for text in ("bench", "puddle")]
-    command = ["exiftool", "-overwrite_original", "-XPKeywords=puddle;bench", "-IPTCDigest=new"]
+    fields = [f"-{tag}={text}" for tag in tags for text in ("bridge", "puddle")]
+    command = ["exiftool", "-overwrite_original", "-XPKeywords=puddle;bridge", "-IPTCDigest=new"]
     subprocess.run([*command, *fields, path], check=True, capture_output=True)
-    before = all_fields([path], BOOKKEEPING)
-    embed(path.parent, {"a.jpg": Edit(remove=(Keyword("puddle"),))})
+    before = path.read_bytes()
+    embed(path.parent, {path.name: Edit(remove=(Keyword("puddle"),))})
     (after,) = all_fields([path], ())
-    assert "puddle" not in str(after) and after["IFD0:XPKeywords"] == "bench"
-    assert after["File:CurrentIPTCDigest"] == after["Photoshop:IPTCDigest"]
+    assert "puddle" not in str(after) and after["IFD0:XPKeywords"] == "bridge"
+    assert b"puddle" not in path.read_bytes().replace(b"\0", b"")
+    if kind in ("jpg", "tif"):
+        assert after["File:CurrentIPTCDigest"] == after["Photoshop:IPTCDigest"]
     undo(path.parent)
-    assert all_fields([path], BOOKKEEPING) == before
+    assert path.read_bytes() == before
 
 
-def test_a_copy_that_would_differ_is_not_used(tmp_path, monkeypatch):
+@pytest.mark.parametrize("fault", ["keywords", "other bytes"])
+def test_a_copy_that_would_differ_is_not_used(tmp_path, monkeypatch, fault):
     path = photo(tmp_path / "photos/a.jpg", flat=["lake"])
-    start, write = contents(path.parent), photo_copy._with_exiv2
-    monkeypatch.setattr(photo_copy, "_with_exiv2", lambda *given: write(*given)[:-9] + b"\xff\xd9")
-    monkeypatch.setattr(shutil, "which", lambda _: None)
-    assert "would change" in embed(path.parent, {"a.jpg": Edit((HERON,))}).refused["a.jpg"]
+    start, write = contents(path.parent), Path.write_bytes
+    old, new = (b"lake", b"lace") if fault == "keywords" else (b"JFIF\0\1\1", b"JFIF\0\1\2")
+    monkeypatch.setattr(Path, "write_bytes", lambda file, data: write(file, data.replace(old, new)))
+    assert embed(path.parent, {"a.jpg": Edit((HERON,))}).refused.keys() == {"a.jpg"}
     assert contents(path.parent) == start
 
 

@@ -1,6 +1,7 @@
 """Backups, renamed keywords, edits inside photos, previews and a second work folder."""
 
 import shutil
+from collections import Counter
 
 import pytest
 
@@ -88,7 +89,7 @@ def test_only_what_a_preview_showed_is_done(small):
     small.answer("a/1.jpg", "sky", False)
     small.answer("a/0.jpg", "sky", True)
     preview = small.export(dry_run=True)
-    assert preview.counts == {"accepted": 1, "unreviewed": 7, "removal": 1, "retraction": 0}
+    assert +Counter(preview.counts) == {"accepted": 1, "unreviewed": 7, "removal": 1}
     assert ("a/1.jpg", "sky", "removal") in preview.keywords
     small.answer("b/4.jpg", "sea", False)
     with pytest.raises(PreviewOutdated):

@@ -341,10 +341,10 @@ def test_what_is_pending_is_known_without_the_files(small):
     small.answer("a/1.jpg", "sky", False)
     small.answer("a/0.jpg", "sky", True)
     pending, outcome = api.pending_export(small.work, changes="additions"), small.export()
-    assert pending == (5, 8, 1, 7) == (len(outcome.changed), 8, 1, outcome.unreviewed)
-    assert api.pending_export(small.work, changes="additions") == (0, 0, 0, 0)
+    assert pending == (5, 8, 1, 7, 0) == (len(outcome.changed), 8, 1, outcome.unreviewed, 0)
+    assert api.pending_export(small.work, changes="additions") == (0, 0, 0, 0, 0)
     small.run()
-    assert api.pending_export(small.work, changes="additions") == (0, 0, 0, 0)
+    assert api.pending_export(small.work, changes="additions") == (0, 0, 0, 0, 0)
     api.undo_export(small.work)
     assert api.pending_export(small.work, changes="additions") == pending
 

@@ -1,5 +1,6 @@
 """Nothing is written that a photo program could not read without loss, nor what is private."""
 
+import re
 import subprocess
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from retag import api
 from retag.keywords import Keyword, Role
 from tests import catalogs
-from tests.drawn import exiftool_fields, needs_exiftool, packet, photo
+from tests.drawn import contents, exiftool_fields, needs_exiftool, packet, photo
 from tests.export import owner
 from tests.export.writing import Edit, export, keywords
 
@@ -183,6 +184,40 @@ def test_darktables_private_keywords_are_not_spread(small, flag, is_given, tmp_p
     assert "sea" not in (tmp_path / "tags.csv").read_text()
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        ("clinic", "rename", "ward"),
+        ("clinic", "move", "Health"),
+        ("clinic", "merge", "sky"),
+        ("Secret", "rename", "Hidden"),
+        ("sea", "merge", "clinic"),
+        ("sea", "move", "Secret"),
+    ],
+    ids=" ".join,
+)
+def test_a_private_keyword_stays_private_however_it_is_tidied(small, change, tmp_path):
+    path = catalogue(small, "darktable", more={"a/0.jpg": ("Secret|clinic", "Secret|clinics")})
+    flags = "ALTER TABLE tags ADD flags; UPDATE tags SET flags = 2 WHERE name = 'Secret'"
+    catalogs.execute(path.with_name("data.db"), flags)
+    small.run(catalog=path)
+    api.tidy_keywords(small.work, [change])
+    small.answer("a/0.jpg", "dog", True)
+    (out := tmp_path / "out").mkdir()
+    reviewed = {"changes": "reviewed", "ignore": "darktable"}
+    api.export_tables(small.work, csv=out / "tags.csv", changes="reviewed")
+    api.export_exiftool(small.work, out / "arguments", **reviewed)
+    api.export_xmp(small.work, to=out, **reviewed)
+    assert "private keywords" in str(api.export_embedded(small.work, **reviewed).notes)
+    api.propose_tidying(small.work, plan=out / "plan.csv")
+    api.write_keyword_list(small.work, out / "list.txt")
+    for name, content in (small.files() | contents(out)).items():
+        assert not re.search(rb"Secret|Hidden|clinic|ward", content), name
+    assert all(b"dog" in (out / name).read_bytes() for name in ("tags.csv", "plan.csv", "list.txt"))
+    assert owner.leaves(small.pictures / "a/0.jpg", "flat") == {"sea", "dog"}
+    assert "sky" in (out / "tags.csv").read_text()
+
+
 def test_lightrooms_private_keyword_goes_into_no_file(small):
     private = """ALTER TABLE AgLibraryKeyword ADD includeOnExport DEFAULT 1;
         UPDATE AgLibraryKeyword SET includeOnExport = 0 WHERE name = 'secret'"""
@@ -226,5 +261,5 @@ def test_a_new_sidecar_hides_and_alters_nothing(tmp_path):
     kept = {"City": "Tromsø", "Headline": "Pier", "Location": "Quay", "UserComment": "Faded"}
     assert read.items() >= (kept | {"Label": "Red"}).items()
     assert not [name for name in read if "Date" in name or name in ("Orientation", "Exposure2012")]
-    assert read["TagsList"] == ["Style/b/w", "rock/pop", "Birds/heron"]
+    assert read["TagsList"] == ["Style/b\\w", "rock\\pop", "Birds/heron"]
     assert keywords(path.parent)["scan.jpg"] == before | {HERON}

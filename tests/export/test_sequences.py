@@ -62,6 +62,6 @@ def test_nothing_of_the_owners_is_lost(root, seed):
 def test_the_check_of_undoing_can_fail(root, monkeypatch):
     library = Library(root, seed=0)
     library.write("export", lambda: api.export_xmp(library.work, changes="additions"))
-    monkeypatch.setattr("retag.sync.files.targets.Target.write", lambda *_: "")
+    monkeypatch.setattr("retag.sync.files.targets.Target.commit", lambda *_, **__: "")
     with pytest.raises(AssertionError, match="beside"):
         library.undo()

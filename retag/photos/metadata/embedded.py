@@ -2,12 +2,12 @@
 
 import mmap
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from types import ModuleType
+from types import MappingProxyType, ModuleType
 from typing import Any, NamedTuple
 
 from retag.errors import RetagError, UnreadablePhoto, require
@@ -18,6 +18,11 @@ _PILLOW_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF")
 _ONLY_EXIV2 = RAW_SUFFIXES | PHOTOSHOP_SUFFIXES | {".jxl"}
 _EXIF_TEXTS = ("DateTimeOriginal", "DateTimeDigitized", "Make", "Model", "LensMake", "LensModel")
 _EXIF_ANGLES = ("GPSLatitude", "GPSLongitude")
+_EXIF_NOTES = (
+    *("Image.ImageDescription", "Image.Copyright", "Image.Artist", "Image.Rating"),
+    *("Photo.UserComment", "Photo.DateTimeOriginal"),
+)
+_WINDOWS = "Exif.Image.XPKeywords"
 _IPTC_KEYWORDS = 25
 _IPTC_PLACES = {"Location": 92, "City": 90, "State": 95, "Country": 101}
 _EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
@@ -32,6 +37,8 @@ class Embedded(NamedTuple):
     windows: list[str]
     """The keywords in EXIF's XPKeywords, where Windows Explorer puts them."""
     iptc_is_utf8: bool = True
+    texts: Mapping[str, list[bytes]] = MappingProxyType({})
+    """All of its IPTC, and EXIF's captions and credits, by exiv2's names for the fields."""
 
 
 class Header(NamedTuple):
@@ -41,9 +48,19 @@ class Header(NamedTuple):
 
 
 def read_embedded(photo: Path) -> Embedded:
-    """Return all the fields inside a photo that may hold keywords."""
+    """Return all the fields inside a photo that may hold keywords.
+
+    An export asks several times for each photo, so the last few answers are kept.
+    """
+    with failing_as():
+        status = photo.stat()
+    return _read_embedded(photo, status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime)
+
+
+@lru_cache(maxsize=4)
+def _read_embedded(photo: Path, *_version: float) -> Embedded:
     exiv2 = _exiv2()
-    with _failing_as_unreadable():
+    with failing_as():
         start = _start(photo)
         if start.startswith(b"GIF8"):  # exiv2 and Pillow read no XMP from these
             return Embedded(_gif_packets(photo), [], [])
@@ -55,19 +72,26 @@ def read_embedded(photo: Path) -> Embedded:
             return Embedded([packet] if packet else [], [], [])
         image = _read_with_exiv2(photo)
         iptc, exif = image.iptcData(), image.exifData()
-        words = [_bytes(i.toString()) for i in iptc if i.key() == "Iptc.Application2.Keywords"]
-        windows = exif.findKey(exiv2.ExifKey("Exif.Image.XPKeywords"))
+        items = [(item.key(), item) for item in iptc]
+        for name in (_WINDOWS, *(f"Exif.{name}" for name in _EXIF_NOTES)) if exif.count() else ():
+            if (item := exif.findKey(exiv2.ExifKey(name))) != exif.end():
+                items.append((name, item))
+        texts: dict[str, list[bytes]] = {}
+        for name, item in items:
+            texts.setdefault(name, []).append(_bytes(item.toString()))
+        is_utf8 = iptc.detectCharset() == "UTF-8"
         return Embedded(
             _exiv2_packets(photo, image),
-            _iptc_texts(words, iptc.detectCharset() == "UTF-8"),
-            [] if windows == exif.end() else _windows_texts(map(int, windows.toString().split())),
-            iptc.detectCharset() == "UTF-8",
+            _iptc_texts(texts.get("Iptc.Application2.Keywords", []), is_utf8),
+            _windows_texts(map(int, texts.get(_WINDOWS, [b""])[0].split())),
+            is_utf8,
+            texts,
         )
 
 
 def read_header(photo: Path) -> Header:
     """Return a photo's EXIF and XMP. It needs the photos extra only where Pillow cannot read."""
-    with _failing_as_unreadable():
+    with failing_as():
         if _start(photo).startswith(photoshop.LARGE):
             return Header(read_embedded(photo).packets, {})
         if photo.suffix.lower() in _ONLY_EXIV2:
@@ -96,13 +120,16 @@ def _read_with_exiv2(photo: Path) -> Any:
 
 
 @contextmanager
-def _failing_as_unreadable() -> Iterator[None]:
+def failing_as(
+    reason: str = "its metadata cannot be read", unless: type[Exception] = RetagError
+) -> Iterator[None]:
+    """Raise UnreadablePhoto for a failure within: on damaged files, readers raise every kind."""
     try:
         yield
-    except (RetagError, MemoryError):
+    except (RetagError, MemoryError, unless):
         raise
-    except Exception:  # on damaged files, the readers raise nearly every kind there is
-        raise UnreadablePhoto("its metadata cannot be read") from None
+    except Exception:
+        raise UnreadablePhoto(reason) from None
 
 
 def _start(photo: Path) -> bytes:
@@ -152,15 +179,17 @@ def _exiv2_packets(photo: Path, image: Any) -> list[bytes]:
     """Return the XMP as it is stored.
 
     exiv2's own reading of it goes by a table of prefixes that one odd photo can spoil for the
-    rest. It misses a JPEG's extended XMP, and in a HEIC the XMP that ExifTool has added.
+    rest. It misses a JPEG's extended XMP, and in a HEIC the XMP that ExifTool has added. In an
+    AVIF it may take a gain map's XMP for the photo's.
     """
     if image.mimeType() in ("image/heic", "image/heif"):
         packet = require("pillow_heif", "photos", "HEIC").open_heif(photo).info.get("xmp")
     else:
         packet = _bytes(image.xmpData().xmpPacket())
-    if image.mimeType() == "image/jpeg" and b"HasExtendedXMP" in packet:
-        with _opened(photo) as jpeg:
-            return _pillow_packets(jpeg)
+    is_extended = image.mimeType() == "image/jpeg" and b"HasExtendedXMP" in packet
+    if is_extended or (packet and image.mimeType() == "image/avif"):
+        with _opened(photo) as opened:
+            return _pillow_packets(opened)
     return [packet] if packet else []
 
 

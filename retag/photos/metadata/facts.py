@@ -105,7 +105,7 @@ def _takeout_facts(takeout: Takeout, clock: float | None) -> Facts:
     time = takeout.time
     if time is not None and clock is not None and abs(time - clock) <= _WIDEST_ZONE:
         time = clock
-    positions = filter(None, (checked_position(*own) for own in takeout.positions))
+    positions = filter(None, (checked_position(*position) for position in takeout.positions))
     return Facts(time, next(positions, None), people=tuple(takeout.people))
 
 
@@ -119,9 +119,9 @@ def _xmp_facts(packet: bytes) -> Facts:
     people: list[str] = []
     for node in nodes:
         nodes += (child for child in node if "/xap/1.0/mm/}" not in child.tag)
-        own = node.attrib | {child.tag: child.text or "" for child in node}
-        people += _people(node, own)
-        for tag, text in own.items():
+        properties = node.attrib | {child.tag: child.text or "" for child in node}
+        people += _people(node, properties)
+        for tag, text in properties.items():
             name = tag.rpartition("}")[2]
             if name in _WANTED and tag.startswith(_NAMESPACES) and text.strip():
                 fields.setdefault(name, text.strip())

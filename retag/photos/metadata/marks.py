@@ -12,8 +12,12 @@ _BRANCHED = SEPARATORS | {xmp.UNCONFIRMED: "|", xmp.WRITTEN: "|"}
 
 def listed(lists: xmp.Lists, field: xmp.Field) -> list[Keyword]:
     """Return the keywords that one of retag's own fields lists."""
-    paths = (levels(text, "|") for text in lists.get(field, []))
-    return [Keyword(path[-1], path[:-1]) for path in paths if path]
+    return list(filter(None, map(_listed, lists.get(field, []))))
+
+
+@lru_cache(maxsize=2**16)
+def _listed(text: str) -> Keyword | None:
+    return Keyword(path[-1], path[:-1]) if (path := levels(text, "|")) else None
 
 
 @lru_cache(maxsize=2**16)
@@ -25,9 +29,16 @@ def spellings(keyword: Keyword) -> frozenset[str]:
 @lru_cache(maxsize=2**16)
 def spelled(text: str) -> str:
     """Return the form in which entries are matched: space around a separator does not count."""
-    return fold(
-        "|".join("/".join(map(clean_text, level.split("/"))) for level in levels(text, "|"))
-    )
+    parts = (level.split("/") for level in levels(text.replace("\\", "/"), "|"))
+    return fold("|".join("/".join(map(clean_text, names)) for names in parts))
+
+
+def entry(path: Iterable[str], separator: str) -> str:
+    """Return a keyword's entry in a hierarchical field.
+
+    In digiKam's, a slash within a name becomes a backslash, as digiKam itself makes it.
+    """
+    return separator.join(name.replace("/", "\\") if separator == "/" else name for name in path)
 
 
 def deleted(lists: xmp.Lists) -> list[Keyword]:
@@ -68,24 +79,31 @@ def _lacks(field: xmp.Field, held: dict[xmp.Field, set[str]], keyword: Keyword) 
 def _is_nowhere(
     keyword: Keyword, held: dict[xmp.Field, set[str]], fields: Iterable[xmp.Field]
 ) -> bool:
-    paths = spellings(keyword)
-    flat = paths | {spelled(keyword.text)}
-    return all(held[field].isdisjoint(flat if field == xmp.SUBJECT else paths) for field in fields)
+    for field in fields:
+        is_leaf_there = field == xmp.SUBJECT and spelled(keyword.text) in held[field]
+        if is_leaf_there or not held[field].isdisjoint(spellings(keyword)):
+            return False
+    return True
 
 
 def surviving(lists: xmp.Lists) -> xmp.Lists:
     """Return the fields without retag's branch, and without the keywords that the owner deleted."""
     lists = unbranched(lists)
-    # digiKam's field cannot show that a slash is part of a name, but the marks do.
-    slashed = (k for k in listed(lists, xmp.WRITTEN) if "/" in "".join(k.path))
-    if spelled_out := {spelled("/".join(keyword.path)) for keyword in slashed}:
-        rest = [text for text in lists.get(xmp.DIGIKAM, []) if spelled(text) not in spelled_out]
-        lists = lists | {xmp.DIGIKAM: rest} if xmp.DIGIKAM in lists else lists
+    # digiKam's field cannot show that a slash is part of a name, but the marks and Lightroom's do.
+    ours, paths = (_with_slashes(lists.get(field, [])) for field in (xmp.WRITTEN, xmp.LIGHTROOM))
+    if (ours or paths) and xmp.DIGIKAM in lists:
+        rest = [text for text in lists[xmp.DIGIKAM] if spelled(text) not in ours]
+        lists = lists | {xmp.DIGIKAM: [t for t in rest if "\\" not in t or spelled(t) not in paths]}
     return without(lists, gone) if (gone := deleted(lists)) else lists
 
 
+def _with_slashes(paths: Iterable[str]) -> set[str]:
+    """Return the paths that have a slash in a name, as digiKam's field spells them."""
+    return {spelled(text.replace("|", "/")) for text in paths if "/" in text}
+
+
 def without(lists: xmp.Lists, keywords: Iterable[Keyword]) -> xmp.Lists:
-    """Return the fields without these keywords. A flat name stays while another path has it."""
+    """Return the fields without these keywords. A flat name stays while it is another's leaf."""
     keywords = list(keywords)
     paths = {spelling for keyword in keywords for spelling in spellings(keyword)}
     rest = {
@@ -94,9 +112,8 @@ def without(lists: xmp.Lists, keywords: Iterable[Keyword]) -> xmp.Lists:
         if field in lists
     }
     if xmp.SUBJECT in lists:
-        needed = {
-            name for f in rest for text in rest[f] for name in key(levels(text, SEPARATORS[f]))
-        }
+        staying = (levels(text, SEPARATORS[field]) for field in rest for text in rest[field])
+        needed = {name for path in staying for name in key(path[-1:])}
         names = paths | {spelled(keyword.text) for keyword in keywords}
         flat = lists[xmp.SUBJECT]
         rest[xmp.SUBJECT] = [

@@ -48,14 +48,16 @@ def with_later_edits(sidecar: xmp.Lists, photo: Path) -> xmp.Lists:
     ours = marks.listed(inside, xmp.WRITTEN)
     noted = marks.listed(plain, xmp.WRITTEN) + marks.listed(plain, xmp.DELETED)
     came = [
-        k for own, k in now.items() if own not in then and not (among(k, ours) and among(k, noted))
+        k
+        for code, k in now.items()
+        if code not in then and not (among(k, ours) and among(k, noted))
     ]
-    went = [k for own, k in _by_digest(sidecar).items() if own in then and own not in now]
+    went = [k for code, k in _by_digest(sidecar).items() if code in then and code not in now]
     if xmp.WRITTEN in inside:  # what retag itself took out of the photo is no edit
         went = [keyword for keyword in went if among(keyword, marks.deleted(inside))]
     if not came and not went:
         return sidecar
-    added = {field: [sign.join(k.path) for k in came] for field, sign in marks.SEPARATORS.items()}
+    added = {f: [marks.entry(k.path, sign) for k in came] for f, sign in marks.SEPARATORS.items()}
     lists = _joined([marks.without(sidecar, went), {xmp.SUBJECT: [k.text for k in came]}, added])
     guesses = marks.listed(sidecar, xmp.UNCONFIRMED)
     return lists | {xmp.UNCONFIRMED: ["|".join(k.path) for k in guesses if not among(k, came)]}

@@ -1,5 +1,6 @@
 """The keyword lists of an XMP document, as they stand in it."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,6 +47,7 @@ Lists = dict[Field, list[str]]
 """The fields that a document has. An empty list says "none"; a missing field says nothing."""
 
 
+@cache
 def etree() -> Any:
     return require("lxml.etree", "photos", "Reading and writing XMP")
 
@@ -98,14 +100,19 @@ def descriptions(rdf: Any) -> list[Any]:
 def keyword_lists(rdf: Any, fields: tuple[Field, ...] = FIELDS) -> Lists:
     """Return the entries of each of `fields` that the document has."""
     lists: Lists = {}
+    by_tag = _by_tag(fields)
     for description in descriptions(rdf):
-        for field in fields:
-            if field.tag in description.attrib:
-                lists.setdefault(field, []).append(description.get(field.tag))
-            for element in description.iterchildren(field.tag):
-                texts = map(text_of, items_of(element) or [element])
-                lists.setdefault(field, []).extend(filter(None, texts))
+        for tag in filter(by_tag.get, description.keys()):
+            lists.setdefault(by_tag[tag], []).append(description.get(tag))
+        for element in (child for child in description if child.tag in by_tag):
+            texts = map(text_of, items_of(element) or [element])
+            lists.setdefault(by_tag[element.tag], []).extend(filter(None, texts))
     return lists
+
+
+@cache
+def _by_tag(fields: tuple[Field, ...]) -> dict[str, Field]:
+    return {field.tag: field for field in fields}
 
 
 def items_of(element: Any) -> list[Any]:
@@ -114,5 +121,7 @@ def items_of(element: Any) -> list[Any]:
 
 def text_of(item: Any) -> str:
     """Return an entry's text, which stands in `rdf:value` if the entry has qualifiers."""
+    if not len(item):
+        return (item.text or "").strip()
     value = next(item.iter(f"{{{RDF}}}value"), item)
     return "".join(value.itertext()).strip()

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from retag.errors import RetagError
-from retag.keywords import Keyword, Role, clean_text, key
+from retag.keywords import Keyword, Role, clean_text, fold, key
 from retag.photos.metadata.facts import Facts, checked_position
 from retag.photos.metadata.meaning import keyword
 from retag.system import limits
@@ -34,6 +34,8 @@ class Contents:
     """One for each file: no trashed photo, and no virtual copy."""
     private: list[Keyword] = field(default_factory=list)
     """The keywords that the owner has marked as not to leave the catalogue."""
+    private_branches: set[tuple[str, ...]] = field(default_factory=set)
+    """The paths of those under which all is private. A mere category is not among them."""
     properties: defaultdict[int, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     """Each image's rating, labels and the like, under the names and in the spelling of XMP."""
     duplicates: defaultdict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
@@ -102,6 +104,10 @@ class Contents:
     def keywords(self, image: int) -> list[Keyword]:
         """Return an image's keywords. Tags that differ only in letter case count once."""
         return list({self._keys[tag]: self._tags[tag] for tag in self._uses[image]}.values())
+
+    def leaves(self) -> set[str]:
+        """Return the folded names of all its keywords."""
+        return {fold(tag.text) for tag in self._tags.values()}
 
     def facts(self, image: int) -> Facts:
         people = (self._tags[tag].text for tag in self._uses[image] if tag in self._people)

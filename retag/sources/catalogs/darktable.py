@@ -48,7 +48,7 @@ def read(database: sqlite3.Connection, path: Path) -> Contents:
         }
         # darktable's notes to itself, such as darktable|format|jpg, are in no sidecar either.
         paths = {tag: parts for tag, parts in paths.items() if parts[:1] != ("darktable",)}
-        contents.add_tags(paths, private=_not_exported(data, paths))
+        _add_tags(contents, data, paths)
         listed = rows_if_there(data, "SELECT id, synonyms FROM tags WHERE synonyms != ''")
         contents.add_synonyms((tag, name) for tag, names in listed for name in names.split(","))
     contents.add_uses(database.execute("SELECT imgid, tagid FROM tagged_images"))
@@ -60,15 +60,19 @@ def read(database: sqlite3.Connection, path: Path) -> Contents:
     return contents
 
 
-def _not_exported(data: sqlite3.Connection, paths: dict[int, tuple[str, ...]]) -> list[int]:
-    """Return the categories, the private tags, and all tags under a private one."""
+def _add_tags(
+    contents: Contents, data: sqlite3.Connection, paths: dict[int, tuple[str, ...]]
+) -> None:
+    """Categories, private tags and all tags under a private one are not to be exported."""
     flags = dict(rows_if_there(data, "SELECT id, flags FROM tags WHERE flags"))
     private = {path for tag, path in paths.items() if flags.get(tag, 0) & _PRIVATE}
-    return [
+    unexported = (
         tag
         for tag, path in paths.items()
         if flags.get(tag, 0) & _CATEGORY or any(path[: n + 1] in private for n in range(len(path)))
-    ]
+    )
+    contents.add_tags(paths, private=unexported)
+    contents.private_branches = private
 
 
 def would_lose(photo: Comparison, removes: bool) -> bool:

@@ -36,6 +36,8 @@ class Edits:
     def __init__(self, library: Library) -> None:
         self._library = library
         self.answers: dict[tuple[Photo, Keyword], bool | None] = {}
+        self.given_again: list[tuple[str, str]] = []
+        """Each photo and tidied keyword that the owner has brought together again."""
 
     def reject(self, photo: Photo, keyword: Keyword) -> None:
         record = photo.record(keyword)
@@ -47,12 +49,26 @@ class Edits:
         if self._answer(photo, keyword) is not False:
             self.answers[photo, keyword._replace(role=Role.OWN)] = False
 
-    def _own(self, photo: Photo, keyword: Keyword) -> None:
+    def _end_tidying(self, photo: Photo, keyword: Keyword) -> None:
+        """Let a keyword stay that has come back after tidying took it off, and its new name too."""
+        tidied = self._library.tidied.replacements(photo.run_name)
+        if not (new_names := [new for old, new in tidied if old.path == keyword.path]):
+            return
+        in_last_run = getattr(self._library.scanned(photo), "keywords", ())
+        was_there = any(earlier.path == keyword.path for earlier in in_last_run)
+        if photo.action(keyword) == Action.REPLACED or not was_there:
+            self.given_again.append((photo.run_name, "|".join(keyword.path)))
+            for new in filter(None, new_names):
+                if photo.action(new) == Action.RENAMED:
+                    photo.put(Record(new, Action.OWNED))
+
+    def _take_as_owners(self, photo: Photo, keyword: Keyword) -> None:
+        self._end_tidying(photo, keyword)
         plain, record = keyword._replace(role=Role.OWN), photo.record(keyword)
         if record or keyword.role == Role.MACHINE:
             photo.forget(record.keyword if record else plain)
             photo.put(Record(plain, Action.OWNED))
-        photo.missing = [own for own in photo.missing if not among(own, [keyword])]
+        photo.missing = [other for other in photo.missing if not among(other, [keyword])]
         if self._answer(photo, keyword) is False:
             self.answers.setdefault((photo, plain), None)
 
@@ -75,6 +91,8 @@ class Edits:
             came += file.confirmed
         if not before and not file.is_old_version:
             came += self._given_again(file)
+        for keyword in (keyword for keyword in came if not lacking([keyword], renamed)):
+            self._end_tidying(photo, keyword)
         went, came = lacking(went, renamed), lacking(came, renamed)
         for keyword in went:
             self._went(file, keyword, listed)
@@ -189,7 +207,7 @@ class Edits:
             photo.put(record._replace(slots=tuple({*record.slots, file.slot})))
             photo.missing = lacking(photo.missing, [keyword])
         else:
-            self._own(photo, keyword)
+            self._take_as_owners(photo, keyword)
 
     def _is_written_back(self, file: Difference, keyword: Keyword, record: Record) -> bool:
         """Return whether a keyword came from a program that still had it, not the owner."""
@@ -254,6 +272,8 @@ class Edits:
             is_moved = among(Keyword(keyword.text), held)
             if is_in_step and matters and not is_moved and photo.action(keyword) not in TAKEN_OFF:
                 self.reject(photo, keyword)
+        for keyword in (keyword for keyword in entry.came if not lacking([keyword], renamed)):
+            self._end_tidying(photo, keyword)
         for keyword in lacking(entry.came, renamed):
             action = photo.action(keyword)
             is_read = action in (*STANDING, *OWNERS_TAKEN_OFF, Action.RENAMED) and among(
@@ -261,7 +281,7 @@ class Edits:
             )
             is_guess = among(keyword, (k for k in file.keywords if k.role == Role.MACHINE))
             if not (is_read or is_guess or action == Action.RETRACTED):
-                self._own(photo, keyword)
+                self._take_as_owners(photo, keyword)
         last_read = _last_round_read(photo, held)
         for record in list(photo.records):
             keyword, is_moved = record.keyword, among(Keyword(record.keyword.text), held)
@@ -289,5 +309,9 @@ def _last_round_read(photo: Photo, held: Sequence[Keyword]) -> int:
     """Return the latest round of which a program that holds these keywords must have read
     something.
     """
-    proofs = (own for own in photo.records if own.action in STANDING and among(own.keyword, held))
+    proofs = (
+        record
+        for record in photo.records
+        if record.action in STANDING and among(record.keyword, held)
+    )
     return max((record.round if record.is_first else 0 for record in proofs), default=-1)

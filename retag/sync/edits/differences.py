@@ -10,6 +10,7 @@ from retag.keywords import Keyword, Role, mark
 from retag.photos.metadata import marks, xmp
 from retag.sources.catalogs import PROGRAMS
 from retag.sources.folder import FoundPhoto
+from retag.sync.files.fields import file_state
 from retag.sync.files.targets import Target, is_same_file, sidecars_by_slot, target_at
 from retag.sync.journal import digest
 from retag.sync.ledger import INSIDE, MAIN_SLOTS, FileState, Ledger, Photo
@@ -124,14 +125,20 @@ def _read(
         return None
     if (branch := marks.branch_of(lists)) and branch not in ledger.branches:
         ledger.branches.append(branch)
-    now, old_stamp = target.state(lists, stamp, ledger.branch), base.stamp if base else ""
+    meant, old_stamp = target.meaning(lists), base.stamp if base else ""
     is_untouched = is_same_file(old_stamp, stamp)
     is_known = not is_untouched and digest(content) in versions
-    times = zip(*(map(int, re.findall(r":(\d+)", own)) for own in (stamp, old_stamp)), strict=False)
+    times = zip(
+        *(map(int, re.findall(r":(\d+)", text)) for text in (stamp, old_stamp)), strict=False
+    )
     is_older = any(new < old for new, old in times)
     was_edited = bool(base and base.was_edited) or not (is_known or is_untouched)
-    photo.files[target.slot] = now = now._replace(was_edited=was_edited)
+    photo.files[target.slot] = now = file_state(lists, meant, ledger.branch)._replace(
+        stamp=stamp, was_edited=was_edited
+    )
     namespaces = (program.namespace.encode() for program in PROGRAMS if program.namespace)
-    by_overwriter = target.slot != INSIDE and any(own in (content or b"") for own in namespaces)
-    plain = marks.unbranched(target.meaning(lists), ledger.branch)
+    by_overwriter = target.slot != INSIDE and any(
+        namespace in (content or b"") for namespace in namespaces
+    )
+    plain = marks.unbranched(meant, ledger.branch)
     return Difference(photo, target.slot, base, now, plain, is_known or is_older, by_overwriter)

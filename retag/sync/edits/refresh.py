@@ -1,7 +1,7 @@
 """Brings the ledger up to date with the files and the catalogue: after a scan, before an export."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,18 +10,18 @@ from retag.errors import UnreadablePhoto, some_of
 from retag.keywords import Keyword, Role, mark
 from retag.photos.metadata import xmp
 from retag.sources.folder import FoundPhoto
-from retag.sync import database
 from retag.sync.edits import renaming
 from retag.sync.edits.answers import Edits
 from retag.sync.edits.differences import Difference, look_at_files
 from retag.sync.edits.roles import unbranched, with_roles
 from retag.sync.edits.witnesses import judge_missing
 from retag.sync.journal import Journal
-from retag.sync.ledger import FULL, SHORT, FileState, Ledger, Photo
+from retag.sync.ledger import FULL, SHORT, FileState, Ledger, Photo, ledger_exists
 from retag.sync.library import Library, follow_renamed_photos, is_touched
 from retag.sync.writing import settle_planned
 from retag.types import Lost
 from retag.workdir.artifacts.collection import ScannedPhoto
+from retag.workdir.history.tidy_steps import keep_keywords
 from retag.workdir.history.verdicts import Manner, Verdict, current_entries, read_log
 
 log = logging.getLogger(__name__)
@@ -88,7 +88,10 @@ class Refresh:
     def _look(self, scanned: Mapping[str, ScannedPhoto], copies: Sequence[str]) -> list[Difference]:
         library, ledger = self.library, self.ledger
         self._base_keywords = {p.name: p.main_file for p in ledger.photos.values() if p.main_file}
-        versions = Journal(ledger.root).versions()
+        by_photo = Journal(ledger.root).versions()
+        by_inode: defaultdict[int, set[str]] = defaultdict(set)  # a link shares its file's
+        for known_photo in ledger.photos.values():
+            by_inode[known_photo.inode] |= by_photo[known_photo.id]
         differences: list[Difference] = []
         for name, found in library.photos.items():
             if not found.stamp or not (name in ledger.by_name or self._is_news(found, scanned)):
@@ -96,10 +99,13 @@ class Refresh:
             photo = ledger.track(name)
             known, base = (photo.stamp, photo.inode, dict(photo.files)), photo.main_file
             photo.stamp, photo.inode = found.stamp, library.inode(name)
-            own = list(look_at_files(library, ledger, photo, versions[photo.id], copies))
-            differences += own
+            linked = by_inode[photo.inode] if photo.inode else set()
+            changed = list(
+                look_at_files(library, ledger, photo, by_photo[photo.id] | linked, copies)
+            )
+            differences += changed
             has_lost_a_file = known[2].keys() - photo.files.keys()
-            if base and (has_lost_a_file or any(file.is_old_version for file in own)):
+            if base and (has_lost_a_file or any(file.is_old_version for file in changed)):
                 self._edits.after_restoring(photo, base)
             if known != (photo.stamp, photo.inode, photo.files):
                 self._changed.add(photo)
@@ -149,7 +155,7 @@ class Refresh:
     def _uses_in_last_scan(self) -> Counter[str]:
         photos = self.library.last_scan.items()
         return Counter(
-            mark(k) for name, own in photos if name in self.library.photos for k in own.keywords
+            mark(k) for name, read in photos if name in self.library.photos for k in read.keywords
         )
 
     def _uses_in_files(self) -> Counter[str]:
@@ -182,13 +188,17 @@ class Refresh:
         """Save the answers and the ledger in one transaction. A RAW and its JPEG each get one."""
         library, verdicts = self.library, {}
         for (photo, keyword), present in self._edits.answers.items():
-            names = [own.name for own in library.pictures.get(photo.name, ())] or [photo.name]
-            for name in (getattr(self.ledger.by_name.get(own), "run_name", own) for own in names):
+            names = [found.name for found in library.pictures.get(photo.name, ())] or [photo.name]
+            for name in (
+                getattr(self.ledger.by_name.get(twin), "run_name", twin) for twin in names
+            ):
                 tag = library.tag_name(keyword)
                 verdicts[name, tag] = Verdict(name, library.digests.get(name, ""), tag, present)
         answers: Answers = [(verdict, "program") for verdict in verdicts.values()]
         self.has_answers = bool(answers or self._moved_answers)
-        exists = database.exists(self.ledger.root)
+        if self._edits.given_again:
+            keep_keywords(self.ledger.root, self._edits.given_again)
+        exists = ledger_exists(self.ledger.root)
         kept = [photo for photo in self._changed if exists or self._is_worth_keeping(photo)]
         if kept or self.has_answers or exists:
             self.ledger.save(kept, self._moved_answers + answers)

@@ -23,8 +23,8 @@ def unbranched(ledger: Ledger, read: ScannedPhoto) -> ScannedPhoto:
 def with_roles(library: Library, ledger: Ledger, name: str, read: ScannedPhoto) -> ScannedPhoto:
     """Return the photo with the roles that the ledger knows. A JPEG may read its RAW's sidecar."""
     group = library.pictures.get(name, []) if ledger.photos else []
-    names = [name, *(own.name for own in group[:1] if read.sidecar and not read.catalogued)]
-    photos = [ledger.by_name[own] for own in names if own in ledger.by_name]
+    names = [name, *(first.name for first in group[:1] if read.sidecar and not read.catalogued)]
+    photos = [ledger.by_name[holder] for holder in names if holder in ledger.by_name]
 
     def with_role(keyword: Keyword) -> Keyword:
         if is_automatic(keyword):

@@ -18,7 +18,7 @@ def judge_missing(photos: Sequence[Photo]) -> Iterator[tuple[Photo, Keyword, boo
         return
     groups: defaultdict[tuple[int, str | None], _Witnesses] = defaultdict(_Witnesses)
     for photo in photos:
-        for record in (own for own in photo.records if own.action in STANDING):
+        for record in (record for record in photo.records if record.action in STANDING):
             for folder in (photo.name.rpartition("/")[0], None):
                 groups[record.round, folder].add(record, _modified(photo))
     for photo in photos:

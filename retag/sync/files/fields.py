@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from retag.keywords import Keyword, Role, among, distinct, fold, key
 from retag.photos.metadata import marks, xmp
 from retag.photos.metadata.meaning import interpret
+from retag.sync.ledger import FileState
 
 
 def keywords_of(lists: xmp.Lists, usual_branch: str = "") -> list[Keyword]:
@@ -28,6 +29,13 @@ def marks_digest(lists: xmp.Lists) -> str:
         return ""
     listed = [sorted(lists.get(field, [])) for field in xmp.MARKS]
     return hashlib.sha256(json.dumps(listed).encode()).hexdigest()[:16]
+
+
+def file_state(lists: xmp.Lists, meant: xmp.Lists, branch: str) -> FileState:
+    """Return what the ledger keeps of a file with these fields, which a run takes for `meant`."""
+    is_uneven = meant != lists or bool(half_deleted(meant, branch))
+    keywords = tuple(keywords_of(meant, branch))
+    return FileState(keywords, "", marks_digest(lists), marks.branch_of(lists), is_uneven)
 
 
 def half_deleted(lists: xmp.Lists, usual_branch: str = "") -> list[Keyword]:
@@ -84,9 +92,11 @@ def _extended(entries: list[str], keywords: Iterable[Keyword], separator: str | 
 
     One with a `|` in its name stays out of Lightroom's field, where it would be two levels.
     """
-    entries, known = list(entries), set(map(marks.spelled, entries))
-    for keyword in keywords:
-        text = separator.join(keyword.path) if separator else keyword.text
+    texts = {k: marks.entry(k.path, separator) if separator else k.text for k in keywords}
+    mended = {"/".join(k.path): text for k, text in texts.items() if separator == "/"}
+    entries = list(dict.fromkeys(mended.get(entry, entry) for entry in entries))
+    known = set(map(marks.spelled, entries))
+    for keyword, text in texts.items():
         can_be_spelled = separator != "|" or "|" not in "".join(keyword.path)
         if can_be_spelled and known.isdisjoint({marks.spelled(text), *marks.spellings(keyword)}):
             entries.append(text)

@@ -5,6 +5,7 @@ Dates, the position, the orientation and the camera's data are not: programs go 
 the photo, and Immich would prefer any date in the sidecar to all of the photo's.
 """
 
+import re
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
@@ -14,7 +15,6 @@ from retag.errors import UnreadablePhoto
 from retag.photos.metadata import xmp
 from retag.photos.metadata.embedded import read_embedded
 from retag.sync.files.documents import BLANK, put_field, serialised
-from retag.sync.files.embedding import read_texts
 
 _NOT_COPIED = tuple(
     f"{{http://{start}"
@@ -70,11 +70,14 @@ def from_photo(photo: Path) -> bytes:
     if not photo.exists():
         return BLANK
     rdf = xmp.parse(BLANK, "it")
-    texts = read_texts(photo, [*_AS_XMP, "Exif.Photo.DateTimeOriginal"])
-    sources = [own for own in map(xmp.salvage, read_embedded(photo).packets) if own is not None]
+    embedded = read_embedded(photo)
+    texts = {
+        name: [*filter(None, map(_decoded, values))] for name, values in embedded.texts.items()
+    }
+    sources = [source for source in map(xmp.salvage, embedded.packets) if source is not None]
     # Dates that only the XMP has must be copied, or digiKam would not see them.
-    dates = _DATES + _OTHER_DATES if "Exif.Photo.DateTimeOriginal" in texts else ()
-    for description in (deepcopy(own) for source in sources for own in xmp.descriptions(source)):
+    dates = _DATES + _OTHER_DATES if texts.get("Exif.Photo.DateTimeOriginal") else ()
+    for description in (deepcopy(node) for source in sources for node in xmp.descriptions(source)):
         _drop_properties(description, dates)
         description.set(f"{{{xmp.RDF}}}about", "")
         rdf.append(description)
@@ -82,11 +85,19 @@ def from_photo(photo: Path) -> bytes:
         del rdf[0]
     xmp.etree().cleanup_namespaces(rdf)
     for name, field in _AS_XMP.items():
-        if name in texts and not xmp.keyword_lists(rdf, (field,)):
+        if texts.get(name) and not xmp.keyword_lists(rdf, (field,)):
             _put_texts(rdf, field, texts[name])
     with suppress(UnreadablePhoto):  # what was salvaged from a damaged packet may be no XML
         return serialised(xmp.parse(serialised(rdf), "it"))
     return BLANK
+
+
+def _decoded(value: bytes) -> str:
+    """Return the text of an EXIF or IPTC field, as exiv2 gives it. Neither names its encoding."""
+    stored = re.sub(rb'^charset="?\w+"? ', b"", value).strip(b" \0")
+    is_utf8 = stored.decode(errors="ignore").encode() == stored
+    text = stored.decode("utf-8" if is_utf8 else "cp1252", "replace")
+    return "" if text == "binary comment" else text
 
 
 def _drop_properties(description: Any, dates: tuple[str, ...]) -> None:

@@ -7,15 +7,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from retag.errors import UnreadablePhoto
 from retag.keywords import Keyword
 from retag.photos.metadata import reading, xmp
+from retag.photos.metadata.facts import read_facts
 from retag.sources.folder import FoundPhoto, stamp
-from retag.sync.files import documents, embedding, fields, new_sidecar, photo_copy
-from retag.sync.ledger import FULL, INSIDE, SHORT, FileState
-from retag.system.atomic import replacing
+from retag.sync.files import documents, embedding, new_sidecar, photo_copy
+from retag.sync.files.formats.splices import Splice
+from retag.sync.files.photo_copy import Original
+from retag.sync.ledger import FULL, INSIDE, SHORT
+from retag.system.atomic import draft_of
 
 DUPLICATE = re.compile(r"(.+)(_\d{2,})(\.[^./]+)\.xmp", re.IGNORECASE)
 """darktable's name for the sidecar of a duplicate: `a_01.jpg.xmp`, beside `a.jpg`."""
@@ -31,14 +35,28 @@ class Target(ABC):
     slot: str
     name: str
     """Its path from the photos' folder, or from that of `--to`."""
+    scanned_stamp: str = ""
+    """The photo's stamp when a run last read it."""
+    original: Original | None = None
+    """What `prepare` has noted."""
 
     @property
     def folder(self) -> str:
         return self.slot.partition("@")[2]
 
-    @property
+    @cached_property
     def path(self) -> Path:
-        return Path(self.folder or self.source) / self.name
+        return (Path(self.folder) if self.folder else self.source) / self.name
+
+    @cached_property
+    def real_path(self) -> Path:
+        """Where it is written, so that a link stays a link."""
+        return self.path.resolve() if self.path.is_symlink() else self.path
+
+    @cached_property
+    def successor(self) -> Path:
+        """The hidden file in which its new content is prepared."""
+        return draft_of(self.real_path)
 
     @abstractmethod
     def read(self) -> bytes | None:
@@ -53,8 +71,12 @@ class Target(ABC):
         """Return the content with these fields, and with the `gone` keywords in no other field."""
 
     @abstractmethod
-    def _make(self, successor: Path, content: bytes) -> None:
-        """Write the whole file as it is to be."""
+    def prepare(self, new: bytes, picture: str) -> None:
+        """Note what an undoing of this content will need. `picture` is its digest, if known."""
+
+    @abstractmethod
+    def _make(self, successor: Path, new: bytes, undone: Sequence[Original]) -> int | None:
+        """Write the whole file as it is to be, and return its time if that is not the present."""
 
     @abstractmethod
     def _is_overtaken(self, old: bytes | None) -> bool:
@@ -66,45 +88,45 @@ class Target(ABC):
         """Return its fields as a run takes them."""
         return lists
 
-    def stamp(self, own: str | None = None) -> str:
-        """Changes when its keywords may have. `own` is the stamp of the file alone, if known."""
-        return stamp(self.path) if own is None else own
+    def stamp(self, listed: str | None = None) -> str:
+        """Changes when its keywords may have. `listed` is the stamp of the file alone, if known."""
+        return stamp(self.path) if listed is None else listed
 
-    def state(self, lists: xmp.Lists, stamp_: str, branch: str) -> FileState:
-        """Return what the ledger keeps of it when it has these fields."""
-        meant = self.meaning(lists)
-        is_uneven = meant != lists or bool(fields.half_deleted(meant, branch))
-        keywords = tuple(fields.keywords_of(meant, branch))
-        own_branch = next(iter(lists.get(xmp.BRANCH, [])), "")
-        return FileState(keywords, stamp_, fields.marks_digest(lists), own_branch, is_uneven)
+    def require_writable(self) -> None:
+        """Raise UnreadablePhoto if the file is read-only, which the system does not tell root."""
+        with suppress(FileNotFoundError):
+            if not self.path.stat().st_mode & 0o222 or not os.access(self.path, os.W_OK):
+                raise UnreadablePhoto("it is read-only")
 
-    def write(self, old: bytes | None, new: bytes | None) -> str:
-        """Replace the content `old` with `new`, or for None delete the file. Returns its stamp.
+    def stage(self, new: bytes, undone: Sequence[Original]) -> None:
+        """Write the successor. `undone` are the saves that it takes back, the latest first."""
+        successor = self.successor
+        if self.folder:
+            successor.parent.mkdir(parents=True, exist_ok=True)
+        modified = self._make(successor, new, undone)
+        if self.path.exists():
+            _take_owner(successor, self.path)
+            written = successor.stat()
+            shutil.copystat(self.path, successor)
+            modified = written.st_mtime_ns if modified is None else modified
+            os.utime(successor, ns=(written.st_atime_ns, modified))
+        elif not self.folder:
+            _take_owner(successor, self.source / self.photo.name)
+            _hide_like(successor, self.source / self.photo.name)
 
-        The file is looked at once more when its successor is on the disk, just before the rename.
+    def commit(self, old: bytes | None, before: str, deletes: bool) -> str:
+        """Put the successor in the file's place, or delete the file. Returns its new stamp.
+
+        It must still have the content `old` and the stamp `before`.
         """
-        path, before = self.path.resolve(), stamp(self.path)  # a link stays a link
-
-        def require_unchanged() -> None:
-            if stamp(self.path) != before or self.read() != old or self._is_overtaken(old):
-                raise UnreadablePhoto(CHANGED_MEANWHILE)
-
-        if new is None:
-            require_unchanged()
+        written = self.stamp(stamp(self.successor))
+        if stamp(self.path) != before or self.read() != old or self._is_overtaken(old):
+            raise UnreadablePhoto(CHANGED_MEANWHILE)
+        if deletes:
             self.path.unlink()
-            return ""
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path, require_unchanged) as successor:
-            self._make(successor, new)
-            if path.exists():
-                _take_owner(successor, path)
-                written = successor.stat()
-                shutil.copystat(path, successor)
-                os.utime(successor, ns=(written.st_atime_ns, written.st_mtime_ns))
-            elif not self.folder:
-                _take_owner(successor, self.source / self.photo.name)
-                _hide_like(successor, self.source / self.photo.name)
-            return self.stamp(stamp(successor))
+        else:
+            self.successor.replace(self.real_path)
+        return written
 
 
 class Sidecar(Target):
@@ -112,13 +134,13 @@ class Sidecar(Target):
         return xmp.read_sidecar(self.path) if os.path.lexists(self.path) else None
 
     def lists(self, content: bytes | None) -> xmp.Lists:
-        return reading.document_lists(xmp.parse(content, "it")) if content else {}
+        return _sidecar_lists(content) if content else {}
 
     def meaning(self, lists: xmp.Lists) -> xmp.Lists:
         return reading.with_later_edits(lists, self.source / self.photo.name)
 
-    def stamp(self, own: str | None = None) -> str:
-        return f"{super().stamp(own)} {self.photo.stamp}"
+    def stamp(self, listed: str | None = None) -> str:
+        return f"{super().stamp(listed)} {self.photo.stamp}"
 
     def render(self, content: bytes | None, lists: xmp.Lists, gone: Sequence[Keyword]) -> bytes:
         return documents.edited(content or self.first_content(), lists, gone)
@@ -128,8 +150,13 @@ class Sidecar(Target):
         hidden = self.photo.sidecar and xmp.read_sidecar(self.source / self.photo.sidecar)
         return hidden or new_sidecar.from_photo(self.source / self.photo.name)
 
-    def _make(self, successor: Path, content: bytes) -> None:
-        successor.write_bytes(content)
+    def prepare(self, new: bytes, picture: str) -> None:
+        modified = self.path.stat().st_mtime_ns if self.path.exists() else None
+        self.original = Original(picture or self.photo.stamp, modified)
+
+    def _make(self, successor: Path, new: bytes, undone: Sequence[Original]) -> int | None:
+        successor.write_bytes(new)
+        return undone[-1].modified if undone else None
 
     def _is_overtaken(self, old: bytes | None) -> bool:
         """Return whether the photo has changed since its new sidecar was drafted.
@@ -140,19 +167,43 @@ class Sidecar(Target):
 
 
 class PhotoFile(Target):
+    """A photo with no capture date keeps its file's time, which is the only date that it has.
+
+    It then grows with each write, so that backups and retag itself see the change by its size.
+    """
+
     def read(self) -> bytes | None:
         return embedding.read_fields(self.path).encode() if self.path.exists() else None
 
     def lists(self, content: bytes | None) -> xmp.Lists:
-        return reading.lists_in(embedding.Fields.decode(content).embedded()) if content else {}
+        return _photo_lists(content) if content else {}
 
     def render(self, content: bytes | None, lists: xmp.Lists, gone: Sequence[Keyword]) -> bytes:
         if content is None:
             raise UnreadablePhoto("it is not there")
         return embedding.Fields.decode(content).edited(lists, gone).encode()
 
-    def _make(self, successor: Path, content: bytes) -> None:
-        photo_copy.write_copy(self.path, successor, embedding.Fields.decode(content))
+    def splices(self, new: bytes) -> list[Splice]:
+        """Return the changes to its bytes. Raises UnreadablePhoto if more would change."""
+        sizes = (int(known.partition(":")[0] or 0) for known in (self.stamp(), self.scanned_stamp))
+        least_size = 0 if self._is_dated else max(sizes) + 1
+        return photo_copy.splices_for(self.path, embedding.Fields.decode(new), least_size)
+
+    def prepare(self, new: bytes, picture: str) -> None:
+        self.original = photo_copy.original_of(self.path, self.splices(new))
+
+    def _make(self, successor: Path, new: bytes, undone: Sequence[Original]) -> int | None:
+        if undone and (whole := photo_copy.restored(self.path, undone)):
+            successor.write_bytes(whole)
+            return undone[-1].modified
+        photo_copy.write_copy(self.path, successor, self.splices(new), embedding.Fields.decode(new))
+        if self.original and not photo_copy.restored(successor, [self.original]):
+            raise UnreadablePhoto(CHANGED_MEANWHILE)  # it differs outside the splices
+        return None if self._is_dated else self.path.stat().st_mtime_ns
+
+    @cached_property
+    def _is_dated(self) -> bool:
+        return read_facts(self.path).time is not None
 
     def _is_overtaken(self, old: bytes | None) -> bool:
         """Return whether the photo has gained a sidecar meanwhile.
@@ -161,6 +212,16 @@ class PhotoFile(Target):
         """
         is_listed = FULL in sidecars_by_slot(self.photo)
         return not is_listed and target_at(self.source, self.photo, FULL).path.exists()
+
+
+@lru_cache(maxsize=8)
+def _sidecar_lists(content: bytes) -> xmp.Lists:
+    return reading.document_lists(xmp.parse(content, "it"))
+
+
+@lru_cache(maxsize=8)
+def _photo_lists(content: bytes) -> xmp.Lists:
+    return reading.lists_in(embedding.Fields.decode(content).embedded())
 
 
 def target_at(source: Path, photo: FoundPhoto, slot: str) -> Target:
