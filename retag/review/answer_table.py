@@ -3,6 +3,7 @@
 import csv
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
@@ -10,10 +11,12 @@ from retag.errors import RetagError, UsageError
 from retag.export.outputs import check_output
 from retag.keywords import clean_text, fold
 from retag.review.answers import checked_tag
+from retag.review.run import TagKey, tag_key
 from retag.sources.tables.names import PhotoFinder
 from retag.sources.tables.rows import escape, read_rows
 from retag.system.atomic import replacing
 from retag.types import AnswersRead
+from retag.workdir.answers import last_vocabulary
 from retag.workdir.artifacts.features import Features
 from retag.workdir.history import rulings
 from retag.workdir.history.photos import likeliest_copy
@@ -23,6 +26,7 @@ from retag.workdir.history.verdicts import (
     Verdict,
     current_entries,
     read_log,
+    read_verdicts,
     record_step,
     teaching_entries,
 )
@@ -89,24 +93,30 @@ def read_answers(work: Work, path: Path) -> AnswersRead:
     answers, ruled = _parse(path)
     with work.open(Features) as features:
         locator = _Locator(features.digests(), work.source)
-    placed: dict[tuple[str, str], _Answer] = {}
+    key = cache(partial(tag_key, last_vocabulary(work)))
+    placed: dict[tuple[str, TagKey], _Answer] = {}
     for verdict, manner in answers:
         verdict = locator.place(verdict)
-        first = placed.setdefault((verdict.photo, fold(verdict.tag)), _Answer(verdict, manner))
+        first = placed.setdefault((verdict.photo, key(verdict.tag)), _Answer(verdict, manner))
         if first.verdict.present != verdict.present:
             raise RetagError(f"{path} says both yes and no of {verdict.tag} on {verdict.photo}")
-    had = {
-        (e.verdict.photo, fold(e.verdict.tag)): e.verdict
-        for e in current_entries(read_log(work.root))
-    }
+    had = defaultdict(list)
+    for verdict in read_verdicts(work.root):
+        had[verdict.photo, key(verdict.tag)].append(verdict)
     new = {
-        key: answer
-        for key, answer in placed.items()
-        if key not in had or had[key].present != answer.verdict.present
+        cell: answer
+        for cell, answer in placed.items()
+        if {verdict.present for verdict in had.get(cell, ())} != {answer.verdict.present}
     }
+    # An answer takes the names of those that it replaces.
+    step = [
+        (verdict._replace(tag=named.tag), manner)
+        for cell, (verdict, manner) in new.items()
+        for named in had.get(cell, [verdict])
+    ]
     new_rulings = set(ruled) - set(rulings.list_rulings(work.root))
     if new or new_rulings:
-        record_step(work.root, new.values(), rulings=rulings.ruling_changes(work.root, ruled))
+        record_step(work.root, step, rulings=rulings.ruling_changes(work.root, ruled))
     absent = sorted({photo for photo, _ in placed} - locator.digests.keys())
     return AnswersRead(len(new), len(new.keys() & had.keys()), len(new_rulings), absent)
 

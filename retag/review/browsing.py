@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from retag.keywords import Role, fold
 from retag.pipeline.queries.explain import Explainer
+from retag.review.finding import matcher
 from retag.review.suggestions import Suggestions
 from retag.workdir.history.steps import Step, list_steps
 
@@ -20,8 +20,11 @@ def folders(suggestions: Suggestions) -> list[tuple[str, int]]:
     return sorted(Counter(photo.rpartition("/")[0] for photo in suggestions.run.photos).items())
 
 
-def in_folder(suggestions: Suggestions, folder: str) -> list[str]:
-    return [photo for photo in suggestions.run.photos if photo.rpartition("/")[0] == folder]
+def in_folder(suggestions: Suggestions, folder: str) -> list[tuple[str, float | None]]:
+    """Return the folder's photos, each with its capture time if that is known."""
+    run = suggestions.run
+    times = ((p, run.times.get(p, np.nan)) for p in run.photos if p.rpartition("/")[0] == folder)
+    return [(photo, None if np.isnan(time) else time) for photo, time in times]
 
 
 def tags_on(suggestions: Suggestions, photo: str) -> list[dict[str, Any]]:
@@ -30,14 +33,13 @@ def tags_on(suggestions: Suggestions, photo: str) -> list[dict[str, Any]]:
     """
     run, index, repair = suggestions.run, suggestions.index, suggestions.repair
     row = run.row(photo)
-    keywords = sorted(run.keywords[row], key=lambda keyword: keyword.role == Role.OWN)
-    roles = {index.names[index.key_of(keyword)]: keyword.role for keyword in keywords}
+    carried = [index.names[index.key_of(keyword)] for keyword in run.keywords[row]]
     suggested = {repair.vocabulary.names[column] for column in repair.add[[row]].nonzero()[1]}
-    found: list[dict[str, Any]] = []
-    for tag in dict.fromkeys([*roles, *suggestions.tags()]):
-        if tag in roles or tag in suggested or row in suggestions.state(tag).answers.entries:
-            fixed = roles.get(tag) in (Role.ANCESTOR, Role.PROTECTED)
-            found.append(suggestions.cards(tag, [row])[0] | {"tag": tag, "fixed": fixed})
+    found = [
+        suggestions.card(tag, row)
+        for tag in dict.fromkeys([*carried, *suggestions.tags()])
+        if tag in carried or tag in suggested or row in suggestions.state(tag).answers.entries
+    ]
     found.sort(key=lambda card: -(card["confidence"] or 0))
     return sorted(found, key=lambda card: card["action"] == "remove" or card["fixed"])
 
@@ -47,7 +49,7 @@ def why(suggestions: Suggestions, explainer: Explainer, photo: str, tag: str) ->
     the photo's tags that often go with it."""
     run, state = suggestions.run, suggestions.state(suggestions.known(tag))
     row, said = run.row(photo), state.answers.teaching
-    having = {own for own in state.owned if said.get(own, True)} | {r for r in said if said[r]}
+    having = {r for r in state.owned if said.get(r, True)} | {r for r in said if said[r]}
     sound = having.difference(state.waiting(state.remove))  # a doubted photo is a poor example
     order = np.argsort(-suggestions.rescorer.alike(row), kind="stable").tolist()
     order.remove(row)
@@ -68,10 +70,10 @@ def history(suggestions: Suggestions, words: str, answers: int, steps: int) -> d
 
     Each of `words` must be in the name of the tag or of the photo.
     """
-    wanted = fold(words).split()
+    wanted = [matcher(word, whole=False) for word in words.split()]
 
     def matches(tag: str, photo: str) -> bool:
-        return all(word in fold(f"{tag} {photo}") for word in wanted)
+        return all(has_word(f"{tag} {photo}") for has_word in wanted)
 
     found = [
         (entry.step, tag, row)
@@ -86,7 +88,7 @@ def history(suggestions: Suggestions, words: str, answers: int, steps: int) -> d
         if any(matches(*names) for names in _names_in(suggestions, step))
     ]
     return {
-        "answers": [suggestions.cards(t, [row])[0] | {"tag": t} for _, t, row in found[:answers]],
+        "answers": [suggestions.card(tag, row) for _, tag, row in found[:answers]],
         "total": len(found),
         "steps": [_step(suggestions, step) for step in listed[:steps]],
         "totalSteps": len(listed),
@@ -114,7 +116,7 @@ def _step(suggestions: Suggestions, step: Step) -> dict[str, Any]:
     )
     return step._asdict() | {
         "tags": list(dict.fromkeys(entry.verdict.tag for entry in entries)),
-        "photo": next((own.verdict.photo for own in entries if own.verdict.photo in rows), None),
+        "photo": next((e.verdict.photo for e in entries if e.verdict.photo in rows), None),
         "manner": entries[0].manner if entries else None,
         "yes": said["yes"],
         "no": said["no"],

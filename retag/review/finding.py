@@ -1,6 +1,7 @@
 """Photos by the owner's keywords, by their file names, by any words, or by likeness."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import reduce
 
@@ -9,7 +10,9 @@ import numpy as np
 from retag.errors import UsageError
 from retag.keywords import fold
 from retag.review.suggestions import Suggestions
+from retag.tags.language import ENGLISH
 from retag.tags.vocabulary import full_name
+from retag.tags.word_forms import singulars
 
 
 def find_named(suggestions: Suggestions, words: str) -> dict[int, str]:
@@ -19,7 +22,7 @@ def find_named(suggestions: Suggestions, words: str) -> dict[int, str]:
     """
     if not words.split():
         raise UsageError("give some words to look for, or a photo")
-    found = [_named(suggestions, word) for word in fold(words).split()]
+    found = [_named(suggestions, word) for word in words.split()]
     return reduce(lambda one, other: {row: one[row] for row in one if row in other}, found)
 
 
@@ -31,14 +34,14 @@ def rank(scores: np.ndarray, named: dict[int, str]) -> list[int]:
 
 
 def _named(suggestions: Suggestions, word: str) -> dict[int, str]:
-    run, matches = suggestions.run, _matcher(word, whole=suggestions.run.reads_text)
-    found = {row: "file name" for photo, row in run.rows.items() if matches(fold(photo))}
+    run, matches = suggestions.run, matcher(word, whole=suggestions.run.reads_text)
+    found = {row: "file name" for photo, row in run.rows.items() if matches(photo)}
     tags = {
         suggestions.index.names[suggestions.index.key_of(k)]
         for k in run.carriers
-        if matches(fold(full_name(k)))
+        if matches(full_name(k))
     }
-    for tag in sorted(tags | {tag for tag in suggestions.tags() if matches(fold(tag))}):
+    for tag in sorted(tags | {tag for tag in suggestions.tags() if matches(tag)}):
         state = suggestions.state(tag)
         having = [
             *sorted(suggestions.index.carriers(suggestions.index.key(tag))),
@@ -50,11 +53,21 @@ def _named(suggestions: Suggestions, word: str) -> dict[int, str]:
     return found
 
 
-def _matcher(word: str, whole: bool) -> Callable[[str], object]:
-    """Return a test of whether a text has the word.
+def matcher(word: str, whole: bool) -> Callable[[str], bool]:
+    """Return a test of whether a text has the word, whatever its case, accents and number.
 
     Digits may stand anywhere, as the number in `IMG_0142.jpg` does.
     """
-    if not whole or not (word.isascii() and word.isalpha()):
-        return lambda text: word in text
-    return re.compile(rf"(?<![^\W\d_]){word}s?(?![^\W\d_])").search
+    word = _plain(word)
+    forms = {word, *singulars(word, ENGLISH)}
+    plurals = "|".join(f"{re.escape(form)}|{re.escape(form[:-1])}ie(?=s)" for form in forms)
+    as_word = re.compile(rf"(?<![^\W\d_])(?:{plurals})(?:e?s)?(?![^\W\d_])")
+    is_anywhere = not whole or not (word.isascii() and word.isalpha())
+    return lambda text: (is_anywhere and word in _plain(text)) or bool(as_word.search(_plain(text)))
+
+
+def _plain(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFD", fold(text))
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters))

@@ -1,132 +1,208 @@
-"""The guided round: which tag to ask about next, and on which pictures."""
+"""The guide: which questions to ask next, when a tag is settled, and when to stop.
 
-from collections.abc import Sequence
+A round is worth the errors that its answers are expected to remove from the library. The guide
+plans the best rounds that fit into one sitting, and takes them tag by tag. Close calls of tags that
+are too small for a round of their own are asked together.
+"""
+
+import math
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy import sparse
 from scipy.special import logit
 
+from retag.methods.learning.model import SUREST
 from retag.methods.teaching import asking
 from retag.methods.teaching.asking import Questions
 from retag.review.suggestions import Suggestions
-from retag.review.tag_state import SETTLED_SAMPLE, TagState
 
 ROUND = 12
-CANDIDATES, WEIGHED = 200, 6
-"""Of the tags, so many with the most suggestions get a rough worth, and for each round so many
-more, the most promising, get an exact one."""
-RIPE = 0.03
-"""A tag is worth checking once another round would correct under this share of its suggestions."""
-LEAST_WORTH = 0.25
-SMALL_TAG = 20
-"""Tags with far fewer photos than this all count as equally small."""
-SHIFTED = 0.5
-"""A round is chosen anew when other tags' answers have moved its log odds by about this much."""
-LONGEST_CHECK, HOPELESS = 48, 0.75
-"""A check that has not settled its tag ends at this length, or when under this share is right."""
+SITTING = 24
+"""The most rounds that the guide asks for before it lets the owner choose whether to go on."""
+LEAST_WORTH = 2.0
+"""No round is worth the owner's time that removes fewer errors."""
+DECAY = 0.75
+"""About the share of a round's worth that the next one on the same tag has."""
+LEAST_DOUBT = 0.05
+"""A decision that is less likely to be wrong is not counted among a tag's errors."""
+CANDIDATES = 32
+"""So many tags, those with the most errors, are weighed for a round of their own."""
+DRIFT = 0.25
+"""A tag is weighed again when others' answers have changed its errors by about this share."""
 
 
 class Round(NamedTuple):
-    tag: str
-    purpose: Literal["teach", "check"]
-    pictures: list[int]
+    purpose: Literal["teach", "check", "mixed", "end"]
+    tag: str | None
+    questions: list[tuple[str, int]]
+    """Each a tag and a picture."""
     worth: float | None = None
-    """The expected number of decisions that the answers correct."""
+    """The errors that the answers should remove; at the end, those of the best round left."""
+    least: float = LEAST_WORTH
+    """The worth of the last round of the plan. A tag that has nothing as good left is settled."""
+    left: int = 0
+    """The rounds of the plan, with this one."""
+
+
+class _Doubts:
+    """The decisions that may be wrong and have no answer, the likeliest error first."""
+
+    def __init__(self, suggestions: Suggestions) -> None:
+        self.repair = repair = suggestions.repair
+        rows, tags = np.nonzero((repair.scores > LEAST_DOUBT) & (repair.scores < 1 - LEAST_DOUBT))
+        leads = repair.status.leaders[tags] == tags
+        given, answered = (_cells(part, rows, tags) for part in (repair.given, repair.answered))
+        keep = repair.suggested[tags] & (leads | given) & ~answered
+        rows, tags, cuts = rows[keep], tags[keep], _cuts(repair.confidence, given[keep])
+        chances = asking.error_chances(logit(repair.scores[rows, tags]), cuts)
+        self.by_tag = np.bincount(tags, chances, len(repair.vocabulary))
+        self._rows, self._tags, self._chances = rows, tags, chances
+        self._suggestions = suggestions
+
+    @cached_property
+    def _order(self) -> np.ndarray:
+        return np.argsort(-self._chances, kind="stable")
+
+    def of(self, columns: Collection[int]) -> Iterator[tuple[str, int, float]]:
+        """Yield the tag, picture and chance of error of those that can be asked about."""
+        names = self.repair.vocabulary.names
+        for at in self._order[np.isin(self._tags[self._order], list(columns))].tolist():
+            tag, row = names[self._tags[at]], int(self._rows[at])
+            if self._suggestions.askable(tag)[row]:
+                yield tag, row, float(self._chances[at])
 
 
 class Guide:
     def __init__(self, suggestions: Suggestions) -> None:
         self._suggestions = suggestions
-        self._cut = float(logit(suggestions.run.work.settings.confidence))
-        self._questions: dict[str, tuple[object, Questions]] = {}
-        self._rough: dict[str, float] = {}
+        self._last_doubts: _Doubts | None = None
+        self._questions: dict[str, tuple[object, object, Questions]] = {}
 
-    def next_round(self, tags: Sequence[str]) -> Round | None:
-        """Return the best round among these tags: teaching while that pays, and then checks."""
-        states = [self._suggestions.state(tag) for tag in tags]
-        states = [state for state in states if not (state.check and state.check.settled)]
-        states.sort(key=lambda state: (not state.answers.teaching, -state.additions))
-        subjects = [state for state in states if self._suggestions.is_suggested(state.name)]
-        if self._suggestions.learns and (tag := self._best_to_teach(subjects[:CANDIDATES])):
-            return self.teach(tag)
-        states.sort(key=lambda state: -state.additions)
-        ready = (state.name for state in states if _checkable(state))
-        return self.check(tag) if (tag := next(ready, None)) else None
+    def next_round(self, tags: Collection[str], goes_on: bool = False) -> Round:
+        """Return the next round among these tags, or the end.
+
+        With `goes_on`, the owner has seen the end and wants the best round all the same.
+        """
+        suggestions = self._suggestions
+        states = [suggestions.state(tag) for tag in tags if not suggestions.is_settled(tag)]
+        if not suggestions.learns:
+            ready = (state for state in states if suggestions.is_checkable(state.name))
+            largest = max(ready, key=lambda state: state.additions, default=None)
+            return self.check(largest.name) if largest else Round("end", None, [])
+        columns = {
+            s.column for s in states if s.column is not None and suggestions.is_suggested(s.name)
+        }
+        errors, names = self._doubts().by_tag, suggestions.repair.vocabulary.names
+        weighed = sorted(columns, key=lambda column: (-errors[column], column))[:CANDIDATES]
+        worths = {names[c]: self._ask(names[c], is_exact=False).worth for c in weighed if errors[c]}
+        close_calls = list(islice(self._doubts().of(columns), SITTING * ROUND))
+        mixed = [
+            sum(chance for *_, chance in close_calls[start : start + ROUND])
+            for start in range(0, len(close_calls), ROUND)
+        ]
+        plan = self._plan(worths.values(), mixed, goes_on)
+        best = max([*worths.values(), *mixed], default=0)
+        if not plan and not (goes_on and best):
+            return Round("end", None, [], best)
+        least, tag = min(plan, default=best), suggestions.last_taught()
+        if worths.get(tag or "", 0) < least:
+            tag = max(worths, key=worths.__getitem__) if best in worths.values() else None
+        chosen = self.teach(tag) if tag else _together(close_calls)
+        return chosen._replace(least=least, left=len(plan) or 1)
+
+    def _plan(self, worths: Collection[float], mixed: list[float], goes_on: bool) -> list[float]:
+        """Return the worths of the best rounds that are left of this sitting."""
+        done = len(self._suggestions.rounds)
+        room = -done % SITTING or SITTING * (goes_on or not done)
+        taught = [worth * DECAY**later for worth in worths for later in range(SITTING)]
+        return sorted((w for w in (*taught, *mixed) if w >= LEAST_WORTH), reverse=True)[:room]
+
+    def settles(self, tag: str, least: float) -> bool:
+        """Return whether a check has passed, or no question on the tag would be in the plan."""
+        state = self._suggestions.state(tag)
+        if state.check or not self._suggestions.is_suggested(tag):
+            return bool(state.check and state.check.settled)
+        if not self._suggestions.learns or state.column is None:
+            return False
+        if any(
+            ROUND * chance >= least for *_, chance in islice(self._doubts().of([state.column]), 1)
+        ):
+            return False
+        return self._ask(tag).worth < least
 
     def round_for(self, tag: str) -> Round:
-        """Return the next round of an owner who stays with one tag.
-
-        A lesson would unsettle a check.
-        """
-        if (state := self._suggestions.state(tag)).check and state.check.settled:
-            return Round(tag, "check", [])
-        lesson = self.teach(tag)
-        ripe = (lesson.worth or 0) < max(RIPE * len(state.add), LEAST_WORTH)
-        return self.check(tag) if (ripe or state.check) and _checkable(state) else lesson
+        """Return the next round of an owner who stays with one tag. A settled one has none."""
+        suggestions = self._suggestions
+        if suggestions.is_settled(tag) and not suggestions.state(tag).check:
+            return Round("teach", tag, [])
+        if suggestions.state(tag).check and suggestions.is_checkable(tag):
+            return self.check(tag)
+        return Round("teach", tag, []) if suggestions.is_settled(tag) else self.teach(tag)
 
     def teach(self, tag: str) -> Round:
-        """Return the round that would teach the tag most.
+        """Return the round that would teach the tag most, with the likeliest picture first.
 
         Where the method learns only in a run, that is the least sure suggestions.
         """
         if self._suggestions.learns:
             pictures, worth = self._ask(tag)
-            return Round(tag, "teach", pictures.tolist(), worth)
+            return Round("teach", tag, [(tag, row) for row in pictures.tolist()], worth)
         state = self._suggestions.state(tag)
-        return Round(tag, "teach", state.waiting(state.add)[-ROUND:])
+        return Round("teach", tag, [(tag, row) for row in state.waiting(state.add)[-ROUND:]])
 
     def check(self, tag: str) -> Round:
         state = self._suggestions.state(tag)
-        waiting = [row for row in state.check_order if row not in state.answers.entries]
-        return Round(tag, "check", waiting[:ROUND])
+        return Round("check", tag, [(tag, row) for row in state.waiting(state.check_order)[:ROUND]])
 
-    def _best_to_teach(self, states: Sequence[TagState]) -> str | None:
-        weighed = [state for state in states if state.name in self._questions]
-        others = [state for state in states if state.name not in self._questions]
-        others.sort(key=lambda state: -self._rough_worth(state.name) * _weight(state))
-        merits = {
-            state.name: worth * _weight(state)
-            for state in weighed + others[:WEIGHED]
-            if (worth := self._ask(state.name).worth) >= LEAST_WORTH
-        }
-        return max(merits, key=merits.__getitem__, default=None)
+    def _doubts(self) -> _Doubts:
+        if not self._last_doubts or self._last_doubts.repair is not self._suggestions.repair:
+            self._last_doubts = _Doubts(self._suggestions)
+        return self._last_doubts
 
-    def _rough_worth(self, tag: str) -> float:
-        if tag not in self._rough:
-            suggestions = self._suggestions
-            log_odds = suggestions.rescorer.untaught(suggestions.repair, tag)[
-                suggestions.addable(tag)
-            ]
-            self._rough[tag] = asking.corrections(log_odds - self._cut, asking.FIRST_MOVE).sum()
-        return self._rough[tag]
-
-    def _ask(self, tag: str) -> Questions:
-        """Return the questions for a tag, with the likeliest picture first."""
+    def _ask(self, tag: str, is_exact: bool = True) -> Questions:
+        """Return the questions for a tag. Unless `is_exact`, they may be a little out of date."""
         suggestions = self._suggestions
-        state, rows = suggestions.state(tag), suggestions.rescorer.rows
-        undecided = suggestions.addable(tag)
-        undecided[[*state.answers.entries, *state.answers.passed]] = False
-        shift = 0 if state.column is None else float(suggestions.repair.shifts[state.column])
-        asked_for = state.answers.teaching, undecided.tobytes(), round(shift / SHIFTED)
-        if tag not in self._questions or self._questions[tag][0] != asked_for:
-            posterior, untaught = suggestions.posterior(tag)
-            among = np.flatnonzero(undecided)
-            chosen, worth = asking.choose(posterior, untaught, rows, among, self._cut, ROUND)
-            log_odds = posterior.correction.apply(untaught[chosen], rows[chosen])
-            order = np.argsort(-log_odds, kind="stable")
-            self._questions[tag] = asked_for, Questions(chosen[order], worth)
-        return self._questions[tag][1]
+        state, doubts = suggestions.state(tag), self._doubts()
+        errors = 0 if state.column is None else doubts.by_tag[state.column]
+        roughly = state.answers, round(math.log1p(errors) / DRIFT)
+        exactly = suggestions.answers.progress
+        known = self._questions.get(tag)
+        if not known or known[0] != roughly or (is_exact and known[1] != exactly):
+            known = self._questions[tag] = roughly, exactly, self._choose(tag)
+        return known[2]
+
+    def _choose(self, tag: str) -> Questions:
+        suggestions, state = self._suggestions, self._suggestions.state(tag)
+        posterior, untaught = suggestions.posterior(tag)
+        among, rows = np.flatnonzero(suggestions.askable(tag)), suggestions.rescorer.rows
+        if state.column is None:
+            log_odds = posterior.correction.apply(untaught, rows)
+        else:
+            log_odds = logit(suggestions.repair.scores[:, state.column]).clip(-SUREST, SUREST)
+        cuts = _cuts(suggestions.repair.confidence, np.isin(among, list(state.owned)))
+        chosen, worth = asking.choose(
+            posterior, untaught, rows, among, log_odds[among], cuts, ROUND
+        )
+        return Questions(chosen[np.argsort(-log_odds[chosen], kind="stable")], worth)
 
 
-def _weight(state: TagState) -> float:
-    """Return what one corrected decision counts: halfway between all photos and all tags being
-    equal.
-    """
-    return (len(state.owned) + state.additions + SMALL_TAG) ** -0.5
+def _together(close_calls: list[tuple[str, int, float]]) -> Round:
+    """Return a round of the first close calls, by tag. No picture is in it twice."""
+    first = {}
+    for tag, row, chance in close_calls:
+        first.setdefault(row, (tag, row, chance))
+    chosen = sorted(islice(first.values(), ROUND))
+    return Round("mixed", None, [call[:2] for call in chosen], sum(call[2] for call in chosen))
 
 
-def _checkable(state: TagState) -> bool:
-    if not (check := state.check):
-        return bool(state.waiting(state.check_order))
-    hopeful = check.asked < SETTLED_SAMPLE / 2 or check.right >= HOPELESS * check.asked
-    return hopeful and not check.settled and check.asked < LONGEST_CHECK
+def _cuts(confidence: float, given: np.ndarray) -> np.ndarray:
+    """Return the log odds above which a tag is added, or stays where it is `given`."""
+    return np.where(given, -1, 1) * logit(confidence)
+
+
+def _cells(matrix: sparse.csr_array, rows: np.ndarray, tags: np.ndarray) -> np.ndarray:
+    return matrix[rows, tags] != 0 if len(rows) else np.zeros(0, bool)

@@ -4,8 +4,9 @@ An answer names its photo, and what the page took the earlier answer to be. An a
 only for suggestions that are still open. If either is out of date, nothing of the step is saved.
 """
 
+import math
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from retag.pipeline.queries.explain import Explainer
 from retag.pipeline.relearning import catch_up
 from retag.pipeline.runner import is_consistent
 from retag.pipeline.table import write_table
+from retag.review.answering import Answer, effects, require_as_shown, saved_as, verdicts_of
 from retag.review.answers import checked_tag
 from retag.review.background import BackgroundWriter, needs_relearning
 from retag.review.guide import Guide
@@ -27,16 +29,15 @@ from retag.types import KINDS
 from retag.workdir.artifacts.artifact import digest
 from retag.workdir.folder import SETTINGS_FILE, TABLE_FILE
 from retag.workdir.history.database import FILE as HISTORY_FILE
+from retag.workdir.history.rounds import note_round
 from retag.workdir.history.rulings import Ruling, checked, set_rulings
 from retag.workdir.history.steps import Naming, list_steps, set_undone
-from retag.workdir.history.verdicts import Manner, Verdict, record_step
+from retag.workdir.history.verdicts import Manner, record_step
 from retag.workdir.work import Work
 
 Reply = dict[str, Any]
 NamedAnswers = Sequence[tuple[str, bool | None]]
 """Pairs of a photo or a tag, and an answer. None withdraws the earlier answer."""
-SHOWN = 6
-"""So many of the photos that an answer has changed are shown."""
 
 
 class Reviewer:
@@ -108,7 +109,7 @@ class Reviewer:
             return self._status() | {
                 "collection": suggestions.run.work.source.name,
                 "photos": len(suggestions.run.photos),
-                "untagged": sum(not own for own in suggestions.run.keywords),
+                "untagged": sum(not keywords for keywords in suggestions.run.keywords),
                 "learns": suggestions.learns,
                 "readsText": suggestions.run.reads_text,
                 "classes": suggestions.run.dataset is not None,
@@ -134,80 +135,97 @@ class Reviewer:
 
     def round(
         self, tag: str | None = None, purpose: str | None = None, among: Sequence[str] | None = None
-    ) -> Reply | None:
-        """Returns the next round for `tag`, or else the best `among` these tags or all."""
+    ) -> Reply:
+        """Return the next round for `tag`, or else the guide's `among` these tags or all.
+
+        A tag's `purpose` may be teach or check. The guide's may be more, to go on past its end.
+        """
         with self.reading() as suggestions:
             guide = self._guide
             if tag is None:
-                chosen = guide.next_round(suggestions.tags() if among is None else among)
+                tags = suggestions.tags() if among is None else among
+                chosen = guide.next_round(tags, goes_on=purpose == "more")
             else:
                 make = {"teach": guide.teach, "check": guide.check}.get(purpose or "")
                 chosen = (make or guide.round_for)(suggestions.spelling(tag) or checked_tag(tag))
-            if chosen is None:
-                return None
             return {
                 "basis": suggestions.run.basis,
                 "purpose": chosen.purpose,
                 "worth": chosen.worth,
-                "summary": suggestions.summary(chosen.tag),
-                "items": suggestions.cards(chosen.tag, chosen.pictures),
+                "least": chosen.least,
+                "left": chosen.left,
+                "done": len(suggestions.rounds),
+                "summary": chosen.tag and suggestions.summary(chosen.tag),
+                "items": [suggestions.card(tag, row) for tag, row in chosen.questions],
             }
 
-    def answer(
-        self,
-        tag: str,
-        verdicts: NamedAnswers,
-        manner: Manner = "seen",
-        were: Mapping[str, bool | None] | None = None,
-        passed: Sequence[str] = (),
-        basis: int | None = None,
-    ) -> Reply:
-        """Saves answers on one tag as a step, learns from it, and returns what that changed.
-
-        `were` are the answers that it is meant to replace, and `passed` the photos of a round of
-        which the owner could not tell. A step that is sent again is saved once. `basis` is that of
-        the page, which may not have heard of a change to the keywords yet.
-        """
+    def answer(self, tag: str, verdicts: NamedAnswers, manner: Manner = "seen") -> Reply:
+        """Save a program's answers on one tag, which replace whatever was said before."""
         with self.reading() as suggestions:
-            run, before = suggestions.run, self._state(tag, basis)
-            said = {run.row(photo): present for photo, present in verdicts}
-            step = _verdicts(suggestions, before, said, manner)
-            unanswered = before.waiting(row for row in map(run.row, passed) if row not in said)
-            step += _verdicts(suggestions, before, dict.fromkeys(unanswered), "check")
-            if not self._saved_as(step):
-                if were is not None:
-                    _require_unchanged(before, said, {run.row(p): was for p, was in were.items()})
-                if manner != "seen":
-                    _require_open(before, said)
-            reply = self._save(step, basis, {before.name: tag})
-            after = suggestions.state(before.name)
-            changes = {
-                "gained": _additions_beyond(suggestions, after, before),
-                "lost": _additions_beyond(suggestions, before, after),
-            }
-            return reply | changes | {"summary": suggestions.summary(before.name)}
+            said = suggestions.state(checked_tag(tag)).answers.present
+            answers = [Answer(p, tag, yes, said(suggestions.run.row(p))) for p, yes in verdicts]
+            return self.save(answers, manner) | {"summary": self.summary(tag)}
 
     def answer_photo(self, photo: str, verdicts: NamedAnswers, basis: int | None = None) -> Reply:
-        """Saves answers on several tags of one photo as a step. None may have another answer."""
-        with self.reading() as suggestions:
-            row, step, names = suggestions.run.row(photo), [], {}
-            for tag, present in verdicts:
-                state = self._state(tag, basis)
-                names[state.name] = tag
-                _require_unchanged(state, {row: present}, {row: None})
-                step += _verdicts(suggestions, state, {row: present}, "seen")
-            return self._save(step, basis, names)
+        """Save answers on several tags of one photo as a step. None may have another answer."""
+        return self.save([Answer(photo, *verdict) for verdict in verdicts], basis=basis)
 
     def accept_rest(self, tag: str, check: Reply) -> Reply:
-        """Accepts the additions of which `check` speaks, if it is still the tag's check."""
+        """Accept the additions of which `check` speaks, if it is still the tag's check."""
         with self.reading() as suggestions:
             state = suggestions.state(suggestions.known(tag))
             if not state.check or state.check._asdict() != check:
                 raise OutOfDate("the suggestions have changed since they were checked")
-            rest = state.waiting(state.check_order)
-            return self.answer(
-                state.name, [(suggestions.run.photos[row], True) for row in rest], "bulk"
-            )
+            rest = (suggestions.run.photos[row] for row in state.waiting(state.check_order))
+            return self.save([Answer(photo, tag, True) for photo in rest], "bulk", least=math.inf)
+
+    def save(
+        self,
+        answers: Sequence[Answer],
+        manner: Manner = "seen",
+        passed: Sequence[Answer] = (),
+        basis: int | None = None,
+        least: float | None = None,
+    ) -> Reply:
+        """Save answers as one step, learn from it, and return what that has changed.
+
+        `passed` are the questions of a round of which the owner could not tell, and `least` is as
+        the round gave it. `basis` is that of the page, which may not have heard of a change to the
+        keywords yet. A step that is sent again is saved once.
+        """
+        with self.reading() as suggestions:
+            run, follows, repair = suggestions.run, self._status()["revision"], suggestions.repair
+            states = {answer.tag: self._state(answer.tag, basis) for answer in (*answers, *passed)}
+            cells = [(states[answer.tag], run.row(answer.photo), answer) for answer in answers]
+            said: list[tuple[Answer, Manner]] = [(answer, manner) for answer in answers]
+            said += [(a, "check") for a in passed if states[a.tag].waiting([run.row(a.photo)])]
+            stored = [(a, verdicts_of(suggestions, states[a.tag], a, how)) for a, how in said]
+            step = [verdict for _, verdicts in stored for verdict in verdicts]
+            before = {tag: suggestions.counts(tag) for tag in suggestions.tags()}
+            if not (number := saved_as(suggestions, step)) and step:
+                require_as_shown(cells, manner)
+                if basis not in (None, run.basis):  # so it counts as given before the change
+                    step = [(v._replace(tag=a.tag), how) for a, made in stored for v, how in made]
+                number = record_step(self.root, step, run.basis if basis is None else basis)
+                self.writer.write_soon()
+                suggestions.sync()
+            names = [suggestions.state(state.name).name for state in states.values()]
+            if number and least is not None:
+                settled = [t for t in names if least == math.inf or self._guide.settles(t, least)]
+                note_round(self.root, number, run.features, settled)
+                suggestions.read_rounds()
+            tags = suggestions.tags()
+            changed = [t for t in tags if t in names or before.get(t) != suggestions.counts(t)]
+            # The page reads all tags again if it has missed another step, or if a tag has gone.
+            is_alone = suggestions.answers.progress.last == number and before.keys() <= set(tags)
+            return {
+                **self._status(),
+                **effects(suggestions, repair, names),
+                "follows": is_alone and follows,
+                "step": number,
+                "changed": list(map(suggestions.summary, changed)),
+                "summary": suggestions.summary(names[0]) if len(names) == 1 else None,
+            }
 
     def _state(self, tag: str, basis: int | None) -> TagState:
         """Return the state of a tag that is named as it was at `basis`."""
@@ -217,49 +235,6 @@ class Reviewer:
         if (renamed := Naming(self.root, now).name(name, basis or 0)) is None:
             raise OutOfDate(f"“{name}” has been deleted in the meantime")
         return self._suggestions.state(renamed)
-
-    def _save(
-        self, step: list[tuple[Verdict, Manner]], basis: int | None, shown_as: Mapping[str, str]
-    ) -> Reply:
-        """Return the step's number, and the summaries of the tags that it has changed.
-
-        A step of another basis is stored under the names that its page showed, and so is treated
-        like one that came before the change.
-        """
-        suggestions, follows = self._suggestions, self._status()["revision"]
-        before = {tag: suggestions.counts(tag) for tag in suggestions.tags()}
-        if not (number := self._saved_as(step)) and step:
-            if basis in (None, suggestions.run.basis):
-                number = record_step(self.root, step, suggestions.run.basis)
-            else:
-                old = {suggestions.index.key(name): was for name, was in shown_as.items()}
-                named = [(v._replace(tag=old[suggestions.index.key(v.tag)]), m) for v, m in step]
-                number = record_step(self.root, named, basis)
-            self.writer.write_soon()
-            suggestions.sync()
-        answered = {suggestions.spelling(verdict.tag) for verdict, _ in step}
-        tags = suggestions.tags()
-        changed = [
-            suggestions.summary(t)
-            for t in tags
-            if t in answered or before.get(t) != suggestions.counts(t)
-        ]
-        # The page reads all tags again if it has missed another step, or if a tag has gone.
-        is_alone = suggestions.answers.progress.last == number and before.keys() <= set(tags)
-        return self._status() | {
-            "follows": is_alone and follows,
-            "step": number,
-            "changed": changed,
-        }
-
-    def _saved_as(self, step: list[tuple[Verdict, Manner]]) -> int | None:
-        """Returns the step that has already said just this, if it is the last word on its cells."""
-        answers, cells = self._suggestions.answers, {verdict[:3] for verdict, _ in step}
-        for number, entries in reversed(answers.steps.items()):
-            stands = number not in answers.progress.undone
-            if stands and any(e.verdict[:3] in cells for e in entries):
-                return number if {(e.verdict, e.manner) for e in entries} == set(step) else None
-        return None
 
     def rule(self, ruling: Ruling, stands: bool, shown: Sequence[Ruling] | None = None) -> Reply:
         """Make a ruling or take it back, unless those on its tags are no longer as `shown`."""
@@ -320,40 +295,3 @@ def _require_possible(suggestions: Suggestions, ruling: Ruling) -> None:
             raise UsageError(f"“{tag}” is too rare to be joined; merge it under Keywords")
     if ruling.rule == "kind" and suggestions.summary(ruling.tag)["judges"]:
         raise UsageError(f"“{ruling.tag}” judges a person, so it goes only where you put it")
-
-
-def _verdicts(
-    suggestions: Suggestions, state: TagState, said: Mapping[int, bool | None], manner: Manner
-) -> list[tuple[Verdict, Manner]]:
-    """Return the verdicts to store for these answers.
-
-    A RAW and its JPEG each get the verdict, which so outlives either of them. It is stored under
-    the names that the tag's answers have, so that it replaces them.
-    """
-    usual = {state.answers.spelling or state.name}
-    return [
-        (Verdict(photo, suggestions.run.digests[photo], name, present), manner)
-        for row, present in said.items()
-        for photo in suggestions.run.twins[row]
-        for name in sorted(state.answers.spellings.get(row, usual))
-    ]
-
-
-def _additions_beyond(suggestions: Suggestions, state: TagState, other: TagState) -> Reply:
-    """Returns the unanswered additions of one state that the other lacks."""
-    rows = [row for row in other.waiting(state.waiting(state.add)) if row not in other.add]
-    spread = rows[:: max(len(rows) // SHOWN, 1)][:SHOWN]
-    return {"count": len(rows), "photos": [suggestions.run.photos[row] for row in spread]}
-
-
-def _require_unchanged(
-    state: TagState, said: Mapping[int, bool | None], were: Mapping[int, bool | None]
-) -> None:
-    changed = [row for row in said if state.answers.present(row) not in (were[row], said[row])]
-    if changed:
-        raise OutOfDate(f"{len(changed):,} of these had been answered otherwise in the meantime")
-
-
-def _require_open(state: TagState, said: Mapping[int, bool | None]) -> None:
-    if gone := said.keys() - state.waiting(state.add | state.remove):
-        raise OutOfDate(f"{len(gone):,} of these are answered already, or no longer suggested")

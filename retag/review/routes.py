@@ -7,6 +7,7 @@ from werkzeug.exceptions import BadRequest, NotFound
 
 from retag.photos.thumbnail import thumbnail
 from retag.review import browsing, exporting, finding, suspects
+from retag.review.answering import Answer
 from retag.review.answers import checked_tag
 from retag.review.reviewer import Reviewer
 from retag.review.run import OutOfDate
@@ -101,10 +102,11 @@ def _browsing(page: Blueprint, reviewer: Reviewer) -> None:
             tag = request.args.get("tag", "").strip()
             if tag and "open" in request.args:
                 state = suggestions.state(checked_tag(tag))
-                rows = [row for row in state.waiting(rows) if row not in state.owned]
+                having = state.owned | state.fixed
+                rows = [row for row in state.waiting(rows) if row not in having]
             shown = rows[: _count("count", FOUND)]
             unmarked = [{"photo": suggestions.run.photos[row]} for row in shown]
-            cards = suggestions.cards(checked_tag(tag), shown) if tag else unmarked
+            cards = [suggestions.card(checked_tag(tag), row) for row in shown] if tag else unmarked
         items = [card | {"named": named.get(row)} for row, card in zip(shown, cards, strict=True)]
         return jsonify({"items": items, "named": len(named), "total": len(rows)})
 
@@ -133,22 +135,18 @@ def _browsing(page: Blueprint, reviewer: Reviewer) -> None:
 def _answering(page: Blueprint, reviewer: Reviewer) -> None:
     @page.post("/api/answers")
     def answers() -> Response:
-        """Save answers on one tag.
+        """Save `answers` as one step.
 
-        Each answer is a photo, whether it shows the tag, and the answer that it replaces.
+        Each is a photo, whether it shows the `tag`, the answer that this replaces, and perhaps
+        another tag. A round also sends its `least`, and the questions that were `passed`.
         """
         match request.get_json():
-            case {
-                "tag": str(tag),
-                "manner": "seen" | "check" | "bulk" as manner,
-                "answers": list(given),
-                **more,
-            } if all(_is_answer(a, 3) for a in given) and _are_texts(more.get("passed", [])):
-                verdicts = [(photo, present) for photo, present, _ in given]
-                were = {photo: was for photo, _, was in given}
-                passed = cast(list[str], more.get("passed", []))
-                return jsonify(reviewer.answer(tag, verdicts, manner, were, passed, _basis()))
-        raise BadRequest("expected a tag, a manner and answers")
+            case {"manner": "seen" | "check" | "bulk" as manner, "answers": list(given), **more}:
+                tag, passed, least = more.get("tag"), more.get("passed", []), more.get("least")
+                if isinstance(passed, list) and isinstance(least, int | float | None):
+                    said, unsaid = ([_answer(row, tag) for row in rows] for rows in (given, passed))
+                    return jsonify(reviewer.save(said, manner, unsaid, _basis(), least))
+        raise BadRequest("expected a manner and answers")
 
     @page.post("/api/accept-rest")
     def accept_rest() -> Response:
@@ -161,7 +159,7 @@ def _answering(page: Blueprint, reviewer: Reviewer) -> None:
     def verdicts() -> Response:
         """Save a program's verdicts, which replace whatever was said before."""
         match request.get_json():
-            case {"tag": str(tag), "verdicts": list(pairs)} if all(_is_answer(p, 2) for p in pairs):
+            case {"tag": str(tag), "verdicts": list(pairs)} if all(_is_answer(p) for p in pairs):
                 with reviewer.reading() as suggestions:
                     return jsonify(reviewer.answer(suggestions.known(tag), pairs)["summary"])
         raise BadRequest("expected a tag and its verdicts")
@@ -205,9 +203,9 @@ def _suspecting(page: Blueprint, reviewer: Reviewer) -> None:
                 else []
             )
             shown = [
-                suspects.describe(suggestions, own) for own in found[: _count("count", SUSPECTS)]
+                suspects.describe(suggestions, one) for one in found[: _count("count", SUSPECTS)]
             ]
-        likely = sum(map(suspects.is_likely_wrong, found))
+            likely = suggestions.repair.remove.nnz
         return jsonify({"suspects": shown, "total": len(found), "likely": likely})
 
     @page.post("/api/suspects")
@@ -219,7 +217,7 @@ def _suspecting(page: Blueprint, reviewer: Reviewer) -> None:
         """
         match request.get_json():
             case {"photo": str(photo), "answers": list(said), "offers": list(offers)} if all(
-                _is_answer(answer, 2) for answer in said
+                _is_answer(answer) for answer in said
             ) and _are_texts(offers):
                 with reviewer.reading() as suggestions:
                     reply = reviewer.answer_photo(photo, said, _basis())
@@ -244,7 +242,7 @@ def _tidying(page: Blueprint, reviewer: Reviewer) -> None:
     def change_keywords() -> Response:
         match request.get_json():
             case {"changes": changes, "revision": str(revision)}:
-                return jsonify(tidying.apply([Change(*own) for own in _triples(changes)], revision))
+                return jsonify(tidying.apply([Change(*row) for row in _triples(changes)], revision))
         raise BadRequest("expected changes, and the revision that was shown")
 
 
@@ -280,10 +278,17 @@ def _basis() -> int | None:
     return basis
 
 
-def _is_answer(answer: Any, length: int) -> bool:
+def _answer(row: Any, usual_tag: Any) -> Answer:
+    match [*row, usual_tag][:4] if isinstance(row, list) else row:
+        case [str(photo), bool() | None as present, bool() | None as was, str(tag)]:
+            return Answer(photo, tag, present, was)
+    raise BadRequest("an answer is a photo, true, false or null twice, and a tag")
+
+
+def _is_answer(answer: Any) -> bool:
     match answer:
-        case [str(), *said] if len(answer) == length:
-            return all(word is None or isinstance(word, bool) for word in said)
+        case [str(), bool() | None]:
+            return True
     return False
 
 

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from retag.errors import RetagError
 from retag.keywords import Keyword, Role, fold, levels
 from retag.pipeline.runner import require_consistent
 from retag.tags.vocabulary import SEPARATOR, Vocabulary
+from retag.workdir.artifacts.collection import Collection
 from retag.workdir.artifacts.features import Features
 from retag.workdir.dataset import dataset_info
 from retag.workdir.history.steps import Naming
@@ -34,9 +36,12 @@ class Run:
         """The last change to the keywords that this run knows of."""
         self.rows, self.keywords = picture_rows(work), keywords_by_picture(work)
         self.dataset, self.collection = dataset_info(work), work.fingerprint("collection")
+        with work.open(Collection) as collection:
+            self.times = dict(zip(collection.names(), collection.times().tolist(), strict=True))
         with work.open(Features) as features:
             photos, pictures = features.photos(), features.pictures()
             self.reads_text, self.digests = features.reads_text(), features.digests()
+            self.features = features.fingerprint
         self.photos = [photos[index] for index in pictures]
         """The photo that stands for each picture."""
         self.twins: list[list[str]] = [[] for _ in pictures]
@@ -54,6 +59,16 @@ class Run:
         return self.rows[photo]
 
 
+def leaf_of(tag: str) -> str:
+    return (levels(tag, SEPARATOR) or (tag,))[-1]
+
+
+def tag_key(vocabulary: Vocabulary, tag: str) -> TagKey:
+    """Return the one key that a filed tag has under its path and under its leaf."""
+    columns = (vocabulary.find(name) for name in (tag, leaf_of(tag)))
+    return next((column for column in columns if column is not None), fold(leaf_of(tag)))
+
+
 class TagIndex:
     """A run's keywords by tag, under one vocabulary."""
 
@@ -65,12 +80,10 @@ class TagIndex:
         for keyword in run.carriers:
             self._keywords[key := self.key_of(keyword)].append(keyword)
             self.names.setdefault(key, keyword.text)
-        self._owned: dict[TagKey, set[int]] = {}
+        self.holders = cache(self._holders)
 
     def key(self, tag: str) -> TagKey:
-        leaf = fold((levels(tag, SEPARATOR) or (tag,))[-1])
-        columns = (self.vocabulary.find(name) for name in (tag, leaf))
-        return next((column for column in columns if column is not None), leaf)
+        return tag_key(self.vocabulary, tag)
 
     def key_of(self, keyword: Keyword) -> TagKey:
         column = self.vocabulary.column(keyword)
@@ -78,11 +91,10 @@ class TagIndex:
 
     def carriers(self, key: TagKey, roles: Iterable[Role] = tuple(Role)) -> set[int]:
         """Returns the pictures that have the tag in one of these roles."""
-        keywords = (own for own in self._keywords.get(key, ()) if own.role in roles)
+        keywords = (keyword for keyword in self._keywords.get(key, ()) if keyword.role in roles)
         return set().union(*(self._run.carriers[keyword] for keyword in keywords))
 
-    def owned(self, key: TagKey) -> set[int]:
-        """Returns the pictures on which the tag is a keyword that can be removed."""
-        if key not in self._owned:
-            self._owned[key] = self.carriers(key, [Role.OWN])
-        return self._owned[key]
+    def _holders(self, key: TagKey) -> tuple[set[int], set[int]]:
+        """Return the pictures on which the tag can be removed, and those on which it cannot."""
+        owned = self.carriers(key, [Role.OWN])
+        return owned, self.carriers(key, [Role.ANCESTOR, Role.PROTECTED]) - owned

@@ -85,9 +85,9 @@ def _refuse_other_sites() -> None:
 
     Browsers say where a request comes from. A link from elsewhere may only open the page.
     """
-    own = request.host_url.rstrip("/")
+    origin = request.host_url.rstrip("/")
     foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin")
-    if (foreign or request.headers.get("Origin", own) != own) and request.path != "/":
+    if (foreign or request.headers.get("Origin", origin) != origin) and request.path != "/":
         abort(403, "only the review page may ask this")
 
 
@@ -103,5 +103,5 @@ def _explain(error: Exception) -> Response:
     """
     if isinstance(error, HTTPException):
         return Response(error.description, error.code, mimetype="text/plain")
-    status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
+    status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 422)
     return Response(str(error), status, mimetype="text/plain")

@@ -1,22 +1,21 @@
 """What is suggested now: what a run would decide, given all answers and rulings so far."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from retag.keywords import Role, fold
+from retag.keywords import fold
 from retag.methods.teaching.correction import Posterior, learn
 from retag.pipeline.queries.descriptions import REASONS
 from retag.pipeline.queries.rescoring import Rescorer
 from retag.review.answers import Answers, TagAnswers
-from retag.review.run import NotFound, Run, TagIndex, TagKey
-from retag.review.tag_state import TagState
+from retag.review.run import NotFound, Run, TagIndex, TagKey, leaf_of
+from retag.review.tag_state import SETTLED_LOW, TagState
+from retag.workdir.history.rounds import read_rounds
 from retag.workdir.history.rulings import grouped, list_rulings
 from retag.workdir.work import Work
 
 _NO_ANSWERS = TagAnswers()
-_NEVER_ADDED_AGAIN = (Role.OWN, Role.ANCESTOR, Role.PROTECTED)
 
 
 class Suggestions:
@@ -47,16 +46,43 @@ class Suggestions:
         self.index: TagIndex = index
         self._answers = answers.by_tag(index.key)
         self._states: dict[TagKey, TagState] = {}
+        self.read_rounds()
+
+    def read_rounds(self) -> None:
+        self.rounds = read_rounds(self.run.work.root, self.run.features, self.run.basis)
+        """The guide's rounds, by step."""
+        self._settled = {self.index.key(tag) for tags in self.rounds.values() for tag in tags}
+
+    def last_taught(self) -> str | None:
+        """Return the tag of the last round, if that had only one."""
+        entries = self.answers.steps.get(max(self.rounds, default=0), ())
+        tags = {self.spelling(entry.verdict.tag) for entry in entries}
+        return tags.pop() if len(tags) == 1 else None
+
+    def is_settled(self, tag: str) -> bool:
+        check = self.state(tag).check
+        return self.index.key(tag) in self._settled or bool(check and check.settled)
+
+    def is_checkable(self, tag: str) -> bool:
+        """Return whether a check is worth offering: it can settle the tag, and is likely to."""
+        state = self.state(tag)
+        if not state.can_settle:
+            return False
+        sure = state.open_changes(self.repair.add)[1]
+        return bool(state.check or not self.learns or sure.mean() >= SETTLED_LOW)
 
     def tags(self) -> list[str]:
         """Returns the vocabulary, then the other tags that have answers."""
-        others = (key for key, own in self._answers.items() if isinstance(key, str) and own.entries)
+        others = (
+            k for k, answers in self._answers.items() if isinstance(k, str) and answers.entries
+        )
         return self.repair.vocabulary.names + [self.known(key) for key in others]
 
     def spelling(self, tag: str) -> str | None:
         """Returns how the owner writes the tag, if there is such a tag."""
         key = self.index.key(tag)
-        return self.index.names.get(key) or self._answers.get(key, _NO_ANSWERS).spelling
+        answered = self._answers.get(key, _NO_ANSWERS).spelling
+        return self.index.names.get(key) or (answered and leaf_of(answered))
 
     def known(self, tag: str) -> str:
         if (name := self.spelling(tag)) is None:
@@ -69,7 +95,7 @@ class Suggestions:
             return self._states[key]
         name, column = self.spelling(tag), key if isinstance(key, int) else None
         answers = self._answers.get(key, _NO_ANSWERS)
-        state = TagState(name or tag, column, answers, self.index.owned(key), self.repair)
+        state = TagState(name or tag, column, answers, *self.index.holders(key), self.repair)
         return self._states.setdefault(key, state) if name else state
 
     def is_suggested(self, tag: str) -> bool:
@@ -83,16 +109,20 @@ class Suggestions:
         reason = None if column is None else self.repair.status.reasons[column]
         return reason in ("name", "name and examples")
 
-    def addable(self, tag: str) -> np.ndarray:
-        """Returns which pictures lack the tag, and may be given it once answers make it likely."""
-        column, teachable = self.state(tag).column, self.repair.status.teachable
+    def askable(self, tag: str) -> np.ndarray:
+        """Return the pictures with no answer on which answers can make the tag come or go."""
+        state, teachable = self.state(tag), self.repair.status.teachable
+        if state.askable is not None:
+            return state.askable
         mask = self.rescorer.readable & (fold(tag) not in self.rulings.never)
-        if column is None:
+        if (column := state.column) is None:
             mask &= self.rescorer.would_join(tag)
         else:
             by_rule = self.repair.rule.may_add(slice(None), slice(column, column + 1), teachable)
             mask &= by_rule[:, 0] & teachable[column]
-        mask[list(self.index.carriers(self.index.key(tag), _NEVER_ADDED_AGAIN))] = False
+        mask[list(state.owned)] = self.is_suggested(tag) and not self.run.work.settings.keep_owner
+        mask[[*state.fixed, *state.answers.entries, *state.answers.passed]] = False
+        state.askable = mask
         return mask
 
     def posterior(self, tag: str) -> tuple[Posterior, np.ndarray]:
@@ -114,20 +144,20 @@ class Suggestions:
     def items(self, tag: str) -> list[dict[str, Any]]:
         """Returns the tag's suggestions, surest first, then the answers that go with none."""
         state = self.state(tag)
-        return self.cards(tag, dict.fromkeys([*state.add, *state.remove, *state.answers.entries]))
+        rows = dict.fromkeys([*state.add, *state.remove, *state.answers.entries])
+        return [self.card(tag, row, state) for row in rows]
 
-    def cards(self, tag: str, rows: Iterable[int]) -> list[dict[str, Any]]:
-        """Returns how each picture stands to the tag: the change, its confidence, the answer."""
-        state = self.state(tag)
-        return [
-            {
-                "photo": self.run.photos[row],
-                "action": "remove" if row in state.owned else "add",
-                "confidence": (state.remove if row in state.owned else state.add).get(row),
-                "present": state.answers.present(row),
-            }
-            for row in rows
-        ]
+    def card(self, tag: str, row: int, state: TagState | None = None) -> dict[str, Any]:
+        """Return how a picture stands to the tag: the change, its confidence, the answer."""
+        state = state or self.state(tag)
+        return {
+            "photo": self.run.photos[row],
+            "tag": state.name,
+            "action": "remove" if row in state.owned else "add",
+            "confidence": (state.remove if row in state.owned else state.add).get(row),
+            "present": state.answers.present(row),
+            "fixed": row in state.fixed,
+        }
 
     def summary(self, tag: str) -> dict[str, Any]:
         """Return what the page shows of a tag.
@@ -166,6 +196,8 @@ class Suggestions:
             "remove": len(state.open_changes(self.repair.remove)[1]),
             "sure": round(float(sure.mean()), 4) if len(sure) and self.learns else None,
             "check": state.check and state.check._asdict(),
+            "checkable": self.is_checkable(tag),
+            "settled": self.is_settled(tag),
         }
 
     def summaries(self) -> list[dict[str, Any]]:

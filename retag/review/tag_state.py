@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from retag.review.answers import TagAnswers
 
 SETTLED_SAMPLE, SETTLED_LOW = 24, 0.7
 """A tag is settled by so many checked suggestions, if their range begins at this share."""
+LONGEST_CHECK, HOPELESS = 48, 0.75
+"""A check that has not settled its tag ends at this length, or when under this share is right."""
 
 Confidences = dict[int, float]
 """Of the pictures for which a change is suggested, the surest first."""
@@ -39,7 +41,11 @@ class TagState:
     answers: TagAnswers
     owned: set[int]
     """The pictures that have the tag as a keyword."""
+    fixed: set[int]
+    """Those that have it as a person or as the heading of another keyword, and always keep it."""
     repair: Repair
+    askable: np.ndarray | None = None
+    """Kept here by `Suggestions.askable`."""
 
     def open_changes(self, changes: sparse.csc_array) -> tuple[np.ndarray, np.ndarray]:
         """Returns this tag's pictures and confidences in one of the repair's matrices."""
@@ -65,6 +71,17 @@ class TagState:
     def waiting(self, rows: Iterable[int]) -> list[int]:
         return [row for row in rows if row not in self.answers.entries]
 
+    def is_open(self, row: int) -> bool:
+        return row not in self.answers.entries and (row in self.add or row in self.remove)
+
+    @property
+    def can_settle(self) -> bool:
+        """Whether a check, or more of the one that was begun, could still settle the tag."""
+        asked, right, rest, *_ = self.check or (0, 0, self.additions)
+        is_hopeless = asked >= SETTLED_SAMPLE / 2 and right < HOPELESS * asked
+        is_done = bool(self.check and self.check.settled)
+        return not is_hopeless and not is_done and could_settle(asked, right, min(rest, 1000))
+
     @cached_property
     def check_order(self) -> list[int]:
         """The additions in a random order, which is drawn anew by any answer but a check.
@@ -72,7 +89,7 @@ class TagState:
         Those of which the owner could not tell are neither in the sample nor among the rest.
         """
         entries, passed = self.answers.entries, self.answers.passed
-        since = max((own.step for own in entries.values() if own.manner != "check"), default=0)
+        since = max((e.step for e in entries.values() if e.manner != "check"), default=0)
         pool = [r for r in self.add if r not in entries or entries[r].step > since]
         draws = np.random.default_rng([zlib.crc32(fold(self.name).encode()), since])
         order = sorted(pool, key=draws.random(max(pool, default=0) + 1).__getitem__)
@@ -104,3 +121,11 @@ class TagState:
         scores = self.repair.scores[rows, self.column]
         order = np.lexsort((rows, scores if removes else -scores, -sure))
         return dict(zip(rows[order].tolist(), sure[order].round(4).tolist(), strict=True))
+
+
+@lru_cache(4096)
+def could_settle(asked: int, right: int, rest: int) -> bool:
+    """Return whether a check would settle its tag if all further answers were yes."""
+    lengths = range(max(asked + 1, SETTLED_SAMPLE), min(LONGEST_CHECK + 1, asked + rest))
+    ranges = (precision_range(right + n - asked, n, rest + asked - n) for n in lengths)
+    return any(low >= SETTLED_LOW for low, _ in ranges)

@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from retag import api
+from retag.errors import RetagError
 from retag.workdir.artifacts.features import Features
 from retag.workdir.history.rulings import Ruling, list_rulings, set_rulings
 from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
@@ -103,3 +104,19 @@ def test_a_fuller_table_is_not_overwritten_unasked(retag, sample_work, tmp_path)
     retag("answers", "--work", sample_work, "--out", table, status=1)
     retag("answers", "--work", sample_work, "--out", table, "--overwrite")
     assert "trees" in table.read_text()
+
+
+def test_a_filed_tag_is_one_under_its_path_and_its_leaf(library, tmp_path):
+    work, table = library[1], tmp_path / "table.csv"
+    header, yes, no = (
+        "photo,tag,answer\n",
+        "scene001.jpg,Animals|cat,yes\n",
+        "scene001.jpg,cat,no\n",
+    )
+    table.write_text(header + yes + no)
+    with pytest.raises(RetagError, match="both yes and no"):
+        api.read_answers(work, table)
+    for row in (yes, no):
+        table.write_text(header + row)
+        read = api.read_answers(work, table)
+    assert read.reversed == 1 and [v[2:] for v in read_verdicts(work)] == [("Animals|cat", False)]

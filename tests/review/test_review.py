@@ -9,6 +9,7 @@ from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
 from retag.workdir.history.verdicts import Verdict, read_log, read_verdicts, record_verdicts
 from retag.workdir.work import Work
+from tests import drawn
 from tests.helpers import made, read_table
 
 TAG = "=1+1"
@@ -146,6 +147,22 @@ def test_a_step_that_rests_on_something_outdated_saves_nothing(page, library):
 @pytest.mark.parametrize("tag", [" ", "|", "a\nb", "a\0", "\ud800", "x" * 1001])
 def test_a_tag_that_no_sidecar_could_hold_is_refused(page, tag):
     assert send(page, ["scene001.jpg", True, None], tag=tag).status_code == 400
+
+
+def test_an_answer_that_waited_for_a_renaming_is_saved_under_the_new_name(page, library):
+    photo, basis = suggested(page)[0]["photo"], page.get("/api/status").json["basis"]
+    api.tidy_keywords(library[1], [(TAG, "rename", "Wolken"), ("trees", "delete")])
+    assert send(page, [photo, True, None], basis=basis).json["summary"]["name"] == "Wolken"
+    assert send(page, [photo, True, None], basis=basis, tag="trees").status_code == 409
+    assert [verdict.tag for verdict in read_verdicts(library[1])] == ["Wolken"]
+
+
+def test_a_person_cannot_be_rejected(page, library):
+    drawn.photo(library[0] / "anna.jpg", flat=["Anna"], lightroom=["People|Anna"])
+    api.run(None, library[1])
+    assert page.get("/api/search?words=anna&tag=Anna").json["items"][0]["fixed"]
+    assert "never removes" in send(page, ["anna.jpg", False, None], tag="Anna").text
+    assert not read_log(library[1])
 
 
 def test_only_what_was_previewed_is_exported(page, library):

@@ -65,7 +65,11 @@ def test_a_few_rounds_teach_a_new_tag(reviewer, planted):
 def test_an_export_writes_what_the_page_has_learned(reviewer, planted, tmp_path):
     before = waiting(reviewer, "tag0")
     learned = reviewer.answer("tag0", [(photo, True) for photo in planted.names[5:70:6]])
-    assert learned["gained"]["count"] == len(waiting(reviewer, "tag0") - before) > 20
+    assert (
+        learned["gained"]["count"] - learned["gained"]["elsewhere"]
+        == len(waiting(reviewer, "tag0") - before)
+        > 20
+    )
     teach_kites(reviewer, planted)
     answer_round(reviewer, planted, "tag1", 1, "check")
     reviewer.answer("tag2", [(photo, True) for photo in waiting(reviewer, "tag2")], "bulk")
@@ -87,7 +91,7 @@ def test_a_check_leaves_the_suggestions_alone_and_ends_when_they_change(reviewer
     assert reviewer.round("tag1")["purpose"] == "check"
     check = answer_round(reviewer, planted, "tag1", 1, "check")["summary"]["check"]
     assert check["settled"] and len(before - waiting(reviewer, "tag1")) == check["asked"] == 24
-    assert reviewer.round(among=["tag1"]) is None
+    assert reviewer.round(among=["tag1"])["purpose"] == "end"
     assert answer_round(reviewer, planted, "tag1", 1)["summary"]["check"] is None
 
 

@@ -1,7 +1,8 @@
 """Two tabs act at random on what they last saw, by the page's own routes.
 
-After each step the page shows what a fresh run and export give, and nothing else has changed.
-`RETAG_SEQUENCES=20` runs that many sequences in place of one.
+A step changes nothing but what it showed, and the page shows what a fresh run and export give. That
+takes long, so only the first sequence compares after every step, and the others at their end.
+`RETAG_SEQUENCES=30` runs that many sequences.
 """
 
 import json
@@ -20,6 +21,8 @@ from retag.keywords import fold
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
 from retag.workdir.history.rulings import list_rulings
+from retag.workdir.history.steps import list_steps
+from retag.workdir.history.tidy_steps import read_declined
 from retag.workdir.history.verdicts import read_verdicts
 from retag.workdir.work import Work
 from tests import drawn
@@ -52,7 +55,7 @@ class Tab:
 
     def __init__(self, client, root, embedded, rng):
         self.client, self.root, self.embedded, self.rng = client, root, embedded, rng
-        self.undo_requests, self.statuses = [], Counter()
+        self.done, self.undone, self.statuses = [], [], Counter()
         self.look()
 
     def get(self, path, **query):
@@ -61,7 +64,7 @@ class Tab:
         return reply.json
 
     def post(self, path, refusals=(409,), **body):
-        reply = self.client.post(f"/api/{path}", json=body)
+        reply = self.client.post(f"/api/{path}", json={"basis": self.overview["basis"], **body})
         assert reply.status_code in (200, *refusals), reply.text
         self.statuses[reply.status_code] += 1
         return reply.json if reply.status_code == 200 else None
@@ -71,7 +74,8 @@ class Tab:
         self.tag = self.rng.choice(self.overview["tags"])["name"]
         self.cards = self.get("suggestions", tag=self.tag)
         self.suspects = self.get("suspects", queue=self.rng.choice(["all", "unsure"]))["suspects"]
-        self.preview = None
+        self.plan, self.preview = self.get("keywords"), None
+        self.tidying = tidying_in(self.root / "work")
 
     def save(self, tag, cards, manner):
         answers = [[card["photo"], self.rng.random() < 0.7, card["present"]] for card in cards]
@@ -79,8 +83,16 @@ class Tab:
             answers and (reply := self.post("answers", tag=tag, manner=manner, answers=answers))
         ):
             return {}
-        self.undo_requests.append(("undo", {"step": reply["step"]}))
+        self.done.append(reply["step"])
+        if self.has_missed_a_merge():
+            return None
         return {(photo, reply["summary"]["name"]): present for photo, present, _ in answers}
+
+    def has_missed_a_merge(self):
+        """A merge may overrule its answers, and the undoing of one takes them along."""
+        missed = set(self.tidying) ^ set(tidying_in(self.root / "work"))
+        steps = (s for s in list_steps(self.root / "work") if s.number in missed and s.keywords)
+        return any(s.undone or "new" not in str(s.keywords.values()) for s in steps)
 
     def answer(self):
         manner = self.rng.choice(["seen", "seen", "check", "bulk"])
@@ -98,6 +110,8 @@ class Tab:
         tags = filter(None, [shown["given"], *(offer["tag"] for offer in shown["offers"][:1])])
         said = [[tag, self.rng.random() < 0.5] for tag in tags]
         saved = self.post("suspects", photo=shown["photo"], answers=said, offers=[])
+        if saved and self.overview["basis"] != saved["basis"]:
+            return None
         return {(shown["photo"], tag): present for tag, present in said} if saved else {}
 
     def rule(self):
@@ -108,16 +122,43 @@ class Tab:
         body = {"ruling": [self.tag, *ruling], "stands": True, "shown": shown}
         before = set(list_rulings(self.root / "work"))
         if reply := self.post("rulings", (400, 404, 409), **body):
-            self.undo_requests += [("undo", {"step": reply["step"]})] * bool(reply["step"])
+            self.done += [reply["step"]] * bool(reply["step"])
         after = set(list_rulings(self.root / "work"))
         assert before - after <= set(map(tuple, shown)) and len(after - before) <= bool(reply)
         return {}
 
+    def tidy(self):
+        """Changes a keyword, or refuses a change. A tab that has missed either is refused."""
+        work, (one, other) = self.root / "work", self.rng.sample(self.plan["keywords"], 2)
+        new = f"new{self.rng.randrange(10**6)}"
+        changes = [["rename", new], ["merge", other["keyword"]], *[["keep", other["keyword"]]] * 2]
+        change = [one["keyword"], *self.rng.choice([*changes, ["delete", ""]])]
+        before, is_stale = decisions_in(work), self.tidying != tidying_in(work)
+        reply = self.post("keywords", (409, 422), changes=[change], revision=self.plan["revision"])
+        assert not (reply and is_stale)
+        if not reply or not reply["step"]:
+            return {}
+        after = decisions_in(work)
+        assert (change[1] == "keep") == (after[2] > before[2])
+        for path, expected in (("undo", before), ("redo", after)):
+            assert self.post(path, step=reply["step"]) and decisions_in(work) == expected
+        self.done.append(reply["step"])
+        return None
+
     def undo(self):
-        """Returns None, since what an undone step had replaced comes back."""
-        if self.undo_requests:
-            path, body = self.undo_requests.pop()
-            self.post(path, **body)
+        self.travel("undo", self.done, self.undone)
+
+    def redo(self):
+        self.travel("redo", self.undone, self.done)
+
+    def travel(self, path, steps, others):
+        """Only this tab's step comes or goes. What that step had replaced may come back."""
+        if steps:
+            before = undone_in(self.root / "work")
+            reply = self.post(path, step=(step := steps.pop()))
+            assert before ^ undone_in(self.root / "work") <= ({step} if reply else set())
+            assert not reply or (step in undone_in(self.root / "work")) == (path == "undo")
+            others.append(step)
 
     def run(self):
         wait_until(lambda: not self.get("status")["relearning"])
@@ -135,13 +176,14 @@ class Tab:
             if self.rng.random() < 0.3:
                 return {}
         before, shown, self.preview = self.keywords_in_files(), self.preview, None
-        written = self.post("export", (409, 500), **self.asked, token=shown["token"])
+        written = self.post("export", (409, 422), **self.asked, token=shown["token"])
         changed = before ^ self.keywords_in_files()
         if not written:
             assert not changed
         elif self.asked["action"] != "undo":
             assert written["keywords"] == shown["keywords"]
-            assert changed <= {(photo, leaf(tag)) for photo, tag, _ in shown["keywords"]}
+            named = ((photo, tag) for photo, *parts in shown["keywords"] for tag in parts if tag)
+            assert changed <= {(photo, leaf(tag)) for photo, tag in named}
         assert not written or written["files"] == shown["files"]
         return {}
 
@@ -199,11 +241,28 @@ def answers_in(work):
     return {(own.photo, leaf(own.tag)): own.present for own in read_verdicts(work)}
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("RETAG_SEQUENCES", 1))))
+def decisions_in(work):
+    return answers_in(work), list_rulings(work), read_declined(work)
+
+
+def tidying_in(work):
+    return [s.number for s in list_steps(work) if (s.keywords or s.refusals) and not s.undone]
+
+
+def undone_in(work):
+    return {step.number for step in list_steps(work) if step.undone}
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("RETAG_SEQUENCES", 5))))
 def test_the_page_shows_what_a_fresh_run_and_export_give(tmp_path, seed):
     rng, root = random.Random(seed), tmp_path / "library"
     embedded = make_library(root)
-    actions = ["answer"] * 4 + ["new_tag", "export"] * 4 + ["suspect", "rule", "undo", "run"] * 2
+    actions = ["answer", "new_tag", "export", "tidy", "undo"] * 2 + [
+        "suspect",
+        "rule",
+        "redo",
+        "run",
+    ]
     with closing(Reviewer(Work.reading(root / "work"))) as reviewer:
         tabs = [Tab(create_app(reviewer).test_client(), root, embedded, rng) for _ in range(2)]
         for number, action in enumerate(rng.sample(actions * 2, STEPS)):
@@ -211,7 +270,7 @@ def test_the_page_shows_what_a_fresh_run_and_export_give(tmp_path, seed):
             if rng.random() < 0.5:
                 tab.look()
             answers, files = answers_in(root / "work"), drawn.contents(root / "photos")
-            before = tab.shown()
+            before = action == "run" and tab.shown()
             said = getattr(tab, action)()
             wait_until(lambda: not tabs[0].get("status")["relearning"])
 
@@ -219,6 +278,8 @@ def test_the_page_shows_what_a_fresh_run_and_export_give(tmp_path, seed):
                 saved = {(photo, leaf(tag)): present for (photo, tag), present in said.items()}
                 assert answers_in(root / "work") == answers | saved, step
             assert action == "export" or drawn.contents(root / "photos") == files, step
+            if seed and number < STEPS - 1:
+                continue
             final, changes = tab.shown()
             with reviewer.writer.lock:
                 run_final, run_changes = fresh(root, tmp_path / "fresh")
@@ -227,4 +288,4 @@ def test_the_page_shows_what_a_fresh_run_and_export_give(tmp_path, seed):
             assert final == run_final, step
             if not any((root / "photos").glob("*.xmp")) or action == "run":
                 assert changes == pytest.approx(run_changes, abs=1e-3), step
-        assert answers_in(root / "work") and tabs[0].statuses[200] and tabs[1].statuses[200]
+        assert list_steps(root / "work") and tabs[0].statuses[200] and tabs[1].statuses[200]

@@ -1,68 +1,80 @@
-"""Which pictures to ask about: those whose answers should correct the most decisions.
+"""Which pictures to ask about: those whose answers should remove the most errors.
 
-An answer moves the log odds of every picture that is like it. A decision is corrected when that
-carries it across the cut, so what counts is the variance that the answers explain near the cut.
+An answer corrects the decision on its own picture, if that was wrong. It also moves the log odds of
+every picture that is like it, and corrects those that this carries across the cut.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import expit, ndtr
 
 from retag.methods.teaching.correction import Posterior, information
 
 SAMPLE = 400
 """So many pictures stand for all, and only they can be asked about."""
-FIRST_MOVE = 1.3
-"""About how far the first dozen answers move a tag's log odds."""
+USUAL_MOVE = 1.0
+"""About how far a dozen answers move a tag's log odds."""
 
 
 class Questions(NamedTuple):
     pictures: np.ndarray
     worth: float
-    """The expected number of decisions that their answers correct."""
+    """The expected number of errors that their answers remove."""
 
 
 def choose(
     posterior: Posterior,
-    log_odds: np.ndarray,
+    untaught: np.ndarray,
     rows: np.ndarray,
     undecided: np.ndarray,
-    cut: float,
+    log_odds: np.ndarray,
+    cuts: np.ndarray,
     count: int,
 ) -> Questions:
     """Return `count` of the `undecided` pictures, each the most telling after those before it.
 
-    `log_odds` is the belief before any answer, and a tag is added above `cut`. O(n d).
+    `untaught` (n) is the belief before any answer. For each undecided picture, `log_odds` is the
+    present one, and the tag goes on it above its entry of `cuts`. O(n + SAMPLE² d).
     """
-    taught = posterior.correction.apply(log_odds, rows)[undecided]
-    stakes = corrections(taught - cut, FIRST_MOVE) + 1e-12
-    sample, stands_for = _sample(stakes, SAMPLE)
-    pictures, taught = undecided[sample], taught[sample]
-    covariance = posterior.covariance(log_odds[pictures], rows[pictures]).astype(float)
+    margins = log_odds - cuts
+    errors = error_chances(log_odds, cuts)
+    sample, stands_for = _sample(errors + corrections(margins, USUAL_MOVE) + 1e-12, SAMPLE)
+    pictures, margins, errors = undecided[sample], margins[sample], errors[sample]
+    covariance = posterior.covariance(untaught[pictures], rows[pictures]).astype(float)
     before = covariance.diagonal().copy()
-    noise = 1 / (information(taught / np.sqrt(1 + np.pi * before / 8)) + 1e-12)
-    weights = stands_for * stakes[sample]
+    noise = 1 / (information(log_odds[sample] / np.sqrt(1 + np.pi * before / 8)) + 1e-12)
+    # What a picture's explained variance is worth: the slope of `corrections` at a usual move.
+    weights = stands_for * _density(margins / USUAL_MOVE) / (4 * USUAL_MOVE)
     chosen: list[int] = []
     for _ in range(min(count, len(sample))):
-        spread = covariance.diagonal() + noise
-        explained = weights @ covariance**2 / spread
-        explained[chosen] = -1
-        chosen.append(best := int(explained.argmax()))
+        spread, squares = covariance.diagonal() + noise, covariance**2
+        gains = errors + (weights @ squares - weights * squares.diagonal()) / spread
+        gains[chosen] = -1
+        chosen.append(best := int(gains.argmax()))
+        weights[best], stands_for[best] = 0, stands_for[best] - 1
         covariance -= np.outer(covariance[best], covariance[best] / spread[best])
     move = np.sqrt((before - covariance.diagonal()).clip(1e-12))
-    return Questions(pictures[chosen], float(stands_for @ corrections(taught - cut, move)))
+    worth = errors[chosen].sum() + stands_for @ corrections(margins, move)
+    return Questions(pictures[chosen], float(worth))
+
+
+def error_chances(log_odds: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """Return how likely each decision is to be wrong, where a tag is given above its cut."""
+    return expit(np.where(log_odds > cuts, -log_odds, log_odds))
 
 
 def corrections(margin: np.ndarray, move: float | np.ndarray) -> np.ndarray:
-    """Return how much likelier a decision is to be right, once log odds that are `margin` from the
-    cut have made a normal move.
+    """Return how much likelier a decision is to be right after a normal move of its log odds.
 
-    The chance of being right is taken as linear in the log odds.
+    Those are `margin` from the cut. The chance of being right is taken as linear in them.
     """
     distance = np.abs(margin) / move
-    beyond = np.exp(-(distance**2) / 2) / np.sqrt(2 * np.pi) - distance * ndtr(-distance)
-    return move * beyond.clip(0) / 2
+    return move * (_density(distance) - distance * ndtr(-distance)).clip(0) / 2
+
+
+def _density(deviations: np.ndarray) -> np.ndarray:
+    return np.exp(-(deviations**2) / 2) / np.sqrt(2 * np.pi)
 
 
 def _sample(stakes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:

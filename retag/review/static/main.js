@@ -1,6 +1,6 @@
 // Starts the page, shows the view that the address names, and hands it the keys.
 
-import { $, element, go, kbd, once, refuse } from "./parts/dom.js";
+import { $, NAME, element, go, inOrder, kbd, once, refuse } from "./parts/dom.js";
 import { onChange, take, watch } from "./parts/library.js";
 import { get } from "./parts/server.js";
 import { redo, restore, undo } from "./parts/steps.js";
@@ -88,7 +88,7 @@ addEventListener("keydown", (event) => {
   const action = view && event.key && actionFor(event);
   if (!action) return;
   event.preventDefault();
-  if (!held) action();
+  if (!held) inOrder(action);
 });
 
 // After the mouse has used a control, the keys go back to the photos.
@@ -98,6 +98,7 @@ $("page").onclick = ({ target, detail }) => {
   else if (!target.closest(".drawer")) openDrawer(undefined);
   if (detail && !zoom.isOpen && !target.closest("form, input, select, label") && ![exporting, start].includes(view)) view?.focus();
 };
+for (const id of ["new-tag", "one-more"]) Object.assign($(id), NAME);
 $("undo").onclick = once(undo);
 $("redo").onclick = once(redo);
 addEventListener("unhandledrejection", ({ reason }) => refuse(`That did not work: ${reason.message}.`));

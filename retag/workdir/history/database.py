@@ -15,11 +15,11 @@ FORMAT = 1
 LOCK_SECONDS = 60
 """Long enough for an answer to wait while an export saves the ledger of a large library."""
 _SCHEMA = (
-    # The last five columns are JSON, and null where the step has no such part.
+    # The last six columns are JSON, and null where the step has no such part.
     """CREATE TABLE steps (
         number INTEGER PRIMARY KEY, time REAL, basis INTEGER NOT NULL DEFAULT 0,
         undone INTEGER NOT NULL DEFAULT 0, export INTEGER,
-        rulings TEXT, refusals TEXT, tags TEXT, keywords TEXT, photos TEXT
+        round TEXT, rulings TEXT, refusals TEXT, tags TEXT, keywords TEXT, photos TEXT
     )""",
     """CREATE TABLE known_photos (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL, digest TEXT NOT NULL,

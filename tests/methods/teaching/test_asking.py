@@ -10,7 +10,8 @@ NONE = np.array([], int), np.array([], bool)
 
 def ask(log_odds, rows, count, undecided=None):
     undecided = np.arange(len(rows)) if undecided is None else undecided
-    return asking.choose(learn(log_odds, rows, *NONE), log_odds, rows, undecided, 0, count)
+    posterior, cuts = learn(log_odds, rows, *NONE), np.zeros(len(undecided))
+    return asking.choose(posterior, log_odds, rows, undecided, log_odds[undecided], cuts, count)
 
 
 def test_each_doubtful_kind_of_picture_is_asked_about_and_no_sure_one():

@@ -154,7 +154,9 @@ def test_a_round_is_not_confirmed_for_photos_that_were_not_shown(page, library):
     (library[0] / photos[3]).unlink()
     page.resize(1400, 900)
     page.browser.refresh()
-    page.shows("#confirm", "11 yes, 0 no")
+    page.shows("#round img", f"{photos[3]} cannot be shown: ")
+    page.press("c")
+    wait_until(lambda: {photo for photo, _ in page.saved()} == set(photos) - {photos[3]})
 
 
 def test_undoing_an_answer_in_bulk_leaves_the_cursor_where_it_was(page):

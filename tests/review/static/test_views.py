@@ -20,6 +20,7 @@ def test_a_round_is_marked_confirmed_and_undone(page):
     page.open("view=teach")
     photos = page.round()
     [tag] = page.texts("#question em")
+    page.press(*"a" * 12)
     page.click("#round .card img", 11)
     page.press(Keys.HOME, "r", Keys.BACKSPACE)
     page.shows("#confirm", "9 yes, 2 no")
@@ -47,15 +48,16 @@ def test_a_check_settles_a_tag_and_the_rest_is_accepted_without_teaching(page, l
     page.shows("#round .settled", "and 100% right")
     assert not page.texts("#round .card") + page.texts("#confirm")  # a round would unsettle it
 
-    page.click("#round .end button", 1)
+    page.open(f"view=teach&tag={quote(tag['name'])}&purpose=teach")
     page.round()
     page.click("#round .card img")
     assert not page.all("#lesson .accept-rest")[0].is_enabled()
-    page.browser.refresh()
+    page.open(f"view=teach&tag={quote(tag['name'])}")
     page.click("#round .accept-rest")
     page.shows("#notice", f"Accepted {tag['add'] - 24} suggestions")
     wait_until(lambda: len(page.saved()) == tag["add"] > 24)
     assert not read_verdicts(library[1], teaching=True)
+    page.shows("#round .settled", "No suggestion is left")
 
 
 def test_rulings_take_one_click_and_are_taken_back(page, library):

@@ -1,6 +1,6 @@
 // What retag makes of a tag, and the owner's say in that.
 
-import { button, counted, element, fill, fold, go, link, notify, number, percent, quiet, quoted } from "./dom.js";
+import { NAME, button, counted, element, fill, fold, go, link, notify, number, percent, quiet, quoted } from "./dom.js";
 import { asKind } from "./history.js";
 import { announce, library } from "./library.js";
 import { rule, saveStep } from "./steps.js";
@@ -19,27 +19,22 @@ export function whyNone(tag) {
 
 // How sure the tag is, and the next thing to do about that.
 export function standing(tag, isMarked = false) {
-  if (!tag.add) return [quiet(whyNone(tag))];
   const { check, name } = tag;
+  const mark = (tag.settled || check) && element("b", {}, tag.settled ? "Settled. " : "Not settled yet. ");
+  const said = (text) => element("p", { className: tag.settled ? "settled" : "" }, mark, text);
+  if (!tag.add) return [said(whyNone(tag))];
   const expected = tag.sure ? `, of which retag expects ${percent(tag.sure)} to be right` : "";
   const start = (purpose, label) => button(label, () => go({ view: "teach", tag: name, purpose }));
-  const review = link("See all", { view: "list", tag: name });
-  const actions = (...some) => element("div", { className: "line wrap" }, ...some, review);
-  if (!check) {
-    return [element("p", {}, `${counted(tag.add, "suggestion")}${expected}.`), actions(start("check", "Check a sample"))];
-  }
+  const sample = tag.checkable && start("check", check ? "Check more" : "Check a sample");
+  const actions = (...some) => element("div", { className: "line wrap" }, ...some, sample, link("See all", { view: "list", tag: name }));
+  if (!check) return [said(`${counted(tag.add, "suggestion")}${expected}.`), actions()];
   const accept = button(`Accept the other ${number(check.rest)}`, () => acceptRest(tag), {
     className: "primary accept-rest",
     disabled: isMarked,
   });
   return [
-    element(
-      "p",
-      { className: check.settled ? "settled" : "" },
-      element("b", {}, check.settled ? "Settled. " : "Not settled yet. "),
-      `${check.right} of ${check.asked} drawn at random were right, so the other ${number(check.rest)} are ${range(check)}.`,
-    ),
-    actions(check.settled ? accept : start("teach", "Teach more"), start("check", "Check more")),
+    said(`${check.right} of ${check.asked} drawn at random were right, so the other ${number(check.rest)} are ${range(check)}.`),
+    actions(check.settled ? accept : start("teach", "Teach more")),
     check.settled && isMarked && quiet("Confirm the round that you are marking first."),
   ];
 }
@@ -85,9 +80,9 @@ function kinds({ name, kind: taken }) {
 function synonyms({ name, same, rare }) {
   if (rare) return [quiet("Too few photos have it to join it with another tag. It can be merged into one.")];
   const join = (other) => rule([name, "same", other], true, `${quoted(name)} means the same as ${quoted(other)}`);
-  const ownJoin = (other) =>
+  const ruledJoin = (other) =>
     library.rulings.find(([one, kind, two]) => kind === "same" && `${[one, two].map(fold).sort()}` === `${[name, other].map(fold).sort()}`);
-  const part = (other) => rule(ownJoin(other) ?? [other, "apart", ""], !ownJoin(other), `${quoted(other)} is a tag of its own`);
+  const part = (other) => rule(ruledJoin(other) ?? [other, "apart", ""], !ruledJoin(other), `${quoted(other)} is a tag of its own`);
   const member = (other) =>
     button(`${other} ×`, () => part(other), { className: "member", ariaLabel: `${other} does not mean the same` });
   const candidate = (other) => button(`${other}?`, () => join(other), { ariaLabel: `${other} means the same` });
@@ -95,7 +90,7 @@ function synonyms({ name, same, rare }) {
   const near = [...library.tags.keys()].filter(
     (other) => other !== name && !same.includes(other) && !library.tags.get(other).rare && (begins(name, other) || begins(other, name)),
   );
-  const input = element("input", { placeholder: "another tag", ariaLabel: "A tag that means the same", required: true });
+  const input = element("input", { placeholder: "another tag", ariaLabel: "A tag that means the same", ...NAME });
   input.setAttribute("list", "known-tags");
   const onsubmit = (event) => {
     event.preventDefault();

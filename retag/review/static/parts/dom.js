@@ -9,6 +9,9 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 export const quoted = (text) => `“${text}”`;
 export const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
+export const NAME = { required: true, pattern: ".*[^\\s\\|].*", title: "A name with at least one letter or sign" };
+export const isName = (text) => /[^\s|]/.test(text);
+
 // Children that are false, null or "" are left out.
 export function element(name, properties = {}, ...children) {
   const made = Object.assign(document.createElement(name), properties);
@@ -44,16 +47,22 @@ export const remember = (parameters) => history.replaceState(null, "", address(p
 const [FIRST_RETRY, SLOWEST_RETRY] = [1000, 8000];
 
 // A picture that fails is asked for again as long as it is on the page: the server may be back.
+// If the server refuses it, the reason stands in its place.
 export function picture(size, photo, properties = {}) {
   const image = element("img", { alt: photo, ...properties });
   let pause = FIRST_RETRY;
-  image.addEventListener("error", () => {
+  image.addEventListener("load", () => image.dataset.trouble && (delete image.dataset.trouble, (image.alt = photo)));
+  image.addEventListener("error", async () => {
     setTimeout(() => image.isConnected && image.setAttribute("src", image.src), pause);
     pause = Math.min(2 * pause, SLOWEST_RETRY);
+    const reply = await fetch(image.src).catch(() => {});
+    if (reply?.status === 404) image.alt = image.dataset.trouble = `${photo} cannot be shown: ${await reply.text()}.`;
   });
   image.src = `/picture/${size}?${new URLSearchParams({ photo })}`;
   return image;
 }
+
+export const whyUnseen = (image) => `Not answered: ${image?.dataset.trouble ?? "that photo was not on the screen."}`;
 
 // Whether nothing hides the middle of an element: no edge of the window, and no drawer.
 export function isInView(shown) {
@@ -66,13 +75,27 @@ export const isLoaded = (image) => image.complete && image.naturalWidth > 0;
 // No one can judge a photo sooner, so a key that comes earlier was meant for the one before.
 export const GLANCE = 300;
 
+const LONGEST_HOLD = 1500;
+let heldKeys;
+
+export const inOrder = (action) => (heldKeys ? heldKeys.push(action) : action());
+
+// Acts once its photo has come, or has had its time to. The keys that follow wait their turn.
+export async function whenReady(isReady, action) {
+  if (isReady()) return action();
+  const [later, end] = [(heldKeys = []), performance.now() + LONGEST_HOLD];
+  while (!isReady() && performance.now() < end) await new Promise((resume) => setTimeout(resume, 20));
+  heldKeys = undefined;
+  [action, ...later].forEach(inOrder);
+}
+
 // Of overlapping requests only the last counts: `const isLast = turns.take()`.
 export class Turns {
   #last = 0;
 
   take() {
-    const own = ++this.#last;
-    return () => own === this.#last;
+    const turn = ++this.#last;
+    return () => turn === this.#last;
   }
 }
 

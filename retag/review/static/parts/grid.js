@@ -2,7 +2,7 @@
 //
 // A key answers only a photo that is on the screen. Past the last card the cursor rests on none.
 
-import { GLANCE, button, element, go, isInView, isLoaded, notify, once, percent, picture, quoted } from "./dom.js";
+import { GLANCE, button, element, go, isInView, isLoaded, notify, once, percent, picture, quoted, whenReady, whyUnseen } from "./dom.js";
 import { answerOf, isPending } from "./steps.js";
 import { zoom } from "./zoom.js";
 
@@ -12,7 +12,7 @@ export const LABELS = { add: ["Add", "No"], remove: ["Keep", "Remove"] };
 export const GRID_HINTS = [["←↑↓→", "move"], ["A", "shows it"], ["R", "does not"], ["⌫", "no answer"],
   ["Space", "enlarge"], ["M", "more like this"], ["O", "open"]];
 
-const moreLike = ({ photo }) => go({ view: "find", like: photo });
+const moreLike = ({ photo, tag }) => go({ view: "find", like: photo, ...(tag && { tag }) });
 const openPhoto = ({ photo }) => go({ view: "photos", photo });
 
 export class Grid {
@@ -20,6 +20,7 @@ export class Grid {
   index = 0;
   #cards = [];
   #shownAt = 0;
+  #lastAnswered;
   #grid = element("div", { className: "grid", role: "list" });
   #end = element("p", { className: "end" });
   #watcher = new IntersectionObserver((entries) => this.#note(entries), { threshold: 0.6 });
@@ -29,7 +30,7 @@ export class Grid {
     this.scroller = scroller;
     this.on = {
       value: answerOf,
-      labels: (item) => LABELS[item.action],
+      labels: (item) => !item.fixed && LABELS[item.action],
       caption: (item) => (item.confidence ? percent(item.confidence) : ""),
       click: () => this.enlarge(),
       move() {},
@@ -63,7 +64,7 @@ export class Grid {
       home: () => this.moveTo(0),
       a: () => this.#answerByKey(true),
       r: () => this.#answerByKey(false),
-      backspace: () => this.#answerByKey(null),
+      backspace: () => this.#withdraw(),
       " ": () => this.enlarge(),
       m: () => this.current && moreLike(this.current),
       o: () => this.current && openPhoto(this.current),
@@ -112,7 +113,7 @@ export class Grid {
   }
 
   enlarge() {
-    if (this.current) zoom.show(this.current.photo, this.#describe(this.current), this.current);
+    if (this.current) zoom.show(this.current.photo, this.#describe(this.current), this.current, this.#image());
   }
 
   paint() {
@@ -130,21 +131,30 @@ export class Grid {
     return performance.now() - this.#shownAt;
   }
 
-  #answerByKey(present) {
-    const item = this.current;
-    if (!item || this.age < GLANCE || !this.on.labels(item)) return;
-    if (!this.#isOnScreen()) {
-      this.moveTo(this.index);
-      return notify("Not answered: that photo was not on the screen.");
-    }
-    this.#answer(item, present);
-    if (present !== null) this.moveTo(this.index + 1);
+  #image() {
+    return this.#cards[this.index]?.querySelector("img");
   }
 
-  #isOnScreen() {
-    if (zoom.isOpen) return zoom.item === this.current && zoom.isReady;
-    const image = this.#cards[this.index].querySelector("img");
-    return isLoaded(image) && isInView(image);
+  #answerByKey(present) {
+    const [item, image] = [this.current, this.#image()];
+    if (!item || !this.on.labels(item)) return;
+    const isLoading = () => !image.complete && (zoom.isOpen ? !zoom.isReady : isInView(image));
+    whenReady(() => this.age >= GLANCE && !isLoading(), () => {
+      if (item !== this.current || !(zoom.isOpen ? zoom.item === item && zoom.isReady : isLoaded(image) && isInView(image))) {
+        this.moveTo(this.index);
+        return notify(whyUnseen(image));
+      }
+      this.#answer(item, present);
+      this.#lastAnswered = item;
+      if (present !== null) this.moveTo(this.index + 1);
+    });
+  }
+
+  // A key that answers moves on, so Backspace goes back to the answer that it gave.
+  #withdraw() {
+    const isUnanswered = !this.current || this.on.value(this.current) === null;
+    if (isUnanswered && this.index && this.items[this.index - 1] === this.#lastAnswered) this.moveTo(this.index - 1);
+    this.#answerByKey(null);
   }
 
   #answer(item, present) {
@@ -196,6 +206,7 @@ export class Grid {
     );
     const caption = element("div", { className: "caption" }, element("span"), choice(true, "yes"), choice(false, "no"));
     const card = element("div", { className: "card", role: "listitem", tabIndex: -1 }, image, tools, caption);
+    card.addEventListener("focusin", () => this.index === index || this.moveTo(index, false));
     this.#paint(card, item);
     return card;
   }
@@ -208,7 +219,7 @@ export class Grid {
     card.classList.toggle("absent", value === false && !isPending(item));
     card.classList.toggle("withdrawn", Boolean(item.withdrawn) && value === null);
     card.ariaLabel = `${item.photo}. ${this.#describe(item)}`;
-    caption.textContent = caption.title = isPending(item) ? "saving…" : this.on.caption(item);
+    caption.textContent = caption.title = isPending(item) ? "saving…" : item.fixed ? "always kept" : this.on.caption(item);
     choices.forEach((choice, at) => {
       Object.assign(choice, { hidden: !labels, textContent: labels?.[at], ariaPressed: value === !at });
     });

@@ -18,13 +18,19 @@ export function take(overview) {
   belongTo(library.library);
   $("collection").textContent = library.collection;
   $("relearning").hidden = !library.relearning;
-  const names = [...tags.keys(), ...library.others];
+  offerNames();
+}
+
+function offerNames() {
+  const names = [...new Set([...library.tags.keys(), ...library.others])];
   $("known-tags").replaceChildren(...names.map((value) => element("option", { value })));
 }
 
 // Takes in the reply to a change of this page. If something else changed too, the next poll finds it.
 export function takeReply({ changed, follows, revision }) {
+  const known = library.tags.size;
   for (const summary of changed) library.tags.set(summary.name, summary);
+  if (library.tags.size > known) offerNames();
   if (follows === library.revision) library.revision = revision;
 }
 

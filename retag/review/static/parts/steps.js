@@ -14,21 +14,22 @@ let undone = [];
 export const isPending = (item) => item.pending !== undefined;
 export const answerOf = (item) => (isPending(item) ? item.pending.present : item.present);
 
-// `answers` are pairs of an item and whether it shows the tag. `passed` are the items of a round
-// of which the owner could not tell. Gives the reply, or null.
-export async function save(tag, answers, manner = "seen", { passed = [], basis = library.basis } = {}) {
+// `answers` are pairs of an item and whether it shows its tag. A round also gives the items of which
+// the owner could not tell, and its `least` and `basis`. Gives the reply, or null.
+export async function save(answers, manner = "seen", { passed = [], least, basis = library.basis } = {}) {
   const changed = answers.filter(([item, present]) => answerOf(item) !== present);
   if (!changed.length && !passed.length) return null;
-  const said = changed.map(([item, present]) => [item.photo, present, answerOf(item)]);
-  const body = { tag, manner, basis, answers: said, passed: passed.map((item) => item.photo) };
+  const said = changed.map(([item, present]) => [item.photo, present, answerOf(item), item.tag]);
+  const body = { manner, least, basis, answers: said, passed: passed.map((item) => [item.photo, null, null, item.tag]) };
   const marks = changed.map(([item, present]) => (item.pending = { present }));
-  const label = `${counted(changed.length, "answer")} for ${quoted(tag)}`;
-  const reply = await saveStep("answers", body, { label, manner, photo: said[0]?.[0] });
+  const tags = new Set([...answers.map(([item]) => item), ...passed].map((item) => item.tag));
+  const label = `${counted(changed.length, "answer")} for ${tags.size > 1 ? counted(tags.size, "tag") : quoted([...tags][0])}`;
+  const reply = await saveStep("answers", body, { label, manner, photo: said[0]?.[0], isRound: least !== undefined });
   changed.forEach(([item, present], index) => {
     if (reply) item.present = present;
     if (item.pending === marks[index]) delete item.pending;
   });
-  if (reply) announce({ cause: "answer", tag: reply.summary.name });
+  if (reply) announce({ cause: "answer", tag: reply.summary?.name });
   return reply;
 }
 

@@ -38,7 +38,7 @@ export function sortTags() {
 // The whole name, then its beginning, the shortest first, then any part.
 function matching(query) {
   const rank = (name) => (fold(name).startsWith(query) ? name.length : Infinity);
-  const having = (names) => names.filter((name) => fold(name).includes(query));
+  const having = (names) => names.filter((name) => fold(name).includes(query) || [`${fold(name)}s`, `${fold(name)}es`].includes(query));
   const byRank = (names) => names.sort((a, b) => rank(a) - rank(b) || 0);
   const others = byRank(having(library.others.filter((name) => !library.tags.has(name))));
   const exact = (name) => fold(name) === query;
@@ -60,7 +60,7 @@ function list() {
 
 function link(name) {
   const tag = library.tags.get(name);
-  const note = !tag ? "rare" : tag.never ? "never" : tag.check?.settled ? "settled" : "";
+  const note = !tag ? "rare" : tag.never ? "never" : tag.settled ? "settled" : "";
   return element(
     "a",
     {
@@ -79,7 +79,7 @@ function link(name) {
 
 function showProgress() {
   const total = (count) => number([...library.tags.values()].reduce((sum, tag) => sum + count(tag), 0));
-  $("progress").textContent = `${total((tag) => tag.reviewed)} answered, ${total(open)} suggested`;
+  $("progress").textContent = `${total((tag) => tag.reviewed)} answered, ${total((tag) => tag.add)} to add, ${total((tag) => tag.remove)} to remove`;
 }
 
 onChange(({ cause }) => {

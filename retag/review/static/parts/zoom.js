@@ -15,12 +15,14 @@ export const zoom = {
     return this.isOpen ? shown.item : undefined;
   },
 
+  // A photo that was on its card is shown in that size until the large one has come.
   get isReady() {
-    return isLoaded(shown.image);
+    return isLoaded(shown.image) || Boolean(shown.image.style.background);
   },
 
-  show(photo, title = "", item = undefined) {
+  show(photo, title = "", item = undefined, small = undefined) {
     const image = this.isOpen && shown.photo === photo ? shown.image : picture("large", photo);
+    if (small && isLoaded(small)) image.style.background = `url("${small.src}") center / contain no-repeat`;
     shown = { photo, item, image };
     $("zoom").replaceChildren(image, element("p", {}, element("b", {}, title), element("span", {}, photo)));
     if (this.isOpen) return;

@@ -15,7 +15,7 @@ let stepsWanted = STEPS;
 const keyOf = (item) => JSON.stringify([item.tag, item.photo]);
 
 const grid = new Grid($("answered"), {
-  answer: (item, present) => save(item.tag, [[item, present]]),
+  answer: (item, present) => save([[item, present]]),
   labels: () => ["Yes", "No"],
   caption: (item) => item.tag,
 });

@@ -9,6 +9,8 @@ const ROWS = 200;
 const KINDS = {
   accepted: ["+", "that you accepted", "yes"],
   unreviewed: ["+", "that no one reviewed", "yes"],
+  rename: ["→", "renamed or merged", "quiet"],
+  move: ["→", "filed under a heading", "quiet"],
   removal: ["−", "of yours removed", "no"],
   retraction: ["−", "of retag’s taken back", "no"],
 };
@@ -19,6 +21,7 @@ let takingBack; // the action that the owner asked to see in place of the export
 let outcome;
 let isOffered = false;
 let writing = false;
+let written; // how the last writing ended, which stays on the screen above later previews
 let [kind, rows] = [undefined, ROWS];
 
 const chosen = (name) => $(name).querySelector(":checked").value;
@@ -50,7 +53,7 @@ function otherFiles({ otherFiles: lines, keywords }) {
 
 function label() {
   const { unreviewed } = outcome.counts;
-  return `${VERBS[action][0]} ${files(outcome.files)}${isExport() && unreviewed ? `, with ${counted(unreviewed, "unreviewed keyword")}` : ""}`;
+  return `${VERBS[action][0]} ${files(outcome.files)}, with ${unreviewed ? counted(unreviewed, "unreviewed keyword") : "no unreviewed keyword"}`;
 }
 
 function showKeywords() {
@@ -59,18 +62,18 @@ function showKeywords() {
       [kind, rows] = [kind === name ? undefined : name, ROWS];
       showKeywords();
     };
-    const own = button(element("b", {}, `${sign}${number(outcome.counts[name])}`), only, { ariaPressed: kind === name, value: name });
-    own.append(` ${outcome.counts[name] === 1 ? "keyword" : "keywords"} ${text}`);
-    return own;
+    const shown = button(element("b", {}, `${sign}${number(outcome.counts[name])}`), only, { ariaPressed: kind === name, value: name });
+    shown.append(` ${outcome.counts[name] === 1 ? "keyword" : "keywords"} ${text}`);
+    return shown;
   };
   fill($("kinds"), ...Object.entries(KINDS).filter(([name]) => outcome?.counts[name]).map(tile));
   $("changed-keywords").hidden = !outcome?.keywords.length;
   const words = fold($("export-words").value.trim());
-  const found = (outcome?.keywords ?? []).filter(([photo, keyword, own]) => (!kind || own === kind) && (!words || fold(`${photo} ${keyword}`).includes(words)));
-  const line = ([photo, keyword, own]) => [
+  const found = (outcome?.keywords ?? []).filter(([photo, keyword, what, was]) => (!kind || what === kind) && (!words || fold(`${photo} ${keyword} ${was ?? ""}`).includes(words)));
+  const line = ([photo, keyword, what, was]) => [
     link(photo, { view: "photos", photo }),
-    element("span", { className: KINDS[own][2] }, `${KINDS[own][0]} ${keyword}`),
-    element("span", { className: "quiet" }, own === "retraction" ? "taken back" : own),
+    element("span", { className: KINDS[what][2] }, `${was ? `${was} ` : ""}${KINDS[what][0]} ${keyword}`),
+    element("span", { className: "quiet" }, what === "retraction" ? "taken back" : what),
   ];
   const more = button(`Show more (${number(found.length - rows)})`, () => {
     rows *= 3;
@@ -91,6 +94,7 @@ async function readState() {
 async function preview(wanted) {
   if (writing) return;
   const isLast = turns.take();
+  if (written) Object.assign($("export-result"), { textContent: `Before this: ${written}`, hidden: false });
   [action, takingBack] = [wanted ?? "sidecars", wanted];
   show("Working out what would change…");
   try {
@@ -121,6 +125,7 @@ async function write() {
   const body = { action, changes: chosen("changes"), token: outcome.token };
   turns.take();
   [writing, takingBack] = [true, undefined];
+  $("export-result").hidden = true;
   show("Writing…");
   let [state, result] = ["", null];
   try {
@@ -133,7 +138,7 @@ async function write() {
     show(error instanceof Unreachable ? `${state} Once retag review is back, this page says how far it got.` : state);
   }
   await readState().finally(() => (writing = false));
-  show(state, result);
+  show((written = state), result);
   $("export").firstElementChild.focus();
 }
 

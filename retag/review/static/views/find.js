@@ -1,6 +1,6 @@
 // Photos by any words or by likeness. What is found can be tagged, or begin a new tag.
 
-import { $, Turns, button, counted, fold, go, number, percent, picture, quoted, remember } from "../parts/dom.js";
+import { $, Turns, button, counted, fold, go, isName, number, percent, picture, quoted, remember } from "../parts/dom.js";
 import { GRID_HINTS, Grid, LABELS } from "../parts/grid.js";
 import { library } from "../parts/library.js";
 import { get } from "../parts/server.js";
@@ -12,12 +12,12 @@ let query;
 let shownFor;
 let count = PAGE;
 
-const tagName = () => $("new-tag").value.trim();
+const tagName = () => (isName($("new-tag").value) ? $("new-tag").value.trim() : "");
 
 const grid = new Grid($("found"), {
-  answer: (item, present) => save(item.tag, [[item, present]]),
-  labels: (item) => item.tag && LABELS[item.action],
-  caption: (item) => (item.action === "remove" ? "" : item.confidence ? percent(item.confidence) : (item.named ?? "")),
+  answer: (item, present) => save([[item, present]]),
+  labels: (item) => item.tag && !item.fixed && LABELS[item.action],
+  caption: ({ tag, confidence, named }) => (tag ? `${tag} ${confidence ? percent(confidence) : ""}` : (named ?? "")),
 });
 
 // The same photos stay in place, and only take in how they stand to the tag.
@@ -70,8 +70,8 @@ const knownTag = (words = "") => [...library.tags.keys(), ...library.others].fin
 
 $("find-form").onsubmit = (event) => {
   event.preventDefault();
-  const [words, isOwnName] = [$("words").value.trim(), tagName() && tagName() !== knownTag(query?.words)];
-  if (words) go({ view: "find", words, ...(isOwnName && { tag: tagName() }) });
+  const words = $("words").value.trim();
+  if (words && words !== query?.words) go({ view: "find", words }); // other words, so no longer that tag
 };
 $("naming").onsubmit = (event) => {
   event.preventDefault();

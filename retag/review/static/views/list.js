@@ -30,7 +30,7 @@ const grid = new Grid($("suggestions"), {
 });
 
 async function answer(chosen, present, manner = "seen") {
-  const saved = save(tag.name, chosen.map((item) => [item, present]), manner);
+  const saved = save(chosen.map((item) => [item, present]), manner);
   paint();
   if ((await saved) && chosen.length > 1) notify(`Saved ${number(chosen.length)} answers. Press U to undo.`);
   paint();
@@ -142,7 +142,7 @@ export const listing = {
 
   async follow({ cause, tag: concerned, photo, manner }) {
     if (wanted.tag === undefined) return;
-    const single = cause === "undo" && manner === "seen";
+    const single = cause === "undo" && manner === "seen" && concerned;
     if (single && concerned !== wanted.tag) return open({ tag: concerned, photo });
     const opening = !tag;
     if (!(await read())) return;

@@ -1,6 +1,6 @@
 // One photo at a time, folder by folder, with all its tags and suggestions.
 
-import { $, GLANCE, Turns, address, button, element, fill, go, isInView, isLoaded, notify, number, percent, picture, quiet, remember } from "../parts/dom.js";
+import { $, GLANCE, Turns, address, button, element, fill, go, isInView, isLoaded, isName, notify, number, percent, picture, quiet, remember, whenReady, whyUnseen } from "../parts/dom.js";
 import { LABELS } from "../parts/grid.js";
 import { library } from "../parts/library.js";
 import { get } from "../parts/server.js";
@@ -14,7 +14,10 @@ let photos = [];
 let photo;
 let shownAt = 0;
 let tags = [];
+let areTagsRead = false;
 let cursor = 0;
+let lastAnswered;
+let dates = new Map();
 
 const folderOf = (name) => name.slice(0, Math.max(name.lastIndexOf("/"), 0));
 const lineOf = (tag) => tags.find((item) => item.tag.localeCompare(tag, "en", { sensitivity: "accent" }) === 0);
@@ -28,7 +31,7 @@ async function open(wanted) {
   const chosen = (folders.find(([known]) => known === name) ?? folders[0])[0];
   const listed = await get("folder", { folder: chosen });
   if (!isLast()) return;
-  [folder, photos] = [chosen, listed];
+  [folder, photos, dates] = [chosen, listed.map(([name]) => name), new Map(listed)];
   fill($("folders"), ...folders.map(folderLink));
   $("folders").querySelector("[aria-current]").scrollIntoView({ block: "nearest" });
   await show(photos.includes(asked) ? asked : photos[0]);
@@ -43,7 +46,7 @@ const folderLink = ([name, count]) =>
   );
 
 function show(name) {
-  [photo, tags, cursor, shownAt] = [name, [], 0, performance.now()];
+  [photo, tags, areTagsRead, cursor, shownAt] = [name, [], false, 0, performance.now()];
   $("one-more").value = "";
   fill($("photo-tags"));
   fill($("photo"), name && picture("large", name));
@@ -53,6 +56,8 @@ function show(name) {
   remember({ view: "photos", photo });
   $("photo-name").textContent = name.slice(name.lastIndexOf("/") + 1);
   $("photo-place").textContent = `${number(at + 1)} of ${number(photos.length)}`;
+  const taken = dates.get(name) ?? undefined; // by the camera's clock, which has no zone
+  $("photo-date").textContent = taken && new Date(1000 * taken).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
   const first = Math.max(0, Math.min(at - NEIGHBOURS, photos.length - 2 * NEIGHBOURS - 1));
   const thumb = (other) =>
     button(picture("small", other), () => show(other), { tabIndex: -1, ariaCurrent: other === name ? "true" : null });
@@ -72,6 +77,7 @@ async function readTags() {
     if (known) Object.assign(known, item);
     else tags.push(item);
   }
+  areTagsRead = true;
   paint();
 }
 
@@ -95,17 +101,23 @@ function line(item, at) {
       ariaPressed: value === !index,
       ariaLabel: `${label}: ${item.tag}`,
     });
-  return element(
+  const choose = () => {
+    $("photo-tags").querySelector(".current")?.classList.remove("current");
+    shown.classList.add("current");
+    cursor = at;
+  };
+  const shown = element(
     "div",
-    { className: `caption ${state} ${at === cursor ? "current" : ""}` },
+    { className: `caption ${state} ${at === cursor ? "current" : ""}`, onpointerdown: choose, onkeyup: ({ key }) => key === "Tab" && choose() },
     element("b", {}, item.tag),
     element("span", {}, item.fixed ? "always kept" : note),
     ...(item.fixed ? [] : LABELS[item.action].map(choice)),
   );
+  return shown;
 }
 
 async function answer(item, present) {
-  const saved = save(item.tag, [[item, present]]);
+  const saved = save([[item, present]]);
   paint();
   const reply = await saved;
   if (tags.includes(item)) paint();
@@ -113,16 +125,22 @@ async function answer(item, present) {
 }
 
 function answerByKey(present) {
-  const item = tags[cursor];
-  if (!item || performance.now() - shownAt < GLANCE) return;
-  if (!isLoaded($("photo").firstChild)) return notify("Not answered: that photo was not on the screen.");
-  if (!isInView($("photo-tags").querySelector(".current"))) {
+  const [shown, image] = [photo, $("photo").firstChild];
+  whenReady(() => !image || (areTagsRead && image.complete && performance.now() - shownAt >= GLANCE), () => {
+    const isUnanswered = !tags[cursor] || answerOf(tags[cursor]) === null;
+    if (present === null && isUnanswered && cursor && tags[cursor - 1] === lastAnswered) moveCursor(-1);
+    const item = tags[cursor];
+    if (!item || shown !== photo) return;
+    if (!isLoaded(image)) return notify(whyUnseen(image));
+    if (!isInView($("photo-tags").querySelector(".current"))) {
+      showCursor();
+      return notify("Not answered: that tag was not on the screen.");
+    }
+    lastAnswered = item;
+    if (present !== null) cursor += 1;
+    item.fixed ? paint() : answer(item, present);
     showCursor();
-    return notify("Not answered: that tag was not on the screen.");
-  }
-  if (present !== null) cursor += 1;
-  item.fixed ? paint() : answer(item, present);
-  showCursor();
+  });
 }
 
 function moveCursor(step) {
@@ -145,7 +163,7 @@ $("photo-like").onclick = moreLikeThis;
 $("adding").onsubmit = (event) => {
   event.preventDefault();
   const tag = $("one-more").value.trim();
-  if (!tag || photo === undefined) return;
+  if (!isName(tag) || photo === undefined) return;
   $("one-more").value = "";
   addTag(tag);
 };
@@ -157,14 +175,18 @@ async function addTag(typed) {
   cursor = tags.indexOf(item);
   const saved = answer(item, true);
   showCursor();
-  const reply = await saved;
-  if (!tags.includes(item) || !reply || lineOf(reply.summary.name) === item) return;
-  tags.splice(tags.indexOf(item), 1);
+  const name = (await saved)?.summary.name;
+  if (!tags.includes(item) || !name || lineOf(name) === item) return;
+  const chosen = tags[cursor] === item ? (lineOf(name) ?? item) : tags[cursor];
+  if (lineOf(name)) tags.splice(tags.indexOf(item), 1);
+  else item.tag = name;
+  cursor = chosen ? tags.indexOf(chosen) : tags.length;
+  paint();
   readTags();
 }
 
 export const byPhoto = {
-  hints: [["←→", "photos"], ["↑↓", "tags"], ["A", "shows it"], ["R", "does not"], ["T", "add a tag"],
+  hints: [["←→", "photos"], ["↑↓", "tags"], ["A", "shows it"], ["R", "does not"], ["⌫", "no answer"], ["T", "add a tag"],
     ["M", "more like this"], ["J K", "folders"]],
   keys: {
     arrowleft: () => turn(-1),

@@ -5,7 +5,6 @@ import { library } from "../parts/library.js";
 import { get } from "../parts/server.js";
 
 const SAMPLES = 4;
-const ENOUGH_ANSWERS = 200; // after so many, the next answer teaches little
 const KINDS = { place: "places", person: "people", equipment: "equipment", event: "events", date: "dates" };
 const turns = new Turns();
 
@@ -32,32 +31,33 @@ async function show() {
     "retag has compared your tags with what the photos show. Your files change only when you export, " +
     "and every step can be undone. Each answer that you give teaches it.";
   const most = tags().filter((tag) => tag.add).sort((a, b) => b.add - a.add).slice(0, SAMPLES);
-  const [suspects, ...suggested] = await Promise.all([
+  const [round, suspects, ...suggested] = await Promise.all([
+    get("round"),
     get("suspects", { count: SAMPLES }),
     ...most.map(({ name }) => get("suggestions", { tag: name })),
   ]);
   if (!isLast()) return;
-  const examples = new Map(); // a photo of its own for each tag
+  const examples = new Map(); // a different photo for each tag
   suggested.forEach((items, at) => {
     const item = items.find(({ photo, action, present }) => action === "add" && present === null && !examples.has(photo));
     if (item) examples.set(item.photo, most[at].name);
   });
-  fill($("next-step"), nextStep(suspects));
+  fill($("next-step"), nextStep(suspects, round));
   fill($("findings"), doubted(suspects), missing([...examples]), leftAlone(), answered());
 }
 
-function nextStep({ likely }) {
+function nextStep({ likely }, { left }) {
   const [additions, answers] = [total((tag) => tag.add), total((tag) => tag.reviewed)];
   const [view, title, text, label] = !library.tags.size
     ? ["find", "Make your first tag", "Look for something, and give it a name. retag then finds it on your other photos.", "Find photos"]
     : likely
       ? ["suspects", "Check the tags that look wrong", "One photo at a time, one key each, the likeliest error first.", "Start with the suspects"]
-      : additions && answers < ENOUGH_ANSWERS
-        ? ["teach", "Teach the suggestions", "Mark the wrong ones among a dozen photos. retag corrects its other suggestions at once.", "Start a round"]
+      : left
+        ? ["teach", "Teach the suggestions", `About ${counted(left, "round")} of a dozen photos. retag corrects its other suggestions after each.`, "Start a round"]
         : additions || answers
           ? ["export", "Write the tags to your files", "You see every change before it is written.", "Preview the export"]
           : ["keywords", "Tidy your keyword list", "No tag seems wrong or missing. The list itself may have doubles and typos.", "See the proposals"];
-  const action = button(label, () => go({ view }), { className: "primary" });
+  const action = button(label, () => go({ view, ...(view === "suspects" && { queue: "wrong" }) }), { className: "primary" });
   return finding([element("small", {}, "The best next step"), heading(title)], text, action);
 }
 
@@ -70,7 +70,7 @@ function doubted({ suspects, total: doubts, likely }) {
   const title = likely ? `${number(likely)} of your tags ${likely === 1 ? "looks" : "look"} wrong` : `${counted(doubts, "tag")} may be worth a look`;
   const others = likely && doubts > likely ? ` ${number(doubts - likely)} more are in some doubt.` : "";
   const samples = suspects.map(({ photo, given }) => [photo, `${given}?`]);
-  return finding(heading(title), `None is removed unless you say so.${others}`, link("Go through the suspects", { view: "suspects" }), samples);
+  return finding(heading(title), `None is removed unless you say so.${others}`, link("Go through the suspects", { view: "suspects", queue: "wrong" }), samples);
 }
 
 function missing(samples) {
@@ -86,8 +86,8 @@ function missing(samples) {
 function leftAlone() {
   const unseen = tags().filter((tag) => tag.kind !== "subject").sort((a, b) => b.uses - a.uses);
   const kinds = Object.entries(KINDS).flatMap(([kind, words]) => {
-    const own = unseen.filter((tag) => tag.kind === kind && !tag.judges);
-    return own.length ? [`${words} (${own.slice(0, 2).map((tag) => tag.name).join(", ")})`] : [];
+    const named = unseen.filter((tag) => tag.kind === kind && !tag.judges);
+    return named.length ? [`${words} (${named.slice(0, 2).map((tag) => tag.name).join(", ")})`] : [];
   });
   const rare = library.others.length + total((tag) => tag.rare && tag.uses > 0);
   const all = library.others.length + library.tags.size;
