@@ -6,7 +6,6 @@ from typing import Any, Literal, NamedTuple
 
 MIN_PROBABILITY = 0.05
 """Errors that are less likely are not listed, unless they are asked for."""
-Kind = Literal["missing", "wrong", "swap", "outlier"]
 
 
 class Suspect(NamedTuple):
@@ -16,7 +15,7 @@ class Suspect(NamedTuple):
     """
 
     photo: Any
-    kind: Kind
+    kind: Literal["missing", "wrong", "swap", "outlier"]
     given: Any
     """The label that is in doubt. None where one is missing."""
     suggested: Any

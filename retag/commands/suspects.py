@@ -44,6 +44,8 @@ def suspects(work: Path, top: int | None, as_json: bool, **options: Any) -> None
     if as_json:
         click.echo(json.dumps(_document(found, top), indent=1))
     else:
+        summary = api.summary(work)
+        click.echo(f"Suggested: {summary.added:,} to add and {summary.removed:,} to remove.")
         click.echo("\n".join(map(printable, _lines(found, top or ROWS_SHOWN))))
 
 
@@ -60,7 +62,8 @@ def _document(found: Suspects, top: int | None) -> dict[str, object]:
 
 def _lines(found: Suspects, top: int) -> Iterator[str]:
     errors = counted(round(found.expected_errors), "error")
-    yield f"About {errors} in the labels of {counted(found.photos, 'photo')}."
+    photos = counted(found.photos, "picture")
+    yield f"With those too unsure to suggest, retag estimates {errors} in the labels of {photos}."
     if found:
         yield ""
         headings = ("probability", "kind", "photo", "given", "should be")

@@ -132,8 +132,8 @@ def stage_labels(
     with settings["tags"].open("w", encoding="utf-8") as table:
         for photo, given, split in rows:
             fields = {"photo": files[photo], "labels": [tags[label] for label in given]}
-            split = by_folder.get(_as_path(photo)) if split == "" else split
-            print(json.dumps(fields | {"split": None if split is None else str(split)}), file=table)
+            split = by_folder.get(_as_path(photo), "") if split in ("", None) else str(split)
+            print(json.dumps(fields | {"split": split or None}), file=table)
     photo_of = {name: key for key, name in files.items()}
     return Staged(source, settings, photo_of, {tag: label for label, tag in tags.items()})
 

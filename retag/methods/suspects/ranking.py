@@ -2,12 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from retag.findings import Kind
 from retag.system.blocks import Matrix, blocks
 
 MAX_RIVALS = 3
@@ -16,6 +15,7 @@ LIKELY = 0.5
 MAX_OVERLAP = 0.1
 """Tags that share more than this part of the rarer one's pictures do not replace each other."""
 _BLOCK_CELLS = 2**22
+Kind = Literal["missing", "wrong", "swap", "outlier"]
 
 
 class Rival(NamedTuple):

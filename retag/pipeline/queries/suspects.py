@@ -94,7 +94,7 @@ def misfits(work: Work, outliers: bool = False, twins: bool = False) -> dict[str
     Those that were rejected for every class always are. `outliers` adds the likely ones, and
     `twins` the photos of the training split that have a copy in another split.
     """
-    dataset, reasons = dataset_info(work), {}
+    dataset, reasons = dataset_info(work), dict[str, str]()
     found = find_suspects(work, LIKELY, twins) if outliers or twins else None
     if dataset and dataset.one_each:
         with work.open(Labels) as labels:

@@ -67,8 +67,8 @@ def test_the_planted_errors_come_first_with_what_they_should_be(retag, plain):
     assert found["photos"] == 120 and not found["duplicates"]
     assert found["expected_errors"] >= sum(own["probability"] for own in found["suspects"]) > 0
     lines = retag("suspects", "--work", plain, "--top", 2).stdout.splitlines()
-    assert lines[0].endswith("in the labels of 120 photos.")
-    assert {line.split()[2] for line in lines[3:5]} == {NAMES[1], NAMES[6]}
+    assert lines[1].endswith("in the labels of 120 pictures.")
+    assert {line.split()[2] for line in lines[4:6]} == {NAMES[1], NAMES[6]}
 
 
 @pytest.mark.parametrize("form", ["coco", "yolo", "voc", "one-hot", "lists", "workbook"])
