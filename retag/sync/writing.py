@@ -110,21 +110,23 @@ def _write_group(
     library: Library, waiting: deque[Draft], flushers: Executor, outcome: Outcome
 ) -> None:
     """Write some of the waiting drafts. Each successor is on the disk before it is renamed."""
-    staged: list[tuple[Draft, str]] = []
+    staged: dict[Path, tuple[Draft, str]] = {}
     size = 0
     with ExitStack() as cleaning:
         while waiting and len(staged) < FLUSHED_AT_ONCE and size < MOST_STAGED_BYTES:
+            if waiting[0].target.successor in staged:
+                break
             target = (draft := waiting.popleft()).target
             with outcome.attempt(target.name):
                 before = stamp(target.path)
                 if draft.new is not None:
                     cleaning.callback(_discard, target)
                     target.stage(draft.new, draft.originals)
-                staged.append((draft, before))
+                staged[target.successor] = draft, before
                 size += int(before.partition(":")[0] or 0)
-        flushes = [flushers.submit(_flush, draft) for draft, _ in staged]
+        flushes = [flushers.submit(_flush, draft) for draft, _ in staged.values()]
         wait(flushes)
-        for (draft, before), flushed in zip(staged, flushes, strict=True):
+        for (draft, before), flushed in zip(staged.values(), flushes, strict=True):
             with outcome.attempt(draft.target.name):
                 flushed.result()
                 _commit(library, draft, before, outcome)
@@ -147,6 +149,10 @@ def _commit(library: Library, draft: Draft, before: str, outcome: Outcome) -> No
         photo.files[target.slot] = draft.state._replace(stamp=new_stamp, was_edited=was_edited)
     if target.slot == INSIDE:
         photo.stamp, photo.inode = stamp(target.path), library.inode(photo.name)
+    if photo.stamp != target.photo.stamp:
+        # A sidecar's stamp has its photo's, whose time an undoing turns back: that is no backup.
+        for slot, state in photo.files.items():
+            photo.files[slot] = state._replace(stamp=state.stamp.partition(" ")[0])
 
 
 def _discard(target: Target) -> None:

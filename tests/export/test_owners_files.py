@@ -2,6 +2,7 @@
 
 import json
 import os
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from retag import api
 from retag.errors import UsageError
 from retag.keywords import Keyword, Role
 from retag.photos.metadata.reading import read_keywords
-from tests.drawn import packet, photo
+from tests.drawn import exif, packet, photo
 from tests.export import owner
 from tests.export.writing import Edit, export, keywords
 
@@ -75,6 +76,18 @@ def test_a_read_only_photo_is_left_alone_by_an_export_and_by_its_undoing(small):
     (small.pictures / "a/1.jpg").chmod(0o444)
     assert api.undo_export(small.work).refused == {"a/1.jpg": "it is read-only"}
     assert (paths(small, "a/0.jpg"), len(paths(small, "a/1.jpg"))) == ({"sea"}, 3)
+
+
+def test_an_edit_after_an_undoing_is_not_taken_for_a_backup(small):
+    dated = {"exif": exif(datetime(2020, 5, 17)), "xmp": packet(flat=["sea"])}
+    Image.open(path := small.pictures / "a/0.jpg").copy().save(path, **dated)
+    small.run()
+    small.export()
+    api.export_embedded(small.work, changes="additions")
+    api.undo_export(small.work)
+    owner.edit(small.sidecar("a/0.jpg"), "digiKam", delete=["sky"])
+    small.run()
+    assert small.answers() == {("a/0.jpg", "sky"): False}
 
 
 def test_undo_gives_a_sidecar_its_old_time(small):

@@ -124,6 +124,7 @@ class Library:
         changes, before = self.random.choice(["reviewed", "additions", "additions"]), self.files()
         self.log.append(f"export {changes}")
         if self.random.random() < 0.2:
+            self.run()  # else the cut may hit the learning, which only a run completes
             cut_off(write, at := self.random.randrange(12))
             self.log.append(f"after a cut at {at}")
         assert not write().refused

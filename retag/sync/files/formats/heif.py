@@ -56,7 +56,8 @@ def heif_splices(data: Data, edit: Edit) -> list[Splice]:
             start = Distance(length.origin, length.origin + 4).target(data)
             changes = exif_splices(data[start : length.target(data)], edit.windows)
             splices += (Splice(start + first, start + last, new) for first, last, new in changes)
-            distances.append(length)
+            grown = moved(length.target(data) - start, changes)
+            splices.append(length.set_to(start - length.origin + grown))
     if not packets:
         media = next((box for box in top if box.kind == b"mdat"), None)
         if media is None:
