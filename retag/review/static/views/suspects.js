@@ -2,11 +2,11 @@
 //
 // A suspect has a `given` tag that is in doubt, `offers` of tags that the photo may lack, or both.
 
-import { $, GLANCE, Turns, button, chance, element, fill, go, isInView, isLoaded, kbd, link, notify, number, picture, quiet, quoted, remember } from "../parts/dom.js";
+import { $, GLANCE, Turns, button, chance, element, fill, go, isInView, isLoaded, kbd, link, notify, number, picture, quiet, quoted, remember, whenReady, whyUnseen } from "../parts/dom.js";
 import { framed, markWindow } from "../parts/frame.js";
 import { announce, library } from "../parts/library.js";
 import { get } from "../parts/server.js";
-import { saveStep } from "../parts/steps.js";
+import { saveStep, undo } from "../parts/steps.js";
 import { lookAlikes, zoom } from "../parts/zoom.js";
 
 const [AHEAD, UPCOMING, EXAMPLES] = [30, 10, 4];
@@ -82,8 +82,8 @@ function show(suspect, instead = ["Looking…"]) {
     return fill($("suspect"), element("p", { className: "end" }, ...instead));
   }
   const { photo, given, probability, offers: [offer] } = suspect;
-  const image = picture("large", photo, { onclick: enlarge, onload: () => suspect === current && (shownAt = performance.now()) });
-  fill($("suspect"), framed(image), quiet(link(photo, { view: "photos", photo })));
+  const large = picture("large", photo, { onclick: enlarge, onload: () => suspect === current && (shownAt = performance.now()) });
+  fill($("suspect"), framed(large), quiet(link(photo, { view: "photos", photo })));
   const asked = given && offer ? ["Is this ", bold(given), ", or ", bold(offer.tag), "?"] : ["Does this show ", bold(given ?? offer.tag), "?"];
   fill($("suspect-question"), suspect.isFollowUp && "Then: ", ...(suspect.isOutlier ? ["Does this show any of the classes?"] : asked));
   $("suspect-doubt").textContent = [
@@ -91,7 +91,7 @@ function show(suspect, instead = ["Looking…"]) {
     offer && `${quoted(offer.tag)} is ${chance(offer.probability)} likely.`,
   ].filter(Boolean).join(" ");
   const line = (key, label, action) => button(element("span", {}, ...label), action, { ariaKeyShortcuts: key, value: key });
-  const lines = [...choicesOf(suspect).map(([key, label]) => line(key, label, () => choose(key, true))), line("j", ["Cannot tell"], skip)];
+  const lines = [...choicesOf(suspect).map(([key, label]) => line(key, label, () => performance.now() - shownAt >= GLANCE && choose(key, true))), line("j", ["Cannot tell"], skip)];
   for (const choice of lines) choice.prepend(kbd(choice.value.toUpperCase()));
   fill($("choices"), ...lines);
 }
@@ -119,12 +119,14 @@ async function showExamples() {
   fill($("examples"), ...reasons.flatMap(examples), others.length && element("h3", {}, "Its other tags"), element("div", { className: "chips" }, ...others));
 }
 
+const image = () => $("suspect").querySelector("img");
+const wasSeen = () => current && isLoaded(image()) && performance.now() - shownAt >= GLANCE;
+
 async function choose(key, byClick = false) {
   const suspect = current;
   const answers = suspect && choicesOf(suspect).find(([shortcut]) => shortcut === key)?.[2];
-  if (!answers || performance.now() - shownAt < GLANCE) return;
-  const image = $("suspect").querySelector("img");
-  if (!isLoaded(image) || !(byClick || isInView(image))) return notify("Not answered: that photo was not on the screen.");
+  if (!answers) return;
+  if (!isLoaded(image()) || !(byClick || zoom.isOpen || isInView(image()))) return notify(whyUnseen(image()));
   const { photo, offers } = suspect;
   const label = key === "n" ? NONE.toLowerCase() : answers.map(([tag, present]) => `${present ? "yes" : "no"} to ${quoted(tag)}`).join(" and ");
   const mayGoOn = key !== "n" && !answers.some(([, present]) => present) && (offers.length > 1 || library.classes);
@@ -144,7 +146,7 @@ function skip() {
   read();
 }
 
-const enlarge = () => current && zoom.show(current.photo);
+const enlarge = () => current && zoom.show(current.photo, "", current);
 
 function open(wanted) {
   queue = Object.hasOwn(QUEUES, wanted.queue) ? wanted.queue : queue;
@@ -161,8 +163,9 @@ for (const tab of $("queues").children) tab.onclick = () => open(tab.dataset);
 export const suspects = {
   hints: [["A", "yes, keep"], ["R", "no"], ["S", "swap"], ["J", "cannot tell"], ["Space", "enlarge"], ["O", "open"], ["V", "queues"]],
   keys: {
-    ...Object.fromEntries([..."arsbn"].map((key) => [key, () => choose(key)])),
+    ...Object.fromEntries([..."arsbn"].map((key) => [key, () => whenReady(wasSeen, () => choose(key))])),
     j: skip,
+    backspace: undo,
     " ": enlarge,
     m: () => current && go({ view: "find", like: current.photo }),
     o: () => current && go({ view: "photos", photo: current.photo }),
