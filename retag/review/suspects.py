@@ -48,12 +48,10 @@ def find_suspects(suggestions: Suggestions, queue: Queue) -> list[Finding]:
         return sorted(findings, key=lambda found: -found.probability)
     findings.sort(key=lambda found: abs(found.probability - 0.5))
     if queue == "all":
-        findings.sort(key=lambda found: -found.probability * is_likely_wrong(found))
+        findings.sort(
+            key=lambda f: -f.probability * (f.kind != "missing" and f.probability > LIKELY)
+        )
     return findings
-
-
-def is_likely_wrong(finding: Finding) -> bool:
-    return finding.kind != "missing" and finding.probability > LIKELY
 
 
 def next_rival(suggestions: Suggestions, row: int, offers: Sequence[str]) -> Finding | None:
