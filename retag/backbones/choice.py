@@ -43,7 +43,7 @@ def fetch_if_possible(name: str) -> None:
     Whoever then needs it says why it is not there.
     """
     with suppress(RetagError):
-        ModelFiles(name).fetch()
+        ModelFiles(name).fetch(retry=False)
 
 
 def _default_model() -> str:

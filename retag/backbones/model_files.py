@@ -47,10 +47,13 @@ class ModelFiles:
     def folder(self) -> Path:
         return self.fetch()
 
-    def fetch(self) -> Path:
-        """Return the folder of the files, which are downloaded if they are not at hand."""
+    def fetch(self, retry: bool = True) -> Path:
+        """Return the folder of the files, which are downloaded if they are not at hand.
+
+        With `retry`, a hub that is busy or out of reach is asked again for about half a minute.
+        """
         if not self.is_local:
-            return self._fetched() or self._download()
+            return self._fetched() or self._download(retry)
         if not self.at_hand():
             fault = f"has no {CONFIG}" if Path(self.name).is_dir() else "is not a folder"
             raise ModelUnavailable(f"{self.name} {fault}; --backbone needs a model's own folder")
@@ -116,7 +119,7 @@ class ModelFiles:
         is_whole = any(re.fullmatch(r"[a-z_]+(-(\d+)-of-\2)?\.\w+", name) for name in weights)
         return folder if is_whole and (folder / PREPROCESSING).exists() else None
 
-    def _download(self) -> Path:
+    def _download(self, retry: bool) -> Path:
         import huggingface_hub as hub
 
         hub.constants.HF_HUB_DISABLE_TELEMETRY = True
@@ -127,7 +130,9 @@ class ModelFiles:
             if not {CONFIG, PREPROCESSING} <= set(names):
                 raise self.refusal("it is not a model of pictures in transformers' format")
             urls = (hub.hf_hub_url(self.name, name, revision=revision) for name in names)
-            size = sum(hub.get_hf_file_metadata(url).size or 0 for url in urls)
+            size = sum(
+                hub.get_hf_file_metadata(url, retry_on_errors=retry).size or 0 for url in urls
+            )
             place = hub.constants.HF_HUB_CACHE
             log.info("Downloading %s, once: %s MB into %s", self.name, f"{size / 1e6:,.0f}", place)
             paths = [hub.hf_hub_download(self.name, name, revision=revision) for name in names]
