@@ -33,14 +33,17 @@ class Takeout(NamedTuple):
 def json_names(photo: str) -> Iterator[str]:
     """Yield the names that the JSON of the file `photo` may have, the likeliest first.
 
-    `a(1).jpg` has `a.jpg(1).json`, and an edited copy shares its original's.
+    `a(1).jpg` has `a.jpg(1).json`, and an edited copy shares its original's. Some
+    archives leave the photo's suffix out of the name.
     """
     if parts := _NAME.fullmatch(photo):
-        original = _EDITED.sub("", parts["stem"]) + parts["suffix"]
-        for name, number in dict.fromkeys([(photo, ""), (original, parts["number"] or "")]):
+        bare, copy = _EDITED.sub("", parts["stem"]), parts["number"] or ""
+        forms = [(photo, ""), (bare + parts["suffix"], copy)]
+        forms += [(photo.removesuffix(parts["suffix"]), ""), (bare, copy)]
+        for name, number in dict.fromkeys(forms):
             for stem in (f"{name}.supplemental-metadata", name):
                 yield from dict.fromkeys(
-                    f"{own}{number}.json" for own in (stem[:_STEM_LENGTH], stem)
+                    f"{cut}{number}.json" for cut in (stem[:_STEM_LENGTH], stem)
                 )
 
 
@@ -78,4 +81,4 @@ def _parsed(fields: dict[str, Any]) -> Takeout:
     with suppress(KeyError, TypeError, ValueError, OverflowError):
         time = float(int(fields["photoTakenTime"]["timestamp"])) or None
     places = (fields.get(name) or {} for name in ("geoData", "geoDataExif"))
-    return Takeout(people, time, [(own.get("latitude"), own.get("longitude")) for own in places])
+    return Takeout(people, time, [(geo.get("latitude"), geo.get("longitude")) for geo in places])

@@ -36,6 +36,8 @@ def save_json(path, person="Ada Example", **fields):
         ("a-bearbeitet(1).jpg", "a.jpg(1).json"),
         ("a(2).jpg", "a.jpg.supplemental-metadata(2).json"),
         ("a(2).jpg", "a(2).jpg.json"),
+        ("a.jpg", "a.supplemental-metadata.json"),
+        ("a-edited(2).jpg", "a(2).json"),
         (
             "PXL_20180701_120000123.PORTRAIT.jpg",
             "PXL_20180701_120000123.PORTRAIT.jpg.supplement.json",
