@@ -83,3 +83,6 @@ class DatasetExport(NamedTuple):
     tasks: int
     """What a person must still draw or check."""
     task_list: Path | None
+    left_out: int
+    """The photos or boxes that are no part of the copy."""
+    left_out_list: Path | None

@@ -153,10 +153,12 @@ FORMATS = {
         lambda labels, path: long_frame(labels).to_csv(path, index=False),
         lambda path: of_long(pd.read_csv(path)),
     ),
-    "windows-1252": _table(
+    "semicolons": _table(
         "t.csv",
-        lambda labels, path: long_frame(labels).to_csv(path, sep=";", index=False, encoding="1252"),
-        lambda path: of_long(pd.read_csv(path, sep=";", encoding="1252")),
+        lambda labels, path: long_frame(labels).to_csv(
+            path, sep=";", index=False, encoding="utf-8-sig"
+        ),
+        lambda path: of_long(pd.read_csv(path, sep=";")),
     ),
     "workbook": _table(
         "t.xlsx",

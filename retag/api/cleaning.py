@@ -79,8 +79,15 @@ def check_labels(
     return staged.in_callers_terms(found)
 
 
-def export_dataset(work: StrPath, out: StrPath, *, changes: str = CHANGES) -> DatasetExport:
-    """Write the corrected labels to `out`, in the form in which the run read them."""
+def export_dataset(
+    work: StrPath, out: StrPath, *, changes: str = CHANGES, leave_out: Sequence[str] = ()
+) -> DatasetExport:
+    """Write the corrected labels to `out`, in the form in which the run read them.
+
+    `leave_out` may name "outliers", "twins" and "unreadable". Confirmed outliers always go.
+    """
     from retag.export.datasets import export_dataset
 
-    return export_dataset(Path(work), Path(out), changes)
+    return export_dataset(
+        Path(work), Path(out), changes, [leave_out] if isinstance(leave_out, str) else leave_out
+    )

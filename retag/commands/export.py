@@ -10,7 +10,7 @@ import click
 from click.core import ParameterSource
 
 from retag import api
-from retag.commands.datasets import dataset_option, write_dataset
+from retag.commands.datasets import dataset_option, leave_out_option, write_dataset
 from retag.commands.options import work_option
 from retag.commands.output import command_line, printable
 from retag.errors import RetagError, UsageError, counted
@@ -32,6 +32,7 @@ NEEDS = {
     "naming": ("xmp", "embed"),
     "branch": ("xmp", "embed", "exiftool"),
     "give_up": ("undo",),
+    "leave_out": ("dataset",),
     "tag": ("retract",),
     "below": ("retract",),
 }
@@ -78,6 +79,7 @@ ignore_option = click.option(
 @click.option("--csv", type=OUTPUT, help="Write a table for spreadsheets, one row a photo.")
 @click.option("--jsonl", type=OUTPUT, help="Write JSON Lines, one line a photo.")
 @dataset_option
+@leave_out_option
 @changes_option
 @only_option
 @ignore_option
@@ -126,7 +128,7 @@ def _write(work: Path, dry_run: bool, options: dict[str, Any]) -> list["Outcome"
     else:
         chosen = {"changes": options["changes"], "lost": options["lost"], "only": options["only"]}
         if options["dataset"]:
-            write_dataset(work, options["dataset"], options["changes"])
+            write_dataset(work, options["dataset"], options["changes"], options["leave_out"])
         if options["csv"] or options["jsonl"]:
             api.export_tables(work, csv=options["csv"], jsonl=options["jsonl"], **chosen)
         chosen |= {"branch": options["branch"], "ignore": options["ignore"], "dry_run": dry_run}

@@ -30,26 +30,20 @@ class Cooccurrence:
         return self._counts[first, second] <= MAX_OVERLAP * rarer
 
 
-def one_class(
-    rows: Sequence[TagRow], is_chosen: IsChosen, runner_up: Callable[[], str | None]
-) -> tuple[Correction, bool]:
-    """Return the correction of a photo that takes one class, and whether `runner_up` had to pick
-    it.
+def one_class(rows: Sequence[TagRow], is_chosen: IsChosen) -> Correction:
+    """Return the correction of a photo that takes one class. It never loses it for none.
 
-    Either half of a swap brings the other along, unless the owner has answered against that half.
+    A new class removes the old one, so it must be chosen as a removal is.
     """
     given = next((row for row in rows if row.action != "add"), None)
-    best = next(iter(_surest_first(rows, "add")), None)
-    label = best.keyword.text if best else None
+    if not (best := next(iter(_surest_first(rows, "add")), None)):
+        return Correction({}, [])
     if given is None:
-        return Correction({}, [label] if best and label and is_chosen(best) else []), False
-    is_removed = given.action == "remove"
-    is_picked = best is None and is_removed and given.reviewed
-    if is_picked:
-        label = runner_up()
-    elif best and not best.reviewed and not (is_removed and (is_chosen(best) or is_chosen(given))):
-        label = None
-    return Correction({fold(given.keyword.text): label} if label else {}, []), is_picked
+        return Correction({}, [best.keyword.text] if is_chosen(best) else [])
+    is_likelier = not given.reviewed and (best.score or 0) > (given.score or 0)
+    gives_way = best.reviewed or given.action == "remove" or is_likelier
+    is_swap = gives_way and is_chosen(best._replace(action="remove"))
+    return Correction({fold(given.keyword.text): best.keyword.text} if is_swap else {}, [])
 
 
 def several_labels(
@@ -57,15 +51,14 @@ def several_labels(
 ) -> Correction:
     """Return the correction of a photo that may have several labels.
 
-    A removal and an addition whose labels exclude each other are a swap. It is as sure as its
-    weaker half, and an answer on either half counts for itself.
+    A removal and an addition whose labels exclude each other are a swap, which is made if both
+    are chosen. An answer on either half counts for itself.
     """
     additions = _surest_first(rows, "add")
     replaced: dict[str, str | None] = {}
     for removal in _surest_first(rows, "remove"):
         rival = next((row for row in additions if together.exclude(removal, row)), None)
-        is_sure = is_chosen(removal._replace(action="add"))
-        if rival and is_sure and is_chosen(rival):
+        if rival and is_chosen(removal) and is_chosen(rival):
             replaced[fold(removal.keyword.text)] = rival.keyword.text
             additions.remove(rival)
         elif is_chosen(removal):

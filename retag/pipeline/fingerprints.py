@@ -20,7 +20,7 @@ from retag.workdir.work import Work
 
 LISTED = {"photos", "sidecars", "pixels"}
 """These need a look at every file of the source."""
-READER = "4"
+READER = "5"
 """Rises when the same files give other keywords or facts, so that they are read again."""
 CHANGES = {
     "digests": "this release knows photos by their image data",

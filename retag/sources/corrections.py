@@ -1,6 +1,6 @@
 """What an export asks a data set to change, and what it hands back for a person to do."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
@@ -15,6 +15,10 @@ class Correction(NamedTuple):
     added: Sequence[str]
     boxes: Mapping[str, str | None] = MappingProxyType({})
     """By a box's key: its new class, or None if the box is removed. This wins over `replaced`."""
+    is_left_out: bool = False
+    """Whether the photo is to be no part of the copy."""
+    retired: Collection[str] = ()
+    """The folded names of those replaced labels that `retag tidy` took off every photo."""
 
     def of(self, label: str, box: str = "") -> str | None:
         """Return what becomes of a label. It is itself if it stays, and None if it is removed."""
@@ -36,13 +40,13 @@ class Task(NamedTuple):
 
     photo: str
     label: str
-    task: Literal["draw a box", "check the relabelled boxes", "check the class that retag chose"]
+    task: Literal["draw a box", "check the relabelled boxes", "name its class"]
 
 
 def box_tasks(corrections: Corrections) -> list[Task]:
     """Return the tasks that corrections leave in a data set whose labels are boxes."""
     tasks = []
-    for photo, (replaced, added, _) in corrections.items():
+    for photo, (replaced, added, *_) in corrections.items():
         tasks += [Task(photo, label, "draw a box") for label in added]
         relabelled = filter(None, replaced.values())
         tasks += [Task(photo, label, "check the relabelled boxes") for label in relabelled]

@@ -25,36 +25,36 @@ def row(action, label, confidence=None):
     ("rows", "choice", "label"),
     [
         ([row("remove", "cat", 0.95), row("add", "dog", 0.95)], "reviewed", "cat"),
-        ([row("remove", "cat", 0.95), row("add", "dog", 0.95)], "sure", "dog"),
+        ([row("remove", "cat", 0.95), row("add", "dog", 0.95)], "sure", "cat"),
         ([row("remove", "cat", 0.95), row("add", "dog", 0.6)], "sure", "cat"),
         ([row("remove", "cat", 0.9), row("add", "fox", 0.5), row("add", "dog", 0.6)], "all", "dog"),
         ([row("remove", "cat", 0.95)], "all", "cat"),
         ([row("keep", "cat"), row("add", "dog", 0.95)], "all", "cat"),
         ([row("keep", "cat", 0), row("add", "dog")], "reviewed", "dog"),
-        ([row("remove", "cat"), row("add", "dog", 0.6)], "reviewed", "dog"),
-        ([row("remove", "cat")], "reviewed", "runner-up"),
+        ([row("remove", "cat"), row("add", "dog", 0.99)], "sure", "cat"),
+        ([row("remove", "cat"), row("add", "dog", 0.6)], "all", "dog"),
+        ([row("keep", "cat", 0)._replace(score=0.4), row("add", "dog", 0.6)], "all", "dog"),
+        ([row("remove", "cat")], "all", "cat"),
         ([row("add", "fox", 0.91), row("add", "dog", 0.95)], "sure", "dog"),
     ],
 )
 def test_a_photo_that_takes_one_class_comes_out_with_one(rows, choice, label):
-    correction, is_picked = one_class(rows, CHOICES[choice], lambda: "runner-up")
+    correction = one_class(rows, CHOICES[choice])
     given = [own.keyword.text for own in rows if own.action != "add"]
     assert [*correction.remaining(given), *correction.added] == [label]
-    assert is_picked == (label == "runner-up")
 
 
 @pytest.mark.parametrize(("removal", "addition"), list(product([0.7, 0.95], repeat=2)))
-def test_among_several_labels_a_swap_is_as_sure_as_its_weaker_half(removal, addition):
+def test_among_several_labels_a_swap_waits_whole_until_removals_are_chosen(removal, addition):
     rows = [row("remove", "cat", removal), row("add", "grass", 0.99), row("add", "dog", addition)]
     swap = {"cat": "dog"}
-    wanted = swap if min(removal, addition) >= 0.9 else {}
-    assert several_labels(rows, CHOICES["sure"], TOGETHER) == (wanted, ["grass"])
-    assert several_labels(rows, CHOICES["all"], TOGETHER) == (swap, ["grass"])
-    assert several_labels(rows, CHOICES["reviewed"], TOGETHER) == ({}, [])
+    assert several_labels(rows, CHOICES["sure"], TOGETHER)[:2] == ({}, ["grass"])
+    assert several_labels(rows, CHOICES["all"], TOGETHER)[:2] == (swap, ["grass"])
+    assert several_labels(rows, CHOICES["reviewed"], TOGETHER)[:2] == ({}, [])
 
 
 def test_among_several_labels_an_answer_counts_for_itself():
     rows = [row("remove", "cat", 0.7), row("add", "dog")]
-    assert several_labels(rows, CHOICES["reviewed"], TOGETHER) == ({}, ["dog"])
+    assert several_labels(rows, CHOICES["reviewed"], TOGETHER)[:2] == ({}, ["dog"])
     rows = [row("remove", "cat"), row("add", "dog", 0.7)]
-    assert several_labels(rows, CHOICES["sure"], TOGETHER) == ({"cat": None}, [])
+    assert several_labels(rows, CHOICES["sure"], TOGETHER)[:2] == ({"cat": None}, [])

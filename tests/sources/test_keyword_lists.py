@@ -25,7 +25,6 @@ def parse(folder, text, known=()):
         TABLE,
         CLEAN.replace("\n", " \r\n\t\r\n"),
         CLEAN.encode("utf-16"),
-        CLEAN.encode("cp1252"),
         CLEAN.replace("\t", "    "),
         CLEAN.replace("\t", ";").replace("\n", ";;\n"),
         CLEAN.replace("\t", '"",').replace("Wave", '"Wave"'),

@@ -22,9 +22,9 @@ def save_workbook(path, **sheets):
     return path
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
-def test_every_encoding_of_excel_gives_the_same_rows(tmp_path, encoding, line_end):
+def test_every_unicode_encoding_of_excel_gives_the_same_rows(tmp_path, encoding, line_end):
     (tmp_path / "t").write_bytes(line_end.join(map("\t".join, ROWS)).encode(encoding))
     assert read_rows(tmp_path / "t") == ROWS
 

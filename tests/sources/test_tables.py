@@ -70,6 +70,7 @@ def test_a_tag_stays_whole(tmp_path, name, text, tags):
     [
         ("", "is empty"),
         (b"photo,tag\na.jpg,\x81\x8d", "not UTF-8"),
+        ('{"file_name": "a.jpg", "objects": {"category": [0]}}', "`objects` are not read"),
         (b"PK\x03\x04 and no more", "is damaged"),
         ("photo,tag\na.jpg,x".encode("utf-16-le"), "NUL byte"),
         ("photo,rating\na.jpg,5", "needs a row of headings"),

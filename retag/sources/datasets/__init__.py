@@ -8,13 +8,13 @@ from retag.errors import RetagError
 from retag.sources.corrections import Corrections, Task
 from retag.sources.datasets.boxes import Box
 from retag.sources.datasets.coco import Coco, coco_files, is_coco
-from retag.sources.datasets.files import files_under
 from retag.sources.datasets.voc import Voc, is_voc
 from retag.sources.datasets.yolo import Yolo
 from retag.sources.datasets.yolo_config import find_config, is_config
+from retag.sources.files import files_under
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import TagSource
-from retag.sources.tables.tags import TableSource
+from retag.sources.tables.tags import TableSource, split_tables
 
 
 @runtime_checkable
@@ -46,10 +46,12 @@ def open_dataset(path: Path, root: Path, classes: bool | None = None) -> Dataset
     if path.is_dir():
         if dataset := dataset_in(path, root):
             return dataset
+        if split_tables(path):
+            return TableSource(path, root, classes)
         raise RetagError(
             f"the folder {path} holds no data set: no COCO .json, no YOLO data.yaml or "
-            "classes.txt, and no Pascal VOC .xml. For a folder for each class, or a .txt beside "
-            "each photo, use --tags-from folders or --tags-from captions"
+            "classes.txt, no Pascal VOC .xml and no metadata.csv. For a folder for each class, or "
+            "a .txt beside each photo, use --tags-from folders or --tags-from captions"
         )
     if is_config(path):
         return Yolo(path, root)

@@ -1,6 +1,7 @@
 """A text file beside each photo, `a.txt` or `a.jpg.txt`, with commas or lines between its tags."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,10 +10,9 @@ from retag.errors import RetagError
 from retag.keywords import Keyword, distinct, fold
 from retag.photos.metadata.meaning import keyword
 from retag.sources.classes import class_name, describe, settle_classes
+from retag.sources.copying import FolderCopy
 from retag.sources.corrections import Correction, Corrections, Task
-from retag.sources.datasets.files import files_under
-from retag.sources.datasets.output import new_folder, place_under
-from retag.sources.datasets.yolo import BOX_LINE
+from retag.sources.files import files_under, place_under
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import Tagging
 from retag.sources.tables.lists import Separated
@@ -34,7 +34,7 @@ def find_captions(root: Path, photos: Sequence[str]) -> dict[str, Path]:
 
 def holds_boxes(text: str) -> bool:
     """Return whether a text file is one of YOLO's, which may lie beside its photo too."""
-    return bool(BOX_LINE.fullmatch(text.strip().partition("\n")[0]))
+    return bool(re.match(r"\s*\d[-+.\deE]*( +[-+.\d][-+.\deE]*){4,} *(\r?\n|$)", text))
 
 
 @dataclass(frozen=True)
@@ -56,21 +56,23 @@ class Captions:
     def write(
         self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
     ) -> list[Task]:
-        """Write the folder `out`, with the captions and links to the photos."""
         captions = find_captions(self.root, [photo.name for photo in photos])
-        with new_folder(out, self.root) as new:
-            new.link_photos_under(self.root, self.root, photos)
-            for photo in (p.name for p in photos if place_under(self.root, self.root, p.name)):
-                path, correction = captions.get(photo), corrections.get(photo)
-                if not path and not correction:
-                    continue
-                old = read_decoded(path) if path else Decoded("", "utf-8", b"")
-                data = old.encode(_corrected(old, correction) if correction else old.text)
-                place = path.relative_to(self.root) if path else Path(photo).with_suffix(".txt")
-                if not new.holds(place):
-                    new.write(place, data)
-                elif not new.holds(f"{photo}.txt"):  # a.jpg and a.png shared one caption
-                    new.write(f"{photo}.txt", data)
+        copy = FolderCopy(self.root)
+        copy.leave_out(self.root, corrections)
+        stems = Counter(fold(photo.name.rpartition(".")[0]) for photo in photos)
+        for photo, correction in corrections.items():
+            path = captions.get(photo)
+            old = read_decoded(path) if path else Decoded("", "utf-8", b"")
+            if stems[fold(photo.rpartition(".")[0])] > 1 and not (
+                path and path.stem == Path(photo).name
+            ):
+                path = self.root / f"{photo}.txt"  # a.jpg and a.png share a.txt
+            path = path or (self.root / photo).with_suffix(".txt")
+            if correction.is_left_out:
+                copy.remove(path)
+            elif place_under(self.root, path):
+                copy.write(path, old.encode(_corrected(old, correction)))
+        copy.save(out, self.root)
         return []
 
 

@@ -11,16 +11,15 @@ from typing import Any, NamedTuple
 from retag.errors import RetagError
 from retag.keywords import clean_text, fold
 from retag.sources.classes import class_names, class_tagging
+from retag.sources.copying import save_edited
 from retag.sources.corrections import Corrections, Task, box_tasks
 from retag.sources.datasets.boxes import Box, Rectangle, box_keys, boxes_of, picture_size, rectangle
-from retag.sources.datasets.files import files_under
 from retag.sources.datasets.matching import Reference, match_references, report_unmatched
-from retag.sources.datasets.output import new_folder
+from retag.sources.files import files_under
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import Tagging
 from retag.sources.splits import split_named
 from retag.sources.tables.text import read_bytes
-from retag.system.atomic import replacing
 
 Id = int | float | str
 
@@ -63,23 +62,21 @@ class Coco:
         return coco_files(self.path) if self.path.is_dir() else []
 
     def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
-        names = [photo.name for photo in photos]
-        files = [read_coco(path) for path in self.files() or [self.path]]
+        files = self._matched(photos)
         labels: defaultdict[str, set[str]] = defaultdict(set)
         splits = defaultdict(list)
-        for file, photo_of in zip(files, self._match(files, names), strict=True):
+        for file, photo_of in files:
             split = split_named(file.path.stem) or split_named(file.path.parent.name)
             for image, photo in photo_of.items():
                 labels[photo].update(map(file.classes.__getitem__, file.labels.get(image, ())))
                 if split and len(files) > 1:
                     splits[photo].append(split)
-        classes = (name for file in files for name in file.classes.values())
-        return class_tagging(names, labels, classes, dict(splits))
+        classes = (name for file, _ in files for name in file.classes.values())
+        return class_tagging([photo.name for photo in photos], labels, classes, dict(splits))
 
     def boxes(self, photos: Sequence[FoundPhoto]) -> list[Box]:
-        files = [read_coco(path) for path in self.files() or [self.path]]
-        found = {}
-        for file, photo_of in zip(files, self._match(files, [p.name for p in photos]), strict=True):
+        found: dict[tuple[str, str], Box] = {}
+        for file, photo_of in self._matched(photos):
             document = _load(file.path, _without_outline)
             for photo, annotations, rectangles in _by_photo(document, photo_of, self.root):
                 labels = (file.classes[annotation["category_id"]] for annotation in annotations)
@@ -90,35 +87,30 @@ class Coco:
     def write(
         self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
     ) -> list[Task]:
-        """Write a file for a file, and a folder for a folder."""
-        files = [read_coco(path) for path in self.files() or [self.path]]
-        matches = self._match(files, [photo.name for photo in photos])
-        results = (
-            _corrected(*pair, corrections, self.root) for pair in zip(files, matches, strict=True)
-        )
-        if not self.path.is_dir():
-            data, tasks = next(results)
-            with replacing(out) as draft:
-                draft.write_bytes(data)
-            return tasks
-        tasks = []
-        with new_folder(out, self.path, self.root) as folder:
-            for file, (data, own) in zip(files, results, strict=True):
-                folder.write(file.path.relative_to(self.path), data)
-                tasks += own
-            folder.link_photos_under(self.path, self.root, photos)
+        files, contents, tasks = self._matched(photos), {}, []
+        ids = {fold(name): number for file, _ in files for number, name in file.classes.items()}
+        for file, photo_of in files:
+            changed = {image: photo for image, photo in photo_of.items() if photo in corrections}
+            if changed:
+                document = _load(file.path)
+                tasks += _correct(document, file, changed, corrections, ids, self.root)
+                contents[file.path] = json.dumps(document).encode()
+        # Files of captions or poses would still name the photos that are left out.
+        has_others = sum(map(is_coco, files_under(self.path, ".json", depth=2))) > len(files)
+        save_edited(self.path, contents, self.root, {} if has_others else corrections, out)
         return tasks
 
-    def _match(self, files: list[CocoFile], names: list[str]) -> list[dict[Id, str]]:
-        """Return, for each file, the photo of each image that is in the collection."""
+    def _matched(self, photos: Sequence[FoundPhoto]) -> list[tuple[CocoFile, dict[Id, str]]]:
+        """Return each file, with the photo of each of its images that is in the collection."""
+        files = [read_coco(path) for path in self.files() or [self.path]]
         references: list[Reference] = []
         for file in files:
             origin = str(file.path)
             references += (Reference(name, origin) for name in file.images.values())
-        matched = match_references(references, names, self.root)
-        report_unmatched(self.path, [own.name for own in references], matched, self.root)
-        photos = iter(matched)
-        return [{i: photo for i in file.images if (photo := next(photos))} for file in files]
+        matched = match_references(references, [photo.name for photo in photos], self.root)
+        report_unmatched(self.path, [name for name, _ in references], matched, self.root)
+        found = iter(matched)
+        return [(file, {i: photo for i in file.images if (photo := next(found))}) for file in files]
 
 
 def read_coco(path: Path) -> CocoFile:
@@ -128,20 +120,31 @@ def read_coco(path: Path) -> CocoFile:
         if not isinstance(document, dict) or not isinstance(document.get(section), list):
             raise RetagError(f"{path} has no list `{section}`, so it is no COCO file of labels")
     images = _by_id(document["images"], "images", "file_name", path)
-    classes = class_names(_by_id(document["categories"], "categories", "name", path), path)
-    annotations = document.get("annotations") or []
+    classes = _by_id(document["categories"], "categories", "name", path)
+    if not isinstance(annotations := document.get("annotations") or [], list):
+        raise RetagError(f"{path}: `annotations` must be a list")
     labels = defaultdict(set)
-    try:
-        for image, category in annotations:
-            labels[image].add(category)
-        is_whole = (
-            labels.keys() <= images.keys() and set().union(*labels.values()) <= classes.keys()
-        )
-    except (TypeError, ValueError):
-        is_whole = False
-    if not is_whole:
-        raise RetagError(f"{path}, {_first_fault(annotations, images, classes)}")
-    return CocoFile(path, images, classes, labels)
+    for index, entry in enumerate(annotations):
+        if fault := _fault(entry, images, classes):
+            raise RetagError(f"{path}, annotations[{index}]: {fault}")
+        labels[entry[0]].add(entry[1])
+    if len(document["categories"]) > 1:  # Roboflow begins with a root above all the classes
+        root, *others = document["categories"]
+        is_above = all(other.get("supercategory") == root.get("name") for other in others)
+        is_unused = all(root["id"] not in used for used in labels.values())
+        if is_above and is_unused and root.get("supercategory") != root.get("name"):
+            del classes[root["id"]]
+    return CocoFile(path, images, class_names(classes, path), labels)
+
+
+def _fault(entry: Any, images: dict[Id, str], classes: dict[Id, str]) -> str | None:
+    if not isinstance(entry, tuple):
+        return "it needs an `image_id` and a `category_id`"
+    if not isinstance(entry[0], Id) or entry[0] not in images:
+        return f"there is no image with the id {entry[0]!r:.40}"
+    if not isinstance(entry[1], Id) or entry[1] not in classes:
+        return f"there is no category with the id {entry[1]!r:.40}"
+    return None
 
 
 def _only_ids(fields: dict[str, Any]) -> Any:
@@ -203,61 +206,48 @@ def _by_id(entries: list[Any], section: str, key: str, path: Path) -> dict[Id, s
     return found
 
 
-def _first_fault(annotations: Any, images: dict[Id, str], classes: dict[Id, str]) -> str:
-    for index, entry in enumerate(annotations if isinstance(annotations, list) else ()):
-        if not isinstance(entry, tuple):
-            return f"annotations[{index}]: it needs an `image_id` and a `category_id`"
-        for kind, number, known in zip(
-            ("image", "category"), entry, (images, classes), strict=True
-        ):
-            if not isinstance(number, Id) or number not in known:
-                return f"annotations[{index}]: there is no {kind} with the id {number!r:.40}"
-    return "`annotations` must be a list"
+def _correct(
+    document: dict[str, Any],
+    file: CocoFile,
+    photo_of: dict[Id, str],
+    corrections: Corrections,
+    all_ids: dict[str, Id],
+    root: Path,
+) -> list[Task]:
+    """Edit the images of `photo_of`, and return what is left to draw. With no shapes, nothing is.
 
-
-def _corrected(
-    file: CocoFile, photo_of: dict[Id, str], corrections: Corrections, root: Path
-) -> tuple[bytes, list[Task]]:
-    """Return the new file, and what is left to draw.
-
-    Where no annotation has a shape, nothing is.
+    `all_ids` has the classes of all the splits, so that a new one gets the same id in each.
     """
-    changes = {
-        image: corrections[photo] for image, photo in photo_of.items() if photo in corrections
-    }
-    if not changes:
-        return read_bytes(file.path), []
-    document = _load(file.path)
-    old = document.get("annotations") or []
+    old, categories = document.get("annotations") or [], document["categories"]
     ids = {fold(name): number for number, name in file.classes.items()}
 
     def category_id(label: str) -> Id:
-        if fold(clean_text(label)) not in ids:
-            ids[fold(clean_text(label))] = number = _next_id(document["categories"])
-            document["categories"].append({"id": number, "name": label})
-        return ids[fold(clean_text(label))]
+        if (name := fold(clean_text(label))) not in ids:
+            taken = [category["id"] for category in categories]
+            if name not in all_ids or all_ids[name] in taken:
+                all_ids[name] = _next_id([*taken, *all_ids.values()])
+            ids[name] = all_ids[name]
+            categories.append({"id": ids[name], "name": label})
+        return ids[name]
 
     removed = set()
-    changed = {image: photo_of[image] for image in changes}
-    for photo, annotations, rectangles in _by_photo(document, changed, root):
+    for photo, annotations, rectangles in _by_photo(document, photo_of, root):
         for annotation, key in zip(annotations, box_keys(rectangles), strict=True):
-            if label := corrections[photo].of(file.classes[annotation["category_id"]], key):
+            label = corrections[photo].of(file.classes[annotation["category_id"]], key)
+            if label and not corrections[photo].is_left_out:
                 annotation["category_id"] = category_id(label)
             else:
                 removed.add(id(annotation))
+    left_out = {image for image, photo in photo_of.items() if corrections[photo].is_left_out}
+    document["images"] = [image for image in document["images"] if image["id"] not in left_out]
     document["annotations"] = new = [entry for entry in old if id(entry) not in removed]
-    tasks = []
     if not old or any(annotation.get(shape) for annotation in old for shape in _SHAPES):
-        tasks = box_tasks({photo_of[image]: change for image, change in changes.items()})
-    else:
-        additions = ((image, label) for image, change in changes.items() for label in change.added)
-        for number, (image, label) in enumerate(additions, _next_id(old)):
-            new.append({"id": number, "image_id": image, "category_id": category_id(label)})
-    return json.dumps(document).encode(), tasks
+        return box_tasks({photo: corrections[photo] for photo in photo_of.values()})
+    added = ((i, label) for i, photo in photo_of.items() for label in corrections[photo].added)
+    for number, (image, label) in enumerate(added, _next_id([entry.get("id") for entry in old])):
+        new.append({"id": number, "image_id": image, "category_id": category_id(label)})
+    return []
 
 
-def _next_id(entries: list[dict[str, Any]]) -> int:
-    numbers = (entry.get("id") for entry in entries)
-    return 1 + int(
-        max((number for number in numbers if isinstance(number, int | float)), default=0)
-    )
+def _next_id(ids: list[Any]) -> int:
+    return 1 + int(max((number for number in ids if isinstance(number, int | float)), default=0))

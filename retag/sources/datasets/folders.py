@@ -1,32 +1,42 @@
 """A folder for each class, as torchvision's ImageFolder and Keras read them."""
 
+import logging
+import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from retag.errors import RetagError
+from retag.errors import RetagError, some_of
 from retag.keywords import clean_text, fold
 from retag.sources.classes import class_tagging
+from retag.sources.copying import FolderCopy
 from retag.sources.corrections import Corrections, Task
-from retag.sources.datasets.output import NewFolder, new_folder
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import Tagging
 from retag.sources.splits import split_folders
 
+log = logging.getLogger(__name__)
+
+_COMPANIONS = (".xmp", ".XMP", ".txt", ".json", ".xml")
+
 
 def class_folders(photos: Sequence[str]) -> dict[str, str]:
-    """Return the path of each photo's class folder: the nearest that is neither a split nor
-    `images`.
+    """Return the path of each photo's class folder, which is the top one, as in torchvision.
+
+    Splits, the folders beside them, `images` and a folder that holds all the photos are above it.
     """
-    splits, found = split_folders(photos), {}
-    for photo in photos:
-        folder = photo.rpartition("/")[0]
-        while folder in splits or folder.rpartition("/")[2].lower() == "images":
-            folder = folder.rpartition("/")[0]
-        if folder:
-            found[photo] = folder
-    return found
+    beside_splits = {folder.rpartition("/")[0] for folder in split_folders(photos)}
+    folders = {photo.rpartition("/")[0] for photo in photos}
+    shared = len(os.path.commonprefix([folder.split("/") for folder in folders]))  # noqa: RUF071
+    found = {}
+    for folder in filter(None, folders):
+        parts = folder.split("/")
+        for depth in range(min(shared, len(parts) - 1), len(parts)):
+            if "/".join(parts[:depth]) not in beside_splits and parts[depth].lower() != "images":
+                found[folder] = "/".join(parts[: depth + 1])
+                break
+    return {p: found[folder] for p in photos if (folder := p.rpartition("/")[0]) in found}
 
 
 @dataclass(frozen=True)
@@ -41,27 +51,53 @@ class ClassFolders:
         folders = class_folders(names)
         if not folders:
             raise RetagError(f"--tags-from folders needs a folder for each class in {self.root}")
+        if nested := [
+            name for name, top in folders.items() if name.count("/") > top.count("/") + 1
+        ]:
+            log.info(
+                "The top one of nested folders is the class: %s is in %s.",
+                nested[0],
+                folders[nested[0]],
+            )
         classes = _class_names(set(folders.values()))
-        return class_tagging(names, {photo: [classes[own]] for photo, own in folders.items()})
+        return class_tagging(names, {photo: [classes[top]] for photo, top in folders.items()})
 
     def write(
         self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
     ) -> list[Task]:
-        """Write the folder `out`, with a link to each photo in the folder of its class."""
+        """Loaders number the classes by their folders, so every split keeps all of those."""
         if absent := next((photo.name for photo in photos if not photo.stamp), None):
             raise RetagError(f"{absent} is not in {self.root}, so it cannot be put in a folder")
         folders = class_folders([photo.name for photo in photos])
-        classes = _class_names(set(folders.values()))
-        with new_folder(out, self.root) as new:
-            for photo in sorted(photos, key=lambda photo: photo.name in corrections):
-                place = PurePosixPath(photo.name)
-                if photo.name in corrections and (folder := folders.get(photo.name)):
-                    label = corrections[photo.name].of(classes[folder]) or classes[folder]
-                    moved = _folder_of(label, PurePosixPath(folder), classes)
-                    place = _free(new, moved / place.relative_to(folder))
-                new.link(place.as_posix(), self.root / photo.name)
-                if photo.sidecar:
-                    new.copy(f"{place}.xmp", self.root / photo.sidecar)
+        classes, copy = _class_names(set(folders.values())), FolderCopy(self.root)
+        copy.leave_out(self.root, corrections)
+        for photo in photos:
+            if not (correction := corrections.get(photo.name)) or photo.name not in folders:
+                continue
+            folder = folders[photo.name]
+            if (label := correction.of(classes[folder])) and label != classes[folder]:
+                _move(
+                    copy, Path(photo.name), Path(folder), _folder_of(label, Path(folder), classes)
+                )
+        tops = {Path(top): fold(name) for top, name in classes.items()}
+        filled = {above for place in copy.files for above in place.parents}
+        splits = {top.parent for top in tops}
+        new = {top.name for top in filled - copy.folders if top.parent in splits}
+        new = {name for name in new if fold(name) not in tops.values()}
+        retired = {name for correction in corrections.values() for name in correction.retired}
+        gone = {top for top, name in tops.items() if name in retired} - filled
+        wanted = tops.keys() - gone | {split / name for split in splits for name in new}
+        copy.folders = wanted | {f for f in copy.folders if gone.isdisjoint([f, *f.parents])}
+        copy.save(out, self.root)
+        if empty := sorted(map(str, wanted - filled)):
+            log.warning(
+                "These folders are empty, and keep the classes' numbers the same: %s. "
+                "torchvision's ImageFolder needs allow_empty=True for them.",
+                some_of(empty),
+            )
+        tables = [str(place) for place in copy.files if place.suffix in (".csv", ".jsonl")]
+        if corrections and tables:
+            log.warning("These are unchanged, and may name photos that moved: %s", some_of(tables))
         return []
 
 
@@ -84,26 +120,28 @@ def _class_names(folders: set[str]) -> dict[str, str]:
     }
 
 
-def _folder_of(label: str, beside: PurePosixPath, classes: dict[str, str]) -> PurePosixPath:
-    """Return the class's folder in the same split.
-
-    It may be new, even for a class typed in a review.
-    """
-    known = [PurePosixPath(folder) for folder, name in classes.items() if fold(name) == fold(label)]
+def _folder_of(label: str, beside: Path, classes: dict[str, str]) -> Path:
+    """Return the class's folder in the same split. It may be new."""
+    known = [Path(folder) for folder, name in classes.items() if fold(name) == fold(label)]
     if known:
-        return beside.with_name(min(known, key=lambda own: (own.parent != beside.parent, own)).name)
+        return beside.with_name(min(known, key=lambda top: (top.parent != beside.parent, top)).name)
     if label.startswith(".") or set(label) & set("/\\:"):
         raise RetagError(f"no folder can be called {label!r}; take that answer back, or rename it")
     return beside.with_name(label)
 
 
-def _free(new: NewFolder, place: PurePosixPath) -> PurePosixPath:
-    """Return `place`, or a numbered name beside it if that is taken.
+def _move(copy: FolderCopy, old: Path, old_class: Path, new_class: Path) -> None:
+    """Move a photo with its sidecar and its caption.
 
-    Classes often number their photos alike, and a moved `1.jpg` must not replace another.
+    Classes often number their photos alike, so a moved `1.jpg` may become `1_2.jpg`.
     """
-    free, number = place, 1
-    while new.holds(free.as_posix()):
+    new = wanted = new_class / old.relative_to(old_class)
+    number = 1
+    while any(p in copy.files for p in (new, *map(new.with_suffix, _COMPANIONS))):
         number += 1
-        free = place.with_stem(f"{place.stem}_{number}")
-    return free
+        new = wanted.with_stem(f"{wanted.stem}_{number}")
+    endings = [old.suffix, *_COMPANIONS, *(old.suffix + suffix for suffix in _COMPANIONS)]
+    for ending in endings:
+        place = copy.place(copy.base / old.with_name(old.stem + ending))
+        if place in copy.files:
+            copy.files[new.with_name(new.stem + ending)] = copy.files.pop(place)

@@ -8,12 +8,12 @@ from pathlib import Path
 from retag.errors import RetagError
 from retag.sources.datasets.captions import find_captions, holds_boxes
 from retag.sources.datasets.coco import is_coco
-from retag.sources.datasets.files import files_under
 from retag.sources.datasets.folders import class_folders
 from retag.sources.datasets.voc import is_voc
 from retag.sources.datasets.yolo_config import find_config
+from retag.sources.files import files_under
 from retag.sources.tables.names import PhotoFinder
-from retag.sources.tables.tags import read_tag_table
+from retag.sources.tables.tags import read_tag_table, split_tables
 from retag.sources.tables.text import read_decoded
 
 MAX_FILES_TRIED = 8
@@ -77,9 +77,11 @@ def _coco(root: Path, photos: Sequence[str]) -> Iterator[str]:
 
 
 def _tables(root: Path, photos: Sequence[str]) -> Iterator[str]:
+    if any(path.parent != root for path in split_tables(root)):
+        yield _option("the table in each split", root)
     finder = PhotoFinder(photos, root)
     paths = [path for folder in _places(root) for path in files_under(folder, _TABLE_SUFFIXES, 0)]
-    paths = [path for path in paths if not path.name.endswith(".todo.csv")]  # an export's tasks
+    paths = [path for path in paths if not path.name.endswith((".todo.csv", ".left-out.csv"))]
     for path in paths[:MAX_FILES_TRIED]:
         with suppress(RetagError):
             table = read_tag_table(path) if path.stat().st_size < MAX_TABLE_BYTES else {}

@@ -43,7 +43,7 @@ def match_references(
             continue
         index = _Index(namesakes[name], above)
         fits = [index.best(references[number]) for number in numbers]
-        best = dict(sorted(fits, key=lambda own: own[1]))
+        best = dict(sorted(fits, key=lambda found: found[1]))
         for number, (found, fit) in zip(numbers, fits, strict=True):
             matched[number] = found if fit == best[found] else None
     inside = "/".join([*above, ""])

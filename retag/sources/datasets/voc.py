@@ -11,20 +11,23 @@ from xml.etree import ElementTree
 from retag.errors import RetagError
 from retag.keywords import fold
 from retag.sources.classes import class_name, class_tagging
+from retag.sources.copying import FolderCopy
 from retag.sources.corrections import Correction, Corrections, Task, box_tasks
 from retag.sources.datasets.boxes import Box, Rectangle, box_keys, boxes_of, picture_size, rectangle
-from retag.sources.datasets.files import files_under
 from retag.sources.datasets.matching import Reference, match_references, report_unmatched
-from retag.sources.datasets.output import new_folder
+from retag.sources.files import files_under
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import Tagging
-from retag.sources.tables.text import read_bytes, read_decoded
+from retag.sources.tables.text import Decoded, read_bytes, read_decoded
 from retag.system import limits
 
 _ROOT_TAG = re.compile(rb"<annotation[\s>/]")
 _SPLITS = ("train", "val", "test")
 _CLASS_LIST = re.compile(r"(.+)_(?:train|val|trainval|test)")
-_CLASS_LIST_LINE = re.compile(r"^(\S+)[ \t]+(?:-1|0|1)(?=\s*$)", re.MULTILINE)
+_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([-\w.]+)""")
+
+Changes = dict[str, tuple[set[str], set[str]] | None]
+"""By an annotation's name, its folded classes before and after, or None if it is left out."""
 
 
 class Annotation(NamedTuple):
@@ -52,13 +55,13 @@ class Voc:
         splits_of = defaultdict(list)
         for path in self._image_sets():
             if path.stem in _SPLITS and path.parent.name in ("Main", "ImageSets"):
-                for stem in read_decoded(path).text.split():
+                for stem in map(str.strip, read_decoded(path).text.splitlines()):
                     splits_of[stem].append(path.stem)
         labels: defaultdict[str, list[str]] = defaultdict(list)
         splits: dict[str, list[str]] = {}
-        for path, photo, own in self._annotations(names):
+        for path, photo, classes in self._annotations(names):
             if photo:
-                labels[photo] += own
+                labels[photo] += classes
                 splits |= {photo: splits_of[path.stem]} if path.stem in splits_of else {}
         return class_tagging(names, labels, splits=splits)
 
@@ -73,30 +76,33 @@ class Voc:
     def write(
         self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
     ) -> list[Task]:
-        """Write the folder `out`, with the annotations, the image sets and links to the photos."""
-        changes = {}
-        with new_folder(out, self.folder, self.root) as new:
-            for path, photo, _ in self._annotations([photo.name for photo in photos]):
-                if (
-                    photo
-                    and (change := corrections.get(photo))
-                    and (change.replaced or change.boxes)
-                ):
-                    changes[path.stem] = change
-                    new.write(
-                        path.relative_to(self.folder), _corrected(path, self.root / photo, change)
-                    )
-                else:
-                    new.copy(path.relative_to(self.folder), path)
-            for path in self._image_sets():
-                if path.is_relative_to(self.folder):
-                    new.write(path.relative_to(self.folder), _corrected_set(path, changes))
-            new.link_photos_under(self.folder, self.root, photos)
+        copy = FolderCopy(self._base)
+        changes: Changes = {}
+        copy.leave_out(self.root, corrections)
+        for path, photo, old in self._annotations([photo.name for photo in photos]):
+            if not photo or not (correction := corrections.get(photo)):
+                continue
+            if correction.is_left_out:
+                copy.remove(path)
+                changes[path.stem] = None
+            elif correction.replaced or correction.boxes:
+                content, new = _corrected(path, self.root / photo, correction)
+                copy.write(path, content)
+                changes[path.stem] = set(map(fold, old)), set(map(fold, new))
+        for path in self._image_sets():
+            copy.write(path, _corrected_set(path, changes))
+        copy.save(out, self.folder, self.root)
         return box_tasks(corrections)
 
+    @property
+    def _base(self) -> Path:
+        """The data set's folder, which is above `Annotations` if it has VOC's other folders."""
+        above = self.folder.parent
+        is_inner = any((above / name).is_dir() for name in ("ImageSets", "JPEGImages"))
+        return above if is_inner and self.folder.name.lower() == "annotations" else self.folder
+
     def _image_sets(self) -> list[Path]:
-        base = self.folder.parent if self.folder.name.lower() == "annotations" else self.folder
-        folders = [base / "ImageSets", *sorted(self.folder.glob("*/ImageSets"))]
+        folders = [self._base / "ImageSets", *sorted(self.folder.glob("*/ImageSets"))]
         return [path for folder in folders for path in files_under(folder, ".txt")]
 
     def _annotations(self, names: list[str]) -> list[Annotation]:
@@ -123,18 +129,27 @@ class Voc:
         report_unmatched(
             self.folder, [name or path.stem for path, name, _ in read], matched, self.root
         )
-        return [Annotation(own[0], photo, own[2]) for own, photo in zip(read, matched, strict=True)]
+        return [
+            Annotation(path, photo, labels)
+            for (path, _, labels), photo in zip(read, matched, strict=True)
+        ]
 
 
 def _beside_photos(path: Path) -> str:
     return path.with_suffix("").as_posix().replace("/Annotations/", "/JPEGImages/")
 
 
+def _read(path: Path) -> Decoded:
+    declared = _DECLARED_ENCODING.match(read_bytes(path, 256))
+    return read_decoded(path, declared[1].decode() if declared else "UTF-8")
+
+
 def _parse(path: Path) -> ElementTree.Element:
+    text = _read(path).text
     builder = ElementTree.TreeBuilder(insert_comments=True, insert_pis=True)
     try:
-        return ElementTree.fromstring(read_bytes(path), ElementTree.XMLParser(target=builder))
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        return ElementTree.fromstring(text, ElementTree.XMLParser(target=builder))
+    except ElementTree.ParseError as error:
         raise RetagError(f"{path}: the XML cannot be read: {error}") from None
 
 
@@ -157,32 +172,35 @@ def _rectangles(root: ElementTree.Element, photo: Path) -> Iterator[Rectangle | 
             yield None
 
 
-def _corrected(path: Path, photo: Path, correction: Correction) -> bytes:
-    root = _parse(path)
+def _corrected(path: Path, photo: Path, correction: Correction) -> tuple[bytes, list[str]]:
+    """Return the new file, in the old one's encoding, and its classes."""
+    old, root = _read(path), _parse(path)
     for box, key in zip(root.findall("object"), box_keys(_rectangles(root, photo)), strict=True):
         [name, *_] = box.findall("name")
-        old = class_name(name.text or "")
-        if (label := correction.of(old, key)) is None:
+        given = class_name(name.text or "")
+        if (label := correction.of(given, key)) is None:
             root.remove(box)
-        elif label != old:
+        elif label != given:
             name.text = label
-    declared = read_bytes(path, 16).lstrip(b"\xef\xbb\xbf").startswith(b"<?xml")
-    return ElementTree.tostring(root, "utf-8", xml_declaration=declared) + b"\n"
+    before = old.text.partition("<annotation")[0]
+    after = old.text.rpartition("</annotation>")[2] if "</annotation>" in old.text else ""
+    element = ElementTree.tostring(root, "unicode", short_empty_elements=False)
+    return old.encode(before + element.replace("\n", old.line_end) + after), [*_labels(root, path)]
 
 
-def _corrected_set(path: Path, changes: dict[str, Correction]) -> bytes:
+def _corrected_set(path: Path, changes: Changes) -> bytes:
     """Return an image set's file after the corrections.
 
     A list such as `dog_train.txt` says by 1 or −1 whether each photo has a dog's box.
     """
-    if not (named := _CLASS_LIST.fullmatch(path.stem)):
-        return read_bytes(path)
-    label, old = fold(named[1]), read_decoded(path)
-
-    def corrected(line: re.Match[str]) -> str:
-        replaced = changes[line[1]].replaced if line[1] in changes else {}
-        if label in map(fold, filter(None, replaced.values())):
-            return f"{line[1]}  1"
-        return f"{line[1]} -1" if label in replaced else line[0]
-
-    return old.encode(_CLASS_LIST_LINE.sub(corrected, old.text))
+    named = _CLASS_LIST.fullmatch(path.stem)
+    label, old, lines = fold(named[1]) if named else "", read_decoded(path), []
+    for line in old.text.splitlines(keepends=True):
+        entry = line.strip()
+        stems = (entry.rsplit(maxsplit=marks)[0] for marks in range(3 * bool(entry and named)))
+        stem = next((stem for stem in stems if stem in changes), entry)
+        if change := changes.get(stem, (set(), set())):
+            had, has = (label in classes for classes in change)
+            new = f"{stem} {' 1' if has else '-1'}"
+            lines.append(line.replace(entry, new) if stem != entry and had != has else line)
+    return old.encode("".join(lines))

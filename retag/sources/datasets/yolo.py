@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,19 +10,17 @@ from pathlib import Path
 from retag.errors import RetagError
 from retag.keywords import fold
 from retag.sources.classes import class_tagging
+from retag.sources.copying import FolderCopy
 from retag.sources.corrections import Correction, Corrections, Task, box_tasks
+from retag.sources.datasets import yolo_config
 from retag.sources.datasets.boxes import Box, Rectangle, box_keys, boxes_of, rectangle
-from retag.sources.datasets.files import files_under
 from retag.sources.datasets.matching import Reference, match_references, report_unmatched
-from retag.sources.datasets.output import NewFolder, new_folder, place_under
-from retag.sources.datasets.yolo_config import Config, config_for_copy, is_config, read_config
+from retag.sources.datasets.yolo_config import YAML_SUFFIXES, is_config, labels_place, locate
+from retag.sources.files import files_under, place_under
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import Tagging
 from retag.sources.splits import split_named
-from retag.sources.tables.text import read_decoded
-
-BOX_LINE = re.compile(r"\s*(\d{1,9})(?:\.0*)?((?:\s+[-+.\d][-+.\deE]*){4,}\s*)")
-"""A class, and then the numbers of a box, an outline or a pose."""
+from retag.sources.tables.text import read_bytes, read_decoded
 
 
 @dataclass(frozen=True)
@@ -32,168 +30,166 @@ class Yolo:
     root: Path
 
     @cached_property
-    def _config(self) -> Config:
-        return read_config(self.path, self.root)
+    def _config(self) -> yolo_config.Config:
+        return yolo_config.read_config(self.path, self.root)
 
     def files(self) -> list[Path]:
         return [self.path, *self._label_files(), *self._photo_lists()]
 
     def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
-        """Return the photos' classes.
-
-        A photo without a file of labels is background, if its folder has labelled photos.
-        """
-        names, classes = [photo.name for photo in photos], self._config.classes
-        labels: defaultdict[str, list[str]] = defaultdict(list)
-        for path, photo in self._matched(names).items():
-            if photo:
-                labels[photo] += [label for label, _ in self._shapes(path)]
+        """A photo without a file of labels is background, if its folder has labelled photos."""
+        names = [photo.name for photo in photos]
+        labels = {
+            photo: [label for label, _ in self._shapes(path)]
+            for photo, path in self._matched(photos).items()
+        }
         folders = {photo.rpartition("/")[0] for photo in labels}
-        listed = {name: labels[name] for name in names if name.rpartition("/")[0] in folders}
-        return class_tagging(names, listed, classes.values(), self._splits(names))
+        listed = {n: labels.get(n, []) for n in names if n.rpartition("/")[0] in folders}
+        return class_tagging(names, listed, self._config.classes.values(), self._splits(names))
 
     def boxes(self, photos: Sequence[FoundPhoto]) -> list[Box]:
-        matched = self._matched([photo.name for photo in photos]).items()
-        return [
-            box for path, photo in matched if photo for box in boxes_of(photo, self._shapes(path))
-        ]
+        matched = self._matched(photos).items()
+        return [box for photo, path in matched for box in boxes_of(photo, self._shapes(path))]
 
     def write(
         self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
     ) -> list[Task]:
-        """Write the folder `out`. It links to the photos, since trainers find labels by those."""
         base, classes = self._config.base, dict(self._config.classes)
-
-        def number_of(label: str) -> int:
-            known = (number for number, name in classes.items() if fold(name) == fold(label))
-            classes.setdefault(number := next(known, max(classes) + 1), label)
-            return number
-
-        matched = self._matched([photo.name for photo in photos])
-        with new_folder(out, self.root, *self._label_folders(matched)) as new:
-            for path, photo in matched.items():
-                if correction := corrections.get(photo or ""):
-                    new.write(path.relative_to(base), self._corrected(path, correction, number_of))
-                else:
-                    new.copy(path.relative_to(base), path)
-            self._link_photos(new, photos, matched)
-            for path in self._photo_lists():
-                old = read_decoded(path)
-                moved = old.text.replace(base.as_posix() + "/", out.absolute().as_posix() + "/")
-                new.write(path.relative_to(base), old.encode(moved))
-            inside = (
-                self.path.relative_to(base) if self.path.is_relative_to(base) else self.path.name
-            )
-            new.write(inside, config_for_copy(self._config, classes))
+        matched, copy = self._matched(photos), FolderCopy(base)
+        copy.leave_out(self.root, corrections)
+        for photo, path in matched.items():
+            correction, original = corrections.get(photo), self.root / photo
+            if not place_under(base, original) and original.is_file():
+                beside = _photo_stem(path).with_name(original.name)  # where a trainer looks for it
+                copy.write(beside, original)
+                original = beside
+            if correction and correction.is_left_out:
+                copy.remove(original)
+                copy.remove(path)
+            elif correction:
+                copy.write(path, self._corrected(path, correction, classes))
+        for cache in files_under(base, ".cache"):  # Ultralytics would take its old labels from it
+            copy.remove(cache)
+        for path in files_under(base, (*YAML_SUFFIXES, ".data"), depth=1):
+            old, new = (re.escape(bytes(base)) + rb"(?![^/\s'\"])"), bytes(out.resolve())
+            copy.write(path, new.join(re.split(old, read_bytes(path))))
+        for path in self._photo_lists():
+            copy.write(path, self._list_for_copy(path, copy, out.resolve()))
+        home = copy.place(self.path).parent
+        copy.write(self.path, yolo_config.config_for_copy(self._config, classes, home))
+        copy.save(out, self.root, *{path.parent for path in matched.values()})
         return box_tasks(corrections)
 
     def _label_files(self) -> list[Path]:
-        """Return the files under `labels` folders.
+        """Return the text files that may hold labels.
 
-        Darknet has none, and keeps them beside the photos.
+        Those in `runs` are a model's predictions, and an inner folder that has a `data.yaml` of its
+        own is another data set, such as an earlier copy.
         """
-        base = self._config.base
-        texts = [path for path in files_under(base, ".txt") if not is_config(path)]
-        apart = [path for path in texts if "labels" in path.parts[len(base.parts) : -1]]
-        others = {*self._photo_lists(), *base.glob("README*")}
-        return apart or [path for path in texts if path not in others]
-
-    def _label_folders(self, matched: dict[Path, str | None]) -> list[Path]:
-        return sorted({path.parent for path in matched})
+        base, lists = self._config.base, set(self._photo_lists())
+        twins = files_under(base, self.path.name.lower(), 1) if self._config.splits else []
+        others = {base / "runs", *(path.parent for path in twins)} - {self.path.parent, base}
+        return [
+            path
+            for path in files_under(base, ".txt")
+            if base / path.parts[len(base.parts)] not in others
+            and not (is_config(path) or path in lists or path.name.startswith("README"))
+        ]
 
     def _photo_lists(self) -> list[Path]:
         """Return the text files that list photos, by the YAML or by their usual names."""
-        places = {place for own in self._config.splits.values() for place in own}
+        places = {place for places in self._config.splits.values() for place in places}
         texts = files_under(self._config.base, ".txt", depth=0)
         places |= {path for path in texts if split_named(path.stem) or path.stem == "images"}
-        inside = (p for p in places if place_under(self._config.base, p.parent, p.name))
-        return sorted(place for place in inside if place.is_file())
+        return sorted(filter(Path.is_file, places))
 
-    def _matched(self, names: list[str]) -> dict[Path, str | None]:
-        """Return each file of labels, with its photo."""
-        paths = self._label_files()
-        if not paths:
-            raise RetagError(
-                f"{self.path} has no labels: there is no .txt under {self._config.base}"
-            )
-        references = [Reference(_photo_stem(path).as_posix()) for path in paths]
-        matched = match_references(references, names, self.root)
-        report_unmatched(self.path, [path.stem for path in paths], matched, self.root)
-        return dict(zip(paths, matched, strict=True))
+    def _matched(self, photos: Sequence[FoundPhoto]) -> dict[str, Path]:
+        """Return each photo's file of labels, where Ultralytics looks for it.
+
+        If no photo has one there, the photos lie apart from the data set, and go by their names.
+        """
+        base, names, texts = self._config.base, [p.name for p in photos], self._label_files()
+        if not texts:
+            raise RetagError(f"{self.path} has no labels: there is no .txt under {base}")
+        known = {path.with_suffix(""): path for path in texts}
+        wanted = ((name, labels_place((self.root / name).with_suffix(""))) for name in names)
+        found = {name: known[stem] for name, stem in wanted if stem in known}
+        paths = [path for path in texts if "labels" in path.parts[len(base.parts) : -1]] or texts
+        if not found:
+            references = [Reference(_photo_stem(path).as_posix()) for path in paths]
+            matched = match_references(references, names, self.root)
+            found = {photo: path for photo, path in zip(matched, paths, strict=True) if photo}
+        photo_of = dict.fromkeys(paths) | {path: photo for photo, path in found.items()}
+        report_unmatched(self.path, [p.stem for p in photo_of], list(photo_of.values()), self.root)
+        return found
 
     def _shapes(self, path: Path) -> list[tuple[str, Rectangle | None]]:
-        shapes = []
-        for number, line in enumerate(read_decoded(path).text.splitlines(), 1):
-            if not line.strip():
-                continue
-            if not (box := BOX_LINE.fullmatch(line)):
-                raise RetagError(
-                    f"{path}, line {number}: expected the number of a class and four or more "
-                    f"coordinates, not {line.strip()[:60]!r}"
-                )
-            if int(box[1]) not in self._config.classes:
-                raise RetagError(f"{path}, line {number}: {self.path} has no class {box[1]}")
-            shapes.append((self._config.classes[int(box[1])], self._rectangle(box[2])))
-        return shapes
+        lines = enumerate(read_decoded(path).text.splitlines(), 1)
+        return [self._shape(line, f"{path}, line {n}") for n, line in lines if line.strip()]
 
-    def _rectangle(self, coordinates: str) -> Rectangle | None:
-        """More than five numbers are an outline, unless the data set has keypoints."""
+    def _shape(self, line: str, place: str) -> tuple[str, Rectangle | None]:
+        """More than five coordinates are an outline, unless the data set has keypoints."""
         try:
-            numbers = list(map(float, coordinates.split()))
+            number, x, y, width, height, *more = map(float, line.split())
         except ValueError:
-            return None
-        if len(numbers) > 5 and not self._config.has_keypoints:
-            return rectangle(numbers[: len(numbers) // 2 * 2])
-        x, y, width, height = numbers[:4]
-        return rectangle([x - width / 2, y - height / 2, x + width / 2, y + height / 2])
+            raise RetagError(
+                f"{place}: expected the number of a class and four or more coordinates, "
+                f"not {line.strip()[:60]!r}"
+            ) from None
+        if not number.is_integer() or int(number) not in self._config.classes:
+            raise RetagError(f"{place}: {self.path} has no class {number:g}")
+        corners = [x - width / 2, y - height / 2, x + width / 2, y + height / 2]
+        if len(more) > 1 and not self._config.has_keypoints:
+            corners = [x, y, width, height, *more]
+        return self._config.classes[int(number)], rectangle(corners)
 
     def _splits(self, names: list[str]) -> dict[str, list[str]]:
-        """Return the splits that the lists of photos give.
-
-        Splits that are folders show in the photos' names.
-        """
+        """Return the splits that the YAML gives, by its folders and its lists of photos."""
         splits = defaultdict(list)
         for split, places in self._config.splits.items():
-            for path in filter(Path.is_file, places):
-                listed = [Reference(line.strip()) for line in read_decoded(path).text.splitlines()]
-                for photo in filter(None, match_references(listed, names, self.root)):
+            for path in places:
+                lines = read_decoded(path).text.splitlines() if path.is_file() else []
+                listed = [Reference(line.strip()) for line in lines]
+                members = match_references(listed, names, self.root)
+                if inner := place_under(self.root, path):
+                    members += (name for name in names if name.startswith(f"{inner.as_posix()}/"))
+                for photo in filter(None, members):
                     splits[photo].append(split)
         return dict(splits)
 
-    def _corrected(
-        self, path: Path, correction: Correction, number_of: Callable[[str], int]
-    ) -> bytes:
-        old, lines = read_decoded(path), []
-        keys = iter(box_keys(sides for _, sides in self._shapes(path)))
-        for line in old.text.splitlines(keepends=True):
-            box = BOX_LINE.fullmatch(line)
-            name = self._config.classes.get(int(box[1])) if box else None
-            if not box or not name or (label := correction.of(name, next(keys))) == name:
-                lines.append(line)
-            elif label:
-                lines.append(f"{number_of(label)}{box[2]}")
+    def _corrected(self, path: Path, correction: Correction, classes: dict[int, str]) -> bytes:
+        """Return a file of labels after the correction. A new class joins `classes`."""
+        old, shapes = read_decoded(path), self._shapes(path)
+        lines = old.text.splitlines(keepends=True)
+        filled = (index for index, line in enumerate(lines) if line.strip())
+        keys = box_keys(sides for _, sides in shapes)
+        for index, (name, _), key in zip(filled, shapes, keys, strict=True):
+            if (label := correction.of(name, key)) is None:
+                lines[index] = ""
+            elif label != name:
+                known = (number for number in classes if fold(classes[number]) == fold(label))
+                classes.setdefault(number := next(known, max(classes) + 1), label)
+                lines[index] = re.sub(r"\S+", str(number), lines[index], count=1)
         return old.encode("".join(lines))
 
-    def _link_photos(
-        self, new: NewFolder, photos: Sequence[FoundPhoto], matched: dict[Path, str | None]
-    ) -> None:
-        """Link the photos into the new data set.
+    def _list_for_copy(self, path: Path, copy: FolderCopy, out: Path) -> bytes:
+        """Return a list of photos that names the copy's, and none that is left out.
 
-        A photo from outside the data set's folder goes where a trainer looks for it.
+        Ultralytics reads `./` from the list's folder, and other paths from wherever it is started.
         """
-        base = self._config.base
-        label_of = {photo: path for path, photo in matched.items()}
-        for photo in (photo.name for photo in photos if photo.stamp):
-            place = place_under(base, self.root, photo)
-            if place is None and photo in label_of:
-                place = _photo_stem(label_of[photo].relative_to(base)).with_name(Path(photo).name)
-            if place is not None:
-                new.link(place, self.root / photo)
+        old, base, lines = read_decoded(path), self._config.base, []
+        for line in old.text.splitlines(keepends=True):
+            entry = line.strip()
+            photo = locate(entry, path.parent, base)
+            place = place_under(base, photo) if entry else None
+            is_portable = entry.startswith("./") if self._config.splits else entry[:1] != "/"
+            if place and photo.is_file() and place not in copy.files:
+                continue
+            stays = not place or (is_portable and place_under(base, path))
+            lines.append(line if stays else line.replace(entry, str(out / (place or ""))))
+        return old.encode("".join(lines))
 
 
 def _photo_stem(label: Path) -> Path:
-    """Return the path of a label's photo without its suffix: the last `labels` in it becomes
-    `images`.
-    """
-    above, found, below = f"/{label.with_suffix('').as_posix()}".rpartition("/labels/")
-    return Path((f"{above}/images/{below}" if found else below)[1:])
+    """Return the path of a label's photo without its suffix."""
+    return Path("/images/".join(label.with_suffix("").as_posix().rsplit("/labels/", 1)))

@@ -11,7 +11,14 @@ from retag.photos.suffixes import PHOTO_SUFFIXES
 from retag.sources.classes import class_names
 from retag.sources.tables import one_hot
 from retag.sources.tables.headings import Headings, photo_column, read_headings
-from retag.sources.tables.lists import ListStyle, Printed, printed_style, separated_style
+from retag.sources.tables.lists import (
+    ListStyle,
+    Printed,
+    Separated,
+    parted_by_spaces,
+    printed_style,
+    separated_style,
+)
 from retag.sources.tables.rows import Grid, Row
 
 log = logging.getLogger(__name__)
@@ -65,7 +72,15 @@ class ColumnTable:
             in_split = "" if split is None or split in self.one_hot else row.cell(split)
             yield Entry(row.lines.start, row.cell(self.photo), tags, unconfirmed, in_split)
 
+    def denies(self, row: Row) -> bool:
+        """Return whether the row says that its class is not in the photo."""
+        column = None if self.one_hot else self.headings.confidence
+        cell = "" if column is None else row.cell(column)
+        return cell.startswith("0") and one_hot.is_mark(cell) and not one_hot.is_yes(cell)
+
     def tags_of(self, row: Row) -> list[str]:
+        if self.denies(row):
+            return []
         tags = [name for column, name in self.one_hot.items() if one_hot.is_yes(row.cell(column))]
         tags += (row.cell(column) for column in self.single)
         for column in self.lists:
@@ -153,6 +168,13 @@ def _with_tag_columns(
             separated if column in headings.listed else None
         ):
             lists[column] = style
+    [first, *others] = headings.tag_columns
+    has_row_each = len({row.cell(photo) for row in rows}) == len(rows)
+    if has_row_each and not others and not isinstance(lists.get(first), Printed):
+        is_list = first in headings.listed
+        if (is_list or headings.name_classes) and parted_by_spaces(cells[first], is_list):
+            log.info("%s: spaces separate the labels in a cell.", path)
+            lists[first] = Separated(" ", spaced=False)
     single = [column for column in headings.single if column not in lists]
     return ColumnTable(path, grid, rows, headings, photo, single, lists)
 

@@ -37,6 +37,12 @@ class Headings(NamedTuple):
         return any(name in _BOX for name in self.names)
 
     @property
+    def confidence(self) -> int | None:
+        """In Open Images, a 0 in this column says that the row's class is not in the photo."""
+        is_long = len(self.single) == 1 and not self.listed and "action" not in self.names
+        return _first(["confidence"], self.names) if is_long else None
+
+    @property
     def split(self) -> int | None:
         return _first(_SPLIT, self.names)
 

@@ -35,7 +35,8 @@ class Separated(NamedTuple):
         return [quoted.replace('""', '"') or bare for quoted, bare in items]
 
     def join(self, tags: Sequence[str]) -> str:
-        return (self.separator + " " * self.spaced).join(quote(tag.strip()) for tag in tags)
+        quoted = (quote(tag.strip(), self.separator) for tag in tags)
+        return (self.separator + " " * self.spaced).join(quoted)
 
 
 class Printed(NamedTuple):
@@ -103,6 +104,22 @@ def separated_style(cells: Sequence[str]) -> Separated:
     bare = [re.sub(_QUOTED_TAG, "", cell) for cell in cells]
     mark = commonest(";," if any("," in cell or ";" in cell for cell in bare) else "|", bare)
     return Separated(mark, any(f"{mark} " in cell for cell in bare))
+
+
+def parted_by_spaces(cells: Sequence[str], is_list: bool) -> bool:
+    """Return whether spaces part the labels in a column, as in Kaggle's tables.
+
+    They do if the words are numbers or also stand alone. In a column that is headed as a list, it
+    is enough if most cells show that, or if there are far more combinations than words.
+    """
+    bare = {re.sub(_QUOTED_TAG, "", cell).strip() for cell in set(cells)}
+    phrases = [cell.split() for cell in bare if " " in cell]
+    if len(phrases) < 2 or any(re.search(r"[,;|\n]", cell) for cell in bare):
+        return False
+    parted = sum(all(word in bare or word.isdecimal() for word in words) for words in phrases)
+    if not is_list:
+        return parted == len(phrases)
+    return len(phrases) < 2 * parted or len(phrases) > 2 * len(set().union(*phrases))
 
 
 def _unquoted(string: str) -> str:

@@ -54,12 +54,12 @@ class RecordTable:
         texts = [[record.text] for record in self.records]
         editor = _Editor(self.records)
         for photo, correction in corrections.items():
-            own = [self.records[index] for index in indices[photo]] or [editor.blank(photo)]
-            edited = editor.edit(own, correction)
+            records = [self.records[index] for index in indices[photo]] or [editor.blank(photo)]
+            edited = editor.edit(records, correction)
             for index, new in zip(indices[photo], edited, strict=False):
                 texts[index] = new
             texts += edited[len(indices[photo]) :]
-        lines = [text for own in texts for text in own]
+        lines = [text for group in texts for text in group]
         return "[\n" + ",\n".join(lines) + "\n]\n" if self.is_array else "\n".join([*lines, ""])
 
 
@@ -80,6 +80,8 @@ def read_records(text: str, path: Path) -> RecordTable:
 
 def _entry(fields: Any, headings: Headings, line: int) -> Entry:
     if headings.photo is None or not headings.tag_columns:
+        if "objects" in headings.names:
+            raise ValueError("classes inside `objects` are not read; save the data set as COCO")
         raise ValueError('expected an object with "photo" and "tags"')
     values = list(fields.values())
     photo, unconfirmed = values[headings.photo], fields.get("unconfirmed") or []
@@ -131,6 +133,8 @@ class _Editor:
 
     def edit(self, records: list[Record], correction: Correction) -> list[list[str]]:
         """Return, for each of one photo's records, the texts that take its place."""
+        if correction.is_left_out:
+            return [[] for _ in records]
         edited = [self._edited(records[0], correction)]
         edited += (self._edited(record, correction._replace(added=())) for record in records[1:])
         if not any(edited) and not records[0].headings.has_boxes:
@@ -160,4 +164,4 @@ class _Editor:
             else:
                 fields[keys[column]] = typed[0] if typed else None
                 repeats += [{keys[column]: tag} for tag in typed[1:]]
-        return [json.dumps(fields | own, ensure_ascii=False) for own in ({}, *repeats)]
+        return [json.dumps(fields | other, ensure_ascii=False) for other in ({}, *repeats)]

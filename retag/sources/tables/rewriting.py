@@ -89,12 +89,16 @@ class _Editor:
     def new_row(self, photo: str) -> Row:
         cells = [self._marks[False] if i in self._table.one_hot else "" for i in range(self._width)]
         cells[self._table.photo] = photo
+        if not self._table.one_hot and (confidence := self._table.headings.confidence) is not None:
+            cells[confidence] = "1"
         return Row(cells, range(0), [""] * self._margin + list(map(self._safe, cells)))
 
     def edit(self, rows: list[Row], correction: Correction) -> list[Cells | None]:
         """Return one photo's rows after a correction, with None for one that goes, and then new
         rows.
         """
+        if correction.is_left_out:
+            return [None] * len(rows)
         if self._table.one_hot:
             return [self._marked(row, correction) for row in rows]
         added = list(correction.added)
@@ -104,10 +108,14 @@ class _Editor:
             bool(tags) or not self._table.tags_of(r)
             for r, (_, tags) in zip(rows, edited, strict=True)
         ]
+        labels = {fold(tag) for tag in (*added, *(tag for _, tags in edited for tag in tags))}
+        for index, row in enumerate(rows):
+            if self._table.denies(row) and fold(row.cell(self._table.single[0])) in labels:
+                stays[index] = False
         if not (any(stays) or new or self._table.headings.has_boxes):
             stays[0] = True  # the photo stays in the table, with no tag
         return [
-            *(cells if own else None for (cells, _), own in zip(edited, stays, strict=True)),
+            *(cells if kept else None for (cells, _), kept in zip(edited, stays, strict=True)),
             *new,
         ]
 
@@ -130,7 +138,9 @@ class _Editor:
         self, row: Row, correction: Correction, added: list[str]
     ) -> tuple[Cells, list[str]]:
         """Return the row's new cells and its tags. It takes from `added` what it has room for."""
-        cells, tags = self.stored(row), []
+        cells, tags = self.stored(row), list[str]()
+        if self._table.denies(row):
+            return cells, tags
         for column, style in self._table.lists.items():
             old = self._table.list_in(row, column)
             new = correction.remaining(old) + added
@@ -155,6 +165,8 @@ class _Editor:
         for column in self._of_the_photo:
             cells[self._margin + column] = self.stored(like)[self._margin + column]
         cells[self._margin + self._table.single[0]] = self._safe(label)
+        if (confidence := self._table.headings.confidence) is not None:
+            cells[self._margin + confidence] = "1"
         return cells
 
     def _safe(self, text: str) -> str:

@@ -2,17 +2,14 @@
 
 import csv
 import io
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from retag.errors import RetagError
-from retag.sources.tables.text import SAVE_AGAIN, WINDOWS, read_decoded
+from retag.sources.tables.text import read_decoded
 from retag.sources.tables.workbooks import is_workbook, read_sheet
-
-log = logging.getLogger(__name__)
 
 _QUOTED = re.compile(r'"[^"]*"')
 _HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)  # Excel's separator
@@ -48,9 +45,7 @@ def read_text(path: Path) -> str:
     if is_workbook(path):
         text = "".join("\t".join(map(quote, row)) + "\n" for row in read_sheet(path).rows)
     else:
-        text, encoding, _ = read_decoded(path)
-        if encoding == WINDOWS:
-            log.info("Read %s as Windows-1252. If its letters look wrong, %s.", path, SAVE_AGAIN)
+        text = read_decoded(path).text
     return _FENCE.sub("", re.sub(r"\r\n?", "\n", text)).replace("\N{NO-BREAK SPACE}", " ")
 
 
@@ -120,9 +115,10 @@ def _trimmed(records: Iterable[tuple[list[str], range]], separator: str) -> Grid
     return Grid(rows, separator, margin)
 
 
-def quote(cell: str) -> str:
+def quote(cell: str, separator: str = ",") -> str:
     """Put quotation marks around text that holds any of the separators."""
-    return '"' + cell.replace('"', '""') + '"' if re.search(r'[,;|"\t\n]', cell) else cell
+    is_plain = separator not in cell and not re.search(r'[,;|"\t\n]', cell)
+    return cell if is_plain else '"' + cell.replace('"', '""') + '"'
 
 
 def escape(cell: str) -> str:

@@ -2,15 +2,19 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from retag.errors import RetagError, some_of
 from retag.keywords import Keyword, Role, clean_text, distinct
 from retag.photos.metadata.meaning import keyword
 from retag.sources.classes import describe, settle_classes
+from retag.sources.copying import save_edited
 from retag.sources.corrections import Corrections, Task, box_tasks
+from retag.sources.files import files_under, place_under
 from retag.sources.folder import FoundPhoto
 from retag.sources.source import Tagging
 from retag.sources.tables.columns import ColumnTable, Entry, find_columns
@@ -20,7 +24,6 @@ from retag.sources.tables.rewriting import corrected_table
 from retag.sources.tables.rows import parse_grid, read_text
 from retag.sources.tables.word_lists import read_word_list
 from retag.system import limits
-from retag.system.atomic import replacing
 
 log = logging.getLogger(__name__)
 
@@ -31,29 +34,49 @@ _AS_CLASSES = "%s gives each photo one tag, so they count as classes; --no-class
 _AS_KEYWORDS = "If the tags in %s are a data set's classes, add --classes: rare ones count then."
 
 
+def split_tables(folder: Path) -> list[Path]:
+    """Return the tables that Hugging Face's imagefolder, or Roboflow, keeps beside the photos."""
+    names = ("metadata.csv", "metadata.jsonl", "_classes.csv", "_annotations.csv")
+    return [path for path in files_under(folder, names, depth=2) if path.name in names]
+
+
 @dataclass(frozen=True)
 class TableSource:
     path: Path
+    """A table, or a folder with a table in each split."""
     root: Path
     classes: bool | None = None
     """Whether the tags are a data set's classes. With None, the table's form decides."""
 
     def files(self) -> list[Path]:
-        """Return no files: the table is a setting's file, and is watched by its content."""
-        return []
+        """A single table is a setting's file, and is watched by its content."""
+        return split_tables(self.path) if self.path.is_dir() else []
 
     def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
-        names = [photo.name for photo in photos]
-        table = _parse(self.path)
-        entries = list(table.entries())
-        matched, strays = match_photos(_by_photo(entries, self.path), names, self.root)
+        """A table often leaves out the photos that have no tag.
+
+        Only a whole folder that it leaves out, such as `test`, is no part of the data set.
+        """
+        keywords: dict[str, list[Keyword]] = {photo.name: [] for photo in photos}
+        splits, folders, strays, declared = defaultdict(list), set(), [], []
+        for path, table, photo_of in self._tables(photos):
+            entries = list(table.entries())
+            for name, found in _by_photo(entries, path).items():
+                if photo := photo_of(name):
+                    keywords[photo] = distinct(keywords[photo] + found)
+                    folders.add(photo.rpartition("/")[0])
+                else:
+                    strays.append(name)
+            for name, split in dict.fromkeys((entry.photo, entry.split) for entry in entries):
+                if split and (photo := photo_of(name)):
+                    splits[photo].append(split)
+            declared += [] if table.declared_classes is None else [table.declared_classes]
         if strays:
             count = f"{len(strays):,} of the photos in {self.path}"
             log.warning("%s match no photo of the collection: %s", count, some_of(strays))
-        keywords = dict(zip(names, matched, strict=True))
-        declared = table.declared_classes
-        dataset = describe(keywords, declared or (), *self._membership(entries, names))
-        if self.classes is not None or declared is not None:
+        unlisted = [name for name in keywords if name.rpartition("/")[0] not in folders]
+        dataset = describe(keywords, chain(*declared), dict(splits), unlisted)
+        if self.classes is not None or declared:
             return settle_classes(keywords, dataset, self.classes is not False)
         tagging = settle_classes(keywords, dataset, None)
         log.info(_AS_CLASSES if tagging.dataset else _AS_KEYWORDS, self.path.name)
@@ -62,42 +85,55 @@ class TableSource:
     def write(
         self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
     ) -> list[Task]:
-        """Write the corrected table as the file `out`. No row is added to a table of boxes."""
-        names = [photo.name for photo in photos]
-        table, finder, tasks = _parse(self.path), PhotoFinder(names, self.root), []
-
-        def photo_of(name: str) -> str | None:
-            return None if (index := finder.find(name)) is None else names[index]
-
-        if corrections and table.headings.has_boxes:
-            tasks = box_tasks(corrections)
-            corrections = {p: c._replace(added=()) for p, c in corrections.items() if c.replaced}
-        if not corrections:
-            data = self.path.read_bytes()
-        elif isinstance(table, RecordTable):
-            data = table.corrected(corrections, photo_of).encode()
-        else:
-            data = corrected_table(table, corrections, photo_of)
-        with replacing(out) as draft:
-            draft.write_bytes(data)
+        """A table of boxes gets no new row."""
+        contents, tasks = {}, []
+        for path, table, photo_of in self._tables(photos):
+            name_of = {photo_of(entry.photo): entry.photo for entry in table.entries()}
+            folder = self._folder(path)
+            is_inner = bool(folder) and any(p == folder + name for p, name in name_of.items())
+            changes = {
+                photo: correction
+                for photo, correction in corrections.items()
+                if photo in name_of or photo.startswith(folder) or not self.path.is_dir()
+            }
+            if changes and table.headings.has_boxes:
+                tasks += box_tasks(changes)
+                changes = {p: c._replace(added=()) for p, c in changes.items() if p in name_of}
+            # A photo that the table lacks goes by the name that its new row is to have.
+            start = folder if is_inner else ""
+            changes = {p if p in name_of else p.removeprefix(start): c for p, c in changes.items()}
+            if changes and isinstance(table, RecordTable):
+                contents[path] = table.corrected(changes, photo_of).encode()
+            elif changes and isinstance(table, ColumnTable):
+                contents[path] = corrected_table(table, changes, photo_of)
+        save_edited(self.path, contents, self.root, corrections, out)
         return tasks
 
-    def _membership(
-        self, entries: list[Entry], names: list[str]
-    ) -> tuple[dict[str, list[str]], list[str]]:
-        """Return each photo's splits, and the photos in folders of which the table names none.
+    def _folder(self, table: Path) -> str:
+        """Return what the names of the photos beside a table start with."""
+        place = place_under(self.root, table)
+        return place.as_posix().removesuffix(table.name) if place else ""
 
-        A table often leaves out the photos that have no tag. Only a whole folder that it leaves
-        out, such as `test`, is taken to be no part of the data set.
-        """
-        finder, folders = PhotoFinder(names, self.root), set()
-        splits = defaultdict(list)
-        for name, split in dict.fromkeys((entry.photo, entry.split) for entry in entries):
-            if (index := finder.find(name)) is not None:
-                folders.add(names[index].rpartition("/")[0])
-                if split:
-                    splits[names[index]].append(split)
-        return dict(splits), [name for name in names if name.rpartition("/")[0] not in folders]
+    def _tables(
+        self, photos: Sequence[FoundPhoto]
+    ) -> Iterator[tuple[Path, ColumnTable | RecordTable, Callable[[str], str | None]]]:
+        """Yield each table with what finds the photo of a name, first in the table's own folder."""
+        names = [photo.name for photo in photos]
+        finder = PhotoFinder(names, self.root)
+
+        def photo_of(folder: str, name: str) -> str | None:
+            index = finder.find(folder + name) if folder else None
+            if index is None and not (folder and self.path.is_dir()):
+                index = finder.find(name)
+            return None if index is None else names[index]
+
+        for path in self.files() or [self.path]:
+            if (
+                not self.path.is_dir()
+                or place_under(self.root, path)
+                or place_under(path.parent, self.root)
+            ):
+                yield path, _parse(path), partial(photo_of, self._folder(path))
 
 
 def read_tag_table(path: Path) -> dict[str, list[Keyword]]:

@@ -1,15 +1,17 @@
 """From a user's file to its text, with a message in place of each failure."""
 
-import logging
+import codecs
 from pathlib import Path
 from typing import NamedTuple
 
 from retag.errors import RetagError
 
-SAVE_AGAIN = "save it as UTF-8 (in Excel, 'CSV UTF-8')"
-WINDOWS = "windows-1252"
-
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of each empty file
+_SAVE_AGAIN = "save it as UTF-8 (in Excel, 'CSV UTF-8')"
+_MARKS = {
+    codecs.BOM_UTF8: "UTF-8",
+    codecs.BOM_UTF16_LE: "UTF-16-LE",
+    codecs.BOM_UTF16_BE: "UTF-16-BE",
+}
 
 
 class Decoded(NamedTuple):
@@ -18,14 +20,8 @@ class Decoded(NamedTuple):
     byte_order_mark: bytes
 
     def encode(self, text: str) -> bytes:
-        """Return other text, encoded as this was.
-
-        What Windows-1252 cannot hold is saved as UTF-8.
-        """
-        try:
-            return self.byte_order_mark + text.encode(self.encoding)
-        except UnicodeEncodeError:
-            return text.encode("utf-8-sig")
+        """Return other text, encoded as this was. Only XML has encodings that lack some letters."""
+        return self.byte_order_mark + text.encode(self.encoding, "xmlcharrefreplace")
 
     @property
     def line_end(self) -> str:
@@ -40,20 +36,18 @@ def read_bytes(path: Path, size: int = -1) -> bytes:
         raise RetagError(f"cannot read {path}: {error.strerror}") from None
 
 
-def decode(data: bytes, path: Path) -> Decoded:
-    """Return the text of a file in UTF-8, UTF-16 with a byte order mark, or Windows-1252."""
-    from bs4 import UnicodeDammit
-
-    found = UnicodeDammit(data, user_encodings=["utf-8", WINDOWS])
-    text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
-    if text and (
-        found.contains_replacement_characters or not encoding.startswith(("utf", WINDOWS))
-    ):
-        raise RetagError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text: {SAVE_AGAIN}")
+def read_decoded(path: Path, encoding: str = "UTF-8") -> Decoded:
+    """Return the text of a file in this encoding, or in the one that its byte order mark names."""
+    data = read_bytes(path)
+    mark = next(filter(data.startswith, _MARKS), b"")
+    encoding = _MARKS.get(mark, encoding)
+    try:
+        text = data[len(mark) :].decode(encoding)
+    except (UnicodeError, LookupError) as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise RetagError(
+            f"{path}, line {line}: the encoding is not {encoding}; {_SAVE_AGAIN}"
+        ) from None
     if "\0" in text:
-        raise RetagError(f"{path} holds a NUL byte, so it is not plain text: {SAVE_AGAIN}")
-    return Decoded(text, encoding, data[: len(data) - len(found.markup)])
-
-
-def read_decoded(path: Path) -> Decoded:
-    return decode(read_bytes(path), path)
+        raise RetagError(f"{path} holds a NUL byte, so it is not plain text: {_SAVE_AGAIN}")
+    return Decoded(text, encoding, mark)

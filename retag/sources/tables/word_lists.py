@@ -61,7 +61,7 @@ def load_word_list(path: Path, known: Collection[str] = ()) -> WordList:
 
 def spellings_of(pictures: Iterable[Iterable[Keyword]]) -> set[str]:
     """Return the names by which a list may mean these keywords."""
-    keywords = {keyword for own in pictures for keyword in own}
+    keywords = {keyword for picture in pictures for keyword in picture}
     return {name for keyword in keywords for name in (keyword.text, "|".join(keyword.path))}
 
 
@@ -97,14 +97,16 @@ def _as_word_list(tree: list[ListedKeyword], names: set[str]) -> WordList:
     """
     titles = []
     while len(tree) > 1 and not tree[0].is_category and fold(tree[0].path[0]) not in names:
-        title, under = tree[0].path[0], [own.path[0] == tree[0].path[0] for own in tree[1:]]
+        title, under = tree[0].path[0], [listed.path[0] == tree[0].path[0] for listed in tree[1:]]
         if not (_TITLE.search(title) or _HEADING.fullmatch(title)) or any(under) != all(under):
             break
         titles.append(title)
         tree = [
-            replace(own, path=own.path[all(under) :]) for own in tree[1:] if own.path != (title,)
+            replace(listed, path=listed.path[all(under) :])
+            for listed in tree[1:]
+            if listed.path != (title,)
         ]
-    entries = dict.fromkeys(own.full_name for own in tree if not own.is_category)
+    entries = dict.fromkeys(listed.full_name for listed in tree if not listed.is_category)
     return WordList(list(entries), titles, tree)
 
 

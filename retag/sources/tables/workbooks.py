@@ -3,11 +3,15 @@
 import datetime
 import io
 import logging
+import re
 import warnings
 from collections.abc import Iterable, Mapping
+from functools import partial
 from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
+from xml.sax.saxutils import escape
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from retag.errors import RetagError
 from retag.sources.tables.text import read_bytes
@@ -15,6 +19,7 @@ from retag.sources.tables.text import read_bytes
 log = logging.getLogger(__name__)
 
 MAX_NOTE_ROWS = 12
+_FORMULA_CELL = re.compile(r'<c r="(\w+)"( s="\d+"|)>(<f[^<]*(?:</f>)?)<v(?: ?/|></v)></c>')
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -91,6 +96,7 @@ def edited_workbook(
     title, old = read_sheet(path)
     with warnings.catch_warnings(action="ignore"):
         book = load_workbook(io.BytesIO(read_bytes(path)))
+        results = load_workbook(io.BytesIO(read_bytes(path)), data_only=True)
     sheet = book[title]
     stored = (value for row in sheet.iter_rows(values_only=True) for value in row)
     values = {cell_text(value): value for value in stored}  # so that the label 7 stays a number
@@ -101,10 +107,36 @@ def edited_workbook(
                 cell = sheet.cell(number, column)
                 cell.value = values.get(now, now) if now else None
                 cell.data_type = "s" if isinstance(cell.value, str) else cell.data_type
-    _delete_rows(sheet, sorted(number for number, cells in changed.items() if cells is None))
-    saved = io.BytesIO()
-    book.save(saved)
-    return saved.getvalue()
+    for version in (sheet, results[title]):
+        _delete_rows(version, sorted(number for number, cells in changed.items() if cells is None))
+    book.save(saved := io.BytesIO())
+    return _with_results(saved, results)
+
+
+def _with_results(saved: io.BytesIO, results: Any) -> bytes:
+    """Return the workbook with the last value of each formula, which openpyxl does not write.
+
+    Readers such as pandas have only those. A spreadsheet program computes them again.
+    """
+    from openpyxl.utils.datetime import to_excel
+
+    def filled(sheet: Any, cell: re.Match[str]) -> str:
+        result = sheet[cell[1]]
+        if result.value is None:
+            return cell[0]
+        value = to_excel(result.value, results.epoch) if result.is_date else result.value
+        kind = {"s": "str", "d": "n"}.get(result.data_type, result.data_type)
+        text = escape(str(int(value) if kind == "b" else value))
+        return f'<c r="{cell[1]}"{cell[2]} t="{kind}">{cell[3]}<v>{text}</v></c>'
+
+    sheets = {f"xl/worksheets/sheet{n}.xml": sheet for n, sheet in enumerate(results.worksheets, 1)}
+    with ZipFile(saved) as old, ZipFile(whole := io.BytesIO(), "w", ZIP_DEFLATED) as new:
+        for name in old.namelist():
+            data = old.read(name)
+            if name in sheets:
+                data = _FORMULA_CELL.sub(partial(filled, sheets[name]), data.decode()).encode()
+            new.writestr(name, data)
+    return whole.getvalue()
 
 
 def _delete_rows(sheet: Any, numbers: list[int]) -> None:

@@ -125,9 +125,6 @@ def test_an_answer_ends_the_doubt_and_is_exported_as_a_whole_swap(retag, folder,
     retag("export", "--work", work, "--dataset", out, "--changes", "reviewed")
     fixed = load_coco(out)
     wanted = {name[-7:-4]: set(own) for name, own in GIVEN.items()} | {"001": {"café table"}}
-    for rejected in ("006", "008"):
-        [label] = fixed.pop(rejected)
-        assert label not in wanted.pop(rejected)
     assert fixed == wanted
     tasks = pd.read_csv(tmp_path / "fixed.todo.csv")
     assert set(tasks.photo) == {NAMES[1], NAMES[6], NAMES[8]}

@@ -348,7 +348,7 @@ def test_a_photos_folder_is_its_class_and_a_swap_moves_it(tmp_path):
     dataset = ClassFolders(save_photos(tmp_path / "set", [*names, "test/1.jpg"]))
     found = labels(dataset)
     assert [found[name] for name in names] == [{"bus"}, {"train"}, {"van"}, {"Bus"}]
-    assert tagging(dataset).dataset == (["bus", "train", "van"], True, {}, ["test/1.jpg"])
+    assert tagging(dataset).dataset[:4] == (["bus", "train", "van"], True, {}, ["test/1.jpg"])
     before, swap = contents(dataset.root), {"train/train/1.jpg": Correction({"train": "bus"}, [])}
     with pytest.raises(UsageError, match="is inside"):
         write(dataset, swap, dataset.root / "fixed")
