@@ -1,19 +1,16 @@
 """The work folder itself: the settings that it remembers, and its lock."""
 
 import json
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
-from retag.errors import RetagError, UsageError
-from retag.settings import SETTINGS, WITHOUT_WINDOWS, Settings, checked
+from retag.errors import RetagError
+from retag.settings import Settings
 from retag.system.atomic import replacing
 from retag.workdir.artifacts.artifact import FORMAT, newer_format
-
-log = logging.getLogger(__name__)
+from retag.workdir.history.upgrade import has_whole_pictures, upgraded_settings
 
 SETTINGS_FILE = "retag.json"
 TABLE_FILE = "tags.csv"
@@ -30,38 +27,14 @@ def load_settings(root: Path) -> Settings | None:
         stored = json.loads(path.read_bytes())
         if stored["format"] > FORMAT:
             raise newer_format(path, stored["format"])
-        settings = dict(_usable(stored["settings"], path))
-        if _has_whole_pictures(stored["settings"]):
-            settings["windows"] = False
-        return Settings(**settings)
+        return upgraded_settings(stored["settings"], path)
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise RetagError(f"{path} is damaged, or from a newer retag ({error})") from None
 
 
 def predates_windows(root: Path) -> bool:
     """Return whether the folder was last written by a release that stored no windows."""
-    return _has_whole_pictures(json.loads((root / SETTINGS_FILE).read_bytes())["settings"])
-
-
-def _has_whole_pictures(stored: dict[str, Any]) -> bool:
-    """Return whether these stored settings are from before windows, and need them turned off.
-
-    Such a work folder keeps the features that it has, and reads no photo again unasked.
-    """
-    is_extracted = not stored.get("features") and stored.get("backbone") not in WITHOUT_WINDOWS
-    return "windows" not in stored and is_extracted
-
-
-def _usable(settings: dict[str, Any], path: Path) -> Iterator[tuple[str, Any]]:
-    """Yield the stored settings that are valid, and warn of the others.
-
-    Release 0.1 saved a value of any type, and a switch was on if Python found it true.
-    """
-    for name, value in settings.items():
-        try:
-            yield name, checked(name, bool(value) if SETTINGS[name].type is bool else value)
-        except UsageError as error:
-            log.warning("%s: %s. Using the default.", path, error)
+    return has_whole_pictures(json.loads((root / SETTINGS_FILE).read_bytes())["settings"])
 
 
 def save_settings(root: Path, settings: Settings) -> None:

@@ -1,9 +1,10 @@
-"""Reads the four databases of releases 0.1 to 0.3 into a new history.sqlite.
+"""Reads what releases 0.1 to 0.3 stored: settings, and four databases for a new history.sqlite.
 
 Each is converted in memory. The files stay as they are, and are not read again.
 """
 
 import json
+import logging
 import os
 import sqlite3
 from collections import defaultdict
@@ -13,9 +14,12 @@ from pathlib import Path, PurePosixPath
 from sqlite3 import Connection
 from typing import Any
 
-from retag.errors import RetagError
+from retag.errors import RetagError, UsageError
 from retag.keywords import fold
 from retag.photos.suffixes import PHOTO_SUFFIXES
+from retag.settings import SETTINGS, WITHOUT_WINDOWS, Settings, checked
+
+log = logging.getLogger(__name__)
 
 OLD_FILES = {"verdicts.sqlite": 2, "rulings.sqlite": 2, "review.sqlite": 1, "exports.sqlite": 3}
 """With the last format of each."""
@@ -70,6 +74,29 @@ _EXPORTS_OF_0_3 = """
         marks, NULL FROM saves_2 WHERE state != 'undoing' AND undoes = '[]';
     DROP TABLE saves_2
 """
+
+
+def upgraded_settings(stored: dict[str, Any], path: Path) -> Settings:
+    """Return the stored settings that are valid, and warn of the others.
+
+    Release 0.1 saved a value of any type, and a switch was on if Python found it true.
+    """
+    valid: dict[str, Any] = {"windows": False} if has_whole_pictures(stored) else {}
+    for name, value in stored.items():
+        try:
+            valid[name] = checked(name, bool(value) if SETTINGS[name].type is bool else value)
+        except UsageError as error:
+            log.warning("%s: %s. Using the default.", path, error)
+    return Settings(**valid)
+
+
+def has_whole_pictures(stored: dict[str, Any]) -> bool:
+    """Return whether these stored settings are from before windows, and need them turned off.
+
+    Such a work folder keeps the features that it has, and reads no photo again unasked.
+    """
+    is_extracted = not stored.get("features") and stored.get("backbone") not in WITHOUT_WINDOWS
+    return "windows" not in stored and is_extracted
 
 
 def format_of(database: Connection) -> int:
