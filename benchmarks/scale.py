@@ -1,33 +1,48 @@
-"""How the default run grows with the photos, and the queries beside Python's own start."""
+"""Each command on a large collection with features from a file, beside its first run."""
 
+import shlex
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 
 from benchmarks.synthetic import collection
-from benchmarks.timing import python, retag
+from benchmarks.timing import retag
 
-SIZES = ((25_000, 200), (250_000, 200), (300_000, 600))
-QUERIES = (("status",), ("rank", "tag7"), ("inspect", "scores"), ("inspect", "--tag", "tag7"))
+COMMANDS = (
+    "run",
+    "decide --confidence 0.5",
+    "status",
+    "tags",
+    "rank tag7",
+    "rank 0000007.jpg",
+    "inspect --tag tag7",
+    "inspect --photo 0000007.jpg",
+    "suspects",
+    "report",
+    "tidy --plan plan.csv",
+    "export --dataset corrected.csv",
+    "evaluate --truth source/tags.csv",
+)
 
 
 @click.command(help=__doc__)
-def main() -> None:
-    times = []
-    for photos, tags in SIZES:
-        with TemporaryDirectory() as scratch:
-            work = "--work", Path(scratch, "work")
-            cost = retag("run", *collection(Path(scratch, "source"), photos, tags, 768), *work)
-            times.append(cost.seconds)
+@click.option("--photos", default=100_000, show_default=True)
+@click.option("--tags", default=200, show_default=True)
+def main(photos: int, tags: int) -> None:
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        first = ["run", *collection(folder / "source", photos, tags, 768)]
+        commands = {"the first run": first} | {line: shlex.split(line) for line in COMMANDS}
+        costs = []
+        for line, arguments in commands.items():
+            costs.append(cost := retag(*arguments, "--work", "work", folder=folder))
+            share = cost.processor_seconds / costs[0].processor_seconds
             print(
-                f"{photos:7,} photos, {tags} tags {cost.seconds:6.1f} s {cost.gib:5.2f} GiB   "
-                f"{cost.seconds / times[0]:.1f} times the first"
+                f"{line:34}{cost.seconds:6.1f} s, {cost.processor_seconds:5.1f} on the processor "
+                f"({share:4.0%}), {cost.gib:.2f} GiB",
+                flush=True,
             )
-            start = min(python("-c", "import h5py").seconds for _ in range(3))
-            for query in QUERIES:
-                took = min(retag(*query, *work).seconds for _ in range(3))
-                print(f"    {' '.join(query):20}{took:5.2f} s  {took / start:.1f} × import h5py")
 
 
 if __name__ == "__main__":
