@@ -27,7 +27,7 @@ def ours(backbone, patches=False):
 
 
 def embeddings(described):
-    return np.array([own.embedding for own in described], np.float32)
+    return np.array([photo.embedding for photo in described], np.float32)
 
 
 def theirs(folder, pictures):
@@ -53,7 +53,7 @@ def test_a_tiny_model_agrees_with_transformers(tiny_backbone, precision, within)
     photos, patches, texts = theirs(tiny_backbone, map(backbone.decoder(), PHOTOS))
     described = ours(backbone, patches=True)
     np.testing.assert_allclose(embeddings(described), photos, atol=within)
-    np.testing.assert_allclose([own.descriptors for own in described], patches, atol=within)
+    np.testing.assert_allclose([photo.descriptors for photo in described], patches, atol=within)
     np.testing.assert_allclose(backbone.read(TEXTS), texts, atol=within)
 
 

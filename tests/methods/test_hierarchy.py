@@ -24,7 +24,7 @@ def added(chances, has=(), used=(), barred=()):
     [chosen] = choose_additions(
         probabilities, ~given & ~np.isin(NAMES, barred), given, hierarchy, 0.6
     )
-    return {name: own for name, own in zip(NAMES, chosen, strict=True) if own}
+    return {name: chance for name, chance in zip(NAMES, chosen, strict=True) if chance}
 
 
 def test_a_sure_sibling_is_added_alone():

@@ -101,7 +101,7 @@ def test_nuswide_with_no_photos(retag, planted, tmp_path):
     root, work, tags = tmp_path / "nus", ("--work", tmp_path / "work"), np.array(planted.tags)
     files = {
         nuswide.PHOTO_LIST: [f"all\\{name}" for name in planted.names],
-        nuswide.OWNER_TAGS: [" ".join(["7", *tags[own], "sky"]) for own in planted.given],
+        nuswide.OWNER_TAGS: [" ".join(["7", *tags[marks], "sky"]) for marks in planted.given],
         nuswide.CONCEPTS: [*tags, "sky"],
         nuswide.WORD_COUNTS: [" ".join(map(str, row)) + " " for row in planted.features],
     }

@@ -46,8 +46,8 @@ def test_from_word_counts_with_a_matrix_of_ones_own(retag, tmp_path):
     planted, work = plant(tmp_path / "photos", photos=60), tmp_path / "work"
     np.savez(tmp_path / "own.npz", photos=planted.names, tags=planted.tags, scores=planted.truth)
     options = "--min-uses", 1, "--truth", planted.source / "truth.csv", "--work", work
-    own = "--scores", f"$\\mine|{{$={tmp_path / 'own.npz'}"
-    result = retag("reproduce", *planted.arguments, *options, *own)
+    scores = "--scores", f"$\\mine|{{$={tmp_path / 'own.npz'}"
+    result = retag("reproduce", *planted.arguments, *options, *scores)
     assert "| $\\mine\\|{$ " in result.stdout and "No pixels were read" in result.stderr
     assert sorted(path.name for path in work.glob("results/*.png")) == FIGURES[::2]
 

@@ -37,5 +37,5 @@ def test_words_are_the_clusters_and_counts_are_of_the_nearest():
     np.testing.assert_allclose(np.sort(codebook[:, 0]), [0, 50], atol=0.3)
     offsets = np.array([0, 0, *range(5, 600, 5), 3000])
     nearest = np.split(cdist(descriptors, codebook).argmin(1), offsets[1:-1])
-    expected = [np.bincount(own, minlength=2) for own in nearest]
+    expected = [np.bincount(words, minlength=2) for words in nearest]
     np.testing.assert_array_equal(count_words(descriptors, offsets, codebook, 2), expected)

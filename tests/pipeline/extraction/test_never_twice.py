@@ -19,7 +19,9 @@ def looked_at(monkeypatch):
     """The photos whose pixels are read from here on."""
     names, describe = [], extract.describe_photos
     monkeypatch.setattr(
-        extract, "describe_photos", lambda work, own: names.extend(own) or describe(work, own)
+        extract,
+        "describe_photos",
+        lambda work, unread: names.extend(unread) or describe(work, unread),
     )
     return names
 
