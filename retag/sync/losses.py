@@ -36,7 +36,7 @@ class _Entry(NamedTuple):
     """Where the program looks first for its metadata."""
 
 
-class Catalog:
+class MatchedCatalog:
     """A program's catalogue, matched with the library."""
 
     def __init__(self, path: Path, library: Library, ledger: Ledger) -> None:

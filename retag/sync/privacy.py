@@ -21,6 +21,7 @@ class Privacy:
             public |= catalog.leaves()
         for step in read_steps(work_root) if self._leaves else ():
             changes = [(old, new) for old, new in step.keywords.items() if new]
+            changes += ((old, part) for old, parts in step.splits.items() for part in parts)
             paths = [(levels(old, "|"), key(levels(new, "|"))) for old, new in changes]
             hidden = [(key(old), new) for old, new in paths if self.hides(old)]
             # What a private keyword is merged into stays public where the owner gave it.

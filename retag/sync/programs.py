@@ -19,7 +19,7 @@ from retag.sources.folder import FoundPhoto
 from retag.sync.drafting import Draft
 from retag.sync.ledger import FULL, Ledger
 from retag.sync.library import Library
-from retag.sync.losses import Catalog, folder_of, is_proprietary_raw
+from retag.sync.losses import MatchedCatalog, folder_of, is_proprietary_raw
 from retag.sync.privacy import Privacy
 from retag.types import Outcome
 
@@ -43,18 +43,18 @@ class Programs:
         )
 
     @cached_property
-    def _all_catalogs(self) -> list[Catalog]:
+    def _all_catalogs(self) -> list[MatchedCatalog]:
         """The one that was given, and those that lie near the photos or in their usual places."""
         library, ledger = self._library, self._ledger
-        found = [Catalog(self._given, library, ledger)] if self._given else []
+        found = [MatchedCatalog(self._given, library, ledger)] if self._given else []
         near = catalogs_near(library.source) if library.source.is_dir() else ()
         for path in sorted({path.resolve() for _, path in near} - {self._given}):
             with suppress(RetagError, OSError):
-                found.append(Catalog(path, library, ledger))
+                found.append(MatchedCatalog(path, library, ledger))
         return [catalog for catalog in found if catalog.images]
 
     @cached_property
-    def _catalogs(self) -> list[Catalog]:
+    def _catalogs(self) -> list[MatchedCatalog]:
         return [
             catalog
             for catalog in self._all_catalogs
@@ -154,7 +154,7 @@ class Programs:
         return f"{holders[0].program.name} reads this format's keywords from the photo; use {how}"
 
 
-def _at_risk(catalog: Catalog, drafts: Sequence[Draft]) -> set[str]:
+def _at_risk(catalog: MatchedCatalog, drafts: Sequence[Draft]) -> set[str]:
     """Return the photos that their drafts put at risk, or all in a folder that is at risk."""
     by_folder, names = defaultdict(list), set()
     for draft in (draft for draft in drafts if draft.photo.name in catalog.images):

@@ -57,7 +57,7 @@ class Library:
             Photo(name, pixels(self.pictures / name), set(tags), name)
             for name, tags in GIVEN.items()
         ]
-        self.tags, self.away, self.backup, self.has_rival = list(TAGS), None, None, False
+        self.tags, self.away, self.backup, self.has_other_folder = list(TAGS), None, None, False
         self.exports = {}
         """By each export's number, what its files were before it. An edited one is left out."""
         self.unmarked_deletions = set()
@@ -356,7 +356,7 @@ class Library:
             self.run()
         changes = self.random.choice(["reviewed", "sure", "additions", "additions", "all"])
         options = {"changes": changes, "branch": self.random.choice([None, None, "guess", ""])}
-        options |= {"lost": "write"} if self.has_rival else {}
+        options |= {"lost": "write"} if self.has_other_folder else {}
         write, where = api.export_xmp, self.random.random()
         if where < 0.3:
             write = api.export_embedded
@@ -400,7 +400,7 @@ class Library:
         self.log.append(f"the other folder exports its top {top}")
         api.run(self.pictures, other, top=top, jobs=1, vocabulary=self.root / "tags.txt")
         changed = api.export_xmp(other, changes="additions").changed
-        self.has_rival = True
+        self.has_other_folder = True
         for photo in (photo for photo in self.photos if f"{photo.name}.xmp" in changed):
             self.touched(photo)
             photo.deleted.clear()  # it cannot know of a deletion that no file shows

@@ -15,7 +15,7 @@ from retag.photos.suffixes import RAW_SUFFIXES
 from retag.sync.files import documents
 from retag.sync.files.embedding import Fields, bare, read_fields
 from retag.sync.files.formats import iptc, writer_for
-from retag.sync.files.formats.splices import Data, Edit, Splice, inverse, moved, spliced
+from retag.sync.files.formats.splices import Blocks, Data, Splice, inverse, moved, spliced
 
 _OPENING = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>\n'.encode()
 _CLOSING = b'\n<?xpacket end="w"?>'
@@ -51,7 +51,7 @@ def splices_for(photo: Path, new: Fields, least_size: int) -> list[Splice]:
     main, *extension = new.embedded().packets or [bare(documents.BLANK)]
     with_keywords = partial(iptc.with_keywords, new.iptc or [], new.iptc_encoding)
     windows = (";".join(new.windows) + "\0").encode("utf-16-le")
-    edit = Edit(
+    blocks = Blocks(
         _OPENING + main + _CLOSING,
         extension[0] if extension and new.packets[1:] != old.packets[1:] else None,
         with_keywords if (new.iptc or []) != (old.iptc or []) else None,
@@ -60,10 +60,10 @@ def splices_for(photo: Path, new: Fields, least_size: int) -> list[Splice]:
     with _mapped(photo) as data:
         if not (write := writer_for(data)):
             raise UnreadablePhoto("its format has no place for keywords")
-        splices = write(data, edit)
+        splices = write(data, blocks)
         if (lacking := least_size - moved(len(data), splices)) > 0:
             padding = b" " * (lacking + 1)  # a block of odd length may have had a byte of its own
-            splices = write(data, edit._replace(packet=_OPENING + main + padding + _CLOSING))
+            splices = write(data, blocks._replace(packet=_OPENING + main + padding + _CLOSING))
         return splices
 
 

@@ -1,6 +1,6 @@
 """Where each file format keeps keywords, and the splices that change those bytes and no others.
 
-A format's function takes the file's bytes and an `Edit`. Besides the blocks that hold keywords, its
+A format's function takes the file's bytes and the wanted `Blocks`. Besides those blocks, its
 splices change only the sizes and offsets that reach across them.
 """
 
@@ -9,10 +9,10 @@ from collections.abc import Callable
 from retag.sync.files.formats.chunks import gif_splices, png_splices, psd_splices, webp_splices
 from retag.sync.files.formats.heif import heif_splices
 from retag.sync.files.formats.jpeg import jpeg_splices
-from retag.sync.files.formats.splices import Data, Edit, Splice
+from retag.sync.files.formats.splices import Blocks, Data, Splice
 from retag.sync.files.formats.tiff import tiff_splices
 
-Writer = Callable[[Data, Edit], list[Splice]]
+Writer = Callable[[Data, Blocks], list[Splice]]
 _WRITERS: dict[tuple[int, bytes], Writer] = {
     (0, b"\xff\xd8"): jpeg_splices,
     (0, b"\x89PNG"): png_splices,

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 
 from retag.sync.files.formats import iptc
 from retag.sync.files.formats.splices import (
+    Blocks,
     Data,
     Distance,
-    Edit,
     Splice,
     corrected,
     replaced,
@@ -23,7 +23,7 @@ _GIF_RAMP = bytes([1, *range(255, -1, -1), 0])
 _HAS_XMP, _HAS_ALPHA = 0x04, 0x10
 
 
-def png_splices(data: Data, edit: Edit) -> list[Splice]:
+def png_splices(data: Data, wanted: Blocks) -> list[Splice]:
     """Besides its own chunks, a PNG may have IPTC and EXIF as ImageMagick's "raw profiles"."""
     chunks = list(_png_chunks(data))
     after_header = chunks[0][1].stop
@@ -32,18 +32,18 @@ def png_splices(data: Data, edit: Edit) -> list[Splice]:
         return [chunk for name, chunk in chunks if name in names]
 
     packets = named(_PNG_XMP, _PROFILE + b"xmp")
-    splices = replaced(packets, _chunk(b"iTXt", _PNG_XMP + bytes(5) + edit.packet), after_header)
+    splices = replaced(packets, _chunk(b"iTXt", _PNG_XMP + bytes(5) + wanted.packet), after_header)
     if packets and any(index.start < packets[0].start for index in named(b"iDOT")):
         # Apple's index of the image data counts its offsets from itself.
         splices = replaced([range(after_header, after_header), *packets], splices[0].new, 0)
-    if change := edit.iptc:
+    if change := wanted.iptc:
 
         def changed(old: bytes) -> bytes:
             return change(old) if old[:1] == b"\x1c" else iptc.with_resource(old, iptc.IPTC, change)
 
         for chunk in named(_PROFILE + b"iptc", _PROFILE + b"8bim") or [range(0)]:
             splices += replaced([chunk] * bool(chunk), _profile(data, chunk, changed), after_header)
-    if windows := edit.windows:
+    if windows := wanted.windows:
         for chunk in named(b"eXIf"):
             exif = _with_windows(data[chunk.start + 8 : chunk.stop - 4], windows)
             splices += replaced([chunk], _chunk(b"eXIf", exif), 0)
@@ -87,18 +87,18 @@ def _with_windows(exif: bytes, windows: bytes) -> bytes:
     return spliced(exif, exif_splices(exif, windows))
 
 
-def webp_splices(data: Data, edit: Edit) -> list[Splice]:
+def webp_splices(data: Data, wanted: Blocks) -> list[Splice]:
     size, place, chunks = Distance(4, 8, "little"), 12, {}
     while place < size.target(data):
         stop = Distance(place + 4, place + 8, "little").target(data)
         chunks[data[place : place + 4]] = range(place, stop + stop % 2)
         place = stop + stop % 2
     packets = [chunks[b"XMP "]] if b"XMP " in chunks else []
-    splices = replaced(packets, _riff_chunk(b"XMP ", edit.packet), place)
-    if edit.windows:
+    splices = replaced(packets, _riff_chunk(b"XMP ", wanted.packet), place)
+    if wanted.windows:
         start = chunks[b"EXIF"].start + 8
         exif = data[start : Distance(start - 4, start, "little").target(data)]
-        new = _riff_chunk(b"EXIF", _with_windows(exif, edit.windows))
+        new = _riff_chunk(b"EXIF", _with_windows(exif, wanted.windows))
         splices += replaced([chunks[b"EXIF"]], new, 0)
     if b"VP8X" in chunks:
         splices.append(Splice(20, 21, bytes([data[20] | _HAS_XMP])))
@@ -122,21 +122,21 @@ def _riff_chunk(kind: bytes, content: bytes) -> bytes:
     return kind + len(content).to_bytes(4, "little") + content + b"\0" * (len(content) % 2)
 
 
-def gif_splices(data: Data, edit: Edit) -> list[Splice]:
+def gif_splices(data: Data, wanted: Blocks) -> list[Splice]:
     place = 13 + (6 << (data[10] & 7) if data[10] & 0x80 else 0)  # after the colour table
     if data[place : place + len(_GIF_LOOP)] == _GIF_LOOP:  # some readers look for it only there
         place += len(_GIF_LOOP) + 5
     old = re.search(re.escape(_GIF_XMP) + b".*?" + re.escape(_GIF_RAMP), data, re.DOTALL)
-    new = replaced([range(*old.span())] if old else [], _GIF_XMP + edit.packet + _GIF_RAMP, place)
+    new = replaced([range(*old.span())] if old else [], _GIF_XMP + wanted.packet + _GIF_RAMP, place)
     return [Splice(3, 6, b"89a"), *new]  # the version before has no extensions
 
 
-def psd_splices(data: Data, edit: Edit) -> list[Splice]:
+def psd_splices(data: Data, wanted: Blocks) -> list[Splice]:
     start = Distance(26, 30).target(data)  # after the colour mode's data
     stop = Distance(start, start + 4).target(data)
-    resources = iptc.with_resource(data[start + 4 : stop], iptc.XMP, lambda _: edit.packet)
-    if edit.iptc:
-        resources = iptc.with_resource(resources, iptc.IPTC, edit.iptc)
-    if windows := edit.windows:
+    resources = iptc.with_resource(data[start + 4 : stop], iptc.XMP, lambda _: wanted.packet)
+    if wanted.iptc:
+        resources = iptc.with_resource(resources, iptc.IPTC, wanted.iptc)
+    if windows := wanted.windows:
         resources = iptc.with_resource(resources, iptc.EXIF, lambda b: _with_windows(b, windows))
     return [Splice(start, stop, len(resources).to_bytes(4) + resources)]

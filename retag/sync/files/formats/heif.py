@@ -6,7 +6,7 @@ from typing import BinaryIO, NamedTuple, cast
 
 from retag.errors import UnreadablePhoto
 from retag.photos.boxes import boxes
-from retag.sync.files.formats.splices import Data, Distance, Edit, Splice, corrected, moved
+from retag.sync.files.formats.splices import Blocks, Data, Distance, Splice, corrected, moved
 from retag.sync.files.formats.tiff import exif_splices
 
 _XMP = b"application/rdf+xml\0"
@@ -32,7 +32,7 @@ class _Extent(NamedTuple):
         return Distance(at, self.offset.target(data), width=self.length_width)
 
 
-def heif_splices(data: Data, edit: Edit) -> list[Splice]:
+def heif_splices(data: Data, wanted: Blocks) -> list[Splice]:
     top = _boxes(data, range(len(data)))
     if not {box.kind for box in top} <= _WITHOUT_OFFSETS:
         raise UnreadablePhoto("it holds a film or other data that would be lost if they moved")
@@ -48,13 +48,15 @@ def heif_splices(data: Data, edit: Edit) -> list[Splice]:
     packets = [e for e in extents if e.item in describing and _XMP in items[e.item]]
     for extent in (e for e in packets if e.item == packets[0].item):
         length = extent.length(data)
-        splices.append(Splice(length.origin, length.target(data), b"" if splices else edit.packet))
+        splices.append(
+            Splice(length.origin, length.target(data), b"" if splices else wanted.packet)
+        )
         distances.append(length)
     for extent in (e for e in extents if e.item in describing and items[e.item][:4] == b"Exif"):
-        if edit.windows:
+        if wanted.windows:
             length = extent.length(data)
             start = Distance(length.origin, length.origin + 4).target(data)
-            changes = exif_splices(data[start : length.target(data)], edit.windows)
+            changes = exif_splices(data[start : length.target(data)], wanted.windows)
             splices += (Splice(start + first, start + last, new) for first, last, new in changes)
             grown = moved(length.target(data) - start, changes)
             splices.append(length.set_to(start - length.origin + grown))
@@ -65,8 +67,8 @@ def heif_splices(data: Data, edit: Edit) -> list[Splice]:
         item, end = max(items) + 1, media.content.stop
         splices += _new_item(data, inner, item, primary)
         place = moved(end, [*splices, *_new_location(data, inner[b"iloc"], item, 0, 0)])
-        splices += _new_location(data, inner[b"iloc"], item, place, len(edit.packet))
-        splices.append(Splice(end, end, edit.packet))
+        splices += _new_location(data, inner[b"iloc"], item, place, len(wanted.packet))
+        splices.append(Splice(end, end, wanted.packet))
     return corrected(data, splices, distances)
 
 

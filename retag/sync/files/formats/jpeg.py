@@ -9,10 +9,10 @@ from itertools import product, takewhile
 from retag.errors import UnreadablePhoto
 from retag.sync.files.formats import iptc
 from retag.sync.files.formats.splices import (
+    Blocks,
     ByteOrder,
     Data,
     Distance,
-    Edit,
     Splice,
     corrected,
     moved,
@@ -40,7 +40,7 @@ _ENTRIES: dict[ByteOrder, bytes] = {
 _MAKER_NOTE: dict[ByteOrder, bytes] = {"little": b"\x7c\x92\7\0", "big": b"\x92\x7c\0\7"}
 
 
-def jpeg_splices(data: Data, edit: Edit) -> list[Splice]:
+def jpeg_splices(data: Data, wanted: Blocks) -> list[Splice]:
     segments = list(_segments(data))
 
     def of(kind: Kind) -> list[range]:
@@ -50,20 +50,20 @@ def jpeg_splices(data: Data, edit: Edit) -> list[Splice]:
         return data[segment.start + 1] == 0xE0 or _is(data, segment, _EXIF)
 
     place = max((segment.stop for segment in takewhile(is_leading, segments)), default=2)
-    splices = replaced(of(_XMP)[:1], _segment(_XMP, edit.packet), place)
-    if extension := edit.extension:
+    splices = replaced(of(_XMP)[:1], _segment(_XMP, wanted.packet), place)
+    if extension := wanted.extension:
         head = extension_guid(extension) + len(extension).to_bytes(4)
         starts = range(0, len(extension), _PART)
         parts = (head + at.to_bytes(4) + extension[at : at + _PART] for at in starts)
         splices += replaced(of(_EXTENSION), b"".join(_segment(_EXTENSION, p) for p in parts), place)
-    if edit.iptc:
+    if wanted.iptc:
         old = b"".join(data[s.start + 4 + len(_RESOURCES[1]) : s.stop] for s in of(_RESOURCES))
-        new = iptc.with_resource(old, iptc.IPTC, edit.iptc)
+        new = iptc.with_resource(old, iptc.IPTC, wanted.iptc)
         parts = (_segment(_RESOURCES, new[at : at + _PART]) for at in range(0, len(new), _PART))
         splices += replaced(of(_RESOURCES), b"".join(parts), place)
-    if edit.windows:
+    if wanted.windows:
         start, stop = of(_EXIF)[0].start + 4, of(_EXIF)[0].stop
-        inner = exif_splices(data[start:stop], edit.windows)
+        inner = exif_splices(data[start:stop], wanted.windows)
         splices[:0] = (Splice(start + first, start + last, new) for first, last, new in inner)
         splices.append(Distance(start - 2, 0, width=2).set_to(moved(stop - start, inner) + 2))
     for at, order in product(range(len(data) - 16, len(data) - 3), _ENTRIES):

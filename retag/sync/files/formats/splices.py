@@ -8,7 +8,7 @@ Data = bytes | mmap.mmap
 ByteOrder = Literal["big", "little"]
 
 
-class Edit(NamedTuple):
+class Blocks(NamedTuple):
     """What is to be in a photo. None leaves that block as it is."""
 
     packet: bytes

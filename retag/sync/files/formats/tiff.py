@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from retag.errors import UnreadablePhoto
 from retag.sync.files.formats import iptc
-from retag.sync.files.formats.splices import Data, Edit, Splice
+from retag.sync.files.formats.splices import Blocks, Data, Splice
 
 _XMP, _IPTC, _RESOURCES, _WINDOWS = 700, 33723, 34377, 40094
 _DIRECTORIES = (330, 34665, 34853, 40965)
@@ -23,25 +23,25 @@ class _Entry(NamedTuple):
     value: range
 
 
-def tiff_splices(data: Data, edit: Edit) -> list[Splice]:
+def tiff_splices(data: Data, wanted: Blocks) -> list[Splice]:
     entries, values = _directory(data, _first(data)), {}
 
     def stored(tag: int) -> bytes:
         return data[entries[tag].value.start : entries[tag].value.stop] if tag in entries else b""
 
-    if edit.iptc:
-        values[_IPTC] = edit.iptc(stored(_IPTC))
+    if wanted.iptc:
+        values[_IPTC] = wanted.iptc(stored(_IPTC))
         values[_IPTC] += b"\0" * (-len(values[_IPTC]) % 4)  # it is usually stored as LONGs
         if _RESOURCES in entries:  # they may hold a second copy
-            change = edit.iptc
+            change = wanted.iptc
             copy = iptc.with_resource(stored(_RESOURCES), iptc.IPTC, lambda b: b and change(b))
             values[_RESOURCES] = iptc.with_digest(copy, stored(_IPTC), values[_IPTC])
-    if edit.windows:
-        values[_WINDOWS] = edit.windows
+    if wanted.windows:
+        values[_WINDOWS] = wanted.windows
     if data[_end_of_values(data) :].strip(b"\0"):
         raise UnreadablePhoto("it ends in data that its program may look for at the very end")
     changed = {tag: value for tag, value in values.items() if value != stored(tag)}
-    return _with_values(data, changed | {_XMP: edit.packet})
+    return _with_values(data, changed | {_XMP: wanted.packet})
 
 
 def exif_splices(exif: bytes, windows: bytes) -> list[Splice]:
