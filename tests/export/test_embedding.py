@@ -14,6 +14,7 @@ from retag.keywords import Keyword, Role
 from retag.photos import pixels  # noqa: F401 (lets Pillow open every size)
 from retag.photos.metadata.reading import read_keywords
 from retag.sources.folder import find_photos
+from retag.workdir.history.database import read_rows
 from tests.drawn import contents, exif, exiftool_fields, needs_exiftool, packet, photo
 from tests.export import owner
 from tests.export.faults import cut_off
@@ -114,13 +115,13 @@ def test_a_removal_leaves_every_field_and_the_iptc_digest_stays_right(tmp_path, 
     (path := tmp_path / f"photos/a.{kind}").parent.mkdir()
     Image.new("RGB", (32, 24)).save(path, exif=exif(Artist="Ada"))
     tags = ("Subject", "IPTC:Keywords", "XMP-microsoft:LastKeywordXMP")
-    fields = [f"-{tag}={text}" for tag in tags for text in ("bridge", "puddle")]
-    command = ["exiftool", "-overwrite_original", "-XPKeywords=puddle;bridge", "-IPTCDigest=new"]
+    fields = [f"-{tag}={text}" for tag in tags for text in ("waterfall", "puddle")]
+    command = ["exiftool", "-overwrite_original", "-XPKeywords=puddle;waterfall", "-IPTCDigest=new"]
     subprocess.run([*command, *fields, path], check=True, capture_output=True)
     before = path.read_bytes()
     embed(path.parent, {path.name: Edit(remove=(Keyword("puddle"),))})
     (after,) = all_fields([path], ())
-    assert "puddle" not in str(after) and after["IFD0:XPKeywords"] == "bridge"
+    assert "puddle" not in str(after) and after["IFD0:XPKeywords"] == "waterfall"
     assert b"puddle" not in path.read_bytes().replace(b"\0", b"")
     if kind in ("jpg", "tif"):
         assert after["File:CurrentIPTCDigest"] == after["Photoshop:IPTCDigest"]
@@ -163,7 +164,8 @@ def test_embedded_keywords_are_followed_and_retracted(small, retag):
     told = retag("export", "--work", small.work, "--embed", "--changes", "additions").stderr
     assert "6 files written" in told and small.held("b/4.jpg") == {"sea", "sky", "dog"}
     assert api.run(None, small.work).added == 0
-    assert max(path.stat().st_size for path in small.work.glob("exports*")) < 50_000
+    [(kept,)] = read_rows(small.work, "SELECT sum(length(old_content) + length(original)) FROM saves")
+    assert kept < sum(map(len, small.files().values())) / 2  # no copy of a photo
     owner.edit(small.pictures / "a/0.jpg", "Lightroom", delete=["sky"])
     retag("export", "--work", small.work, "--retract")
     assert small.answers() == {("a/2.jpg", "sea"): True, ("a/0.jpg", "sky"): False}

@@ -90,7 +90,7 @@ def test_only_what_a_preview_showed_is_done(small):
     small.answer("a/0.jpg", "sky", True)
     preview = small.export(dry_run=True)
     assert +Counter(preview.counts) == {"accepted": 1, "unreviewed": 7, "removal": 1}
-    assert ("a/1.jpg", "sky", "removal") in preview.keywords
+    assert ("a/1.jpg", "sky", "removal", "") in preview.keywords
     small.answer("b/4.jpg", "sea", False)
     with pytest.raises(PreviewOutdated):
         small.export(token=preview.token)
