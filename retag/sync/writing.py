@@ -24,7 +24,8 @@ from retag.types import Outcome
 
 BATCH = 256
 """So many files share a transaction of the journal."""
-FLUSHED_AT_ONCE = 32
+FLUSHERS = 8
+MOST_STAGED = 64
 MOST_STAGED_BYTES = 2**26
 """The successors of a group of files lie on the disk together, and are flushed side by side."""
 
@@ -44,7 +45,7 @@ def write_drafts(
     ledger.round += 1
     with (
         progress("files", len(drafts), "file") as bar,
-        ThreadPoolExecutor(FLUSHED_AT_ONCE) as flushers,
+        ThreadPoolExecutor(FLUSHERS) as flushers,
     ):
         for block in blocks(len(drafts), BATCH):
             batch = [draft for draft in drafts[block] if _prepare(library, draft, outcome)]
@@ -113,7 +114,7 @@ def _write_group(
     staged: dict[Path, tuple[Draft, str]] = {}
     size = 0
     with ExitStack() as cleaning:
-        while waiting and len(staged) < FLUSHED_AT_ONCE and size < MOST_STAGED_BYTES:
+        while waiting and len(staged) < MOST_STAGED and size < MOST_STAGED_BYTES:
             if waiting[0].target.successor in staged:
                 break
             target = (draft := waiting.popleft()).target

@@ -28,7 +28,7 @@ GIVEN = {"a/0.jpg": {"sea"}, "a/1.jpg": {"sky", "dog"}, "b/2.jpg": {"dog"}, "b/3
 class Photo:
     name: str
     pixels: bytes = field(repr=False)
-    own: set
+    given: set
     """The owner's keywords, which must be in the file unless they are `condemned`."""
     run_as: str | None
     condemned: set = field(default_factory=set)
@@ -64,7 +64,7 @@ class Library:
         """Such a deletion in the catalogue is a rejection if an export marks the file first."""
         self.catalog = None
         if self.program == "digiKam" and self.random.random() < 0.5:
-            self.catalog = {photo: set(photo.own) for photo in self.photos}
+            self.catalog = {photo: set(photo.given) for photo in self.photos}
             self.run()
 
     def path(self, photo):
@@ -94,7 +94,7 @@ class Library:
         files = {(p, "beside"): self.sidecar(p) for p in self.photos}
         files |= {(None, path): path for path in self.out.rglob("*.xmp")}
         inside = {
-            (p, "inside"): [owner.entries(self.path(p), own) for own in owner.TAGS]
+            (p, "inside"): [owner.entries(self.path(p), part) for part in owner.TAGS]
             for p in self.photos
         }
         return inside | {key: path.read_bytes() for key, path in files.items() if path.exists()}
@@ -109,7 +109,7 @@ class Library:
     def check(self):
         for photo in self.photos:
             assert pixels(self.path(photo)) == photo.pixels
-            assert photo.own - photo.condemned <= self.shown(photo), photo
+            assert photo.given - photo.condemned <= self.shown(photo), photo
             assert not photo.deleted & self.shown(photo), photo
             assert not photo.label or owner.label(self.file(photo)) == photo.label
 
@@ -180,10 +180,10 @@ class Library:
             if owner.entries(file, "writer") or photo.answers.get(tag):
                 photo.deleted.add(tag)
                 photo.answers[tag] = False
-            photo.own.discard(tag)
+            photo.given.discard(tag)
             owner.edit(file, self.editor(file), delete=[tag])
         else:
-            photo.own.add(tag)
+            photo.given.add(tag)
             photo.deleted.discard(tag)
             photo.condemned.discard(tag)
             if photo.answers.get(tag) is False:
@@ -210,7 +210,7 @@ class Library:
 
     def save_catalog(self):
         shutil.rmtree(self.root / "x", ignore_errors=True)
-        items = [catalogs.Item(p.name, tuple(sorted(own))) for p, own in self.catalog.items()]
+        items = [catalogs.Item(p.name, tuple(sorted(tags))) for p, tags in self.catalog.items()]
         return catalogs.write_digikam(self.root / "x", items, str(self.pictures))
 
     def rename(self):
@@ -241,7 +241,7 @@ class Library:
             owner.edit(self.file(photo), self.editor(self.file(photo)), add=[new], delete=[old])
             self.touched(photo)
         for photo in self.photos:
-            for names in (photo.own, photo.condemned, photo.deleted):
+            for names in (photo.given, photo.condemned, photo.deleted):
                 names ^= {old, new} if old in names else set()
             photo.answers = {new if tag == old else tag: v for tag, v in photo.answers.items()}
         if self.catalog:
@@ -263,7 +263,7 @@ class Library:
                     path.unlink(missing_ok=True)
             photo.condemned |= then["condemned"] | photo.deleted
             photo.deleted = set()
-            vars(photo).update({name: own for name, own in then.items() if name != "condemned"})
+            vars(photo).update({name: value for name, value in then.items() if name != "condemned"})
             self.touched(photo)
         self.backup = None
         self.run(self.check)  # retag cannot know a backup that is edited before it has seen it
@@ -271,7 +271,7 @@ class Library:
     def copy_of(self, photo):
         paths = self.path(photo), self.sidecar(photo)
         files = [p.exists() and (p.read_bytes(), p.stat().st_mtime_ns) for p in paths]
-        sets = {name: set(vars(photo)[name]) for name in ("own", "condemned", "hidden")}
+        sets = {name: set(vars(photo)[name]) for name in ("given", "condemned", "hidden")}
         return files, sets | {"label": photo.label, "has_own_sidecar": photo.has_own_sidecar}
 
     def unmount(self):
@@ -321,7 +321,7 @@ class Library:
             if photo.run_as:
                 photo.unread, photo.changed = set(), False
                 answers = {tag: yes for (name, tag), yes in said.items() if name == photo.name}
-                for tag in [tag for own, tag in self.unmarked_deletions if own is photo]:
+                for tag in [tag for holder, tag in self.unmarked_deletions if holder is photo]:
                     self.unmarked_deletions.remove((photo, tag))
                     if answers.get(tag) is False and owner.entries(self.file(photo), "writer"):
                         photo.answers[tag] = False
@@ -379,7 +379,7 @@ class Library:
             for row in read_table(self.work) if options["changes"] == "all" else ():
                 for photo in (photo for photo in self.photos if photo.run_as == row["photo"]):
                     if (row["action"], row["reviewed"]) == ("remove", ""):
-                        photo.own.discard(row["tag"])
+                        photo.given.discard(row["tag"])
 
     def check_export(self, options):
         """Every format agrees, and the answers have reached the files."""
@@ -391,7 +391,7 @@ class Library:
             held = self.shown(photo, copy if "to" in options and copy.exists() else None)
             assert self.catalog or held | photo.hidden == tags[photo.name], (photo, held, tags)
             assert all((tag in held) == present for tag, present in photo.answers.items()), photo
-            assert photo.own - photo.answers.keys() <= held, photo
+            assert photo.given - photo.answers.keys() <= held, photo
 
     def use_other_folder(self):
         """A second work folder, which suggests other tags, runs and exports."""
@@ -412,7 +412,7 @@ class Library:
         if not any("meanwhile" in line for line in self.log[start:]):
             for photo in self.here():
                 ours = owner.leaves(self.file(photo), "unconfirmed") & self.shown(photo)
-                assert not ours & set(tags) - photo.own - photo.answers.keys(), photo
+                assert not ours & set(tags) - photo.given - photo.answers.keys(), photo
 
     def undo(self):
         def command():

@@ -45,7 +45,7 @@ def all_fields(paths, ignoring):
     """For each file, all that ExifTool finds in it."""
     command = ["exiftool", "-json", "-a", "-u", "-b", "-G1", "-struct", *paths]
     found = json.loads(subprocess.run(command, capture_output=True).stdout)
-    return [{k: v for k, v in own.items() if not k.startswith(ignoring)} for own in found]
+    return [{k: v for k, v in fields.items() if not k.startswith(ignoring)} for fields in found]
 
 
 def differences(names, before, after, ignoring=()):
@@ -60,8 +60,8 @@ def differences(names, before, after, ignoring=()):
 def frames(path):
     pytest.importorskip("pillow_heif").register_heif_opener()
     with Image.open(path) as image:
-        own = [image] if image.format == "PSD" else ImageSequence.Iterator(image)
-        return [(frame.mode, frame.size, frame.tobytes()) for frame in own]
+        sequence = [image] if image.format == "PSD" else ImageSequence.Iterator(image)
+        return [(frame.mode, frame.size, frame.tobytes()) for frame in sequence]
 
 
 def check_embedding(root, names):
@@ -151,7 +151,9 @@ def test_a_cut_at_any_write_leaves_each_photo_whole(small):
         assert not last or last.finished != was_cut
         assert not api.export_embedded(small.work, changes="additions").refused
         assert len(api.undo_export(small.work).changed) == 5 and small.files().keys() == names
-        assert [len(read_keywords(p)) for p in paths] == [len(own) for own in small.given.values()]
+        assert [len(read_keywords(p)) for p in paths] == [
+            len(tags) for tags in small.given.values()
+        ]
         if not was_cut:
             break
     assert at > 5
@@ -164,7 +166,9 @@ def test_embedded_keywords_are_followed_and_retracted(small, retag):
     told = retag("export", "--work", small.work, "--embed", "--changes", "additions").stderr
     assert "6 files written" in told and small.held("b/4.jpg") == {"sea", "sky", "dog"}
     assert api.run(None, small.work).added == 0
-    [(kept,)] = read_rows(small.work, "SELECT sum(length(old_content) + length(original)) FROM saves")
+    [(kept,)] = read_rows(
+        small.work, "SELECT sum(length(old_content) + length(original)) FROM saves"
+    )
     assert kept < sum(map(len, small.files().values())) / 2  # no copy of a photo
     owner.edit(small.pictures / "a/0.jpg", "Lightroom", delete=["sky"])
     retag("export", "--work", small.work, "--retract")

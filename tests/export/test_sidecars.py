@@ -254,8 +254,8 @@ def test_a_document_holds_what_was_added_less_what_was_removed(pool, owned, remo
             document, fields.rewritten(lists, merge.apply(held, steps), "", lambda _: False)
         )
 
-    own, new = pool[:owned], [keyword._replace(role=Role.MACHINE) for keyword in pool[owned:]]
-    edit = Edit(tuple(new), tuple(own[:removed]))
-    result = apply(apply(BLANK, Edit(tuple(own))), edit)
-    assert set(interpret(xmp.keyword_lists(xmp.parse(result, "")))) == {*own[removed:], *new}
+    old, new = pool[:owned], [keyword._replace(role=Role.MACHINE) for keyword in pool[owned:]]
+    edit = Edit(tuple(new), tuple(old[:removed]))
+    result = apply(apply(BLANK, Edit(tuple(old))), edit)
+    assert set(interpret(xmp.keyword_lists(xmp.parse(result, "")))) == {*old[removed:], *new}
     assert apply(result, edit) == result

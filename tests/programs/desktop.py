@@ -78,8 +78,8 @@ class Desktop:
         return self.windows(name)[0]
 
     def _environment(self):
-        own = {"HOME": str(self.home), "DISPLAY": self.display, "NO_AT_BRIDGE": "1"}
-        return own | {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}
+        variables = {"HOME": str(self.home), "DISPLAY": self.display, "NO_AT_BRIDGE": "1"}
+        return variables | {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}
 
 
 @contextmanager

@@ -163,8 +163,8 @@ def test_the_printed_steps_lose_nothing(
     run, export_and_follow, program, desktop, case, tmp_path, monkeypatch
 ):
     def state():
-        own = {name: (program.keywords(name), program.edits(name)) for name in NAMES}
-        return own, program.rating("a3.jpg")
+        shown = {name: (program.keywords(name), program.edits(name)) for name in NAMES}
+        return shown, program.rating("a3.jpg")
 
     def with_heron(*names):
         return before[0] | {name: ({HERON}, before[0][name][1]) for name in names}, 4

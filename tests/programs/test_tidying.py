@@ -33,7 +33,7 @@ def test_the_program_shows_a_merged_and_a_moved_keyword_and_then_the_old_ones(
         with program.opened():
             program.reread()
         shown = (program.keywords(name) for name in ("a1.jpg", "a2.jpg", "b1.jpg"))
-        return [own - {"Nature|Water"} for own in shown]  # digiKam gives a photo the parent too
+        return [paths - {"Nature|Water"} for paths in shown]  # digiKam gives a photo the parent too
 
     run(work, "--catalog", program.catalog)
     tidied = shown_after(["merge", "herron", "heron"], ["move", "Water", "Nature"])

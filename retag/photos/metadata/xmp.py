@@ -94,7 +94,7 @@ def salvage(packet: bytes) -> Any | None:
 
 def descriptions(rdf: Any) -> list[Any]:
     """Return the nodes that describe the photo itself, and not a document placed in it."""
-    return rdf.findall("*")
+    return list(rdf.iterchildren("*"))
 
 
 def keyword_lists(rdf: Any, fields: tuple[Field, ...] = FIELDS) -> Lists:
@@ -116,7 +116,7 @@ def _by_tag(fields: tuple[Field, ...]) -> dict[str, Field]:
 
 
 def items_of(element: Any) -> list[Any]:
-    return element.findall(f"*/{{{RDF}}}li")
+    return [item for container in element for item in container.iterchildren(f"{{{RDF}}}li")]
 
 
 def text_of(item: Any) -> str:

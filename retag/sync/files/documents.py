@@ -81,11 +81,11 @@ def put_field(rdf: Any, field: xmp.Field, texts: list[str] | None) -> Any:
 
     Returns the description that holds it.
     """
-    home, place = None, 0
+    home, place, descriptions = None, 0, xmp.descriptions(rdf)
     items: dict[str, Any] = {}
-    for description in xmp.descriptions(rdf):
+    for description in descriptions:
         description.attrib.pop(field.tag, None)
-        for element in description.findall(field.tag):
+        for element in list(description.iterchildren(field.tag)):
             if home is None:
                 home, place = description, description.index(element)
             items |= {xmp.text_of(item): item for item in xmp.items_of(element)}
@@ -93,7 +93,7 @@ def put_field(rdf: Any, field: xmp.Field, texts: list[str] | None) -> Any:
     if texts is None:
         return None
     if home is None:
-        home = (xmp.descriptions(rdf) or [_child(rdf, "Description")])[0]
+        home = (descriptions or [_child(rdf, "Description")])[0]
         place = len(home)
     element = xmp.etree().SubElement(home, field.tag, nsmap={field.prefix: field.namespace})
     home.insert(place, element)

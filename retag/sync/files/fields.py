@@ -3,6 +3,8 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any
 
 from retag.keywords import Keyword, Role, among, distinct, fold, key
 from retag.photos.metadata import marks, xmp
@@ -15,7 +17,14 @@ def keywords_of(lists: xmp.Lists, usual_branch: str = "") -> list[Keyword]:
 
     `usual_branch` counts where the file has lost its marks.
     """
-    return [k for k in interpret(marks.unbranched(lists, usual_branch)) if not is_automatic(k)]
+    plain = marks.unbranched(lists, usual_branch)
+    return list(_keywords_of(tuple((field, *texts) for field, texts in plain.items())))
+
+
+@lru_cache(maxsize=8)  # one draft asks several times about the same fields
+def _keywords_of(entries: tuple[tuple[Any, ...], ...]) -> list[Keyword]:
+    keywords = interpret({field: texts for field, *texts in entries})
+    return [keyword for keyword in keywords if not is_automatic(keyword)]
 
 
 def is_automatic(keyword: Keyword) -> bool:
@@ -41,8 +50,7 @@ def file_state(lists: xmp.Lists, meant: xmp.Lists, branch: str) -> FileState:
 def half_deleted(lists: xmp.Lists, usual_branch: str = "") -> list[Keyword]:
     """Return the keywords that retag left, and that have since gone from any of the fields."""
     plain = marks.unbranched(lists, usual_branch)
-    written = marks.listed(plain, xmp.WRITTEN)
-    return [keyword for keyword in marks.deleted(plain) if keyword in written]
+    return [k for k in marks.deleted(plain) if k in marks.listed(plain, xmp.WRITTEN)]
 
 
 def rewritten(

@@ -49,6 +49,10 @@ class Target(ABC):
         return (Path(self.folder) if self.folder else self.source) / self.name
 
     @cached_property
+    def photo_path(self) -> Path:
+        return self.source / self.photo.name
+
+    @cached_property
     def real_path(self) -> Path:
         """Where it is written, so that a link stays a link."""
         return self.path.resolve() if self.path.is_symlink() else self.path
@@ -111,8 +115,8 @@ class Target(ABC):
             modified = written.st_mtime_ns if modified is None else modified
             os.utime(successor, ns=(written.st_atime_ns, modified))
         elif not self.folder:
-            _take_owner(successor, self.source / self.photo.name)
-            _hide_like(successor, self.source / self.photo.name)
+            _take_owner(successor, self.photo_path)
+            _hide_like(successor, self.photo_path)
 
     def commit(self, old: bytes | None, before: str, deletes: bool) -> str:
         """Put the successor in the file's place, or delete the file. Returns its new stamp.
@@ -137,7 +141,7 @@ class Sidecar(Target):
         return _sidecar_lists(content) if content else {}
 
     def meaning(self, lists: xmp.Lists) -> xmp.Lists:
-        return reading.with_later_edits(lists, self.source / self.photo.name)
+        return reading.with_later_edits(lists, self.photo_path)
 
     def stamp(self, listed: str | None = None) -> str:
         return f"{super().stamp(listed)} {self.photo.stamp}"
@@ -148,7 +152,7 @@ class Sidecar(Target):
     def first_content(self) -> bytes:
         """Return what it starts from if it is new: all that it would otherwise hide."""
         hidden = self.photo.sidecar and xmp.read_sidecar(self.source / self.photo.sidecar)
-        return hidden or new_sidecar.from_photo(self.source / self.photo.name)
+        return hidden or new_sidecar.from_photo(self.photo_path)
 
     def prepare(self, new: bytes, picture: str) -> None:
         modified = self.path.stat().st_mtime_ns if self.path.exists() else None
@@ -163,7 +167,7 @@ class Sidecar(Target):
 
         A new sidecar has a copy of its photo's metadata.
         """
-        return old is None and stamp(self.source / self.photo.name) != self.photo.stamp
+        return old is None and stamp(self.photo_path) != self.photo.stamp
 
 
 class PhotoFile(Target):
@@ -257,7 +261,8 @@ def _hide_like(sidecar: Path, photo: Path) -> None:
     with suppress(OSError):  # some file systems have no permissions
         readers = photo.stat().st_mode
         barred = sum(everyone for everyone in (0o070, 0o007) if not readers & everyone)
-        sidecar.chmod(sidecar.stat().st_mode & ~barred)
+        if barred:
+            sidecar.chmod(sidecar.stat().st_mode & ~barred)
 
 
 def _take_owner(path: Path, model: Path) -> None:
@@ -265,8 +270,8 @@ def _take_owner(path: Path, model: Path) -> None:
 
     Only root may give a file away. Anyone may give it a group of their own.
     """
-    if hasattr(os, "chown") and model.exists():
-        status = model.stat()
-        for owner in (-1, status.st_uid):
-            with suppress(OSError):
-                os.chown(path, owner, status.st_gid)
+    with suppress(OSError):
+        wanted, now = model.stat(), path.stat()
+        if (wanted.st_uid, wanted.st_gid) != (now.st_uid, now.st_gid):  # never so on Windows
+            os.chown(path, -1, wanted.st_gid)
+            os.chown(path, wanted.st_uid, -1)
