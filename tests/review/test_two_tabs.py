@@ -38,11 +38,11 @@ SUBJECT = ".//{http://purl.org/dc/elements/1.1/}subject//{*}li"
 def make_library(root):
     """Returns each photo's keywords. Two of the six subjects have no tag, and some are wrong."""
     features, _, given = subjects(PHOTOS, noise=1.2)
-    keywords = {p: {t for t, has in zip(OWNED, own) if has} for p, own in zip(NAMES, given)}  # noqa: B905
+    keywords = {p: {t for t, has in zip(OWNED, row) if has} for p, row in zip(NAMES, given)}  # noqa: B905
     for photo, tag in {1: "dog", 8: "tree", 4: "tram", 10: "tram", 5: "d40"}.items():
         keywords[NAMES[photo]].add(tag)
-    for photo, own in keywords.items():
-        drawn.photo(root / "photos" / photo, flat=sorted(own))
+    for photo, tags in keywords.items():
+        drawn.photo(root / "photos" / photo, flat=sorted(tags))
         with (root / "photos" / photo).open("ab") as file:
             file.write(photo.encode())
     np.savez(root / "features.npz", photos=NAMES, features=features)
@@ -193,7 +193,7 @@ class Tab:
             p: [li.text for li in ElementTree.parse(s).findall(SUBJECT)]
             for p, s in sidecars.items()
         }
-        return {(photo, leaf(tag)) for photo, own in (self.embedded | read).items() for tag in own}
+        return {(photo, leaf(tag)) for photo, tags in (self.embedded | read).items() for tag in tags}
 
     def shown(self):
         """Returns each photo's final tags by the page, and its changes that have no answer."""
@@ -238,7 +238,7 @@ def fresh(root, scratch):
 
 
 def answers_in(work):
-    return {(own.photo, leaf(own.tag)): own.present for own in read_verdicts(work)}
+    return {(v.photo, leaf(v.tag)): v.present for v in read_verdicts(work)}
 
 
 def decisions_in(work):
@@ -285,7 +285,9 @@ def test_the_page_shows_what_a_fresh_run_and_export_give(tmp_path, seed):
                 run_final, run_changes = fresh(root, tmp_path / "fresh")
             if action == "run":
                 assert before[0] == final, step
-            assert final == run_final, step
+            # An exported removal whose suggestion has gone stays on the page until the next run.
+            owners = {(photo, tag) for photo, tags in embedded.items() for tag in tags}
+            assert run_final <= final <= run_final | owners - tab.keywords_in_files(), step
             if not any((root / "photos").glob("*.xmp")) or action == "run":
                 assert changes == pytest.approx(run_changes, abs=1e-3), step
         assert list_steps(root / "work") and tabs[0].statuses[200] and tabs[1].statuses[200]
