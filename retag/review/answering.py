@@ -66,6 +66,16 @@ def saved_as(suggestions: Suggestions, step: Step) -> int | None:
     return None
 
 
+def changed_tags(before: Repair, after: Repair) -> list[str]:
+    """Return the tags whose open suggestions differ, in number or in confidence."""
+
+    def totals(repair: Repair) -> set[tuple[str, float, float]]:
+        sums = (changes.sum(0).tolist() for changes in (repair.add, repair.remove))
+        return set(zip(repair.vocabulary.names, *sums, strict=True))
+
+    return sorted(tag for tag, *_ in totals(after) - totals(before))
+
+
 def effects(suggestions: Suggestions, before: Repair, tags: Iterable[str]) -> dict[str, Any]:
     """Return the suggestions that have come and gone since `before`, over all tags.
 

@@ -22,7 +22,7 @@ def needs_relearning(work: Work) -> bool:
     """Return whether a ruling or a tidying has outdated the results until the next run."""
 
     def is_stale(*look_at: str) -> bool:
-        return any(own.state in ("stale", "missing") for own in runner.states(work, set(look_at)))
+        return any(s.state in ("stale", "missing") for s in runner.states(work, set(look_at)))
 
     return (
         is_stale("knowledge" if learns_at_once(work) else "rulings", "tidying") and not is_stale()
@@ -84,7 +84,7 @@ class BackgroundWriter:
             runner.require_consistent(work, "decisions")
             relearn, self._behind, self._relearn = self._relearn, False, False
             try:
-                is_ruled = any(own.state == "stale" for own in runner.states(work, {"rulings"}))
+                is_ruled = any(s.state == "stale" for s in runner.states(work, {"rulings"}))
                 if not ((relearn or is_ruled) and catch_up(work)):
                     write_table(work)
             except BaseException:

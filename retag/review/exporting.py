@@ -63,6 +63,6 @@ def _other_files(outcome: Outcome) -> list[tuple[str, str]]:
 
     Such a file gets tags that its photo had in a table or a catalogue, or is put back as it was.
     """
-    photos = {own.photo for own in outcome.keywords}
+    photos = {change.photo for change in outcome.keywords}
     named = photos | {str(PurePosixPath(photo).with_suffix("")) for photo in photos}
-    return [own for own in outcome.changed.items() if own[0].removesuffix(".xmp") not in named]
+    return [row for row in outcome.changed.items() if row[0].removesuffix(".xmp") not in named]

@@ -7,8 +7,7 @@ are too small for a round of their own are asked together.
 
 import math
 from collections.abc import Collection, Iterator
-from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from scipy import sparse
 from scipy.special import logit
 
 from retag.methods.learning.model import SUREST
+from retag.methods.meanings import pooled
 from retag.methods.teaching import asking
 from retag.methods.teaching.asking import Questions
 from retag.review.suggestions import Suggestions
@@ -25,6 +25,8 @@ SITTING = 24
 """The most rounds that the guide asks for before it lets the owner choose whether to go on."""
 LEAST_WORTH = 2.0
 """No round is worth the owner's time that removes fewer errors."""
+MIXED_COST = 1.25
+"""How much longer a round is taken to last if each question has a tag of its own."""
 DECAY = 0.75
 """About the share of a round's worth that the next one on the same tag has."""
 LEAST_DOUBT = 0.05
@@ -49,30 +51,30 @@ class Round(NamedTuple):
 
 
 class _Doubts:
-    """The decisions that may be wrong and have no answer, the likeliest error first."""
+    """The decisions that may be wrong and have no answer."""
 
     def __init__(self, suggestions: Suggestions) -> None:
         self.repair = repair = suggestions.repair
         rows, tags = np.nonzero((repair.scores > LEAST_DOUBT) & (repair.scores < 1 - LEAST_DOUBT))
-        leads = repair.status.leaders[tags] == tags
-        given, answered = (_cells(part, rows, tags) for part in (repair.given, repair.answered))
-        keep = repair.suggested[tags] & (leads | given) & ~answered
+        parts = repair.given, pooled(repair.given, repair.status.leaders), repair.answered
+        given, covered, answered = (_cells(part, rows, tags) for part in parts)
+        may_add = (repair.status.leaders[tags] == tags) & ~covered
+        keep = np.where(given, not suggestions.run.work.settings.keep_owner, may_add)
+        keep &= repair.suggested[tags] & suggestions.rescorer.readable[rows] & ~answered
         rows, tags, cuts = rows[keep], tags[keep], _cuts(repair.confidence, given[keep])
         chances = asking.error_chances(logit(repair.scores[rows, tags]), cuts)
         self.by_tag = np.bincount(tags, chances, len(repair.vocabulary))
         self._rows, self._tags, self._chances = rows, tags, chances
         self._suggestions = suggestions
 
-    @cached_property
-    def _order(self) -> np.ndarray:
-        return np.argsort(-self._chances, kind="stable")
-
     def of(self, columns: Collection[int]) -> Iterator[tuple[str, int, float]]:
-        """Yield the tag, picture and chance of error of those that can be asked about."""
+        """Yield the tag, picture and chance of error of those in some columns, likeliest first."""
         names = self.repair.vocabulary.names
-        for at in self._order[np.isin(self._tags[self._order], list(columns))].tolist():
+        among = np.flatnonzero(np.isin(self._tags, list(columns)))
+        for at in among[np.argsort(-self._chances[among], kind="stable")]:
             tag, row = names[self._tags[at]], int(self._rows[at])
-            if self._suggestions.askable(tag)[row]:
+            state = self._suggestions.state(tag)
+            if row not in state.fixed and row not in state.answers.passed:
                 yield tag, row, float(self._chances[at])
 
 
@@ -98,11 +100,15 @@ class Guide:
         }
         errors, names = self._doubts().by_tag, suggestions.repair.vocabulary.names
         weighed = sorted(columns, key=lambda column: (-errors[column], column))[:CANDIDATES]
-        worths = {names[c]: self._ask(names[c], is_exact=False).worth for c in weighed if errors[c]}
-        close_calls = list(islice(self._doubts().of(columns), SITTING * ROUND))
+        lessons = {names[c]: self._ask(names[c], is_exact=False) for c in weighed if errors[c]}
+        worths = {tag: lesson.worth for tag, lesson in lessons.items()}
+        singles = [*islice(self._doubts().of(columns.difference(weighed)), SITTING * ROUND)]
+        for name, (pictures, gains) in lessons.items():
+            singles += zip(repeat(name), pictures.tolist(), gains.tolist())
+        singles.sort(key=lambda question: -question[2])
         mixed = [
-            sum(chance for *_, chance in close_calls[start : start + ROUND])
-            for start in range(0, len(close_calls), ROUND)
+            sum(gain for *_, gain in singles[start : start + ROUND]) / MIXED_COST
+            for start in range(0, len(singles), ROUND)
         ]
         plan = self._plan(worths.values(), mixed, goes_on)
         best = max([*worths.values(), *mixed], default=0)
@@ -111,7 +117,7 @@ class Guide:
         least, tag = min(plan, default=best), suggestions.last_taught()
         if worths.get(tag or "", 0) < least:
             tag = max(worths, key=worths.__getitem__) if best in worths.values() else None
-        chosen = self.teach(tag) if tag else _together(close_calls)
+        chosen = self.teach(tag) if tag else _together(singles)
         return chosen._replace(least=least, left=len(plan) or 1)
 
     def _plan(self, worths: Collection[float], mixed: list[float], goes_on: bool) -> list[float]:
@@ -126,13 +132,10 @@ class Guide:
         state = self._suggestions.state(tag)
         if state.check or not self._suggestions.is_suggested(tag):
             return bool(state.check and state.check.settled)
-        if not self._suggestions.learns or state.column is None:
+        if not self._suggestions.learns:
             return False
-        if any(
-            ROUND * chance >= least for *_, chance in islice(self._doubts().of([state.column]), 1)
-        ):
-            return False
-        return self._ask(tag).worth < least
+        gains = self._ask(tag).gains
+        return bool(max(gains.sum(), ROUND * gains.max(initial=0) / MIXED_COST) < least)
 
     def round_for(self, tag: str) -> Round:
         """Return the next round of an owner who stays with one tag. A settled one has none."""
@@ -149,8 +152,9 @@ class Guide:
         Where the method learns only in a run, that is the least sure suggestions.
         """
         if self._suggestions.learns:
-            pictures, worth = self._ask(tag)
-            return Round("teach", tag, [(tag, row) for row in pictures.tolist()], worth)
+            questions, log_odds = self._ask(tag), self._log_odds(tag)
+            pictures = sorted(questions.pictures.tolist(), key=lambda row: -log_odds[row])
+            return Round("teach", tag, [(tag, row) for row in pictures], questions.worth)
         state = self._suggestions.state(tag)
         return Round("teach", tag, [(tag, row) for row in state.waiting(state.add)[-ROUND:]])
 
@@ -176,27 +180,27 @@ class Guide:
         return known[2]
 
     def _choose(self, tag: str) -> Questions:
-        suggestions, state = self._suggestions, self._suggestions.state(tag)
-        posterior, untaught = suggestions.posterior(tag)
+        suggestions = self._suggestions
         among, rows = np.flatnonzero(suggestions.askable(tag)), suggestions.rescorer.rows
-        if state.column is None:
-            log_odds = posterior.correction.apply(untaught, rows)
-        else:
-            log_odds = logit(suggestions.repair.scores[:, state.column]).clip(-SUREST, SUREST)
-        cuts = _cuts(suggestions.repair.confidence, np.isin(among, list(state.owned)))
-        chosen, worth = asking.choose(
-            posterior, untaught, rows, among, log_odds[among], cuts, ROUND
-        )
-        return Questions(chosen[np.argsort(-log_odds[chosen], kind="stable")], worth)
+        given = np.isin(among, list(suggestions.state(tag).owned))
+        log_odds, cuts = self._log_odds(tag)[among], _cuts(suggestions.repair.confidence, given)
+        return asking.choose(*suggestions.posterior(tag), rows, among, log_odds, cuts, ROUND)
+
+    def _log_odds(self, tag: str) -> np.ndarray:
+        suggestions = self._suggestions
+        if (column := suggestions.state(tag).column) is not None:
+            return logit(suggestions.repair.scores[:, column]).clip(-SUREST, SUREST)
+        posterior, untaught = suggestions.posterior(tag)
+        return posterior.correction.apply(untaught, suggestions.rescorer.rows)
 
 
-def _together(close_calls: list[tuple[str, int, float]]) -> Round:
-    """Return a round of the first close calls, by tag. No picture is in it twice."""
-    first = {}
-    for tag, row, chance in close_calls:
-        first.setdefault(row, (tag, row, chance))
+def _together(singles: list[tuple[str, int, float]]) -> Round:
+    """Return a round of the first of these questions, by tag. No picture is in it twice."""
+    first: dict[int, tuple[str, int, float]] = {}
+    for question in singles:
+        first.setdefault(question[1], question)
     chosen = sorted(islice(first.values(), ROUND))
-    return Round("mixed", None, [call[:2] for call in chosen], sum(call[2] for call in chosen))
+    return Round("mixed", None, [(tag, row) for tag, row, _ in chosen], sum(q[2] for q in chosen))
 
 
 def _cuts(confidence: float, given: np.ndarray) -> np.ndarray:

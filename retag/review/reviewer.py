@@ -17,7 +17,14 @@ from retag.pipeline.queries.explain import Explainer
 from retag.pipeline.relearning import catch_up
 from retag.pipeline.runner import is_consistent
 from retag.pipeline.table import write_table
-from retag.review.answering import Answer, effects, require_as_shown, saved_as, verdicts_of
+from retag.review.answering import (
+    Answer,
+    changed_tags,
+    effects,
+    require_as_shown,
+    saved_as,
+    verdicts_of,
+)
 from retag.review.answers import checked_tag
 from retag.review.background import BackgroundWriter, needs_relearning
 from retag.review.guide import Guide
@@ -201,7 +208,7 @@ class Reviewer:
             said += [(a, "check") for a in passed if states[a.tag].waiting([run.row(a.photo)])]
             stored = [(a, verdicts_of(suggestions, states[a.tag], a, how)) for a, how in said]
             step = [verdict for _, verdicts in stored for verdict in verdicts]
-            before = {tag: suggestions.counts(tag) for tag in suggestions.tags()}
+            tags = set(suggestions.tags())
             if not (number := saved_as(suggestions, step)) and step:
                 require_as_shown(cells, manner)
                 if basis not in (None, run.basis):  # so it counts as given before the change
@@ -214,16 +221,17 @@ class Reviewer:
                 settled = [t for t in names if least == math.inf or self._guide.settles(t, least)]
                 note_round(self.root, number, run.features, settled)
                 suggestions.read_rounds()
-            tags = suggestions.tags()
-            changed = [t for t in tags if t in names or before.get(t) != suggestions.counts(t)]
+            changed = dict.fromkeys([*names, *changed_tags(repair, suggestions.repair)])
             # The page reads all tags again if it has missed another step, or if a tag has gone.
-            is_alone = suggestions.answers.progress.last == number and before.keys() <= set(tags)
+            is_alone = suggestions.answers.progress.last == number and tags <= set(
+                suggestions.tags()
+            )
             return {
                 **self._status(),
                 **effects(suggestions, repair, names),
                 "follows": is_alone and follows,
                 "step": number,
-                "changed": list(map(suggestions.summary, changed)),
+                "changed": [suggestions.summary(t) for t in changed if suggestions.spelling(t)],
                 "summary": suggestions.summary(names[0]) if len(names) == 1 else None,
             }
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 from retag.errors import RetagError
 from retag.keywords import Keyword, Role, fold, levels
@@ -80,10 +80,7 @@ class TagIndex:
         for keyword in run.carriers:
             self._keywords[key := self.key_of(keyword)].append(keyword)
             self.names.setdefault(key, keyword.text)
-        self.holders = cache(self._holders)
-
-    def key(self, tag: str) -> TagKey:
-        return tag_key(self.vocabulary, tag)
+        self.key, self.holders = cache(partial(tag_key, vocabulary)), cache(self._holders)
 
     def key_of(self, keyword: Keyword) -> TagKey:
         column = self.vocabulary.column(keyword)

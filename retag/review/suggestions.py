@@ -112,8 +112,6 @@ class Suggestions:
     def askable(self, tag: str) -> np.ndarray:
         """Return the pictures with no answer on which answers can make the tag come or go."""
         state, teachable = self.state(tag), self.repair.status.teachable
-        if state.askable is not None:
-            return state.askable
         mask = self.rescorer.readable & (fold(tag) not in self.rulings.never)
         if (column := state.column) is None:
             mask &= self.rescorer.would_join(tag)
@@ -122,7 +120,6 @@ class Suggestions:
             mask &= by_rule[:, 0] & teachable[column]
         mask[list(state.owned)] = self.is_suggested(tag) and not self.run.work.settings.keep_owner
         mask[[*state.fixed, *state.answers.entries, *state.answers.passed]] = False
-        state.askable = mask
         return mask
 
     def posterior(self, tag: str) -> tuple[Posterior, np.ndarray]:
@@ -171,8 +168,15 @@ class Suggestions:
             kind, reason, auc = status.kinds[column], status.reasons[column], status.aucs[column]
         if self.rulings.kinds.get(key, kind) != kind:
             kind, reason = self.rulings.kinds[key], "owner"
-        return self.counts(tag) | {
+        sure = state.open_changes(self.repair.add)[1]
+        return {
             "name": state.name,
+            "add": len(sure),
+            "remove": len(state.open_changes(self.repair.remove)[1]),
+            "sure": round(float(sure.mean()), 4) if len(sure) and self.learns else None,
+            "check": state.check and state.check._asdict(),
+            "checkable": self.is_checkable(tag),
+            "settled": self.is_settled(tag),
             "uses": len(state.owned),
             "auc": None if np.isnan(auc) else float(auc),
             "visible": self.is_suggested(tag),
@@ -185,19 +189,6 @@ class Suggestions:
             "judges": reason == "judgement",
             "barred": column is None and not self.rescorer.would_join(state.name),
             "never": key in self.rulings.never,
-        }
-
-    def counts(self, tag: str) -> dict[str, Any]:
-        """Returns the part of a summary that an answer on another tag can change."""
-        state = self.state(tag)
-        sure = state.open_changes(self.repair.add)[1]
-        return {
-            "add": len(sure),
-            "remove": len(state.open_changes(self.repair.remove)[1]),
-            "sure": round(float(sure.mean()), 4) if len(sure) and self.learns else None,
-            "check": state.check and state.check._asdict(),
-            "checkable": self.is_checkable(tag),
-            "settled": self.is_settled(tag),
         }
 
     def summaries(self) -> list[dict[str, Any]]:

@@ -44,8 +44,6 @@ class TagState:
     fixed: set[int]
     """Those that have it as a person or as the heading of another keyword, and always keep it."""
     repair: Repair
-    askable: np.ndarray | None = None
-    """Kept here by `Suggestions.askable`."""
 
     def open_changes(self, changes: sparse.csc_array) -> tuple[np.ndarray, np.ndarray]:
         """Returns this tag's pictures and confidences in one of the repair's matrices."""

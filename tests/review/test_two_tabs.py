@@ -193,7 +193,9 @@ class Tab:
             p: [li.text for li in ElementTree.parse(s).findall(SUBJECT)]
             for p, s in sidecars.items()
         }
-        return {(photo, leaf(tag)) for photo, tags in (self.embedded | read).items() for tag in tags}
+        return {
+            (photo, leaf(tag)) for photo, tags in (self.embedded | read).items() for tag in tags
+        }
 
     def shown(self):
         """Returns each photo's final tags by the page, and its changes that have no answer."""

@@ -11,16 +11,22 @@ from scipy.special import expit, ndtr
 
 from retag.methods.teaching.correction import Posterior, information
 
-SAMPLE = 400
+SAMPLE = 256
 """So many pictures stand for all, and only they can be asked about."""
 USUAL_MOVE = 1.0
 """About how far a dozen answers move a tag's log odds."""
+CARRY = 0.5
+"""Of the corrections that the posterior expects on other pictures, this share comes true."""
 
 
 class Questions(NamedTuple):
     pictures: np.ndarray
-    worth: float
-    """The expected number of errors that their answers remove."""
+    gains: np.ndarray
+    """The errors that each answer should remove, after those before it."""
+
+    @property
+    def worth(self) -> float:
+        return float(self.gains.sum())
 
 
 def choose(
@@ -41,22 +47,25 @@ def choose(
     errors = error_chances(log_odds, cuts)
     sample, stands_for = _sample(errors + corrections(margins, USUAL_MOVE) + 1e-12, SAMPLE)
     pictures, margins, errors = undecided[sample], margins[sample], errors[sample]
-    covariance = posterior.covariance(untaught[pictures], rows[pictures]).astype(float)
+    covariance = posterior.covariance(untaught[pictures], rows[pictures])
     before = covariance.diagonal().copy()
     noise = 1 / (information(log_odds[sample] / np.sqrt(1 + np.pi * before / 8)) + 1e-12)
     # What a picture's explained variance is worth: the slope of `corrections` at a usual move.
-    weights = stands_for * _density(margins / USUAL_MOVE) / (4 * USUAL_MOVE)
-    chosen: list[int] = []
+    weights = CARRY * stands_for * _density(margins / USUAL_MOVE) / (4 * USUAL_MOVE)
+    weights, noise = weights.astype(covariance.dtype), noise.astype(covariance.dtype)
+    chosen, carried = [], []
     for _ in range(min(count, len(sample))):
         spread, squares = covariance.diagonal() + noise, covariance**2
         gains = errors + (weights @ squares - weights * squares.diagonal()) / spread
         gains[chosen] = -1
         chosen.append(best := int(gains.argmax()))
+        carried.append(gains[best] - errors[best])
         weights[best], stands_for[best] = 0, stands_for[best] - 1
         covariance -= np.outer(covariance[best], covariance[best] / spread[best])
     move = np.sqrt((before - covariance.diagonal()).clip(1e-12))
-    worth = errors[chosen].sum() + stands_for @ corrections(margins, move)
-    return Questions(pictures[chosen], float(worth))
+    shares = np.array(carried) / (sum(carried) + 1e-12)
+    elsewhere = CARRY * stands_for @ corrections(margins, move)
+    return Questions(pictures[chosen], errors[chosen] + shares * elsewhere)
 
 
 def error_chances(log_odds: np.ndarray, cuts: np.ndarray) -> np.ndarray:
