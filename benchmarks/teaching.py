@@ -15,8 +15,8 @@ import click
 import numpy as np
 
 from retag.research.truth import read_truth
-from retag.review.answering import Answer
-from retag.review.guide import ROUND
+from retag.review.answering.guide import ROUND
+from retag.review.answering.saving import Answer
 from retag.review.reviewer import Reviewer
 from retag.workdir.work import Work
 

@@ -7,7 +7,7 @@ from retag.export.outputs import check_output
 from retag.pipeline.queries.summary import summarise
 from retag.pipeline.queries.suspects import find_suspects, has_probabilities
 from retag.review.report_page import write_report
-from retag.review.suggestions import Suggestions
+from retag.review.state.suggestions import Suggestions
 from retag.workdir.work import Work
 
 FILE = "report.html"

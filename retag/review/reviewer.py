@@ -17,7 +17,8 @@ from retag.pipeline.queries.explain import Explainer
 from retag.pipeline.relearning import catch_up
 from retag.pipeline.runner import is_consistent
 from retag.pipeline.table import write_table
-from retag.review.answering import (
+from retag.review.answering.guide import Guide
+from retag.review.answering.saving import (
     Answer,
     changed_tags,
     effects,
@@ -25,12 +26,11 @@ from retag.review.answering import (
     saved_as,
     verdicts_of,
 )
-from retag.review.answers import checked_tag
-from retag.review.background import BackgroundWriter, needs_relearning
-from retag.review.guide import Guide
-from retag.review.run import NotFound, OutOfDate
-from retag.review.suggestions import Suggestions
-from retag.review.tag_state import TagState
+from retag.review.state.answers import checked_tag
+from retag.review.state.background import BackgroundWriter, needs_relearning
+from retag.review.state.run import NotFound, OutOfDate
+from retag.review.state.suggestions import Suggestions
+from retag.review.state.tag_state import TagState
 from retag.sources.folder import stamp
 from retag.types import KINDS
 from retag.workdir.artifacts.artifact import digest
@@ -223,9 +223,8 @@ class Reviewer:
                 suggestions.read_rounds()
             changed = dict.fromkeys([*names, *changed_tags(repair, suggestions.repair)])
             # The page reads all tags again if it has missed another step, or if a tag has gone.
-            is_alone = suggestions.answers.progress.last == number and tags <= set(
-                suggestions.tags()
-            )
+            has_all = tags <= set(suggestions.tags())
+            is_alone = has_all and suggestions.answers.progress.last == number
             return {
                 **self._status(),
                 **effects(suggestions, repair, names),
@@ -244,10 +243,16 @@ class Reviewer:
             raise OutOfDate(f"“{name}” has been deleted in the meantime")
         return self._suggestions.state(renamed)
 
-    def rule(self, ruling: Ruling, stands: bool, shown: Sequence[Ruling] | None = None) -> Reply:
+    def rule(
+        self,
+        ruling: Ruling,
+        stands: bool,
+        shown: Sequence[Ruling] | None = None,
+        basis: int | None = None,
+    ) -> Reply:
         """Make a ruling or take it back, unless those on its tags are no longer as `shown`."""
         with self.reading() as suggestions:
-            ruling = ruling._replace(tag=suggestions.state(checked_tag(ruling.tag)).name)
+            ruling = ruling._replace(tag=self._state(ruling.tag, basis).name)
             if stands and ruling.rule == "same":
                 ruling = ruling._replace(value=suggestions.known(ruling.value))
             if stands:
@@ -283,9 +288,7 @@ class Reviewer:
             set_undone(self.root, number, undone)
             self.writer.write_soon()
         verdicts = [entry.verdict for entry in answers.get(number, ())]
-        shown = (
-            run.photos[run.rows[v.photo]] if v.photo in run.rows else v.photo for v in verdicts
-        )
+        shown = (run.photos[run.rows[p]] if p in run.rows else p for p, *_ in verdicts)
         tag = self.summary(verdicts[0].tag)["name"] if verdicts else None
         return self.status() | {"photos": list(dict.fromkeys(shown)), "tag": tag}
 

@@ -6,11 +6,13 @@ from flask import Blueprint, Response, jsonify, request
 from werkzeug.exceptions import BadRequest, NotFound
 
 from retag.photos.thumbnail import thumbnail
-from retag.review import browsing, exporting, finding, suspects
-from retag.review.answering import Answer
-from retag.review.answers import checked_tag
+from retag.review import exporting, suspects
+from retag.review.answering.saving import Answer
+from retag.review.browsing import finding, photos
+from retag.review.browsing.history import search_history
 from retag.review.reviewer import Reviewer
-from retag.review.run import OutOfDate
+from retag.review.state.answers import checked_tag
+from retag.review.state.run import OutOfDate
 from retag.review.tidying import Tidying
 from retag.sources.folder import stamp
 from retag.tidy.changes import Change
@@ -29,7 +31,7 @@ def routes(reviewer: Reviewer) -> Blueprint:
         if request.headers.get("Retag-Library", reviewer.library) != reviewer.library:
             raise OutOfDate("this address now serves another work folder")
 
-    for add in (_reading, _browsing, _answering, _ruling, _suspecting, _tidying, _exporting):
+    for add in (_reading, _browsing, _answering, _suspecting, _tidying, _exporting):
         add(page, reviewer)
     return page
 
@@ -56,7 +58,7 @@ def _reading(page: Blueprint, reviewer: Reviewer) -> None:
         with reviewer.reading() as suggestions:
             photo, tag = request.args["photo"], suggestions.known(request.args["tag"])
             explainer, by_name = reviewer.explainer, suggestions.is_known_by_name(tag)
-            reasons = browsing.why(suggestions, explainer, photo, tag)
+            reasons = photos.why(suggestions, explainer, photo, tag)
         # The model may have to be loaded for this, so no answer waits for it.
         where = explainer.where_seen(suggestions.run.row(photo), tag) if by_name else None
         return jsonify(reasons | {"where": where})
@@ -85,11 +87,7 @@ def _reading(page: Blueprint, reviewer: Reviewer) -> None:
 def _browsing(page: Blueprint, reviewer: Reviewer) -> None:
     @page.get("/api/search")
     def search() -> Response:
-        """Reply with the photos that fit a query.
-
-        With a `tag`, the reply says how each photo stands to it. `open` keeps those that may get
-        it.
-        """
+        """Reply with the photos that fit, as they stand to a `tag`; if `open`, those lacking it."""
         words, like = request.args.get("words", ""), request.args.get("like")
         with reviewer.reading() as suggestions:
             named = finding.find_named(suggestions, words) if like is None else {}
@@ -113,23 +111,23 @@ def _browsing(page: Blueprint, reviewer: Reviewer) -> None:
     @page.get("/api/folders")
     def folders() -> Response:
         with reviewer.reading() as suggestions:
-            return jsonify(browsing.folders(suggestions))
+            return jsonify(photos.folders(suggestions))
 
     @page.get("/api/folder")
     def folder() -> Response:
         with reviewer.reading() as suggestions:
-            return jsonify(browsing.in_folder(suggestions, request.args["folder"]))
+            return jsonify(photos.in_folder(suggestions, request.args["folder"]))
 
     @page.get("/api/photo")
     def photo() -> Response:
         with reviewer.reading() as suggestions:
-            return jsonify(browsing.tags_on(suggestions, request.args["photo"]))
+            return jsonify(photos.tags_on(suggestions, request.args["photo"]))
 
     @page.get("/api/history")
     def history() -> Response:
         counts = _count("answers", ANSWERS), _count("steps", STEPS)
         with reviewer.reading() as suggestions:
-            return jsonify(browsing.history(suggestions, request.args.get("words", ""), *counts))
+            return jsonify(search_history(suggestions, request.args.get("words", ""), *counts))
 
 
 def _answering(page: Blueprint, reviewer: Reviewer) -> None:
@@ -159,9 +157,11 @@ def _answering(page: Blueprint, reviewer: Reviewer) -> None:
     def verdicts() -> Response:
         """Save a program's verdicts, which replace whatever was said before."""
         match request.get_json():
-            case {"tag": str(tag), "verdicts": list(pairs)} if all(_is_answer(p) for p in pairs):
+            case {"tag": str(tag), "verdicts": pairs}:
                 with reviewer.reading() as suggestions:
-                    return jsonify(reviewer.answer(suggestions.known(tag), pairs)["summary"])
+                    return jsonify(
+                        reviewer.answer(suggestions.known(tag), _pairs(pairs))["summary"]
+                    )
         raise BadRequest("expected a tag and its verdicts")
 
     @page.post("/api/undo")
@@ -180,14 +180,13 @@ def _answering(page: Blueprint, reviewer: Reviewer) -> None:
                 return jsonify(reviewer.undo(step, undone=False))
         raise BadRequest("expected a step")
 
-
-def _ruling(page: Blueprint, reviewer: Reviewer) -> None:
     @page.post("/api/rulings")
     def make_ruling() -> Response:
         """Make or withdraw a ruling. `shown` are all rulings as the page had them."""
         match request.get_json():
             case {"ruling": ruling, "stands": bool(stands), "shown": shown}:
-                return jsonify(reviewer.rule(_rulings([ruling])[0], stands, _rulings(shown)))
+                ruling, *shown = map(Ruling._make, [*_triples([ruling]), *_triples(shown)])
+                return jsonify(reviewer.rule(ruling, stands, shown, _basis()))
         raise BadRequest("expected a ruling, whether it stands, and the rulings that were shown")
 
 
@@ -197,14 +196,9 @@ def _suspecting(page: Blueprint, reviewer: Reviewer) -> None:
         if (name := request.args.get("queue", "wrong")) not in get_args(suspects.Queue):
             raise BadRequest(f"a queue is one of {', '.join(get_args(suspects.Queue))}")
         with reviewer.reading() as suggestions:
-            found = (
-                suspects.find_suspects(suggestions, cast(suspects.Queue, name))
-                if suggestions.learns
-                else []
-            )
-            shown = [
-                suspects.describe(suggestions, one) for one in found[: _count("count", SUSPECTS)]
-            ]
+            queue = cast(suspects.Queue, name)
+            found = suspects.find_suspects(suggestions, queue) if suggestions.learns else []
+            shown = [suspects.describe(suggestions, f) for f in found[: _count("count", SUSPECTS)]]
             likely = suggestions.repair.remove.nnz
         return jsonify({"suspects": shown, "total": len(found), "likely": likely})
 
@@ -216,18 +210,14 @@ def _suspecting(page: Blueprint, reviewer: Reviewer) -> None:
         them, the reply has the `next` rival: of the `offers` that are left, or any other class.
         """
         match request.get_json():
-            case {"photo": str(photo), "answers": list(said), "offers": list(offers)} if all(
-                _is_answer(answer) for answer in said
-            ) and _are_texts(offers):
+            case {"photo": str(photo), "answers": said, "offers": offers} if _are_texts(offers):
                 with reviewer.reading() as suggestions:
-                    reply = reviewer.answer_photo(photo, said, _basis())
+                    reply = reviewer.answer_photo(photo, _pairs(said), _basis())
                     is_open = suggestions.learns and not any(present for _, present in said)
-                    rival = is_open and suspects.next_rival(
-                        suggestions, suggestions.run.row(photo), offers
-                    )
-                    return jsonify(
-                        reply | {"next": rival and suspects.describe(suggestions, rival)}
-                    )
+                    row = suggestions.run.row(photo)
+                    rival = is_open and suspects.next_rival(suggestions, row, offers)
+                    following = rival and suspects.describe(suggestions, rival)
+                    return jsonify(reply | {"next": following})
         raise BadRequest("expected a photo and answers on its tags")
 
 
@@ -285,11 +275,10 @@ def _answer(row: Any, usual_tag: Any) -> Answer:
     raise BadRequest("an answer is a photo, true, false or null twice, and a tag")
 
 
-def _is_answer(answer: Any) -> bool:
-    match answer:
-        case [str(), bool() | None]:
-            return True
-    return False
+def _pairs(rows: Any) -> list[tuple[str, bool | None]]:
+    if not isinstance(rows, list) or any(not isinstance(r, list) or len(r) != 2 for r in rows):
+        raise BadRequest("expected pairs of a name and true, false or null")
+    return [(a.photo, a.present) for a in (_answer([*row, None], "") for row in rows)]
 
 
 def _are_texts(texts: Any) -> bool:
@@ -300,7 +289,3 @@ def _triples(rows: Any) -> list[list[str]]:
     if isinstance(rows, list) and all(_are_texts(row) and len(row) == 3 for row in rows):
         return rows
     raise BadRequest("expected a list in which each entry is three texts")
-
-
-def _rulings(rows: Any) -> list[Ruling]:
-    return [Ruling(*row) for row in _triples(rows)]

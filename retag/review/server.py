@@ -12,7 +12,7 @@ from werkzeug.exceptions import HTTPException
 from retag.errors import RetagError, UnreadablePhoto, UsageError
 from retag.review.reviewer import Reviewer
 from retag.review.routes import routes
-from retag.review.run import NotFound, OutOfDate
+from retag.review.state.run import NotFound, OutOfDate
 from retag.types import PreviewOutdated
 from retag.workdir.history.steps import OutOfTurn
 from retag.workdir.work import Work

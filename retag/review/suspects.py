@@ -9,7 +9,7 @@ from scipy import sparse
 from retag.keywords import Role
 from retag.methods.meanings import pooled
 from retag.methods.suspects.ranking import LIKELY, MAX_RIVALS, Finding, Rival, rank_errors
-from retag.review.suggestions import Suggestions
+from retag.review.state.suggestions import Suggestions
 
 Queue = Literal["all", "wrong", "missing", "unsure"]
 """`wrong` has wrong tags, swaps and outliers, and `missing` missing tags, the likeliest first.

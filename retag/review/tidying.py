@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from retag.pipeline.relearning import catch_up
 from retag.pipeline.table import write_table
 from retag.review.reviewer import Reply, Reviewer
-from retag.review.run import OutOfDate
+from retag.review.state.run import OutOfDate
 from retag.tidy.applying import apply_changes
 from retag.tidy.changes import Change
 from retag.tidy.proposals import Proposal, propose

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from retag import api
-from retag.review.suggestions import Suggestions
+from retag.review.state.suggestions import Suggestions
 from retag.workdir.history.verdicts import Verdict, record_verdicts
 from retag.workdir.work import Work
 from tests.helpers import read_scores, read_table

@@ -7,7 +7,7 @@ import pytest
 from selenium.webdriver import Keys
 
 from retag.pipeline.queries.explain import Explainer
-from retag.review.suggestions import Suggestions
+from retag.review.state.suggestions import Suggestions
 from retag.workdir.history.rulings import Ruling, list_rulings
 from retag.workdir.history.verdicts import read_verdicts
 from tests.helpers import wait_until

@@ -47,8 +47,9 @@ export function saveStep(path, body, about) {
 
 // The server refuses a ruling if another tab has since ruled on the same tag.
 export async function rule(ruling, stands, label) {
+  const { basis } = library;
   const done = await change("Not saved", async (post) => {
-    const { step, ...overview } = await post("rulings", { ruling, stands, shown: library.rulings });
+    const { step, ...overview } = await post("rulings", { ruling, stands, basis, shown: library.rulings });
     take(overview);
     if (step) record({ label, cause: "ruling", step });
     return true;

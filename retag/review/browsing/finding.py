@@ -9,7 +9,7 @@ import numpy as np
 
 from retag.errors import UsageError
 from retag.keywords import fold
-from retag.review.suggestions import Suggestions
+from retag.review.state.suggestions import Suggestions
 from retag.tags.language import ENGLISH
 from retag.tags.vocabulary import full_name
 from retag.tags.word_forms import singulars

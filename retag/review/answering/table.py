@@ -10,8 +10,8 @@ from typing import NamedTuple, cast, get_args
 from retag.errors import RetagError, UsageError
 from retag.export.outputs import check_output
 from retag.keywords import clean_text, fold
-from retag.review.answers import checked_tag
-from retag.review.run import TagKey, tag_key
+from retag.review.state.answers import checked_tag
+from retag.review.state.run import TagKey, tag_key
 from retag.sources.tables.names import PhotoFinder
 from retag.sources.tables.rows import escape, read_rows
 from retag.system.atomic import replacing

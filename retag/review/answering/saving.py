@@ -7,9 +7,9 @@ import numpy as np
 
 from retag.errors import UsageError
 from retag.pipeline.queries.rescoring import Repair
-from retag.review.run import OutOfDate
-from retag.review.suggestions import Suggestions
-from retag.review.tag_state import TagState
+from retag.review.state.run import OutOfDate
+from retag.review.state.suggestions import Suggestions
+from retag.review.state.tag_state import TagState
 from retag.workdir.history.verdicts import Manner, Verdict
 
 Step = list[tuple[Verdict, Manner]]

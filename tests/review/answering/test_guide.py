@@ -5,10 +5,10 @@ from contextlib import closing
 import pytest
 
 from retag import api
-from retag.review import guide
-from retag.review.answering import Answer
+from retag.review.answering import guide
+from retag.review.answering.saving import Answer
 from retag.review.reviewer import Reviewer
-from retag.review.tag_state import could_settle
+from retag.review.state.tag_state import could_settle
 from retag.workdir.work import Work
 from tests.helpers import Planted, subjects
 

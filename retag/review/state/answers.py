@@ -8,7 +8,7 @@ from functools import cache
 
 from retag.errors import UsageError
 from retag.keywords import clean_text
-from retag.review.run import Run, TagKey
+from retag.review.state.run import Run, TagKey
 from retag.system.limits import TAG_CHARACTERS
 from retag.workdir.history.steps import Progress, read_progress
 from retag.workdir.history.verdicts import (

@@ -8,9 +8,9 @@ from retag.keywords import fold
 from retag.methods.teaching.correction import Posterior, learn
 from retag.pipeline.queries.descriptions import REASONS
 from retag.pipeline.queries.rescoring import Rescorer
-from retag.review.answers import Answers, TagAnswers
-from retag.review.run import NotFound, Run, TagIndex, TagKey, leaf_of
-from retag.review.tag_state import SETTLED_LOW, TagState
+from retag.review.state.answers import Answers, TagAnswers
+from retag.review.state.run import NotFound, Run, TagIndex, TagKey, leaf_of
+from retag.review.state.tag_state import SETTLED_LOW, TagState
 from retag.workdir.history.rounds import read_rounds
 from retag.workdir.history.rulings import grouped, list_rulings
 from retag.workdir.work import Work

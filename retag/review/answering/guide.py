@@ -18,7 +18,7 @@ from retag.methods.learning.model import SUREST
 from retag.methods.meanings import pooled
 from retag.methods.teaching import asking
 from retag.methods.teaching.asking import Questions
-from retag.review.suggestions import Suggestions
+from retag.review.state.suggestions import Suggestions
 
 ROUND = 12
 SITTING = 24

@@ -1,6 +1,6 @@
 import pytest
 
-from retag.review.finding import matcher
+from retag.review.browsing.finding import matcher
 
 
 @pytest.mark.parametrize(

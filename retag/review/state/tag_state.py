@@ -12,7 +12,7 @@ from scipy import sparse
 from retag.keywords import fold
 from retag.methods.teaching.checking import precision_range, sample_size
 from retag.pipeline.queries.rescoring import Repair
-from retag.review.answers import TagAnswers
+from retag.review.state.answers import TagAnswers
 
 SETTLED_SAMPLE, SETTLED_LOW = 24, 0.7
 """A tag is settled by so many checked suggestions, if their range begins at this share."""

@@ -1,0 +1,1 @@
+"""Giving answers: which to ask for, how they are saved, and a table of them."""

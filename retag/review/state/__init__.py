@@ -1,0 +1,1 @@
+"""What the page shows: one finished run, with all that the owner has said since."""
