@@ -53,7 +53,8 @@ def choose(
     # What a picture's explained variance is worth: the slope of `corrections` at a usual move.
     weights = CARRY * stands_for * _density(margins / USUAL_MOVE) / (4 * USUAL_MOVE)
     weights, noise = weights.astype(covariance.dtype), noise.astype(covariance.dtype)
-    chosen, carried = [], []
+    chosen: list[int] = []
+    carried = []
     for _ in range(min(count, len(sample))):
         spread, squares = covariance.diagonal() + noise, covariance**2
         gains = errors + (weights @ squares - weights * squares.diagonal()) / spread

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from retag.keywords import fold
+from retag.keywords import Role, fold
 from retag.methods.teaching.correction import Posterior, learn
 from retag.pipeline.queries.descriptions import REASONS
 from retag.pipeline.queries.rescoring import Rescorer
@@ -159,7 +159,8 @@ class Suggestions:
     def summary(self, tag: str) -> dict[str, Any]:
         """Return what the page shows of a tag.
 
-        `add` and `remove` count the suggestions that have no answer yet.
+        `add` and `remove` count the suggestions that have no answer yet. `exported` are those
+        of `add` that are in the files already, which no total counts as still to add.
         """
         state, status = self.state(tag), self.repair.status
         key, column, group = fold(state.name), state.column, self.group(tag)
@@ -168,10 +169,12 @@ class Suggestions:
             kind, reason, auc = status.kinds[column], status.reasons[column], status.aucs[column]
         if self.rulings.kinds.get(key, kind) != kind:
             kind, reason = self.rulings.kinds[key], "owner"
-        sure = state.open_changes(self.repair.add)[1]
+        additions, sure = state.open_changes(self.repair.add)
+        guessed = self.index.carriers(self.index.key(tag), [Role.MACHINE])
         return {
             "name": state.name,
             "add": len(sure),
+            "exported": len(guessed.intersection(additions.tolist())) if guessed else 0,
             "remove": len(state.open_changes(self.repair.remove)[1]),
             "sure": round(float(sure.mean()), 4) if len(sure) and self.learns else None,
             "check": state.check and state.check._asdict(),

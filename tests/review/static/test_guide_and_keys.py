@@ -40,11 +40,14 @@ def test_the_guide_settles_a_tag_within_eight_rounds_and_ends_within_forty(page)
 
 def test_every_screen_the_report_and_the_commands_give_the_same_counts(page, retag, library):
     page.server.reviewer.answer(TAG, [("scene001.jpg", False), ("scene002.jpg", True)])
+    assert api.export_xmp(library[1]).unreviewed  # what is exported is no longer to add
     printed = retag("run", "--work", library[1]).stdout
     summary = api.summary(library[1])
     added, removed = f"{summary.added:,}", f"{summary.removed:,}"
     assert summary.added and summary.removed
     assert f"{added} tags to add and {removed} to remove" in printed
+    opening = retag("suspects", "--work", library[1]).stdout.splitlines()[0]
+    assert f" {added} " in opening and f" {removed} " in opening
     report = api.report(library[1]).read_text()
     assert f'"add">{added}</dd>' in report and f'"remove">{removed}</dd>' in report
     page.open()

@@ -79,7 +79,7 @@ function link(name) {
 
 function showProgress() {
   const total = (count) => number([...library.tags.values()].reduce((sum, tag) => sum + count(tag), 0));
-  $("progress").textContent = `${total((tag) => tag.reviewed)} answered, ${total((tag) => tag.add)} to add, ${total((tag) => tag.remove)} to remove`;
+  $("progress").textContent = `${total((tag) => tag.reviewed)} answered, ${total((tag) => tag.add - tag.exported)} to add, ${total((tag) => tag.remove)} to remove`;
 }
 
 onChange(({ cause }) => {

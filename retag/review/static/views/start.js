@@ -1,6 +1,6 @@
 // For someone who has read nothing: what retag found, in plain words, and what to do next.
 
-import { $, Turns, button, counted, element, fill, go, link, number, picture, quiet } from "../parts/dom.js";
+import { $, Turns, button, counted, element, fill, go, link, number, percent, picture, quiet } from "../parts/dom.js";
 import { library } from "../parts/library.js";
 import { get } from "../parts/server.js";
 
@@ -74,13 +74,14 @@ function doubted({ suspects, total: doubts, likely }) {
 }
 
 function missing(samples) {
-  const additions = total((tag) => tag.add);
+  const [additions, exported] = [total((tag) => tag.add), total((tag) => tag.exported)];
   if (!additions) return library.tags.size && finding(heading("No tag seems to be missing"), "Under Find, you can begin a new one.");
-  const right = library.learns ? ` retag expects about ${number(Math.round(total((tag) => tag.add * tag.sure)))} of them to be right.` : "";
+  const right = library.learns ? ` retag expects ${percent(total((tag) => tag.add * tag.sure) / additions)} to be right.` : "";
+  const written = exported ? ` ${number(exported)} more are in your files already, marked as unconfirmed.` : "";
   const untagged = library.untagged ? ` ${counted(library.untagged, "photo")} had no keyword at all.` : "";
-  const text = `They are spread over ${number(total((tag) => tag.add > 0))} of your tags.${right}${untagged}`;
+  const text = `They are spread over ${number(total((tag) => tag.add > 0))} of your tags.${right}${written}${untagged}`;
   const actions = element("p", {}, link("Teach them", { view: "teach" }), " or ", link("see them all", { view: "list" }));
-  return finding(heading(`${counted(additions, "tag")} could be added to photos`), text, actions, samples);
+  return finding(heading(`${counted(additions - exported, "tag")} could be added to photos`), text, actions, samples);
 }
 
 function leftAlone() {
