@@ -1,21 +1,19 @@
 """What is known of a collection when its tags' names are read."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from retag.methods.occasions import Occasions
 from retag.tags.language import ENGLISH, home_languages
-from retag.tags.places.gazetteer import Place, load_gazetteer
-from retag.tags.places.naming import fame
+from retag.tags.places.gazetteer import Place, fame, load_gazetteer
 from retag.tags.rulings import Rulings
 from retag.tags.spelling import Spelling, spell_out
+from retag.tags.vectors import TextReader, WordVectors, read_names
 from retag.tags.vocabulary import Vocabulary
-
-TextReader = Callable[[Sequence[str]], np.ndarray | None]
-"""Gives a unit vector for each sentence, or None if the backbone reads no text."""
 
 
 @dataclass(frozen=True)
@@ -25,8 +23,7 @@ class Library:
     vocabulary: Vocabulary
     given: sparse.csc_array
     """n×m: 1 where the owner gave the tag."""
-    points: np.ndarray
-    """n×3: each picture's position on the unit sphere, or NaN."""
+    occasions: Occasions
     read: TextReader = lambda _: None
     language: str = ENGLISH
     english_names: frozenset[str] = frozenset()
@@ -39,6 +36,10 @@ class Library:
     """Whether the user listed the tags, and so wants each of them."""
     classes: bool = False
     """Whether the tags are the classes of a data set."""
+    looks: Callable[[np.ndarray], np.ndarray] | None = None
+    """Gives the embeddings of some pictures by their rows, if the features are embeddings."""
+    addresses: Mapping[int, list[int]] = field(default_factory=dict)
+    """The pictures at each tag that is an address, if the user has asked for those."""
 
     @cached_property
     def spellings(self) -> list[Spelling]:
@@ -46,18 +47,23 @@ class Library:
         return spell_out(self.vocabulary.names, self.language, self.english_names)
 
     @cached_property
+    def vectors(self) -> tuple[WordVectors, WordVectors] | None:
+        """Those of the names and of the common subjects; None if no model reads text."""
+        return read_names(self.read, self.spellings)
+
+    @cached_property
     def namesakes(self) -> list[list[Place]]:
         """The gazetteer's places of each tag's name, the largest first."""
         return [
-            load_gazetteer().find(own.text, self.language, *home_languages(own.frequencies))
-            for own in self.spellings
+            load_gazetteer().find(name.text, self.language, *home_languages(name.frequencies))
+            for name in self.spellings
         ]
 
     @cached_property
     def fame(self) -> np.ndarray:
-        """The log odds that each name gains as a place, for those `namesakes`."""
+        """How likely each name is to mean one of those `namesakes`, from 0 to 5."""
         names = zip(self.namesakes, self.spellings, strict=True)
-        return np.array([fame(places, own.frequencies, own.language) for places, own in names])
+        return np.array([fame(places, n.frequencies, n.language) for places, n in names])
 
     @cached_property
     def uses(self) -> np.ndarray:

@@ -1,16 +1,15 @@
-"""What a keyword's branch and its exact spelling tell of its kind. None of this needs a model."""
+"""What a keyword's exact spelling tells of its kind. None of this needs a model."""
 
 import re
 from functools import cache
 
-from retag.keywords import branch_kind, fold
+from retag.keywords import fold
 from retag.tags import lexicon
 from retag.tags.language import ENGLISH
 from retag.tags.word_forms import split_words, squeezed
 
 _PATTERNS = {
     "date": re.compile(r"(19|20)\d\d([-./]\d\d?){0,2}|(\d\d?[-./]){1,2}(19|20)\d\d"),
-    "event": re.compile(r"[^\W\d][\w ]+ ?(19|20)\d\d|(19|20)\d\d[-\d]* [^\W\d].*"),
     "equipment": re.compile(r".*\d ?mm(\b|f\d).*|[fƒ]/\d.*|iso ?\d+"),
     "group": re.compile(r"[\w-]+:[\w-]+=.*|[_@!#*~]+(to ?do|to ).*"),
 }
@@ -23,11 +22,6 @@ def listed_kind(name: str) -> str | None:
     """
     patterned = (kind for kind, pattern in _PATTERNS.items() if pattern.fullmatch(fold(name)))
     return _listed().get(squeezed(name)) or next(patterned, None)
-
-
-def is_branch_name(name: str) -> bool:
-    """Return whether owners file other keywords under this name, as under `locations`."""
-    return branch_kind([name]) not in (None, "subject") and squeezed(name) not in _listed()
 
 
 def judges_people(name: str, language: str | None) -> bool:
@@ -53,7 +47,7 @@ def _listed() -> dict[str, str]:
 
 @cache
 def _judging_words(language: str | None) -> tuple[set[str], set[str], set[str]]:
-    listed = {section: set(map(squeezed, own)) for section, own in lexicon.judgements().items()}
+    listed = {section: set(map(squeezed, words)) for section, words in lexicon.judgements().items()}
     of_people, people = listed.pop("of people"), listed.pop("people")
     languages = listed if language is None else (ENGLISH, language)
-    return {word for own in languages for word in listed[own]}, of_people, people
+    return {word for code in languages for word in listed[code]}, of_people, people

@@ -17,7 +17,7 @@ from retag.tags import lexicon, relations
 from retag.tags.kinds import Kinds
 from retag.tags.library import Library
 from retag.tags.synonyms import find_groups, stated_pairs
-from retag.tags.vectors import read_names, read_writing
+from retag.tags.vectors import read_writing
 
 MOST_COMPARED = 4096
 """Names are compared on an even sample of at most this many photos."""
@@ -28,7 +28,7 @@ def find_meanings(library: Library, kinds: Kinds, features: Matrix) -> Meanings:
     names, subject = library.vocabulary.names, kinds.kinds == "subject"
     texts, unrelated = [own.text for own in library.spellings], np.zeros((2, 0), int)
     parents = unrelated if library.classes else relations.hierarchy(library.vocabulary, subject)
-    if (vectors := read_names(library.read, library.spellings)) is None:
+    if (vectors := library.vectors) is None:
         groups, stands_for = group(stated_pairs(library), [], np.full(len(names), NO_SUBJECT))
         leaders, exclusive = (
             most_used(groups, library.uses),
@@ -60,7 +60,7 @@ def find_meanings(library: Library, kinds: Kinds, features: Matrix) -> Meanings:
             subjects.pictured,
             relations.narrower_subjects(stands_for),
             relations.rival_subjects(likeness, stands_for),
-            np.array(["people" in (own.name, *own.broader) for own in lexicon.subjects()]),
+            np.array(lexicon.are_people()),
             read_writing(library.read),
         ),
         relations.exclusive_tags(texts, stands_for),

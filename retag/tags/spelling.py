@@ -1,5 +1,6 @@
 """What a name's spelling tells before any model reads it: its language, and its words."""
 
+import re
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from retag.tags.language import (
 )
 from retag.tags.vocabulary import SEPARATOR
 
+YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 SHORTEST, LONGEST = 6, 60
 """The lengths of the names that may be several words run together."""
 ESTABLISHED = 2.7
@@ -30,6 +32,11 @@ class Spelling(NamedTuple):
     frequencies: Frequencies
     words: tuple[str, ...]
     """Its folded words, also those that were run together."""
+
+    @property
+    def is_common(self) -> bool:
+        """Whether the name is a common word of its language. A rare one may be of any other."""
+        return self.frequencies.get(self.language, 0) >= 3
 
     @property
     def is_run_together(self) -> bool:
@@ -55,8 +62,10 @@ def spell_out(names: Sequence[str], language: str, english: Container[str] = ())
     }
     pieces = cached_lookup("run-together-1", unknown, lambda new: map(split_run_together, new))
     return [
-        Spelling(text, own, frequencies[text], tuple(pieces.get("".join(words[text]), words[text])))
-        for text, own in zip(texts, languages, strict=True)
+        Spelling(
+            text, code, frequencies[text], tuple(pieces.get("".join(words[text]), words[text]))
+        )
+        for text, code in zip(texts, languages, strict=True)
     ]
 
 

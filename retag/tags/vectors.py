@@ -5,7 +5,7 @@ name is read in two sentences of its own language, which settle that `pies` is a
 moved by the distance between the same everyday words in that language and in English.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +14,10 @@ from scipy.special import softmax
 from retag.system.vectors import unit_rows
 from retag.tags import lexicon
 from retag.tags.language import ENGLISH
-from retag.tags.library import TextReader
 from retag.tags.spelling import Spelling
+
+TextReader = Callable[[Sequence[str]], np.ndarray | None]
+"""Gives a unit vector for each sentence, or None if the backbone reads no text."""
 
 FOREIGN_LENGTH = 0.8
 """A foreign name's distance from the subjects' mean, as a share of an English name's."""
@@ -48,10 +50,10 @@ def read_names(
     vectors = np.zeros((2, len(names), subjects.shape[2]), np.float32)
     for language in sorted({name.language for name in names}):
         rows = [row for row, name in enumerate(names) if name.language == language]
-        own = _read_in(read, language, [names[row].text for row in rows])
-        assert own is not None
-        own -= centre
-        vectors[:, rows] = own if language == ENGLISH else _towards_subjects(own, subjects)
+        read_in = _read_in(read, language, [names[row].text for row in rows])
+        assert read_in is not None
+        read_in -= centre
+        vectors[:, rows] = read_in if language == ENGLISH else _towards_subjects(read_in, subjects)
     return WordVectors(*vectors), WordVectors(*subjects)
 
 
@@ -83,7 +85,7 @@ def _read_in(read: TextReader, language: str, texts: list[str]) -> np.ndarray | 
     """Return the 2×k×d bare and pictured vectors of k names in one language, not centred."""
     phrasebook = lexicon.phrasebooks()[language]
     anchors = [] if language == ENGLISH else phrasebook.words
-    vectors = read([own.format(text) for own in phrasebook.sentences for text in anchors + texts])
+    vectors = read([form.format(text) for form in phrasebook.sentences for text in anchors + texts])
     if vectors is None:
         return None
     first, second = np.split(vectors, 2)

@@ -11,9 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from retag.keywords import branch_kind
-from retag.tags.geography import FAMOUS
 from retag.tags.markers import listed_kind
-from retag.tags.places.gazetteer import Place, load_gazetteer
+from retag.tags.places.gazetteer import FAMOUS, Place, load_gazetteer
 from retag.tags.places.index import REGION
 from retag.tidy.evidence import Evidence
 

@@ -1,12 +1,10 @@
 """Places suggested and flagged with the real gazetteer, and no model."""
 
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from retag.methods.occasions import HOUR, fill, find_occasions
-from retag.tags.geography import find_geography, surely_places
+from retag.tags.filling import fill
 from retag.tags.kinds import find_kinds
 from retag.tags.places.gazetteer import load_gazetteer
 from retag.tags.places.positions import Surroundings
@@ -23,16 +21,11 @@ def day(number, position, *pictures):
 def changes(photos):
     """The suggestions and the flags, each a set of a photo's number and a tag."""
     hours, positions, pictures = map(list, zip(*photos, strict=True))
-    made = library(pictures, positions)
-    occasions = find_occasions(
-        np.array(hours) * HOUR, np.array(positions), np.zeros(len(hours), int)
-    )
-    kinds = find_kinds(made)
-    occasions = replace(occasions, geography=find_geography(made, kinds, occasions, {}))
-    cells = fill(occasions, made.given.tocsr(), kinds.kinds).toarray()
+    made = library(pictures, positions, hours=hours)
+    cells, given = fill(made, find_kinds(made)).toarray(), made.given.toarray() > 0
     return [
         {(row, made.vocabulary.names[tag]) for row, tag in np.argwhere(found).tolist()}
-        for found in (cells > 0.5, (cells > 0) & (cells < 0.5))
+        for found in (cells > 0.5, given & (cells > 0) & (cells < 0.5))
     ]
 
 
@@ -78,17 +71,38 @@ def test_without_positions_a_country_lies_where_the_trips_other_places_do():
     assert changes(north)[1] == set()
 
 
-def test_rare_keywords_that_are_surely_places():
-    made = library(["Uruguay, dog, Ottensen, bath"], [(53.55, 9.93)])
-    assert surely_places(made) == ["Uruguay", "Ottensen"]
+def addresses(*positions):
+    points = library([""] * len(positions), list(positions)).occasions.points
+    return Surroundings(load_gazetteer(), points).addresses()
 
 
 def test_the_address_of_a_position():
-    points = library([""] * 4, [MARSEILLE, NOWHERE, (0, -30), KEHL]).points
-    [(address, rows)] = Surroundings(load_gazetteer(), points).addresses().items()
+    [(address, rows)] = addresses(MARSEILLE, NOWHERE, (0, -30)).items()
     assert (address[0], address[-1].split()[0], len(address), rows) == (
         "France",
         "Marseille",
         3,
         [0],
     )
+
+
+@pytest.mark.parametrize(
+    ("position", "country"),
+    [
+        (KEHL, "Germany"),
+        ((46.6013, 10.4229), "Switzerland"),  # the nearest town is in Italy
+        ((48.957, -113.892), "United States"),
+        ((21.0, 105.8), "Vietnam"),  # in the time zone of Bangkok
+        ((-11.66, 27.48), "Democratic Republic of the Congo"),
+        ((-4.78, 11.86), "Republic of the Congo"),
+    ],
+)
+def test_a_position_is_in_the_country_whose_borders_hold_it(position, country):
+    assert [address[0] for address in addresses(position)] == [country]
+
+
+def test_places_are_found_by_their_other_names_unless_those_are_words():
+    find = load_gazetteer().find
+    for name, other in ("Łódź", "Lodz"), ("Munich", "München"), ("United States", "USA"):
+        assert find(name)[0] == find(other)[0]
+    assert find("Russia")[0].population > 1e8 and find("Seoul")[0] not in find("soul")

@@ -11,7 +11,7 @@ from retag.types import KINDS
     ("name", "kind"),
     [
         ("2019-07-04", "date"),
-        ("Tuscany 2019", "event"),
+        ("Sold 2019", None),
         ("EF 50mm", "equipment"),
         ("NIKON", "equipment"),
         ("Needs-Editing", "group"),
@@ -59,7 +59,7 @@ def test_a_judging_word_counts_only_in_its_own_language():
 def test_the_lists_name_every_kind_and_every_language():
     import wordfreq
 
-    assert set(lexicon.kinds().values()) == {*KINDS, "quality", "judgement"}
+    assert set(lexicon.kinds().values()) == {*KINDS, "quality", "landmark", "judgement"}
     for listed in (lexicon.known(), lexicon.markers()):
         assert set(listed.values()) < set(KINDS)
     languages = set(wordfreq.available_languages("small"))

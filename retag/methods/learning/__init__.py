@@ -23,7 +23,6 @@ from retag.methods.learning.sampling import ROWS_AT_ONCE, read_rows, training_sa
 from retag.methods.learning.subjects import are_personal_keywords, judge_tags
 from retag.methods.learning.text import TagNames
 from retag.methods.meanings import Meanings, one_of_each_pair
-from retag.methods.occasions import fill, units_of_evidence
 from retag.methods.problem import Model, Problem, Solution
 from retag.methods.records import flattened, restored
 from retag.methods.status import TagStatus
@@ -70,8 +69,7 @@ def _learn_jointly(problem: Problem, scores: Matrix) -> tuple[Model, TagStatus]:
     meanings = problem.meanings or Meanings.unknown(problem.given.shape[1])
     relations = Relations(meanings.leaders, meanings.parents)
     library, status = _score_every_picture(problem, meanings, relations, scores)
-    if problem.occasions:
-        filled = fill(problem.occasions, problem.given, status.kinds)
+    if (filled := meanings.filled) is not None:
         status = replace(status, exceptions=np.array(filled.nonzero()))
         _overwrite(scores, filled)
     return flattened(Learned(library, relations)), status
@@ -98,7 +96,7 @@ def _score_every_picture(
     networks = scorer.for_keywords if is_personal else scorer.for_labels
     networks = networks if names else scorer.without_text
     library, log_odds, evidence = LibraryModel.learn(networks, pictures, keywords, names)
-    occasions = units_of_evidence(problem.occasions)[rows] if problem.occasions else rows
+    occasions = rows
     known = (
         meanings.names.people if meanings.names else None,
         meanings.kinds[scored],

@@ -35,9 +35,9 @@ class Meanings:
     kinds: np.ndarray
     """Text: `subject`, `place` and so on."""
     grounds: np.ndarray
-    """Text: how the kind is known. `name` and `guess` are open to doubt. `owner`, `class`,
-    `branch`, `fields`, `position`, `filing` and `judgement` are not. `quality` marks a colour or
-    the like, where names cannot be read."""
+    """Text: how the kind is known. `owner`, `class`, `judgement` and `list` are beyond doubt.
+    Otherwise it is the weightiest of `spelling`, `branch`, `fields`, `position` and `use`, or
+    `guess` where the kind is unsure."""
     leaders: np.ndarray
     """Of the tags that mean the same as this one, the one that is used most."""
     parents: np.ndarray

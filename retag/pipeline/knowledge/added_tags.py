@@ -13,7 +13,6 @@ from retag.sources.tables.word_lists import read_word_list, spellings_of
 from retag.tags import lexicon
 from retag.tags.kinds import find_kinds
 from retag.tags.library import Library
-from retag.tags.vectors import read_names
 from retag.tags.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
 from retag.workdir.history.verdicts import Verdict
 from retag.workdir.work import Work
@@ -69,12 +68,14 @@ def read_added_tags(
     if scored == len(vocabulary):
         return None
     added = Vocabulary(vocabulary.names[scored:], vocabulary.paths[scored:])
-    library = replace(library, vocabulary=added, given=sparse.csc_array(own[:, scored:]))
-    kinds, vectors = find_kinds(library), read_names(library.read, library.spellings)
+    library = replace(
+        library, vocabulary=added, given=sparse.csc_array(own[:, scored:]), addresses={}
+    )
+    kinds, vectors = find_kinds(library), library.vectors
     if vectors is None:
         unread = np.zeros((len(added), 0), np.float32)
         return AddedTags(kinds.kinds, kinds.grounds, unread, unread[:0], np.zeros(0, bool))
-    people = np.array(["people" in (own.name, *own.broader) for own in lexicon.subjects()])
+    people = np.array(lexicon.are_people())
     return AddedTags(kinds.kinds, kinds.grounds, vectors[0].pictured, vectors[1].pictured, people)
 
 

@@ -8,10 +8,10 @@ from scipy import sparse
 
 from retag.keywords import Keyword
 from retag.methods.occasions import Occasions, find_occasions
-from retag.tags.geography import surely_places
 from retag.tags.language import detect_language
 from retag.tags.library import Library
-from retag.tags.places.gazetteer import load_gazetteer
+from retag.tags.places.gazetteer import FAMOUS, load_gazetteer
+from retag.tags.places.naming import borne_out
 from retag.tags.places.positions import Surroundings
 from retag.tags.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
 from retag.workdir.artifacts.collection import Collection
@@ -19,8 +19,7 @@ from retag.workdir.pictures import picture_rows
 from retag.workdir.work import Work
 
 
-def read_times_and_positions(work: Work) -> Occasions:
-    """Return the pictures' occasions, without what the gazetteer says of the tags."""
+def read_occasions(work: Work) -> Occasions:
     rows = picture_rows(work)
     with work.open(Collection) as collection:
         photos, times, positions = collection.names(), collection.times(), collection.positions()
@@ -28,8 +27,7 @@ def read_times_and_positions(work: Work) -> Occasions:
     for number in np.argsort(np.isfinite(times), kind="stable").tolist():  # a dated one if any
         if photos[number] in rows:
             first[rows[photos[number]]] = number
-    folders = np.unique([photo.rpartition("/")[0] for photo in photos], return_inverse=True)[1]
-    return find_occasions(times[first], positions[first], folders[first])
+    return find_occasions(times[first], positions[first])
 
 
 def extra_places(work: Work, keywords: Sequence[list[Keyword]]) -> list[str]:
@@ -38,7 +36,7 @@ def extra_places(work: Work, keywords: Sequence[list[Keyword]]) -> list[str]:
     They are the owner's places, which times and positions can suggest or contradict, and the
     addresses that `--geocode` asks for.
     """
-    settings, occasions = work.settings, read_times_and_positions(work)
+    settings, occasions = work.settings, read_occasions(work)
     if settings.preset == "paper" or not occasions.are_known:
         return []
     names = [SEPARATOR.join(address) for address in read_addresses(work, occasions)]
@@ -47,7 +45,9 @@ def extra_places(work: Work, keywords: Sequence[list[Keyword]]) -> list[str]:
     every = build_vocabulary(keywords, min_uses=1)
     given = given_matrix(keywords, every).tocsc()
     language = detect_language(path[-1] for path in every.paths)
-    return surely_places(Library(every, given, occasions.points, language=language)) + names
+    library = Library(every, given, occasions, language=language)
+    found = zip(every.names, library.fame, borne_out(library), strict=True)
+    return [name for name, fame, place in found if place or fame > FAMOUS] + names
 
 
 def read_addresses(work: Work, occasions: Occasions) -> dict[tuple[str, ...], list[int]]:
@@ -62,7 +62,7 @@ def read_addresses(work: Work, occasions: Occasions) -> dict[tuple[str, ...], li
 def given_matrix(keywords: Sequence[list[Keyword]], vocabulary: Vocabulary) -> sparse.csr_array:
     """Return a pictures × tags matrix, with 1 where one of the picture's `keywords` is the tag."""
     column = cache(vocabulary.column)
-    cells = {(row, column(word)) for row, own in enumerate(keywords) for word in own}
+    cells = {(row, column(word)) for row, words in enumerate(keywords) for word in words}
     found = np.array([cell for cell in cells if cell[1] is not None], int).reshape(-1, 2)
     shape = len(keywords), len(vocabulary)
     return sparse.csr_array((np.ones(len(found), np.float32), tuple(found.T)), shape)

@@ -12,7 +12,8 @@ from retag.methods.catalog import METHODS
 from retag.methods.problem import Problem
 from retag.methods.teaching.added import AddedTags
 from retag.pipeline.knowledge.added_tags import read_added_tags
-from retag.pipeline.knowledge.tags import read_library, read_meanings, read_occasions
+from retag.pipeline.knowledge.places import read_occasions
+from retag.pipeline.knowledge.tags import read_library, read_meanings
 from retag.pipeline.stages.evidence import with_evidence
 from retag.settings import Settings
 from retag.workdir.artifacts.features import Features

@@ -34,9 +34,14 @@ def subjects() -> list[Subject]:
     return found
 
 
+def are_people() -> list[bool]:
+    """Return which of the common subjects are people."""
+    return ["people" in (subject.name, *subject.broader) for subject in subjects()]
+
+
 @cache
 def kinds() -> dict[str, str]:
-    """Return the kind of each example name: a kind of tag, `quality` or `judgement`."""
+    """Return the kind of each example name: a kind, `quality`, `landmark` or `judgement`."""
     return dict.fromkeys((subject.name for subject in subjects()), "subject") | _words("kinds.txt")
 
 

@@ -4,15 +4,14 @@ A place's extent is a set of points: the gazetteer's towns, and the owner's own 
 contradicted only from far away, so that a border or a mountain on the horizon raises no alarm.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
-from scipy import sparse
 
-from retag.methods.occasions import Occasions
 from retag.methods.sphere import KILOMETRE, kilometres_to_nearest
-from retag.tags.places.gazetteer import Gazetteer, Place
+from retag.tags.library import Library
+from retag.tags.places.gazetteer import Place, load_gazetteer
 from retag.tags.places.index import REGION
 
 FAR, ABROAD = 250, 50
@@ -29,28 +28,15 @@ MOST_POINTS = 300
 
 
 class Contradictions:
-    """Judges the place tags of n pictures.
+    """Judges the place tags. `located` has the gazetteer's place for each of them, or None."""
 
-    `given` is n×m. `located` has, for each place tag, the gazetteer's place or None; and
-    `namesakes` has all the gazetteer's places of each tag's name.
-    """
-
-    def __init__(
-        self,
-        gazetteer: Gazetteer,
-        occasions: Occasions,
-        given: sparse.csc_array,
-        located: Mapping[int, Place | None],
-        namesakes: Sequence[list[Place]],
-    ) -> None:
-        self._gazetteer, self._given, self._by_picture = gazetteer, given, given.tocsr()
-        self._located, self._namesakes, self._points = located, namesakes, occasions.points
-        self._occasions = occasions.of
-        undated = occasions.days.max() + 1 + np.arange(len(occasions.days))
-        self._days = np.where(occasions.days >= 0, occasions.days, undated)
-        self._order = np.lexsort((occasions.times, self._days))
+    def __init__(self, library: Library, located: Mapping[int, Place | None]) -> None:
+        self._library, self._located, self._gazetteer = library, located, load_gazetteer()
+        self._pictures, self._by_picture = library.pictures_of, library.given.tocsr()
+        self._occasions, self._days = library.occasions.of, library.occasions.days
+        self._order = np.argsort(library.occasions.times, kind="stable")
         self._starts = np.searchsorted(self._days[self._order], np.arange(self._days.max() + 2))
-        self._own_extent, self._extent = cache(self._find_own_extent), cache(self._find_extent)
+        self._known_extent, self._extent = cache(self._find_known_extent), cache(self._find_extent)
         self._are_apart = cache(self._find_whether_apart)
         self._are_nested, self._stops = cache(self._find_whether_nested), cache(self._find_stops)
 
@@ -78,7 +64,7 @@ class Contradictions:
         place, distances = self._located[tag], kilometres_to_nearest(points, self._extent(tag))
         if place is None or place.level > REGION:
             return bool(distances.min() > FAR)
-        to_any_town = self._gazetteer.tree.query(points)[0] / KILOMETRE
+        to_any_town = self._gazetteer.nearest_towns(points, 1)[0][:, 0]
         return bool((distances - 2 * to_any_town).min() > (ABROAD if self._is_large(tag) else FAR))
 
     def _is_outvoted(self, tag: int, row: int, day: np.ndarray) -> bool:
@@ -86,17 +72,17 @@ class Contradictions:
 
         That is two on the picture itself, or one on two of the picture and its neighbours in time.
         """
-        at, own = int(np.flatnonzero(day == row)[0]), self._tags(row)
+        at, given = int(np.flatnonzero(day == row)[0]), self._tags(row)
         before = self._tags(day[at - 1]) if at else set()
         after = self._tags(day[at + 1]) if at + 1 < len(day) else set()
         distant = {
             other
-            for other in own | before | after
+            for other in given | before | after
             if self._are_apart(tag, other) or self._is_visited_elsewhere(tag, other, row)
         }
-        near = [other for other in own - distant if len(self._extent(other))]
-        repeated = (own & (before | after)) | (before & after)
-        return bool(distant & repeated) or len(distant & own) > len(near)
+        near = [other for other in given - distant if len(self._extent(other))]
+        repeated = (given & (before | after)) | (before & after)
+        return bool(distant & repeated) or len(distant & given) > len(near)
 
     def _is_visited_elsewhere(self, tag: int, region: int, row: int) -> bool:
         """Return whether the picture's trip saw only parts of a large `region` that are far from
@@ -114,7 +100,7 @@ class Contradictions:
         rows = self._pictures(region)
         tags = self._by_picture[rows[self._occasions[rows] == occasion]].indices.tolist()
         places = self._located.keys() & tags
-        return {own for own in places if 0 < len(self._extent(own)) <= MOST_POINTS}
+        return {stop for stop in places if 0 < len(self._extent(stop)) <= MOST_POINTS}
 
     def _find_whether_nested(self, one: int, other: int) -> bool:
         """Return whether most of the smaller place lies in the larger."""
@@ -133,7 +119,7 @@ class Contradictions:
         return bool(is_far) and not self._has_namesake(tag, points, smallest)
 
     def _has_namesake(self, tag: int, points: np.ndarray, smallest: int = 0) -> bool:
-        places = [place for place in self._namesakes[tag] if place.population >= smallest]
+        places = [place for place in self._library.namesakes[tag] if place.population >= smallest]
         towns = [self._gazetteer.towns_in(place) for place in places]
         others = self._gazetteer.points[np.concatenate([np.zeros(0, int), *towns])]
         return bool(kilometres_to_nearest(points, others).min() < NAMESAKE)
@@ -143,16 +129,16 @@ class Contradictions:
 
         A place that is not known itself lies where its usual companions do: `Zion` in `Utah`.
         """
-        if len(own := self._own_extent(tag)):
-            return own
+        if len(extent := self._known_extent(tag)):
+            return extent
         rows = self._pictures(tag)
         shared = self._by_picture[rows].sum(0)
         usual = np.flatnonzero((shared >= 2) & (shared > 0.6 * len(rows))).tolist()
-        larger = (own for own in usual if len(self._pictures(own)) >= 0.8 * len(rows))
-        extents = [self._own_extent(own) for own in larger if own in self._located]
-        return min(filter(len, extents), key=len, default=own)
+        larger = (other for other in usual if len(self._pictures(other)) >= 0.8 * len(rows))
+        extents = [self._known_extent(other) for other in larger if other in self._located]
+        return min(filter(len, extents), key=len, default=extent)
 
-    def _find_own_extent(self, tag: int) -> np.ndarray:
+    def _find_known_extent(self, tag: int) -> np.ndarray:
         rows, place = self._pictures(tag), self._located[tag]
         extent = [self._positions(rows[self._is_meant(tag)])]
         if place:
@@ -170,13 +156,10 @@ class Contradictions:
         photos = self._starts[days + 1] - self._starts[days]
         return (counts[day] >= FEWEST) & (counts[day] >= MUCH * photos)
 
-    def _pictures(self, tag: int) -> np.ndarray:
-        return self._given.indices[self._given.indptr[tag] : self._given.indptr[tag + 1]]
-
     def _tags(self, row: int) -> set[int]:
         marks = self._by_picture
         return self._located.keys() & marks.indices[marks.indptr[row] : marks.indptr[row + 1]]
 
     def _positions(self, rows: np.ndarray) -> np.ndarray:
-        points = self._points[rows]
+        points = self._library.occasions.points[rows]
         return points[np.isfinite(points[:, 0])]

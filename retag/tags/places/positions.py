@@ -1,4 +1,4 @@
-"""Which places a position lies in. A place has no borders here, so those near one are left open."""
+"""Which places a position lies in. Regions have no borders here, so near one it is left open."""
 
 import numpy as np
 
@@ -7,9 +7,9 @@ from retag.tags.places.gazetteer import Gazetteer, Place
 from retag.tags.places.index import COUNTRY, REGION, TOWN
 
 NEIGHBOURS = 8
-FARTHEST, BORDER = 60, 5
-"""Kilometres: no town farther away says anything of a position, and any town that is within
-`BORDER` of being as near as the nearest could be the one that it belongs with."""
+FARTHEST, BORDER = (2000, 60, 60), 5
+"""Kilometres: no town farther away tells a position's country, region or district, and any town
+within `BORDER` of being as near as the nearest could be the one that it belongs with."""
 RURAL = 10
 """A position this many kilometres from any town is in none."""
 TOWN_RADIUS = 0.006
@@ -24,8 +24,7 @@ class Surroundings:
         self._gazetteer = gazetteer
         self._rows = np.flatnonzero(np.isfinite(points[:, 0]))
         self._points = points[self._rows]
-        distances, self._towns = gazetteer.tree.query(self._points, NEIGHBOURS)
-        self._distances = distances / KILOMETRE
+        self._distances, self._towns = gazetteer.nearest_towns(self._points, NEIGHBOURS)
         self._areas = [self._agreed(level) for level in range(TOWN)]
 
     def inside(self, place: Place) -> np.ndarray:
@@ -60,4 +59,4 @@ class Surroundings:
         """Return the number of the area of this level that holds all the nearest towns, or −1."""
         areas, nearest = self._gazetteer.area_of(self._towns, level), self._distances[:, :1]
         agree = (areas == areas[:, :1]) | (self._distances > 1.5 * nearest + BORDER)
-        return np.where(agree.all(1) & (nearest[:, 0] < FARTHEST), areas[:, 0], -1)
+        return np.where(agree.all(1) & (nearest[:, 0] < FARTHEST[level]), areas[:, 0], -1)

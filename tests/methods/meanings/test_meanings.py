@@ -1,17 +1,7 @@
 import numpy as np
 
 from retag.methods.meanings import one_of_each_pair, pooled, synonyms, usage
-from retag.methods.meanings.kinds import kind_chances
 from tests.helpers import as_marks
-
-
-def test_a_name_has_the_kind_of_the_examples_that_it_is_like():
-    rng = np.random.default_rng(0)
-    centres, kinds = rng.normal(size=(3, 50)), np.repeat([0, 1, 2], [100, 10, 10])
-    examples, names = (centres[k] + rng.normal(size=(len(k), 50)) for k in (kinds, [2, 1, 0]))
-    chances = kind_chances(names, examples, kinds)
-    assert (chances[[0, 1, 2], [2, 1, 0]] > 0.9).all()
-    np.testing.assert_allclose(chances.sum(1), 1)
 
 
 def test_likeness_is_the_mean_of_the_cosine_and_the_correlation_over_photos():

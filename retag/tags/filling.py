@@ -1,0 +1,125 @@
+"""How likely a picture that lacks a place or an event is of it, by when and where it was taken.
+
+A logistic regression weighs the measurements. It was fitted by hiding the keywords of real
+libraries, and counts a suggestion as right only if the owner had given it.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from retag.methods.sphere import kilometres_to_nearest
+from retag.settings import SURE
+from retag.tags.fitted import Measurements, weigh
+from retag.tags.geography import Geography, find_geography
+from retag.tags.kinds import Kinds
+from retag.tags.library import Library
+from retag.tags.places.index import COUNTRY
+from retag.types import KINDS
+
+FILLED = ("place", "event")
+ADDRESS, CONTRADICTED = 0.98, 0.95
+"""The confidence in an address that was asked for, and that a contradicted place is wrong."""
+LEAST = 0.2
+"""Less likely suggestions are left out."""
+SAME_SPOT = 0.5
+"""Kilometres from a picture that has the place."""
+HOME_OCCASIONS = 3
+"""A place below a country may be the owner's home if it has pictures from so many occasions."""
+
+
+def fill(library: Library, kinds: Kinds) -> sparse.csr_array:
+    """Return n×m probabilities of places and events, in the cells where time and position tell one.
+
+    They are the suggestions and the owner's contradicted places. None is surer than its tag's kind.
+    """
+    if not library.occasions.are_known:
+        return sparse.csr_array(library.given.shape, dtype=np.float32)
+    geography = find_geography(library, kinds)
+    sureness = kinds.probabilities[:, np.isin(KINDS, FILLED)].sum(1)
+    cells = [np.zeros((3, 0))]
+    for tag, rows, measured in measure_candidates(library, kinds, geography):
+        chances = expit(weigh(measured, "filling")) * sureness[tag]
+        there = np.r_[library.pictures_of(tag), rows[chances > 0.5]]
+        place = geography.places.get(tag)
+        is_local = kinds.kinds[tag] == "place" and not (place and place.level == COUNTRY)
+        if is_local and len(np.unique(library.occasions.of[there])) >= HOME_OCCASIONS:
+            chances = np.minimum(chances, SURE - 0.01)
+        chances[np.isin(rows, library.addresses.get(tag, []))] = ADDRESS
+        cells.append(np.array([chances, rows, np.full(len(rows), tag)])[:, chances > LEAST])
+    for tag, wrong in geography.outside.items():
+        cells += [np.c_[[1 - CONTRADICTED * sureness[tag], row, tag]] for row in wrong]
+    values, *where = np.hstack(cells)
+    return sparse.csr_array((values, tuple(np.int64(where))), library.given.shape, np.float32)
+
+
+def measure_candidates(
+    library: Library, kinds: Kinds, geography: Geography
+) -> Iterator[tuple[int, np.ndarray, Measurements]]:
+    """Yield each place and event, the pictures that could get it, and their measurements."""
+    occasions, given = library.occasions, library.given.tocsr()
+    together = (library.given.T @ library.given).tocsr()
+    located = np.flatnonzero(np.isfinite(occasions.points[:, 0]))
+    for tag in np.flatnonzero(np.isin(kinds.kinds, FILLED)).tolist():
+        tagged = np.setdiff1d(library.pictures_of(tag), geography.outside.get(tag, []))
+        spots = occasions.points[np.intersect1d(tagged, located)]
+        inside = np.int64([*geography.inside.get(tag, ()), *library.addresses.get(tag, ())])
+        kilometres = np.full(len(occasions.of), np.inf)
+        kilometres[located] = kilometres_to_nearest(occasions.points[located], spots)
+        at_spot = np.flatnonzero((kilometres < SAME_SPOT) & (kinds.kinds[tag] == "place"))
+        if not len(rows := occasions.around(np.r_[tagged, inside, at_spot])):
+            continue
+        has_tag, keywords, shared = np.isin(rows, tagged), given[rows], together[[tag]].toarray()[0]
+        # A rival is a tag of the same kind that the owner never gives together with this one.
+        has_rival = keywords @ ((shared == 0) & (kinds.kinds == kinds.kinds[tag])) > 0
+        company = (keywords * (shared / library.uses.clip(2))).max(1).toarray().ravel()
+        distances, is_near = kilometres[rows], np.isin(rows, at_spot)
+        measured = _measure_times(library, rows, has_tag, has_rival) | {
+            "bias": np.ones(len(rows)),
+            "rival": has_rival,
+            "company": company,
+            "no keyword": np.diff(keywords.indptr) == 0,
+            "inside": np.isin(rows, inside),
+            "distance": np.where(np.isfinite(distances), np.log10(distances.clip(1, 1000)) - 1, 0),
+            "same spot": is_near * has_tag[is_near].sum() / (is_near.sum() + 1),
+        }
+        lacks = ~np.isin(rows, library.pictures_of(tag))
+        yield tag, rows[lacks], {name: values[lacks] for name, values in measured.items()}
+
+
+def _measure_times(
+    library: Library, rows: np.ndarray, has_tag: np.ndarray, has_rival: np.ndarray
+) -> Measurements:
+    """Measure, for pictures in the order of time, how the tagged ones lie before and after each."""
+    times, number = library.occasions.times[rows], np.arange(len(rows))
+    occasion, day = (
+        np.unique(unit[rows], return_inverse=True)[1]
+        for unit in (library.occasions.of, library.occasions.days)
+    )
+    before = np.maximum.accumulate(np.where(has_tag, number, 0))
+    after = np.minimum.accumulate(np.where(has_tag, number, number[-1])[::-1])[::-1]
+    sides = np.array([before, after])
+    is_there = has_tag[sides] & (occasion[sides] == occasion)
+    rivals = np.cumsum(has_rival)
+    is_open = is_there & (rivals[sides] == rivals)
+    minutes = np.where(is_there, abs(times[sides] - times) / 60, np.inf)
+    closeness = np.sort(1 - np.log1p(minutes.clip(0, 1e4)) / np.log1p(1e4), axis=0)
+    tagged = np.bincount(occasion, has_tag)[occasion]
+    on_day, of_day = np.bincount(day, has_tag)[day], np.bincount(day)[day]
+    ends = np.searchsorted(occasion, [occasion, occasion + 1]) - [[1], [0]]
+    run = np.diff(np.where(is_there, sides, ends), axis=0)[0] - 1
+    rate = tagged / (np.bincount(occasion)[occasion] - run + 1).clip(1)
+    return {
+        "nearer side": closeness[1],
+        "farther side": closeness[0],
+        "open side": is_open.any(0),
+        "between": is_open.all(0),
+        "tagged on the occasion": np.log1p(tagged.clip(0, 20)),
+        "share of the occasion": tagged / np.bincount(occasion)[occasion],
+        "share of the day": on_day / of_day,
+        "left out": np.log1p(
+            run.clip(0) * rate
+        ),  # how many of this run the owner would have tagged
+    }
