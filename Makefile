@@ -57,7 +57,7 @@ bench: develop
 COLLECTIONS ?= collections
 SCORER ?= retag/methods/learning/scorer.json
 fit: develop
-	$(BIN)/python -m retag.research.fitting '$(COLLECTIONS)' --work '$(WORK)/fit' \
+	$(BIN)/python -m fitting.scorer '$(COLLECTIONS)' --work '$(WORK)/fit' \
 		--out '$(SCORER)' --held-out '$(WORK)/held-out'
 
 data: install

@@ -59,6 +59,7 @@ class Summary:
     """Whether the backbone understands words, and so can suggest a tag by its name alone."""
     label_hints: list[str] = field(default_factory=list)
     """If no photo has a keyword: a sentence on how to read each kind of labels beside them."""
+    owner: "OwnerErrors | None" = None
 
     @property
     def added(self) -> int:
@@ -67,6 +68,17 @@ class Summary:
     @property
     def removed(self) -> int:
         return sum(tag.removed for tag in self.tags)
+
+
+class OwnerErrors(NamedTuple):
+    """What the default method estimates of the owner's subject tags, after any answers."""
+
+    wrong: float
+    """The share of those that were given."""
+    missed: float
+    """The share of those that are true."""
+    confusions: list[tuple[str, str]]
+    """Each tag that is often given in place of another, and that other. The commonest first."""
 
 
 class Ranked(NamedTuple):

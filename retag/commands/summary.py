@@ -28,7 +28,7 @@ KINDS_NEVER_SUGGESTED = {
 
 def print_summary(summary: Summary, work: Path, is_prediction: bool = False) -> None:
     """Print a run's result, and then the next step. `--verbose` adds how each tag was judged."""
-    lines = [*_findings(summary), *_certainty(summary)]
+    lines = [*_findings(summary), *_owner(summary), *_certainty(summary)]
     if left_alone := [] if is_prediction else list(_left_alone(summary)):
         lines += ["Left alone:", *(f"  {line}" for line in left_alone)]
     if summary.skipped:
@@ -53,12 +53,22 @@ def _findings(summary: Summary) -> Iterator[str]:
     additions = counted(summary.added, "tag") if summary.added else "no tags"
     yield f"In {photos}, retag found {additions} to add and {removals} to remove."
     for heading, counts in (
-        ("To add", {own.tag: own.added for own in summary.tags}),
-        ("To remove", {own.tag: own.removed for own in summary.tags}),
+        ("To add", {tag.tag: tag.added for tag in summary.tags}),
+        ("To remove", {tag.tag: tag.removed for tag in summary.tags}),
     ):
         commonest = sorted(filter(counts.__getitem__, counts), key=lambda tag: -counts[tag])
         if named := [f"{tag} ({counts[tag]:,})" for tag in commonest]:
             yield f"  {heading}: {some_of(named, NAMES_SHOWN)}"
+
+
+def _owner(summary: Summary) -> Iterator[str]:
+    if owner := summary.owner:
+        noun = "labels" if summary.is_dataset else "subject keywords"
+        confused = [f"; {given} is often given to {true}" for given, true in owner.confusions[:1]]
+        yield (
+            f"About {owner.wrong:.0%} of these {noun} look wrong, and {owner.missed:.0%} of the "
+            f"true ones seem to be missing{''.join(confused)}."
+        )
 
 
 def _certainty(summary: Summary) -> Iterator[str]:
@@ -81,14 +91,14 @@ def _left_alone(summary: Summary) -> Iterator[str]:
     unlearned: list[str] = []
     never, kinds = [], set()
     described = zip(summary.tags, summary.descriptions, strict=True)
-    for counts, own in sorted(described, key=lambda pair: -pair[0].uses):
+    for counts, tag in sorted(described, key=lambda pair: -pair[0].uses):
         if counts.visible:
             continue
-        if own.kind in KINDS_NEVER_SUGGESTED:
-            never.append(own.tag)
-            kinds.add(own.kind)
+        if tag.kind in KINDS_NEVER_SUGGESTED:
+            never.append(tag.tag)
+            kinds.add(tag.kind)
         else:
-            (unlearned if own.kind == "subject" else occasions).append(own.tag)
+            (unlearned if tag.kind == "subject" else occasions).append(tag.tag)
     plurals = [plural for kind, plural in KINDS_NEVER_SUGGESTED.items() if kind in kinds]
     named = " or ".join(filter(None, (", ".join(plurals[:-1]), *plurals[-1:])))
     for tags, predicate in (
@@ -103,16 +113,16 @@ def _left_alone(summary: Summary) -> Iterator[str]:
 
 
 def _details(summary: Summary) -> Iterator[str]:
-    measured = sorted((own for own in summary.tags if own.auc >= 0), key=lambda own: -own.auc)
-    if learned := [f"{own.tag} {own.auc:.2f}" for own in measured if own.visible]:
+    measured = sorted((tag for tag in summary.tags if tag.auc >= 0), key=lambda tag: -tag.auc)
+    if learned := [f"{tag.tag} {tag.auc:.2f}" for tag in measured if tag.visible]:
         yield f"Held-out AUC of the learned tags: {', '.join(learned)}"
     by_reason = defaultdict(list)
-    for own in summary.descriptions:
-        if own.reason:
-            by_reason[own.kind, own.reason].append(own.tag)
+    for tag in summary.descriptions:
+        if tag.reason:
+            by_reason[tag.kind, tag.reason].append(tag.tag)
     for (kind, reason), tags in sorted(by_reason.items()):
         yield f"{kind.capitalize()} ({reason}): {', '.join(tags)}"
-    if groups := dict.fromkeys(" = ".join(own.same) for own in summary.descriptions if own.same):
+    if groups := dict.fromkeys(" = ".join(tag.same) for tag in summary.descriptions if tag.same):
         yield f"Of tags that mean the same, the first is added: {', '.join(groups)}"
 
 

@@ -13,11 +13,12 @@ def flattened(record: Any, prefix: str = "") -> dict[str, np.ndarray]:
     """Returns every array of a record by its dotted path. Text becomes bytes; None is left out."""
     arrays: dict[str, np.ndarray] = {}
     for name, value in (record if isinstance(record, dict) else vars(record)).items():
+        value = dict(enumerate(value)) if isinstance(value, tuple) else value
         if is_dataclass(value) or isinstance(value, dict):
             arrays |= flattened(value, f"{prefix}{name}.")
         elif value is not None:
             array = np.asarray(value)
-            arrays[prefix + name] = array.astype("S") if array.dtype.kind == "U" else array
+            arrays[f"{prefix}{name}"] = array.astype("S") if array.dtype.kind == "U" else array
     return arrays
 
 
@@ -29,6 +30,9 @@ def restored(kind: type[R], arrays: Mapping[str, np.ndarray], prefix: str = "") 
         below = {k[len(path) + 1 :]: v for k, v in arrays.items() if k.startswith(path + ".")}
         if get_origin(field.type) is dict:
             values[field.name] = below
+        elif get_origin(field.type) is tuple:
+            count = len({key.partition(".")[0] for key in below})
+            values[field.name] = tuple(restored(inner, below, f"{k}.") for k in range(count))
         elif isinstance(inner, type) and is_dataclass(inner):
             values[field.name] = restored(inner, below) if below else None
         else:

@@ -1,134 +1,152 @@
-"""The measurements that set a first, visual opinion against the rest of the library."""
+"""The measurements that set what a picture seems to show against what its owner said."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy import sparse
 
-from retag.methods.learning.habits import Company, Habits, Keywords
-from retag.methods.learning.network import Measurements
-from retag.methods.learning.parts import Parts, TagGraphs, find_parts
-from retag.methods.learning.pictures import Pictures
-from retag.methods.learning.ridge import Probe
-from retag.methods.learning.visual import SHARP_PENALTY, Evidence, VisualModel, lead, ridge_of
-from retag.system.vectors import recentre
+from retag.methods.learning.looks import lead
+from retag.methods.learning.network import Measurements, log_odds_of, probabilities
+from retag.methods.learning.owner import Owner, situations
+from retag.methods.learning.rates import rates_of_giving
+from retag.methods.learning.totals import Totals
 
-
-@dataclass(frozen=True)
-class Context:
-    """Of n pictures. The arrays are n×m."""
-
-    keywords: Keywords
-    arrays: Measurements
-    is_library: bool
-    """Whether these are the pictures that were learned from."""
+HOURS = 4
+"""The day is cut into spans of so many hours, twice, with the cuts of one halfway in the other."""
 
 
 @dataclass(frozen=True)
-class ContextModel:
-    habits: Habits
-    company: Company
-    relearned: Probe
-    """Fitted to the probabilities of all pictures, and so also to those that the owner missed."""
-    relearned_of_examples: np.ndarray
-    mean_beliefs: np.ndarray
-    reference_beliefs: np.ndarray
-    graphs: TagGraphs | None
+class Keywords:
+    """What the owner says of n pictures."""
 
-    @classmethod
-    def learn(
-        cls,
-        pictures: Pictures,
-        keywords: Keywords,
-        visual: VisualModel,
-        evidence: Evidence,
-        log_odds: np.ndarray,
-    ) -> tuple["ContextModel", Context]:
-        """Takes the visual network's n×m log odds. Returns the model and the library's context."""
-        shown, given = expit(log_odds), keywords.given
-        habits = Habits.learn(keywords, log_odds, shown)
-        beliefs = habits.posterior(keywords, shown)
-        probe, relearned = ridge_of(pictures, SHARP_PENALTY).fit(beliefs)
-        centroids = (beliefs**2).T @ pictures.rows
-        recentre(centroids, 0)
-        company = Company.learn(keywords, habits.rate(log_odds), shown, centroids @ centroids.T)
-        parts = _parts(pictures, visual, probe, log_odds)
-        means = beliefs.mean(0)
-        model = cls(
-            habits,
-            company,
-            probe,
-            (relearned.sum(0, where=given) + 0.5) / (visual.uses + 1) + means,
-            means,
-            beliefs[visual.references.pictures].astype(np.float16),
-            TagGraphs.of(parts, beliefs) if parts else None,
-        )
-        return model, model._gather(keywords, evidence, log_odds, relearned, parts, is_library=True)
+    given: np.ndarray
+    """n×m float32: 1 where the picture has the tag."""
+    hints: sparse.csr_array
+    """n×h: the keywords that are not scored, and serve only as evidence."""
+    hours: np.ndarray
+    """The hour of day by the camera's clock, or NaN."""
 
-    def context(
-        self,
-        pictures: Pictures,
-        keywords: Keywords,
-        visual: VisualModel,
-        evidence: Evidence,
-        log_odds: np.ndarray,
-    ) -> Context:
-        """Returns the context of pictures that were not learned from."""
-        parts = _parts(pictures, visual, self.relearned, log_odds) if self.graphs else None
-        relearned = self.relearned.scores(pictures.rows)
-        return self._gather(keywords, evidence, log_odds, relearned, parts, is_library=False)
-
-    def measure(self, context: Context, block: slice) -> Measurements:
-        """Returns, for a block of pictures, the final network's inputs beside the visual ones."""
-        seen = {name: array[block] for name, array in context.arrays.items()}
-        keywords, shown = context.keywords[block], expit(seen["visual"])
-        rate = self.habits.rate(seen["visual"])
-        implied = self.habits.implied_share(rate)
-        measured = seen | self.habits.of_tags
-        measured |= self.company.measure(keywords, shown, context.is_library)
-        return measured | {
-            "given": keywords.given,
-            "shown": shown,
-            "visual_lead": lead(seen["visual"]),
-            "others_shown": np.log1p(shown.sum(1, keepdims=True) - shown),
-            "owner_rate": rate,
-            "implied_share": implied,
-            "implied_if_not_given": (implied - rate).clip(0) / (np.float32(1.02) - rate),
-            "log_owner_miss_rate": np.log(np.float32(1.02) - rate),
-            "relearned_lead": lead(seen["relearned"]),
-            "relearned_of_examples": self.relearned_of_examples,
-            "neighbour_belief_lead": lead(seen["neighbour_belief"]),
-        }
-
-    def _gather(
-        self,
-        keywords: Keywords,
-        evidence: Evidence,
-        log_odds: np.ndarray,
-        relearned: np.ndarray,
-        parts: Parts | None,
-        is_library: bool,
-    ) -> Context:
-        neighbour_belief = evidence.neighbours @ self.reference_beliefs.astype(np.float32)
-        relearned += self.mean_beliefs
-        graph_belief, part_relearned = neighbour_belief, relearned
-        if parts and self.graphs:
-            graph_belief = self.graphs.smooth(parts, neighbour_belief, is_library)
-            part_relearned = relearned.copy()
-            part_relearned[np.arange(len(relearned))[:, None], parts.tags] += parts.probe_gains
-        arrays = {
-            "visual": log_odds,
-            "relearned": relearned,
-            "part_relearned": part_relearned,
-            "neighbour_belief": neighbour_belief,
-            "graph_belief": graph_belief,
-        }
-        return Context(keywords, arrays, is_library)
+    def of_tags(self, kept: np.ndarray) -> "Keywords":
+        """Returns the keywords with only the tags `kept` (m booleans). The others become hints."""
+        hints = sparse.hstack([self.hints, sparse.csr_array(self.given[:, ~kept])], format="csr")
+        return Keywords(self.given.compress(kept, axis=1), hints, self.hours)
 
 
-def _parts(
-    pictures: Pictures, visual: VisualModel, probe: Probe, log_odds: np.ndarray
-) -> Parts | None:
-    if visual.text is None or pictures.windows is None:
-        return None
-    return find_parts(pictures, visual.text, probe, log_odds, visual.references.axes)
+def context(
+    keywords: Keywords,
+    visual: np.ndarray,
+    beliefs: np.ndarray,
+    rivals: np.ndarray,
+    owner: Owner,
+    name_relations: np.ndarray,
+    totals: Totals,
+) -> Measurements:
+    """Takes this round's n×m `visual` log odds, and the last round's `beliefs`."""
+    given, shown = keywords.given, probabilities(visual)
+    situation, tagged = situations(given, rivals), given.max(1, keepdims=True)
+    uses = totals("uses", lambda: given.sum(0))
+    yield "given", given
+    yield "visual", visual
+    yield "shown", shown
+    yield "visual_lead", lead(visual)
+    yield "posterior", log_odds_of(beliefs)
+    yield "gives", log_odds_of(owner.giving(situation))
+    yield "uses", np.log1p(uses)
+    yield "slips", np.log(owner.slips)
+    yield (
+        "library_slips",
+        np.log(totals("wrong", lambda: (given * (1 - beliefs)).sum() + 0.2) / (uses.sum() + 2)),
+    )
+    yield (
+        "confused",
+        np.log((shown @ owner.confusion - shown * owner.confusion.diagonal()).clip(0) + 1e-4),
+    )
+    yield "alone", situation[0]
+    yield "opposed", situation[2]
+    yield "other_keywords", np.log1p(given.sum(1, keepdims=True) - given)
+    yield "others_shown", np.log1p(shown.sum(1, keepdims=True) - shown)
+    yield "rivals_shown", np.log((shown @ rivals) + 1e-3)
+    yield "given_rivals_shown", np.log((given * shown) @ rivals + 1e-3)
+    confirmed = given * shown
+    yield "other_keywords_shown", np.minimum(confirmed.sum(1, keepdims=True) - confirmed, 2)
+    yield "like_a_keyword", (given @ name_relations[0]) ** 0.25
+    yield "narrower_keyword", np.minimum(given @ name_relations[1], 1)
+    yield "library_share_tagged", totals("tagged", tagged.mean)
+    yield "library_share_of_rare_tags", np.mean(5 / (uses + 5))
+    yield (
+        "library_keywords_a_picture",
+        np.log((uses.sum() + 1) / totals("reached", lambda: tagged.sum() + 1)),
+    )
+    yield from _disagreements(given, shown, tagged, totals)
+
+    yield from (rates := dict(rates_of_giving(given, visual, totals))).items()
+    for name, gives in zip(("alone", "beside_others", "opposed"), owner.gives, strict=True):
+        yield f"library_gives_{name}", log_odds_of(gives.mean())
+    opposed = totals("opposed", lambda: (given * situation[2]).sum())
+    yield "library_share_opposed", np.log(opposed / (uses.sum() + 1) + 0.01)
+    expected = rates["rate"] * tagged
+    marks = sparse.csr_array(given)
+    yield from _company("keywords", marks, given, expected, totals, is_square=True)
+    yield from _company("hints", keywords.hints, given, expected, totals)
+    yield from _company("hours", _spans(keywords.hours), given, expected, totals)
+
+
+def _disagreements(
+    given: np.ndarray, shown: np.ndarray, tagged: np.ndarray, totals: Totals
+) -> Measurements:
+    """Yields how often the owner gave what is plainly absent, and left out what is plainly there.
+
+    Beside each stands how often a faultless owner would seem to, if `shown` were calibrated.
+    """
+    shown = shown * tagged
+    for name, said, chance in (
+        ("doubted", given, shown),
+        ("missed", tagged - given, tagged - shown),
+    ):
+        plainly = np.square(1 - chance) * tagged
+        for level in range(3):
+            seen, usual, whole = totals(
+                f"{name}{level}",
+                lambda: np.array(
+                    [
+                        np.einsum("nm,nm->m", said, plainly),  # noqa: B023
+                        np.einsum("nm,nm->m", chance, plainly),  # noqa: B023
+                        given.sum(0) if name == "doubted" else plainly.sum(0),  # noqa: B023
+                    ]
+                ),
+            )
+            overall = (seen.sum() + 0.3) / (whole.sum() + 5)
+            yield f"library_{name}_{level}", np.log(overall)
+            yield f"library_{name}_{level}_excess", np.log((seen.sum() + 1) / (usual.sum() + 1))
+            if level < 2:
+                yield f"{name}_{level}", np.log((seen + 2 * overall) / (whole + 2))
+            for _ in range(3):
+                plainly = np.square(np.maximum(plainly, 1e-4))
+
+
+def _company(
+    name: str,
+    marks: sparse.csr_array,
+    given: np.ndarray,
+    expected: np.ndarray,
+    totals: Totals,
+    is_square: bool = False,
+) -> Measurements:
+    """Yields how much more, and how much less, each tag is given to the other pictures that share
+    one of the n×h `marks`, than their looks lead one to expect.
+    """
+    seen, usual = totals(name, lambda: np.array([marks.T @ given, marks.T @ expected]))
+    is_other = 1 - np.eye(*seen.shape, dtype=np.float32) * is_square
+    lacking, having = (
+        np.log(((seen - itself).clip(0) + 0.7) / (usual + 0.7)) * is_other
+        for itself in (0, int(totals.is_learning))
+    )
+    for direction, sign in (("for", 1), ("against", -1)):
+        if_lacking, if_having = (marks @ (sign * lifts).clip(0) for lifts in (lacking, having))
+        yield f"{name}_{direction}", np.sqrt(np.where(given > 0, if_having, if_lacking))
+
+
+def _spans(hours: np.ndarray) -> sparse.csr_array:
+    """Returns a column for each span of the day, with 1 for the pictures that were taken in it."""
+    since = (hours[:, None] - np.arange(0, 24, HOURS / 2)) % 24
+    return sparse.csr_array(since < HOURS, dtype=np.float32)

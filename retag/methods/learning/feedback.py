@@ -12,19 +12,16 @@ from typing import cast
 
 import numpy as np
 from scipy import sparse
-from scipy.special import logit
 
-from retag.methods.learning.model import SUREST, probabilities
-from retag.methods.learning.pictures import Pictures, Space, centred
+from retag.methods.learning.network import SUREST, log_odds_of, probabilities
+from retag.methods.learning.pictures import Pictures, Space, centred, evenly
+from retag.methods.learning.rivals import find_rivals, weigh
 from retag.methods.learning.sampling import ROWS_AT_ONCE, read_rows
-from retag.methods.learning.similarity import evenly
-from retag.methods.learning.subjects import SHOWS_PEOPLE
 from retag.methods.problem import Model, Problem
 from retag.methods.records import flattened
 from retag.methods.status import TagStatus
 from retag.methods.teaching.added import AddedTags, NameScorer
 from retag.methods.teaching.correction import Correction, correct
-from retag.methods.teaching.rivals import find_rivals, weigh_rivals
 from retag.methods.teaching.thoroughness import GIVEN, LACKING, UNTAGGED, learn_shifts
 from retag.system.blocks import Matrix, blocks
 
@@ -34,8 +31,9 @@ SAMPLE = 4096
 """So many pictures stand for the library, where features are centred and rivals are found."""
 CONFIRMATIONS = 3
 """A name that may be no subject becomes one when it is given to so many pictures that lacked it."""
-PET_LIKENESS = 0.3
-"""The least mean cosine between the pictures of a name that is taken for a pet's."""
+PET_LIKENESS, SHOWS_PEOPLE = 0.3, 2.3
+"""A name is taken for a pet's if its pictures have this mean cosine, and most of them less than
+this text similarity to people."""
 TRUSTED = 0.95
 """The least probability of the owner's keyword, if only answers have taught its tag."""
 
@@ -56,47 +54,51 @@ class FeedbackModel:
     trusted: np.ndarray
     """m booleans: the tags of which the owner's keywords are not doubted."""
 
-    def revise(self, untaught: np.ndarray, rows: np.ndarray, own: sparse.csr_array) -> np.ndarray:
+    def revise(
+        self, untaught: np.ndarray, rows: np.ndarray, examples: sparse.csr_array
+    ) -> np.ndarray:
         """Takes n×m probabilities, the pictures' rows in `space`, and the owner's n×m tags."""
-        revised, cells = untaught.copy(), own.nonzero()
+        revised, cells = untaught.copy(), examples.nonzero()
         if len(self.taught):
-            log_odds = _log_odds(untaught[:, self.taught]) * self.slopes + self.offsets
+            log_odds = log_odds_of(untaught[:, self.taught]) * self.slopes + self.offsets
             revised[:, self.taught] = probabilities(log_odds + rows @ self.weights.T)
         if self.shifts.any():
             factors = np.exp(self.shifts, dtype=np.float32)
-            odds = factors[_groups_of_pictures(own, self.names.names.shape[1])]
+            odds = factors[_groups_of_pictures(examples, self.names.names.shape[1])]
             odds[cells] = factors[GIVEN, cells[1]]
             odds *= revised
             revised = odds / (odds + (1 - revised))
         revised[cells] = np.maximum(revised[cells], TRUSTED * self.trusted[cells[1]])
         return revised
 
-    def predict(self, scored: np.ndarray, pictures: Pictures, own: sparse.csr_array) -> np.ndarray:
+    def predict(
+        self, scored: np.ndarray, pictures: Pictures, examples: sparse.csr_array
+    ) -> np.ndarray:
         """Return what `revise` does, given the probabilities of only the tags that the scorer
         knows.
         """
         if self.names.names.shape[1]:
             by_name = self.names.probabilities(pictures.embeddings(slice(None)))
             scored = np.hstack([scored, by_name])
-        return self.revise(scored, pictures.rows, own)
+        return self.revise(scored, pictures.rows, examples)
 
 
 class FeedbackLearner:
     """Learns from any answers on one library. It keeps what does not depend on them.
 
     `untaught` is the scorer's n × (m − k) probabilities, `status` what it says of those tags, and
-    `own` the owner's keywords that it learned from.
+    `examples` the owner's keywords that it learned from.
     """
 
     def __init__(
         self,
         untaught: Matrix,
         status: TagStatus,
-        own: sparse.csr_array,
+        examples: sparse.csr_array,
         features: Matrix,
         seed: int,
     ) -> None:
-        self._untaught, self._status, self._own = untaught, status, own
+        self._untaught, self._status, self._examples = untaught, status, examples
         self._sampled = evenly(np.arange(len(features)), SAMPLE)
         self._sample = Pictures(*centred(read_rows(features, self._sampled), seed))
         self.space = self._sample.space
@@ -114,7 +116,7 @@ class FeedbackLearner:
     def learn(
         self,
         verdicts: sparse.csr_array,
-        own: sparse.csr_array,
+        examples: sparse.csr_array,
         added: AddedTags | None,
         names: NameScorer,
         pictures_at: Callable[[np.ndarray], Pictures],
@@ -123,10 +125,10 @@ class FeedbackLearner:
 
         `pictures_at` gives the `pictures` of some rising rows.
         """
-        scored, width = self._own.shape[1], own.shape[1]
+        scored, width = self._examples.shape[1], examples.shape[1]
         before = _followed_by(self._status, added)
         # The scorer has not seen the owner's few uses of an added tag, so they count as answers.
-        labels = sparse.csr_array((2 * verdicts + own * (np.arange(width) >= scored)).sign())
+        labels = sparse.csr_array((2 * verdicts + examples * (np.arange(width) >= scored)).sign())
         labels.eliminate_zeros()
         pictures, tags = labels.nonzero()
         answered, places = np.unique(pictures, return_inverse=True)
@@ -134,7 +136,7 @@ class FeedbackLearner:
         untaught = read_rows(self._untaught, answered)
         if added is not None:
             untaught = np.hstack([untaught, names.probabilities(seen.embeddings(slice(None)))])
-        log_odds, present = _log_odds(untaught[places, tags]), labels.data > 0
+        log_odds, present = log_odds_of(untaught[places, tags]), labels.data > 0
 
         teachable = before.teachable
         if added is not None and added.people.any():
@@ -142,18 +144,18 @@ class FeedbackLearner:
             for tag in scored + np.flatnonzero(is_named):
                 examples = seen.only(places[(tags == tag) & present])
                 teachable[tag] = _show_a_pet(examples, names.subjects[:, added.people])
-        status = _confirmed(before, teachable, (verdicts > 0) > (own > 0))
+        status = _confirmed(before, teachable, (verdicts > 0) > (examples > 0))
 
         taught = np.intersect1d(tags, np.flatnonzero(status.teachable))
         corrections, kept, self._corrections = [], self._corrections, {}
         for asked in (np.flatnonzero(tags == tag) for tag in taught):
-            key = b"".join(own[asked].tobytes() for own in (pictures, present, log_odds))
+            key = b"".join(part[asked].tobytes() for part in (pictures, present, log_odds))
             every, rows = np.arange(len(asked)), seen.rows[places[asked]]
             found = kept.get(key) or correct(log_odds[asked], rows, every, present[asked])
             corrections.append(self._corrections.setdefault(key, found))
 
-        groups = _groups_of_pictures(own, width - scored)[pictures]
-        groups[own[answered].toarray()[places, tags] > 0] = GIVEN
+        groups = _groups_of_pictures(examples, width - scored)[pictures]
+        groups[examples[answered].toarray()[places, tags] > 0] = GIVEN
         counts = before.learned[tags]
         cells = log_odds[counts], groups[counts], tags[counts], present[counts]
         shifts = learn_shifts(*cells, width)
@@ -161,9 +163,9 @@ class FeedbackLearner:
             self.space,
             names,
             taught,
-            np.array([own.slope for own in corrections], np.float32),
-            np.array([own.offset for own in corrections], np.float32),
-            np.array([own.weights for own in corrections]).reshape(-1, len(self.space.mean)),
+            np.array([found.slope for found in corrections], np.float32),
+            np.array([found.offset for found in corrections], np.float32),
+            np.array([found.weights for found in corrections]).reshape(-1, len(self.space.mean)),
             shifts * before.learned,
             status.reasons == "answers",
         )
@@ -171,55 +173,49 @@ class FeedbackLearner:
 
     def apply_verdicts(self, revised: np.ndarray, verdicts: sparse.csr_array) -> None:
         """Writes the n×m `verdicts` into `revised`, and what they say of their tags' rivals."""
-        scored, cells = self._own.shape[1], verdicts.nonzero()
+        scored, cells = self._examples.shape[1], verdicts.nonzero()
         if not len(cells[0]):
             return
-        has_rivals = np.append(self._rivals.any(1), np.zeros(verdicts.shape[1] - scored, bool))
-        pictures = np.unique(cells[0][has_rivals[cells[1]]])
-        for picture, said in zip(pictures, verdicts[pictures][:, :scored].toarray(), strict=True):
-            revised[picture, :scored] = weigh_rivals(revised[picture, :scored], said, self._rivals)
+        pictures = np.unique(cells[0])
+        ratios = np.exp(np.float32(SUREST) * verdicts[pictures][:, :scored].toarray())
+        revised[pictures, :scored] = weigh(revised[pictures, :scored], ratios, self._rivals)
         revised[cells] = probabilities(np.float32(SUREST) * verdicts.data)
 
     @cached_property
     def _rivals(self) -> np.ndarray:
         sampled, learned, leaders = self._sampled, self._status.learned, self._status.leaders
-        found = find_rivals(
-            read_rows(self._untaught, sampled), self._sample.rows, self._own[sampled]
-        )
-        return found & np.outer(learned, learned) & (leaders[:, None] != leaders)
+        confirmed = self._examples[sampled].toarray() * read_rows(self._untaught, sampled) * learned
+        found = find_rivals(confirmed).round()
+        return found * np.outer(learned, learned) * (leaders[:, None] != leaders)
 
 
 def take_answers(problem: Problem, untaught: Matrix, status: TagStatus, scores: Matrix) -> Model:
     """Fills the n×m `scores` from the scorer's results. Returns the arrays to store with them."""
     assert problem.features is not None
-    own = problem.given if problem.examples is None else problem.examples
-    verdicts = sparse.csr_array(own.shape) if problem.verdicts is None else problem.verdicts
-    scored = own[:, : untaught.shape[1]]
+    examples = problem.given if problem.examples is None else problem.examples
+    verdicts = sparse.csr_array(examples.shape) if problem.verdicts is None else problem.verdicts
+    scored = examples[:, : untaught.shape[1]]
     learner = FeedbackLearner(untaught, status, scored, problem.features, problem.seed)
     names, features = learner.name_scorer(problem.added), problem.features
     model, taught = learner.learn(
         verdicts,
-        own,
+        examples,
         problem.added,
         names,
         lambda rows: learner.pictures(read_rows(features, rows)),
     )
     for block in blocks(len(scores), ROWS_AT_ONCE):
         pictures = learner.pictures(problem.features[block])
-        revised = model.predict(untaught[block], pictures, own[block])
+        revised = model.predict(untaught[block], pictures, examples[block])
         learner.apply_verdicts(revised, verdicts[block])
         scores[block] = revised
     before = flattened(status, UNTAUGHT_STATUS) | {UNTAUGHT: cast(np.ndarray, untaught)}
     return flattened(model, FEEDBACK) | before | taught.arrays()
 
 
-def _log_odds(chances: np.ndarray) -> np.ndarray:
-    return logit(chances).clip(-SUREST, SUREST)
-
-
-def _groups_of_pictures(own: sparse.csr_array, added: int) -> np.ndarray:
+def _groups_of_pictures(examples: sparse.csr_array, added: int) -> np.ndarray:
     """Returns the group of the tags that each picture lacks. The `added` last tags do not count."""
-    return np.where(own[:, : own.shape[1] - added].sum(1) > 0, LACKING, UNTAGGED)
+    return np.where(examples[:, : examples.shape[1] - added].sum(1) > 0, LACKING, UNTAGGED)
 
 
 def _followed_by(status: TagStatus, added: AddedTags | None) -> TagStatus:

@@ -1,53 +1,131 @@
-"""One library as the scorer has learned it: from features and keywords to log odds."""
+"""One library as the scorer has learned it: from features and keywords to probabilities."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from retag.methods.learning.context import Context, ContextModel
-from retag.methods.learning.habits import Keywords
-from retag.methods.learning.network import Networks
+from retag.methods.auc import auc
+from retag.methods.learning.examples import Relations, names_of
+from retag.methods.learning.looks import best_name_fit, first_looks
+from retag.methods.learning.network import Scorer, Table, default_scorer, probabilities
 from retag.methods.learning.pictures import Pictures, Space
-from retag.methods.learning.text import TagNames
-from retag.methods.learning.visual import Evidence, VisualModel
-from retag.methods.learning.writing import WritingGuard
+from retag.methods.learning.rounds import Outside, answered, reason
+from retag.methods.learning.sampling import reference_pictures
+from retag.methods.learning.totals import Totals
+from retag.methods.learning.views import View
+from retag.methods.learning.writing import hold_back_written
+from retag.methods.meanings import Meanings, Names
+from retag.methods.problem import Problem
+from retag.methods.status import TagStatus
+
+ENOUGH_TO_DOUBT, VISIBLE, NAME_FITS = 3, 0.65, 1.3
+"""A subject is left alone if it has so many examples, they are found with less than this AUC, and
+its name fits them less well than this."""
+SAME_VIEW = (0.6, 0.95), (0, 0.85)
+"""The name of one particular thing goes only to near views of its examples: the probability rises
+over this range of cosines, within this range."""
+KEPT = 0.99
+"""The probability of a keyword that pictures cannot refute, where the owner gave it."""
 
 
 @dataclass(frozen=True)
 class LibraryModel:
-    networks: Networks
+    """All that was learned. The arrays and the names are of the tags that `relations` scores."""
+
+    scorer: Scorer
     space: Space
-    visual: VisualModel
-    context: ContextModel
-    writing: WritingGuard | None
+    relations: Relations
+    names: Names | None
+    is_subject: np.ndarray
+    """Whether the tag names a kind of thing that pictures show."""
+    is_particular: np.ndarray
+    totals: dict[str, np.ndarray]
 
     @classmethod
     def learn(
-        cls, networks: Networks, pictures: Pictures, keywords: Keywords, names: TagNames | None
-    ) -> tuple["LibraryModel", np.ndarray, Evidence]:
-        """Returns the model, the pictures' n×m log odds, and the visual evidence behind them."""
-        visual, evidence = VisualModel.learn(pictures, keywords.given, names)
-        first = visual.log_odds(networks.visual, evidence, pictures.jobs)
-        learned, context = ContextModel.learn(pictures, keywords, visual, evidence, first)
-        writing = None
-        if visual.text and names and names.writing is not None:
-            writing = WritingGuard.learn(names.writing, visual.text, pictures, keywords.given)
-        model = cls(networks, pictures.space, visual, learned, writing)
-        return model, model._final(pictures, evidence, context), evidence
+        cls, problem: Problem, pictures: Pictures, rows: np.ndarray
+    ) -> tuple["LibraryModel", np.ndarray, TagStatus]:
+        """Takes the `pictures` of some `rows`. Returns also their probabilities, and what can be
+        said of each tag.
+        """
+        meanings = problem.meanings or Meanings.unknown(problem.given.shape[1])
+        relations = Relations(meanings.leaders, meanings.parents)
+        is_particular = meanings.particular[relations.scored]
+        is_subject = (meanings.kinds[relations.scored] == "subject") & ~is_particular
+        names = meanings.names and names_of(meanings.names, relations.scored)
+        scorer = problem.scorer or default_scorer()
+        model = cls(scorer, pictures.space, relations, names, is_subject, is_particular, {})
+        scored = model._score(problem, pictures, rows, Totals(model.totals))
+        return model, scored.chances, model._status(meanings, scored)
 
-    def log_odds(self, pictures: Pictures, keywords: Keywords) -> np.ndarray:
-        """Returns the n×m log odds of pictures that were not learned from."""
-        evidence = self.visual.evidence(pictures)
-        first = self.visual.log_odds(self.networks.visual, evidence, pictures.jobs)
-        context = self.context.context(pictures, keywords, self.visual, evidence, first)
-        return self._final(pictures, evidence, context)
+    def score(self, problem: Problem, rows: slice) -> np.ndarray:
+        """Returns the probabilities of pictures that were not learned from."""
+        assert problem.features is not None
+        windows = None if problem.windows is None else problem.windows[rows]
+        features = self.space.rows(problem.features[rows], problem.jobs)
+        pictures = Pictures(self.space, *features, windows, problem.jobs)
+        return self._score(problem, pictures, rows, Totals(self.totals, is_learning=False)).chances
 
-    def _final(self, pictures: Pictures, evidence: Evidence, context: Context) -> np.ndarray:
-        log_odds = self.networks.final.of_every_cell(
-            lambda own: self.visual.measure(evidence, own) | self.context.measure(context, own),
-            evidence.examples.shape,
-            pictures.jobs,
+    def _score(
+        self, problem: Problem, pictures: Pictures, rows: slice | np.ndarray, totals: Totals
+    ) -> "_Scored":
+        keywords = self.relations.keywords(problem, rows)
+        given, subjects = keywords.given, np.flatnonzero(self.is_subject)
+        references = totals("references", lambda: reference_pictures(given)).astype(int)
+        view = View.of(pictures, references, self.names or given.shape[1], totals)
+        chances, visual = np.zeros((2, *given.shape), np.float32)
+        if len(others := np.flatnonzero(~self.is_subject)):
+            chances[:, others] = visual[:, others] = self._of_others(view, given, others, totals)
+            chances = np.maximum(chances, given * np.float32(KEPT))
+        if len(subjects):
+            tags = self.relations.scored[subjects]
+            outside = Outside(
+                None if problem.evidence is None else problem.evidence[rows][:, tags],
+                None if problem.clarity is None else problem.clarity[rows],
+            )
+            run = reason(view.of_tags(subjects), keywords.of_tags(self.is_subject), outside, totals)
+            chances[:, subjects], visual[:, subjects] = answered(run, self.scorer, problem.jobs)
+        if self.names:
+            chances = hold_back_written(chances, self.names, pictures, given, totals)
+        if problem.outliers is not None:
+            total = chances.sum(1) + 1e-9
+            total = np.where(given.any(1), total, np.maximum(total, 1))
+            chances *= ((1 - problem.outliers[rows]) / total)[:, None]
+        return _Scored(chances[:, self.relations.columns], visual, given > 0, best_name_fit(view))
+
+    def _of_others(
+        self, view: View, given: np.ndarray, others: np.ndarray, totals: Totals
+    ) -> np.ndarray:
+        """Returns the probabilities of the tags that are no subjects, at first sight."""
+        view, given, totals = view.of_tags(others), given[:, others], totals.under("others")
+        table = Table(first_looks(view, given, totals), np.ones(given.shape, bool))
+        chances = probabilities(
+            self.scorer[0].log_odds(table, view.basis.jobs).reshape(given.shape)
         )
-        if self.writing and self.visual.text:
-            return self.writing.apply(log_odds, self.visual.text, pictures, context.keywords.given)
-        return log_odds
+        nearest = view.nearest(totals("examples", lambda: given[view.references]))
+        return np.where(self.is_particular[others], np.interp(nearest, *SAME_VIEW), chances)
+
+    def _status(self, meanings: Meanings, scored: "_Scored") -> TagStatus:
+        given, has_names = scored.given, self.names is not None
+        uses = given.sum(0)
+        by_tag = zip(scored.visual.T.copy(), given.T.copy(), strict=True)
+        aucs = np.array([auc(v[has], v[~has]) if has.sum() > 1 else np.nan for v, has in by_tag])
+        name_fits = scored.name_fits.sum(0, where=given) >= NAME_FITS * uses
+        is_unseen = (uses >= ENOUGH_TO_DOUBT) & (aucs < VISIBLE) & ~name_fits & self.is_subject
+        reasons = np.select(
+            [is_unseen, uses == 0, name_fits & self.is_subject],
+            ["disagrees", "name", "name and examples"] if has_names else ["unseen", "few", ""],
+            "examples",
+        )
+        columns, kinds = self.relations.columns, meanings.kinds
+        reasons = np.where(kinds == "subject", reasons[columns], meanings.grounds)
+        return TagStatus(kinds, reasons, aucs[columns], meanings.leaders, np.zeros((2, 0), int))
+
+
+class _Scored(NamedTuple):
+    chances: np.ndarray
+    """Pictures × all tags. The rest has a column for each tag that is scored."""
+    visual: np.ndarray
+    given: np.ndarray
+    name_fits: np.ndarray

@@ -1,11 +1,10 @@
 """Features of any width, as the scorer takes them: centred, and of length one."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from retag.methods.learning.ridge import BLOCK, Basis, principal_basis
+from retag.methods.learning.ridge import BLOCK
 from retag.system.blocks import Matrix, map_blocks
 from retag.system.vectors import recentre, unit_rows
 from retag.system.windows import decode_windows
@@ -59,9 +58,10 @@ class Pictures:
         assert self.windows is not None
         return decode_windows(self.windows[block])
 
-    @cached_property
-    def basis(self) -> Basis:
-        return principal_basis(self.rows, self.jobs)
+
+def evenly(items: np.ndarray, most: int) -> np.ndarray:
+    """Returns at most `most` of the items, evenly spread among them."""
+    return items if len(items) <= most else items[np.arange(most) * len(items) // most]
 
 
 def centred(features: Matrix, seed: int, jobs: int = 1) -> tuple[Space, np.ndarray, np.ndarray]:

@@ -3,41 +3,53 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
+from retag.methods.learning.totals import Totals
 from retag.system.blocks import map_blocks
 
-BLOCK = 2048
+BLOCK = 1024
 """Pictures that are worked on at once."""
+PICTURES_PER_PENALTY = 2700
+"""A penalty grows in step with a library that has more pictures than this."""
 
 
 @dataclass(frozen=True)
 class Basis:
-    """n centred rows on their r principal axes: rows − centre = (coordinates √energy) axesᵀ."""
+    """n rows on a library's r principal axes: rows − centre = (coordinates √energy) axesᵀ."""
 
-    centre: np.ndarray
-    axes: np.ndarray
-    """d×r, in order of rising energy."""
     energy: np.ndarray
+    """Rising."""
     coordinates: np.ndarray
-    """n×r, with orthonormal columns."""
+    """n×r. For the library's own pictures, the columns are orthonormal."""
+    jobs: int = 1
 
+    @classmethod
+    def of(cls, rows: np.ndarray, totals: Totals, jobs: int = 1) -> "Basis":
+        """Takes O(n d min(n, d)) for n×d `rows`."""
+        rows = rows - totals("centre", lambda: rows.mean(0, dtype=float))
+        axes = totals("axes", lambda: _scaled_axes(rows, jobs))
+        return cls(1 / np.square(axes).sum(0), product(rows, axes, jobs), jobs)
 
-def principal_basis(rows: np.ndarray, jobs: int) -> Basis:
-    """Returns the principal axes of n×d `rows`. Takes O(n d min(n, d))."""
-    centre = rows.mean(0, dtype=np.float64).astype(np.float32)
-    rows = rows - centre
-    is_wide = len(rows) < rows.shape[1]
-    tall = rows.T if is_wide else rows
-    gram = np.zeros((tall.shape[1],) * 2)
-    for part in map_blocks(lambda block: tall[block].T @ tall[block], len(tall), BLOCK, jobs):
-        gram += part
-    energy, short_side = (part.astype(np.float32) for part in np.linalg.eigh(gram))
-    real = energy > max(1e-6 * energy[-1], 1e-10)
-    energy, short_side = energy[real], short_side[:, real]
-    long_side = product(tall, short_side / np.sqrt(energy), jobs)
-    axes, coordinates = (long_side, short_side) if is_wide else (short_side, long_side)
-    return Basis(centre, axes, energy, coordinates)
+    def regress(
+        self, targets: np.ndarray, penalties: tuple[float, ...], totals: Totals
+    ) -> list[np.ndarray]:
+        """Returns, for each penalty, the n×m scores of a fit to `targets` with a free intercept.
+
+        Each picture's score is that of the fit which did not see it, less the targets' mean.
+        """
+        pictures = totals("pictures", lambda: np.array(len(targets)))
+        targets = targets - totals("mean", lambda: targets.mean(0))
+        loadings = totals("loadings", lambda: _inner(self.coordinates, targets, self.jobs))
+        found = []
+        for penalty in penalties:
+            kept = self.energy / (self.energy + penalty * max(pictures / PICTURES_PER_PENALTY, 1))
+            scores = product(self.coordinates, loadings * kept[:, None], self.jobs)
+            if totals.is_learning:
+                leverage = np.einsum("ij,ij,j->i", self.coordinates, self.coordinates, kept)
+                leverage = np.minimum(leverage + 1 / pictures, 1 - 1e-4)[:, None]
+                scores = (scores - leverage * targets) / (1 - leverage)
+            found.append(scores)
+        return found
 
 
 def product(left: np.ndarray, right: np.ndarray, jobs: int) -> np.ndarray:
@@ -45,49 +57,17 @@ def product(left: np.ndarray, right: np.ndarray, jobs: int) -> np.ndarray:
     return np.vstack(list(map_blocks(lambda block: left[block] @ right, len(left), BLOCK, jobs)))
 
 
-@dataclass(frozen=True)
-class Probe:
-    """A linear score for each of m tags."""
-
-    weights: np.ndarray
-    """d×m."""
-    bias: np.ndarray
-
-    def scores(self, rows: np.ndarray) -> np.ndarray:
-        """Returns the n×m scores of pictures that the probe was not fitted on."""
-        return rows @ self.weights + self.bias
+def _inner(left: np.ndarray, right: np.ndarray, jobs: int) -> np.ndarray:
+    """Returns `left.T @ right`, rounded alike for any number of jobs."""
+    parts = map_blocks(lambda block: left[block].T @ right[block], len(left), BLOCK, jobs)
+    return sum(parts, np.zeros((left.shape[1], right.shape[1]), np.float32))
 
 
-class Ridge:
-    """Regression with one penalty and a free intercept."""
-
-    def __init__(self, basis: Basis, penalty: float, jobs: int = 1) -> None:
-        self.basis, self.jobs = basis, jobs
-        self.kept = basis.energy / (basis.energy + np.float32(penalty))
-        pictures = len(basis.coordinates)
-        leverage = np.einsum("ij,ij,j->i", basis.coordinates, basis.coordinates, self.kept)
-        self.leverage = np.minimum(leverage + 1 / pictures, 1 - 1e-4)
-
-    def fit(self, targets: np.ndarray | sparse.csr_array) -> tuple[Probe, np.ndarray]:
-        """Fits n×m targets in O(n r m).
-
-        Returns the probe, and each picture's n×m scores by the fit that did not see it. Both are
-        measured from the targets' mean.
-        """
-        basis, leverage = self.basis, self.leverage[:, None]
-        loadings = (targets.T @ basis.coordinates).T * self.kept[:, None]
-        dense = targets.toarray() if isinstance(targets, sparse.csr_array) else targets
-        held_out = product(basis.coordinates, loadings, self.jobs)
-        held_out -= leverage * (dense - dense.mean(0))
-        held_out /= 1 - leverage
-        weights = basis.axes @ (loadings / np.sqrt(basis.energy)[:, None])
-        return Probe(weights, -basis.centre @ weights), held_out
-
-    def influence(self, rows: np.ndarray, groups: sparse.csr_array) -> np.ndarray:
-        """Returns what each row's held-out score owes to targets of 1 on the rest of its group.
-
-        `groups` is groups × rows, with one 1 in each column.
-        """
-        own, leverage = self.basis.coordinates[rows], self.leverage[rows]
-        others = groups.T @ (groups @ own) - own
-        return np.einsum("ij,ij,j->i", own, others, self.kept) / (1 - leverage)
+def _scaled_axes(rows: np.ndarray, jobs: int) -> np.ndarray:
+    """Returns the d×r principal axes of centred `rows`, each divided by the root of its energy."""
+    is_wide = len(rows) < rows.shape[1]
+    tall = rows.T if is_wide else rows
+    energy, vectors = np.linalg.eigh(_inner(tall, tall, jobs))
+    real = energy > max(1e-5 * energy[-1], 1e-8)
+    energy, vectors = energy[real], vectors[:, real]
+    return product(tall, vectors / energy, jobs) if is_wide else vectors / np.sqrt(energy)

@@ -3,20 +3,29 @@
 import numpy as np
 from scipy import sparse
 
-from retag.methods.learning.similarity import evenly
+from retag.methods.learning.pictures import evenly
 from retag.system.blocks import Matrix, blocks
 
-MOST_CELLS, PICTURES = 16_000_000, (5_000, 30_000)
+MOST_CELLS, PICTURES = 6_000_000, (5_000, 30_000)
 """The sample has about so many pictures × tags, and its pictures lie within this range."""
 EXAMPLES_KEPT = 10
 """So many examples of each tag are in the sample too, however rare the tag."""
+REFERENCES = 3000
+"""Neighbours are sought among about so many pictures."""
 ROWS_AT_ONCE = 4096
 
 
 def training_sample(given: sparse.csr_array) -> np.ndarray:
     """Takes the n×m given tags, and returns rising row numbers: all, in a library of usual size."""
-    pictures, tags = given.shape
-    size = int(np.clip(MOST_CELLS // tags, *PICTURES))
+    return _sample(given, int(np.clip(MOST_CELLS // given.shape[1], *PICTURES)))
+
+
+def reference_pictures(given: np.ndarray) -> np.ndarray:
+    return _sample(sparse.csr_array(given), REFERENCES)
+
+
+def _sample(given: sparse.csr_array, size: int) -> np.ndarray:
+    pictures = given.shape[0]
     if pictures <= size:
         return np.arange(pictures)
     chosen = np.zeros(pictures, bool)

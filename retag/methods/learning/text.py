@@ -1,117 +1,90 @@
 """How well each tag's name fits a picture, by an image-text model."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
+from scipy.special import softmax
 
-from retag.methods.learning.network import Measurements
-from retag.methods.learning.pictures import Pictures
-from retag.methods.learning.similarity import evenly
+from retag.methods.learning.pictures import Pictures, evenly
+from retag.methods.learning.totals import Totals
 from retag.methods.meanings import Names
 from retag.system.blocks import map_blocks
+from retag.system.vectors import unit_rows
 
 CROWD = 8
 """The fit of a picture's eighth best common subject says how readily any word fits it."""
-PICTURES_AT_ONCE = 128
-ENOUGH_TO_DISAGREE, LEAST_FIT, LEAST_STANDOUT = 3, 1.3, 0.8
-"""A name with so many examples is not believed unless it fits two in five of them: by `LEAST_FIT`,
-or by `LEAST_STANDOUT` standard deviations more than it fits the library's other pictures."""
-WITHOUT_TEXT = ("text", "window_gain", "narrower_gain", "rival_gain", "best_subject", "crowd")
+PICTURES_AT_ONCE = 64
+RELATEDNESS = 10
+"""How sharply the common subjects that are nearest to a name outweigh the others."""
+TRAITS = ("has_name", "name_specificity", "name_among_subjects")
+OF_TAGS = ("name", "window_gain", "window_lead", "narrower_gain", "similar_gain", "related_gain")
+OF_PICTURES = ("best_subject", "background_similarity")
 
 
-@dataclass(frozen=True)
-class TagNames:
-    """What the scorer reads of `Names`, which describes the fields."""
+def as_columns(vectors: np.ndarray, names: Names, pictures: Pictures, totals: Totals) -> np.ndarray:
+    """Returns k text embeddings as d×k columns in the pictures' space.
 
-    tags: np.ndarray
-    subjects: np.ndarray
-    narrower: np.ndarray
-    rivals: np.ndarray
-    writing: np.ndarray | None = None
-
-    @classmethod
-    def of(cls, names: Names) -> "TagNames":
-        return cls(names.tags, names.subjects, names.narrower, names.rivals, names.writing)
-
-    def only(self, tags: np.ndarray) -> "TagNames":
-        return replace(
-            self, tags=self.tags[tags], narrower=self.narrower[tags], rivals=self.rivals[tags]
-        )
-
-    def followed_by(self, other: "TagNames") -> "TagNames":
-        tags, narrower, rivals = (
-            np.vstack([getattr(self, name), getattr(other, name)])
-            for name in ("tags", "narrower", "rivals")
-        )
-        return TagNames(tags, self.subjects, narrower, rivals)
-
-    def unrelated(self, tags: np.ndarray) -> "TagNames":
-        """Returns other text embeddings as names that have no narrower subjects and no rivals."""
-        none = np.zeros((len(tags), len(self.subjects)), bool)
-        return TagNames(tags, self.subjects, none, none)
-
-
-@dataclass(frozen=True)
-class TextModel:
-    """The names of the m tags and the s common subjects, as columns in the pictures' space.
-
-    They are scaled so that the subjects' similarities to the library's pictures have deviation 1.
+    They are scaled so that the common subjects' similarities to the library have deviation 1.
     """
 
-    names: np.ndarray
-    subjects: np.ndarray
-    narrower: np.ndarray
-    """m×s booleans, as `Names` has them."""
-    rivals: np.ndarray
-    deviation: float
-    """By what the text embeddings were divided."""
-    believed: np.ndarray
-    """m booleans: False for a name that the owner uses for something else. Its column is zero."""
+    def deviation() -> np.ndarray:
+        sample = pictures.embeddings(evenly(np.arange(len(pictures)), 512))
+        return (sample @ pictures.space.directions(names.subjects).T).std() + 1e-9
 
-    @classmethod
-    def of(cls, names: TagNames, pictures: Pictures, given: np.ndarray) -> "TextModel":
-        """Takes the library's pictures, and its n×m booleans of given tags."""
-        tags, subjects = (pictures.space.directions(own).T for own in (names.tags, names.subjects))
-        sample = pictures.embeddings(evenly(np.arange(len(pictures)), 2048))
-        deviation = (sample @ subjects).std() + np.float32(1e-9)
-        tags, subjects = tags / deviation, subjects / deviation
-        believed, usual = np.ones(tags.shape[1], bool), sample @ tags
-        needed = np.minimum(usual.mean(0) + LEAST_STANDOUT * usual.std(0), LEAST_FIT)
-        for tag in np.flatnonzero(given.sum(0) >= ENOUGH_TO_DISAGREE):
-            examples = pictures.embeddings(evenly(np.flatnonzero(given[:, tag]), 100))
-            believed[tag] = np.quantile(examples @ tags[:, tag], 0.6) >= needed[tag]
-        narrower, rivals = (among & believed[:, None] for among in (names.narrower, names.rivals))
-        return cls(tags * believed, subjects, narrower, rivals, deviation, believed)
+    return pictures.space.directions(vectors).T / totals("text_deviation", deviation)
 
-    def similarities(self, pictures: Pictures) -> Measurements:
-        """Returns, under the names of `WITHOUT_TEXT`, n×m or n×1 arrays.
 
-        A gain is how much better than the name on the whole picture these fit: the name on its
-        best window, the best subject that is a kind of the tag, and the best that could be taken
-        for it.
-        """
+def name_fits(names: Names, pictures: Pictures, totals: Totals) -> dict[str, np.ndarray]:
+    """Returns n×m arrays under the names `OF_TAGS`, and n×1 arrays under those `OF_PICTURES`.
 
-        def compare(block: slice) -> tuple[np.ndarray, ...]:
-            embeddings = pictures.embeddings(block)
-            text, subjects = embeddings @ self.names, self.subjects.T @ embeddings.T
-            window_gain = np.zeros_like(text)
-            if pictures.windows is not None:
-                window_gain = self.window_gains(pictures.window_differences(block)).max(1)
-            narrower, rival = (
-                np.maximum(_best(subjects, among) - text, np.float32(-2))
-                for among in (self.narrower, self.rivals)
+    A gain is how much better than the name on the whole picture something fits: the name on its
+    best windows, the best subject that is a kind of the tag, the best that could be taken for it,
+    and the subjects of like meaning on their best windows.
+    """
+    both = as_columns(np.vstack([names.tags, names.subjects]), names, pictures, totals)
+    count = len(names.tags)
+    related = softmax(RELATEDNESS * _to_subjects(names), axis=1).T
+
+    def compare(block: slice) -> tuple[np.ndarray, ...]:
+        whole = pictures.embeddings(block) @ both
+        fits, common = whole[:, :count], whole[:, count:]
+        best, background = np.sort(common)[:, [-1, -CROWD]].T[:, :, None]
+        window_gain, window_lead, in_windows = np.zeros_like(fits), fits - best, common
+        if pictures.windows is not None:
+            differences = pictures.window_differences(block)
+            windows = (differences.reshape(-1, len(both)) @ both).reshape(
+                len(whole), -1, len(both.T)
             )
-            best, crowd = np.partition(subjects, [-1, -CROWD], 0)[[-1, -CROWD], :, None]
-            return text, window_gain, narrower, rival, best, crowd
+            windows += whole[:, None]
+            of_tags, of_subjects = windows[..., :count], windows[..., count:]
+            window_gain = np.log(np.exp(of_tags.clip(-30, 30)).mean(1)) - fits
+            window_lead = (of_tags - of_subjects.max(2, keepdims=True)).max(1)
+            in_windows = of_subjects.max(1)
+        narrower, similar = (
+            np.maximum(_best(common.T.copy(), among) - fits, np.float32(-2))
+            for among in (names.narrower, names.rivals)
+        )
+        related_gain = in_windows @ related - fits
+        return fits, window_gain, window_lead, narrower, similar, related_gain, best, background
 
-        size = PICTURES_AT_ONCE * (1 if pictures.windows is not None else 16)
-        parts = zip(*map_blocks(compare, len(pictures), size, pictures.jobs), strict=True)
-        return dict(zip(WITHOUT_TEXT, map(np.vstack, parts), strict=True))
+    size = PICTURES_AT_ONCE * (1 if pictures.windows is not None else 16)
+    parts = zip(*map_blocks(compare, len(pictures), size, pictures.jobs), strict=True)
+    return dict(zip(OF_TAGS + OF_PICTURES, map(np.vstack, parts), strict=True))
 
-    def window_gains(self, differences: np.ndarray) -> np.ndarray:
-        """Takes pictures × windows × d, and returns pictures × windows × tags."""
-        gains = differences.reshape(-1, differences.shape[2]) @ self.names
-        return gains.reshape(*differences.shape[:2], -1)
+
+def name_traits(names: Names) -> np.ndarray:
+    """Returns 3×m, in the order of `TRAITS`. A broad word lies near the mean of all subjects."""
+    lengths = np.linalg.norm(names.tags, axis=1) / np.linalg.norm(names.subjects, axis=1).mean()
+    return np.array([lengths > 0, lengths, np.sort(_to_subjects(names))[:, -20:].mean(1)])
+
+
+def name_relations(names: Names) -> np.ndarray:
+    """Returns 2×m×m: how like each name is to each other, and how surely it names a kind of it."""
+    tags, to_subjects = unit_rows(names.tags), _to_subjects(names)
+    is_kind = names.narrower.T[to_subjects.argmax(1)] * to_subjects.max(1, keepdims=True)
+    return np.array([tags @ tags.T, is_kind]).clip(0) ** 4 * ~np.eye(len(tags), dtype=bool)
+
+
+def _to_subjects(names: Names) -> np.ndarray:
+    return unit_rows(names.tags) @ unit_rows(names.subjects).T
 
 
 def _best(subjects: np.ndarray, among: np.ndarray) -> np.ndarray:

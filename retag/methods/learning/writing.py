@@ -3,12 +3,12 @@
 No labelled collection at hand has such pictures, so this is a rule and is not fitted.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from retag.methods.learning.pictures import Pictures
-from retag.methods.learning.text import PICTURES_AT_ONCE, TextModel
+from retag.methods.learning.text import PICTURES_AT_ONCE, as_columns
+from retag.methods.learning.totals import Totals
+from retag.methods.meanings import Names
 from retag.system.blocks import map_blocks
 from retag.system.vectors import unit_rows
 
@@ -19,48 +19,29 @@ SEEN_ELSEWHERE = 0.8
 NAMES_WRITING, OFTEN_WRITTEN = 0.45, 0.3
 """A tag is about writing, and never held back, if its name has this cosine with a sentence on
 writing, or if this share of its examples are pages."""
-HELD_BACK = -2.0
-"""The highest log odds of a tag that is held back."""
+HELD_BACK = 0.12
+"""The highest probability of a tag that is held back."""
 
 
-@dataclass(frozen=True)
-class WritingGuard:
-    sentences: np.ndarray
-    """d×k, scaled as the names are. The first describes lettering, and all of them a page."""
-    about_writing: np.ndarray
-    """m booleans."""
+def hold_back_written(
+    chances: np.ndarray, names: Names, pictures: Pictures, given: np.ndarray, totals: Totals
+) -> np.ndarray:
+    """Returns the n×m `chances`, lowered where a tag that was not given may only be written."""
+    sentences, tags = (as_columns(v, names, pictures, totals) for v in (names.writing, names.tags))
+    fits = pictures.embeddings(slice(None)) @ sentences
+    is_page = fits.max(1) > PAGE
+    on_pages = totals("on_pages", lambda: is_page @ given / (given.sum(0) + 1e-6))
+    by_name = (unit_rows(names.tags) @ unit_rows(names.writing).T).max(1) > NAMES_WRITING
+    is_written = np.repeat(is_page[:, None], given.shape[1], 1)
 
-    @classmethod
-    def learn(
-        cls, sentences: np.ndarray, text: TextModel, pictures: Pictures, given: np.ndarray
-    ) -> "WritingGuard":
-        """Takes `Names.writing`, and the library's pictures with their n×m given tags."""
-        columns = pictures.space.directions(sentences).T / np.float32(text.deviation)
-        is_page = (pictures.embeddings(slice(None)) @ columns).max(1) > PAGE
-        by_name = (unit_rows(text.names.T) @ unit_rows(columns.T).T).max(1) > NAMES_WRITING
-        return cls(columns, by_name | (given[is_page].sum(0) > OFTEN_WRITTEN * given.sum(0)))
+    def look_at_windows(block: slice) -> None:
+        embeddings, differences = pictures.embeddings(block), pictures.window_differences(block)
+        lettering = fits[block, :1] + differences @ sentences[:, 0]
+        for row in np.flatnonzero(lettering.max(1) > LETTERING):
+            plainer = differences[row, lettering[row] <= np.median(lettering[row])].mean(0)
+            is_written[block.start + row] |= (embeddings[row] + plainer) @ tags < SEEN_ELSEWHERE
 
-    def apply(
-        self, log_odds: np.ndarray, text: TextModel, pictures: Pictures, given: np.ndarray
-    ) -> np.ndarray:
-        """Returns n×m `log_odds`, lowered where a tag that was not given may only be written."""
-
-        def only_written(block: slice) -> np.ndarray:
-            embeddings = pictures.embeddings(block)
-            whole = embeddings @ self.sentences
-            written = np.repeat(whole.max(1, keepdims=True) > PAGE, given.shape[1], 1)
-            if pictures.windows is not None:
-                differences = pictures.window_differences(block)
-                lettering = whole[:, :1] + differences @ self.sentences[:, 0]
-                for row in np.flatnonzero(lettering.max(1) > LETTERING):
-                    plainer = differences[row, lettering[row] <= np.median(lettering[row])]
-                    written[row] |= (
-                        embeddings[row] + plainer.mean(0)
-                    ) @ text.names < SEEN_ELSEWHERE
-            return written
-
-        written = np.vstack(
-            list(map_blocks(only_written, len(given), PICTURES_AT_ONCE, pictures.jobs))
-        )
-        is_held = written & text.believed & ~self.about_writing & ~given
-        return np.where(is_held, np.minimum(log_odds, HELD_BACK), log_odds)
+    if pictures.windows is not None:
+        list(map_blocks(look_at_windows, len(given), PICTURES_AT_ONCE, pictures.jobs))
+    is_held = is_written & ~(by_name | (on_pages > OFTEN_WRITTEN)) & (given == 0)
+    return np.where(is_held, np.minimum(chances, HELD_BACK), chances)

@@ -11,12 +11,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy import sparse
-from scipy.special import logit
 
 from retag.keywords import Keyword, Role, fold
 from retag.methods.decisions.likely import LikelyRule, decide_likely
 from retag.methods.learning.feedback import UNTAUGHT, UNTAUGHT_STATUS, FeedbackLearner
-from retag.methods.learning.model import SUREST
+from retag.methods.learning.network import log_odds_of
 from retag.methods.records import restored
 from retag.methods.status import STATUS, TagStatus
 from retag.methods.teaching.added import UNKNOWN, AddedTags, NameScorer
@@ -172,7 +171,7 @@ class Rescorer:
         if column is not None and not self.learns:
             return UNKNOWN + (scores - scores.mean()) / (scores.std() + 1e-30)
         shift = np.float32(0 if column is None else repair.shifts[column])
-        return logit(scores).clip(-SUREST, SUREST) + shift
+        return log_odds_of(scores) + shift
 
     def _would_join(self, tag: str) -> bool:
         """Return whether a name is in the vocabulary once an answer has given it to a picture."""

@@ -1,21 +1,26 @@
 """Counts what a run suggests, tag by tag."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from retag.keywords import Role, fold
 from retag.pipeline.queries.descriptions import describe_tags
 from retag.settings import SURE
-from retag.types import Summary, TagSummary
+from retag.types import OwnerErrors, Summary, TagSummary
 from retag.workdir import plan
 from retag.workdir.artifacts.columns import Cells
 from retag.workdir.artifacts.decisions import Decisions
 from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.scores import Scores
 from retag.workdir.dataset import dataset_info
 from retag.workdir.pictures import Cell, keywords_by_picture, verdict_cells
 from retag.workdir.work import Work
+
+OFTEN = 0.08
+"""A tag is often given in place of another if this share of its uses are."""
 
 
 def summarise(work: Work) -> Summary:
@@ -61,7 +66,24 @@ def summarise(work: Work) -> Summary:
         is_dataset=dataset_info(work) is not None,
         reads_text=reads_text,
         label_hints=[] if vocabulary or any(keywords) else _label_hints(work),
+        owner=_owner_errors(work, vocabulary.names, visible),
     )
+
+
+def _owner_errors(work: Work, tags: Sequence[str], is_learned: np.ndarray) -> OwnerErrors | None:
+    with work.open(Scores) as scores:
+        if not (stored := scores.model("mistakes.")):
+            return None
+    uses, wrong, missed, swaps = (
+        stored[f"mistakes.{name}"] * is_learned[: len(stored["mistakes.uses"])]
+        for name in ("uses", "wrong", "missed", "swaps")
+    )
+    if not uses.any():
+        return None
+    often = [tag for tag in np.argsort(-swaps) if swaps[tag] >= max(5, OFTEN * uses[tag])]
+    true = uses.sum() - wrong.sum() + missed.sum()
+    confusions = [(tags[tag], tags[stored["mistakes.in_place_of"][tag]]) for tag in often]
+    return OwnerErrors(float(wrong.sum() / uses.sum()), float(missed.sum() / true), confusions)
 
 
 def _label_hints(work: Work) -> list[str]:

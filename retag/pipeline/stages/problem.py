@@ -73,15 +73,18 @@ def _added_tags(work: Work) -> AddedTags | None:
 
 
 def _scorer(settings: Settings) -> "Scorer | None":
-    from retag.methods.learning.network import Scorer, default_scorer
+    from retag.methods.learning.network import default_scorer, read_scorer
 
     if not settings.scorer:
         return None
     try:
-        scorer = Scorer.from_json(Path(settings.scorer).read_bytes())
+        scorer = read_scorer(Path(settings.scorer).read_bytes())
     except (ValueError, TypeError, AttributeError):
-        scorer = None
-    if not scorer or not scorer.reads_as(default_scorer()):
+        scorer = ()
+    found, needed = (
+        [list(network.inputs) for network in one] for one in (scorer, default_scorer())
+    )
+    if found != needed:
         raise RetagError(f"{settings.scorer} is no scorer of this release; `make fit` writes one")
     return scorer
 

@@ -9,7 +9,8 @@ from scipy.special import logit
 
 from retag.methods.learning import learn, predict
 from retag.methods.learning.bursts import find_bursts
-from retag.methods.learning.ridge import Ridge, principal_basis
+from retag.methods.learning.ridge import Basis
+from retag.methods.learning.totals import Totals
 from retag.methods.problem import Problem
 from tests.helpers import as_marks, subjects
 
@@ -26,13 +27,19 @@ def naive_ridge(rows, targets, penalty):
 def test_held_out_scores_are_those_of_refitting_without_each_photo(shape):
     rng = np.random.default_rng(0)
     rows, targets = rng.normal(size=shape), rng.random((shape[0], 3))
-    probe, held_out = Ridge(principal_basis(rows.astype(np.float32), 1), 2.0).fit(targets)
+
+    def regress(rows, targets, totals):
+        return Basis.of(np.float32(rows), totals).regress(np.float32(targets), (2.0,), totals)[0]
+
+    held_out = regress(rows, targets, totals := Totals())
     for photo in range(len(rows)):
         others = np.arange(len(rows)) != photo
         intercept, weights = naive_ridge(rows[others], targets[others], 2.0)
         expected = intercept + rows[photo] @ weights - targets.mean(0)
         np.testing.assert_allclose(held_out[photo], expected, atol=2e-4)
-    np.testing.assert_allclose(probe.weights, naive_ridge(rows, targets, 2.0)[1], atol=1e-5)
+    new, (intercept, weights) = rng.normal(size=(5, shape[1])), naive_ridge(rows, targets, 2.0)
+    scores = regress(new, np.zeros((5, 3)), replace(totals, is_learning=False))
+    np.testing.assert_allclose(scores + targets.mean(0), intercept + new @ weights, atol=2e-4)
 
 
 def test_twins_are_a_burst_only_if_their_tags_are_equal():
@@ -83,15 +90,3 @@ def test_the_scale_of_the_features_does_not_matter(factor):
         learn(Problem(as_marks(given), rows)).scores for rows in (features, features * factor)
     )
     np.testing.assert_allclose(scaled, plain, atol=1e-3)
-
-
-def test_without_its_groups_influence_a_score_is_that_of_a_fit_to_the_other_groups():
-    rows = np.random.default_rng(0).normal(size=(50, 8))
-    rows -= rows.mean(0)
-    examples, groups = np.array([3, 4, 5, 9]), as_marks([[1, 1, 1, 0], [0, 0, 0, 1]])
-    ridge = Ridge(principal_basis(rows.astype(np.float32), 1), 2.0)
-    others = np.delete(rows, 3, 0)
-    naive = rows[3] @ np.linalg.solve(others.T @ others + 2 * np.eye(8), rows[4] + rows[5])
-    assert ridge.influence(examples, groups)[[0, 3]] == pytest.approx(
-        [naive, 0], rel=0.03, abs=1e-6
-    )

@@ -1,0 +1,99 @@
+"""The scorer's reasoning, in rounds: what the other pictures are believed to show teaches the next.
+
+A round has two steps, each a fitted network. The first says what a picture shows without reading
+its keywords (`looks.py`). The second weighs that against them, by a model of the owner
+(`context.py`). The fit drives the same code, and trains each network when it is asked.
+"""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from retag.methods.learning.context import Keywords, context
+from retag.methods.learning.looks import first_looks, later_looks
+from retag.methods.learning.network import Scorer, Table, log_odds_of, probabilities
+from retag.methods.learning.owner import Owner, situations
+from retag.methods.learning.rates import rates_of_giving
+from retag.methods.learning.rivals import compete, find_rivals, weigh
+from retag.methods.learning.totals import Totals
+from retag.methods.learning.views import View
+
+ROUNDS = 1
+OWNER_STEPS = 3
+FIRST_TRUST = 3
+"""What the owner's word adds to the log odds, before anything is known of the owner."""
+PLAUSIBLE = -5.0
+"""Only cells with such log odds at first sight, or with a given tag, are measured again."""
+
+
+@dataclass(frozen=True)
+class Outside:
+    """What is known of n pictures from elsewhere, as `Problem` has it."""
+
+    evidence: np.ndarray | None = None
+    clarity: np.ndarray | None = None
+
+    def applied(self, visual: np.ndarray, shares: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+        """Returns n×m `visual` log odds, faded towards the tags' `shares` and then updated."""
+        if self.clarity is not None:
+            visual = visual + np.float32(1 - self.clarity[:, None]) * (log_odds_of(shares) - visual)
+        if self.evidence is None:
+            return visual
+        return log_odds_of(weigh(probabilities(visual), np.exp(self.evidence), rivals))
+
+
+class Opinion(NamedTuple):
+    chances: np.ndarray
+    """n×m: that each tag is true."""
+    visual: np.ndarray
+    """n×m log odds that rest on none of the picture's own keywords."""
+
+
+Run = Generator[Table, np.ndarray, Opinion]
+"""Yields the table for each network in turn, and is sent its log odds for the table's cells."""
+
+
+def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> Run:
+    given = keywords.given
+    first = Table(first_looks(view, given, totals.under("first")), np.ones(given.shape, bool))
+    opening = (yield first).reshape(given.shape)
+    is_plausible = opening > PLAUSIBLE
+    first_seen = [(name, values.reshape(given.shape)) for name, values in first.of_cells.items()]
+    first_seen += [*first.of_tags.items(), ("opening", opening)]
+    shares = totals("shares", lambda: (given.sum(0) + 0.5) / (given.max(1).sum() + 1))
+
+    visual, beliefs = opening, probabilities(opening + FIRST_TRUST * given)
+    for number in range(ROUNDS + 1):
+        kept = totals.under(f"round{number}")
+        rivals = kept("rivals", partial(find_rivals, given * beliefs))
+        visual, situation = outside.applied(visual, shares, rivals), situations(given, rivals)
+        shown = probabilities(visual)
+        for step in range(OWNER_STEPS):
+            owner = Owner.estimate(given, beliefs, situation, kept.under(f"owner{step}"))
+            beliefs = owner.posterior(given, shown, situation, rivals)
+        if number < ROUNDS:
+            looks = later_looks(view, given, beliefs, rivals, kept.under("looks"))
+            rates = rates_of_giving(given, visual, kept.under("rates"))
+            table = Table(chain(first_seen, looks, rates), is_plausible)
+            visual = opening.copy()
+            visual[is_plausible] = yield table
+
+    is_open = is_plausible | (visual > PLAUSIBLE) | (given > 0)
+    measured = context(keywords, visual, beliefs, rivals, owner, view.name_relations, kept)
+    beliefs[is_open] = probabilities((yield Table(measured, is_open)))
+    return Opinion(compete(beliefs, rivals), visual)
+
+
+def answered(run: Run, scorer: Scorer, jobs: int) -> Opinion:
+    """Takes a run to its end, with the answers of these networks."""
+    table = next(run)
+    try:
+        for network in scorer:
+            table = run.send(network.log_odds(table, jobs))
+    except StopIteration as finished:
+        return finished.value
+    raise ValueError("the scorer has too few networks")

@@ -1,1 +1,0 @@
-"""Fitting the default scorer's networks on simulated owners of labelled collections."""
