@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logit
 
-from retag.methods.learning.model import SUREST
+from retag.methods.learning.network import log_odds_of
 from retag.methods.meanings import pooled
 from retag.methods.teaching import asking
 from retag.methods.teaching.asking import Questions
@@ -189,7 +189,7 @@ class Guide:
     def _log_odds(self, tag: str) -> np.ndarray:
         suggestions = self._suggestions
         if (column := suggestions.state(tag).column) is not None:
-            return logit(suggestions.repair.scores[:, column]).clip(-SUREST, SUREST)
+            return log_odds_of(suggestions.repair.scores[:, column])
         posterior, untaught = suggestions.posterior(tag)
         return posterior.correction.apply(untaught, suggestions.rescorer.rows)
 
