@@ -18,6 +18,7 @@ def suspects(
     *,
     min_probability: float = MIN_PROBABILITY,
     duplicates: bool = True,
+    top: int | None = None,
     jobs: int | None = None,
 ) -> Suspects:
     """Return the likeliest label errors of a finished run, with the answers given so far."""
@@ -28,7 +29,7 @@ def suspects(
 
     folder = Work.reading(Path(work), jobs or default_jobs())
     require_consistent(folder, "decisions")
-    return find_suspects(folder, min_probability, duplicates)
+    return find_suspects(folder, min_probability, duplicates, top)
 
 
 def check_labels(

@@ -40,20 +40,20 @@ OTHERS_SHOWN = 5
 @jobs_option
 def suspects(work: Path, top: int | None, as_json: bool, **options: Any) -> None:
     """Rank the likeliest errors in the tags: missing, wrong, swapped, and outliers."""
-    found = api.suspects(work, **options)
+    found = api.suspects(work, top=top if as_json else (top or ROWS_SHOWN) + 1, **options)
     if as_json:
-        click.echo(json.dumps(_document(found, top), indent=1))
+        click.echo(json.dumps(_document(found), indent=1))
     else:
         summary = api.summary(work)
         click.echo(f"Suggested: {summary.added:,} to add and {summary.removed:,} to remove.")
         click.echo("\n".join(map(printable, _lines(found, top or ROWS_SHOWN))))
 
 
-def _document(found: Suspects, top: int | None) -> dict[str, object]:
+def _document(found: Suspects) -> dict[str, object]:
     return {
         "photos": found.photos,
         "expected_errors": found.expected_errors,
-        "suspects": [suspect._asdict() for suspect in found[:top]],
+        "suspects": [suspect._asdict() for suspect in found],
         "confused": [pair._asdict() for pair in found.confused],
         "duplicates": [group._asdict() for group in found.duplicates],
         "unchecked": found.unchecked,
@@ -69,7 +69,7 @@ def _lines(found: Suspects, top: int) -> Iterator[str]:
         headings = ("probability", "kind", "photo", "given", "should be")
         yield from aligned([headings, *map(_row, found[:top])])
     if len(found) > top:
-        yield f"... and {len(found) - top:,} less likely ones; --top and --json list them."
+        yield "... and less likely ones; --top and --json list them."
     if found.confused:
         yield from ("", "Most confused, with the expected number of swaps:")
         for one, other, swaps in found.confused[:OTHERS_SHOWN]:

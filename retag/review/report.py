@@ -13,6 +13,7 @@ from retag.workdir.work import Work
 FILE = "report.html"
 TAGS_SHOWN = 12
 PHOTOS_SHOWN = 8
+SUSPECTS_SHOWN = 48
 
 
 def report(work: Work, path: Path | None) -> Path:
@@ -25,7 +26,7 @@ def report(work: Work, path: Path | None) -> Path:
         for tag in tags[:TAGS_SHOWN]
         if tag["add"] or tag["remove"]
     }
-    suspects = find_suspects(work) if has_probabilities(work) else None
+    suspects = find_suspects(work, top=SUSPECTS_SHOWN) if has_probabilities(work) else None
     write_report(path, work.source, summary.photos, tags, samples, summary.skipped, suspects)
     return path
 

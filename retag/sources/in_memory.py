@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import re
+import shutil
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,7 +16,6 @@ import numpy as np
 from retag.errors import RetagError, UsageError, some_of
 from retag.findings import Confusion, Suspect, Suspects
 from retag.sources.classes import class_names
-from retag.sources.datasets.output import NewFolder
 from retag.sources.python_labels import LabelRow, label_rows
 from retag.sources.splits import splits_by_folder
 
@@ -184,7 +184,7 @@ def _link_photos(source: Path, folder: Path, files: dict[Hashable, str]) -> None
         try:
             (source / name).symlink_to(path.resolve())
         except OSError:  # Windows lets few users make symbolic links
-            NewFolder(source).link(name, path)
+            shutil.copyfile(path, source / name)
 
 
 def _vectors(argument: str, values: Any, rows: list[LabelRow], keys: list[Hashable]) -> np.ndarray:

@@ -52,6 +52,7 @@ def rank_errors(
     answered: sparse.csr_array | None = None,
     tags: np.ndarray | None = None,
     rows: np.ndarray | None = None,
+    top: int | None = None,
 ) -> Ranking:
     """Return the errors that have at least `min_probability`. Works in blocks of rows.
 
@@ -59,7 +60,8 @@ def rank_errors(
     picture has the tag now, and `answered` where a person has confirmed or rejected it, which ends
     all doubt. `tags` and `rows` are boolean masks of what may be doubted or proposed. With
     `one_each`, a picture has at most one true class, and what its probabilities lack of one is the
-    probability that it is an outlier.
+    probability that it is an outlier. With `top`, errors that are not among so many likeliest may
+    be left out, except swaps.
     """
     count, width = given.shape
     given = sparse.csr_array(given != 0)
@@ -76,7 +78,7 @@ def rank_errors(
             found, errors = _one_class(true, has, is_open, settled, min_probability)
         else:
             doubt = np.where(has, 1 - true, true) * is_open
-            found, errors = _several_tags(doubt, has, together, min_probability)
+            found, errors = _several_tags(doubt, has, together, min_probability, top)
         for row, kind, tag, probability, rivals in found:
             findings.append(Finding(block.start + row, kind, tag, float(probability), rivals))
         expected += errors
@@ -114,7 +116,7 @@ def _one_class(
 
 
 def _several_tags(
-    doubt: np.ndarray, has: np.ndarray, together: sparse.csr_array, least: float
+    doubt: np.ndarray, has: np.ndarray, together: sparse.csr_array, least: float, top: int | None
 ) -> tuple[list[Finding], float]:
     """Return the findings where a picture may have several tags, and the expected number of errors.
 
@@ -128,6 +130,8 @@ def _several_tags(
         alone[cells] = 0
         if swap.probability >= least:
             findings.append(swap)
+    if top and top < alone.size:
+        least = max(least, np.partition(alone, -top, axis=None)[-top])
     for row, tag in np.argwhere((alone >= least) & (alone > 0)).tolist():
         findings.append(Finding(row, "wrong" if has[row, tag] else "missing", tag, doubt[row, tag]))
     return findings, float(expected)

@@ -32,9 +32,12 @@ def has_probabilities(work: Work) -> bool:
 
 
 def find_suspects(
-    work: Work, min_probability: float = MIN_PROBABILITY, duplicates: bool = True
+    work: Work,
+    min_probability: float = MIN_PROBABILITY,
+    duplicates: bool = True,
+    top: int | None = None,
 ) -> Suspects:
-    """Return the errors that have at least `min_probability`.
+    """Return the errors that have at least `min_probability`, or the `top` likeliest of them.
 
     What the owner has answered is none.
     """
@@ -65,6 +68,7 @@ def find_suspects(
             answered=answered.tocsr(),
             tags=checked,
             rows=listed if blank is None else listed & ~blank,
+            top=top,
         )
     tags = vocabulary.names
     keywords = set().union(*keywords_by_picture(work))
@@ -75,7 +79,7 @@ def find_suspects(
     copies = find_duplicates(work, _marks(labelled, dataset), bool(dataset)) if duplicates else []
     suspects = sorted((_named(f, photos, tags) for f in findings), key=lambda s: -s.probability)
     return Suspects(
-        (suspect for suspect in suspects if suspect.probability >= min_probability),
+        (suspect for suspect in suspects[:top] if suspect.probability >= min_probability),
         photos=len(labelled),
         expected_errors=expected,
         confused=[

@@ -71,6 +71,8 @@ def test_every_doubtful_cell_is_listed_once(monkeypatch, block_cells):
     assert swapped_in and sorted([(f.row, f.tag) for f in findings] + swapped_in) == wanted
     assert all((f.kind == "missing") != given[f.row, f.tag] for f in findings)
     assert np.all(np.diff([finding.probability for finding in findings]) <= 0)
+    few, _ = rank(probabilities, given, min_probability=0.3, tags=tags, rows=rows, top=2)
+    assert few[:2] == findings[:2] and len(few) < len(findings)
 
 
 def test_no_tags_give_no_findings():
