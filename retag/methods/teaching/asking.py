@@ -11,7 +11,7 @@ from scipy.special import expit, ndtr
 
 from retag.methods.teaching.correction import Posterior, information
 
-SAMPLE = 256
+SAMPLE = 200
 """So many pictures stand for all, and only they can be asked about."""
 USUAL_MOVE = 1.0
 """About how far a dozen answers move a tag's log odds."""

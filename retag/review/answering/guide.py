@@ -1,8 +1,8 @@
 """The guide: which questions to ask next, when a tag is settled, and when to stop.
 
 A round is worth the errors that its answers are expected to remove from the library. The guide
-plans the best rounds that fit into one sitting, and takes them tag by tag. Close calls of tags that
-are too small for a round of their own are asked together.
+plans the best rounds that fit into one sitting, and takes them tag by tag. The best questions of
+several tags are asked together where that is worth more, as it is for small tags.
 """
 
 import math
@@ -55,7 +55,8 @@ class _Doubts:
 
     def __init__(self, suggestions: Suggestions) -> None:
         self.repair = repair = suggestions.repair
-        rows, tags = np.nonzero((repair.scores > LEAST_DOUBT) & (repair.scores < 1 - LEAST_DOUBT))
+        doubtful = np.flatnonzero((repair.scores > LEAST_DOUBT) & (repair.scores < 1 - LEAST_DOUBT))
+        rows, tags = np.divmod(doubtful, max(len(repair.vocabulary), 1))
         parts = repair.given, pooled(repair.given, repair.status.leaders), repair.answered
         given, covered, answered = (_cells(part, rows, tags) for part in parts)
         may_add = (repair.status.leaders[tags] == tags) & ~covered
