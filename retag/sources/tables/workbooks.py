@@ -7,10 +7,10 @@ import re
 import warnings
 from collections.abc import Iterable, Mapping
 from functools import partial
+from html import escape
 from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
-from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from retag.errors import RetagError
@@ -126,7 +126,7 @@ def _with_results(saved: io.BytesIO, results: Any) -> bytes:
             return cell[0]
         value = to_excel(result.value, results.epoch) if result.is_date else result.value
         kind = {"s": "str", "d": "n"}.get(result.data_type, result.data_type)
-        text = escape(str(int(value) if kind == "b" else value))
+        text = escape(str(int(value) if kind == "b" else value), quote=False)
         return f'<c r="{cell[1]}"{cell[2]} t="{kind}">{cell[3]}<v>{text}</v></c>'
 
     sheets = {f"xl/worksheets/sheet{n}.xml": sheet for n, sheet in enumerate(results.worksheets, 1)}
