@@ -19,7 +19,7 @@ from retag.methods.learning.context import Keywords
 from retag.methods.learning.views import View
 
 OWNERS_OF_A_SCENE = 4
-CAREFUL_WEIGHT = 2.5
+CAREFUL_WEIGHT = 2
 """Harm to a faultless owner counts so many times."""
 REAL_LIBRARY_WEIGHT = 3
 
@@ -81,9 +81,9 @@ def _simulated(family: str, scene: Scene, random: Random) -> Iterator[Case]:
 
 def _listed(given: np.ndarray, scene: Scene, random: Random) -> bool:
     """Now and then takes some or all tags off their photos, as if they only stood in a list."""
-    if not scene.names or random.random() > 0.08:
+    if not scene.names or random.random() > 0.1:
         return False
-    given[:, random.random(given.shape[1]) < random.choice([0.2, 0.6, 1])] = False
+    given[:, random.random(given.shape[1]) < random.choice([0.2, 0.6, 1, 1])] = False
     return True
 
 

@@ -35,7 +35,7 @@ def with_circumstances(given: np.ndarray, truth: np.ndarray, random: Random) -> 
     count, tags = truth.shape
     hints, hours = np.zeros((count, 0), bool), np.full(count, np.nan)
     if random.random() < 0.25:
-        related = truth[:, random.integers(tags, size=20)] & (random.random(20) < 0.3)
+        related = truth[:, random.integers(tags, size=20)] & (random.random(20) < 0.5)
         chances = np.where(related, random.random(20), random.uniform(0, 0.1, 20))
         hints = (random.random((count, 20)) < chances) & given.any(1, keepdims=True)
     if random.random() < 0.25:

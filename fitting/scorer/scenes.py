@@ -150,11 +150,12 @@ def _with_coarse_tags(scene: Scene, random: Random) -> Scene:
     means = unit_rows(scene.truth.T @ scene.rows())
     seeds = random.permutation(len(means))[: random.integers(2, 6)]
     members = np.eye(len(seeds), dtype=np.float32)[(means @ means[seeds].T).argmax(1)]
+    members = 1 - members if random.random() < 0.4 else members  # tags of nearly every picture
     members = members[:, members.sum(0) > 1]
     truth = np.hstack([scene.truth, np.minimum(scene.truth @ members, 1)])
     if not scene.names:
         return replace(scene, truth=truth)
-    coarse = members.T @ scene.names.tags / members.sum(0)[:, None]
+    coarse = members.T @ scene.names.tags / members.sum(0)[:, None] ** 0.8
     names = names_of(scene.names, np.append(np.arange(len(means)), members.argmax(0)))
     return replace(
         scene, names=replace(names, tags=np.vstack([scene.names.tags, coarse])), truth=truth
@@ -176,7 +177,11 @@ def _with_two_subjects(scene: Scene, random: Random) -> Scene:
     mean, spread = features.mean(0), np.sqrt(1 + weights)
     blend = mean + (features[firsts] - mean + weights * (features[seconds] - mean)) / spread**0.5
     truth = np.maximum(scene.truth[firsts], weights * scene.truth[seconds])
-    return Scene(blend, None, scene.names, truth)
+    windows = scene.windows
+    if windows is not None:
+        is_seconds = (weights * (np.arange(windows.shape[1]) % 2))[..., None] > 0
+        windows = np.where(is_seconds, windows[seconds], windows[firsts])
+    return Scene(blend, windows, scene.names, truth)
 
 
 def _with_vague_tags(scene: Scene, random: Random) -> Scene:

@@ -16,33 +16,18 @@ from retag.methods.learning.totals import Totals
 
 log = logging.getLogger("retag")
 
-RISING = {
-    *("probe", "best_name", "best_name_z", "smooth_probe_z", "opening", "name", "window_gain"),
-    *("window_lead", "narrower_gain", "related_gain", "name_lead", "name_of_neighbours"),
-    *("nearest_example", "nearest_example_gap", "close_votes", "wide_votes", "relearned"),
-    *("relearned_lead", "smooth_lead", "believed_name_z", "believed_relearned_z"),
-    *("believed_smooth_z", "visual", "shown", "visual_lead", "posterior", "narrower_keyword"),
-    *("keywords_for", "hints_for", "hours_for", "rate", "log_rate", "share_of_level"),
-}
-FALLING = {
-    "keywords_against",
-    "hints_against",
-    "hours_against",
-    "relearned_of_rivals",
-    "examples_above",
-}
 CELLS_OF_A_CASE = 300
 """About so many pairs of a photo and a tag are sampled from each case, for each network."""
 
 
 @dataclass(frozen=True)
 class Schedule:
-    widths: tuple[int, int] = (48, 24)
-    steps: int = 3000
+    widths: tuple[int, int] = (64, 32)
+    steps: int = 5000
     batch: int = 1024
     rate: float = 0.01
-    decay: float = 0.1
-    noise: float = 0.4
+    decay: float = 0.2
+    noise: float = 0.3
     """Added to what is measured of a whole tag or library, in standard deviations. There are few
     collections, and the networks must not come to know them by those measurements."""
 
@@ -128,7 +113,7 @@ def _train(
     )
     jitter = torch.randn(64, schedule.batch, len(names)) * noise
     # A cell is drawn by the root of its weight, and the loss makes up the rest.
-    roots, steps = np.sqrt(sample.weights, dtype=float), schedule.steps // (2 if is_first else 1)
+    roots, steps = np.sqrt(sample.weights, dtype=float), schedule.steps // (3 if is_first else 1)
     draws = np.random.default_rng(0).choice(
         len(roots), (steps, schedule.batch), p=roots / roots.sum()
     )
@@ -140,12 +125,6 @@ def _train(
     layers = [
         (torch.randn(count, after, before + 1) / (2 * before) ** 0.5).requires_grad_()
         for before, after in pairwise(widths)
-    ]
-    directions = [torch.tensor(np.isin(names, list(RISING)) * 1.0 - np.isin(names, list(FALLING)))]
-    directions += [1 - 2 * (torch.arange(width) % 2) for width in widths[1:]]
-    required = [
-        torch.outer(after.float(), torch.nn.functional.pad(before.float(), (0, 1)))
-        for before, after in pairwise(directions)
     ]
     optimiser = torch.optim.AdamW(layers, weight_decay=schedule.decay, fused=True)
     rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, schedule.rate, steps, pct_start=0.1)
@@ -162,9 +141,6 @@ def _train(
         (each * weights[:, batch]).mean().backward()
         optimiser.step()
         rates.step()
-        with torch.no_grad():
-            for layer, signs in zip(layers, required, strict=True):
-                layer.masked_fill_(layer * signs < 0, 0)
         if step >= steps - 200:
             losses += (each.detach() * (weights[-1, batch] - weights[:, batch])).mean(1) / 200
             losses[-1] += (each[-1].detach() * weights[-1, batch]).mean() / 200

@@ -140,7 +140,7 @@ class FeedbackLearner:
 
         teachable = before.teachable
         if added is not None and added.people.any():
-            is_named = (added.kinds == "person") & np.isin(added.grounds, ("name", "guess"))
+            is_named = (added.kinds == "person") & np.isin(added.grounds, ("spelling", "guess"))
             for tag in scored + np.flatnonzero(is_named):
                 examples = seen.only(places[(tags == tag) & present])
                 teachable[tag] = _show_a_pet(examples, names.subjects[:, added.people])
@@ -223,11 +223,10 @@ def _followed_by(status: TagStatus, added: AddedTags | None) -> TagStatus:
     if added is None:
         return status
     scored, count = len(status.kinds), len(added.kinds)
-    known_by = np.where(added.grounds == "name", "spelling", added.grounds)
     return replace(
         status,
         kinds=np.append(status.kinds, added.kinds),
-        reasons=np.append(status.reasons, np.where(added.kinds == "subject", "few", known_by)),
+        reasons=np.append(status.reasons, np.where(added.kinds == "subject", "few", added.grounds)),
         aucs=np.append(status.aucs, np.full(count, np.nan)),
         leaders=np.append(status.leaders, scored + np.arange(count)),
     )

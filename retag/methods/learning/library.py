@@ -74,9 +74,11 @@ class LibraryModel:
         given, subjects = keywords.given, np.flatnonzero(self.is_subject)
         references = totals("references", lambda: reference_pictures(given)).astype(int)
         view = View.of(pictures, references, self.names or given.shape[1], totals)
-        chances, visual = np.zeros((2, *given.shape), np.float32)
+        chances, first_sight = np.zeros((2, *given.shape), np.float32)
         if len(others := np.flatnonzero(~self.is_subject)):
-            chances[:, others] = visual[:, others] = self._of_others(view, given, others, totals)
+            chances[:, others] = first_sight[:, others] = self._of_others(
+                view, given, others, totals
+            )
             chances = np.maximum(chances, given * np.float32(KEPT))
         if len(subjects):
             tags = self.relations.scored[subjects]
@@ -85,14 +87,18 @@ class LibraryModel:
                 None if problem.clarity is None else problem.clarity[rows],
             )
             run = reason(view.of_tags(subjects), keywords.of_tags(self.is_subject), outside, totals)
-            chances[:, subjects], visual[:, subjects] = answered(run, self.scorer, problem.jobs)
+            chances[:, subjects], first_sight[:, subjects] = answered(
+                run, self.scorer, problem.jobs
+            )
         if self.names:
             chances = hold_back_written(chances, self.names, pictures, given, totals)
         if problem.outliers is not None:
             total = chances.sum(1) + 1e-9
             total = np.where(given.any(1), total, np.maximum(total, 1))
             chances *= ((1 - problem.outliers[rows]) / total)[:, None]
-        return _Scored(chances[:, self.relations.columns], visual, given > 0, best_name_fit(view))
+        return _Scored(
+            chances[:, self.relations.columns], first_sight, given > 0, best_name_fit(view)
+        )
 
     def _of_others(
         self, view: View, given: np.ndarray, others: np.ndarray, totals: Totals
@@ -109,7 +115,7 @@ class LibraryModel:
     def _status(self, meanings: Meanings, scored: "_Scored") -> TagStatus:
         given, has_names = scored.given, self.names is not None
         uses = given.sum(0)
-        by_tag = zip(scored.visual.T.copy(), given.T.copy(), strict=True)
+        by_tag = zip(scored.first_sight.T.copy(), given.T.copy(), strict=True)
         aucs = np.array([auc(v[has], v[~has]) if has.sum() > 1 else np.nan for v, has in by_tag])
         name_fits = scored.name_fits.sum(0, where=given) >= NAME_FITS * uses
         is_unseen = (uses >= ENOUGH_TO_DOUBT) & (aucs < VISIBLE) & ~name_fits & self.is_subject
@@ -126,6 +132,6 @@ class LibraryModel:
 class _Scored(NamedTuple):
     chances: np.ndarray
     """Pictures × all tags. The rest has a column for each tag that is scored."""
-    visual: np.ndarray
+    first_sight: np.ndarray
     given: np.ndarray
     name_fits: np.ndarray

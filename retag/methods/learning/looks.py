@@ -5,6 +5,7 @@ of a whole tag do not: a network would read from their difference whether the ta
 """
 
 import numpy as np
+from scipy.special import expit
 
 from retag.methods.learning.network import Measurements
 from retag.methods.learning.text import TRAITS
@@ -13,6 +14,9 @@ from retag.methods.learning.views import View
 
 SHARP, SMOOTH = 0.7, 12.0
 """The penalties of two ridge regressions: one for fine distinctions, and one for few examples."""
+FITS, STANDS_OUT, PRIOR_TRUST = 1.5, 0.8, 2.5
+"""A name fits a picture from this similarity on, or from so many deviations above its mean. With
+no examples, it means what it says with these log odds."""
 
 
 def first_looks(view: View, given: np.ndarray, totals: Totals) -> Measurements:
@@ -68,6 +72,7 @@ def later_looks(
         standardised[name] = measured[f"believed_{name}_z"]
         yield from measured.items()
     yield "smooth_lead", lead(standardised["smooth"])
+    yield from _two_groups(standardised["name"] + standardised["smooth"], shares, totals)
     agreement = totals("agreement", lambda: (standardised["name"] * standardised["smooth"]).mean(0))
     yield "name_agrees_with_examples", agreement
 
@@ -75,13 +80,54 @@ def later_looks(
         totals("uses", lambda: given.sum(0)),
         best_name - view.fits["background_similarity"] / 2,
     )
-    offered = totals("offered", lambda: given.max(1) @ (fits > 1.5))
-    taken = totals("taken", lambda: (given * (fits > 1.5)).sum(0))
+    offered = totals("offered", lambda: given.max(1) @ (fits > FITS))
+    taken = totals("taken", lambda: (given * (fits > FITS)).sum(0))
     overall = (taken.sum() + 1) / (offered.sum() + 4)
     yield "given_where_name_fits", (taken + overall) / (offered + 1)
     yield "library_given_where_name_fits", overall
     yield "library_share_of_rare_tags", np.mean(5 / (uses + 5))
     yield "library_tags_a_picture", np.log(shares.sum() + 0.1)
+
+
+def _two_groups(values: np.ndarray, shares: np.ndarray, totals: Totals) -> Measurements:
+    """Yields how plainly each column of the n×m `values` falls into two groups, and the log odds of
+    being in the upper one. That tells where a tag ends, however seldom the owner gives it.
+    """
+
+    def mixture() -> np.ndarray:
+        """Fits two Gaussians of one variance to each column's histogram, by EM."""
+        centres = np.linspace(-8, 16, 97, dtype=np.float32)[:, None]
+        bins = ((values + 8.125) * 4).clip(0, 96).astype(np.int32) * len(shares)
+        counts = np.bincount((bins + np.arange(len(shares))).ravel(), minlength=97 * len(shares))
+        counts = counts.reshape(97, -1) / len(values)
+        upper = (1 + (counts.cumsum(0) - 1 + shares.clip(1e-4) - counts) / (counts + 1e-9)).clip(
+            0, 1
+        )
+        for _ in range(12):
+            weights = np.array([counts * (1 - upper), counts * upper]) + 1e-9
+            sizes = weights.sum(1)
+            means = (weights * centres).sum(1) / sizes
+            variance = (weights * (centres - means[:, None]) ** 2).sum((0, 1)) + 0.02
+            slope = (means[1] - means[0]) / variance
+            offset = np.log(sizes[1] / sizes[0]) - slope * means.mean(0)
+            upper = expit(slope * centres + offset)
+        return np.array([slope, offset, slope * np.sqrt(variance), sizes[1]])
+
+    slope, offset, separation, share = totals("mixture", mixture)
+    yield "upper_group", (values * slope + offset).clip(-8, 8)
+    yield "separation", np.log1p(separation.clip(0))
+    yield "share_in_upper_group", np.log(share + 0.002)
+    yield "library_separation", np.log1p(separation.clip(0)) @ shares / (shares.sum() + 1e-6)
+
+
+def name_trust(view: View, given: np.ndarray) -> np.ndarray:
+    """Returns, for each tag, how likely its name means what it says, and not a pet or a folder.
+
+    Each example speaks for the name if it fits well, or better than the other pictures do.
+    """
+    fits = best_name_fit(view)
+    margins = np.maximum(fits - FITS, (fits - fits.mean(0)) / (fits.std(0) + 1e-6) - STANDS_OUT)
+    return expit(PRIOR_TRUST + np.einsum("nm,nm->m", given, margins.clip(-0.7, 1.4)))
 
 
 def best_name_fit(view: View) -> np.ndarray:
@@ -106,7 +152,8 @@ def _compared(name: str, values: np.ndarray, weights: np.ndarray, totals: Totals
 
     `weights` say how far each picture is one of the tag's.
     """
-    mean, deviation = totals(name, lambda: np.array([values.mean(0), values.std(0) + 1e-4]))
+    floor = 0.1 if "name" in name else 1e-4  # a name that is not trusted stays flat
+    mean, deviation = totals(name, lambda: np.array([values.mean(0), values.std(0) + floor]))
     yield f"{name}_z", (values - mean) / deviation
     yield (
         f"{name}_of_examples_z",

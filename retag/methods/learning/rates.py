@@ -49,5 +49,6 @@ def rates_of_giving(given: np.ndarray, visual: np.ndarray, totals: Totals) -> Me
     yield "level", tag_level
     yield "flatness", (first + 3 * mean) / (uses + 3) / tag_level
     yield "share_of_level", rate / tag_level
+    yield "share_of_library_level", rate / level
     stronger = np.cumsum(taken[:, ::-1], axis=1)[:, ::-1] - taken / 2
     yield "examples_above", ((stronger + 2) / (taken.sum(1, keepdims=True) + 4)).take(steps)

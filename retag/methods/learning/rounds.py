@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retag.methods.learning.context import Keywords, context
-from retag.methods.learning.looks import first_looks, later_looks
+from retag.methods.learning.looks import first_looks, later_looks, name_trust
 from retag.methods.learning.network import Scorer, Table, log_odds_of, probabilities
 from retag.methods.learning.owner import Owner, situations
 from retag.methods.learning.rates import rates_of_giving
@@ -22,10 +22,13 @@ from retag.methods.learning.rivals import compete, find_rivals, weigh
 from retag.methods.learning.totals import Totals
 from retag.methods.learning.views import View
 
-ROUNDS = 1
+ROUNDS = 2
 OWNER_STEPS = 3
 FIRST_TRUST = 3
 """What the owner's word adds to the log odds, before anything is known of the owner."""
+HEDGE = 0.3
+"""The owner's model has this share in the final log odds. It errs on other collections than the
+last network does."""
 PLAUSIBLE = -5.0
 """Only cells with such log odds at first sight, or with a given tag, are measured again."""
 
@@ -49,7 +52,7 @@ class Outside:
 class Opinion(NamedTuple):
     chances: np.ndarray
     """n×m: that each tag is true."""
-    visual: np.ndarray
+    first_sight: np.ndarray
     """n×m log odds that rest on none of the picture's own keywords."""
 
 
@@ -59,6 +62,7 @@ Run = Generator[Table, np.ndarray, Opinion]
 
 def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> Run:
     given = keywords.given
+    view = view.trusting(totals("trust", partial(name_trust, view, given)))
     first = Table(first_looks(view, given, totals.under("first")), np.ones(given.shape, bool))
     opening = (yield first).reshape(given.shape)
     is_plausible = opening > PLAUSIBLE
@@ -77,15 +81,19 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
             beliefs = owner.posterior(given, shown, situation, rivals)
         if number < ROUNDS:
             looks = later_looks(view, given, beliefs, rivals, kept.under("looks"))
+            # A picture's own rate would betray its keywords, so only those of whole tags are read.
             rates = rates_of_giving(given, visual, kept.under("rates"))
+            rates = ((name, values) for name, values in rates if np.ndim(values) < 2)
             table = Table(chain(first_seen, looks, rates), is_plausible)
             visual = opening.copy()
             visual[is_plausible] = yield table
 
     is_open = is_plausible | (visual > PLAUSIBLE) | (given > 0)
     measured = context(keywords, visual, beliefs, rivals, owner, view.name_relations, kept)
-    beliefs[is_open] = probabilities((yield Table(measured, is_open)))
-    return Opinion(compete(beliefs, rivals), visual)
+    final = yield Table(measured, is_open)
+    hedge = HEDGE if outside.evidence is None else 1 / 2  # the fit has no outside evidence
+    beliefs[is_open] = probabilities(final + hedge * (log_odds_of(beliefs[is_open]) - final))
+    return Opinion(compete(beliefs, rivals), opening)
 
 
 def answered(run: Run, scorer: Scorer, jobs: int) -> Opinion:

@@ -62,6 +62,14 @@ class View:
             self, fits=fits, name_traits=self.name_traits[:, tags], name_relations=relations
         )
 
+    def trusting(self, trust: np.ndarray) -> "View":
+        """Returns the view with each tag's name counting so much, from 0 to 1."""
+        fits = self.fits | {name: self.fits[name] * trust for name in OF_TAGS}
+        relations = self.name_relations * np.outer(trust, trust)
+        return replace(
+            self, fits=fits, name_traits=self.name_traits * trust, name_relations=relations
+        )
+
     def votes(self, of_references: np.ndarray, sharpness: float) -> np.ndarray:
         """Returns the n×m mean of each picture's neighbours' values.
 
