@@ -17,7 +17,7 @@ class Cost(NamedTuple):
     seconds: float
     processor_seconds: float
     gib: float
-    """The peak resident memory of all the command's processes together."""
+    """The peak memory of all the command's processes together, sampled five times a second."""
     messages: str
 
 
@@ -52,8 +52,7 @@ def python(*arguments: object, folder: Path | None = None) -> Cost:
     ended.set()
     if status:
         sys.exit(messages)
-    peak = max([*sizes, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)])
-    return Cost(time.perf_counter() - start, sum(usage[:2]), peak / 2**30, messages)
+    return Cost(time.perf_counter() - start, sum(usage[:2]), max(sizes, default=0) / 2**30, messages)
 
 
 def retag(*arguments: object, folder: Path | None = None) -> Cost:
