@@ -81,7 +81,7 @@ def _simulated(family: str, scene: Scene, random: Random) -> Iterator[Case]:
 
 def _listed(given: np.ndarray, scene: Scene, random: Random) -> bool:
     """Now and then takes some or all tags off their photos, as if they only stood in a list."""
-    if not scene.names or random.random() > 0.1:
+    if not scene.names or random.random() > (0.08 if np.nan_to_num(scene.truth, nan=1).any(0).all() else 0.5):
         return False
     given[:, random.random(given.shape[1]) < random.choice([0.2, 0.6, 1, 1])] = False
     return True
@@ -112,7 +112,7 @@ def _real_owner(collection: Collection, keywords: Keywords, random: Random) -> I
     view = scene.view()
     keywords = Keywords(keywords.given[rows], keywords.hints[rows], keywords.hours[rows])
     keywords = keywords.of_tags(is_kept)
-    weight = REAL_LIBRARY_WEIGHT if "owner" in collection.owners else 1
+    weight = REAL_LIBRARY_WEIGHT if "owner" in collection.owners else 1.5
     for share in (1, random.uniform(0.5, 1)):
         given = keywords.given * (random.random(keywords.given.shape) < share)
         given *= random.random((size, 1)) < (random.uniform(0.3, 2) if share < 1 else 1)

@@ -80,7 +80,7 @@ def _confuse(given: np.ndarray, truth: np.ndarray, typicality: np.ndarray, rando
     clarity = by_photo * random.random() * typicality[photos, tags] / scale
     hardness = np.logaddexp.reduce(liking, axis=1) - clarity
     hardness = (
-        hardness * random.uniform(0.2, 1) + random.normal(0, random.uniform(0, 0.6), width)[tags]
+        hardness * random.uniform(0.2, 2) + random.normal(0, random.uniform(0, 0.6), width)[tags]
     )
     hardness += random.logistic(size=len(tags))
     mistaken = hardness > np.quantile(hardness, 1 - share) if len(tags) else hardness > 0

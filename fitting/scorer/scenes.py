@@ -20,7 +20,7 @@ from retag.system.vectors import unit_rows
 Random = np.random.Generator
 SMALLEST, LARGEST = 60, 1100
 """The usual range of a simulated library's photos."""
-VARIANTS = {"plain": 0.66, "coarse": 0.1, "double": 0.16, "fine": 0.04, "vague": 0.04}
+VARIANTS = {"plain": 0.62, "coarse": 0.1, "double": 0.2, "fine": 0.04, "vague": 0.04}
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,8 @@ def made_up_scene(random: Random) -> Scene:
         truth = np.maximum(truth, random.random(truth.shape) < random.uniform(0, 2) / (tags + 3))
     noise = random.uniform(0.08, 0.45) * np.sqrt(width) * random.normal(size=(count, width))
     features = truth @ random.normal(size=(tags, width)) + noise
-    return Scene(features.astype(np.float32), None, None, truth.astype(np.float32))
+    scene = Scene(features.astype(np.float32), None, None, truth.astype(np.float32))
+    return _with_coarse_tags(scene, random) if random.random() < 0.3 else scene
 
 
 def with_another_backbone(scene: Scene, random: Random) -> Scene:
@@ -118,6 +119,9 @@ def _draw_photos(scene: Scene, random: Random) -> Scene:
     weights = scene.truth @ fondness / np.maximum(scene.truth.sum(1), 1)
     if random.random() < 0.3:  # the owner has no keyword for what some photos show
         weights[weights == 0] = np.median(fondness) * random.uniform(0.1, 1)
+    if random.random() < 0.12:  # a list of keywords also names what the library lacks
+        has_absent = scene.truth[:, random.random(len(fondness)) < random.uniform(0.2, 0.8)].any(1)
+        weights *= ~has_absent if (weights * ~has_absent > 0).sum() > SMALLEST else 1
     size = np.exp(random.uniform(np.log(SMALLEST * 2), np.log(LARGEST * 1.5)))
     size = random.integers(8, SMALLEST * 2) if random.random() < 0.1 else min(size, LARGEST)
     size = int(min(size, np.count_nonzero(weights)))
@@ -173,13 +177,15 @@ def _with_two_subjects(scene: Scene, random: Random) -> Scene:
     if random.random() < 0.5 and 0 < is_second.sum() < count:
         firsts, seconds = (random.choice(np.flatnonzero(is_second == k), count) for k in (0, 1))
     weights = np.float32(random.random((count, 1)) < random.choice([0.3, 1, 1]))
-    features = unit_rows(scene.features)
-    mean, spread = features.mean(0), np.sqrt(1 + weights)
-    blend = mean + (features[firsts] - mean + weights * (features[seconds] - mean)) / spread**0.5
     truth = np.maximum(scene.truth[firsts], weights * scene.truth[seconds])
+    if random.random() < 0.4:  # the second subject is small, and at times too small to see
+        weights *= random.uniform(-0.2, 1.3, (count, 1)).clip(0, 1)
+    features = unit_rows(scene.features)
+    offsets = features - features.mean(0)
+    blend = features.mean(0) + (offsets[firsts] + weights * offsets[seconds]) / (1 + weights) ** 0.25
     windows = scene.windows
     if windows is not None:
-        is_seconds = (weights * (np.arange(windows.shape[1]) % 2))[..., None] > 0
+        is_seconds = (2 * random.random(windows.shape[:2]) < weights)[..., None]
         windows = np.where(is_seconds, windows[seconds], windows[firsts])
     return Scene(blend, windows, scene.names, truth)
 

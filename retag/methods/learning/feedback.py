@@ -142,8 +142,8 @@ class FeedbackLearner:
         if added is not None and added.people.any():
             is_named = (added.kinds == "person") & np.isin(added.grounds, ("spelling", "guess"))
             for tag in scored + np.flatnonzero(is_named):
-                examples = seen.only(places[(tags == tag) & present])
-                teachable[tag] = _show_a_pet(examples, names.subjects[:, added.people])
+                confirmed = seen.only(places[(tags == tag) & present])
+                teachable[tag] = _show_a_pet(confirmed, names.subjects[:, added.people])
         status = _confirmed(before, teachable, (verdicts > 0) > (examples > 0))
 
         taught = np.intersect1d(tags, np.flatnonzero(status.teachable))

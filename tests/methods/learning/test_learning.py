@@ -65,7 +65,7 @@ def test_a_tag_from_outside_the_vocabulary_speaks_for_one_in_it():
     features, truth, given = subjects(600)
     hints = as_marks(truth[:, :1] & (np.arange(600) < 400)[:, None])
     model = learn(Problem(as_marks(given), features, hints=hints)).model
-    twice = Problem(sparse.csr_array((2, 6)), features[[1, 1]], hints=as_marks([[0], [1]]))
+    twice = Problem(sparse.csr_array((2, 6)), features[[[0, 1]] * 2].mean(1), hints=as_marks([[0], [1]]))
     plain, hinted = logit(predict(model, twice))
     assert (hinted - plain).argmax() == 0
     assert hinted[0] > plain[0] + 0.1

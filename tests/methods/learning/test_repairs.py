@@ -1,5 +1,7 @@
 """What the default method changes, on collections whose truth is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given as drawn
@@ -7,6 +9,10 @@ from hypothesis import strategies as st
 
 from retag.methods.decisions.likely import decide_likely
 from retag.methods.learning import learn
+from retag.methods.learning.owner import Mistakes
+from retag.methods.meanings import Meanings
+from retag.methods.occasions import find_occasions
+from retag.methods.records import restored
 from retag.methods.problem import Problem
 from retag.methods.status import TagStatus
 from tests.helpers import as_marks, subjects
@@ -94,3 +100,53 @@ def test_any_methods_probabilities_can_be_decided_on():
     decision = decide_likely(scores, given, TagStatus.of_subjects(2), 0.6, 1)
     np.testing.assert_allclose(decision.add.toarray(), [[0.9, 0], [0, 0]])
     np.testing.assert_allclose(decision.remove.toarray(), [[0, 0.9], [0, 0]])
+
+
+def crowd(photos=600):
+    """A third of the first class is given the second, and a tenth of all labels is any class."""
+    features, truth, _ = subjects(photos, width=64, noise=1.6)
+    rng, labels = np.random.default_rng(2), truth.argmax(1)
+    labels[(labels == 0) & (rng.random(photos) < 1 / 3)] = 1
+    labels = np.where(rng.random(photos) < 0.1, rng.integers(6, size=photos), labels)
+    return features, truth, np.eye(6, dtype=bool)[labels]
+
+
+def test_a_crowds_confusion_is_stated_and_repaired():
+    features, truth, given = crowd()
+    solution = learn(Problem(as_marks(given), features))
+    errors, mistakes = (given & ~truth).sum(), restored(Mistakes, solution.model, "mistakes.")
+    assert mistakes.wrong.sum() == pytest.approx(errors, rel=0.3)
+    assert (mistakes.swaps.argmax(), mistakes.in_place_of[1]) == (1, 0)
+    assert (solution.scores.argmax(1) != truth.argmax(1)).sum() < errors / 4
+    assert solution.scores.sum(1).max() < 1.02
+
+
+def test_a_keyword_that_is_no_subject_hardly_changes_the_rest():
+    features, _, given = subjects(400, noise=2.5)
+    dates = np.eye(3, dtype=bool)[np.arange(400) // 134]
+    kinds = np.array(["subject"] * 6 + ["date"] * 3)
+    meanings = replace(Meanings.unknown(9), kinds=kinds)
+    dated = learn(Problem(as_marks(np.hstack([given, dates])), features, meanings=meanings)).scores
+    plain = learn(Problem(as_marks(given), features)).scores
+    assert np.abs(dated[:, :6] - plain).mean() < 0.01
+
+
+def test_the_hour_tells_dawn_from_dusk_where_the_pictures_cannot():
+    features, truth, _ = subjects(600)
+    is_dawn = np.arange(600) // 6 % 2 == 0
+    truth = np.column_stack([truth[:, 0] & is_dawn, truth[:, 0] & ~is_dawn, truth[:, 1:]])
+    hours = np.where(truth[:, 0], 6, np.where(truth[:, 1], 19, np.arange(600) % 11 + 8))
+    occasions = find_occasions(hours * 3600.0, np.full((600, 2), np.nan), np.zeros(600, int))
+    given = truth & (np.arange(600) < 400)[:, None]
+    scores = learn(Problem(as_marks(given), features, occasions=occasions)).scores[400:]
+    twilight = truth[400:, :2].any(1)
+    assert (scores[twilight, :2].argmax(1) == truth[400:][twilight, :2].argmax(1)).mean() > 0.9
+
+
+def test_the_name_of_one_thing_goes_only_to_views_of_that_thing():
+    features, truth, given = subjects(300, width=200)
+    features[[6, 12]] = features[0] + 0.2 * np.random.default_rng(1).normal(size=(2, 200))
+    named = np.isin(np.arange(300), [0, 6])
+    meanings = replace(Meanings.unknown(7), particular=np.arange(7) == 6)
+    problem = Problem(as_marks(np.column_stack([given, named])), features, meanings=meanings)
+    assert np.flatnonzero(learn(problem).scores[:, 6] > 0.5).tolist() == [0, 6, 12]
