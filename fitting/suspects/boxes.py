@@ -5,28 +5,34 @@ WORKS. Each set is judged by weights that were fitted without it, and every sugg
 """
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
 import click
 import numpy as np
 from cleanlab.filter import find_label_issues
-from scipy import optimize, sparse
-from scipy.special import log_softmax
-from sklearn.linear_model import LogisticRegression, RidgeClassifierCV
+from scipy import optimize
+from scipy.special import log_expit, log_softmax
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
 
-from fitting.suspects.detection_sets import SETS, draw_boxes, extract, with_swaps
+from fitting.suspects.detection_sets import SETS, SWAPPED, draw_boxes, extract, with_swaps
 from retag import api
+from retag.methods.learning import learn
+from retag.methods.learning.rounds import Outside
 from retag.methods.suspects import evidence
 from retag.photos.regions import split_box_name
 from retag.pipeline.stages.evidence import read_boxes
+from retag.pipeline.stages.problem import open_problem
 from retag.system.vectors import unit_rows
 from retag.workdir.artifacts.features import Features
+from retag.workdir.artifacts.labels import Labels
 from retag.workdir.dataset import dataset_info
 from retag.workdir.work import Work
 
 FOLDS = KFold(5, shuffle=True, random_state=0)
+PENALTY = 10
 
 
 class Trial:
@@ -47,13 +53,19 @@ class Trial:
             np.array([self.classes.index(box.label) for box in boxes])
             for boxes in (self.true_boxes, self.given_boxes)
         )
-        marks = sparse.csr_array(np.eye(len(self.classes), dtype=np.float32)[self.given])
-        ridge = RidgeClassifierCV([0.5], store_cv_results=True, scoring="accuracy")
-        looks = np.zeros(marks.shape)
-        looks[:, np.unique(self.given)] = ridge.fit(self.vectors, self.given).cv_results_[..., 0]
-        context = evidence.box_measurements(read_boxes(work, dataset_info(work)), marks)
-        shares = np.broadcast_to(np.log(marks.sum(0) + 1), marks.shape)
-        self.measurements = np.stack([looks, shares, *context], axis=2)
+        self._measure(work)
+
+    def _measure(self, work: Work) -> None:
+        """Keep what the scorer sees in each box, what its context says, and what its class says."""
+        spy = patch.object(Outside, "applied", autospec=True, side_effect=Outside.applied)
+        with open_problem(work) as problem, work.open(Labels) as labels, spy as applied:
+            learn(replace(problem, evidence=0 * problem.evidence, clarity=None))
+            columns = [labels.tags().index(name) for name in self.classes]
+        _, visual, shares, _ = applied.call_args.args
+        context = evidence.box_measurements(read_boxes(work, dataset_info(work)), problem.given)
+        self.measurements = np.stack([log_expit(visual) - np.log(shares), *context], 2)[:, columns]
+        trust = np.log((len(columns) - 1) * (1 - SWAPPED) / SWAPPED)
+        self.log_priors = (np.log(shares) + trust * problem.given.toarray())[:, columns]
 
     def by_retag(self, boxes: list, weights: np.ndarray) -> np.ndarray:
         """Return the class of each of `boxes` in the corrected copy."""
@@ -75,20 +87,14 @@ class Trial:
 
 
 def fit(trials: list[Trial]) -> np.ndarray:
-    """Return the weights that best predict the true classes, beside each set's for the looks."""
+    """Return the weights of the context that best predict the true classes beside the looks."""
 
     def loss(weights: np.ndarray) -> float:
-        context, looks = weights[: -2 * len(trials)], weights[-2 * len(trials) :].reshape(-1, 2)
-        return -sum(
-            log_softmax(t.measurements @ np.r_[pair, context], axis=1)[
-                range(len(t.true)), t.true
-            ].mean()
-            for t, pair in zip(trials, looks, strict=True)
-        )
+        opinions = (log_softmax(t.log_priors + t.measurements @ weights, axis=1) for t in trials)
+        hits = (rows[range(len(rows)), t.true] for rows, t in zip(opinions, trials, strict=True))
+        return PENALTY * np.square(weights[1:]).sum() - sum(map(np.sum, hits))
 
-    count = len(evidence.BOX_WEIGHTS)
-    start = np.r_[np.zeros(count), [3, 0] * len(trials)]
-    return optimize.minimize(loss, start, method="L-BFGS-B", tol=1e-5).x[:count]
+    return optimize.minimize(loss, np.zeros(1 + len(evidence.BOX_WEIGHTS))).x[1:]
 
 
 def outcome(true: np.ndarray, given: np.ndarray, after: np.ndarray) -> str:

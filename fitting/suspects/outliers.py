@@ -3,21 +3,28 @@
 WORKS are finished work folders of labelled collections, read with the default model. Each one
 with one class a photo gets 2% of photos from the others, under classes drawn at random: from
 many collections or from one, and with or without a tenth of wrong classes. Each collection is
-then judged by weights that were fitted without it. docs/suspects.md names the collections.
+then judged by weights that were fitted without it.
+
+The weights in use are from the one-class collections that docs/accuracy.md credits: birds,
+caltech101, cifar10n, flowers, garments, handsigns, houses, labelme, neu_steel, pets, potato,
+rsscn7, sports, tiles, trashnet and weather.
 """
 
+from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import click
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from retag.methods.suspects.outliers import FEWEST_IN_CLASS, measure
+from retag import api
+from retag.methods.suspects import outliers
 from retag.system.vectors import unit_rows
 from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
 
-MOST_PHOTOS, PLANTED, WRONG = 1000, 0.02, 0.1
+MOST_PHOTOS, PLANTED, WRONG, TRIALS = 1000, 0.02, 0.1, 4
 
 
 def load(work: Path) -> tuple[np.ndarray, np.ndarray]:
@@ -36,7 +43,7 @@ def plant(collections: dict, name: str, trial: int) -> tuple[np.ndarray, np.ndar
     classes = np.r_[given[rows].argmax(1), np.zeros(count, int)]
     is_drawn = is_planted | (random.random(len(classes)) < WRONG * (trial % 2))
     classes[is_drawn] = random.choice(np.unique(classes), is_drawn.sum())
-    kept = np.bincount(classes)[classes] >= FEWEST_IN_CLASS
+    kept = np.bincount(classes)[classes] >= outliers.FEWEST_IN_CLASS
     return vectors[kept], classes[kept], is_planted[kept]
 
 
@@ -48,8 +55,20 @@ def datalab_outliers(vectors: np.ndarray, classes: np.ndarray) -> np.ndarray:
     return lab.get_issues("outlier")["is_outlier_issue"].to_numpy()
 
 
-def fit(measured: np.ndarray, is_planted: np.ndarray) -> LogisticRegression:
-    return LogisticRegression(solver="newton-cholesky").fit(measured, is_planted)
+def retag_outliers(
+    vectors: np.ndarray, classes: np.ndarray, model: LogisticRegression
+) -> np.ndarray:
+    """Return the photos that `check_labels` lists as likely outliers, with the model's weights."""
+    with patch.multiple(outliers, WEIGHTS=model.coef_[0], BIAS=model.intercept_[0]):
+        found = api.check_labels(classes, embeddings=vectors, min_probability=0.5, duplicates=False)
+    return np.isin(range(len(classes)), [s.photo for s in found if s.kind == "outlier"])
+
+
+def fit(trials: list[tuple]) -> LogisticRegression:
+    """Takes each trial's collection, its measurements, and which photos were planted."""
+    _, measured, is_planted = zip(*trials, strict=True)
+    model = LogisticRegression(solver="newton-cholesky")
+    return model.fit(np.concatenate(measured), np.concatenate(is_planted))
 
 
 @click.command(help=__doc__)
@@ -57,27 +76,20 @@ def fit(measured: np.ndarray, is_planted: np.ndarray) -> LogisticRegression:
 def main(works: list[Path]) -> None:
     collections, trials = {work.name: load(work) for work in works}, []
     hosts = [name for name, (_, given) in collections.items() if given.sum(1).max() == 1]
-    for name in hosts:
-        for trial in range(4):
-            vectors, classes, is_planted = plant(collections, name, trial)
-            peer = datalab_outliers(vectors, classes)
-            trials.append(([name] * len(classes), is_planted, peer, measure(vectors, classes)))
-    host, is_planted, peer, measured = map(np.concatenate, zip(*trials, strict=True))
-    found = np.zeros_like(is_planted)
-    for name in hosts:
-        model = fit(measured[host != name], is_planted[host != name])
-        found[host == name] = model.predict(measured[host == name])
-    print(f"{'':12}{'photos':>8}{'planted':>8}{'retag: found, false':>22}{'Datalab':>16}")
-    for name in [*hosts, "all"]:
-        rows = (host == name) | (name == "all")
-        print(f"{name:12}{rows.sum():8}{is_planted[rows].sum():8}", end=" " * 6)
-        for flags in (found, peer):
-            print(
-                f"{flags[rows & is_planted].mean():8.2f}{flags[rows & ~is_planted].sum():8}", end=""
-            )
-        print()
-    model = fit(measured, is_planted)
+    for name, trial in product(hosts, range(TRIALS)):
+        vectors, classes, is_planted = plant(collections, name, trial)
+        trials.append((name, outliers.measure(vectors, classes), is_planted))
+    model, counts = fit(trials), {name: np.zeros(6, int) for name in hosts}
     print("WEIGHTS, BIAS =", model.coef_[0].round(2), model.intercept_.round(2))
+    for name, trial in product(hosts, range(TRIALS)):
+        vectors, classes, is_planted = plant(collections, name, trial)
+        model = fit([other for other in trials if other[0] != name])
+        ours, theirs = retag_outliers(vectors, classes, model), datalab_outliers(vectors, classes)
+        marks = np.ones_like(ours), ours, theirs
+        counts[name] += [flags[rows].sum() for flags in marks for rows in (is_planted, ~is_planted)]
+    print("Planted and other photos: in all, flagged by retag, and flagged by Datalab")
+    for name, row in (counts | {"all": sum(counts.values())}).items():
+        print(f"{name:12}", *(f"{count:6}" for count in row))
 
 
 if __name__ == "__main__":

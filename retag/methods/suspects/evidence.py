@@ -14,9 +14,10 @@ SUREST = 1e-4
 """No model's probability is taken to be nearer to 0 or 1 than this."""
 TRUSTS = (0, 0.25, 0.5, 0.7, 1, 1.4, 2)
 MISLABELLED = 0.1
-BOX_WEIGHTS = np.array([0.38, 0.56, 0.55])
+"""The share of labels that no model can predict, and of boxes that are unlike their class."""
+BOX_WEIGHTS = np.array([0.3, 0.38, 0.24])
+"""Of the `box_measurements`. `fitting/suspects/boxes.py` prints them."""
 CLEAR_SIDE = 24
-"""With `BOX_WEIGHTS`, as `fitting/suspects/boxes.py` prints them."""
 _PRIOR_BOXES = 5
 """Each class is taken to have this many more boxes, which are like those of all classes."""
 

@@ -40,7 +40,9 @@ def test_an_outlier_gets_no_other_class_and_can_be_left_out_as_a_twin_can(tmp_pa
 
 @pytest.mark.parametrize("embeddings", [None, NOISE], ids=["alone", "beside"])
 def test_a_models_predictions_find_what_the_looks_cannot(embeddings):
-    found = api.check_labels(GIVEN, pred_probs=PREDICTED, embeddings=embeddings, jobs=1)
+    found = api.check_labels(
+        GIVEN, pred_probs=PREDICTED, embeddings=embeddings, min_probability=0, jobs=1
+    )
     assert found[0][:4] == (0, "swap", 3, 0) and not found.duplicates
     assert all(suspect.probability < 0.5 for suspect in found[1:])
 

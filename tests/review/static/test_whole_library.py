@@ -46,7 +46,6 @@ def test_a_swap_takes_one_key_and_a_rejected_rival_offers_the_next(page, tmp_pat
     features, truth, _ = subjects(90, noise=0.5)
     names, classes = [f"p{row}.jpg" for row in range(90)], [f"c{tag}" for tag in truth.argmax(1)]
     classes[0], classes[6] = "c3", "c4"
-    features[[0, 6]] = (features[1::6].mean(0) + features[2::6].mean(0)) / 2
     for name in names:
         drawn.photo(tmp_path / "set" / name)
     np.savez(tmp_path / "f.npz", photos=names, features=features)
