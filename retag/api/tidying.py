@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from retag.tidy.applying import Applied
@@ -48,13 +48,17 @@ def apply_tidy_plan(work: StrPath, plan: StrPath, *, dry_run: bool = False) -> "
     """Make all of a plan's changes as one step, or none. Returns what changed."""
     from retag.tidy.applying import apply_changes
     from retag.tidy.plan_table import read_plan
+    from retag.tidy.proposals import mark_proposed, propose
 
     with _changing(work) as folder:
-        return apply_changes(folder, read_plan(Path(plan)), dry_run)
+        changes = read_plan(Path(plan))
+        if not dry_run and any(change.action.strip().lower() == "move" for change in changes):
+            changes = mark_proposed(changes, propose(folder))
+        return apply_changes(folder, changes, dry_run)
 
 
 def tidy_keywords(
-    work: StrPath, changes: Iterable[tuple[str, ...]], *, dry_run: bool = False
+    work: StrPath, changes: Iterable[tuple[Any, ...]], *, dry_run: bool = False
 ) -> "Applied":
     """Make changes such as `("ocan", "merge", "ocean")` as one step. Returns what changed."""
     from retag.tidy.applying import apply_changes

@@ -1,4 +1,4 @@
-"""`tidy`: merge, rename, move and delete keywords, by a plan or one at a time."""
+"""`tidy`: merge, split, rename, move and delete keywords, by a plan or one at a time."""
 
 from collections import Counter
 from pathlib import Path
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 FORMS = {
     "merge": "merge KEYWORD... INTO",
+    "split": "split KEYWORD [PART...]",
     "rename": "rename KEYWORD NAME",
     "move": "move KEYWORD... PARENT",
     "delete": "delete KEYWORD...",
@@ -55,6 +56,7 @@ def tidy(
 
     \b
       retag tidy merge KEYWORD... INTO
+      retag tidy split KEYWORD [PART...]    (by default, at its commas)
       retag tidy rename KEYWORD NAME
       retag tidy move KEYWORD... PARENT     (such as 'Animals|Birds'; '|' is the top level)
       retag tidy delete KEYWORD...
@@ -86,6 +88,8 @@ def _changes(words: tuple[str, ...]) -> list[tuple[str, str, str]]:
     action, *names = words
     if action not in FORMS:
         raise UsageError(f"the action must be one of {', '.join(FORMS)}, not {action!r}")
+    if action == "split" and names:
+        return [(names[0], action, "; ".join(names[1:]))]
     into = names.pop() if names and action != "delete" else ""
     if not names or action == "undo" or (action == "rename" and len(names) > 1):
         raise UsageError(
@@ -96,15 +100,15 @@ def _changes(words: tuple[str, ...]) -> list[tuple[str, str, str]]:
 
 def _propose(work: Path, plan: Path | None, hierarchy: Path | None) -> None:
     proposals = api.propose_tidying(work, plan=plan, hierarchy=hierarchy)
-    changes = [own for own in proposals if own.action != "keep"]
-    counts = Counter(own.action for own in changes)
+    changes = [proposal for proposal in proposals if proposal.action != "keep"]
+    counts = Counter(change.action for change in changes)
     wanted = ", ".join(f"{count:,} to {action}" for action, count in counts.items())
     summary = f"Of {counted(len(proposals), 'keyword')}, retag proposes {wanted or 'no change'}."
     if plan:
         click.echo(f"{summary} The plan is in {plan}")
         then = f"edit it, then run {command_line('tidy', work, '--apply', plan)}"
     else:
-        rows = ((own.keyword, own.action, own.into, own.reason) for own in changes)
+        rows = ((row.keyword, row.action, row.into, row.reason) for row in changes)
         print_table(("keyword", "action", "into", "reason"), rows)
         click.echo(summary, err=True)
         options = ["--hierarchy", hierarchy] if hierarchy else []

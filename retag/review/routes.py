@@ -232,7 +232,12 @@ def _tidying(page: Blueprint, reviewer: Reviewer) -> None:
     def change_keywords() -> Response:
         match request.get_json():
             case {"changes": changes, "revision": str(revision)}:
-                return jsonify(tidying.apply([Change(*row) for row in _triples(changes)], revision))
+                return jsonify(
+                    tidying.apply(
+                        [Change(name, action, into) for name, action, into in _triples(changes)],
+                        revision,
+                    )
+                )
         raise BadRequest("expected changes, and the revision that was shown")
 
 

@@ -9,7 +9,7 @@ from retag.review.reviewer import Reply, Reviewer
 from retag.review.state.run import OutOfDate
 from retag.tidy.applying import apply_changes
 from retag.tidy.changes import Change
-from retag.tidy.proposals import Proposal, propose
+from retag.tidy.proposals import Proposal, mark_proposed, propose
 from retag.workdir.artifacts.artifact import digest
 from retag.workdir.history.steps import list_steps
 from retag.workdir.work import Work
@@ -35,7 +35,7 @@ class Tidying:
         with self._reviewer.writer.holding() as work:
             if revision != self._state()["revision"]:
                 raise OutOfDate("keywords have been changed or refused in the meantime")
-            applied = apply_changes(work, changes)
+            applied = apply_changes(work, mark_proposed(changes, self._proposed[1]))
             if applied.changes and not catch_up(work):
                 write_table(work)
             return self._state() | applied._asdict()

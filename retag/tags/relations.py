@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from retag.methods.meanings.synonyms import NO_SUBJECT, Pair
 from retag.tags import lexicon
+from retag.tags.synonyms.candidates import Pair
+from retag.tags.synonyms.likeness import NO_SUBJECT
 from retag.tags.vocabulary import SEPARATOR, Vocabulary
 
 RIVAL = 0.5

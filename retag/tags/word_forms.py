@@ -96,12 +96,20 @@ def split_words(name: str) -> tuple[str, ...]:
     A name of punctuation alone is one word.
     """
     folded = fold(unicodedata.normalize("NFKC", name))  # `ｃａｔ` is `cat`, and `ﾈｺ` is `ネコ`
+    folded = folded.replace("&", " and ")
     return tuple(filter(None, _SEPARATOR.split(folded))) or (folded,)
 
 
 def squeezed(name: str) -> str:
     """Return the folded name without spaces and punctuation."""
     return "".join(split_words(name))
+
+
+def initials(name: str) -> set[str]:
+    """Return how a name of several words is abbreviated, with and without its short words."""
+    words = split_words(name)
+    forms = (words, [word for word in words if len(word) > 3])
+    return {"".join(word[0] for word in form) for form in forms if len(form) > 1}
 
 
 def unaccented(word: str) -> set[str]:

@@ -2,24 +2,26 @@
 folder's lock, and brings tags.csv up to date afterwards."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from retag.errors import RetagError
 from retag.keywords import Keyword, Role, fold
 from retag.tags.vocabulary import SEPARATOR, full_name, tag_keys
 from retag.tidy.changes import Change, KeywordTree, normalised, resolve
-from retag.tidy.inventory import Inventory, ancestors_of, leaf_of, read_inventory
+from retag.tidy.inventory import Inventory, ancestors_of, leaf_of, parent_of, read_inventory
 from retag.workdir.artifacts.features import Features
+from retag.workdir.dataset import dataset_info
 from retag.workdir.history import tidy_steps
-from retag.workdir.history.steps import Renames, TagChanges
+from retag.workdir.history.steps import Renames, TagChanges, new_names
 from retag.workdir.history.tidy_steps import PhotoChange, TidyStep
 from retag.workdir.work import Work
 
 
 class Applied(NamedTuple):
     changes: dict[str, str | None]
-    """The new full name of each keyword that changed, by its old one; None if it was deleted."""
+    """The new full name of each keyword that changed, by its old one; None if it was deleted. One
+    that was split has its parts, between semicolons."""
     photos: int
     """How many photos have one of them."""
     step: int | None = None
@@ -35,27 +37,37 @@ def apply_changes(work: Work, changes: Iterable[Change], dry_run: bool = False) 
     inventory = read_inventory(work)
     tree = KeywordTree(inventory.carriers)
     wanted = _still_to_make(list(map(normalised, changes)), tree, tidy_steps.read_steps(work.root))
-    renames = resolve(tree, wanted)
+    for change in wanted:
+        if change.action == "split" and dataset_info(work):
+            raise change.error("a class of a data set cannot be split")
+    renames, splits = resolve(tree, wanted)
     with work.open(Features) as features:
         digests = features.digests()
     photos = [
         PhotoChange(photo, digests[photo], on_photo)
-        for photo, keywords in inventory.photos.items()
-        if (on_photo := _on_photo(keywords, renames))
+        for photo in inventory.photos
+        if (on_photo := _on_photo(inventory, photo, renames, splits))
     ]
-    if dry_run:
-        return Applied(renames, len(photos))
     requests = [[*change[:3]] for change in wanted if change.action != "keep"]
+    filed = (renames.get(change.keyword) or "" for change in wanted if change.is_proposed)
+    proposed = {name for path in filed for name in (path, *ancestors_of(path)) if parent_of(name)}
+    step = TidyStep(requests, renames, photos, splits, sorted(proposed - inventory.carriers.keys()))
+    if dry_run:
+        return _applied(step)
     refusals = [(c.keyword, c.into) for c in wanted if c.action == "keep" and c.into]
-    step, tags = TidyStep(requests, renames, photos), _tag_changes(inventory, renames, digests)
-    return Applied(renames, len(photos), tidy_steps.record_step(work.root, step, tags, refusals))
+    tags = _tag_changes(inventory, renames, digests)
+    return _applied(step, tidy_steps.record_step(work.root, step, tags, refusals))
 
 
 def undo_changes(work: Work) -> Applied:
     """Take back the last step that stands, and return what it had changed."""
     if (step := tidy_steps.undo_step(work.root)) is None:
         raise RetagError("no tidying is left to undo")
-    return Applied(step.keywords, len(step.photos))
+    return _applied(step)
+
+
+def _applied(step: TidyStep, number: int | None = None) -> Applied:
+    return Applied(new_names(step.keywords, step.splits), len(step.photos), number)
 
 
 def _still_to_make(
@@ -76,29 +88,35 @@ def _still_to_make(
     remaining = []
     for change in changes:
         keyword = present_name(change.keyword)
-        if keyword == change.keyword:
-            is_new_name = change.action == "rename"
+        is_made = change.action == "keep" or change[:3] in made
+        if keyword == change.keyword or (not is_made and leaf_of(keyword or "") == change.keyword):
+            is_new_name = change.action in ("rename", "split")
             into = change.into if is_new_name else present_name(change.into) or change.into
-            remaining.append(change._replace(into=into))
-        elif change.action != "keep" and change[:3] not in made:
-            fate = f"is now {keyword!r}" if keyword else "was deleted"
+            remaining.append(change._replace(keyword=keyword or "", into=into))
+        elif not is_made:
+            fate = f"is now {keyword!r}" if keyword else "was deleted or split"
             raise change.error(f"{change.keyword!r} {fate}; `retag tidy --undo` takes that back")
     return remaining
 
 
-def _on_photo(keywords: Sequence[Keyword], renames: Renames) -> Renames:
+def _on_photo(
+    inventory: Inventory, photo: str, renames: Renames, splits: Mapping[str, list[str]]
+) -> Renames:
     """Return the renames that concern a photo's keywords.
 
     darktable and Lightroom repeat the parents of a keyword as flat ones. Such a repeat goes when
     nothing is left under it, and follows its branch to a new name.
     """
-    names = [full_name(own) for own in keywords if own.role != Role.ANCESTOR]
+    keywords = inventory.photos[photo]
+    names = {full_name(keyword): keyword for keyword in keywords if keyword.role != Role.ANCESTOR}
     on_photo = {name: renames[name] for name in names if name in renames}
-    repeats = [own.text for own in keywords if own.role == Role.ANCESTOR]
+    for name in on_photo.keys() & splits.keys():
+        on_photo[name] = splits[name][0] if inventory.stands(photo, names[name]) else None
+    repeats = [keyword.text for keyword in keywords if keyword.role == Role.ANCESTOR]
     if not on_photo or not repeats:
         return on_photo
     before = {fold(leaf_of(branch)): branch for name in names for branch in ancestors_of(name)}
-    after = {own for name in names for own in ancestors_of(on_photo.get(name, name) or "")}
+    after = {branch for name in names for branch in ancestors_of(on_photo.get(name, name) or "")}
     parents_after = {fold(leaf_of(branch)) for branch in after}
     for repeat in repeats:
         if fold(repeat) in before.keys() - parents_after:
@@ -120,7 +138,7 @@ def _tag_changes(inventory: Inventory, renames: Renames, digests: dict[str, str]
     keys = tag_keys(after.values())
     names: Renames = dict.fromkeys(inventory.tags.values())
     # Of a tag's spellings, the commonest that is not deleted decides.
-    for old in sorted(after, key=lambda own: (len(inventory.carriers[full_name(own)]), own)):
+    for old in sorted(after, key=lambda k: (len(inventory.carriers[full_name(k)]), k)):
         new = after[old]
         names[inventory.tags[old]] = new.text if keys[new] == fold(new.text) else full_name(new)
     sources = Counter(fold(name) for name in names.values() if name)

@@ -16,7 +16,7 @@ from retag.tags.vocabulary import SEPARATOR
 from retag.tidy.inventory import ancestors_of, leaf_of, parent_of
 from retag.workdir.history.steps import Renames
 
-ACTIONS = ("keep", "merge", "rename", "move", "delete")
+ACTIONS = ("keep", "merge", "split", "rename", "move", "delete")
 TOP_LEVEL = SEPARATOR
 """The target of a move out of every branch."""
 DEEPEST = 100
@@ -29,9 +29,11 @@ class Change(NamedTuple):
     action: str
     """One of `ACTIONS`."""
     into: str = ""
-    """The keyword to merge it into, its new name, or its new parent."""
+    """The keyword to merge it into, its parts, its new name, or its new parent."""
     origin: str = ""
     """Where it was asked for, such as "plan.csv, line 7", for messages."""
+    is_proposed: bool = False
+    """Whether retag proposed it."""
 
     def error(self, cause: str) -> RetagError:
         """Return the error that refuses the change, and all others with it."""
@@ -75,6 +77,17 @@ class KeywordTree:
         raise change.error(f"no photo has the keyword {typed!r}{advice}")
 
 
+def join_parts(parts: Iterable[str]) -> str:
+    """Return the target of a split into these keywords."""
+    return "; ".join(parts)
+
+
+def parts_of(into: str) -> list[str]:
+    """Return the keywords that a split's target lists, between semicolons or else commas."""
+    parts = levels(into, ";" if ";" in into else ",")
+    return list(filter(None, dict.fromkeys(SEPARATOR.join(levels(p, SEPARATOR)) for p in parts)))
+
+
 def normalised(change: Change) -> Change:
     """Return the change with its names as they are stored. One that makes no sense is refused."""
     keyword = SEPARATOR.join(levels(change.keyword, SEPARATOR)) or change.keyword.strip()
@@ -86,6 +99,8 @@ def normalised(change: Change) -> Change:
         raise change.error("the keyword is missing")
     if action == "move" and not into and SEPARATOR in change.into:
         into = TOP_LEVEL
+    if action == "split" and len(parts_of(into := into or leaf_of(keyword))) < 2:
+        raise change.error(f"to split {keyword!r}, give two or more keywords, as in 'sea; sky'")
     if not into and action in ("merge", "rename", "move"):
         target = {"merge": "the keyword to merge it into", "rename": "its new name"}.get(
             action, f"its new parent, or {TOP_LEVEL} for the top level"
@@ -95,18 +110,23 @@ def normalised(change: Change) -> Change:
         raise change.error(f"a keyword has at most {TAG_CHARACTERS:,} letters and {DEEPEST} levels")
     if any(unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" for c in into):
         raise change.error("a keyword cannot hold a line break or another control character")
-    return Change(keyword, action, into, change.origin)
+    return change._replace(keyword=keyword, action=action, into=into)
 
 
-def resolve(tree: KeywordTree, changes: Sequence[Change]) -> Renames:
-    """Return the new full name of each keyword that the `normalised` changes alter; None if it is
-    deleted.
+def resolve(tree: KeywordTree, changes: Sequence[Change]) -> tuple[Renames, dict[str, list[str]]]:
+    """Return the new full name of each keyword that the `normalised` changes alter, and the parts
+    of each that is split. One that is deleted or split has None for a name.
 
     Raises RetagError, naming the change, for an unknown keyword, a contradiction or a cycle.
     """
-    resolver = _Resolver(tree, _by_keyword(tree, changes))
+    resolver = _Resolver(tree, by_keyword := _by_keyword(tree, changes))
     outcomes = {name: resolver.outcome(name) for name in tree.names}
-    return {old: new for old, new in outcomes.items() if new != old}
+    splits = {
+        name: list(dict.fromkeys(resolver.part(part, name) for part in parts_of(change.into)))
+        for name, change in by_keyword.items()
+        if change.action == "split"
+    }
+    return {old: new for old, new in outcomes.items() if new != old}, splits
 
 
 def _by_keyword(tree: KeywordTree, changes: Sequence[Change]) -> dict[str, Change]:
@@ -114,7 +134,7 @@ def _by_keyword(tree: KeywordTree, changes: Sequence[Change]) -> dict[str, Chang
 
     A change also holds for the keyword in another letter case, unless that has its own.
     """
-    own: dict[str, Change] = {}
+    named: dict[str, Change] = {}
     inherited: dict[str, Change] = {}
     for change in changes:
         name, *other_cases = tree.require(change.keyword, change)
@@ -124,11 +144,11 @@ def _by_keyword(tree: KeywordTree, changes: Sequence[Change]) -> dict[str, Chang
                 inherited[other] = change
         if other_cases and change.action == "merge" and change.into == name:
             continue  # the other spellings are to join this one
-        first = own.setdefault(name, change)
+        first = named.setdefault(name, change)
         if first[1:3] != change[1:3] and not first.action == change.action == "keep":
             where = f" ({first.origin})" if first.origin else ""
             raise change.error(f"{name!r} already has another change{where}")
-    return inherited | own
+    return inherited | named
 
 
 class _Resolver:
@@ -140,8 +160,17 @@ class _Resolver:
     def outcome(self, name: str) -> str | None:
         return None if self._is_deleted(name) else self._place(name)
 
+    def part(self, typed: str, name: str) -> str:
+        """Return the new full name of one part of a keyword. A new part stands where that stood."""
+        change = self._changes[name]
+        if found := self._tree.find(typed, change):
+            return self._target(found[0], change)
+        return self._at(
+            typed if SEPARATOR in typed else _joined(parent_of(name), typed), name, change
+        )
+
     def _is_deleted(self, name: str) -> bool:
-        return name in self._changes and self._changes[name].action == "delete"
+        return name in self._changes and self._changes[name].action in ("delete", "split")
 
     def _place(self, name: str) -> str:
         """Return the new full name.
@@ -160,7 +189,7 @@ class _Resolver:
         parent, leaf = parent_of(name), leaf_of(name)
         if change is None or change.action == "keep":
             return _joined(self._place(parent), leaf)
-        if change.action == "delete":
+        if self._is_deleted(name):
             return self._place(parent)
         if change.action == "merge":
             advice = "; to give a keyword a new name, use rename"
@@ -180,7 +209,7 @@ class _Resolver:
 
         It joins any that is there.
         """
-        others = [own for own in self._tree.spellings(path) if _key(own) != _key(name)]
+        others = [other for other in self._tree.spellings(path) if _key(other) != _key(name)]
         if others:
             return self._target(others[0], change)
         return _joined(self._branch(parent_of(path), name, change), leaf_of(path))
@@ -196,13 +225,14 @@ class _Resolver:
 
     def _target(self, name: str, change: Change) -> str:
         if self._is_deleted(name):
-            raise change.error(f"{change.keyword!r} cannot go into {name!r}, which is deleted")
+            fate = "split" if self._changes[name].action == "split" else "deleted"
+            raise change.error(f"{change.keyword!r} cannot go into {name!r}, which is {fate}")
         return self._place(name)
 
     def _cycle(self, name: str) -> RetagError:
         chain = self._waiting[self._waiting.index(name) if name in self._waiting else 0 :]
-        changes = [self._changes[own] for own in chain if own in self._changes]
-        change = next((own for own in changes if own.action != "keep"), Change(name, "keep"))
+        changes = [self._changes[link] for link in chain if link in self._changes]
+        change = next((asked for asked in changes if asked.action != "keep"), Change(name, "keep"))
         if name not in self._waiting:
             return change.error(f"{chain[0]!r} depends on a chain of over {DEEPEST} other keywords")
         return change.error(f"these changes form a cycle: {' → '.join([*chain, name])}")

@@ -1,36 +1,37 @@
-"""Finds a place in a hierarchy for each flat keyword.
+"""Finds a place in a hierarchy for the flat keywords of which that is surely known.
 
-The owner's own hierarchy comes first, then a keyword list. Only where there is neither are keywords
-filed under a few plain branches. A keyword that fits nowhere with confidence stays where it is.
+A keyword goes where a keyword list has it. Otherwise a place goes under a larger one, and a keyword
+of a plain category, such as an animal or a camera, goes under the branch for that category.
 """
 
-from collections import Counter
-from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from retag.keywords import branch_kind, clean_text, fold
-from retag.system.blocks import blocks
+from retag.keywords import branch_kind, branch_name, fold
 from retag.tags import lexicon
-from retag.tags.language import ENGLISH, detect_language
+from retag.tags.language import ENGLISH
 from retag.tags.listed import ListedKeyword, ListIndex
+from retag.tags.places.gazetteer import load_gazetteer
 from retag.tags.vocabulary import SEPARATOR
 from retag.tags.word_forms import same_word
-from retag.tidy.evidence import Evidence
-from retag.tidy.flattened import recover_parents
+from retag.tidy.facts import KeywordFacts
 from retag.tidy.inventory import ancestors_of, leaf_of, parent_of
 
+KINDS = {"place": "a place", "equipment": "equipment", "date": "a date", "person": "a face"}
+HEADINGS = ("Animals", "Plants", "Food and drink", "Buildings", "Vehicles")
+SCENERY = ("forest", "garden")
+"""The common subjects under these headings are kinds of them, except for the scenery."""
+AS_LISTED = "as in the keyword list"
+SURE_KIND, EVERYDAY = 0.9, 4.3
+"""A kind needs this probability. A word that is commoner than that on the Zipf scale has many
+senses, as `raw` and `Dutch` do, and counts only if the gazetteer has it."""
+SAME_SUBJECT, SHOWN = 0.8, 0.7
+"""A name needs this likeness to a common subject, and its photos must rank this high under it."""
 FEWEST_FILED = 3
-"""An owner has a hierarchy once so many keywords stand in one, apart from people's names."""
-NEIGHBOURS, RUNNER_UP = 4, 0.08
-"""So many of the names most like a keyword vote on its branch, if they are this near the first."""
-KINDRED, RELATED = 0.6, 0.5
-"""At the first likeness most of their votes decide. Down to the second, all must agree."""
-KIND_BRANCHES = {"place": "Places", "event": "Events", "equipment": "Equipment", "date": "Dates"}
+"""An owner who has filed so many keywords of a category has a place for it."""
 
 
 class Filed(NamedTuple):
@@ -40,275 +41,128 @@ class Filed(NamedTuple):
 
 
 def file_keywords(
-    evidence: Evidence, leaders: dict[int, int], listed: list[ListedKeyword]
+    facts: KeywordFacts, merges: Mapping[int, int], listed: list[ListedKeyword]
 ) -> dict[int, Filed]:
-    """Return where the flat keywords go.
-
-    `leaders` has the keyword into which each duplicate is merged.
-    """
-    names = evidence.names
+    """Return where the flat keywords go. `merges` has the keyword that each duplicate joins."""
+    names, library = facts.names, facts.library
     branches = {branch for name in names for branch in ancestors_of(name)}
     flat = {
         keyword
         for keyword, name in enumerate(names)
-        if not parent_of(name) and name not in branches and keyword not in leaders
-    }
-    filed_by_owner = [k for k, name in enumerate(names) if parent_of(name) and k not in leaders]
-    subjects = [keyword for keyword in filed_by_owner if not evidence.protected[keyword]]
-    has_hierarchy = len(subjects) >= FEWEST_FILED
-    people = {keyword for keyword in flat if evidence.protected[keyword]}
-    parents = recover_parents(evidence, _merged(evidence, leaders), flat - people)
-
-    filed = _file_people(evidence, people, filed_by_owner)
-    rest = flat - people
-    # A list that was asked for also takes what the owner's own hierarchy has no place for.
-    if has_hierarchy:
-        filed |= _by_owner(evidence, rest - parents.keys(), subjects)
-    if listed:
-        filed |= _by_list(evidence, rest - filed.keys(), listed, parents)
-    elif not has_hierarchy:
-        filed |= _by_plain_branches(evidence, rest - parents.keys(), set(parents.values()))
-    filed = _with_owners_roots(
-        evidence, filed, leaders, {clean_text(own.path[0]) for own in listed}
-    )
-    filed = {key: own for key, own in filed.items() if own.reason or key not in parents}
-
-    def path_of(keyword: int) -> str:
-        if keyword in filed or keyword not in parents:
-            return filed[keyword].path if keyword in filed else names[keyword]
-        return path_of(parents[keyword]) + SEPARATOR + names[keyword]
-
-    recovered = {
-        child: Filed(path_of(child), f"its photos also have {evidence.texts[parent]}")
-        for child, parent in parents.items()
+        if not parent_of(name) and name not in branches and keyword not in merges
     }
     # A keyword cannot take the name of a duplicate that is merged into it.
-    merged = {(leader, fold(names[keyword])) for keyword, leader in leaders.items()}
-    return {
-        keyword: own
-        for keyword, own in (recovered | filed).items()
-        if keyword in flat
-        and own.path != names[keyword]
-        and (fold(own.path) == fold(names[keyword]) or (keyword, fold(own.path)) not in merged)
+    taken = {(leader, fold(names[keyword])) for keyword, leader in merges.items()}
+    filed = {
+        keyword: new
+        for keyword, new in _as_listed(facts, flat - facts.protected, listed)
+        if (keyword, fold(new.path)) not in taken
     }
+    if library.classes:
+        return filed
+    categories = dict(_categories(facts))
+    members = defaultdict(list)
+    for keyword, category in categories.items():
+        members[category].append(keyword)
+    homes = {name: _home(facts, name, found, merges, listed) for name, found in members.items()}
+    larger = _larger_places(facts, [k for k in members["place"] if merges.get(k) not in flat])
+
+    def place_of(keyword: int) -> Filed:
+        keyword = merges.get(keyword, keyword)
+        name, category = names[keyword], categories.get(keyword, "")
+        if keyword in filed or keyword not in flat or name in homes.values():
+            return filed.get(keyword, Filed(name, ""))
+        if (above := larger.get(keyword)) is not None:
+            return Filed(place_of(above).path + SEPARATOR + name, f"it lies in {names[above]}")
+        if home := homes.get(category):
+            reason = f"it names {KINDS[category]}" if category in KINDS else "by name and photos"
+            return Filed(home + SEPARATOR + name, reason)
+        return Filed(name, "")
+
+    return {keyword: new for keyword in flat if (new := place_of(keyword)).path != names[keyword]}
 
 
-def _merged(evidence: Evidence, leaders: dict[int, int]) -> sparse.csc_array:
-    """Return the pictures × keywords matrix as it will be after the merges."""
-    count = len(evidence.names)
-    cells = np.arange(count), [leaders.get(own, own) for own in range(count)]
-    joining = sparse.csr_array((np.ones(count, np.float32), cells), shape=(count, count))
-    return sparse.csc_array((evidence.library.given @ joining) > 0, dtype=np.float32)
-
-
-def _under(branch: str, evidence: Evidence, keyword: int, reason: str) -> Filed:
-    return Filed(branch + SEPARATOR + evidence.texts[keyword], reason)
-
-
-def _sure_kind(evidence: Evidence, keyword: int) -> str | None:
-    return None if evidence.kinds.grounds[keyword] == "guess" else evidence.kinds.kinds[keyword]
-
-
-def _file_people(evidence: Evidence, people: set[int], filed: list[int]) -> dict[int, Filed]:
-    """File the flat names on faces under the owner's branch for people, or a new one."""
-    roots = (evidence.names[own].partition(SEPARATOR)[0] for own in filed)
-    own_branches = Counter(root for root in roots if branch_kind([root]) == "person")
-    branch = max(own_branches, key=own_branches.__getitem__, default=_plain(evidence, "People"))
-    on_faces = (own for own in people if evidence.kinds.grounds[own] == "fields")
-    return {own: _under(branch, evidence, own, "the name of a face") for own in on_faces}
-
-
-def _by_owner(evidence: Evidence, keywords: set[int], filed: list[int]) -> dict[int, Filed]:
-    """File keywords beside the owner's filed ones that mean something alike, or are of the same
-    kind.
-    """
-    homes = {}
-    for kind in KIND_BRANCHES:
-        parents = [
-            parent_of(evidence.names[own]) for own in filed if _sure_kind(evidence, own) == kind
-        ]
-        roots = Counter(parent.partition(SEPARATOR)[0] for parent in parents)
-        if roots and (root := max(roots, key=roots.__getitem__)):
-            in_root = [own for own in parents if own.partition(SEPARATOR)[0] == root]
-            homes[kind] = _kind_branch(_common_branch(in_root), kind)
-    found = _by_kind(evidence, keywords, homes)
-    if evidence.meanings is not None:
-        alike = [own for own in filed if evidence.kinds.kinds[own] == "subject"]
-        examples = [evidence.names[own] for own in alike]
-        found |= _beside(evidence, keywords, examples, evidence.meanings[alike])
-    return found
-
-
-def _kind_branch(branch: str, kind: str) -> str:
-    """Return the branch under which keywords of this kind belong.
-
-    `Places|France` may hold all places so far, and a new one still belongs under `Places`.
-    """
-    named = (own for own in (branch, *ancestors_of(branch)) if branch_kind([leaf_of(own)]) == kind)
-    return next(named, "" if kind == "place" else branch)
-
-
-def _by_list(
-    evidence: Evidence, keywords: set[int], listed: list[ListedKeyword], parents: dict[int, int]
-) -> dict[int, Filed]:
-    """File keywords at the list's keyword of the same name, or else beside those that mean
-    something alike.
-    """
-    index = ListIndex(listed, evidence.library.language)
-    names = list(dict.fromkeys(own.full_name for own in listed if not own.is_category))
-    vectors = evidence.read(names, detect_language(map(leaf_of, names)))
-    found = {}
-    for keyword in sorted(keywords):
-        matches = index.find(evidence.texts[keyword])
-        if evidence.kinds.grounds[keyword] in ("position", "fields"):  # the town Bath is no bath
-            kind = evidence.kinds.kinds[keyword]
-            matches = [own for own in matches if branch_kind(own.split(SEPARATOR)[:-1]) == kind]
-        if len(matches) > 1 and vectors is not None:
-            matches = [_best_shown(evidence, keyword, matches, names, vectors)]
+def _as_listed(
+    facts: KeywordFacts, keywords: set[int], listed: list[ListedKeyword]
+) -> Iterator[tuple[int, Filed]]:
+    """Yield the keywords that the list has in just one place. The town of Bath is no bath."""
+    index = ListIndex(listed, facts.library.language)
+    for keyword in keywords if listed else ():
+        matches = index.find(facts.names[keyword])
+        if facts.kinds.kinds[keyword] == "place":
+            matches = [path for path in matches if branch_kind(path.split(SEPARATOR)) == "place"]
         if len(matches) == 1:
-            found[keyword] = Filed(matches[0], "as in the keyword list")
-    homes: dict[str, str] = {}
-    for own in sorted(listed, key=lambda own: len(own.path)):
-        if (named := branch_kind([clean_text(own.path[-1])])) in KIND_BRANCHES and len(
-            own.path
-        ) == 1:
-            homes.setdefault(str(named), own.full_name)
-    rest = keywords - found.keys() - parents.keys()
-    found |= _by_kind(evidence, rest, homes)
-    if vectors is not None:
-        is_subject = [branch_kind(own.split(SEPARATOR)[:-1]) in (None, "subject") for own in names]
-        examples = [name for name, wanted in zip(names, is_subject, strict=True) if wanted]
-        found |= _beside(evidence, rest, examples, evidence.as_meanings(vectors[is_subject]))
-    return found
+            yield keyword, Filed(matches[0], AS_LISTED)
 
 
-def _best_shown(
-    evidence: Evidence, keyword: int, matches: list[str], names: list[str], vectors: np.ndarray
+def _categories(facts: KeywordFacts) -> Iterator[tuple[int, str]]:
+    """Yield each keyword whose category is sure, with that category."""
+    kinds, likeness, subjects = facts.kinds, facts.likeness, lexicon.subjects()
+    for keyword, kind in enumerate(kinds.kinds.tolist()):
+        if keyword in facts.protected or kind == "person":
+            if facts.library.named_in_fields.get(fold(leaf_of(facts.names[keyword]))) == "person":
+                yield keyword, "person"
+        elif kind in KINDS and kinds.sureness[keyword] > SURE_KIND:
+            name = facts.library.spellings[keyword]
+            is_everyday = len(name.words) == 1 and name.frequencies.get(name.language, 0) > EVERYDAY
+            if not is_everyday or (kind == "place" and facts.library.namesakes[keyword]):
+                yield keyword, kind
+        elif kind == "subject" and likeness is not None:
+            alike = likeness.to_subjects[keyword]
+            nearest = subjects[alike.argmax()]
+            if alike.max() > SAME_SUBJECT and nearest.heading in HEADINGS:
+                examples = likeness.examples(facts.library.pictures_of(keyword))
+                is_shown = likeness.rank(examples, likeness.vectors[keyword]) > SHOWN
+                if is_shown and nearest.name not in SCENERY:
+                    yield keyword, nearest.heading
+
+
+def _home(
+    facts: KeywordFacts,
+    category: str,
+    members: list[int],
+    merges: Mapping[int, int],
+    listed: list[ListedKeyword],
 ) -> str:
-    """Return the one of a name's places in a list whose neighbours its photos show best."""
+    """Return the branch for a category: a listed one or a keyword that is named so, or a new one.
 
-    def shown(match: str) -> float:
-        parent = parent_of(match)
-        family = [parent in (own, parent_of(own)) for own in names]
-        return evidence.rank(keyword, vectors[family].mean(0))
-
-    return max(matches, key=shown)
-
-
-def _by_plain_branches(
-    evidence: Evidence, keywords: set[int], recovered: set[int]
-) -> dict[int, Filed]:
-    """File keywords under plain branches, by kind and by meaning.
-
-    One of the `recovered` parents may be the branch for a kind.
+    It is empty where the owner files the category under branches of other names, such as `Pets`.
     """
-    homes = {kind: _plain(evidence, name) for kind, name in KIND_BRANCHES.items()}
-    for name in sorted(evidence.names[own] for own in recovered & keywords):
-        if (kind := branch_kind([name])) in homes:
-            homes[str(kind)] = name
-    found = _by_kind(evidence, keywords, homes)
-    if (meanings := evidence.subject_meanings) is not None:
-        examples = [
-            _plain(evidence, own.heading) + SEPARATOR + own.name for own in lexicon.subjects()
-        ]
-        found |= _beside(evidence, keywords, examples, meanings)
-    return found
+    library = facts.library
+    usual = {code: branch_name(category, code) for code in (library.language, ENGLISH)}
+    branches = Counter(branch for name in facts.names for branch in ancestors_of(name))
+    # An export that flattens `locations|Paris` leaves `locations` on the photos of all places.
+    covered = len(np.unique(library.given[:, members].indices))
+    flattened = (facts.names[k] for k in np.flatnonzero(2 * library.uses > covered))
+    parents = {*branches, *flattened, *(keyword.full_name for keyword in listed)}
+
+    def is_named(name: str) -> bool:
+        if name in parents and branch_kind([leaf_of(name)]) == category:
+            return True
+        return any(same_word(leaf_of(name), word, code) for code, word in usual.items())
+
+    by_uses = (merges.get(k, k) for k in np.argsort(-library.uses, kind="stable").tolist())
+    found = [name for name, _ in branches.most_common()]
+    found += [*(keyword.full_name for keyword in listed), *(facts.names[k] for k in by_uses)]
+    if home := min(filter(is_named, found), key=lambda name: name.count(SEPARATOR), default=""):
+        leaders = {fold(facts.names[keyword]): leader for keyword, leader in merges.items()}
+        return facts.names[leaders[fold(home)]] if fold(home) in leaders else home
+    # The library's paths lack the parents that retag proposed.
+    filed = sum(len(library.vocabulary.paths[keyword]) > 1 for keyword in members)
+    return "" if filed >= FEWEST_FILED else usual[library.language]
 
 
-def _by_kind(evidence: Evidence, keywords: set[int], homes: dict[str, str]) -> dict[int, Filed]:
-    """File keywords under the branch that `homes` has for their kind."""
-    reasons = {"place": "a place", "event": "an event", "date": "a date"}
-    return {
-        keyword: _under(homes[kind], evidence, keyword, f"it names {reasons.get(kind, kind)}")
-        for keyword in keywords
-        if (kind := _sure_kind(evidence, keyword)) and homes.get(kind)
-    }
-
-
-def _beside(
-    evidence: Evidence, keywords: set[int], examples: list[str], meanings: np.ndarray
-) -> dict[int, Filed]:
-    """File each subject in the branch of the `examples` most like it."""
-    own_meanings = evidence.meanings
-    assert own_meanings is not None
-    subjects = sorted(own for own in keywords if evidence.kinds.kinds[own] == "subject")
-
-    def found() -> Iterator[tuple[int, Filed]]:
-        for block in blocks(len(subjects) if examples else 0, 1024):
-            likeness = own_meanings[subjects[block]] @ meanings.T
-            for keyword, own in zip(subjects[block], likeness, strict=True):
-                nearest = np.argsort(-own, kind="stable")[:NEIGHBOURS]
-                best = own[nearest[0]]
-                voters = [examples[at] for at in nearest if own[at] > best - RUNNER_UP]
-                if best <= KINDRED:
-                    voters = [examples[at] for at in nearest]
-                parents = [parent_of(name) or name for name in voters]
-                branch = _usual_branch(parents) if best > KINDRED else _common_branch(parents)
-                is_close = branch in (parents[0], parent_of(parents[0]))
-                if best > RELATED and branch and is_close:
-                    alike = leaf_of(voters[0])
-                    is_itself = fold(alike) == fold(evidence.texts[keyword])
-                    reason = "by its meaning" if is_itself else f"akin to {alike}"
-                    yield keyword, _under(branch, evidence, keyword, reason)
-
-    return dict(found())
-
-
-def _usual_branch(branches: list[str]) -> str:
-    """Return the deepest branch that holds the first of these, and most of them; empty if none
-    does.
-    """
-    held = Counter(own for branch in branches for own in (branch, *ancestors_of(branch)))
-    chain = (branches[0], *ancestors_of(branches[0]))
-    return next((own for own in chain if held[own] > len(branches) / 2), "")
-
-
-def _common_branch(branches: list[str]) -> str:
-    """Return the deepest branch that is, or stands above, each of these; empty if there is none."""
-    chains = [{branch, *ancestors_of(branch)} for branch in branches]
-    return max(set.intersection(*chains), key=len, default="")
-
-
-def _with_owners_roots(
-    evidence: Evidence, filed: dict[int, Filed], leaders: dict[int, int], listed: set[str]
-) -> dict[int, Filed]:
-    """Return the filing, with top-level branches spelled as the owner spells them.
-
-    A flat keyword that names a new top-level branch becomes that branch, and stays flat.
-
-    The branch takes the owner's spelling, unless it is one of the `listed` names.
-    """
-    roots = {own.path.partition(SEPARATOR)[0] for own in filed.values() if parent_of(own.path)}
-    flat = [keyword for keyword, name in enumerate(evidence.names) if not parent_of(name)]
-    language, spelled, staying = evidence.library.language, {}, {}
-    for root in sorted(roots):
-        is_free = root not in listed and root not in evidence.numbers
-        alike = (own for own in flat if fold(evidence.names[own][:1]) == fold(root[:1]))
-        for keyword in alike:
-            name, leader = evidence.names[keyword], leaders.get(keyword, keyword)
-            is_named = fold(name) == fold(root)
-            if root in listed and fold(evidence.names[leader]) == fold(root):
-                staying[leader] = Filed(root, "as in the keyword list")
-            elif is_named or (is_free and same_word(name, root, language)):
-                spelled[root] = evidence.names[leader]
-                staying[leader] = Filed(evidence.names[leader], "")
-
-    def respelled(path: str) -> str:
-        root, separator, rest = path.partition(SEPARATOR)
-        return spelled.get(root, root) + separator + rest
-
-    return {key: own._replace(path=respelled(own.path)) for key, own in filed.items()} | staying
-
-
-def _plain(evidence: Evidence, english: str) -> str:
-    """Return the name of a plain branch in the library's language, if retag has it."""
-    names = _plain_branches()
-    own = names.get(evidence.library.language, names[ENGLISH])
-    return dict(zip(names[ENGLISH], own, strict=True)).get(english, english)
-
-
-@cache
-def _plain_branches() -> dict[str, list[str]]:
-    lines = files(__package__).joinpath("branches.txt").read_text(encoding="utf-8").splitlines()
-    named = (line.partition(": ") for line in lines if not line.startswith("#"))
-    return {language: names.split(", ") for language, _, names in named}
+def _larger_places(facts: KeywordFacts, places: list[int]) -> dict[int, int]:
+    """Return, for each place, the narrowest one on its photos that the gazetteer says holds it."""
+    library, contains = facts.library, load_gazetteer().contains
+    known = [keyword for keyword in places if library.namesakes[keyword]]
+    size = {k: (library.uses[k], -library.namesakes[k][0].level) for k in known}
+    given, larger = library.given[:, known], {}
+    together = ((known[a], known[b]) for a, b in zip(*(given.T @ given).nonzero(), strict=True))
+    for keyword, above in sorted(together, key=lambda pair: -size[pair[1]][1]):
+        outer = library.namesakes[above][0]
+        if size[above] > size[keyword] and any(
+            contains(outer, p) for p in library.namesakes[keyword]
+        ):
+            larger[keyword] = above
+    return larger

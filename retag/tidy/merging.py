@@ -1,153 +1,122 @@
-"""Decides which keyword of each set of duplicates stays, and which are merged into it."""
+"""Decides which keyword of each group of synonyms stays, and which are merged into it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Container
 from typing import NamedTuple
 
+import numpy as np
+
 from retag.keywords import fold
-from retag.tags.word_forms import split_words, squeezed, unaccented
-from retag.tidy.duplicates import (
-    Link,
-    alike_in_meaning,
-    place_names,
-    short_forms,
-    stated_links,
-    word_forms,
-)
-from retag.tidy.evidence import Evidence
-from retag.tidy.inventory import ancestors_of, parent_of
-from retag.tidy.typos import find_typos
+from retag.tags.synonyms import LIKELY, SURE, Link, group_synonyms, judge_pairs, leaders_of
+from retag.tags.synonyms.candidates import Pair
+from retag.tags.synonyms.measurements import by_familiarity
+from retag.tags.word_forms import is_word, split_words
+from retag.tidy.facts import KeywordFacts
+from retag.tidy.inventory import ancestors_of, leaf_of, parent_of
+
+REASONS = {
+    "stated": "you have called it the same as {}",
+    "spelling": "another spelling of {}",
+    "number": "the singular or plural of {}",
+    "model": "another name for {}",
+}
 
 
 class Merges(NamedTuple):
-    into: dict[int, tuple[int, str]]
-    """For each keyword that goes, the one that stays and the reason."""
-    notes: dict[int, str]
-    """For some that stay, the merge that was considered."""
+    into: dict[int, int]
+    """For each keyword that goes, the one that stays."""
+    reasons: dict[int, str]
+    """For each keyword that goes, and for those that stay although a merge is likely right."""
 
 
 def find_merges(
-    evidence: Evidence, listed_synonyms: Iterable[tuple[str, str]], declined: set[tuple[str, str]]
+    facts: KeywordFacts, listed: Container[str], declined: set[tuple[str, str]]
 ) -> Merges:
-    """Return the keywords that should be merged, and notes on doubtful ones.
+    """Return the keywords that should be merged.
 
-    The owner's commonest form stays, unless it is a typo or is flat while another is filed.
-
-    Forms of one word join freely. Any other link must lead straight to the keyword that stays, so
-    that meaning cannot drift along a chain. The folded pairs of `declined` are kept apart.
+    The owner's commonest form stays, unless it is a typo, or is flat while another is filed.
+    `listed` has the folded names of a keyword list, and `declined` the folded pairs to keep apart.
     """
-    groups = _Groups(evidence, declined)
-    groups.join_all(word_forms(evidence))
-    near: list[Link] = []
-    if not evidence.library.classes:  # two classes of a data set are two things
-        typos, cognates = find_typos(evidence)
-        for link in typos:
-            if groups.leader(link.one) == link.one:
-                groups.join(link.one, groups.leader(link.other), link)
-        same, near = alike_in_meaning(evidence)
-        same = [link for link in same if not any(map(groups.lacks_accents, link[:2]))]
-        stated = stated_links(evidence, listed_synonyms)
-        groups.join_directly(
-            [*stated, *short_forms(evidence), *place_names(evidence), *same, *cognates]
-        )
-    notes = {}
-    for link in reversed(near):
-        one, other = sorted(map(groups.leader, link[:2]), key=groups.standing)
-        if one != other:
-            notes[one] = link.reason.format(evidence.texts[other])
-    return Merges(groups.merges(), notes)
+    names, library = facts.names, facts.library
+    is_free = (facts.kinds.kinds != "person") & [not parts for parts in facts.kinds.parts]
+    free = [
+        keyword for keyword in np.flatnonzero(is_free).tolist() if keyword not in facts.protected
+    ]
+    links = {
+        pair: link
+        for pair, link in judge_pairs(library, facts.kinds, facts.likeness, free).items()
+        if facts.protected.isdisjoint(pair)
+        and not library.classes
+        and _may_merge(fold(names[pair[0]]), fold(names[pair[1]]), listed, declined)
+    }
+    ambiguous = _filed_in_two_places(names, links)
+    links = {pair: link for pair, link in links.items() if ambiguous.isdisjoint(pair)}
+    typos = _typos(facts, links)
+    leaders = leaders_of(
+        group_synonyms(links, len(names)),
+        [keyword not in typos for keyword in range(len(names))],
+        [bool(parent_of(name)) for name in names],
+        _uses_with_descendants(names, library.uses),
+        [len(split_words(name)) for name in names],  # of equals, the one that is written out
+        [name[0].isalnum() + (not name.isascii()) for name in names],
+    ).tolist()
+    into = {keyword: leader for keyword, leader in enumerate(leaders) if keyword != leader}
+    reasons = {}
+    for pair, link in reversed(links.items()):
+        rare, common = sorted(pair, key=lambda tag: (leaders[tag] == tag, library.uses[tag]))
+        reason = "a typo of {}" if rare in typos else REASONS[link.relation]
+        if leaders[rare] == leaders[common]:
+            if leaders[rare] == common or rare not in reasons:
+                reasons[rare] = reason.format(names[common])
+        elif link.probability > LIKELY and rare not in into:
+            reasons[rare] = f"perhaps the same as {names[leaders[common]]}"
+    return Merges(
+        into,
+        {keyword: REASONS["stated"].format(names[into[keyword]]) for keyword in into} | reasons,
+    )
 
 
-class _Groups:
-    def __init__(self, evidence: Evidence, declined: set[tuple[str, str]]) -> None:
-        self._evidence, self._declined = evidence, declined
-        self._members = {keyword: [keyword] for keyword in range(len(evidence.names))}
-        self._leaders = list(self._members)
-        self._links: dict[int, Link] = {}
+def _may_merge(
+    one: str, other: str, listed: Container[str], declined: set[tuple[str, str]]
+) -> bool:
+    """Return whether the owner's hierarchy, list and refusals let two folded names be one."""
+    leaves = {leaf_of(one), leaf_of(other)}
+    return not (
+        len({parent_of(one), parent_of(other)} - {""}) > 1
+        or one in ancestors_of(other)
+        or other in ancestors_of(one)
+        or (len(leaves) > 1 and all(leaf in listed for leaf in leaves))
+        or {(one, other), (other, one)} & declined
+    )
 
-    def leader(self, keyword: int) -> int:
-        return self._leaders[keyword]
 
-    def lacks_accents(self, keyword: int) -> bool:
-        """Return whether the keyword is its leader without accents.
+def _filed_in_two_places(names: list[str], links: dict[Pair, Link]) -> set[int]:
+    """Return the flat keywords that could be either of two filed ones, as `jaguar` could."""
+    parents = defaultdict(set)
+    for pair in (pair for pair, link in links.items() if link.probability > SURE):
+        for keyword, other in (pair, pair[::-1]):
+            parents[keyword].add(fold(parent_of(names[other])))
+    return {keyword for keyword, found in parents.items() if len(found - {""}) > 1}
 
-        The French `océan` typed as `ocean` is no English word, and so no translation.
-        """
-        own, leader = (squeezed(self._evidence.texts[k]) for k in (keyword, self.leader(keyword)))
-        return own in unaccented(leader)
 
-    def standing(self, keyword: int) -> tuple[bool, int, int, bool, bool, int]:
-        """Return the sort key by which the last of some duplicates stays.
+def _typos(facts: KeywordFacts, links: dict[Pair, Link]) -> set[int]:
+    """Return the keywords that are no word, and are one slip away from a commoner one."""
+    library = facts.library
+    slips = (
+        by_familiarity(library, pair)[0]
+        for pair, link in links.items()
+        if link.relation == "model" and link.probability > SURE and link.measurements["typo"]
+    )
+    return {
+        keyword
+        for keyword in slips
+        if not is_word(fold(library.spellings[keyword].text), library.language)
+    }
 
-        Of equals, that is the one written out.
-        """
-        evidence, text = self._evidence, self._evidence.texts[keyword]
-        uses = evidence.weights[self._members.get(keyword, [keyword])].sum()
-        is_filed, is_clean = bool(parent_of(evidence.names[keyword])), text[0].isalnum()
-        return is_filed, uses, len(split_words(text)), is_clean, not text.isascii(), -keyword
 
-    def join_all(self, links: Iterable[Link]) -> None:
-        """Join all keywords that a chain of these links connects."""
-        self._join_in_order(links, follows_chains=True)
-
-    def join_directly(self, links: Iterable[Link]) -> None:
-        """Join each group to one that it is linked with, and that has not joined another."""
-        self._join_in_order(links, follows_chains=False)
-
-    def join(self, going: int, staying: int, link: Link) -> bool:
-        """Merge the group of one leader into that of another, if nothing forbids it."""
-        members = self._members
-        if going == staying or not all(self._may_merge(own, staying) for own in members[going]):
-            return False
-        for member in members[going]:
-            self._leaders[member] = staying
-        members[staying] += members.pop(going)
-        self._links[going] = link
-        return True
-
-    def merges(self) -> dict[int, tuple[int, str]]:
-        """Return each keyword that goes, with its leader and the reason."""
-        texts, merges = self._evidence.texts, {}
-        for keyword, link in sorted(self._links.items()):
-            partner = link.other if link.one == keyword else link.one
-            partner = partner if keyword in link[:2] else self.leader(keyword)
-            reason = link.reason.format(texts[partner])
-            if texts[partner] == texts[keyword]:
-                reason = "the same keyword, which you have also filed"
-            merges[keyword] = self.leader(keyword), reason
-        return merges
-
-    def _join_in_order(self, links: Iterable[Link], follows_chains: bool) -> None:
-        linked: defaultdict[int, dict[int, Link]] = defaultdict(dict)
-        for link in links:
-            one, other = self.leader(link.one), self.leader(link.other)
-            linked[one].setdefault(other, link)
-            linked[other].setdefault(one, link)
-        order = sorted(linked, key=self.standing, reverse=True)
-        ranks = {keyword: rank for rank, keyword in enumerate(order)}
-        target: Callable[[int], int] = self.leader if follows_chains else int
-        for keyword in order:
-            above = sorted(
-                (own for own in linked[keyword] if ranks[own] < ranks[keyword]),
-                key=ranks.__getitem__,
-            )
-            targets = {target(own): linked[keyword][own] for own in reversed(above)}
-            open_to_it = sorted(
-                (own for own in targets if own in self._members), key=ranks.__getitem__
-            )
-            # A flat keyword that is filed in two places may be either.
-            places = {parent_of(self._evidence.names[own]) for own in open_to_it} - {""}
-            if len(places) < 2 or parent_of(self._evidence.names[keyword]):
-                any(self.join(keyword, own, targets[own]) for own in open_to_it)
-
-    def _may_merge(self, going: int, staying: int) -> bool:
-        evidence = self._evidence
-        one, other = (fold(evidence.names[own]) for own in (going, staying))
-        leaves = {fold(evidence.texts[own]) for own in (going, staying)}
-        return not (
-            evidence.protected[[going, staying]].any()
-            or parent_of(one) not in ("", parent_of(other))  # one leaf under two parents is two
-            or one in ancestors_of(other)
-            or {(one, other), (other, one)} & self._declined
-            or (len(leaves) > 1 and evidence.library.rulings.apart & {one, other, *leaves})
-        )
+def _uses_with_descendants(names: list[str], uses: np.ndarray) -> list[int]:
+    totals = dict(zip(names, uses.tolist(), strict=True))
+    for name, count in zip(names, uses.tolist(), strict=True):
+        for branch in ancestors_of(name):
+            totals[branch] += count
+    return list(totals.values())

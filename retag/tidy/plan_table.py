@@ -23,7 +23,7 @@ def write_plan(work: Work, path: Path, proposals: Iterable[Proposal]) -> None:
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise UsageError(f"the plan is written as CSV; name it {path.with_suffix('.csv')}")
     table, proposals = io.StringIO(), _public(proposals, read_privacy(work))
-    rows = ([escape(str(getattr(own, column))) for column in COLUMNS] for own in proposals)
+    rows = ([escape(str(getattr(row, column))) for column in COLUMNS] for row in proposals)
     csv.writer(table).writerows([COLUMNS, *rows])
     write_output(work.root, path, table.getvalue().encode("utf-8-sig"))
 

@@ -1,15 +1,15 @@
-"""What retag proposes for each keyword: to merge, correct or file it, or to keep it."""
+"""What retag proposes for each keyword: to merge, split, correct or file it, or to keep it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from retag.keywords import fold
 from retag.tags.listed import ListedKeyword
 from retag.tags.vocabulary import SEPARATOR
-from retag.tidy.changes import ACTIONS, Change
-from retag.tidy.evidence import Evidence, gather_evidence
-from retag.tidy.filing import file_keywords
+from retag.tidy.changes import ACTIONS, Change, join_parts, normalised
+from retag.tidy.facts import KeywordFacts, gather_facts
+from retag.tidy.filing import AS_LISTED, file_keywords
 from retag.tidy.inventory import leaf_of, parent_of, read_inventory
 from retag.tidy.listing import read_hierarchy
 from retag.tidy.merging import find_merges
@@ -36,12 +36,19 @@ class Proposal(NamedTuple):
 
     @property
     def change(self) -> Change:
-        return Change(self.keyword, self.action, self.into)
+        """The change that accepts it. A place in a keyword list is the owner's own choice."""
+        is_proposed = self.action == "move" and not self.reason.startswith(AS_LISTED)
+        return Change(self.keyword, self.action, self.into, is_proposed=is_proposed)
+
+
+def mark_proposed(changes: Iterable[Change], proposals: Iterable[Proposal]) -> list[Change]:
+    """Return the changes, of which those that accept a proposal say so."""
+    accepting = {proposal[:3]: proposal.change.is_proposed for proposal in proposals}
+    return [c._replace(is_proposed=accepting.get(normalised(c)[:3], False)) for c in changes]
 
 
 def propose(work: Work, hierarchy: Path | None = None) -> list[Proposal]:
-    """Return a proposal for every keyword: first the merges, then new names and moves, then the
-    rest.
+    """Return a proposal for every keyword: merges, splits, new names, moves, then the rest.
 
     `hierarchy` is a keyword list to file them under; by default, the run's vocabulary.
     """
@@ -49,11 +56,11 @@ def propose(work: Work, hierarchy: Path | None = None) -> list[Proposal]:
     listed = read_hierarchy(work, inventory, hierarchy)
     if not inventory.carriers:
         return []
+    proposals = []
     with work.open(Features) as features:
-        evidence = gather_evidence(work, inventory, features)
-        proposals = []
-        for keyword, action, into, reason in _decide(evidence, listed, read_declined(work.root)):
-            name, kind = evidence.names[keyword], str(evidence.kinds.kinds[keyword])
+        facts = gather_facts(work, inventory, features, listed)
+        for keyword, action, into, reason in _decide(facts, listed, read_declined(work.root)):
+            name, kind = facts.names[keyword], str(facts.kinds.kinds[keyword])
             photos, uses = inventory.carriers[name], len(inventory.pictures[name])
             shown = photos[:: max(len(photos) // PHOTOS_SHOWN, 1)][:PHOTOS_SHOWN]
             proposals.append(Proposal(name, action, into, uses, kind, reason, tuple(shown)))
@@ -62,24 +69,22 @@ def propose(work: Work, hierarchy: Path | None = None) -> list[Proposal]:
 
 
 def _decide(
-    evidence: Evidence, listed: list[ListedKeyword], declined: set[tuple[str, str]]
+    facts: KeywordFacts, listed: list[ListedKeyword], declined: set[tuple[str, str]]
 ) -> Iterator[tuple[int, str, str, str]]:
     """Yield each keyword's number, action, target and reason."""
-    names, is_dataset = evidence.names, evidence.library.classes
-    synonyms = [(own.path[-1], synonym) for own in listed for synonym in own.synonyms]
-    merges = find_merges(evidence, synonyms, declined)
-    leaders = {keyword: leader for keyword, (leader, _) in merges.into.items()}
-    alone = set(range(len(names))) - leaders.keys() - set(leaders.values())
-    unprotected = {keyword for keyword in alone if not evidence.protected[keyword]}
-    corrections = {} if is_dataset else find_corrections(evidence, unprotected)
-    is_nested = any(len(own.path) > 1 for own in listed)
-    filed = (
-        {} if is_dataset and not is_nested else file_keywords(evidence, leaders, listed * is_nested)
-    )
+    names, in_list = facts.names, {fold(keyword.path[-1]) for keyword in listed}
+    merges = find_merges(facts, in_list, declined)
+    alone = set(range(len(names))) - {*merges.into, *merges.into.values(), *facts.protected}
+    unlisted = (keyword for keyword in alone if fold(leaf_of(names[keyword])) not in in_list)
+    corrections = {} if facts.library.classes else find_corrections(facts, unlisted)
+    is_nested = any(len(keyword.path) > 1 for keyword in listed)
+    filed = file_keywords(facts, merges.into, listed if is_nested else [])
     for keyword, name in enumerate(names):
-        action, into, reason = "keep", "", merges.notes.get(keyword, "")
-        if keyword in leaders:
-            action, into, reason = "merge", names[leaders[keyword]], merges.into[keyword][1]
+        action, into, reason = "keep", "", merges.reasons.get(keyword, "")
+        if keyword in merges.into:
+            action, into = "merge", names[merges.into[keyword]]
+        elif (parts := facts.kinds.parts[keyword]) and keyword in alone:
+            action, into, reason = "split", join_parts(parts), "it is a list of keywords"
         elif keyword in corrections:
             action, into, reason = "rename", corrections[keyword], "a typo; its photos show this"
         elif keyword in filed:

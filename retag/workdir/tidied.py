@@ -1,7 +1,7 @@
 """The photos' keywords as `retag tidy` has left them, whether or not that is exported yet."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from retag.keywords import Keyword, Role
@@ -15,6 +15,9 @@ from retag.workdir.work import Work
 _PRECEDENCE = (Role.PROTECTED, Role.OWN, Role.ANCESTOR, Role.MACHINE)
 """Where keywords of a photo are merged, the first of these roles that one of them has wins."""
 
+Outcomes = dict[str, list[str]]
+"""The new names for each old one: none if it was deleted, and several if it was split."""
+
 
 class TidiedKeywords:
     """Applies the steps of `retag tidy` that are not undone to the photos' keywords.
@@ -25,10 +28,10 @@ class TidiedKeywords:
 
     def __init__(self, work: Work) -> None:
         self._work, self._steps = work, read_steps(work.origin.root)
-        self._by_photo: defaultdict[str, list[Renames]] = defaultdict(list)
+        self._by_photo: defaultdict[str, list[Outcomes]] = defaultdict(list)
         for step in self._steps:
             for photo, renames in {change.photo: change.keywords for change in step.photos}.items():
-                self._by_photo[photo].append(renames)
+                self._by_photo[photo].append(_with_parts(renames, step.splits))
 
     def __bool__(self) -> bool:
         return bool(self._steps)
@@ -42,12 +45,12 @@ class TidiedKeywords:
         if photo not in self._by_photo and all(own.role != Role.MACHINE for own in read):
             return read
         outcomes = _outcomes(self._by_photo.get(photo, []))
-        made = set(outcomes.values())
-        tidied = []
+        made = set().union(*outcomes.values())
+        tidied: list[Keyword | None] = []
         for keyword in read:
             name = full_name(keyword)
             if name in outcomes:
-                tidied.append(_renamed(keyword, outcomes[name]))
+                tidied += (_renamed(keyword, new) for new in outcomes[name])
                 if name in made:  # a later step has given the name to another keyword
                     tidied.append(keyword)
             else:
@@ -55,26 +58,27 @@ class TidiedKeywords:
         return _distinct(filter(None, tidied))
 
     def replacements(self, photo: str) -> list[tuple[Keyword, Keyword | None]]:
-        """Return each keyword that tidying takes off the photo, with its replacement or None."""
+        """Return each keyword that tidying takes off the photo, with each replacement or None."""
         outcomes = _outcomes(self._by_photo.get(photo, []))
-        made = set(outcomes.values())
+        made = set().union(*outcomes.values())
         return [
             (_keyword(old), _keyword(new) if new else None)
-            for old, new in outcomes.items()
+            for old, names in outcomes.items()
             if old not in made
+            for new in names or [""]
         ]
 
     def suggestion(self, keyword: Keyword) -> Keyword | None:
         """Return the keyword to suggest instead of this one; None if it was deleted."""
         name = full_name(keyword)
-        return _renamed(keyword, self._retired[name]) if name in self._retired else keyword
+        return next((_renamed(keyword, new) for new in self._retired.get(name, [name])), None)
 
     @cached_property
-    def _retired(self) -> Renames:
+    def _retired(self) -> Outcomes:
         """What became of the keywords that were changed, and that the owner has not used again."""
         if not self._steps:
             return {}
-        retired = _outcomes([step.keywords for step in self._steps])
+        retired = _outcomes(_with_parts(step.keywords, {}) for step in self._steps)
         with self._work.open(Collection) as collection:
             photos = collection.keywords()
         for photo, read in photos.items():
@@ -88,11 +92,18 @@ def read_tidied(work: Work) -> TidiedKeywords:
     return TidiedKeywords(work)
 
 
-def _outcomes(steps: Iterable[Renames]) -> Renames:
-    """Return the final name, after all the steps, of each name that one of them changed."""
-    outcomes: Renames = {}
+def _with_parts(renames: Renames, splits: Mapping[str, list[str]]) -> Outcomes:
+    return {old: splits.get(old, [new]) if new else [] for old, new in renames.items()}
+
+
+def _outcomes(steps: Iterable[Outcomes]) -> Outcomes:
+    """Return the final names, after all the steps, of each name that one of them changed."""
+    outcomes: Outcomes = {}
     for step in steps:
-        outcomes = step | {old: now and step.get(now, now) for old, now in outcomes.items()}
+        outcomes = step | {
+            old: list(dict.fromkeys(new for name in names for new in step.get(name, [name])))
+            for old, names in outcomes.items()
+        }
     return outcomes
 
 
@@ -100,10 +111,8 @@ def _keyword(name: str) -> Keyword:
     return meaning.keyword(tuple(name.split(SEPARATOR)))
 
 
-def _renamed(keyword: Keyword, name: str | None) -> Keyword | None:
+def _renamed(keyword: Keyword, name: str) -> Keyword:
     """Return the keyword under a new name. A person stays one unless only its branch said so."""
-    if name is None:
-        return None
     if name == full_name(keyword):
         return keyword
     is_on_a_face = keyword.role == Role.PROTECTED != meaning.keyword(keyword.path).role

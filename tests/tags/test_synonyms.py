@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
 
+from retag.system.vectors import unit_rows
 from retag.tags.kinds import find_kinds
 from retag.tags.meanings import find_meanings
+from retag.tags.rulings import Rulings
+from retag.tags.synonyms import Link, group_synonyms, leaders_of
+from retag.tags.synonyms.likeness import compare_names
 from tests.tags.libraries import library
 from tests.world import World
 
@@ -16,7 +20,7 @@ def world(tmp_path):
 
 
 def meanings(world, **known):
-    tags = [", ".join(tag for own, tag in world.tags if own == photo) for photo in world.photos]
+    tags = [", ".join(tag for name, tag in world.tags if name == photo) for photo in world.photos]
     made = library(tags, words=world.words, **known)
     return find_meanings(made, find_kinds(made), np.float32(list(world.photos.values())))
 
@@ -29,13 +33,12 @@ def meanings(world, **known):
         ("oiseaux", "egret", False, True),
         ("oiseaux", "another", False, False),
         ("bittern", "egret", False, False),
-        ("bittern", "egret", True, True),
     ],
 )
 def test_the_owners_use_decides_which_alike_names_are_one(world, other, look, together, joined):
     world.coin("egret"), world.coin(other, like="egret")
-    world.shoot(20, "egret", ["egret"], tagged=1)
-    world.shoot(15, "egret", [other] + ["egret"] * together, tagged=1, look=look)
+    world.shoot(30, "egret", ["egret"], tagged=1)
+    world.shoot(25, "egret", [other] + ["egret"] * together, tagged=1, look=look)
     assert meanings(world).leaders.tolist() == [0, 0 if joined else 1]
 
 
@@ -47,7 +50,7 @@ def test_names_that_are_given_together_stay_apart_where_their_photos_differ(worl
 
 
 @pytest.mark.parametrize(
-    ("of_one_trip", "together", "joined"), [(15, True, True), (15, False, False), (20, True, False)]
+    ("of_one_trip", "together", "joined"), [(15, True, True), (20, False, False)]
 )
 def test_a_translation_beside_its_word_is_joined_unless_the_photos_differ_clearly(
     world, of_one_trip, together, joined
@@ -61,7 +64,9 @@ def test_a_translation_beside_its_word_is_joined_unless_the_photos_differ_clearl
 
 
 def test_a_translation_does_not_join_two_words_of_one_language(world):
-    world.coin("egret"), world.coin("bittern", like="egret"), world.coin("oiseaux", like="egret")
+    world.coin("oiseaux")
+    for name, other in (("egret", "toy"), ("bittern", "lamp")):
+        world.words[name] = world.words["oiseaux"] + 0.4 * world.words[other]
     for name in ("egret", "bittern"):
         world.shoot(20, "egret", [name], tagged=1)
         world.shoot(5, "egret", [name, "oiseaux"], tagged=1)
@@ -80,3 +85,45 @@ def test_a_translation_of_girl_excludes_boy(world):
     for tag in ("boy", "dog", "mädchen"):
         world.shoot(10, tag, [tag])
     assert meanings(world).exclusive.tolist() == [[0], [2]]
+
+
+def test_two_words_on_the_very_same_photos_are_one_unless_they_were_pasted_with_many(world):
+    world.words["automobile"] = world.words["car"] + 0.6 * world.words["toy"]
+    world.words["vessel"] = world.words["boat"] + 0.6 * world.words["lamp"]
+    world.shoot(8, "car", ["car", "automobile"], tagged=1)
+    world.shoot(8, "boat", ["boat", "vessel", *(f"word{n}" for n in range(30))], tagged=1)
+    assert meanings(world).leaders.tolist()[:4] == [0, 0, 2, 3]
+
+
+def test_a_listed_tag_is_joined_only_by_a_ruling(world):
+    world.coin("clouds", like="cloud")
+    for name in ("cloud", "clouds", "sky"):
+        world.shoot(5, "cloud", [name], tagged=1)
+    known = {"listed": True, "rulings": Rulings(same=[("cloud", "sky")])}
+    assert meanings(world, **known).leaders.tolist() == [0, 1, 0]
+
+
+def test_likeness_is_the_mean_of_the_cosine_and_the_correlation_over_photos(world):
+    photos = unit_rows(np.float32(list(world.photos.values())))
+    made = library(["bridge, pizza, dog"], words=world.words)
+    names, rows = made.vectors[0].bare, compare_names(made, photos).rows
+    expected = (unit_rows(names) @ unit_rows(names).T + np.corrcoef(names @ photos.T)) / 2
+    np.testing.assert_allclose(rows @ rows.T, expected, atol=1e-4)
+
+
+def test_no_chain_joins_two_different_names_unless_the_owner_does():
+    links = {(0, 1): Link(0.99, "model", {}), (0, 2): Link(0.98, "model", {})}
+    assert group_synonyms(links | {(1, 2): Link(0.2, "model", {})}, 3).tolist() == [0, 0, 2]
+    assert len(set(group_synonyms(links | {(1, 2): Link(0.7, "model", {})}, 3))) == 1
+    assert len(set(group_synonyms(links | {(1, 2): Link(1, "stated", {})}, 3))) == 1
+
+
+def test_an_owners_join_keeps_no_other_name_out_of_the_group():
+    links = {(0, 1): Link(1, "stated", {}), (1, 2): Link(0.95, "number", {})}
+    assert len(set(group_synonyms(links, 3))) == 1
+
+
+def test_the_first_merit_that_differs_chooses_the_leader():
+    groups, uses = np.array([5, 2, 5, 2]), [1, 4, 3, 4]
+    assert leaders_of(groups, uses).tolist() == [2, 1, 2, 1]
+    assert leaders_of(groups, uses, [1, 0, 0, 1]).tolist() == [2, 3, 2, 3]

@@ -110,6 +110,18 @@ def test_a_rejected_duplicate_does_not_cost_a_photo_the_merged_keyword(folder):
     assert folder.answers() == {("e", "clouds", False)}
 
 
+def test_a_split_gives_its_parts_to_the_photos_that_had_not_rejected_it(folder):
+    folder.run(OWNER | {"a": "dog,ocean,surf ocean", "b": "dog,ocean,surf"})
+    folder.answer("b", "dog,ocean,surf", False)
+    said = folder.tidy("split", "dog,ocean,surf").stdout
+    assert said == "dog,ocean,surf -> Pets|dog; ocean; surf\n"
+    folder.tidy("split", "surf", "waves", "Portland, Maine")
+    gone = {"a-dog,ocean,surf", "b-dog,ocean,surf"}
+    assert folder.changes() == gone | {"a+Pets|dog", "a+waves", "a+Portland, Maine"}
+    folder.tidy("undo"), folder.tidy("undo")
+    assert folder.changes() == {"b-dog,ocean,surf"}
+
+
 def test_a_deleted_keyword_takes_its_answers_with_it(folder):
     folder.answer("a", "hh", True)
     folder.tidy("delete", "hh")
@@ -148,7 +160,9 @@ def test_a_plan_with_a_fault_is_refused_whole(folder, row, message):
     assert "no tidying is left" in folder.tidy("--undo", status=1).stderr
 
 
-@pytest.mark.parametrize("words", ["merge ocan", "rename a b c", "delete", "drop hh", "--dry-run"])
+@pytest.mark.parametrize(
+    "words", ["merge ocan", "rename a b c", "delete", "split", "drop hh", "--dry-run"]
+)
 def test_a_wrong_use_is_told_apart_from_a_failure(folder, words):
     folder.tidy(*words.split(), status=2)
 

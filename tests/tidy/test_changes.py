@@ -21,6 +21,10 @@ NAMES = [
 
 
 def outcome(plan, names=NAMES):
+    return resolved(plan, names)[0]
+
+
+def resolved(plan, names=NAMES):
     rows = (row.split(",") for row in plan.split("; "))
     changes = [Change(*row)._replace(origin=f"line {line}") for line, row in enumerate(rows, 1)]
     return resolve(KeywordTree(names), list(map(normalised, changes)))
@@ -55,6 +59,19 @@ def test_each_keyword_gets_its_new_name(plan, expected):
     assert outcome(plan) == expected
 
 
+@pytest.mark.parametrize(
+    ("plan", "parts"),
+    [
+        ("ocan,split,OCEAN;Bath;dog;", ["ocean", "Bath", "Pets|dog"]),
+        ("dog,split,hound;Sport | hunting", ["Pets|hound", "Sport|hunting"]),
+        ("ocan,split,ocean;dog; ocean,move,Water; Pets,delete", ["Water|ocean", "dog"]),
+    ],
+)
+def test_the_parts_of_a_split_are_the_keywords_of_their_names_or_new_ones_beside_it(plan, parts):
+    renames, splits = resolved(plan)
+    assert [(renames[name], found) for name, found in splits.items()] == [(None, parts)]
+
+
 def test_a_no_break_space_is_merged_although_the_table_shows_a_plain_one():
     assert outcome("a b,merge,a b; a b,keep", ["a b", "a\xa0b"]) == {"a\xa0b": "a b"}
 
@@ -75,6 +92,9 @@ def test_a_no_break_space_is_merged_although_the_table_shows_a_plain_one():
         ("cat,delete", "'cat' may be 'Pets|cat', 'Cars|cat'"),
         ("ocan,delete; ocan,keep", r"line 2: 'ocan' already has another change \(line 1"),
         ("ocan,merge,ocean; ocean,delete", "line 1: .* which is deleted"),
+        ("ocan,split,", "give two or more keywords"),
+        ("ocan,split,sea;sky; ocean,merge,ocan", "line 2: .* which is split"),
+        ("ocan,split,cat;sky", "'cat' may be"),
         ("ocan,move,", "give its new parent"),
         ("ocan,rename,a\nb", "control character"),
         ("ocan,rename," + "x" * 1001, "at most 1,000"),
@@ -93,7 +113,9 @@ def test_an_endless_chain_is_refused_without_a_traceback():
 
 
 PLAIN = [name for name in NAMES if name != "Sea"]
-ROW = st.tuples(st.sampled_from(PLAIN), st.sampled_from(ACTIONS), st.sampled_from([*PLAIN, "new"]))
+ROW = st.tuples(
+    st.sampled_from(PLAIN), st.sampled_from(ACTIONS), st.sampled_from([*PLAIN, "new", "sea;new"])
+)
 
 
 @given(st.lists(ROW, min_size=1, max_size=4, unique_by=lambda row: row[0]))
@@ -108,5 +130,5 @@ def test_the_order_of_a_plan_does_not_matter_and_only_what_is_asked_is_deleted(r
     assert renames == attempt(rows[::-1])
     asked = {keyword: action for keyword, action, _ in rows if action != "keep"}
     for old, new in (renames or {}).items():
-        assert (new is None) == (asked.get(old) == "delete")
+        assert (new is None) == (asked.get(old) in ("delete", "split"))
         assert not asked.keys().isdisjoint([old, *ancestors_of(old)])

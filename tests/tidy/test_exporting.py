@@ -11,7 +11,7 @@ pytestmark = needs_exiftool
 
 BEFORE = {
     "a.jpg": {"ocan", "dog", "paris", "hh"},
-    "b.jpg": {"ocean", "ocan"},
+    "b.jpg": {"ocean", "ocan", "sun and sand"},
     "c.jpg": {"People|Ada", "Pets|cat", "Pets"},
 }
 CHANGES = [
@@ -19,12 +19,13 @@ CHANGES = [
     ("dog", "move", "Animals"),
     ("paris", "rename", "Paris"),
     ("hh", "delete"),
+    ("sun and sand", "split", "sun; Ground|sand; ocean"),
     ("Ada", "rename", "Ada King"),
     ("cat", "move", "Animals"),
 ]
 AFTER = {
     "a.jpg": {"ocean", "Animals|dog", "Paris"},
-    "b.jpg": {"ocean"},
+    "b.jpg": {"ocean", "sun", "Ground|sand"},
     "c.jpg": {"People|Ada King", "Animals|cat"},
 }
 

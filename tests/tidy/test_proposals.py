@@ -1,8 +1,12 @@
 import pytest
 
 from retag import api
+from retag.errors import RetagError
 from retag.pipeline.knowledge import embeddings
+from retag.pipeline.knowledge.tags import read_meanings
 from retag.types import KINDS
+from retag.workdir.work import Work
+from tests.helpers import write_rows
 from tests.models import Scripted
 from tests.world import World
 
@@ -24,9 +28,9 @@ def plan(world, retag, monkeypatch):
         monkeypatch.setattr(embeddings, "load_backbone", lambda *_: model)
         retag("extract", *world.save(), form, "--work", world.work)
         proposals = api.propose_tidying(world.work, **options)
-        assert all(own.kind in KINDS and (own.reason or own.action == "keep") for own in proposals)
-        api.tidy_keywords(world.work, [own.change for own in proposals], dry_run=True)
-        return {own.keyword: f"{own.action} {own.into}" for own in proposals if own.into}
+        assert all(row.kind in KINDS and (row.reason or row.action == "keep") for row in proposals)
+        api.tidy_keywords(world.work, [row.change for row in proposals], dry_run=True)
+        return {row.keyword: f"{row.action} {row.into}" for row in proposals if row.into}
 
     return propose
 
@@ -37,12 +41,13 @@ def tag(world, subject, uses):
 
 
 def merges(plan):
-    return {keyword: own[6:] for keyword, own in plan.items() if own.startswith("merge")}
+    return {keyword: change[6:] for keyword, change in plan.items() if change.startswith("merge")}
 
 
 def test_forms_of_a_word_go_into_the_commonest_unless_that_is_a_typo(world, plan):
     world.coin("cliffs", like="cliff")
     world.coin("harbor", like="harbour")
+    world.coin("dof", like="field")
     tag(world, "cliff", {"cliff": 2, "cliffs": 5, "Cliffs": 1, "ｃｌｉｆｆｓ": 1})
     tag(world, "harbour", {"harbour": 3, "harbor": 1})
     tag(world, "waterfall", {"waterfall": 1, "watrefall": 4})
@@ -59,7 +64,7 @@ def test_forms_of_a_word_go_into_the_commonest_unless_that_is_a_typo(world, plan
 
 
 def test_words_that_only_look_alike_or_are_related_stay_apart(world, plan):
-    world.coin("rainy", like="rain")
+    world.words["rainy"] = world.words["rain"] + 0.9 * world.words["umbrella"]
     for word in ("spring", "springs"):
         world.coin(word)
         tag(world, word, {word: 3})
@@ -81,6 +86,11 @@ def test_a_typo_needs_its_photos_to_agree(world, plan):
     assert proposed["Umbrellla"] == "rename Umbrella"
 
 
+def test_a_word_within_a_name_is_not_corrected(world, plan):
+    tag(world, "umbrella", {"Chapel of Umbrellla the Meek": 2, "umbrellla lane": 2})
+    assert not any(change.startswith("rename") for change in plan().values())
+
+
 def test_a_translation_and_a_ruling_are_merged(world, plan, retag):
     world.coin("hund", like="dog")
     tag(world, "dog", {"dog": 6, "Hund": 2})
@@ -97,28 +107,74 @@ def test_a_towns_local_name_is_merged_although_the_gazetteer_has_it_for_a_distri
     assert merges(plan()) == {"Firenze": "Florence"}
 
 
-def test_a_data_sets_classes_are_merged_only_if_they_are_spelled_alike(world, plan):
+def test_the_classes_of_a_data_set_and_the_keywords_of_a_list_are_never_merged(
+    world, plan, tmp_path
+):
     world.coin("cliffs", like="cliff")
     tag(world, "cliff", {"cliff": 2, "cliffs": 5, "sea cliff": 3, "sea_cliff": 1})
-    assert plan("--classes") == {"sea_cliff": "merge sea cliff"}
+    (listed := tmp_path / "list.txt").write_text("cliff\ncliffs\n")
+    assert merges(plan(hierarchy=listed)) == {"sea_cliff": "sea cliff"}
+    assert plan("--classes") == {}
+    with pytest.raises(RetagError, match="cannot be split"):
+        api.tidy_keywords(world.work, [("sea cliff", "split", "sea; cliff")])
 
 
-def test_flat_keywords_are_filed_under_plain_branches(world, plan):
-    tag(world, "dog", {"dog, 50mm": 3})
+def test_a_list_of_keywords_is_offered_for_splitting(world, plan):
+    tag(world, "bird", {"bird": 3, "tree": 2})
+    world.shoot(2, "bird", ["bird, tree, birding"], tagged=1)
+    assert plan()["bird, tree, birding"] == "split bird; tree; birding"
+
+
+def test_only_what_surely_is_of_a_category_is_filed_under_it(world, plan):
+    world.coin("2019", "date")
+    tag(world, "dog", {"dog": 3, "dog, 2019": 1})
     tag(world, "plant", {"plants": 2})
-    tag(world, "rose", {"rose, 2019": 2})
-    proposed = plan()
-    assert proposed["pizza"] == "move Food and drink"
-    assert (proposed["dog"], proposed["50mm"]) == ("move Animals", "move Equipment")
-    assert (proposed["rose"], proposed["2019"]) == ("move plants", "move Dates")
-    assert "plants" not in proposed
+    for subject in ("rose", "fence", "village", "forest"):
+        tag(world, subject, {subject: 2})
+    tag(world, "guitar", {"apple": 12})  # a record label
+    assert plan() == {
+        "pizza": "move Food and drink",
+        "dog": "move Animals",
+        "rose": "move plants",
+        "2019": "move Dates",
+    }
 
 
-def test_the_owners_hierarchy_comes_first_and_no_branch_is_invented(world, plan):
-    world.words["poodle"] = world.words["dog"] + 0.7 * world.words["toy"]
-    tag(world, "dog", {"Tiere|dog": 2, "dog": 5, "poodle": 1})
-    tag(world, "horse", {"Tiere|horse": 2, "Places|France|Lyon": 2, "Germany": 1})
-    assert plan() == {"dog": "merge Tiere|dog", "poodle": "move Tiere", "Germany": "move Places"}
+def test_the_owners_own_branches_come_first(world, plan):
+    tag(world, "dog", {"Pets|dog": 2, "dog": 5, "Pets|puppy": 2})
+    tag(world, "cat", {"Pets|cat": 2})
+    tag(world, "heron", {"heron": 2})
+    tag(world, "tree", {"Nature|Plants|tree": 2})
+    tag(world, "rose", {"rose": 2})
+    assert plan() == {
+        "dog": "merge Pets|dog",
+        "rose": "move Nature|Plants",
+        "pizza": "move Food and drink",
+    }
+
+
+def test_the_plan_is_worked_through_in_several_sittings(world, plan):
+    for subject in ("dog", "cat", "horse", "heron", "rose", "car"):
+        tag(world, subject, {subject: 2})
+    first, saved = plan(), ("dog", "cat", "horse")
+    api.tidy_keywords(world.work, [(name, "move", "Animals") for name in saved])
+    assert "heron" in first
+    assert plan() == {name: change for name, change in first.items() if name not in saved}
+
+
+@pytest.mark.parametrize("is_proposed", [True, False])
+def test_a_parent_that_retag_proposed_is_no_evidence(world, plan, tmp_path, is_proposed):
+    tag(world, "dog", {"dog": 6})
+    tag(world, "animal", {"animal": 6})
+    assert plan()["dog"] == "move animal"
+    if is_proposed:
+        rows = [("keyword", "action", "into"), ("dog", "move", "animal")]
+        api.apply_tidy_plan(world.work, write_rows(tmp_path / "plan.csv", rows))
+    else:
+        api.tidy_keywords(world.work, [("dog", "move", "animal")])
+    api.tidy_keywords(world.work, [("dog", "rename", "puppy")])
+    api.run(None, world.work)
+    assert read_meanings(Work.reading(world.work)).parents.shape[1] == (not is_proposed)
 
 
 def test_a_list_gives_paths_and_names(world, plan, tmp_path):
@@ -136,14 +192,16 @@ def test_a_list_gives_paths_and_names(world, plan, tmp_path):
 
 
 def test_parents_that_an_export_flattened_are_recovered(world, plan):
+    for name in ("france", "lyon", "marseille", "portugal", "chicago"):
+        world.coin(name, "place")
     tag(world, "street", {"locations, France, Lyon": 6, "locations, France, Marseille": 5})
     tag(world, "beach", {"locations, Portugal": 6, "locations, Portugal, beach": 2})
     tag(world, "street", {"locations, France, Chicago": 1})
     proposed = plan()
-    assert proposed["Chicago"] == "move locations"
+    assert "France" not in proposed.get("Chicago", "")
     assert proposed["France"] == proposed["Portugal"] == "move locations"
     assert proposed["Lyon"] == proposed["Marseille"] == "move locations|France"
-    assert "locations" not in proposed["beach"]
+    assert "beach" not in proposed
 
 
 def test_a_plan_applies_where_keywords_and_their_duplicates_name_the_branches(
@@ -155,4 +213,6 @@ def test_a_plan_applies_where_keywords_and_their_duplicates_name_the_branches(
         tag(world, word, {word: 3, f"{word}s": 1, f"{word.title()}s": 1})
     tag(world, "dog", {"dog": 2})
     for proposed in (plan(), plan(hierarchy=listed)):
-        assert (proposed["dog"], proposed["Animals"]) == ("move animal", "merge animal")
+        assert proposed["Animals"] == "merge animal"
+        changes = [(name, *change.split(" ", 1)) for name, change in proposed.items()]
+        assert api.tidy_keywords(world.work, changes, dry_run=True).changes["dog"] == "animal|dog"

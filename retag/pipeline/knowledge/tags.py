@@ -15,13 +15,14 @@ from retag.tags.filling import fill
 from retag.tags.kinds import find_kinds
 from retag.tags.library import Library
 from retag.tags.meanings import find_meanings
-from retag.tags.vocabulary import Vocabulary
+from retag.tags.vocabulary import SEPARATOR, Vocabulary
 from retag.workdir import plan
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
 from retag.workdir.dataset import dataset_info
 from retag.workdir.history.rulings import read_rulings
+from retag.workdir.history.tidy_steps import proposed_names
 from retag.workdir.pictures import open_pictures
 from retag.workdir.work import Work
 
@@ -54,8 +55,10 @@ def read_library(work: Work, vocabulary: Vocabulary, given: sparse.csr_array | N
         has_embeddings = not plan.uses_words(work.settings) and not features.has_counts()
     # Where the model cannot be had, asking once keeps the warning to one line.
     readable = cache(lambda: read_texts(work, [""]) is not None)
+    proposed = proposed_names(work.origin.root)  # a parent that retag proposed is no evidence
+    paths = [p[-1:] if fold(SEPARATOR.join(p)) in proposed else p for p in vocabulary.paths]
     return Library(
-        vocabulary,
+        Vocabulary(vocabulary.names, paths, vocabulary.aliases),
         sparse.csc_array(given, dtype=np.float32),
         occasions,
         lambda texts: read_texts(work, texts) if readable() else None,

@@ -10,7 +10,7 @@ translates a name.
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from sqlite3 import Connection
@@ -127,13 +127,25 @@ def add_step(database: Connection, basis: int | None = None, **parts: object) ->
 def list_steps(work_root: Path) -> list[Step]:
     """Return all steps, the oldest first. An export that has changed no file is none."""
     query = """
-        SELECT number, time, undone, export, rulings, refusals, json_extract(keywords, '$[1]')
+        SELECT number, time, undone, export, rulings, refusals, keywords
         FROM steps WHERE export IS NULL OR export IN (SELECT export FROM saves) ORDER BY number
     """
     return [
-        Step(number, when, bool(undone), export, *(part and json.loads(part) for part in parts))
-        for number, when, undone, export, *parts in read_rows(work_root, query)
+        Step(
+            number,
+            when,
+            bool(undone),
+            export,
+            *(part and json.loads(part) for part in parts),
+            keywords and new_names(*json.loads(keywords)[1:3]),
+        )
+        for number, when, undone, export, *parts, keywords in read_rows(work_root, query)
     ]
+
+
+def new_names(renames: Renames, splits: Mapping[str, list[str]] = {}) -> Renames:
+    """Return a step's renames as they are shown: a keyword that was split has its parts."""
+    return {**renames, **{name: "; ".join(parts) for name, parts in splits.items()}}
 
 
 def set_undone(work_root: Path, number: int, undone: bool = True) -> None:

@@ -32,7 +32,8 @@ class TidyStep(NamedTuple):
     keywords: Renames
     photos: list[PhotoChange]
     splits: Mapping[str, list[str]] = {}
-    """The parts of each keyword that was split. In `keywords` it counts as deleted."""
+    """The parts of each keyword that was split. In `keywords` it counts as deleted, and a photo
+    that gets the parts has the first of them for its new name."""
     proposed: Sequence[str] = ()
     """The new names whose parent retag proposed."""
 
@@ -79,6 +80,16 @@ def read_steps(work_root: Path) -> list[TidyStep]:
         changes = [PhotoChange._make([*photos[n], new]) for n, new in json.loads(changed or "[]")]
         steps.append(TidyStep(requests, renames, changes, *more))
     return steps
+
+
+def proposed_names(work_root: Path) -> set[str]:
+    """Return the folded present names of the keywords whose parents retag proposed."""
+    names: set[str] = set()
+    for step in read_steps(work_root):
+        moved_by_owner = {name for name, action, _ in step.requests if action == "move"}
+        names = {step.keywords.get(name) or name for name in names - moved_by_owner}
+        names.update(step.proposed)
+    return set(map(fold, names))
 
 
 def keep_keywords(work_root: Path, kept: Iterable[tuple[str, str]]) -> None:

@@ -8,8 +8,8 @@ import { changeKeywords, setStep } from "../parts/steps.js";
 import { lookAlikes } from "../parts/zoom.js";
 
 const PAGE = 50;
-const LISTS = { merge: "Merges", rename: "New names", move: "Filing", all: "All keywords" };
-const ACTIONS = { rename: "Rename to", merge: "Merge into", move: "File under", delete: "Delete" };
+const LISTS = { merge: "Merges", split: "Splits", rename: "New names", move: "Filing", all: "All keywords" };
+const ACTIONS = { rename: "Rename to", merge: "Merge into", split: "Split into", move: "File under", delete: "Delete" };
 const turns = new Turns();
 const marks = new Map(); // by keyword: [action, into]. A refusal is "keep", with the target refused.
 let plan;
@@ -20,6 +20,8 @@ let count = PAGE;
 let cursor = 0;
 let editing;
 let applying = false;
+let result; // of the last saving. It stays for as long as the revision is the `saved` one.
+let saved;
 
 const isProposed = (row) => row.action !== "keep";
 const isRefusal = ([action]) => action === "keep";
@@ -56,9 +58,9 @@ function showList() {
       list = name;
       showList();
     };
-    const own = button(`${label} `, choose, { ariaPressed: name === list });
-    own.append(element("span", {}, number(inList(name).length)));
-    return own;
+    const segment = button(`${label} `, choose, { ariaPressed: name === list });
+    segment.append(element("span", {}, number(inList(name).length)));
+    return segment;
   };
   fill($("keyword-lists"), ...Object.entries(LISTS).filter(([name]) => name === "all" || inList(name).length).map(tab));
   paint();
@@ -93,7 +95,7 @@ function paintActions() {
   $("untidy").hidden = !plan?.last;
   $("untidy").disabled = applying;
   $("untidy").textContent = plan?.last ? `Undo ${describeStep(plan.last)}` : "";
-  $("tidy-note").textContent = marks.size ? "Not saved yet. Your files change only when you export." : "";
+  $("tidy-note").textContent = marks.size ? "Not saved yet. Your files change only when you export." : saved && saved === plan?.revision ? result : "";
 }
 
 const unmarked = () => shown.filter((row) => isProposed(row) && !marks.has(row.keyword));
@@ -106,18 +108,19 @@ function line(row) {
   const change = action !== "keep" && element("span", { className: "change" }, ` ${ACTIONS[action].toLowerCase()} `, element("b", {}, into === "|" ? "the top level" : into));
   const isOwn = action !== row.action || into !== row.into;
   const facts = [counted(row.uses, "photo") + (target ? `, and ${number(target.uses)} with ${quoted(into)}` : ""), isOwn ? "your change" : row.reason];
+  const choose = () => moveTo(shown.indexOf(row), false);
   const choice = (label, act, pressed) => button(label, () => {
-    moveTo(shown.indexOf(row), false);
+    choose();
     act();
   }, { ariaPressed: pressed, ariaLabel: `${label}: ${row.keyword}` });
   const pictures = (photos) => {
-    const own = lookAlikes(photos);
-    for (const thumb of own.children) thumb.tabIndex = -1;
-    return own;
+    const thumbs = lookAlikes(photos);
+    for (const thumb of thumbs.children) thumb.tabIndex = -1;
+    return thumbs;
   };
-  return element(
+  const made = element(
     "div",
-    { className: `proposal ${state} ${row === shown[cursor] ? "current" : ""}` },
+    { className: `proposal ${state} ${row === shown[cursor] ? "current" : ""}`, onpointerdown: choose },
     element("p", {}, element("b", {}, row.keyword), change, element("small", {}, facts.filter(Boolean).join(" · "))),
     element("div", { className: "line pictures" }, pictures(row.photos), target && "→", target && pictures(target.photos)),
     element(
@@ -129,24 +132,35 @@ function line(row) {
     ),
     row === editing && editor(row, action, into),
   );
+  made.addEventListener("focusin", choose);
+  return made;
 }
 
 const accepted = (row) => [row.action, row.into];
 const refused = (row) => ["keep", row.into];
 
+// The other keyword that has a new name already, in any letter case. Taking that name is a merge.
+function renamedOnto({ keyword }, name) {
+  const path = name.includes("|") ? name.split("|").map((level) => level.trim()) : [...keyword.split("|").slice(0, -1), name];
+  const wanted = path.join("|");
+  const others = [...rows.keys()].filter((other) => other !== keyword);
+  return others.find((other) => other === wanted || other === name) ?? others.find((other) => other.toLowerCase() === wanted.toLowerCase() && other.toLowerCase() !== keyword.toLowerCase());
+}
+
 function editor(row, action, into) {
   const option = ([value, label]) => element("option", { value, selected: value === action }, label);
   const select = element("select", { ariaLabel: "What to do" }, ...Object.entries(ACTIONS).map(option));
-  const input = element("input", { value: into || row.keyword.split("|").at(-1), ariaLabel: "The name", required: true, autocomplete: "off" });
+  const input = element("input", { value: into || row.keyword.split("|").at(-1), ariaLabel: "The name", required: true, pattern: ".*\\S.*", title: "Give a name, or several between semicolons to split it.", autocomplete: "off" });
   input.setAttribute("list", "known-keywords");
   select.onchange = () => (input.disabled = select.value === "delete");
   select.onchange();
   const onsubmit = (event) => {
     event.preventDefault();
     const name = input.disabled ? "" : input.value.trim();
-    const isTaken = select.value === "rename" && name !== row.keyword && rows.has(name);
+    const taken = select.value === "rename" && renamedOnto(row, name);
+    const isSame = name === row.keyword && select.value !== "split";
     editing = undefined;
-    setMark(row, name === row.keyword ? undefined : [isTaken ? "merge" : select.value, name]);
+    setMark(row, isSame ? undefined : taken ? ["merge", taken] : [select.value, name]);
     keywords.focus();
   };
   return element("form", { className: "line", onsubmit }, select, input, element("button", {}, "Mark"));
@@ -197,8 +211,11 @@ async function apply() {
   const changes = [...marks].map(([keyword, mark]) => [keyword, ...mark]);
   const made = changes.filter(([, action]) => action !== "keep");
   const label = made.length === 1 ? `the change of ${quoted(made[0][0])}` : made.length ? `${counted(made.length, "change")} to keywords` : counted(changes.length, "refusal");
-  if (!(await changeKeywords(changes, plan.revision, label))) return;
+  const applied = await changeKeywords(changes, plan.revision, label);
+  if (!applied) return;
   marks.clear();
+  result = made.length ? `Saved ${label}, on ${counted(applied.photos, "photo")}. Your files change only when you export.` : `Saved ${label}.`;
+  saved = applied.revision;
   if (shown.length) paint();
   notify(made.length ? `Saved ${label}. Press U to undo.` : "Those will not be proposed again. Press U to undo.");
 }
@@ -217,7 +234,7 @@ $("untidy").onclick = once(() => whileApplying(() => setStep(plan.last, false, d
 addEventListener("beforeunload", (event) => marks.size && event.preventDefault());
 
 export const keywords = {
-  hints: [["↑↓", "move"], ["A", "accept"], ["R", "refuse"], ["E", "change or rename"], ["⌫", "no mark"], ["C", "save the marks"], ["/", "search"]],
+  hints: [["↑↓", "move"], ["A", "accept"], ["R", "refuse"], ["E", "change, rename or split"], ["⌫", "no mark"], ["C", "save the marks"], ["/", "search"]],
   keys: {
     arrowup: () => moveTo(cursor - 1),
     arrowdown: () => moveTo(Math.min(cursor + 1, shown.length - 1)),

@@ -1,0 +1,90 @@
+"""The pairs of tags that could mean the same. The fitted model judges only these."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from retag.system.blocks import blocks
+from retag.system.lookups import cached_lookup
+from retag.tags.language import ENGLISH
+from retag.tags.library import Library
+from retag.tags.synonyms.likeness import NameLikeness
+from retag.tags.word_forms import initials, same_spelling, same_word, squeezed, word_keys
+
+NEAREST, ALIKE = 5, 0.68
+"""A name is paired with so many of those most like it in meaning, down to this likeness."""
+SPELLED_ALIKE = 0.8
+"""Names are paired if this share of their letters agree: one slip in five."""
+
+Pair = tuple[int, int]
+"""Two tags, the lower number first."""
+
+
+def word_forms(library: Library, tags: list[int]) -> dict[Pair, str]:
+    """Return the pairs that are one word, and whether they differ in `spelling` or in `number`.
+
+    The dictionaries are slow to load, so their answers are cached.
+    """
+    languages = {library.language, ENGLISH}
+    asked = {tag: json.dumps([library.spellings[tag].text, library.language]) for tag in tags}
+
+    def keys_of(text: str, _: str) -> list[str]:
+        return [key for language in languages for key in word_keys(text, language)]
+
+    def form_of(one: str, other: str, language: str) -> str:
+        if same_spelling(one, other, language):
+            return "spelling"
+        return "number" if any(same_word(one, other, code) for code in languages) else ""
+
+    keys = cached_lookup(
+        "word-keys-1", asked.values(), lambda new: [keys_of(*json.loads(text)) for text in new]
+    )
+    questions = {
+        pair: json.dumps([*(library.spellings[tag].text for tag in pair), library.language])
+        for pair in _sharing_a_key({tag: keys[asked[tag]] for tag in tags})
+    }
+    forms = cached_lookup(
+        "word-form-1", questions.values(), lambda new: [form_of(*json.loads(text)) for text in new]
+    )
+    return {pair: forms[question] for pair, question in questions.items() if forms[question]}
+
+
+def candidate_pairs(library: Library, names: NameLikeness | None, tags: list[int]) -> set[Pair]:
+    """Return the pairs that are near in meaning or in spelling, or that name one place.
+
+    A name is also paired with its initials.
+    """
+    texts = {tag: library.spellings[tag].text for tag in tags}
+    letters = [squeezed(text) for text in texts.values()]
+    pairs = _sharing_a_key({tag: library.namesakes[tag][:1] for tag in tags})
+    spelled = dict(zip(letters, tags, strict=True))
+    pairs |= {(tag, spelled[key]) for tag in tags for key in initials(texts[tag]) & spelled.keys()}
+    rows = None if names is None else names.rows[tags]
+    for block in blocks(len(tags), 1024):
+        agreement = process.cdist(letters[block], letters, scorer=OSA.normalized_similarity)
+        found = [*_nearest(agreement, SPELLED_ALIKE)]
+        if rows is not None:
+            found += _nearest(rows[block] @ rows.T, ALIKE)
+        pairs |= {(tags[block.start + row], tags[column]) for row, column in found}
+    return {(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]}
+
+
+def _nearest(similarity: np.ndarray, least: float) -> Iterator[tuple[int, int]]:
+    """Yield the highest cells of each row. One of them is a name's similarity to itself."""
+    for row, values in enumerate(similarity):
+        columns = np.flatnonzero(values >= least)
+        for column in columns[np.argsort(-values[columns], kind="stable")[: NEAREST + 1]]:
+            yield row, int(column)
+
+
+def _sharing_a_key(keys: dict[int, Iterable[object]]) -> set[Pair]:
+    filed = defaultdict(list)
+    for tag in sorted(keys):
+        for key in set(keys[tag]):
+            filed[key].append(tag)
+    return {pair for tags in filed.values() for pair in combinations(tags, 2)}

@@ -1,0 +1,162 @@
+"""What is measured of two tags: their spelling, their meaning, and how the owner uses them.
+
+The model is linear, so signs that count only together are measured as their product.
+"""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+import numpy as np
+from rapidfuzz.distance import OSA
+from scipy import sparse
+
+from retag.methods.auc import auc
+from retag.system.vectors import unit_rows
+from retag.tags.kinds import Kinds
+from retag.tags.language import ENGLISH, home_languages
+from retag.tags.library import Library
+from retag.tags.places.gazetteer import load_gazetteer
+from retag.tags.synonyms.candidates import Pair
+from retag.tags.synonyms.likeness import NO_SUBJECT, NameLikeness, nearest_subjects
+from retag.tags.word_forms import initials, squeezed
+
+Measurements = dict[str, float]
+"""By name. None depends on which of the two tags comes first."""
+
+
+def measure_pairs(
+    library: Library,
+    kinds: Kinds,
+    names: NameLikeness | None,
+    pairs: list[Pair],
+    forms: Mapping[Pair, str],
+) -> list[Measurements]:
+    """Return each pair's measurements. Without `names`, meaning and photos are not measured."""
+    by_picture = library.given.tocsr()
+    measured = [
+        _of_spelling(library, pair, forms.get(pair) == "number")
+        | _of_places(library, kinds, pair)
+        | _of_use(library, by_picture, pair)
+        for pair in pairs
+    ]
+    if names is None:
+        return measured
+    subjects = nearest_subjects(names.to_subjects)
+
+    @lru_cache(maxsize=1024)
+    def examples(tag: int) -> np.ndarray:
+        return names.examples(library.pictures_of(tag))
+
+    for pair, found in zip(pairs, measured, strict=True):
+        odd, usual = by_familiarity(library, pair)
+        cosine = float(unit_rows(names.vectors[[*pair]]).prod(0).sum())
+        one_subject = subjects[odd] == subjects[usual] != NO_SUBJECT
+        suits, usual_suits = (
+            names.rank(examples(tag), names.vectors[usual]) for tag in (odd, usual)
+        )
+        found |= _of_photos(examples(odd), examples(usual), *names.vectors[[odd, usual]])
+        found |= {
+            "cosine": cosine,
+            "two_subjects": NO_SUBJECT not in subjects[[*pair]] and not one_subject,
+            "one_subject_in_two_languages": one_subject * found["two_languages"],
+            "suits_differently": (suits - usual_suits) ** 2,
+            "typo_that_suits": found["typo"] * suits**2,
+            # The text model can count, so a plural's photos always differ a little as named.
+            "plural_that_differs_as_named": found["plural"] * found["differ_as_named"],
+            # Each of these signs makes up for what the names lack in meaning.
+            "typo_for_meaning": found["typo"] * (1 - cosine),
+            "plural_for_meaning": found["plural"] * (1 - cosine),
+            "use_for_meaning": one_subject * found["same_photos"] * (1 - cosine),
+        }
+    return measured
+
+
+def by_familiarity(library: Library, pair: Pair) -> list[int]:
+    """Return the two tags, first the one whose words are rarer in the library's language."""
+    return sorted(pair, key=lambda tag: (_familiarity(library, tag), library.uses[tag]))
+
+
+def _familiarity(library: Library, tag: int) -> float:
+    frequencies = library.spellings[tag].frequencies
+    return max(frequencies.get(language, 0) for language in (library.language, ENGLISH))
+
+
+def _of_spelling(library: Library, pair: Pair, is_plural: bool) -> Measurements:
+    one, other = (library.spellings[tag] for tag in pair)
+    short, long = sorted((squeezed(one.text), squeezed(other.text)), key=len)
+    words, other_words = set(one.words), set(other.words)
+    languages = [home_languages(name.frequencies) or {name.language} for name in (one, other)]
+    rarer, commoner = sorted(_familiarity(library, tag) for tag in pair)
+    letters, is_longer = OSA.normalized_similarity(short, long), len(short) < len(long)
+    is_slip = (
+        OSA.distance(short, long) == 1 and short.isalpha() and len(short) > 3 and not is_plural
+    )
+    return {
+        "plural": is_plural,
+        "letters": letters**3,
+        "typo": is_slip * (commoner - rarer) / (commoner + 1),
+        "ending": (is_longer and long.startswith(short) and not is_plural) * letters**3 * rarer,
+        "beginning": is_longer and long.endswith(short),
+        "initials": short in initials(one.text) | initials(other.text),
+        "shared_words": len(words & other_words) / max(len(words | other_words), 1),
+        "other_number": re.findall(r"\d+", short) != re.findall(r"\d+", long),
+        "few_letters": 1 / len(long),
+        "two_languages": languages[0].isdisjoint(languages[1]),
+        "foreign": min(max(name.frequencies.values(), default=0) for name in (one, other)) - rarer,
+    }
+
+
+def _of_places(library: Library, kinds: Kinds, pair: Pair) -> Measurements:
+    """Places, and particular things of one sort, all mean much the same to a text model."""
+    is_name = bool((kinds.kinds[[*pair]] == "place").any() or kinds.particular[[*pair]].any())
+    places = [place for tag in pair for place in library.namesakes[tag][:1]]
+    positions = {load_gazetteer().position(place).tobytes() for place in places}
+    return {
+        "proper_name": is_name,
+        "one_place": len(places) == 2 and places[0] == places[1],
+        "two_places": is_name and len(positions) == 2,
+    }
+
+
+def _of_use(library: Library, by_picture: sparse.csr_array, pair: Pair) -> Measurements:
+    """Measure how regularly two tags are given together.
+
+    That says little of a single photo, or of tags that are pasted onto photos with many others.
+    """
+    shared = np.intersect1d(library.pictures_of(pair[0]), library.pictures_of(pair[1]))
+    both, pasted = len(shared), 0
+    if both:
+        pasted = int(np.sum(np.bincount(by_picture[shared].indices) > 0.75 * both)) - 2
+    rare, common = sorted(library.uses[[*pair]].tolist())
+    return {
+        "within": both / (rare + 1),
+        "same_photos": (both == common > 0) * np.log(max(both, 1)) / np.sqrt(1 + pasted),
+    }
+
+
+def _of_photos(
+    one: np.ndarray, other: np.ndarray, name: np.ndarray, other_name: np.ndarray
+) -> Measurements:
+    """Measure how the unit rows of two tags' photos differ, by their names and by their looks."""
+
+    def lead(photos: np.ndarray, others: np.ndarray) -> np.ndarray:
+        rest = unit_rows(photos.sum(0) - photos)
+        return (photos * rest).sum(1) - photos @ unit_rows(others.sum(0)[None])[0]
+
+    direction, in_looks = name - other_name, 0.0
+    if min(len(one), len(other)) > 1:  # leads that share their centroids vary more by chance
+        in_looks = _separation(lead(one, other), -lead(other, one), errors=1.5)
+    as_named = _separation(one @ direction, other @ direction)
+    return {"differ_as_named": as_named, "differ_in_looks": in_looks**2}
+
+
+def _separation(higher: np.ndarray, lower: np.ndarray, errors: float = 1) -> float:
+    """Return how far `higher` lies above `lower`, from 0 to 1.
+
+    It is the rank-biserial correlation less some standard `errors`, so a few photos say little.
+    """
+    if not (pairs := len(higher) * len(lower)):
+        return 0
+    standard_error = np.sqrt((len(higher) + len(lower) + 1) / (3 * pairs))
+    return max(2 * auc(higher, lower) - 1 - errors * standard_error, 0)
