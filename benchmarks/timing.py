@@ -52,7 +52,8 @@ def python(*arguments: object, folder: Path | None = None) -> Cost:
     ended.set()
     if status:
         sys.exit(messages)
-    return Cost(time.perf_counter() - start, sum(usage[:2]), max(sizes, default=0) / 2**30, messages)
+    gib = max(sizes, default=0) / 2**30
+    return Cost(time.perf_counter() - start, sum(usage[:2]), gib, messages)
 
 
 def retag(*arguments: object, folder: Path | None = None) -> Cost:
