@@ -5,7 +5,7 @@ with one class a photo gets 2% of photos from the others, under classes drawn at
 many collections or from one, and with or without a tenth of wrong classes. Each collection is
 then judged by weights that were fitted without it.
 
-The weights in use are from the one-class collections that docs/accuracy.md credits: birds,
+The weights in use are from samples of these public collections: birds,
 caltech101, cifar10n, flowers, garments, handsigns, houses, labelme, neu_steel, pets, potato,
 rsscn7, sports, tiles, trashnet and weather.
 """

@@ -9,8 +9,8 @@ from retag.system.vectors import recentre, unit_rows
 
 FEWEST_PICTURES, FEWEST_IN_CLASS = 20, 3
 """Fewer pictures than these say too little of what is usual."""
-RIDGE, SHARPNESS = 0.5, 10
-WEIGHTS, BIAS = np.array([1.03, 5.61, -7.78, -2.79]), -13.91
+RIDGE, SHARPNESS = 0.5, 20
+WEIGHTS, BIAS = np.array([4.73, -4.57, -7.16]), -13.06
 """Of a logistic regression on `measure`. `fitting/suspects/outliers.py` prints them."""
 _ROWS_AT_ONCE = 4096
 
@@ -31,43 +31,42 @@ def outlier_probabilities(features: Matrix, given: sparse.csr_array) -> np.ndarr
 
 
 def measure(vectors: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """Return four measurements of each unit vector, each against what is usual among them.
+    """Return three measurements of each unit vector, less what is usual among them.
 
-    Its log distance from the nearest class's mean is given plainly, and in units of its spread.
-    The others are a ridge regression's score for its class, and the share that the best class
-    has of a softmax. All leave the vector itself out. `vectors` is overwritten.
+    They are its log distance from the nearest class's mean, in units of that distance's spread;
+    how clearly one class is the nearest; and a ridge regression's score for its own class. All
+    leave the vector itself out. `vectors` is overwritten.
     """
     present, classes = np.unique(classes, return_inverse=True)
     members = sparse.eye_array(len(present), dtype=np.float32, format="csr")[classes]
-    distances = _nearest_mean(vectors, members)
+    nearness = _nearness(vectors, members)
     recentre(vectors, vectors.mean(0))
-    found = np.c_[distances, distances, _ridge_opinions(vectors, members)]
+    found = np.c_[nearness, _ridge_scores(vectors, members)]
     low, median, high = np.percentile(found, [25, 50, 75], axis=0)
     found -= median
-    found[:, 1] = np.arcsinh(found[:, 1] / (high[1] - low[1] + 1e-3))
+    found[:, 0] = np.arcsinh(found[:, 0] / (high[0] - low[0] + 1e-3))
     return found
 
 
-def _nearest_mean(vectors: np.ndarray, members: sparse.csr_array) -> np.ndarray:
-    """Return the log distances, less the part that comes from a mean's having few members."""
-    sums, counts, nearest = members.T @ vectors, members.sum(0), []
+def _nearness(vectors: np.ndarray, members: sparse.csr_array) -> np.ndarray:
+    """Return the first two measurements. A mean of few members is allowed to lie further off."""
+    sums, counts, found = members.T @ vectors, members.sum(0), []
     for block in blocks(len(vectors), _ROWS_AT_ONCE):
         is_member, products = members[block].toarray(), vectors[block] @ sums.T
         squares, others = (sums**2).sum(1) - is_member * (2 * products - 1), counts - is_member
         squared = 1 - 2 * (products - is_member) / others + squares / others**2
-        nearest.append((squared / (1 + 1 / others)).min(1))
-    return np.log(np.maximum(np.concatenate(nearest), 1e-4)) / 2
+        distances = np.log(np.maximum(squared / (1 + 1 / others), 1e-4)) / 2
+        found.append(np.c_[distances.min(1), softmax(-SHARPNESS * distances, axis=1).max(1)])
+    return np.concatenate(found)
 
 
-def _ridge_opinions(centred: np.ndarray, members: sparse.csr_array) -> np.ndarray:
-    inverse = np.linalg.inv(
-        centred.T @ centred + RIDGE * np.eye(centred.shape[1], dtype=np.float32)
-    )
-    shares, opinions = members.mean(0), []
+def _ridge_scores(centred: np.ndarray, members: sparse.csr_array) -> np.ndarray:
+    gram, shares, found = centred.T @ centred, members.mean(0), []
+    inverse = np.linalg.inv(gram + RIDGE * np.eye(len(gram), dtype=np.float32))
     weights = inverse @ ((members.T @ centred).T - np.outer(centred.sum(0), shares))
     for block in blocks(len(centred), _ROWS_AT_ONCE):
         rows, is_member = centred[block], members[block].toarray()
         leverage = (rows @ inverse * rows).sum(1, keepdims=True)
         scores = (rows @ weights - leverage * (is_member - shares)) / (1 - leverage) + shares
-        opinions.append(np.c_[scores[is_member > 0], softmax(SHARPNESS * scores, axis=1).max(1)])
-    return np.concatenate(opinions)
+        found.append(scores[is_member > 0])
+    return np.concatenate(found)

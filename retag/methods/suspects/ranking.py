@@ -12,6 +12,8 @@ from retag.system.blocks import Matrix, blocks
 MAX_RIVALS = 3
 LIKELY = 0.5
 """Among several labels, a wrong and a missing one make a swap only if both are this likely."""
+OUTLIER_ODDS = 2 / 3
+"""An outlier has these odds against the best class, so that class is too unsure to suggest."""
 MAX_OVERLAP = 0.1
 """Tags that share more than this part of the rarer one's pictures do not replace each other."""
 _BLOCK_CELLS = 2**22
@@ -106,7 +108,7 @@ def _one_class(
     findings = []
     for row, tag in np.argwhere((doubt >= least) & (doubt > 0)).tolist():
         rivals = _likeliest(offered[row], least)
-        is_outlier = 1 - true[row].sum() > offered[row].max()
+        is_outlier = 1 - true[row].sum() > OUTLIER_ODDS * offered[row].max()
         kind: Kind = "outlier" if is_outlier else "swap" if rivals else "wrong"
         findings.append(Finding(row, kind, tag, doubt[row, tag], rivals))
     for row in np.flatnonzero(~is_labelled).tolist():

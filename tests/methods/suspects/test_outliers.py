@@ -16,9 +16,9 @@ def test_the_closed_forms_agree_with_leaving_each_picture_out(monkeypatch):
         squares = [((vectors[row] - m.mean(0)) ** 2).sum() / (1 + 1 / len(m)) for m in members]
         gram = centred[rest].T @ centred[rest] + outliers.RIDGE * np.eye(6)
         scores = centred[row] @ np.linalg.solve(gram, centred[rest].T @ targets[rest])
-        best = special.softmax(outliers.SHARPNESS * scores).max()
-        naive.append([np.log(min(squares)) / 2, scores[classes[row]], best])
-    measured = outliers.measure(vectors, classes)[:, [0, 2, 3]]
+        best = special.softmax(-outliers.SHARPNESS * np.log(squares) / 2).max()
+        naive.append([best, scores[classes[row]]])
+    measured = outliers.measure(vectors, classes)[:, 1:]
     np.testing.assert_allclose(measured, naive - np.median(naive, axis=0), atol=1e-4)
 
 

@@ -43,7 +43,7 @@ def test_the_first_view_counts_what_was_found_and_leads_to_the_suspects(page):
 
 
 def test_a_swap_takes_one_key_and_a_rejected_rival_offers_the_next(page, tmp_path):
-    features, truth, _ = subjects(90, noise=0.5)
+    features, truth, _ = subjects(90, noise=0.5, seed=1)
     names, classes = [f"p{row}.jpg" for row in range(90)], [f"c{tag}" for tag in truth.argmax(1)]
     classes[0], classes[6] = "c3", "c4"
     for name in names:
