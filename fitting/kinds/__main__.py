@@ -20,6 +20,7 @@ from fitting.kinds.examples import (
     labelled_collection,
     real_library,
     thinned,
+    undated,
 )
 from fitting.kinds.filling import fit_filling
 from fitting.kinds.simulated import simulate
@@ -41,10 +42,12 @@ def gather(root: Path, clones: Path, rng: np.random.Generator) -> tuple[list[Exa
     for folder in sorted(root.iterdir()):
         if sort_of(folder.name) == "collection":
             measured += labelled_collection(folder, rng)
-    sparser = [
-        example._replace(library=thinned(example.library, 0.5, rng)) for example in libraries
+    varied = [
+        example._replace(library=library)
+        for example in libraries
+        for library in (thinned(example.library, 0.5, rng), undated(example.library))
     ]
-    return measured + sparser + simulate(largest, SIMULATED, rng), len(measured)
+    return measured + varied + simulate(largest, SIMULATED, rng), len(measured)
 
 
 def main(root: Path, clones: Path) -> None:

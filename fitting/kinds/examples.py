@@ -77,6 +77,14 @@ def thinned(library: Library, kept: float, rng: np.random.Generator) -> Library:
     return replace(library, given=given)
 
 
+def undated(library: Library) -> Library:
+    occasions = library.occasions
+    return replace(
+        library,
+        occasions=find_occasions(occasions.times * np.nan, occasions.points[:, :2] * np.nan),
+    )
+
+
 def keyword_lists(clones: Path, like: Library, rng: np.random.Generator) -> Iterator[Example]:
     """Yield a sample of each list, as the flat vocabulary of a library with no keyword."""
     for repository, listed in LABELS["lists"].items():

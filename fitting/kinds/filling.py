@@ -15,7 +15,7 @@ from retag.tags.geography import find_geography
 from retag.tags.kinds import find_kinds
 from retag.tags.library import Library
 
-HIDDEN = (0.25, 0.5, 0.5, 0.75)
+HIDDEN = (0.15, 0.5, 0.75)
 """The shares that are hidden for the fit: once of single keywords, and once of whole photos'."""
 ROUNDS, PLANTED = 5, 10
 ANOTHER_TRIP = 30 * 24 * 3600

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from retag.methods.occasions import PAUSE
 from retag.methods.sphere import kilometres_to_nearest
 from retag.settings import SURE
 from retag.tags.fitted import Measurements, weigh
@@ -24,8 +25,8 @@ ADDRESS, CONTRADICTED = 0.98, 0.95
 """The confidence in an address that was asked for, and that a contradicted place is wrong."""
 LEAST = 0.2
 """Less likely suggestions are left out."""
-SAME_SPOT = 0.5
-"""Kilometres from a picture that has the place."""
+SAME_SPOT, ELSEWHERE = 0.5, 30
+"""Kilometres from the nearest picture that has the tag."""
 HOME_OCCASIONS = 3
 """A place below a country may be the owner's home if it has pictures from so many occasions."""
 
@@ -74,18 +75,16 @@ def measure_candidates(
         has_tag, keywords, shared = np.isin(rows, tagged), given[rows], together[[tag]].toarray()[0]
         # A rival is a tag of the same kind that the owner never gives together with this one.
         has_rival = keywords @ ((shared == 0) & (kinds.kinds == kinds.kinds[tag])) > 0
-        company = (keywords * (shared / library.uses.clip(2))).max(1).toarray().ravel()
-        distances, is_near = kilometres[rows], np.isin(rows, at_spot)
+        is_inside, is_near = np.isin(rows, inside), np.isin(rows, at_spot)
+        elsewhere = np.isfinite(kilometres[rows]) & (kilometres[rows] > ELSEWHERE) & ~is_inside
         measured = _measure_times(library, rows, has_tag, has_rival) | {
             "bias": np.ones(len(rows)),
-            "rival": has_rival,
-            "company": company,
             "no keyword": np.diff(keywords.indptr) == 0,
-            "inside": np.isin(rows, inside),
-            "distance": np.where(np.isfinite(distances), np.log10(distances.clip(1, 1000)) - 1, 0),
-            "same spot": is_near * has_tag[is_near].sum() / (is_near.sum() + 1),
+            "inside": is_inside,
+            "usual inside": is_inside * np.sqrt(has_tag[is_inside].sum() / (is_inside.sum() + 1)),
+            "usual at the spot": is_near * has_tag[is_near].sum() / (is_near.sum() + 1),
         }
-        lacks = ~np.isin(rows, library.pictures_of(tag))
+        lacks = ~np.isin(rows, library.pictures_of(tag)) & (measured["between"] | ~elsewhere)
         yield tag, rows[lacks], {name: values[lacks] for name, values in measured.items()}
 
 
@@ -94,32 +93,27 @@ def _measure_times(
 ) -> Measurements:
     """Measure, for pictures in the order of time, how the tagged ones lie before and after each."""
     times, number = library.occasions.times[rows], np.arange(len(rows))
-    occasion, day = (
-        np.unique(unit[rows], return_inverse=True)[1]
-        for unit in (library.occasions.of, library.occasions.days)
-    )
+    occasion = np.unique(library.occasions.of[rows], return_inverse=True)[1]
     before = np.maximum.accumulate(np.where(has_tag, number, 0))
     after = np.minimum.accumulate(np.where(has_tag, number, number[-1])[::-1])[::-1]
     sides = np.array([before, after])
     is_there = has_tag[sides] & (occasion[sides] == occasion)
+    seconds = np.where(is_there, abs(times[sides] - times), PAUSE).clip(0, PAUSE)
+    closeness = 1 - np.log1p(seconds / 60) / np.log1p(PAUSE / 60)
     rivals = np.cumsum(has_rival)
     is_open = is_there & (rivals[sides] == rivals)
-    minutes = np.where(is_there, abs(times[sides] - times) / 60, np.inf)
-    closeness = np.sort(1 - np.log1p(minutes.clip(0, 1e4)) / np.log1p(1e4), axis=0)
     tagged = np.bincount(occasion, has_tag)[occasion]
-    on_day, of_day = np.bincount(day, has_tag)[day], np.bincount(day)[day]
     ends = np.searchsorted(occasion, [occasion, occasion + 1]) - [[1], [0]]
     run = np.diff(np.where(is_there, sides, ends), axis=0)[0] - 1
     rate = tagged / (np.bincount(occasion)[occasion] - run + 1).clip(1)
+    expected = run.clip(0) * rate  # so many of this run the owner would have tagged
     return {
-        "nearer side": closeness[1],
-        "farther side": closeness[0],
+        "nearer side": closeness.max(0),
+        "farther side": closeness.min(0),
+        "rival": has_rival,
         "open side": is_open.any(0),
         "between": is_open.all(0),
         "tagged on the occasion": np.log1p(tagged.clip(0, 20)),
         "share of the occasion": tagged / np.bincount(occasion)[occasion],
-        "share of the day": on_day / of_day,
-        "left out": np.log1p(
-            run.clip(0) * rate
-        ),  # how many of this run the owner would have tagged
+        "expected": expected.clip(0, 10),
     }

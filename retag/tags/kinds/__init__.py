@@ -18,7 +18,7 @@ from retag.tags.kinds.names import CLASSES, measure_spelling, read_kinds, votes
 from retag.tags.kinds.usage import measure_usage
 from retag.tags.library import Library
 from retag.tags.markers import judges_people
-from retag.tags.places.gazetteer import Place
+from retag.tags.places.gazetteer import FAMOUS, Place
 from retag.tags.places.naming import borne_out
 from retag.types import KINDS
 
@@ -99,7 +99,9 @@ def measure(library: Library) -> Findings:
     spelling = measure_spelling(library) | {"name": np.log(chances / UNLIKELY + 1)}
     places = borne_out(library, chances[:, PLACE] > SURE)
     paths = library.vocabulary.levels()
-    opinions = chances if read else spelling["listed"] + votes(["place"]) * (spelling["fame"] > 0)
+    opinions = (
+        chances if read else spelling["listed"] + votes(["place"]) * (spelling["fame"] > FAMOUS)
+    )
     branches = votes(branch_kind(path[:-1]) for path in paths)
     by_ground = {
         "spelling": spelling,
@@ -154,7 +156,7 @@ def _like_labels(
 ) -> np.ndarray:
     """Return how like a data set the library is: large, undated, and free of places and filing."""
     noted = opinions[:, np.isin(CLASSES, ("place", "equipment", "date"))].sum(1) > SURE
-    told = branches + spelling["listed"] + spelling["telling word"] + spelling["names a branch"]
+    told = branches + spelling["listed"] + spelling["telling word"]
     noted |= told[:, np.isin(CLASSES, ("group", "award"))].any(1)
     pictures, uses = library.given.shape[0], library.uses
     likeness = np.exp(-10 * uses[noted].sum() / max(uses.sum(), 1)) * pictures / (pictures + 50)

@@ -56,7 +56,6 @@ def measure_spelling(library: Library) -> Measurements:
         "code": [bool(_CODE.fullmatch(name.text)) for name in names],
         "no letters": [not name.words for name in names],
         "year": [bool(name.words and YEAR.search(name.text)) for name in names],
-        "names a branch": [branch_kind([n.text]) not in (None, "subject", "person") for n in names],
         "run together": [name.is_run_together * (len(name.words) - 1) for name in names],
         "no word": [bool(name.words) and not name.frequencies for name in names],
     }
@@ -126,8 +125,10 @@ def resemblance(names: np.ndarray, examples: np.ndarray, sections: np.ndarray) -
 
 
 def _listed_kind(name: Spelling) -> str | None:
-    """The lexicon is mostly English, and `most` or `time` mean other things in other languages."""
     kind = listed_kind(name.text)
+    if not kind and branch_kind([name.text]) not in (None, "subject", "person"):
+        return "group"  # such as `locations`, which an export has left behind
+    # The lexicon is mostly English, and `most` or `time` mean other things in other languages.
     return None if kind == "other" and name.language != ENGLISH else kind
 
 

@@ -46,7 +46,9 @@ def measure_usage(library: Library) -> Measurements:
     repeats = dated - days
     found = {
         "one outing": (outings == 1) * (1 - 1 / dated.clip(1)),
-        "outings": np.log1p(outings) / 2,
+        "outings": outings / (outings + 2),
+        "many to an outing": (dated - outings) / (dated + 4),
+        "skips": skipped / (skipped + 4),
         "covers its hours": (repeats - skipped) / (repeats + skipped + 2),
         "covers its days": (repeats - skipped - rest) / (repeats + skipped + rest + 2),
         "its year": np.array([_is_its_year(library, tag) for tag in range(len(uses))]),

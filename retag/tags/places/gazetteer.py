@@ -122,7 +122,7 @@ def load_gazetteer() -> Gazetteer:
         with path.open("wb") as file:
             np.savez(file, allow_pickle=False, **build_index())
 
-    name = f"places/2-{'-'.join(map(version, PACKAGES))}.npz"
+    name = f"places/3-{'-'.join(map(version, PACKAGES))}.npz"
     try:
         with np.load(cached_file(name, write)) as index:
             return Gazetteer(dict(index))
