@@ -35,12 +35,12 @@ NAMES = {
         Einschulung, our big adventure, with the Browns, Club Weekend, FOSDEM, Nordkap run""",
     "group": """printed, for sale, calendar, shortlist, top picks, exhibited, delivered, to edit,
         yearbook, backed up, my favourites, all rights reserved, stock, submitted, website,
-        archive, highlights, emailed, rated, scrapbook,
-        needs cropping, todo print, colour challenge, albums, labels, thingsiseeonmyway""",
+        archive, highlights, emailed, rated, scrapbook, needs cropping, todo print,
+        colour challenge, albums, labels, thingsiseeonmyway""",
     "equipment": "Nikon Z6, Pixel 7, Canon R5, 24-70mm, Ricoh GR, X-T4, Ektar 100, Mavic Air",
     "award": """goldenglobeaward, topshot, bestofday, 500faves, runner-up, picturesqueaward,
         finalist, editors pick, gold medal, ultimateshot, highly commended, greatcapture,
- featured""",
+        featured""",
     "other": "nice, wonderful, stuff, mood, superb, idea, whatever, various, great, lovely, yes, pic",
     "date": "2016, 1987, October, 2022-05, Sunday, Q3, autumn 2014, week 12, März, 1970s",
     "landmark": """Tower Bridge, St Paul's Cathedral, Space Needle, Brandenburger Tor, Alhambra,
@@ -50,8 +50,7 @@ NAMES = {
     "place": """Lisbon, Porto, Valencia, Bergen, Tallinn, Ljubljana, Dubrovnik, Hanoi, Osaka,
         Cusco, Marrakesh, Vancouver, Savannah, Florence, Nice, Bath, Reading, Split, Cork,
         Mobile, Buffalo, Phoenix, Charlotte, Sofia, Orange, Sandwich, Deal, Wells, Hope, Banff,
-        Moab, Zermatt, Bruges, Whitby, Keswick, Matera, Ronda, Sopot, Visby,
-        Nara, Hobart""",
+        Moab, Zermatt, Bruges, Whitby, Keswick, Matera, Ronda, Sopot, Visby, Nara, Hobart""",
 }
 BRANCHES = {"person": "Kin", "event": "Events", "place": "Places", "group": "Workflow"}
 
@@ -109,6 +108,9 @@ class _Owner:
             pool = self.cast[role][rng.integers(len(self.cast[role]))]
             kind = role if role in ("person", "landmark") else "subject"
             shown[name] = kind, self.regulars.setdefault(name, pool)
+        if rng.random() < 0.1:  # a portrait sitting
+            name = self.name("person")
+            shown = {name: ("person", self.regulars.setdefault(name, self.cast["person"][1]))}
         # Now and then the outing is near a town that shares its name with something on the photos.
         namesakes = [name for name in shown if load_gazetteer().find(name)]
         is_near = bool(namesakes) and rng.random() < 0.3

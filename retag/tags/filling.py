@@ -72,9 +72,10 @@ def measure_candidates(
         at_spot = np.flatnonzero((kilometres < SAME_SPOT) & (kinds.kinds[tag] == "place"))
         if not len(rows := occasions.around(np.r_[tagged, inside, at_spot])):
             continue
-        has_tag, keywords, shared = np.isin(rows, tagged), given[rows], together[[tag]].toarray()[0]
+        has_tag, keywords = np.isin(rows, tagged), given[rows]
         # A rival is a tag of the same kind that the owner never gives together with this one.
-        has_rival = keywords @ ((shared == 0) & (kinds.kinds == kinds.kinds[tag])) > 0
+        rivals = (together[[tag]].toarray()[0] == 0) & (kinds.kinds == kinds.kinds[tag])
+        has_rival = keywords @ rivals > 0
         is_inside, is_near = np.isin(rows, inside), np.isin(rows, at_spot)
         elsewhere = np.isfinite(kilometres[rows]) & (kilometres[rows] > ELSEWHERE) & ~is_inside
         measured = _measure_times(library, rows, has_tag, has_rival) | {
@@ -113,6 +114,7 @@ def _measure_times(
         "rival": has_rival,
         "open side": is_open.any(0),
         "between": is_open.all(0),
+        "beside a rival": ~has_rival & (np.convolve(has_rival, [1, 0, 1])[1:-1] > 0),
         "tagged on the occasion": np.log1p(tagged.clip(0, 20)),
         "share of the occasion": tagged / np.bincount(occasion)[occasion],
         "expected": expected.clip(0, 10),

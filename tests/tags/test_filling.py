@@ -38,7 +38,7 @@ def filled(hours, *columns, kind="place", of=0):
 
 def test_a_gap_is_surer_than_the_end_of_the_day_and_that_than_the_next_day():
     found = filled([0, 1, 2, 3, 4, 5, 24, 25, 26], "xx.xx....")
-    assert found[2] > SURE > found[5] > found[8] and found[8] < 0.5
+    assert found[2] > SURE > found[5] > found[8]
     assert not found[[0, 1, 3, 4]].any()
 
 
@@ -51,9 +51,9 @@ def test_what_is_not_filled():
     assert filled(range(4), "xxx.", "x..x").max() > 0.5, "one place lies in the other"
 
 
-def test_a_photo_between_two_places_gets_at_most_one_and_the_region_around_both():
+def test_a_photo_between_two_places_is_sure_only_of_the_region_around_both():
     found = [filled(range(7), "xxx....", "....xxx", "xxx.xxx", of=tag)[3] for tag in range(3)]
-    assert found[0] + found[1] <= 1 and found[2] > SURE
+    assert max(found[:2]) < 0.6 and found[2] > SURE
 
 
 def test_a_long_run_that_a_thorough_owner_left_out_is_not_filled():

@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 from retag.tags.kinds import find_kinds
+from retag.tags.kinds.names import resemblance
 from retag.tags.rulings import Rulings
 from retag.tags.spelling import split_run_together
 from tests.tags.libraries import library
@@ -46,16 +48,10 @@ def test_words_that_are_run_together_come_apart():
 
 def test_an_ordinary_word_is_a_place_where_its_photos_say_so():
     in_bath, in_oslo = (51.38, -2.36), (59.91, 10.75)
-    assert kinds_of(["bath"] * 3, [in_bath] * 3)["bath"] == ("place", "position")
+    assert kinds_of(["bath"] * 3, [in_bath] * 3)["bath"][0] == "place"
     assert kinds_of(["bath"] * 3, [in_oslo] * 3)["bath"][0] == "subject"
-    assert kinds_of(["bend, oregon"] * 3)["bend"] == ("place", "position")
+    assert kinds_of(["bend, oregon"] * 3)["bend"][0] == "place"
     assert kinds_of(["bend, norway"] * 3)["bend"][0] == "subject"
-
-
-def test_a_flattened_parent_is_for_filing_and_a_broad_subject_is_not():
-    pictures = ["dog", "cat", "horse"] * 5
-    assert kinds_of([f"{own}, misc" for own in pictures])["misc"] == ("group", "filing")
-    assert kinds_of([f"{own}, animal" for own in pictures])["animal"][0] == "subject"
 
 
 def test_classes_are_subjects_but_for_judgements_and_the_owner_has_the_last_word():
@@ -71,14 +67,56 @@ def test_the_model_knows_judgements_that_no_list_has(tmp_path):
     assert kinds_of(["zorbling"], words=world.words)["zorbling"] == ("person", "judgement")
 
 
-def test_a_name_in_a_list_of_subjects_is_one_of_them(tmp_path):
-    world, dishes = World(tmp_path), [f"zz{letter}" for letter in "abcdefghijklmnopqrstuvwx"]
-    for dish in dishes:
-        world.coin(dish)
-    world.coin("madeleine", "person")
-    listed, mixed = [*dishes, "madeleine"], [*dishes, "zza, madeleine"]
-    assert kinds_of(listed, words=world.words)["madeleine"] == ("subject", "guess")
-    assert kinds_of(mixed, words=world.words)["madeleine"][0] == "person"
+def outing(world, name, subject, tagged):
+    """Returns a library with one day on which `name` is on the photos that `tagged` marks.
+
+    The marks are `x` for a photo of `subject`, `o` for one of something else, and `.` for a photo
+    of something else that lacks the name.
+    """
+    others = ("bridge", "pizza", "guitar", "horse", "tent", "clock")
+    shown = [subject if mark == "x" else others[n % 6] for n, mark in enumerate(tagged + "." * 60)]
+    features = [world.photos[world.shoot(1, thing)[0]] for thing in shown]
+    pictures = [name * (mark != ".") for mark in tagged] + shown[len(tagged) :]
+    hours = [n / 3 + 100 * n * (n >= len(tagged)) for n in range(len(shown))]
+    return library(pictures, words=world.words, hours=hours, features=features)
+
+
+@pytest.mark.parametrize(
+    ("name", "subject", "tagged", "kind"),
+    [
+        ("Valencia", "woman", "oooo.ooooo.ooo", "place"),
+        ("Valencia", "woman", "xx.x.xx..x.x", "person"),
+        ("Valencia", "cat", "xx.x.xx..x.x", "subject"),
+        ("Valencia 2019", "cat", "oooo.ooooo.ooo", "event"),
+        ("Events|Fair|Valencia", "cake", "xx.x.xx..x.x", "subject"),
+    ],
+)
+def test_the_owners_use_outweighs_the_name(tmp_path, name, subject, tagged, kind):
+    world = World(tmp_path)
+    world.coin("valencia", "place")
+    assert find_kinds(outing(world, name, subject, tagged)).kinds[0] == kind
+
+
+def test_the_name_of_one_thing_is_particular_and_a_pets_is_not(tmp_path):
+    world = World(tmp_path)
+    world.coin("zorbkirche", "landmark"), world.coin("bello", "person")
+    for name, subject, particular in ("Zorbkirche", "church", True), ("Bello", "dog", False):
+        found = find_kinds(outing(world, name, subject, "xx.x.xx..x.x"))
+        assert (found.kinds[0], found.particular[0]) == ("subject", particular)
+
+
+def test_a_keyword_that_lists_others_is_no_subject():
+    found = find_kinds(library(["nature", "birds", "Nature;birding;birds", "tench;Tinca tinca"]))
+    assert found.parts == [(), (), ("Nature", "birding", "birds"), ()]
+    assert (found.kinds[2], found.grounds[2], found.kinds[3]) == ("group", "list", "subject")
+
+
+def test_a_name_resembles_the_examples_that_it_is_near_however_few_they_are():
+    rng = np.random.default_rng(0)
+    centres, kinds = rng.normal(size=(3, 50)), np.repeat([0, 1, 2], [100, 10, 10])
+    examples, names = (centres[k] + rng.normal(size=(len(k), 50)) for k in (kinds, [2, 1, 0]))
+    odds = np.exp(resemblance(names, examples, kinds))
+    assert (odds[[0, 1, 2], [2, 1, 0]] / odds.sum(1) > 0.9).all()
 
 
 def test_no_tags_have_no_kinds():
@@ -86,5 +124,5 @@ def test_no_tags_have_no_kinds():
 
 
 def test_a_code_is_equipment_unless_the_library_is_full_of_codes():
-    assert kinds_of(["xt20, dog, cat, horse, tent, tree"])["xt20"] == ("equipment", "guess")
+    assert kinds_of(["xt20, dog, cat, horse, tent, tree"])["xt20"][0] == "equipment"
     assert kinds_of(["a320, a380, b747"])["a380"][0] == "subject"

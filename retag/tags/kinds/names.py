@@ -1,6 +1,5 @@
 """What a tag's name alone says of its kind: by its meaning to the text model, and by its form."""
 
-import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -33,8 +32,6 @@ NEUTRAL = 0.9
 """The everyday words of a phrasebook are all things, so a foreign word that the model does not
 know would be read as one. It is moved this share of the way back to the middle of all kinds."""
 
-_CODE = re.compile(r"[a-z]{1,2}-?\d{2,4}[a-z]?|\d{1,4}d", re.IGNORECASE)
-
 
 def votes(kinds: Iterable[str | None]) -> np.ndarray:
     """Return a row for each kind, with 1 in its column of the `CLASSES`."""
@@ -52,16 +49,14 @@ def measure_spelling(library: Library) -> Measurements:
             bool(places) * max(1 - name.frequencies.get(name.language, 0) / 4, 0)
             for name, places in zip(names, library.namesakes, strict=True)
         ],
-        "digits": [any(map(str.isdigit, name.text)) for name in names],
-        "code": [bool(_CODE.fullmatch(name.text)) for name in names],
-        "no letters": [not name.words for name in names],
         "year": [bool(name.words and YEAR.search(name.text)) for name in names],
         "run together": [name.is_run_together * (len(name.words) - 1) for name in names],
         "no word": [bool(name.words) and not name.frequencies for name in names],
     }
-    codes, capitals = np.array(forms["code"]), np.array([n.text[:1].isupper() for n in names])
     # A form says the less, the more of the library's names have it.
-    forms["code"] = codes * (1 - codes.sum() / max(len(names), 1))
+    digits = np.array([any(map(str.isdigit, name.text)) for name in names])
+    capitals = np.array([name.text[:1].isupper() for name in names])
+    forms["digits"] = digits * (1 - digits.sum() / (len(names) + 1))
     forms["capital"] = capitals - capitals.sum() / max(len(names), 1)
     return {form: np.array(values, float)[:, None] for form, values in forms.items()} | {
         "listed": votes(map(_listed_kind, names)),

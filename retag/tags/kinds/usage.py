@@ -13,7 +13,6 @@ from retag.system.vectors import unit_rows
 from retag.tags import lexicon
 from retag.tags.fitted import Measurements
 from retag.tags.library import Library
-from retag.tags.spelling import YEAR
 
 MOST_COMPARED, BACKGROUND = 24, 512
 """So many of a tag's pictures are looked at, and so many of the library's."""
@@ -48,10 +47,8 @@ def measure_usage(library: Library) -> Measurements:
         "one outing": (outings == 1) * (1 - 1 / dated.clip(1)),
         "outings": outings / (outings + 2),
         "many to an outing": (dated - outings) / (dated + 4),
-        "skips": skipped / (skipped + 4),
         "covers its hours": (repeats - skipped) / (repeats + skipped + 2),
         "covers its days": (repeats - skipped - rest) / (repeats + skipped + rest + 2),
-        "its year": np.array([_is_its_year(library, tag) for tag in range(len(uses))]),
     }
     found |= zip(LOOKS + NAMED, _measure_looks(library, sampled).T, strict=True)
     return {name: values.reshape(-1, 1) for name, values in found.items()}
@@ -66,15 +63,6 @@ def _pictures_around(library: Library, tag: int) -> _Pictures:
     earlier = np.cumsum(has_tag)
     between = tagged_days[earlier] == tagged_days[earlier + 1]
     return _Pictures(tagged, rows[~has_tag & between], rows[~has_tag & ~between])
-
-
-def _is_its_year(library: Library, tag: int) -> float:
-    """Return 1 if the tag's photos are all from the year in its name, and −1 if none is."""
-    times = library.occasions.times[library.pictures_of(tag)]
-    if not (year := YEAR.search(library.spellings[tag].text)) or np.isnan(times).all():
-        return 0
-    years = times[np.isfinite(times)].astype("datetime64[s]").astype("datetime64[Y]")
-    return float(2 * np.mean(years == np.datetime64(year[0])) - 1)
 
 
 def _measure_looks(library: Library, sampled: list[_Pictures]) -> np.ndarray:
