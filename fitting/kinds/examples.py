@@ -17,10 +17,10 @@ import numpy as np
 from scipy import sparse
 
 from retag.keywords import fold
-from retag.methods.occasions import find_occasions
 from retag.pipeline.knowledge.tags import read_library
 from retag.sources.tables.keyword_lists import parse_keyword_list
 from retag.tags.library import Library
+from retag.tags.occasions import find_occasions
 from retag.tags.vocabulary import Vocabulary
 from retag.workdir.artifacts.labels import Labels
 from retag.workdir.work import Work

@@ -10,8 +10,8 @@ from fitting.kinds.examples import UNCLEAR, Example
 from fitting.kinds.regression import fit_odds, stacked
 from retag.settings import SURE
 from retag.tags.filling import FILLED, fill, measure_candidates
+from retag.tags.filling.geography import find_geography
 from retag.tags.fitted import Measurements, fitted_weights
-from retag.tags.geography import find_geography
 from retag.tags.kinds import find_kinds
 from retag.tags.library import Library
 

@@ -11,10 +11,10 @@ from scipy import sparse
 
 from fitting.kinds.examples import Example
 from retag.keywords import fold
-from retag.methods.occasions import HOUR, find_occasions
 from retag.system.vectors import unit_rows
 from retag.tags import lexicon
 from retag.tags.library import Library
+from retag.tags.occasions import HOUR, find_occasions
 from retag.tags.places.gazetteer import load_gazetteer
 from retag.tags.vocabulary import Vocabulary
 
@@ -41,7 +41,7 @@ NAMES = {
     "award": """goldenglobeaward, topshot, bestofday, 500faves, runner-up, picturesqueaward,
         finalist, editors pick, gold medal, ultimateshot, highly commended, greatcapture,
         featured""",
-    "other": "nice, wonderful, stuff, mood, superb, idea, whatever, various, great, lovely, yes, pic",
+    "other": "nice, wonderful, stuff, mood, superb, idea, whatever, various, great, lovely, pic",
     "date": "2016, 1987, October, 2022-05, Sunday, Q3, autumn 2014, week 12, März, 1970s",
     "landmark": """Tower Bridge, St Paul's Cathedral, Space Needle, Brandenburger Tor, Alhambra,
         Ponte Vecchio, Stephansdom, Petronas Towers, Edinburgh Castle, Mont Blanc, Rialto Bridge,

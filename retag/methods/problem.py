@@ -12,7 +12,6 @@ from retag.system.blocks import Matrix
 if TYPE_CHECKING:
     from retag.methods.laplacians import Laplacians
     from retag.methods.meanings import Meanings
-    from retag.methods.occasions import Occasions
     from retag.methods.teaching.added import AddedTags
 
 
@@ -43,9 +42,10 @@ class Problem:
     examples: sparse.csr_array | None = None
     """n×m float32, the owner's own keywords, which no answer changes, if they are not `given`."""
     added: "AddedTags | None" = None
-    """The last tags, if only answers added them. `meanings` and `occasions` are of the rest."""
+    """The last tags, if only answers added them. `meanings` is of the rest."""
     meanings: "Meanings | None" = None
-    occasions: "Occasions | None" = None
+    times: np.ndarray | None = None
+    """Each picture's capture time in seconds by the camera's clock, or NaN."""
     windows: Matrix | None = None
     """The stored bytes of each picture's windows, if the backbone gave any."""
     evidence: np.ndarray | None = None

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from retag.methods.occasions import Occasions
 from retag.tags.language import ENGLISH, home_languages
+from retag.tags.occasions import Occasions
 from retag.tags.places.gazetteer import Place, fame, load_gazetteer
 from retag.tags.rulings import Rulings
 from retag.tags.spelling import Spelling, spell_out
@@ -54,8 +54,9 @@ class Library:
     @cached_property
     def namesakes(self) -> list[list[Place]]:
         """The gazetteer's places of each tag's name, the largest first."""
+        find = load_gazetteer().find
         return [
-            load_gazetteer().find(name.text, self.language, *home_languages(name.frequencies))
+            find(name.text, self.language, *home_languages(name.frequencies)) if name.words else []
             for name in self.spellings
         ]
 
@@ -69,6 +70,11 @@ class Library:
     def uses(self) -> np.ndarray:
         """The number of pictures that have each tag."""
         return np.diff(self.given.indptr)
+
+    @cached_property
+    def together(self) -> sparse.csr_array:
+        """m×m: the number of pictures that have both tags."""
+        return (self.given.T @ self.given).tocsr()
 
     def pictures_of(self, tag: int) -> np.ndarray:
         """Return the rows of the pictures that have the tag."""

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from retag.methods.occasions import HOUR, find_occasions
 from retag.tags.library import Library
+from retag.tags.occasions import HOUR, find_occasions
 from retag.tags.vocabulary import Vocabulary
 from tests.models import Scripted
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from retag.methods.occasions import HOUR, find_occasions
 from retag.settings import SURE
 from retag.tags.filling import fill
 from retag.tags.kinds import find_kinds
+from retag.tags.occasions import HOUR, find_occasions
 from retag.tags.rulings import Rulings
 from tests.tags.libraries import library
 

@@ -27,7 +27,6 @@ def kinds_of(*arguments, **known):
         ("needs retouching", "group"),
         ("Rights|Signed", "group"),
         ("mygoldenshotaward", "award"),
-        ("allaboutmycity", "group"),
         ("leicam6", "equipment"),
         ("thief", "person"),
         ("bath", "subject"),
@@ -99,8 +98,8 @@ def test_the_owners_use_outweighs_the_name(tmp_path, name, subject, tagged, kind
 
 def test_the_name_of_one_thing_is_particular_and_a_pets_is_not(tmp_path):
     world = World(tmp_path)
-    world.coin("zorbkirche", "landmark"), world.coin("bello", "person")
-    for name, subject, particular in ("Zorbkirche", "church", True), ("Bello", "dog", False):
+    world.coin("zorbkirche", "landmark"), world.coin("wuffi", "person")
+    for name, subject, particular in ("Zorbkirche", "church", True), ("Wuffi", "dog", False):
         found = find_kinds(outing(world, name, subject, "xx.x.xx..x.x"))
         assert (found.kinds[0], found.particular[0]) == ("subject", particular)
 

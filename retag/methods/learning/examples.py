@@ -36,7 +36,7 @@ class Relations:
         links = np.ones(self.parents.shape[1], np.float32), tuple(self.parents)
         given = pooled(given + given @ sparse.csr_array(links, (given.shape[1],) * 2), self.leaders)
         none = sparse.csr_array((given.shape[0], 0), dtype=np.float32)
-        times = problem.occasions.times[rows] if problem.occasions else np.nan
+        times = np.nan if problem.times is None else problem.times[rows]
         return Keywords(
             given[:, self.scored].toarray().astype(np.float32),
             none if problem.hints is None else problem.hints[rows],

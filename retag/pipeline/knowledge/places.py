@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from retag.keywords import Keyword
-from retag.methods.occasions import Occasions, find_occasions
+from retag.tags.kinds.position import borne_out
 from retag.tags.language import detect_language
 from retag.tags.library import Library
+from retag.tags.occasions import Occasions, find_occasions
 from retag.tags.places.gazetteer import FAMOUS, load_gazetteer
-from retag.tags.places.naming import borne_out
 from retag.tags.places.positions import Surroundings
 from retag.tags.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
 from retag.workdir.artifacts.collection import Collection

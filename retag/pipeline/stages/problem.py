@@ -52,7 +52,7 @@ def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Pro
             examples=examples if method.names else None,
             added=_added_tags(work) if method.names else None,
             meanings=read_meanings(work) if is_named else None,
-            occasions=read_occasions(work) if is_named else None,
+            times=read_occasions(work).times if is_named else None,
             seed=work.settings.seed,
             jobs=work.jobs,
         )

@@ -15,11 +15,11 @@ from scipy.special import softmax
 from retag.keywords import branch_kind, fold, key
 from retag.tags.fitted import Measurements, weigh
 from retag.tags.kinds.names import CLASSES, measure_spelling, read_kinds, votes
+from retag.tags.kinds.position import borne_out
 from retag.tags.kinds.usage import measure_usage
 from retag.tags.library import Library
 from retag.tags.markers import judges_people
 from retag.tags.places.gazetteer import FAMOUS, Place
-from retag.tags.places.naming import borne_out
 from retag.types import KINDS
 
 SUBJECT, PLACE, LANDMARK = map(CLASSES.index, ("subject", "place", "landmark"))
@@ -96,7 +96,10 @@ def measure(library: Library) -> Findings:
     """Return all that the classifier weighs. It costs the text model a few sentences a name."""
     read, usage = read_kinds(library), measure_usage(library)
     chances, judging = read or (np.zeros((len(library.uses), len(CLASSES))), 0)
-    spelling = measure_spelling(library) | {"name": np.log(chances / UNLIKELY + 1)}
+    spelling = measure_spelling(library)
+    if read:  # the model's reading and the lexicon count equally
+        chances = (chances + spelling["listed"]) / (1 + spelling["listed"].sum(1, keepdims=True))
+    spelling["name"] = np.log(chances / UNLIKELY + 1)
     places = borne_out(library, chances[:, PLACE] > SURE)
     paths = library.vocabulary.levels()
     opinions = (

@@ -51,6 +51,8 @@ def measure_usage(library: Library) -> Measurements:
         "covers its days": (repeats - skipped - rest) / (repeats + skipped + rest + 2),
     }
     found |= zip(LOOKS + NAMED, _measure_looks(library, sampled).T, strict=True)
+    found["far from skipped"] = (2 * found["unlike skipped"].clip(0)) ** 2
+    found["one thing"] = 4 * found["no people"] * (found["alike"] + found["alike in one outing"])
     return {name: values.reshape(-1, 1) for name, values in found.items()}
 
 

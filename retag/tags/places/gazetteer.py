@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from retag.methods.sphere import KILOMETRE
 from retag.system.cache import CacheUnwritable, cached_file
 from retag.tags.language import Frequencies
 from retag.tags.places.index import (
@@ -26,6 +25,7 @@ from retag.tags.places.index import (
     search_keys,
     with_zones,
 )
+from retag.tags.places.sphere import KILOMETRE
 
 if TYPE_CHECKING:
     from scipy.spatial import KDTree

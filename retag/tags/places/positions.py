@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from retag.methods.sphere import KILOMETRE
 from retag.tags.places.gazetteer import Gazetteer, Place
 from retag.tags.places.index import COUNTRY, REGION, TOWN
+from retag.tags.places.sphere import KILOMETRE
 
 NEIGHBOURS = 8
 FARTHEST, BORDER = (2000, 60, 60), 5

@@ -27,7 +27,7 @@ def test_a_tag_fills_its_trip_and_reaches_no_lookalike_outside_it(tmp_path, tag)
         time = start + timedelta(days=n // 10, minutes=20 * (n % 10))
         shoot(
             f"trip{n}.jpg",
-            street if n % 4 else dog,
+            street if n % 5 else dog,
             time,
             VIENNA if n % 3 else None,
             [tag] * (n % 2),

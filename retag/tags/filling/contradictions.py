@@ -9,10 +9,10 @@ from functools import cache
 
 import numpy as np
 
-from retag.methods.sphere import KILOMETRE, kilometres_to_nearest
 from retag.tags.library import Library
 from retag.tags.places.gazetteer import Place, load_gazetteer
 from retag.tags.places.index import REGION
+from retag.tags.places.sphere import KILOMETRE, kilometres_to_nearest
 
 FAR, ABROAD = 250, 50
 """Kilometres. Hardly any landmark can be seen from farther than the first. The second holds for a

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from retag.methods.sphere import KILOMETRE, kilometres_to_nearest
 from retag.tags.library import Library
 from retag.tags.places.gazetteer import FAMOUS, Gazetteer, Place, load_gazetteer
 from retag.tags.places.index import COUNTRY, TOWN
+from retag.tags.places.sphere import KILOMETRE, kilometres_to_nearest
 
 NEARBY = 25
 """A photo or a town within this many kilometres of a place's towns bears out that place."""
@@ -23,7 +23,7 @@ def borne_out(library: Library, named: np.ndarray | bool = False) -> list[Place 
     """
     gazetteer, namesakes = load_gazetteer(), library.namesakes
     known = (named | (library.fame >= FAMOUS)) & np.array(list(map(bool, namesakes)), bool)
-    together = (library.given.T @ library.given[:, known]).tocsr()
+    together = library.together[:, known]
 
     def find(tag: int) -> Place | None:
         points = library.occasions.points[library.pictures_of(tag)]

@@ -10,14 +10,14 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from retag.methods.occasions import PAUSE
-from retag.methods.sphere import kilometres_to_nearest
 from retag.settings import SURE
+from retag.tags.filling.geography import Geography, find_geography
 from retag.tags.fitted import Measurements, weigh
-from retag.tags.geography import Geography, find_geography
 from retag.tags.kinds import Kinds
 from retag.tags.library import Library
+from retag.tags.occasions import PAUSE
 from retag.tags.places.index import COUNTRY
+from retag.tags.places.sphere import kilometres_to_nearest
 from retag.types import KINDS
 
 FILLED = ("place", "event")
@@ -27,6 +27,8 @@ LEAST = 0.2
 """Less likely suggestions are left out."""
 SAME_SPOT, ELSEWHERE = 0.5, 30
 """Kilometres from the nearest picture that has the tag."""
+LEFT_OUT = 5
+"""A run of pictures lacks a tag on purpose if chance would have given it to so many of them."""
 HOME_OCCASIONS = 3
 """A place below a country may be the owner's home if it has pictures from so many occasions."""
 
@@ -40,20 +42,39 @@ def fill(library: Library, kinds: Kinds) -> sparse.csr_array:
         return sparse.csr_array(library.given.shape, dtype=np.float32)
     geography = find_geography(library, kinds)
     sureness = kinds.probabilities[:, np.isin(KINDS, FILLED)].sum(1)
-    cells = [np.zeros((3, 0))]
+    cells, shape = [np.zeros((3, 0))], library.given.shape
     for tag, rows, measured in measure_candidates(library, kinds, geography):
         chances = expit(weigh(measured, "filling")) * sureness[tag]
-        there = np.r_[library.pictures_of(tag), rows[chances > 0.5]]
-        place = geography.places.get(tag)
+        there, place = (
+            np.r_[library.pictures_of(tag), rows[chances > 0.5]],
+            geography.places.get(tag),
+        )
         is_local = kinds.kinds[tag] == "place" and not (place and place.level == COUNTRY)
         if is_local and len(np.unique(library.occasions.of[there])) >= HOME_OCCASIONS:
             chances = np.minimum(chances, SURE - 0.01)
         chances[np.isin(rows, library.addresses.get(tag, []))] = ADDRESS
         cells.append(np.array([chances, rows, np.full(len(rows), tag)])[:, chances > LEAST])
-    for tag, wrong in geography.outside.items():
-        cells += [np.c_[[1 - CONTRADICTED * sureness[tag], row, tag]] for row in wrong]
     values, *where = np.hstack(cells)
-    return sparse.csr_array((values, tuple(np.int64(where))), library.given.shape, np.float32)
+    found = sparse.csc_array((values, tuple(np.int64(where))), shape, np.float32)
+    by_picture = found.tocsr()
+    for tag in np.flatnonzero(np.diff(found.indptr)).tolist():
+        # Rivals for one picture share its probability, unless its position tells the place.
+        span = slice(*found.indptr[tag : tag + 2])
+        rows, chances = found.indices[span], found.data[span]
+        others = by_picture[rows] @ _rivals(library, kinds, tag)
+        chances /= np.maximum(chances + others * ~np.isin(rows, geography.inside.get(tag, [])), 1)
+    wrong = [(row, tag) for tag, rows in geography.outside.items() for row in rows]
+    rows, tags = np.array(wrong, int).reshape(-1, 2).T
+    return (
+        found
+        + sparse.csc_array((1 - CONTRADICTED * sureness[tags], (rows, tags)), shape, np.float32)
+    ).tocsr()
+
+
+def _rivals(library: Library, kinds: Kinds, tag: int) -> np.ndarray:
+    """Return which tags of the same kind the owner never gives together with this one."""
+    is_rival = (library.together[[tag]].toarray()[0] == 0) & (kinds.kinds == kinds.kinds[tag])
+    return is_rival & (np.arange(len(is_rival)) != tag)
 
 
 def measure_candidates(
@@ -61,23 +82,20 @@ def measure_candidates(
 ) -> Iterator[tuple[int, np.ndarray, Measurements]]:
     """Yield each place and event, the pictures that could get it, and their measurements."""
     occasions, given = library.occasions, library.given.tocsr()
-    together = (library.given.T @ library.given).tocsr()
     located = np.flatnonzero(np.isfinite(occasions.points[:, 0]))
     for tag in np.flatnonzero(np.isin(kinds.kinds, FILLED)).tolist():
         tagged = np.setdiff1d(library.pictures_of(tag), geography.outside.get(tag, []))
         spots = occasions.points[np.intersect1d(tagged, located)]
-        inside = np.int64([*geography.inside.get(tag, ()), *library.addresses.get(tag, ())])
+        inside = geography.inside.get(tag, located[:0])
         kilometres = np.full(len(occasions.of), np.inf)
         kilometres[located] = kilometres_to_nearest(occasions.points[located], spots)
         at_spot = np.flatnonzero((kilometres < SAME_SPOT) & (kinds.kinds[tag] == "place"))
         if not len(rows := occasions.around(np.r_[tagged, inside, at_spot])):
             continue
         has_tag, keywords = np.isin(rows, tagged), given[rows]
-        # A rival is a tag of the same kind that the owner never gives together with this one.
-        rivals = (together[[tag]].toarray()[0] == 0) & (kinds.kinds == kinds.kinds[tag])
-        has_rival = keywords @ rivals > 0
+        has_rival = keywords @ _rivals(library, kinds, tag) > 0
         is_inside, is_near = np.isin(rows, inside), np.isin(rows, at_spot)
-        elsewhere = np.isfinite(kilometres[rows]) & (kilometres[rows] > ELSEWHERE) & ~is_inside
+        elsewhere = np.isfinite(kilometres[rows]) & (kilometres[rows] > ELSEWHERE)
         measured = _measure_times(library, rows, has_tag, has_rival) | {
             "bias": np.ones(len(rows)),
             "no keyword": np.diff(keywords.indptr) == 0,
@@ -85,7 +103,8 @@ def measure_candidates(
             "usual inside": is_inside * np.sqrt(has_tag[is_inside].sum() / (is_inside.sum() + 1)),
             "usual at the spot": is_near * has_tag[is_near].sum() / (is_near.sum() + 1),
         }
-        lacks = ~np.isin(rows, library.pictures_of(tag)) & (measured["between"] | ~elsewhere)
+        may_be = (measured["between"] | ~elsewhere) & (measured["expected"] < LEFT_OUT)
+        lacks = ~np.isin(rows, library.pictures_of(tag)) & (may_be | is_inside | is_near)
         yield tag, rows[lacks], {name: values[lacks] for name, values in measured.items()}
 
 

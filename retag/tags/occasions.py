@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from retag.methods.sphere import to_points
+from retag.tags.places.sphere import to_points
 
 HOUR = 3600.0
 PAUSE, NIGHT, LONGEST = 36 * HOUR, 6 * HOUR, 21 * 24 * HOUR

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from retag.tags.filling.contradictions import Contradictions
 from retag.tags.kinds import Kinds
 from retag.tags.library import Library
 from retag.tags.markers import listed_kind
-from retag.tags.places.contradictions import Contradictions
 from retag.tags.places.gazetteer import FAMOUS, Place, load_gazetteer
 from retag.tags.places.positions import Surroundings
 
@@ -31,5 +31,7 @@ def find_geography(library: Library, kinds: Kinds) -> Geography:
             places[tag] = place
     around = Surroundings(load_gazetteer(), library.occasions.points)
     inside = {tag: around.inside(place) for tag in places if (place := kinds.places[tag])}
+    for tag, rows in library.addresses.items():
+        inside[tag] = np.union1d(inside.get(tag, rows), rows)
     contradictions = Contradictions(library, places)
     return Geography(places, inside, {tag: contradictions.of(tag) for tag in places})
