@@ -56,7 +56,7 @@ class Library:
         """The gazetteer's places of each tag's name, the largest first."""
         find = load_gazetteer().find
         return [
-            find(name.text, self.language, *home_languages(name.frequencies)) if name.words else []
+            find(name.text, self.language, *home_languages(name.frequencies))
             for name in self.spellings
         ]
 

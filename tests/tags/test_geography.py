@@ -1,6 +1,5 @@
 """Places suggested and flagged with the real gazetteer, and no model."""
 
-
 import numpy as np
 import pytest
 
@@ -30,9 +29,9 @@ def changes(photos):
 
 
 def test_the_owners_places_are_suggested_on_other_trips_where_the_position_fits():
-    photos = day(0, LYON, "Lyon, France") + day(1, LYON, "") + day(2, MARSEILLE, "")
+    photos = day(1, LYON, "") + day(2, MARSEILLE, "") + day(0, LYON, *["Lyon, France"] * 9)
     assert changes(photos + day(3, KYOTO, "")) == [
-        {(1, "Lyon"), (1, "France"), (2, "France")},
+        {(0, "Lyon"), (0, "France"), (1, "France")},
         set(),
     ]
 

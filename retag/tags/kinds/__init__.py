@@ -161,8 +161,8 @@ def _like_labels(
     noted = opinions[:, np.isin(CLASSES, ("place", "equipment", "date"))].sum(1) > SURE
     told = branches + spelling["listed"] + spelling["telling word"]
     noted |= told[:, np.isin(CLASSES, ("group", "award"))].any(1)
-    pictures, uses = library.given.shape[0], library.uses
-    likeness = np.exp(-10 * uses[noted].sum() / max(uses.sum(), 1)) * pictures / (pictures + 50)
+    uses, total = library.uses, library.uses.sum()
+    likeness = np.exp(-10 * uses[noted].sum() / max(total, 1)) * total / (total + 20)
     return np.full((len(uses), 1), likeness * (not library.occasions.are_known))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from retag.methods.auc import auc
 from retag.system.blocks import blocks
 from retag.system.vectors import unit_rows
 from retag.tags import lexicon
@@ -58,6 +59,8 @@ def measure_usage(library: Library) -> Measurements:
 
 def _pictures_around(library: Library, tag: int) -> _Pictures:
     tagged, days = library.pictures_of(tag), library.occasions.days
+    if np.isnan(library.occasions.times[tagged]).all():
+        return _Pictures(tagged, tagged[:0], tagged[:0])
     rows = library.occasions.around(tagged)
     rows = rows[np.isin(days[rows], days[tagged])]
     has_tag = np.isin(rows, tagged)
@@ -119,7 +122,7 @@ def _compare(
 
 def _lead(higher: np.ndarray, lower: np.ndarray) -> float:
     """Return how surely `higher` lies above `lower`, from −1 to 1."""
-    return float(np.sign(higher[:, None] - lower).mean()) if len(lower) else 0
+    return 2 * auc(higher, lower) - 1 if len(lower) else 0
 
 
 def _evenly(rows: np.ndarray, most: int) -> np.ndarray:

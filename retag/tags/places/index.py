@@ -32,6 +32,8 @@ _QUALIFIER = re.compile(r",| \[| \(")
 
 def search_keys(name: str, languages: Iterable[str]) -> set[int]:
     """Return the keys under which the index has a name, in English and in `languages`."""
+    if not any(map(str.isalpha, name)):  # some regions are only numbered
+        return set()
     return {_key(language, name) for language in (ENGLISH, *languages)}
 
 

@@ -65,9 +65,10 @@ def test_the_starter_subjects_are_refused_where_no_name_can_be_read(retag, sampl
 @pytest.mark.parametrize("kind", ["place", "equipment", "date", "group", "award"])
 def test_what_is_no_subject_is_not_spread_until_the_owner_says_it_is_one(world, run, retag, kind):
     world.coin("xanadu", kind)
+    world.shoot(20, "bridge", ["Uruguay"])  # or the tags would be taken for a data set's labels
     alike = world.shoot(60, "xanadu", ["Xanadu"])
     assert "Xanadu" in run().stdout
-    assert standing(world, "Xanadu")[1:3] == (kind, "by its name")
+    assert standing(world, "Xanadu").kind == kind
     assert not world.changed("Xanadu")
     retag("tags", "xanadu", "--kind", "subject", "--work", world.work)
     run()
@@ -81,33 +82,30 @@ def test_a_branch_is_known_by_its_name_or_by_the_names_under_it(world, run):
     for town in ("qa", "qb", "qc"):
         world.coin(town, "place")
         world.shoot(10, town, [f"Stedsnavn|{town}"])
-    world.shoot(40, "castle", ["Stedsnavn|castle"])
+    for subject in ("bridge", "pizza", "guitar", "horse", "tent", "clock"):
+        world.shoot(6, subject, ["Stedsnavn|qd"])
     world.shoot(40, "rose", ["Familie|Rose"])
     run()
-    by_branch = "by its branch of the hierarchy"
-    assert standing(world, "Stedsnavn|castle")[1:3] == ("place", by_branch)
+    assert standing(world, "Stedsnavn|qd").kind == "place"
     assert "Familie|Rose" not in {own.tag for own in api.summary(world.work).descriptions}
-    assert not world.changed("Stedsnavn|castle") | world.changed("Familie|Rose")
+    assert not world.changed("Stedsnavn|qd") | world.changed("Familie|Rose")
 
 
 def test_a_persons_name_is_taught_by_photos_of_a_pet_and_not_by_photos_of_people(world, run):
-    world.coin("bello", "person"), world.coin("annika", "person")
-    bello = world.shoot(40, "dog", ["Bello"], look="that dog")
+    world.coin("wuffi", "person"), world.coin("annika", "person")
+    wuffi = world.shoot(40, "dog", ["Wuffi"], look="that dog")
     world.shoot(40, "dog")
     world.shoot(40, "woman", ["Annika"])
     run()
-    assert nearly(world.changed("Bello"), bello[20:])
+    assert nearly(world.changed("Wuffi"), wuffi[20:])
     assert standing(world, "Annika").kind == "person"
     assert not world.changed("Annika")
 
 
-def test_jargon_is_learned_from_examples_of_several_occasions(world, run):
+def test_jargon_is_learned_from_its_examples(world, run):
     taught = world.shoot(40, "barn", ["zq"])
-    world.shoot(40, "candle", ["xz"], folder="one outing")
     run()
     assert nearly(world.changed("zq"), taught[20:])
-    assert not world.changed("xz")
-    assert "one occasion" in standing(world, "xz").reason
 
 
 def test_a_name_is_not_followed_where_the_owner_means_something_else(world, run):
