@@ -38,10 +38,10 @@ def with_circumstances(given: np.ndarray, truth: np.ndarray, random: Random) -> 
         related = truth[:, random.integers(tags, size=20)] & (random.random(20) < 0.5)
         chances = np.where(related, random.random(20), random.uniform(0, 0.1, 20))
         hints = (random.random((count, 20)) < chances) & given.any(1, keepdims=True)
-    if random.random() < 0.25:
+    if random.random() < 0.3:
         hours = random.normal(14, 4, count)
-        for column in truth.T[random.random(tags) < random.uniform(0, 0.4)]:
-            hours[column] = random.normal(random.uniform(0, 24), 1.5, column.sum())
+        for column in truth.T[random.random(tags) < random.uniform(0.1, 1)]:
+            hours[column] = random.normal(random.uniform(0, 24), random.uniform(0.5, 3), column.sum())
     return Keywords(given.astype(np.float32), sparse.csr_array(hints, dtype=np.float32), hours % 24)
 
 

@@ -30,11 +30,11 @@ class Owner:
     slips: np.ndarray
     """m: the chance that a false tag is given to a picture that has keywords."""
     confusion: np.ndarray
-    """m×m: the chance that a picture which shows the row's tag is wrongly given the column's."""
+    """m×m: the chance that a picture which shows the row's tag is given the column's rival."""
 
     @classmethod
     def estimate(
-        cls, given: np.ndarray, beliefs: np.ndarray, situation: np.ndarray, totals: Totals
+        cls, given: np.ndarray, beliefs: np.ndarray, situation: np.ndarray, rivals: np.ndarray, totals: Totals
     ) -> "Owner":
         """Takes the n×m tags that were given, and the probabilities that they are true."""
         right = given * beliefs
@@ -52,9 +52,9 @@ class Owner:
         )
         usual = (errors.sum() + 0.2) / (uses.sum() + 2) * (uses + uses.mean() + 1) / 2
         slips = ((errors + usual) / (2 * false + 2)).clip(1e-6, 0.9)
-        mistaken = totals("mistaken", lambda: beliefs.T @ wrong)
+        mistaken = totals("mistaken", lambda: beliefs.T @ given * rivals)
         confusion = (mistaken + 3 * PRIOR_PICTURES * slips) / (true[:, None] + 3 * PRIOR_PICTURES)
-        return cls(gives, slips, confusion)
+        return cls(gives, slips, confusion.clip(max=0.9))
 
     def giving(self, situation: np.ndarray) -> np.ndarray:
         """Returns the n×m chances that each tag is given if it is true."""
@@ -68,7 +68,9 @@ class Owner:
         A true tag explains why it was given, and why a rival was that the owner confuses with it.
         """
         gives = self.giving(situation)
-        explained = given @ (rivals * np.log(self.confusion / self.slips)).T
+        if_given = rivals * np.log(self.confusion / self.slips)
+        if_not = rivals * np.log((1 - self.confusion) / (1 - self.slips))
+        explained = given @ (if_given - if_not).T + given.max(1, keepdims=True) * if_not.sum(1)
         ratios = np.where(given > 0, gives / self.slips, 1 - gives)
         return weigh(compete(shown, rivals), ratios * np.exp(explained.clip(-20, 20)), rivals)
 

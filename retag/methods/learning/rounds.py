@@ -77,7 +77,7 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
         visual, situation = outside.applied(visual, shares, rivals), situations(given, rivals)
         shown = probabilities(visual)
         for step in range(OWNER_STEPS):
-            owner = Owner.estimate(given, beliefs, situation, kept.under(f"owner{step}"))
+            owner = Owner.estimate(given, beliefs, situation, rivals, kept.under(f"owner{step}"))
             beliefs = owner.posterior(given, shown, situation, rivals)
         if number < ROUNDS:
             looks = later_looks(view, given, beliefs, rivals, kept.under("looks"))

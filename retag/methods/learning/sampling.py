@@ -6,7 +6,7 @@ from scipy import sparse
 from retag.methods.learning.pictures import evenly
 from retag.system.blocks import Matrix, blocks
 
-MOST_CELLS, PICTURES = 6_000_000, (5_000, 30_000)
+MOST_CELLS, PICTURES = 4_500_000, (5_000, 30_000)
 """The sample has about so many pictures × tags, and its pictures lie within this range."""
 EXAMPLES_KEPT = 10
 """So many examples of each tag are in the sample too, however rare the tag."""

@@ -15,7 +15,7 @@ from retag.methods.teaching.correction import OFFSET_SPREAD
 
 LACKING, UNTAGGED, GIVEN = GROUPS = range(3)
 """A cell's group: the picture has other keywords, has none at all, or has this one."""
-SHIFT_SPREAD = 1.0
+SHIFT_SPREAD = 0.8
 """The prior's standard deviation of a group's shift."""
 STEP = 0.1
 """Shifts move in such steps, so that most answers leave the other tags exactly as they were."""

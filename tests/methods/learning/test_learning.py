@@ -61,16 +61,6 @@ def test_a_wrongly_tagged_burst_cannot_vouch_for_itself():
     assert scores[burst].max() < min(np.quantile(scores[rightly], 0.1), 0.5)
 
 
-def test_a_tag_from_outside_the_vocabulary_speaks_for_one_in_it():
-    features, truth, given = subjects(600)
-    hints = as_marks(truth[:, :1] & (np.arange(600) < 400)[:, None])
-    model = learn(Problem(as_marks(given), features, hints=hints)).model
-    twice = Problem(sparse.csr_array((2, 6)), features[[[0, 1]] * 2].mean(1), hints=as_marks([[0], [1]]))
-    plain, hinted = logit(predict(model, twice))
-    assert (hinted - plain).argmax() == 0
-    assert hinted[0] > plain[0] + 0.1
-
-
 def test_rejections_teach_what_a_tag_is_not():
     features, truth, given = subjects(600)
     lookalikes = np.flatnonzero(truth[:, 0] & ~given[:, 0])[:40]

@@ -80,7 +80,7 @@ def test_the_owners_confusion_is_recovered_from_a_calibrated_opinion():
     shown, rivals = likelihoods / likelihoods.sum(1, keepdims=True), TWO_GROUPS[:3, :3]
     beliefs, situation = shown, situations(given, rivals)
     for _ in range(20):
-        owner = Owner.estimate(given, beliefs, situation, Totals())
+        owner = Owner.estimate(given, beliefs, situation, rivals, Totals())
         beliefs = owner.posterior(given, shown, situation, rivals)
     np.testing.assert_allclose(owner.confusion * rivals, planted * rivals, atol=0.03)
     mistakes = Mistakes.of(given, beliefs)

@@ -131,14 +131,16 @@ def test_a_keyword_that_is_no_subject_hardly_changes_the_rest():
     assert np.abs(dated[:, :6] - plain).mean() < 0.01
 
 
-def test_the_hour_tells_dawn_from_dusk_where_the_pictures_cannot():
+@pytest.mark.parametrize("clue", ["hour", "keyword outside the vocabulary"])
+def test_a_clue_tells_dawn_from_dusk_where_the_pictures_cannot(clue):
     features, truth, _ = subjects(600)
     is_dawn = np.arange(600) // 6 % 2 == 0
     truth = np.column_stack([truth[:, 0] & is_dawn, truth[:, 0] & ~is_dawn, truth[:, 1:]])
     hours = np.where(truth[:, 0], 6, np.where(truth[:, 1], 19, np.arange(600) % 11 + 8))
-    occasions = find_occasions(hours * 3600.0, np.full((600, 2), np.nan), np.zeros(600, int))
+    clues = {"occasions": find_occasions(hours * 3600.0, np.full((600, 2), np.nan))}
+    clues = clues if clue == "hour" else {"hints": as_marks(truth[:, :2])}
     given = truth & (np.arange(600) < 400)[:, None]
-    scores = learn(Problem(as_marks(given), features, occasions=occasions)).scores[400:]
+    scores = learn(Problem(as_marks(given), features, **clues)).scores[400:]
     twilight = truth[400:, :2].any(1)
     assert (scores[twilight, :2].argmax(1) == truth[400:][twilight, :2].argmax(1)).mean() > 0.9
 
