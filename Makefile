@@ -14,7 +14,7 @@ endif
 TRUTH ?= $(DATA)/annotations
 BENCHMARKS ?= graphs extract learning library pixels runtimes review catalogs update tidy coco scale approximate
 
-.PHONY: install develop demo test programs lint bench fit data reproduce
+.PHONY: install develop demo test programs lint bench fit data reproduce release
 
 # All that one's own photos need. It has no torch.
 install: $(VENV)/.installed
@@ -62,6 +62,10 @@ fit: develop
 
 data: install
 	$(BIN)/retag download data
+
+# The checks that are too slow for every commit.
+release: develop reproduce
+	VENV='$(VENV)' bash .ci/release
 
 reproduce: install
 	$(BIN)/retag reproduce '$(DATA)' --work '$(WORK)/reproduce' --truth '$(TRUTH)' $(OPTIONS)
