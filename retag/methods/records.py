@@ -26,7 +26,8 @@ def restored(kind: type[R], arrays: Mapping[str, np.ndarray], prefix: str = "") 
     """Returns the record of that `kind` which `flattened` made into `arrays`."""
     values: dict[str, Any] = {}
     for field in fields(kind):  # type: ignore[arg-type]
-        path, inner = prefix + field.name, (get_args(field.type) or [field.type])[0]
+        path = prefix + field.name
+        inner: Any = (get_args(field.type) or [field.type])[0]
         below = {k[len(path) + 1 :]: v for k, v in arrays.items() if k.startswith(path + ".")}
         if get_origin(field.type) is dict:
             values[field.name] = below

@@ -33,7 +33,8 @@ def learn(problem: Problem) -> Solution:
     is_answered = problem.verdicts is not None or problem.added is not None
     scores = problem.allocate(problem.given.shape)
     untaught = problem.allocate_another(given.shape) if is_answered else scores
-    model, status = {}, TagStatus.of_subjects(0)
+    model: Model = {}
+    status = TagStatus.of_subjects(0)
     with threadpool_limits(1):
         if given.shape[1]:
             model, status = _score_every_picture(replace(problem, given=given), untaught)

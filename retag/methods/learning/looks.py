@@ -65,7 +65,7 @@ def later_looks(
     yield "name_lead", lead(best_name - 0.7 * mean_fit)
     yield "name_of_neighbours", view.votes(totals("fits", lambda: best_name[view.references]), 8)
     yield "name_of_examples", _mean_of_examples("name", best_name, given, totals)
-    yield "has_windows", view.fits["window_gain"].any()
+    yield "has_windows", np.array(view.fits["window_gain"].any())
     standardised = {}
     for name, values in (("name", best_name), ("relearned", sharp), ("smooth", smooth)):
         measured = dict(_compared(f"believed_{name}", values, beliefs, totals))
@@ -98,8 +98,8 @@ def _two_groups(values: np.ndarray, shares: np.ndarray, totals: Totals) -> Measu
         """Fits two Gaussians of one variance to each column's histogram, by EM."""
         centres = np.linspace(-8, 16, 97, dtype=np.float32)[:, None]
         bins = ((values + 8.125) * 4).clip(0, 96).astype(np.int32) * len(shares)
-        counts = np.bincount((bins + np.arange(len(shares))).ravel(), minlength=97 * len(shares))
-        counts = counts.reshape(97, -1) / len(values)
+        bins += np.arange(len(shares), dtype=np.int32)
+        counts = np.bincount(bins.ravel(), minlength=97 * len(shares)).reshape(97, -1) / len(values)
         upper = (1 + (counts.cumsum(0) - 1 + shares.clip(1e-4) - counts) / (counts + 1e-9)).clip(
             0, 1
         )

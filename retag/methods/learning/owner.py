@@ -34,7 +34,12 @@ class Owner:
 
     @classmethod
     def estimate(
-        cls, given: np.ndarray, beliefs: np.ndarray, situation: np.ndarray, rivals: np.ndarray, totals: Totals
+        cls,
+        given: np.ndarray,
+        beliefs: np.ndarray,
+        situation: np.ndarray,
+        rivals: np.ndarray,
+        totals: Totals,
     ) -> "Owner":
         """Takes the n×m tags that were given, and the probabilities that they are true."""
         right = given * beliefs

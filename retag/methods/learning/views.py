@@ -46,7 +46,8 @@ class View:
     ) -> "View":
         """`names` are those of the m tags, or just m where no model reads text."""
         basis = Basis.of(pictures.rows, totals, pictures.jobs)
-        nearest = references, *_nearest(basis, references, totals)
+        neighbours, closeness = _nearest(basis, references, totals)
+        nearest = references, neighbours, closeness
         if isinstance(names, Names):
             fits = name_fits(names, pictures, totals)
             return cls(basis, *nearest, fits, name_traits(names), name_relations(names))

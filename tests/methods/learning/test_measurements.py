@@ -92,7 +92,9 @@ def test_the_owners_confusion_is_recovered_from_a_calibrated_opinion():
 def test_the_rate_levels_off_at_the_share_that_is_given(share):
     rng = np.random.default_rng(0)
     log_odds = np.float32(rng.choice([-7, 5], (4000, 30)))
-    given = (rng.random(log_odds.shape) < share * expit(log_odds)) & (np.arange(4000) < 2000)[:, None]
+    given = (rng.random(log_odds.shape) < share * expit(log_odds)) & (np.arange(4000) < 2000)[
+        :, None
+    ]
     measured = dict(rates_of_giving(np.float32(given), log_odds, Totals()))
     assert measured["library_level"] == pytest.approx(share, abs=0.02)
     assert measured["library_flatness"] > 0.97
