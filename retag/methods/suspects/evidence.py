@@ -15,7 +15,7 @@ SUREST = 1e-4
 TRUSTS = (0, 0.25, 0.5, 0.7, 1, 1.4, 2)
 MISLABELLED = 0.1
 """The share of labels that no model can predict, and of boxes that are unlike their class."""
-BOX_WEIGHTS = np.array([0.3, 0.38, 0.24])
+BOX_WEIGHTS = np.array([0.38, 0.37, 0.22])
 """Of the `box_measurements`. `fitting/suspects/boxes.py` prints them."""
 CLEAR_SIDE = 24
 _PRIOR_BOXES = 5
@@ -53,9 +53,20 @@ def of_predictions(predicted: np.ndarray, given: sparse.csr_array, one_each: boo
 
 
 def box_clarity(boxes: Boxes) -> np.ndarray:
-    """Return how much each box's looks count: nothing at a quarter of `CLEAR_SIDE` pixels."""
-    pixels = np.sqrt(((boxes.edges[:, 2:] - boxes.edges[:, :2]) * boxes.photo_sizes).prod(1))
-    return np.where(pixels > 0, np.interp(pixels, [CLEAR_SIDE / 4, CLEAR_SIDE], [0, 1]), 1)
+    """Return how much each box's looks count: nothing at a quarter of `CLEAR_SIDE` pixels, and
+    half where other boxes cover it, since its crop then shows those things as well.
+    """
+    shares = (boxes.edges[:, 2:] - boxes.edges[:, :2]).prod(1)
+    pixels = np.sqrt(shares * boxes.photo_sizes.prod(1))
+    by_size = np.interp(pixels, [CLEAR_SIDE / 4, CLEAR_SIDE], [0, 1])
+    overlap, order = np.zeros(len(shares)), boxes.photos.argsort()
+    for rows in np.split(order, np.bincount(boxes.photos).cumsum()[:-1]):
+        others = boxes.edges[rows]
+        for row, box in zip(rows, others, strict=True):
+            sides = np.minimum(others[:, 2:], box[2:]) - np.maximum(others[:, :2], box[:2])
+            common = sides.clip(0).prod(1) / np.sqrt(shares[rows] * shares[row] + 1e-12)
+            overlap[row] = min(common[rows != row].sum(), 1)
+    return np.where(boxes.photo_sizes.all(1), by_size, 1) * (1 - overlap / 2)
 
 
 def of_boxes(boxes: Boxes, given: sparse.csr_array) -> np.ndarray:

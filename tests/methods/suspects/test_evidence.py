@@ -31,5 +31,11 @@ def test_a_box_is_judged_by_its_shape_and_its_company_and_not_by_its_own_class()
     right, wrong = (evidence.of_boxes(boxes, sparse.csr_array(m)) for m in (TRUE, swapped))
     assert (right.argmax(1) == TRUE.argmax(1)).all()
     np.testing.assert_allclose(wrong[0], right[0], atol=0.05)
-    clarity = evidence.box_clarity(boxes._replace(photo_sizes=np.full((400, 2), 30)))
-    assert not clarity[::2].any() and clarity[1::2].all()
+
+
+def test_the_looks_of_a_tiny_or_a_covered_box_count_less():
+    edges = np.array(
+        [[0, 0, 0.5, 0.5], [0, 0, 0.5, 0.5], [0.9, 0.9, 0.95, 0.95], [0.25, 0, 0.75, 0.5]]
+    )
+    boxes = evidence.Boxes(np.array([0, 1, 0, 0]), edges, np.full((4, 2), 100))
+    assert evidence.box_clarity(boxes) == pytest.approx([0.75, 1, 0, 0.75])
