@@ -64,7 +64,7 @@ def photo(path, iptc=(), exif=b"", **fields):
 
 def library(root):
     """The sample scenes with embedded keywords, two of which look like code."""
-    renamed = {"clouds": "=1+1", "stars": "<b>stars</b>"}
+    renamed = {"clouds": "=clouds()", "stars": "<b>stars</b>"}
     root.mkdir()
     with (SAMPLE / "tags.csv").open(newline="") as lines:
         for name, listed in list(csv.reader(lines))[1:]:

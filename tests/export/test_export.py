@@ -99,6 +99,6 @@ def test_a_table_comes_back_unchanged(retag, library, tmp_path, kind):
 def test_no_cell_is_a_formula(retag, library, tmp_path):
     retag("export", "--work", library[1], "--csv", tmp_path / "sheet.csv")
     with (tmp_path / "sheet.csv").open(encoding="utf-8-sig", newline="") as lines:
-        cells = [cell for row in csv.reader(lines) for cell in row if "=1+1" in cell]
+        cells = [cell for row in csv.reader(lines) for cell in row if "=clouds()" in cell]
     assert cells
     assert not any(cell.startswith("=") for cell in cells)

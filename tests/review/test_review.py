@@ -12,7 +12,7 @@ from retag.workdir.work import Work
 from tests import drawn
 from tests.helpers import made, read_table
 
-TAG = "=1+1"
+TAG = "=clouds()"
 
 
 @pytest.fixture

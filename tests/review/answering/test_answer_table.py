@@ -29,16 +29,16 @@ def work(retag, tmp_path):
 def test_answers_reach_another_folder_where_the_photos_have_other_names(retag, library, tmp_path):
     pictures, work = library
     other, table = shutil.copytree(work, tmp_path / "other"), tmp_path / "answers.csv"
-    answer(work, "scene001.jpg", "=1+1", True)
+    answer(work, "scene001.jpg", "=clouds()", True)
     answer(work, "scene002.jpg", 'sea, "calm"', False, "bulk")
-    set_rulings(work, [Ruling("=1+1", "never"), Ruling("sun", "kind", "place")])
+    set_rulings(work, [Ruling("=clouds()", "never"), Ruling("sun", "kind", "place")])
     retag("answers", "--work", work, "--out", table)
-    assert ",=1+1" not in table.read_text()
+    assert ",=clouds()" not in table.read_text()
 
     (pictures / "scene001.jpg").rename(pictures / "first.jpg")
     api.run(None, other)
     assert "New answers: 2" in retag("answers", "--work", other, "--read", table).stdout
-    assert said(other) == [("first.jpg", "=1+1", True), ("scene002.jpg", 'sea, "calm"', False)]
+    assert said(other) == [("first.jpg", "=clouds()", True), ("scene002.jpg", 'sea, "calm"', False)]
     assert said(other, teaching=True) == said(other)[:1]
     assert list_rulings(other) == list_rulings(work)
     assert api.read_answers(other, table) == (0, 0, 0, [])
@@ -84,7 +84,7 @@ def test_an_answer_stays_with_its_photo_while_only_a_backup_is_there(library, tm
     (pictures / "backup").mkdir()
     shutil.copy(pictures / "scene001.jpg", pictures / "backup")
     api.run(None, work)
-    answer(work, "scene001.jpg", "=1+1", True)
+    answer(work, "scene001.jpg", "=clouds()", True)
     (pictures / "scene001.jpg").rename(tmp_path / "away.jpg")
     api.run(None, work)
     assert not [row for row in read_table(work) if row["reviewed"]]

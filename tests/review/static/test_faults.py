@@ -8,8 +8,8 @@ from retag import api
 from retag.workdir.history.verdicts import read_log
 from tests.helpers import wait_until
 
-TAG = "=1+1"
-LIST = "view=list&tag=%3D1%2B1"
+TAG = "=clouds()"
+LIST = "view=list&tag=%3Dclouds()"
 
 
 def test_a_held_key_acts_once_and_an_undo_can_be_redone(page):
@@ -118,7 +118,7 @@ def test_a_key_meant_for_another_place_answers_nothing(page):
     time.sleep(0.4)
     page.press("a")
     page.server.awake.set()
-    page.press("/", "1+1", Keys.ENTER, Keys.ENTER)
+    page.press("/", "clouds", Keys.ENTER, Keys.ENTER)
     page.shows("#tag", TAG)
     page.cards()
     page.press(Keys.ENTER)

@@ -9,8 +9,8 @@ from retag import api
 from tests import drawn
 from tests.helpers import SAMPLE, wait_until
 
-TAG = "=1+1"
-LIST = "view=list&tag=%3D1%2B1"
+TAG = "=clouds()"
+LIST = "view=list&tag=%3Dclouds()"
 
 
 def test_the_guide_settles_a_tag_within_eight_rounds_and_ends_within_forty(page):

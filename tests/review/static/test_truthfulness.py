@@ -6,8 +6,8 @@ from retag import api
 from retag.workdir.history.rulings import Ruling, list_rulings
 from tests.helpers import wait_until
 
-TAG = "=1+1"
-LIST = "view=list&tag=%3D1%2B1"
+TAG = "=clouds()"
+LIST = "view=list&tag=%3Dclouds()"
 SCENES = [f"scene{number:03}.jpg" for number in range(1, 321)]
 
 

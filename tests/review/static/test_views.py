@@ -12,8 +12,8 @@ from retag.workdir.history.rulings import Ruling, list_rulings
 from retag.workdir.history.verdicts import read_verdicts
 from tests.helpers import wait_until
 
-TAG = "=1+1"
-LIST = "view=list&tag=%3D1%2B1"
+TAG = "=clouds()"
+LIST = "view=list&tag=%3Dclouds()"
 
 
 def test_a_round_is_marked_confirmed_and_undone(page):

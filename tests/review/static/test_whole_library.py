@@ -13,8 +13,8 @@ from tests import drawn
 from tests.drawn import contents
 from tests.helpers import subjects, wait_until, write_rows
 
-TAG = "=1+1"
-LIST = "view=list&tag=%3D1%2B1"
+TAG = "=clouds()"
+LIST = "view=list&tag=%3Dclouds()"
 
 
 def suspect(page):
@@ -84,7 +84,7 @@ def test_proposals_are_accepted_and_refused_and_any_keyword_is_renamed(page, lib
     page.shows(".proposal", "merge into trees")
     accepted, refused = page.texts(".proposal > p > b")[:2]
     assert page.texts(".proposal img")
-    page.press("a", "r", "/", "1+1", Keys.ESCAPE, "e")
+    page.press("a", "r", "/", "clouds", Keys.ESCAPE, "e")
     wait_until(lambda: page.script("return document.activeElement.matches('.proposal input')"))
     page.press("<i>Wolken</i>", Keys.ENTER)
     page.shows("#apply", "Make 2 changes, refuse 1")
