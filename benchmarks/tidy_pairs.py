@@ -18,9 +18,9 @@ def main(table: str, *folders: str) -> None:
         pairs = list(csv.DictReader(lines))
     listed, merged = Counter(), Counter()
     for library, work in (folder.split("=", 1) for folder in folders):
-        into = {own.keyword: own.into for own in api.propose_tidying(work) if own.action == "merge"}
+        into = {row.keyword: row.into for row in api.propose_tidying(work) if row.action == "merge"}
         print(f"{library}: {len(into)} merges:", ", ".join(map(" > ".join, into.items())))
-        for pair in (own for own in pairs if own["library"] == library):
+        for pair in (row for row in pairs if row["library"] == library):
             one, other = (into.get(name, name) for name in (pair["keyword"], pair["other"]))
             listed[pair["verdict"]] += 1
             merged[pair["verdict"]] += one == other

@@ -28,7 +28,7 @@ class Tidying:
             made_of = self._reviewer.status()["run"], state["revision"]
             if self._proposed[0] != made_of:
                 self._proposed = made_of, propose(Work.reading(self._root))
-            return state | {"keywords": [own._asdict() for own in self._proposed[1]]}
+            return state | {"keywords": [row._asdict() for row in self._proposed[1]]}
 
     def apply(self, changes: Sequence[Change], revision: str) -> Reply:
         """Makes the changes as one step, if keywords and refusals are still those of `revision`."""

@@ -71,7 +71,9 @@ def _is_plural(word: str, of: str, language: str) -> bool:
     The plural may lack the singular's accents, if no word of the dictionary is spelled so.
     """
     found = singulars(word, language)
-    return of in found or any(same_spelling(own, of, language) for own in found & unaccented(of))
+    return of in found or any(
+        same_spelling(singular, of, language) for singular in found & unaccented(of)
+    )
 
 
 def word_keys(name: str, language: str) -> set[str]:
@@ -109,7 +111,8 @@ def initials(name: str) -> set[str]:
     """Return how a name of several words is abbreviated, with and without its short words."""
     words = split_words(name)
     forms = (words, [word for word in words if len(word) > 3])
-    return {"".join(word[0] for word in form) for form in forms if len(form) > 1}
+    found = {"".join(word[0] for word in form) for form in forms if len(form) > 1}
+    return found | {"".join(w if w == "and" else w[0] for w in words)} if found else found
 
 
 def unaccented(word: str) -> set[str]:

@@ -153,16 +153,17 @@ def _home(
 
 
 def _larger_places(facts: KeywordFacts, places: list[int]) -> dict[int, int]:
-    """Return, for each place, the narrowest one on its photos that the gazetteer says holds it."""
+    """Return the narrowest place that holds each place, and that most of its photos have too."""
     library, contains = facts.library, load_gazetteer().contains
     known = [keyword for keyword in places if library.namesakes[keyword]]
-    size = {k: (library.uses[k], -library.namesakes[k][0].level) for k in known}
-    given, larger = library.given[:, known], {}
-    together = ((known[a], known[b]) for a, b in zip(*(given.T @ given).nonzero(), strict=True))
-    for keyword, above in sorted(together, key=lambda pair: -size[pair[1]][1]):
-        outer = library.namesakes[above][0]
-        if size[above] > size[keyword] and any(
-            contains(outer, p) for p in library.namesakes[keyword]
-        ):
-            larger[keyword] = above
+    level = {keyword: library.namesakes[keyword][0].level for keyword in known}
+    together = (library.given[:, known].T @ library.given[:, known]).todok()
+    larger = {}
+    for (one, other), shared in sorted(together.items(), key=lambda cell: level[known[cell[0][1]]]):
+        keyword, above = known[one], known[other]
+        is_larger = (library.uses[above], -level[above]) > (library.uses[keyword], -level[keyword])
+        if is_larger and 2 * shared > library.uses[keyword]:
+            outer = library.namesakes[above][0]
+            if any(contains(outer, place) for place in library.namesakes[keyword]):
+                larger[keyword] = above
     return larger

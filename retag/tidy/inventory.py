@@ -46,7 +46,12 @@ class Inventory:
     @cached_property
     def keywords(self) -> set[Keyword]:
         """Those on some photo, but for the flat repeats of parents that some programs write."""
-        return {own for listed in self.photos.values() for own in listed if not _repeats(own)}
+        return {
+            keyword
+            for listed in self.photos.values()
+            for keyword in listed
+            if not _repeats(keyword)
+        }
 
     @cached_property
     def tags(self) -> dict[Keyword, str]:
@@ -61,7 +66,7 @@ class Inventory:
         branches = {branch for name in names for branch in ancestors_of(name)}
         carriers: dict[str, list[str]] = {name: [] for name in sorted(names | branches)}
         for photo, keywords in self.photos.items():
-            for name in {full_name(own) for own in keywords if self.stands(photo, own)}:
+            for name in {full_name(keyword) for keyword in keywords if self.stands(photo, keyword)}:
                 carriers[name].append(photo)
         return carriers
 
@@ -73,7 +78,7 @@ class Inventory:
     @cached_property
     def protected(self) -> set[str]:
         """The names of people, and the keywords with which a photo program keeps house."""
-        return {full_name(own) for own in self.keywords if own.role == Role.PROTECTED}
+        return {full_name(keyword) for keyword in self.keywords if keyword.role == Role.PROTECTED}
 
     def stands(self, photo: str, keyword: Keyword) -> bool:
         """Return whether the owner gave the photo this keyword, and has not rejected it."""
@@ -95,15 +100,15 @@ def read_inventory(work: Work) -> Inventory:
 
     def usual(tag: str) -> Keyword | None:
         if spellings := by_tag.get(fold(tag)):
-            return max(spellings, key=lambda own: (len(known.carriers[full_name(own)]), own))
+            return max(spellings, key=lambda form: (len(known.carriers[full_name(form)]), form))
         path = levels(tag, SEPARATOR) or (tag,)
         return steps.suggestion(Keyword(path[-1], path[:-1]))
 
     accepted = [(v.photo, fold(v.tag), usual(v.tag)) for v in verdicts if v.present]
     for photo, tag, spelled in accepted:
-        has = [own for own in photos[photo] if known.tags.get(own) == tag]
-        if spelled and all(own.role == Role.MACHINE for own in has):
-            photos[photo] += [own._replace(role=Role.OWN) for own in has or [spelled]]
+        has = [form for form in photos[photo] if known.tags.get(form) == tag]
+        if spelled and all(form.role == Role.MACHINE for form in has):
+            photos[photo] += [form._replace(role=Role.OWN) for form in has or [spelled]]
     return Inventory(photos, rows, {(v.photo, fold(v.tag)) for v in verdicts if not v.present})
 
 

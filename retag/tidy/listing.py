@@ -23,7 +23,7 @@ def read_hierarchy(work: Work, inventory: Inventory, path: Path | None) -> list[
     """
     if not (source := path or work.settings.vocabulary):
         return []
-    known = {name for own in inventory.carriers for name in (own, leaf_of(own))}
+    known = {name for full in inventory.carriers for name in (full, leaf_of(full))}
     return load_word_list(Path(source), known).keywords()
 
 
@@ -38,9 +38,11 @@ def write_list(work: Work, path: Path, hierarchy: Path | None) -> int:
         listed = list(_after(step, listed))
     with work.open(Collection) as collection:
         synonyms = collection.synonyms()
-    known = {fold(name) for own in listed for name in (own.full_name, *ancestors_of(own.full_name))}
+    known = {
+        fold(name) for entry in listed for name in (entry.full_name, *ancestors_of(entry.full_name))
+    }
     added = []
-    for name in sorted(inventory.carriers, key=lambda own: (fold(own).split(SEPARATOR), own)):
+    for name in sorted(inventory.carriers, key=lambda full: (fold(full).split(SEPARATOR), full)):
         if fold(name) not in known and not _is_housekeeping(name):
             known.add(fold(name))
             path_of_it = tuple(name.split(SEPARATOR))
@@ -62,16 +64,22 @@ def _is_housekeeping(name: str) -> bool:
 def _after(step: TidyStep, listed: list[ListedKeyword]) -> Iterator[ListedKeyword]:
     """Yield the list's keywords after a step. One that is merged hands its synonyms on."""
     renames = {fold(old): new for old, new in step.keywords.items()}
-    unchanged = {fold(own.full_name): own for own in listed if fold(own.full_name) not in renames}
+    unchanged = {
+        fold(entry.full_name): entry for entry in listed if fold(entry.full_name) not in renames
+    }
     for keyword in listed:
         name = keyword.full_name
-        changed = next((own for own in (name, *ancestors_of(name)) if fold(own) in renames), None)
+        changed = next(
+            (branch for branch in (name, *ancestors_of(name)) if fold(branch) in renames), None
+        )
         if changed is None:
             yield keyword
         elif (new := renames[fold(changed)]) or changed != name:
             name = ((new or parent_of(changed)) + name[len(changed) :]).lstrip(SEPARATOR)
             if target := unchanged.get(fold(name)):
-                target.synonyms += [own for own in keyword.synonyms if own not in target.synonyms]
+                target.synonyms += [
+                    word for word in keyword.synonyms if word not in target.synonyms
+                ]
             else:
                 keyword.path = tuple(name.split(SEPARATOR))
                 unchanged[fold(name)] = keyword

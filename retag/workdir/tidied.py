@@ -38,11 +38,13 @@ class TidiedKeywords:
 
     def collection(self, photos: dict[str, list[Keyword]]) -> dict[str, list[Keyword]]:
         """Return each photo's tidied keywords, given those that were read from its files."""
-        return {name: self.keywords(name, own) for name, own in photos.items()} if self else photos
+        return (
+            {name: self.keywords(name, read) for name, read in photos.items()} if self else photos
+        )
 
     def keywords(self, photo: str, read: list[Keyword]) -> list[Keyword]:
         """Return one photo's tidied keywords, given those that were read from its files."""
-        if photo not in self._by_photo and all(own.role != Role.MACHINE for own in read):
+        if photo not in self._by_photo and all(keyword.role != Role.MACHINE for keyword in read):
             return read
         outcomes = _outcomes(self._by_photo.get(photo, []))
         made = set().union(*outcomes.values())
@@ -82,7 +84,9 @@ class TidiedKeywords:
         with self._work.open(Collection) as collection:
             photos = collection.keywords()
         for photo, read in photos.items():
-            for keyword in self.keywords(photo, [own for own in read if own.role != Role.MACHINE]):
+            for keyword in self.keywords(
+                photo, [given for given in read if given.role != Role.MACHINE]
+            ):
                 retired.pop(full_name(keyword), None)
         return retired
 

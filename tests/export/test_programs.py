@@ -189,6 +189,7 @@ def test_darktables_private_keywords_are_not_spread(small, flag, is_given, tmp_p
     [
         ("clinic", "rename", "ward"),
         ("clinic", "move", "Health"),
+        ("clinic", "split", "Health|ward; Hidden"),
         ("clinic", "merge", "sky"),
         ("Secret", "rename", "Hidden"),
         ("sea", "merge", "clinic"),

@@ -19,7 +19,7 @@ class Folder:
         self.run(OWNER)
 
     def run(self, keywords):
-        rows = [(f"{name}.jpg", tag) for name, own in keywords.items() for tag in own.split()]
+        rows = [(f"{name}.jpg", tag) for name, tags in keywords.items() for tag in tags.split()]
         table = write_rows(self.root / "owner.csv", [("photo", "tag"), *rows])
         inputs = {"tags": table, "features": self.root / "f.npz"}
         api.run(self.root / "source", self.work, min_uses=2, classes=False, **inputs)
@@ -40,7 +40,7 @@ class Folder:
         record_verdicts(self.work, [Verdict(f"{photo}.jpg", "", tag, present)])
 
     def answers(self):
-        return {(own.photo[0], own.tag, own.present) for own in read_verdicts(self.work)}
+        return {(v.photo[0], v.tag, v.present) for v in read_verdicts(self.work)}
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def test_a_keyword_that_the_owner_uses_again_is_left_alone(folder):
 def test_a_name_that_passes_to_another_keyword_survives_the_export(folder):
     folder.tidy("rename", "ocan", "sea")
     folder.tidy("rename", "cloud", "ocan")
-    assert {own for own in folder.changes() if own[0] == "b"} == {"b-cloud", "b+sea"}
+    assert {row for row in folder.changes() if row[0] == "b"} == {"b-cloud", "b+sea"}
     folder.run(OWNER | {"a": "ocean sea", "b": "sea ocan"})
     assert folder.changes() == set()
 
@@ -93,7 +93,7 @@ def test_answers_and_rulings_follow_a_keyword_there_and_back(folder):
     set_rulings(folder.work, ruled)
     folder.tidy("rename", "hh", "Hamburg")
     assert folder.answers() == {("a", "Hamburg", False), ("d", "Hamburg", True)}
-    assert list_rulings(folder.work) == [own._replace(tag="hamburg") for own in ruled]
+    assert list_rulings(folder.work) == [ruling._replace(tag="hamburg") for ruling in ruled]
     assert folder.changes() == {"d+Hamburg", "e+Hamburg", "e-hh"}
     folder.answer("b", "Hamburg", True)
     set_rulings(folder.work, [Ruling("hamburg", "never")])

@@ -37,7 +37,7 @@ class Library:
             flat = sorted(path.rpartition("|")[2] for path in paths)
             nested = {"lightroom": sorted(path for path in paths if "|" in path)}
             fields = nested if nested["lightroom"] else {}
-            photo(self.photos / name, [own.encode() for own in flat], flat=flat, **fields)
+            photo(self.photos / name, [leaf.encode() for leaf in flat], flat=flat, **fields)
         np.savez(root / "f.npz", photos=list(BEFORE), features=np.eye(3))
         api.run(self.photos, self.work, features=root / "f.npz")
 
@@ -52,8 +52,8 @@ class Library:
             leaves = {path.rpartition("|")[2] for path in paths}
             assert set(fields["Subject"]) == leaves
             for field, separator in (("HierarchicalSubject", "|"), ("TagsList", "/")):
-                listed = {own.replace(separator, "|") for own in fields.get(field, paths)}
-                assert {own for own in paths if "|" in own} <= listed <= paths
+                listed = {path.replace(separator, "|") for path in fields.get(field, paths)}
+                assert {path for path in paths if "|" in path} <= listed <= paths
             if self._embeds:
                 assert set(np.atleast_1d(fields["Keywords"])) == leaves
 

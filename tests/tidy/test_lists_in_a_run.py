@@ -34,6 +34,6 @@ def test_a_run_gives_the_parent_where_two_listed_siblings_are_likely(retag, tmp_
     monkeypatch.setattr(Scores, "by_picture", lambda _: scores)
     retag("run", *world.save(), "--vocabulary", tmp_path / "list.txt", "--work", world.work)
     added = [
-        (own["photo"], own["path"]) for own in read_table(world.work) if own["action"] == "add"
+        (row["photo"], row["path"]) for row in read_table(world.work) if row["action"] == "add"
     ]
     assert added == [(photos[0], "Weather|cloud"), (photos[1], "Weather|cloud|cirrus")]

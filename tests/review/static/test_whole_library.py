@@ -103,6 +103,28 @@ def test_proposals_are_accepted_and_refused_and_any_keyword_is_renamed(page, lib
     assert len(read_steps(work)) == 2
 
 
+def test_a_keyword_is_split_and_a_rename_onto_another_is_called_a_merge(page, library):
+    pictures, work = library
+    for number, word in enumerate(["sun and sand", "Shore", "coast"]):
+        drawn.photo(pictures / f"more{number}.jpg", flat=[word])
+    api.run(None, work)
+    page.open("view=keywords")
+    page.shows("#keyword-lists", "All keywords")
+
+    def change(keyword, action, into):
+        page.press("/", keyword, Keys.ESCAPE, "e")
+        wait_until(lambda: page.script("return document.activeElement.matches('.proposal input')"))
+        page.script(f"document.querySelector('.proposal select').value = '{action}'")
+        page.press(into, Keys.ENTER)
+
+    change("coast", "rename", "shore")
+    page.shows(".proposal .change", "merge into Shore")
+    change("sun and sand", "split", "sun; sand")
+    page.press("c")
+    page.shows("#tidy-note", "Saved 2 changes to keywords, on 2 photos")
+    assert read_steps(work)[0].splits == {"sun and sand": ["sun", "sand"]}
+
+
 def test_an_export_shows_its_counts_and_is_written_retracted_and_undone(page, library):
     before = contents(library[0])
     page.open(LIST)
