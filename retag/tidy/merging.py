@@ -10,7 +10,7 @@ from retag.keywords import fold
 from retag.tags.synonyms import LIKELY, SURE, Link, group_synonyms, judge_pairs, leaders_of
 from retag.tags.synonyms.candidates import Pair
 from retag.tags.synonyms.measurements import by_familiarity
-from retag.tags.word_forms import is_word, split_words
+from retag.tags.word_forms import is_word
 from retag.tidy.facts import KeywordFacts
 from retag.tidy.inventory import ancestors_of, leaf_of, parent_of
 
@@ -19,6 +19,7 @@ REASONS = {
     "spelling": "another spelling of {}",
     "number": "the singular or plural of {}",
     "model": "another name for {}",
+    "typo": "a typo of {}",
 }
 
 
@@ -39,9 +40,7 @@ def find_merges(
     """
     names, library = facts.names, facts.library
     is_free = (facts.kinds.kinds != "person") & [not parts for parts in facts.kinds.parts]
-    free = [
-        keyword for keyword in np.flatnonzero(is_free).tolist() if keyword not in facts.protected
-    ]
+    free = np.flatnonzero(is_free).tolist()
     links = {
         pair: link
         for pair, link in judge_pairs(library, facts.kinds, facts.likeness, free).items()
@@ -57,23 +56,20 @@ def find_merges(
         [keyword not in typos for keyword in range(len(names))],
         [bool(parent_of(name)) for name in names],
         _uses_with_descendants(names, library.uses),
-        [len(split_words(name)) for name in names],  # of equals, the one that is written out
+        [name.count(" ") for name in names],  # of equals, the one that is written out
         [name[0].isalnum() + (not name.isascii()) for name in names],
     ).tolist()
     into = {keyword: leader for keyword, leader in enumerate(leaders) if keyword != leader}
     reasons = {}
-    for pair, link in reversed(links.items()):
+    for pair, link in reversed(links.items()):  # the likeliest link has the last word
         rare, common = sorted(pair, key=lambda tag: (leaders[tag] == tag, library.uses[tag]))
-        reason = "a typo of {}" if rare in typos else REASONS[link.relation]
-        if leaders[rare] == leaders[common]:
-            if leaders[rare] == common or rare not in reasons:
-                reasons[rare] = reason.format(names[common])
-        elif link.probability > LIKELY and rare not in into:
+        if leaders[rare] != leaders[common] and link.probability > LIKELY:
             reasons[rare] = f"perhaps the same as {names[leaders[common]]}"
-    return Merges(
-        into,
-        {keyword: REASONS["stated"].format(names[into[keyword]]) for keyword in into} | reasons,
-    )
+    for keyword, leader in into.items():
+        direct = links.get((min(keyword, leader), max(keyword, leader)))
+        relation = "typo" if keyword in typos else direct.relation if direct else "stated"
+        reasons[keyword] = REASONS[relation].format(names[leader])
+    return Merges(into, reasons)
 
 
 def _may_merge(

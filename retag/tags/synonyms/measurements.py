@@ -109,7 +109,8 @@ def _of_spelling(library: Library, pair: Pair, is_plural: bool) -> Measurements:
 
 def _of_places(library: Library, kinds: Kinds, pair: Pair) -> Measurements:
     """Places, and particular things of one sort, all mean much the same to a text model."""
-    is_name = bool((kinds.kinds[[*pair]] == "place").any() or kinds.particular[[*pair]].any())
+    usual = by_familiarity(library, pair)[1]  # the other may be a typo, which passes for a name
+    is_name = bool(kinds.kinds[usual] == "place" or kinds.particular[usual])
     places = [place for tag in pair for place in library.namesakes[tag][:1]]
     positions = {load_gazetteer().position(place).tobytes() for place in places}
     return {
