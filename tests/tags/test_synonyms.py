@@ -6,6 +6,7 @@ from retag.tags.kinds import find_kinds
 from retag.tags.meanings import find_meanings
 from retag.tags.rulings import Rulings
 from retag.tags.synonyms import Link, group_synonyms, leaders_of
+from retag.tags.synonyms.candidates import word_forms
 from retag.tags.synonyms.likeness import compare_names
 from tests.tags.libraries import library
 from tests.world import World
@@ -71,6 +72,20 @@ def test_a_translation_does_not_join_two_words_of_one_language(world):
         world.shoot(20, "egret", [name], tagged=1)
         world.shoot(5, "egret", [name, "oiseaux"], tagged=1)
     assert len(set(meanings(world).leaders)) == 2
+
+
+@pytest.mark.parametrize(("subject", "joined"), [("daisy", True), ("dog", False)])
+def test_a_name_that_is_spelled_like_a_word_is_apart_if_its_photos_are_unlike(
+    world, subject, joined
+):
+    world.shoot(12, subject, ["Garden|Daisy"], tagged=1)
+    world.shoot(5, "daisy", ["daisy"], tagged=1)
+    assert meanings(world).leaders.tolist() == [0, 0 if joined else 1]
+
+
+def test_two_german_words_that_differ_by_an_accent_are_no_forms_of_one():
+    made = library(["Bar, Bär, Baum, Bäume, Brücke, Bruecke"], language="de")
+    assert word_forms(made, list(range(6))) == {(2, 3): "number", (4, 5): "spelling"}
 
 
 def test_classes_are_never_joined(world):

@@ -1,7 +1,7 @@
 """Which tags mean the same. A run pools such tags, and `retag tidy` proposes to merge them.
 
-Names that differ only in how they are written are one, and so are those that the owner calls the
-same. Every other pair is judged by a logistic regression, which `fitting/synonyms` fits.
+Two spellings of a name are one if their photos look alike, and so are names that the owner calls
+the same. Every other pair is judged by a logistic regression, which `fitting/synonyms` fits.
 """
 
 import json
@@ -72,9 +72,9 @@ def judge_pairs(
     links = {}
     for pair, found in zip(pairs, measure_pairs(library, kinds, names, pairs, forms), strict=True):
         relation = forms.get(pair, "model")
-        links[pair] = Link(
-            1 if relation == "spelling" else probability(found, weights), relation, found
-        )
+        is_one_tag = len({fold(vocabulary.names[tag]) for tag in pair}) == 1
+        is_plain = is_one_tag or (relation == "spelling" and not found.get("differ_in_looks"))
+        links[pair] = Link(1 if is_plain else probability(found, weights), relation, found)
     links |= dict.fromkeys(_stated_pairs(library), Link(1, "stated", {}))
     return dict(sorted(links.items(), key=lambda item: -item[1].probability))
 

@@ -14,7 +14,7 @@ from retag.system.lookups import cached_lookup
 from retag.tags.language import ENGLISH
 from retag.tags.library import Library
 from retag.tags.synonyms.likeness import NameLikeness
-from retag.tags.word_forms import initials, same_spelling, same_word, squeezed, word_keys
+from retag.tags.word_forms import differ_in_number, initials, same_spelling, squeezed, word_keys
 
 NEAREST, ALIKE = 5, 0.68
 """A name is paired with so many of those most like it in meaning, down to this likeness."""
@@ -39,7 +39,7 @@ def word_forms(library: Library, tags: list[int]) -> dict[Pair, str]:
     def form_of(one: str, other: str, language: str) -> str:
         if same_spelling(one, other, language):
             return "spelling"
-        return "number" if any(same_word(one, other, code) for code in languages) else ""
+        return "number" if any(differ_in_number(one, other, code) for code in languages) else ""
 
     keys = cached_lookup(
         "word-keys-1", asked.values(), lambda new: [keys_of(*json.loads(text)) for text in new]
@@ -49,7 +49,7 @@ def word_forms(library: Library, tags: list[int]) -> dict[Pair, str]:
         for pair in _sharing_a_key({tag: keys[asked[tag]] for tag in tags})
     }
     forms = cached_lookup(
-        "word-form-1", questions.values(), lambda new: [form_of(*json.loads(text)) for text in new]
+        "word-form-2", questions.values(), lambda new: [form_of(*json.loads(text)) for text in new]
     )
     return {pair: forms[question] for pair, question in questions.items() if forms[question]}
 
