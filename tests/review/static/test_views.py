@@ -17,7 +17,7 @@ LIST = "view=list&tag=%3Dclouds()"
 
 
 def test_a_round_is_marked_confirmed_and_undone(page):
-    page.open("view=teach")
+    page.open("view=teach&tag=trees")
     photos = page.round()
     [tag] = page.texts("#question em")
     page.press(*"a" * 12)
