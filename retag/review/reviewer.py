@@ -163,7 +163,7 @@ class Reviewer:
                 "left": chosen.left,
                 "done": len(suggestions.rounds),
                 "summary": chosen.tag and suggestions.summary(chosen.tag),
-                "items": [suggestions.card(tag, row) for tag, row in chosen.questions],
+                "items": [suggestions.question(tag, row) for tag, row in chosen.questions],
             }
 
     def answer(self, tag: str, verdicts: NamedAnswers, manner: Manner = "seen") -> Reply:

@@ -156,6 +156,13 @@ class Suggestions:
             "fixed": row in state.fixed,
         }
 
+    def question(self, tag: str, row: int) -> dict[str, Any]:
+        """Return a card with a `guess`: the likelier answer, even if too unsure to suggest."""
+        state = self.state(tag)
+        is_scored = self.learns and state.column is not None
+        guess = self.repair.scores[row, state.column] > 0.5 if is_scored else row in state.add
+        return self.card(tag, row) | {"guess": bool(guess)}
+
     def summary(self, tag: str) -> dict[str, Any]:
         """Return what the page shows of a tag.
 

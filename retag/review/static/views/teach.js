@@ -25,7 +25,7 @@ let marks; // a round that is left, undone or reloaded comes back as it was mark
 
 const storageKey = () => `marks ${library.library}`;
 const keyOf = (item) => JSON.stringify([item.tag, item.photo]);
-const guessOf = (item) => round.isSearch || (item.action === "add") === (item.confidence !== null);
+const guessOf = (item) => item.guess ?? true; // what a search has found has none
 const markOf = (item) => (item.missing ? null : marks.has(keyOf(item)) ? marks.get(keyOf(item)) : guessOf(item));
 const noteOn = (item) => (item.missing ? "cannot be shown" : markOf(item) === null ? "cannot tell" : item.action === "remove" && "your tag");
 
@@ -84,7 +84,7 @@ const fromGuide = ({ tag = pinned, purpose = "" }) =>
 
 async function fromSearch({ tag, words, like }) {
   const { items } = await get("search", { tag, open: "", count: ROUND, ...(like ? { like } : { words }) });
-  return { purpose: "teach", isSearch: true, summary: await get("tag", { tag }), items, basis: library.basis };
+  return { purpose: "teach", summary: await get("tag", { tag }), items, basis: library.basis };
 }
 
 function showJourney() {
