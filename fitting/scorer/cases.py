@@ -70,7 +70,7 @@ def _simulated(family: str, scene: Scene, random: Random) -> Iterator[Case]:
         list(owners.HABITS), OWNERS_OF_A_SCENE, p=list(owners.HABITS.values())
     ):
         given, true = owners.tag(truth, typicality, habit, random), truth
-        listed = _listed(given, scene, random)
+        listed = _listed(given, scene, 0.08 if truth.any(0).all() else 0.5, random)
         if given.any() and random.random() < 0.08:
             given, true = _with_filing_keywords(given, truth, random)
         keywords = owners.with_circumstances(given, true, random)
@@ -79,9 +79,9 @@ def _simulated(family: str, scene: Scene, random: Random) -> Iterator[Case]:
             yield _used(Case(family, view, keywords, true.astype(np.float32), weight), listed)
 
 
-def _listed(given: np.ndarray, scene: Scene, random: Random) -> bool:
+def _listed(given: np.ndarray, scene: Scene, chance: float, random: Random) -> bool:
     """Now and then takes some or all tags off their photos, as if they only stood in a list."""
-    if not scene.names or random.random() > (0.08 if np.nan_to_num(scene.truth, nan=1).any(0).all() else 0.5):
+    if not scene.names or random.random() > chance:
         return False
     given[:, random.random(given.shape[1]) < random.choice([0.2, 0.6, 1, 1])] = False
     return True
@@ -116,6 +116,6 @@ def _real_owner(collection: Collection, keywords: Keywords, random: Random) -> I
     for share in (1, random.uniform(0.5, 1)):
         given = keywords.given * (random.random(keywords.given.shape) < share)
         given *= random.random((size, 1)) < (random.uniform(0.3, 2) if share < 1 else 1)
-        listed = share < 1 and _listed(given, scene, random)
+        listed = share < 1 and _listed(given, scene, 0.3, random)
         case = Case(collection.family, view, replace(keywords, given=given), scene.truth, weight)
         yield _used(case, listed)

@@ -36,12 +36,14 @@ def with_circumstances(given: np.ndarray, truth: np.ndarray, random: Random) -> 
     hints, hours = np.zeros((count, 0), bool), np.full(count, np.nan)
     if random.random() < 0.25:
         related = truth[:, random.integers(tags, size=20)] & (random.random(20) < 0.5)
-        chances = np.where(related, random.random(20), random.uniform(0, 0.1, 20))
-        hints = (random.random((count, 20)) < chances) & given.any(1, keepdims=True)
+        chances = np.where(related, random.random(20), random.uniform(0, 0.3, 20) ** 2)
+        hints = random.random((count, 20)) < chances
     if random.random() < 0.3:
         hours = random.normal(14, 4, count)
         for column in truth.T[random.random(tags) < random.uniform(0.1, 1)]:
-            hours[column] = random.normal(random.uniform(0, 24), random.uniform(0.5, 3), column.sum())
+            hours[column] = random.normal(
+                random.uniform(0, 24), random.uniform(0.5, 3), column.sum()
+            )
     return Keywords(given.astype(np.float32), sparse.csr_array(hints, dtype=np.float32), hours % 24)
 
 

@@ -182,7 +182,9 @@ def _with_two_subjects(scene: Scene, random: Random) -> Scene:
         weights *= random.uniform(-0.2, 1.3, (count, 1)).clip(0, 1)
     features = unit_rows(scene.features)
     offsets = features - features.mean(0)
-    blend = features.mean(0) + (offsets[firsts] + weights * offsets[seconds]) / (1 + weights) ** 0.25
+    blend = (
+        features.mean(0) + (offsets[firsts] + weights * offsets[seconds]) / (1 + weights) ** 0.25
+    )
     windows = scene.windows
     if windows is not None:
         is_seconds = (2 * random.random(windows.shape[:2]) < weights)[..., None]

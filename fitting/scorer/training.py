@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -22,12 +22,14 @@ CELLS_OF_A_CASE = 300
 
 @dataclass(frozen=True)
 class Schedule:
-    widths: tuple[int, int] = (64, 32)
-    steps: int = 5000
+    widths: tuple[int, int] = (48, 24)
+    members: int = 3
+    steps: int = 4500
     batch: int = 1024
     rate: float = 0.01
     decay: float = 0.2
-    noise: float = 0.3
+    cell_noise: float = 0.05
+    tag_noise: float = 0.3
     """Added to what is measured of a whole tag or library, in standard deviations. There are few
     collections, and the networks must not come to know them by those measurements."""
 
@@ -64,6 +66,7 @@ def fit(cases: Sequence[Case], folds: Sequence[int], schedule: Schedule) -> Fit:
     tables, random = [next(run) for run in runs], np.random.default_rng(0)
     scorers: list[Scorer] = [()] * (max(folds) + 2)
     results: list[np.ndarray] = []
+    small = replace(schedule, widths=(16, 8), members=1)  # the first network reads every cell
     while not results:
         samples = [
             _sample(table, case, fold, random)
@@ -71,7 +74,8 @@ def fit(cases: Sequence[Case], folds: Sequence[int], schedule: Schedule) -> Fit:
             if case.weight
         ]
         sample = Sample(*map(np.concatenate, zip(*samples, strict=True)))
-        networks = _train(sample, tables[0], len(scorers), schedule, is_first=not scorers[0])
+        log.info("Fitting network %d on %d cells.", len(scorers[0]) + 1, len(sample.truth))
+        networks = _train(sample, tables[0], len(scorers), schedule if scorers[0] else small)
         scorers = [(*scorer, network) for scorer, network in zip(scorers, networks, strict=True)]
         for number, (run, fold) in enumerate(zip(runs, folds, strict=True)):
             try:
@@ -96,11 +100,9 @@ def _sample(table: Table, case: Case, fold: int, random: np.random.Generator) ->
     return Sample(np.column_stack(columns), truth[chosen], weights, np.full(len(chosen), fold))
 
 
-def _train(
-    sample: Sample, like: Table, count: int, schedule: Schedule, is_first: bool
-) -> list[Network]:
+def _train(sample: Sample, like: Table, count: int, schedule: Schedule) -> list[Network]:
     """Returns `count` networks with the least weighted log loss, each blind to the fold of its
-    number. They are trained side by side, by AdamW.
+    number. All their perceptrons are trained side by side, by AdamW.
     """
     torch.manual_seed(0)
     torch.set_num_threads(1)
@@ -108,44 +110,35 @@ def _train(
     means = sample.inputs.mean(0, dtype=float).round(4).astype(np.float32)
     deviations = (sample.inputs.std(0, dtype=float) + 1e-3).round(4).astype(np.float32)
     inputs = torch.from_numpy(((sample.inputs - means) / deviations).clip(-FARTHEST, FARTHEST))
-    noise = torch.tensor(
-        np.where(np.isin(names, list(like.of_tags)), schedule.noise, 0.05), dtype=torch.float32
-    )
-    jitter = torch.randn(64, schedule.batch, len(names)) * noise
+    noise = np.where(np.isin(names, list(like.of_tags)), schedule.tag_noise, schedule.cell_noise)
+    jitter = torch.randn(64, schedule.batch, len(names)) * torch.tensor(noise, dtype=torch.float32)
     # A cell is drawn by the root of its weight, and the loss makes up the rest.
-    roots, steps = np.sqrt(sample.weights, dtype=float), schedule.steps // (3 if is_first else 1)
-    draws = np.random.default_rng(0).choice(
-        len(roots), (steps, schedule.batch), p=roots / roots.sum()
-    )
-    is_seen = sample.folds != np.arange(count)[:, None]
-    weights = torch.tensor(roots / roots[draws].mean() * is_seen, dtype=torch.float32)
+    roots, shape = np.sqrt(sample.weights, dtype=float), (schedule.steps, schedule.batch)
+    draws = np.random.default_rng(0).choice(len(roots), shape, p=roots / roots.sum())
+    is_seen = sample.folds[:, None] != np.arange(count).repeat(schedule.members)
+    weights = torch.from_numpy(np.float32(roots / roots[draws].mean())[:, None] * is_seen)
     truth = torch.from_numpy(sample.truth)
 
-    widths = (len(names), *((16, 8) if is_first else schedule.widths), 1)
     layers = [
-        (torch.randn(count, after, before + 1) / (2 * before) ** 0.5).requires_grad_()
-        for before, after in pairwise(widths)
+        (torch.randn(count * schedule.members, after, before + 1) / (2 * before) ** 0.5)
+        for before, after in pairwise((len(names), *schedule.widths, 1))
     ]
+    first, second, last = (layer.requires_grad_() for layer in layers)
     optimiser = torch.optim.AdamW(layers, weight_decay=schedule.decay, fused=True)
-    rates = torch.optim.lr_scheduler.OneCycleLR(optimiser, schedule.rate, steps, pct_start=0.1)
-    losses = torch.zeros(count)
+    rates = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, schedule.rate, schedule.steps, pct_start=0.1
+    )
     for step, batch in enumerate(torch.from_numpy(draws)):
-        hidden = (inputs[batch] + jitter[step % len(jitter)]).T.expand(count, -1, -1)
-        for depth, layer in enumerate(layers):
-            hidden = hidden.relu() if depth else hidden
-            hidden = torch.baddbmm(layer[..., -1:], layer[..., :-1], hidden)
-        each = torch.nn.functional.binary_cross_entropy_with_logits(
-            hidden[:, 0], truth[batch].expand(count, -1), reduction="none"
+        hidden = first[..., :-1].flatten(0, 1) @ (inputs[batch] + jitter[step % len(jitter)]).T
+        hidden = hidden.view(len(first), -1, len(batch)) + first[..., -1:]
+        for layer in (second, last):
+            hidden = torch.baddbmm(layer[..., -1:], layer[..., :-1], hidden.relu_())
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(
+            hidden[:, 0], truth[batch].expand(len(first), -1), weights[batch].T
         )
         optimiser.zero_grad()
-        (each * weights[:, batch]).mean().backward()
+        loss.backward()
         optimiser.step()
         rates.step()
-        if step >= steps - 200:
-            losses += (each.detach() * (weights[-1, batch] - weights[:, batch])).mean(1) / 200
-            losses[-1] += (each[-1].detach() * weights[-1, batch]).mean() / 200
-    log.info("%d cells: loss %.4f left out, %.4f fitted", len(roots), losses[:-1].sum(), losses[-1])
-    return [
-        Network(names, means, deviations, *(layer[k].detach().numpy().round(4) for layer in layers))
-        for k in range(count)
-    ]
+    fitted = (np.split(layer.detach().numpy().round(4), count) for layer in layers)
+    return [Network(names, means, deviations, *arrays) for arrays in zip(*fitted, strict=True)]

@@ -1,6 +1,7 @@
 """The measurements that set what a picture seems to show against what its owner said."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -53,14 +54,9 @@ def context(
     yield "gives", log_odds_of(owner.giving(situation))
     yield "uses", np.log1p(uses)
     yield "slips", np.log(owner.slips)
-    yield (
-        "library_slips",
-        np.log(totals("wrong", lambda: (given * (1 - beliefs)).sum() + 0.2) / (uses.sum() + 2)),
-    )
-    yield (
-        "confused",
-        np.log((shown @ owner.confusion - shown * owner.confusion.diagonal()).clip(0) + 1e-4),
-    )
+    wrong = totals("wrong", lambda: (given * (1 - beliefs)).sum())
+    yield "library_slips", np.log((wrong + 0.2) / (uses.sum() + 2))
+    yield "confused", np.log(shown @ (owner.confusion * rivals) + 1e-4)
     yield "alone", situation[0]
     yield "opposed", situation[2]
     yield "other_keywords", np.log1p(given.sum(1, keepdims=True) - given)
@@ -73,11 +69,10 @@ def context(
     yield "narrower_keyword", np.minimum(given @ name_relations[1], 1)
     yield "library_share_tagged", totals("tagged", tagged.mean)
     yield "library_share_of_rare_tags", np.mean(5 / (uses + 5))
-    yield (
-        "library_keywords_a_picture",
-        np.log((uses.sum() + 1) / totals("reached", lambda: tagged.sum() + 1)),
-    )
-    yield from _disagreements(given, shown, tagged, totals)
+    reached = totals("reached", tagged.sum)
+    yield "library_keywords_a_picture", np.log((uses.sum() + 1) / (reached + 1))
+    yield from _disagreements("doubted", given, shown * tagged, tagged, uses, totals)
+    yield from _disagreements("missed", tagged - given, (1 - shown) * tagged, tagged, None, totals)
 
     yield from (rates := dict(rates_of_giving(given, visual, totals))).items()
     for name, gives in zip(("alone", "beside_others", "opposed"), owner.gives, strict=True):
@@ -92,36 +87,29 @@ def context(
 
 
 def _disagreements(
-    given: np.ndarray, shown: np.ndarray, tagged: np.ndarray, totals: Totals
+    name: str,
+    said: np.ndarray,
+    chance: np.ndarray,
+    tagged: np.ndarray,
+    uses: np.ndarray | None,
+    totals: Totals,
 ) -> Measurements:
-    """Yields how often the owner gave what is plainly absent, and left out what is plainly there.
+    """Yields how often the owner `said` what has little `chance` by the looks, at three levels.
 
-    Beside each stands how often a faultless owner would seem to, if `shown` were calibrated.
+    It is a share of the `uses`, or else of such cells. The excess is over what a faultless owner
+    would show, if the chances were calibrated.
     """
-    shown = shown * tagged
-    for name, said, chance in (
-        ("doubted", given, shown),
-        ("missed", tagged - given, tagged - shown),
-    ):
-        plainly = np.square(1 - chance) * tagged
-        for level in range(3):
-            seen, usual, whole = totals(
-                f"{name}{level}",
-                lambda: np.array(
-                    [
-                        np.einsum("nm,nm->m", said, plainly),  # noqa: B023
-                        np.einsum("nm,nm->m", chance, plainly),  # noqa: B023
-                        given.sum(0) if name == "doubted" else plainly.sum(0),  # noqa: B023
-                    ]
-                ),
-            )
-            overall = (seen.sum() + 0.3) / (whole.sum() + 5)
-            yield f"library_{name}_{level}", np.log(overall)
-            yield f"library_{name}_{level}_excess", np.log((seen.sum() + 1) / (usual.sum() + 1))
-            if level < 2:
-                yield f"{name}_{level}", np.log((seen + 2 * overall) / (whole + 2))
-            for _ in range(3):
-                plainly = np.square(np.maximum(plainly, 1e-4))
+    plainly = np.square(1 - chance) * tagged
+    for level in range(3):
+        sums = partial(np.einsum, "knm,nm->km", [said, chance, np.ones_like(said)], plainly)
+        seen, usual, cells = totals(f"{name}{level}", sums)
+        whole = cells if uses is None else uses
+        overall = (seen.sum() + 0.3) / (whole.sum() + 5)
+        yield f"library_{name}_{level}", np.log(overall)
+        yield f"library_{name}_{level}_excess", np.log((seen.sum() + 1) / (usual.sum() + 1))
+        if level < 2:
+            yield f"{name}_{level}", np.log((seen + 2 * overall) / (whole + 2))
+            plainly = np.square(np.square(np.square(plainly.clip(1e-4))))
 
 
 def _company(

@@ -7,6 +7,7 @@ of a whole tag do not: a network would read from their difference whether the ta
 import numpy as np
 from scipy.special import expit
 
+from retag.methods.learning.mixture import two_groups
 from retag.methods.learning.network import Measurements
 from retag.methods.learning.text import TRAITS
 from retag.methods.learning.totals import Totals
@@ -64,7 +65,7 @@ def later_looks(
     yield "mean_name", mean_fit
     yield "name_lead", lead(best_name - 0.7 * mean_fit)
     yield "name_of_neighbours", view.votes(totals("fits", lambda: best_name[view.references]), 8)
-    yield "name_of_examples", _mean_of_examples("name", best_name, given, totals)
+    yield "name_of_examples", totals("name_of_examples", lambda: _weighted_mean(best_name, given))
     yield "has_windows", np.array(view.fits["window_gain"].any())
     standardised = {}
     for name, values in (("name", best_name), ("relearned", sharp), ("smooth", smooth)):
@@ -72,52 +73,19 @@ def later_looks(
         standardised[name] = measured[f"believed_{name}_z"]
         yield from measured.items()
     yield "smooth_lead", lead(standardised["smooth"])
-    yield from _two_groups(standardised["name"] + standardised["smooth"], shares, totals)
+    yield from two_groups(standardised["name"] + standardised["smooth"], shares, totals)
     agreement = totals("agreement", lambda: (standardised["name"] * standardised["smooth"]).mean(0))
     yield "name_agrees_with_examples", agreement
 
-    uses, fits = (
-        totals("uses", lambda: given.sum(0)),
-        best_name - view.fits["background_similarity"] / 2,
-    )
-    offered = totals("offered", lambda: given.max(1) @ (fits > FITS))
-    taken = totals("taken", lambda: (given * (fits > FITS)).sum(0))
+    uses = totals("uses", lambda: given.sum(0))
+    fits = best_name - view.fits["background_similarity"] / 2 > FITS
+    offered = totals("offered", lambda: given.max(1) @ fits)
+    taken = totals("taken", lambda: (given * fits).sum(0))
     overall = (taken.sum() + 1) / (offered.sum() + 4)
     yield "given_where_name_fits", (taken + overall) / (offered + 1)
     yield "library_given_where_name_fits", overall
     yield "library_share_of_rare_tags", np.mean(5 / (uses + 5))
     yield "library_tags_a_picture", np.log(shares.sum() + 0.1)
-
-
-def _two_groups(values: np.ndarray, shares: np.ndarray, totals: Totals) -> Measurements:
-    """Yields how plainly each column of the n×m `values` falls into two groups, and the log odds of
-    being in the upper one. That tells where a tag ends, however seldom the owner gives it.
-    """
-
-    def mixture() -> np.ndarray:
-        """Fits two Gaussians of one variance to each column's histogram, by EM."""
-        centres = np.linspace(-8, 16, 97, dtype=np.float32)[:, None]
-        bins = ((values + 8.125) * 4).clip(0, 96).astype(np.int32) * len(shares)
-        bins += np.arange(len(shares), dtype=np.int32)
-        counts = np.bincount(bins.ravel(), minlength=97 * len(shares)).reshape(97, -1) / len(values)
-        upper = (1 + (counts.cumsum(0) - 1 + shares.clip(1e-4) - counts) / (counts + 1e-9)).clip(
-            0, 1
-        )
-        for _ in range(12):
-            weights = np.array([counts * (1 - upper), counts * upper]) + 1e-9
-            sizes = weights.sum(1)
-            means = (weights * centres).sum(1) / sizes
-            variance = (weights * (centres - means[:, None]) ** 2).sum((0, 1)) + 0.02
-            slope = (means[1] - means[0]) / variance
-            offset = np.log(sizes[1] / sizes[0]) - slope * means.mean(0)
-            upper = expit(slope * centres + offset)
-        return np.array([slope, offset, slope * np.sqrt(variance), sizes[1]])
-
-    slope, offset, separation, share = totals("mixture", mixture)
-    yield "upper_group", (values * slope + offset).clip(-8, 8)
-    yield "separation", np.log1p(separation.clip(0))
-    yield "share_in_upper_group", np.log(share + 0.002)
-    yield "library_separation", np.log1p(separation.clip(0)) @ shares / (shares.sum() + 1e-6)
 
 
 def name_trust(view: View, given: np.ndarray) -> np.ndarray:
@@ -155,16 +123,9 @@ def _compared(name: str, values: np.ndarray, weights: np.ndarray, totals: Totals
     floor = 0.1 if "name" in name else 1e-4  # a name that is not trusted stays flat
     mean, deviation = totals(name, lambda: np.array([values.mean(0), values.std(0) + floor]))
     yield f"{name}_z", (values - mean) / deviation
-    yield (
-        f"{name}_of_examples_z",
-        _mean_of_examples(f"{name}_z", values - mean, weights, totals) / deviation,
-    )
+    above = totals(f"{name}_above", lambda: _weighted_mean(values - mean, weights))
+    yield f"{name}_of_examples_z", above / deviation
 
 
-def _mean_of_examples(
-    name: str, values: np.ndarray, weights: np.ndarray, totals: Totals
-) -> np.ndarray:
-    return totals(
-        f"{name}_of_examples",
-        lambda: np.einsum("nm,nm->m", values, weights) / (weights.sum(0) + 0.3),
-    )
+def _weighted_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return np.einsum("nm,nm->m", values, weights) / (weights.sum(0) + 0.3)

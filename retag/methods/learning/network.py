@@ -20,7 +20,7 @@ FARTHEST = 4.0
 library unlike any of those cannot drive the result to an extreme."""
 SUREST = 14.0
 """Log odds are kept within this, so that a 32-bit probability gives them back."""
-CELLS_AT_ONCE = 8192
+CELLS_AT_ONCE = 4096
 
 
 def probabilities(log_odds: np.ndarray) -> np.ndarray:
@@ -48,29 +48,33 @@ class Table:
 
 @dataclass(frozen=True)
 class Network:
-    """A perceptron with two hidden layers of rectified units, from measurements to log odds."""
+    """The mean of a few perceptrons, each with two hidden layers of rectified units.
+
+    They differ only in their random start, and err differently on libraries unlike those of the fit.
+    """
 
     inputs: np.ndarray
     """The measurements' names."""
     means: np.ndarray
     deviations: np.ndarray
     first: np.ndarray
-    """Like the next two, a row for each unit: a weight for each of its inputs, then its bias."""
+    """Like the next two, perceptrons × units × a weight for each input, and then the bias."""
     second: np.ndarray
     last: np.ndarray
 
     def log_odds(self, table: Table, jobs: int = 1) -> np.ndarray:
         """Returns one number a cell. What holds for a whole tag is weighed once."""
         varies = np.array([name in table.of_cells for name in self.inputs])
-        of_tags = self._first_layer(table.of_tags, ~varies, slice(None)) + self.first[:, -1]
+        of_tags = self._first_layer(table.of_tags, ~varies, slice(None))
+        of_tags += self.first[:, None, :, -1]
 
         def score(block: slice) -> np.ndarray:
             hidden = self._first_layer(table.of_cells, varies, block)
-            hidden += of_tags.take(table.cells[block] % table.width, axis=0)
+            hidden += of_tags.take(table.cells[block] % table.width, axis=1)
             for layer in (self.second, self.last):
-                hidden = np.maximum(hidden, 0, out=hidden) @ layer[:, :-1].T
-                hidden += layer[:, -1]
-            return hidden[:, 0]
+                hidden = np.maximum(hidden, 0, out=hidden) @ layer[..., :-1].mT
+                hidden += layer[:, None, :, -1]
+            return hidden.mean(0)[:, 0]
 
         scored = map_blocks(score, len(table.cells), CELLS_AT_ONCE, jobs)
         return np.concatenate([np.zeros(0, np.float32), *scored])
@@ -81,7 +85,8 @@ class Network:
         values = np.array([measured[name][block] for name in self.inputs[inputs]])
         values -= self.means[inputs, None]
         values /= self.deviations[inputs, None]
-        return values.clip(-FARTHEST, FARTHEST, out=values).T @ self.first[:, :-1][:, inputs].T
+        weights = self.first[..., :-1].compress(inputs, axis=2)
+        return values.clip(-FARTHEST, FARTHEST, out=values).T @ weights.mT
 
 
 Scorer = tuple[Network, ...]

@@ -26,6 +26,8 @@ ROUNDS = 2
 OWNER_STEPS = 3
 FIRST_TRUST = 3
 """What the owner's word adds to the log odds, before anything is known of the owner."""
+IMPLIED = 1.5
+"""What a keyword such as `horse` adds to the log odds of a broader one such as `animal`."""
 HEDGE = 0.3
 """The owner's model has this share in the final log odds. It errs on other collections than the
 last network does."""
@@ -69,12 +71,18 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
     first_seen = [(name, values.reshape(given.shape)) for name, values in first.of_cells.items()]
     first_seen += [*first.of_tags.items(), ("opening", opening)]
     shares = totals("shares", lambda: (given.sum(0) + 0.5) / (given.max(1).sum() + 1))
+    is_kind_of = view.name_relations[1]
+    unrelated = (1 - is_kind_of) * (1 - is_kind_of.T)
+    implied = IMPLIED * np.minimum(given @ is_kind_of, 1)
 
     visual, beliefs = opening, probabilities(opening + FIRST_TRUST * given)
     for number in range(ROUNDS + 1):
         kept = totals.under(f"round{number}")
-        rivals = kept("rivals", partial(find_rivals, given * beliefs))
-        visual, situation = outside.applied(visual, shares, rivals), situations(given, rivals)
+        rivals = kept("rivals", partial(find_rivals, given * beliefs)) * unrelated
+        visual, situation = (
+            outside.applied(visual + implied, shares, rivals),
+            situations(given, rivals),
+        )
         shown = probabilities(visual)
         for step in range(OWNER_STEPS):
             owner = Owner.estimate(given, beliefs, situation, rivals, kept.under(f"owner{step}"))

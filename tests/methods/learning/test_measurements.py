@@ -35,9 +35,11 @@ def test_a_network_gives_what_its_layers_give_cell_by_cell():
     for cell, log_odds in zip(map(tuple, np.argwhere(chosen)), found, strict=True):
         row = np.array([np.broadcast_to(measured[name], (5, 3))[cell] for name in network.inputs])
         row = ((row - network.means) / network.deviations).clip(-FARTHEST, FARTHEST)
-        for layer in (network.first, network.second):
-            row = np.maximum(layer @ np.append(row, 1), 0)
-        assert log_odds == pytest.approx((network.last @ np.append(row, 1))[0], abs=1e-3)
+        opinions = []
+        for first, second, last in zip(network.first, network.second, network.last, strict=True):
+            hidden = np.maximum(second @ np.append(np.maximum(first @ np.append(row, 1), 0), 1), 0)
+            opinions.append(last @ np.append(hidden, 1))
+        assert log_odds == pytest.approx(np.mean(opinions), abs=1e-3)
 
 
 def test_the_nearest_examples_leave_the_picture_itself_out():

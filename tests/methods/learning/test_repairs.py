@@ -11,7 +11,6 @@ from retag.methods.decisions.likely import decide_likely
 from retag.methods.learning import learn
 from retag.methods.learning.owner import Mistakes
 from retag.methods.meanings import Meanings
-from retag.methods.occasions import find_occasions
 from retag.methods.records import restored
 from retag.methods.problem import Problem
 from retag.methods.status import TagStatus
@@ -137,7 +136,7 @@ def test_a_clue_tells_dawn_from_dusk_where_the_pictures_cannot(clue):
     is_dawn = np.arange(600) // 6 % 2 == 0
     truth = np.column_stack([truth[:, 0] & is_dawn, truth[:, 0] & ~is_dawn, truth[:, 1:]])
     hours = np.where(truth[:, 0], 6, np.where(truth[:, 1], 19, np.arange(600) % 11 + 8))
-    clues = {"occasions": find_occasions(hours * 3600.0, np.full((600, 2), np.nan))}
+    clues = {"times": hours * 3600.0}
     clues = clues if clue == "hour" else {"hints": as_marks(truth[:, :2])}
     given = truth & (np.arange(600) < 400)[:, None]
     scores = learn(Problem(as_marks(given), features, **clues)).scores[400:]
