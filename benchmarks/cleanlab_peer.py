@@ -4,7 +4,6 @@ Its probabilities come from five-fold logistic regression, as its tutorials have
 has two labels, its multi-class mode is tried as well as its multi-label one.
 """
 
-import time
 import warnings
 from collections.abc import Iterator
 from itertools import product
@@ -12,26 +11,19 @@ from typing import NamedTuple
 
 import numpy as np
 from cleanlab import filter as multi_class_filter
-from cleanlab import rank as multi_class_rank
 from cleanlab.multilabel_classification import filter as multi_label_filter
-from cleanlab.multilabel_classification import rank as multi_label_rank
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-INVERSE_PENALTIES = (0.1, 1, 10, 100, 1000, 10_000)
-SCORES = ("self_confidence", "normalized_margin", "confidence_weighted_entropy")
-AGGREGATORS = ({"method": "exponential_moving_average", "alpha": 0.8}, {"method": "softmin"})
+INVERSE_PENALTIES = (1, 10, 100, 1000)
 FILTERS = ("prune_by_noise_rate", "both", "confident_learning", "predicted_neq_given")
 
 
 class Collection(NamedTuple):
-    photos: list[str]
-    tags: list[str]
     features: np.ndarray
     given: np.ndarray
-    truth: np.ndarray
 
 
 class Fit(NamedTuple):
@@ -39,7 +31,6 @@ class Fit(NamedTuple):
     is_multi_class: bool
     probabilities: np.ndarray
     """Photos × tags, each from a model that did not see the photo."""
-    seconds: float
 
 
 def fit_all(data: Collection) -> list[Fit]:
@@ -48,14 +39,14 @@ def fit_all(data: Collection) -> list[Fit]:
     features, fits = left * sizes, []
     modes = (True, False) if data.given.sum(1).max() == 1 else (False,)
     for is_multi_class, c in product(modes, INVERSE_PENALTIES):
-        start, probabilities = time.process_time(), np.zeros(data.given.shape)
+        probabilities = np.zeros(data.given.shape)
         with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
             for train, test in KFold(5, shuffle=True, random_state=0).split(features):
                 train = train[data.given[train].any(1)]
                 predict = _multi_class if is_multi_class else _multi_label
                 probabilities[test] = predict(features[train], data.given[train], features[test], c)
         name = f"{'multi-class' if is_multi_class else 'multi-label'}, C {c}"
-        fits.append(Fit(name, is_multi_class, probabilities, time.process_time() - start))
+        fits.append(Fit(name, is_multi_class, probabilities))
     return fits
 
 
@@ -79,35 +70,6 @@ def _multi_label(known: np.ndarray, marks: np.ndarray, new: np.ndarray, c: float
     return probabilities
 
 
-def rankings(data: Collection, fit: Fit) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
-    """For each way to score, the doubt of each label and of each photo, and the seconds it took.
-
-    The multi-class mode takes no photo without a label. Such a photo gets the probability of its
-    likeliest class as its doubt, and a class that should replace another gets its share of that.
-    """
-    probabilities, labelled = fit.probabilities, data.given.any(1)
-    for method, aggregator in product(SCORES, AGGREGATORS[: 1 if fit.is_multi_class else None]):
-        start = time.process_time()
-        if fit.is_multi_class:
-            by_photo = probabilities.max(1)
-            by_photo[labelled] = 1 - multi_class_rank.get_label_quality_scores(
-                data.given.argmax(1)[labelled], probabilities[labelled], method=method
-            )
-            others = probabilities * ~data.given
-            share = others / np.maximum(others.sum(1, keepdims=True), 1e-12)
-            by_label = np.where(data.given, 1, share) * by_photo[:, None]
-            by_label[~labelled] = probabilities[~labelled]
-            yield by_label, by_photo, time.process_time() - start
-            yield by_label, np.where(labelled, by_photo, 2), time.process_time() - start
-        else:
-            given = _label_lists(data.given), probabilities
-            by_label = multi_label_rank.get_label_quality_scores_per_class(*given, method=method)
-            by_photo = multi_label_rank.get_label_quality_scores(
-                *given, method=method, aggregator_kwargs=dict(aggregator)
-            )
-            yield 1 - by_label, 1 - by_photo, time.process_time() - start
-
-
 def repaired(data: Collection, fit: Fit) -> Iterator[tuple[str, np.ndarray]]:
     """For each filter, the labels once every issue that it finds is put right by the model.
 
@@ -123,7 +85,9 @@ def repaired(data: Collection, fit: Fit) -> Iterator[tuple[str, np.ndarray]]:
                     multi_class_filter.find_label_issues(*given, filter_by=name, n_jobs=1)
                 ]
                 labels = np.where(data.given.any(1, keepdims=True), data.given, probabilities > 0.5)
-                labels[issues] = np.eye(len(data.tags), dtype=bool)[probabilities[issues].argmax(1)]
+                labels[issues] = np.eye(data.given.shape[1], dtype=bool)[
+                    probabilities[issues].argmax(1)
+                ]
             else:
                 labels, used = data.given.copy(), data.given.any(0)  # it refuses an unused class
                 labels[:, used] ^= multi_label_filter.find_multilabel_issues_per_class(

@@ -163,7 +163,7 @@ class Outcome:
     @property
     def counts(self) -> dict[ChangeKind, int]:
         """How many of `keywords` are of each kind."""
-        return {k: sum(own.kind == k for own in self.keywords) for k in get_args(ChangeKind)}
+        return {k: sum(change.kind == k for change in self.keywords) for k in get_args(ChangeKind)}
 
     @contextmanager
     def attempt(self, name: str) -> Iterator[None]:

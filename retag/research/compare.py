@@ -136,12 +136,14 @@ class Comparison:
         path = self.work.root / "rows" / f"{key}.json"
         with suppress(FileNotFoundError, ValueError):
             stored = json.loads(path.read_bytes())
-            return {protocol: SearchResult.from_dict(own) for protocol, own in stored.items()}
+            return {protocol: SearchResult.from_dict(fields) for protocol, fields in stored.items()}
         log.info("compare: measuring %s", name)
         row = search(candidates(), self.tuning, seed)
         path.parent.mkdir(exist_ok=True)
         with replacing(path) as draft:
-            draft.write_text(json.dumps({protocol: asdict(own) for protocol, own in row.items()}))
+            draft.write_text(
+                json.dumps({protocol: asdict(found) for protocol, found in row.items()})
+            )
         return row
 
 

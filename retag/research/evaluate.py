@@ -41,7 +41,9 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
         "f_owner": owner["f"],
         **_figures(evaluator, run, marks["keep"] | marks["add"]),
         "owner": owner,
-        "others": {name: _figures(evaluator, own, own.chosen) for name, own in matrices.items()},
+        "others": {
+            name: _figures(evaluator, matrix, matrix.chosen) for name, matrix in matrices.items()
+        },
     }
 
 

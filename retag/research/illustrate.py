@@ -30,12 +30,14 @@ def keypoints(work: Work, evaluator: Evaluator) -> list[Keypoints]:
     with work.open(Features) as features:
         for tag in (tag for tag in used if carriers[[tag]].nnz):
             photo = random.choice(carriers[[tag]].indices)
-            own = slice(*features.offsets()[evaluator.picture_of[photo] :][:2])
+            keypoints = slice(*features.offsets()[evaluator.picture_of[photo] :][:2])
             rank_of = np.zeros(len(codebook), int)
             rank_of[chosen[tag]] = np.arange(chosen.shape[1]) + 1
-            ranks = rank_of[nearest_words(features.descriptors()[own], codebook)]
+            ranks = rank_of[nearest_words(features.descriptors()[keypoints], codebook)]
             pixels = _pixels(evaluator.source / evaluator.photos[photo])
-            shown.append(Keypoints(evaluator.tags[tag], pixels, features.points()[own], ranks))
+            shown.append(
+                Keypoints(evaluator.tags[tag], pixels, features.points()[keypoints], ranks)
+            )
     return shown
 
 

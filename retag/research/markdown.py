@@ -47,8 +47,8 @@ def comparison_text(result: Mapping[str, Any], published: bool = False) -> str:
         parts += [caption.format(**result), markdown_table(rows)]
     if claims := result.get("claims"):
         rows = [["Difference", *HEADINGS.values()]]
-        for name, own in claims.items():
-            gaps = [f"{own[key]['value']:+.3f} ± {own[key]['margin']:.3f}" for key in HEADINGS]
+        for name, claim in claims.items():
+            gaps = [f"{claim[key]['value']:+.3f} ± {claim[key]['margin']:.3f}" for key in HEADINGS]
             rows.append([name, *gaps])
         parts += ["Under the clean protocol, with paired intervals:", markdown_table(rows)]
     return "\n\n".join(parts)
@@ -59,15 +59,15 @@ def evaluation_text(result: Mapping[str, Any]) -> str:
     names = {"precision": "Precision", "recall": "Recall", "f": "F", "map": "AP"}
     names["ndcg100"] = HEADINGS["ndcg100"]
     tags = [["Tag", *names.values(), "Owners' F", "Owners' AP"]]
-    for tag, own in result["per_tag"].items():
+    for tag, figures in result["per_tag"].items():
         owner = result["owner"]["per_tag"][tag]
-        values = [*(own[name] for name in names), owner["f"], owner["map"]]
+        values = [*(figures[name] for name in names), owner["f"], owner["map"]]
         tags.append([tag, *(f"{value:.3f}" for value in values)])
     names |= {"map": "mAP", "miap": "MiAP"}
     means = [["Mean", *names.values()]]
-    others = [(f"{name}, five best", own) for name, own in result["others"].items()]
-    for name, own in [("owners' tags", result["owner"]), ("this run", result), *others]:
-        means.append([name, *(f"{own[key]:.3f}" for key in names)])
+    others = [(f"{name}, five best", figures) for name, figures in result["others"].items()]
+    for name, figures in [("owners' tags", result["owner"]), ("this run", result), *others]:
+        means.append([name, *(f"{figures[key]:.3f}" for key in names)])
     changes = (
         f"{result[count]:,} {count}" + f" ({result[right]:.0%} rightly)" * bool(result[count])
         for count, right in (("added", "add_precision"), ("removed", "remove_precision"))

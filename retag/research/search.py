@@ -42,14 +42,18 @@ class SearchResult:
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> "SearchResult":
         """Return the result that `dataclasses.asdict` turned into `fields`."""
-        figures = {name: Estimate(**own) for name, own in fields["figures"].items()}
+        figures = {name: Estimate(**stored) for name, stored in fields["figures"].items()}
         return cls(figures, fields["ndcg_by_depth"])
 
     def summary(self) -> dict[str, Any]:
         """Return the result as plain data, with margins in place of the resamples."""
         return {
-            name: {"value": own.value, "margin": own.margin, "parameters": own.parameters}
-            for name, own in self.figures.items()
+            name: {
+                "value": estimate.value,
+                "margin": estimate.margin,
+                "parameters": estimate.parameters,
+            }
+            for name, estimate in self.figures.items()
         } | {"ndcg_by_depth": self.ndcg_by_depth}
 
 

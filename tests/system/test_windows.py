@@ -15,5 +15,3 @@ def test_windows_cover_the_picture_and_survive_in_under_16_kb():
     stored = encode_windows(windows, whole)
     assert stored.nbytes + whole.astype(np.float16).nbytes < 16_000
     assert np.linalg.norm(whole + decode_windows(stored) - windows, axis=2).max() < 0.2
-
-

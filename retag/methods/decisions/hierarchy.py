@@ -60,9 +60,9 @@ def choose_additions(
         rivals = children[hierarchy.competes[children]]
         if not len(rivals):
             continue
-        own = chances[:, rivals]
-        best = own.max(1)
-        odds = own / np.maximum(1 - own, 1e-6)
+        of_rivals = chances[:, rivals]
+        best = of_rivals.max(1)
+        odds = of_rivals / np.maximum(1 - of_rivals, 1e-6)
         # The probability of each where at most one of them can be true.
         alone = odds / (1 + odds.sum(1, keepdims=True))
         chances[:, rivals] = np.where(given[:, children].any(1, keepdims=True), 0, alone)

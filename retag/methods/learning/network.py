@@ -50,7 +50,7 @@ class Table:
 class Network:
     """The mean of a few perceptrons, each with two hidden layers of rectified units.
 
-    They differ only in their random start, and err differently on libraries unlike those of the fit.
+    They differ only in their random start, and so in how they err on an unusual library.
     """
 
     inputs: np.ndarray

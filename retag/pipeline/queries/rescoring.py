@@ -78,7 +78,7 @@ class _Tags:
     """The keywords that are in the files now."""
     fixed: sparse.csr_array
     """The cells that hold a keyword which is never changed."""
-    own: sparse.csr_array
+    examples: sparse.csr_array
     """The owner's keywords, as if nothing had been exported."""
     added: AddedTags | None
     names: NameScorer
@@ -97,18 +97,20 @@ class Rescorer:
             self.learns = plan.rule(work.settings) == "likely" and status is not None
             """Whether answers change the suggestions at once. Else only a run learns from them."""
             whole = labels.vocabulary(), labels.examples()
-            self._scored, self._own = labels.before_answers() if self.learns else whole
+            self._scored, self._examples = labels.before_answers() if self.learns else whole
             stored = scores.model(UNTAUGHT).get(UNTAUGHT) if self.learns else None
             self._untaught = scores.by_picture()[:] if stored is None else stored
         with work.open(Features) as features:
             blank = features.blank()
         self.readable = np.ones(len(keywords), bool) if blank is None else ~blank
         """Nothing is suggested for a blank picture."""
-        self._changes = (sparse.csr_array(self._own.shape, dtype=np.float32),) * 2
+        self._changes = (sparse.csr_array(self._examples.shape, dtype=np.float32),) * 2
         self._status = status if status and self.learns else self._read_decisions()
         with open_pictures(work) as features:
             seed = work.settings.seed
-            self._learner = FeedbackLearner(self._untaught, self._status, self._own, features, seed)
+            self._learner = FeedbackLearner(
+                self._untaught, self._status, self._examples, features, seed
+            )
             self._pictures = self._learner.pictures(features)
         self.rows = self._pictures.rows
         """The features, as a `Correction` takes them."""
@@ -124,7 +126,7 @@ class Rescorer:
     def fingerprint(self) -> str:
         """Stays the same through a run that has only taken in answers."""
         scores = hashlib.sha256(np.ascontiguousarray(self._untaught).data).hexdigest()
-        status = [own.tolist() for own in (self._status.reasons, self._status.leaders)]
+        status = [array.tolist() for array in (self._status.reasons, self._status.leaders)]
         return digest([scores, status, self._scored.names, asdict(self._work.settings)])
 
     def rescore(
@@ -137,14 +139,17 @@ class Rescorer:
         ruled = tuple((tag, rulings.kinds[tag]) for tag in added if tag in rulings.kinds)
         tags = self._tags(tuple(vocabulary.names), tuple(vocabulary.paths), ruled)
         answered, taught = (
-            verdict_matrix(own, self._rows, vocabulary, len(self.rows))
-            for own in (verdicts, teaching)
+            verdict_matrix(answers, self._rows, vocabulary, len(self.rows))
+            for answers in (verdicts, teaching)
         )
         given, confidence = overridden(tags.carried, answered), self._work.settings.confidence
         if self.learns and len(vocabulary):
-            learned_on = tags.own, tags.added, tags.names, self._pictures.only
+            learned_on = tags.examples, tags.added, tags.names, self._pictures.only
             model, status = self._learner.learn(taught, *learned_on)
-            scores, shifts = model.revise(tags.untaught, self.rows, tags.own), model.shifts[LACKING]
+            scores, shifts = (
+                model.revise(tags.untaught, self.rows, tags.examples),
+                model.shifts[LACKING],
+            )
             before = _changes_if_unanswered(scores, answered, tags.carried, status, confidence)
             self._learner.apply_verdicts(scores, taught)
             listed = vocabulary.levels() if self._work.settings.vocabulary else None
@@ -218,15 +223,15 @@ class Rescorer:
         fixed = keyword_matrix(self._keywords, vocabulary, Role.ANCESTOR, Role.PROTECTED) > carried
         if len(vocabulary) == scored:
             no_names = self._learner.name_scorer(None)
-            return _Tags(vocabulary, carried, fixed, self._own, None, no_names, self._untaught)
+            return _Tags(vocabulary, carried, fixed, self._examples, None, no_names, self._untaught)
         uses = keyword_matrix(self._owners, vocabulary, Role.OWN)[:, scored:]
-        own = sparse.hstack([self._own, uses], format="csr")
+        examples = sparse.hstack([self._examples, uses], format="csr")
         library = replace(self._library, rulings=Rulings(kinds=dict(ruled)))
         scorer = self._learner.name_scorer(
-            added := read_added_tags(library, vocabulary, own, scored)
+            added := read_added_tags(library, vocabulary, examples, scored)
         )
         untaught = np.hstack([self._untaught, self._by_name(scorer)])
-        return _Tags(vocabulary, carried, fixed, own, added, scorer, untaught)
+        return _Tags(vocabulary, carried, fixed, examples, added, scorer, untaught)
 
     def _read_alone(self, tag: str) -> np.ndarray:
         unused = sparse.csr_array((len(self.rows), 1), dtype=np.float32)
@@ -244,7 +249,7 @@ class Rescorer:
 
     @cached_property
     def _library(self) -> Library:
-        return read_library(self._work, self._scored, self._own)
+        return read_library(self._work, self._scored, self._examples)
 
 
 def _status_before_answers(scores: Scores) -> TagStatus | None:

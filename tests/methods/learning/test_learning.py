@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import sparse
-from scipy.special import logit
 
-from retag.methods.learning import learn, predict
+from retag.methods.learning import learn
 from retag.methods.learning.bursts import find_bursts
 from retag.methods.learning.ridge import Basis
 from retag.methods.learning.totals import Totals

@@ -11,8 +11,8 @@ from retag.methods.decisions.likely import decide_likely
 from retag.methods.learning import learn
 from retag.methods.learning.owner import Mistakes
 from retag.methods.meanings import Meanings
-from retag.methods.records import restored
 from retag.methods.problem import Problem
+from retag.methods.records import restored
 from retag.methods.status import TagStatus
 from tests.helpers import as_marks, subjects
 
@@ -145,7 +145,7 @@ def test_a_clue_tells_dawn_from_dusk_where_the_pictures_cannot(clue):
 
 
 def test_the_name_of_one_thing_goes_only_to_views_of_that_thing():
-    features, truth, given = subjects(300, width=200)
+    features, _, given = subjects(300, width=200)
     features[[6, 12]] = features[0] + 0.2 * np.random.default_rng(1).normal(size=(2, 200))
     named = np.isin(np.arange(300), [0, 6])
     meanings = replace(Meanings.unknown(7), particular=np.arange(7) == 6)
