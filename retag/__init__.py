@@ -1,3 +1,3 @@
 """Repair the tags of a photo collection."""
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
