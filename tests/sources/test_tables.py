@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retag.errors import RetagError
-from retag.export.tag_tables import write_csv, write_jsonl
+from retag.export.tag_tables import as_csv, as_jsonl
 from retag.keywords import Keyword, Role, clean_text, fold
 from retag.sources.tables.rows import read_rows
 from retag.sources.tables.tags import match_photos, read_tag_table
@@ -133,12 +133,12 @@ TAGS = st.lists(KEYWORD, max_size=3, unique_by=lambda keyword: fold(keyword.text
 @given(st.dictionaries(TAG.map("{}.jpg".format), TAGS))
 def test_exported_tables_hold_no_formula_and_come_back_unchanged(tmp_path_factory, table):
     path = tmp_path_factory.getbasetemp() / "exported.csv"
-    write_csv(path, table)
+    path.write_bytes(as_csv(table))
     assert read_tag_table(path) == table
     with path.open(encoding="utf-8-sig", newline="") as file:
         assert not any(cell.startswith(tuple("=+-@")) for row in csv.reader(file) for cell in row)
     if table:
-        write_jsonl(path, table)
+        path.write_bytes(as_jsonl(table))
         assert read_tag_table(path) == table
 
 
