@@ -1,7 +1,7 @@
 """Which tags mean the same. A run pools such tags, and `retag tidy` proposes to merge them.
 
-Two spellings of a name are one if their photos look alike, and so are names that the owner calls
-the same. Every other pair is judged by a logistic regression, which `fitting/synonyms` fits.
+Two spellings of a name are one, and so are names that the owner calls the same. Every other pair is
+judged by a logistic regression, which `fitting/synonyms` fits.
 """
 
 import json
@@ -21,6 +21,7 @@ from retag.tags.library import Library
 from retag.tags.synonyms.candidates import Pair, candidate_pairs, word_forms
 from retag.tags.synonyms.likeness import NO_SUBJECT, NameLikeness, nearest_subjects
 from retag.tags.synonyms.measurements import Measurements, measure_pairs
+from retag.tags.vocabulary import SEPARATOR
 
 SURE = 0.85
 """Two tags are joined at this probability."""
@@ -72,8 +73,9 @@ def judge_pairs(
     links = {}
     for pair, found in zip(pairs, measure_pairs(library, kinds, names, pairs, forms), strict=True):
         relation = forms.get(pair, "model")
-        is_one_tag = len({fold(vocabulary.names[tag]) for tag in pair}) == 1
-        is_plain = is_one_tag or (relation == "spelling" and not found.get("differ_in_looks"))
+        parents = {fold(vocabulary.names[tag].rpartition(SEPARATOR)[0]) for tag in pair}
+        may_differ = len(parents) > 1 and found.get("differ_in_looks")  # `Pets|Daisy` and `daisy`
+        is_plain = relation == "spelling" and not may_differ
         links[pair] = Link(1 if is_plain else probability(found, weights), relation, found)
     links |= dict.fromkeys(_stated_pairs(library), Link(1, "stated", {}))
     return dict(sorted(links.items(), key=lambda item: -item[1].probability))

@@ -130,17 +130,12 @@ def list_steps(work_root: Path) -> list[Step]:
         SELECT number, time, undone, export, rulings, refusals, keywords
         FROM steps WHERE export IS NULL OR export IN (SELECT export FROM saves) ORDER BY number
     """
-    return [
-        Step(
-            number,
-            when,
-            bool(undone),
-            export,
-            *(part and json.loads(part) for part in parts),
-            keywords and new_names(*json.loads(keywords)[1:3]),
-        )
-        for number, when, undone, export, *parts, keywords in read_rows(work_root, query)
-    ]
+    steps = []
+    for number, when, undone, export, *parts in read_rows(work_root, query):
+        rulings, refusals, keywords = (part and json.loads(part) for part in parts)
+        shown = keywords and new_names(*keywords[1:3])
+        steps.append(Step(number, when, bool(undone), export, rulings, refusals, shown))
+    return steps
 
 
 def new_names(renames: Renames, splits: Mapping[str, list[str]] = {}) -> Renames:
