@@ -20,7 +20,7 @@ class TagStatus:
     kinds: np.ndarray
     reasons: np.ndarray
     """One of `LEARNED`; for a subject `few`, `unseen` or `disagrees`; and for another kind
-    how that is known: `owner`, `branch`, `fields`, `spelling`, `guess`, `occasion` or `faces`."""
+    its ground, as `Meanings` has it."""
     aucs: np.ndarray
     """How well the owner's examples are found when each is left out, or NaN."""
     leaders: np.ndarray

@@ -28,7 +28,4 @@ def find_meanings(library: Library, kinds: Kinds, features: Matrix) -> Meanings:
             np.array(lexicon.are_people()),
             read_writing(library.read),
         )
-    exclusive = relations.exclusive_tags([name.text for name in library.spellings], stands_for)
-    return Meanings(
-        kinds.kinds, kinds.grounds, leaders, parents, kinds.particular, names, exclusive
-    )
+    return Meanings(kinds.kinds, kinds.grounds, leaders, parents, kinds.particular, names)

@@ -124,7 +124,9 @@ def build_hints(pictures: Sequence[Sequence[Keyword]], vocabulary: Vocabulary) -
         for keyword in {keyword for picture in pictures for keyword in picture}
         if keyword.role == Role.OWN and vocabulary.column(keyword) is None
     }
-    uses = Counter(key for own in pictures for key in {unlisted[k] for k in own if k in unlisted})
+    uses = Counter(
+        key for words in pictures for key in {unlisted[k] for k in words if k in unlisted}
+    )
     usable = (key for key in uses if "\0" not in key)
     return sorted(usable, key=lambda key: (-uses[key], key))[:MOST_HINTS]
 

@@ -14,7 +14,7 @@ KEHL, CAMBRIDGE, CAMBRIDGE_MA = (48.574, 7.803), (52.2, 0.12), (42.37, -71.11)
 
 
 def day(number, position, *pictures):
-    return [(24 * 10 * number + hour, position, own) for hour, own in enumerate(pictures)]
+    return [(24 * 10 * number + hour, position, words) for hour, words in enumerate(pictures)]
 
 
 def changes(photos):

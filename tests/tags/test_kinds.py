@@ -65,7 +65,7 @@ def test_the_lists_name_every_kind_and_every_language():
     languages = set(wordfreq.available_languages("small"))
     assert set(lexicon.phrasebooks()) == languages < set(lexicon.judgements())
     for sentences, words in lexicon.phrasebooks().values():
-        assert [own.count("{}") for own in sentences] == [1, 1] and len(words) == 12
+        assert [form.count("{}") for form in sentences] == [1, 1] and len(words) == 12
 
 
 def test_a_starter_subject_comes_back_from_a_sidecar_as_a_subject():

@@ -66,8 +66,8 @@ def test_the_model_knows_judgements_that_no_list_has(tmp_path):
     assert kinds_of(["zorbling"], words=world.words)["zorbling"] == ("person", "judgement")
 
 
-def outing(world, name, subject, tagged):
-    """Returns a library with one day on which `name` is on the photos that `tagged` marks.
+def outing(world, name, subject, tagged, apart=1 / 3):
+    """Returns a library in which `name` is on the photos that `tagged` marks, hours `apart`.
 
     The marks are `x` for a photo of `subject`, `o` for one of something else, and `.` for a photo
     of something else that lacks the name.
@@ -76,7 +76,7 @@ def outing(world, name, subject, tagged):
     shown = [subject if mark == "x" else others[n % 6] for n, mark in enumerate(tagged + "." * 60)]
     features = [world.photos[world.shoot(1, thing)[0]] for thing in shown]
     pictures = [name * (mark != ".") for mark in tagged] + shown[len(tagged) :]
-    hours = [n / 3 + 100 * n * (n >= len(tagged)) for n in range(len(shown))]
+    hours = [n * apart + 100 * n * (n >= len(tagged)) for n in range(len(shown))]
     return library(pictures, words=world.words, hours=hours, features=features)
 
 
@@ -100,7 +100,7 @@ def test_the_name_of_one_thing_is_particular_and_a_pets_is_not(tmp_path):
     world = World(tmp_path)
     world.coin("zorbkirche", "landmark"), world.coin("wuffi", "person")
     for name, subject, particular in ("Zorbkirche", "church", True), ("Wuffi", "dog", False):
-        found = find_kinds(outing(world, name, subject, "xx.x.xx..x.x"))
+        found = find_kinds(outing(world, name, subject, "xx.x.xx..x.x", apart=50))
         assert (found.kinds[0], found.particular[0]) == ("subject", particular)
 
 

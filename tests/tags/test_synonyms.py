@@ -95,13 +95,6 @@ def test_classes_are_never_joined(world):
     assert meanings(world, classes=True).leaders.tolist() == [0, 1]
 
 
-def test_a_translation_of_girl_excludes_boy(world):
-    world.coin("mädchen", like="girl")
-    for tag in ("boy", "dog", "mädchen"):
-        world.shoot(10, tag, [tag])
-    assert meanings(world).exclusive.tolist() == [[0], [2]]
-
-
 def test_two_words_on_the_very_same_photos_are_one_unless_they_were_pasted_with_many(world):
     world.words["automobile"] = world.words["car"] + 0.6 * world.words["toy"]
     world.words["vessel"] = world.words["boat"] + 0.6 * world.words["lamp"]

@@ -14,7 +14,7 @@ def direction(text):
 
 def read(texts):
     """A model to which `pies` is a dog only in a Polish sentence, and all Polish lies far off."""
-    english, polish = (lexicon.phrasebooks()[own] for own in ("en", "pl"))
+    english, polish = (lexicon.phrasebooks()[code] for code in ("en", "pl"))
     meant = dict(zip(polish.words, english.words, strict=True)) | {"pies": "dog", "kos": "ouzel"}
 
     def one(text):
@@ -40,5 +40,5 @@ def test_a_name_is_read_as_its_english_translation_is():
 
 
 def test_a_starter_subject_stays_english():
-    assert [own.language for own in spell_out(["barn", "hund"], "sv")] == ["sv", "sv"]
-    assert [own.language for own in spell_out(["barn", "hund"], "sv", {"barn"})] == ["en", "sv"]
+    assert [name.language for name in spell_out(["barn", "hund"], "sv")] == ["sv", "sv"]
+    assert [name.language for name in spell_out(["barn", "hund"], "sv", {"barn"})] == ["en", "sv"]

@@ -37,7 +37,9 @@ def extend_vocabulary(
         return scored
     leaves = {name: fold(_leaf(name)) for name in answered}
     wanted = set(leaves.values())
-    concerned = [named for own in keywords if (named := [k for k in own if fold(k.text) in wanted])]
+    concerned = [
+        named for words in keywords if (named := [k for k in words if fold(k.text) in wanted])
+    ]
     unlisted = set(map(fold, spellings_of(concerned))) if settings.vocabulary else ()
     new = [
         name
@@ -59,17 +61,17 @@ def extend_vocabulary(
 
 
 def read_added_tags(
-    library: Library, vocabulary: Vocabulary, own: sparse.csr_array, scored: int
+    library: Library, vocabulary: Vocabulary, given: sparse.csr_array, scored: int
 ) -> AddedTags | None:
     """Reads the names of the tags after the first `scored`; None if there are none.
 
-    `library` is that of any of the collection's tags, and `own` has the owner's n×m keywords.
+    `library` is that of any of the collection's tags, and `given` has the owner's n×m keywords.
     """
     if scored == len(vocabulary):
         return None
     added = Vocabulary(vocabulary.names[scored:], vocabulary.paths[scored:])
     library = replace(
-        library, vocabulary=added, given=sparse.csc_array(own[:, scored:]), addresses={}
+        library, vocabulary=added, given=sparse.csc_array(given[:, scored:]), addresses={}
     )
     kinds, vectors = find_kinds(library), library.vectors
     if vectors is None:

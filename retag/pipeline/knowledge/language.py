@@ -34,9 +34,10 @@ def read_language(work: Work) -> tuple[str, frozenset[str]]:
         tags, uses = vocabulary.names, given.sum(0)
         names = set(tags + labels.hints().names)
     unused = {tag for tag, count in zip(tags, uses, strict=True) if not count}
-    starter = frozenset(own.name for own in lexicon.subjects() if work.settings.starter) & unused
+    starter = frozenset(subject.name for subject in lexicon.subjects() if work.settings.starter)
+    starter &= unused
     names -= starter
     if len(names) < ENOUGH_NAMES:
         with work.open(Collection) as collection:
-            names |= {word.text for own in collection.keywords().values() for word in own}
+            names |= {word.text for words in collection.keywords().values() for word in words}
     return detect_language(name.rpartition("|")[2] for name in names), starter

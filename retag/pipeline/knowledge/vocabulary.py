@@ -32,7 +32,7 @@ def choose_vocabulary(work: Work, keywords: Sequence[list[Keyword]]) -> Vocabula
         load_word_list(Path(path), known) if (path := getattr(settings, name)) else None
         for name in LISTS
     ]
-    listed, allow, deny = (own.entries if own else None for own in lists)
+    listed, allow, deny = (found.entries if found else None for found in lists)
     owned = set(map(fold, known))
     also = _starter(work) + extra_places(work, keywords)
     min_uses = plan.min_uses(settings)
@@ -60,7 +60,7 @@ def _aliases(keywords: Sequence[list[Keyword]], tree: list[ListedKeyword]) -> di
     """Return the listed keyword for each of the owner's that is a synonym or another form of just
     one.
     """
-    texts = {word.text for own in keywords for word in own if word.role == Role.OWN}
+    texts = {word.text for words in keywords for word in words if word.role == Role.OWN}
     index = ListIndex(tree, detect_language(texts))
     return {fold(text): found[0] for text in sorted(texts) if len(found := index.find(text)) == 1}
 
@@ -70,7 +70,7 @@ def _starter(work: Work) -> list[str]:
         return []
     if not reads_text(work):
         raise UsageError("--starter needs a backbone that reads text; add --backbone siglip2")
-    offered = (own for own in lexicon.subjects() if own.name not in FIT_ANY_PHOTO)
+    offered = (subject for subject in lexicon.subjects() if subject.name not in FIT_ANY_PHOTO)
     return [subject.heading + SEPARATOR + subject.name for subject in offered]
 
 

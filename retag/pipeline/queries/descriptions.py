@@ -25,7 +25,7 @@ REASONS = {
     "list": "a list of other keywords, which `retag tidy` can split",
     "judgement": "it judges a person, so only you can give it",
     "spelling": "by its name",
-    "guess": "a guess from its name",
+    "guess": "a guess",
     # Only the decisions of earlier releases have these.
     "filing": "a word for filing photos, or a parent of other keywords",
     "occasion": "its photos are from one occasion, or alike only within each",

@@ -34,7 +34,7 @@ def parse_keyword_list(text: str, path: Path) -> list[ListedKeyword] | None:
     It is one if each line has one entry, and some are indented, synonyms or categories.
     """
     lines = _lines(text, path)
-    if not lines or not any(n != lines[0][1] or _MARKED.fullmatch(own) for _, n, own in lines):
+    if not lines or not any(n != lines[0][1] or _MARKED.fullmatch(entry) for _, n, entry in lines):
         return None
     listed: list[ListedKeyword] = []
     above: list[tuple[int, ListedKeyword]] = []

@@ -22,11 +22,11 @@ from retag.tags.markers import judges_people
 from retag.tags.places.gazetteer import FAMOUS, Place
 from retag.types import KINDS
 
-SUBJECT, PLACE, LANDMARK = map(CLASSES.index, ("subject", "place", "landmark"))
+SUBJECT, PLACE, PERSON, LANDMARK = map(CLASSES.index, ("subject", "place", "person", "landmark"))
 SURE = 0.7
 """Below this probability a kind is called a guess."""
-JUDGING = 0.3
-"""A name is taken for a judgement of people at this probability, since to miss one does harm."""
+CAUTION = 0.3
+"""This probability is enough for a person or a judgement of people, since to miss one does harm."""
 UNLIKELY = 0.02
 """Is added to a name's probabilities, so that no name rules a kind out."""
 
@@ -88,6 +88,8 @@ def classify(library: Library, found: Findings) -> Kinds:
     for tag, kind, ground in _certainties(library, found.judging, parts):
         chances[tag], grounds[tag], particular[tag] = np.equal(KINDS, kind), ground, False
     kinds = np.array(KINDS)[chances.argmax(1)]
+    if usage := found.by_ground.get("use"):
+        kinds[(chances[:, PERSON] > CAUTION) & (usage["people"][:, 0] > 0)] = "person"
     particular &= np.isin(kinds, ("subject", "place"))
     return Kinds(kinds, grounds.astype(str), particular, chances, found.places, parts)
 
@@ -116,7 +118,7 @@ def measure(library: Library) -> Findings:
         "position": {"borne out": np.array([bool(place) for place in places], float)[:, None]},
         "use": usage | {"like labels": _like_labels(library, opinions, branches, spelling)},
     }
-    judges = (judging > JUDGING) & (usage["no people"][:, 0] == 0) & ~spelling["listed"].any(1)
+    judges = (judging > CAUTION) & (usage["no people"][:, 0] == 0) & ~spelling["listed"].any(1)
     return Findings("kinds" if read else "kinds without text", by_ground, judges, places)
 
 

@@ -48,6 +48,7 @@ def measure_usage(library: Library) -> Measurements:
         "one outing": (outings == 1) * (1 - 1 / dated.clip(1)),
         "outings": outings / (outings + 2),
         "many to an outing": (dated - outings) / (dated + 4),
+        "skips": skipped / (skipped + 4),
         "covers its hours": (repeats - skipped) / (repeats + skipped + 2),
         "covers its days": (repeats - skipped - rest) / (repeats + skipped + rest + 2),
     }

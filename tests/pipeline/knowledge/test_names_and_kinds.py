@@ -31,7 +31,7 @@ def run(world, retag, meanings):
 
 
 def standing(world, tag):
-    return next(own for own in api.summary(world.work).descriptions if own.tag == tag)
+    return next(found for found in api.summary(world.work).descriptions if found.tag == tag)
 
 
 def nearly(found, wanted):
@@ -87,7 +87,7 @@ def test_a_branch_is_known_by_its_name_or_by_the_names_under_it(world, run):
     world.shoot(40, "rose", ["Familie|Rose"])
     run()
     assert standing(world, "Stedsnavn|qd").kind == "place"
-    assert "Familie|Rose" not in {own.tag for own in api.summary(world.work).descriptions}
+    assert "Familie|Rose" not in {found.tag for found in api.summary(world.work).descriptions}
     assert not world.changed("Stedsnavn|qd") | world.changed("Familie|Rose")
 
 

@@ -31,9 +31,9 @@ def test_a_real_library_is_repaired_and_planted_names_do_not_spread_by_their_mea
     assert figures["remove_precision"] > 0.8
     assert figures["unconfirmable_share"] < 0.01
 
-    own = [(row["photo"], row["tag"]) for row in read_table(work) if row["action"] != "add"]
+    given = [(row["photo"], row["tag"]) for row in read_table(work) if row["action"] != "add"]
     with (SHARED / "awkward" / "planted-names.csv").open(newline="") as lines:
-        table = write_rows(tmp_path / "planted.csv", [*csv.reader(lines), *own])
+        table = write_rows(tmp_path / "planted.csv", [*csv.reader(lines), *given])
     api.run(library, work, tags=table)
     added = [row for row in read_table(work) if row["action"] == "add"]
     # The library's owners have a `rose` of their own, so the planted `Rose` is not tested.

@@ -41,11 +41,11 @@ def test_a_tag_fills_its_trip_and_reaches_no_lookalike_outside_it(tmp_path, tag)
 
     added = [(r["tag"], r["photo"]) for r in read_table(tmp_path / "work") if r["action"] == "add"]
     leaf = tag.split("|")[-1]
-    assert {photo for own, photo in added if own == leaf} == {
+    assert {photo for name, photo in added if name == leaf} == {
         f"trip{n}.jpg" for n in range(0, 40, 2)
     }
     assert ("dog", "other4.jpg") in added
-    assert {own.tag: own.kind for own in summary.descriptions}[leaf] in ("place", "event")
+    assert {found.tag: found.kind for found in summary.descriptions}[leaf] in ("place", "event")
 
 
 def test_addresses_are_added_only_on_request(tmp_path):

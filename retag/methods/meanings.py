@@ -1,6 +1,6 @@
-"""What the tags mean, as far as that is known before their photos are compared."""
+"""What the tags mean, as `retag.tags` has found it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
@@ -45,8 +45,6 @@ class Meanings:
     particular: np.ndarray
     """Booleans: the tag is the name of one particular thing, such as a certain church."""
     names: Names | None = None
-    exclusive: np.ndarray = field(default_factory=lambda: np.zeros((2, 0), int))
-    """2×k pairs of tags that cannot both be true of one person, such as `boy` and `girl`."""
     filled: sparse.csr_array | None = None
     """n×m probabilities of places and events, in the cells where time and position tell one: the
     suggestions, and the owner's places that are contradicted."""
@@ -65,19 +63,3 @@ def pooled(marks: sparse.csr_array, leaders: np.ndarray) -> sparse.csr_array:
         (np.ones(len(leaders), np.float32), (np.arange(len(leaders)), leaders)), (len(leaders),) * 2
     )
     return (marks @ members @ members.T).sign()
-
-
-def one_of_each_pair(
-    probabilities: np.ndarray, given: np.ndarray, exclusive: np.ndarray
-) -> np.ndarray:
-    """Return the n×m `probabilities`, with the weaker tag of each `exclusive` pair held to one
-    half.
-
-    A picture of one child is evidence for both `boy` and `girl`, and only one can be right. A tag
-    that the owner has `given` (n×m booleans) is the stronger, and is never lowered.
-    """
-    strength, limited = np.where(given, np.inf, probabilities), probabilities.copy()
-    for weaker, stronger in (*exclusive.T, *exclusive[::-1].T):
-        beaten = ~given[:, weaker] & (strength[:, weaker] <= strength[:, stronger])
-        limited[beaten, weaker] = np.minimum(limited[beaten, weaker], 0.5)
-    return limited
