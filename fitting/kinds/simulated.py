@@ -19,7 +19,7 @@ from retag.tags.places.gazetteer import load_gazetteer
 from retag.tags.vocabulary import Vocabulary
 
 SOURCE = "simulated"
-OUTINGS, THEMES, PHOTOS_OF_A_THEME = 24, 70, 20
+OUTINGS, THEMES, PHOTOS_OF_A_THEME = 24, 70, 60
 NAMES = {
     "person": """Florence, Austin, Chelsea, Savannah, Charlotte, Paris, Georgia, India, Adelaide,
         Sofia, Phoenix, Madison, Orlando, Lincoln, Chad, Regina, Alexandria, Milan, Hazel, Robin,

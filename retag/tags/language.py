@@ -35,9 +35,9 @@ def words_of(name: str) -> list[str]:
 
 def zipf(word: str, language: str) -> float:
     """Return how common one word is in a language; 0 if it is unknown there."""
-    from wordfreq import freq_to_zipf, get_frequency_dict, preprocess
+    from wordfreq import freq_to_zipf, get_frequency_dict
 
-    frequency = get_frequency_dict(language).get(preprocess.preprocess_text(word, language))
+    frequency = get_frequency_dict(language).get(_as_listed(word, language))
     return round(freq_to_zipf(frequency), 2) if frequency else 0.0
 
 
@@ -89,6 +89,12 @@ def home_languages(frequencies: Frequencies) -> set[str]:
     return set(_leads(frequencies))
 
 
+def _as_listed(word: str, language: str) -> str:
+    from wordfreq.preprocess import preprocess_text
+
+    return preprocess_text(word, language)  # type: ignore[arg-type]  # it takes a code too
+
+
 def _leads(frequencies: Frequencies) -> dict[str, float]:
     english = max(frequencies.get(ENGLISH, 0), RARE)
     leads = {language: frequency - english for language, frequency in frequencies.items()}
@@ -97,11 +103,11 @@ def _leads(frequencies: Frequencies) -> dict[str, float]:
 
 def _look_up(words: list[str]) -> list[dict[str, float]]:
     """Return each word's frequency by language, in one pass over every language's list."""
-    from wordfreq import available_languages, cB_to_zipf, preprocess, read_cBpack
+    from wordfreq import available_languages, cB_to_zipf, read_cBpack
 
     found = [{ENGLISH: english} if (english := zipf(word, ENGLISH)) else {} for word in words]
     for language, file in sorted(available_languages("small").items()):
-        spelled = [preprocess.preprocess_text(word, language) for word in words]
+        spelled = [_as_listed(word, language) for word in words]
         wanted, bins = set(spelled), enumerate(read_cBpack(file))
         known = {word: -number for number, listed in bins for word in wanted.intersection(listed)}
         for frequencies, word in zip(found, spelled, strict=True):

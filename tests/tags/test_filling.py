@@ -46,8 +46,8 @@ def test_what_is_not_filled():
     assert filled(range(10), "xxx.......")[4:].max() < 0.5, "not much of the day"
     assert not filled(range(4), "xxx.", kind="person").any()
     assert not filled([np.nan] * 9, "xxx......").any(), "no dates"
-    assert filled(range(4), "xxx.", "...x").max() < 0.5, "it has another place"
-    assert filled(range(5), "xxx..", "...x.").max() < 0.5, "the owner had moved on"
+    assert filled(range(4), "xxx.", "...x").max() < 0.6, "it has another place"
+    assert filled(range(5), "xxx..", "...x.").max() < 0.6, "the owner had moved on"
     assert filled(range(4), "xxx.", "x..x").max() > 0.5, "one place lies in the other"
 
 

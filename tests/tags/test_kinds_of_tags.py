@@ -24,7 +24,7 @@ def kinds_of(*arguments, **known):
         ("Frankreich", "place"),
         ("locations", "group"),
         ("trips", "group"),
-        ("needs retouching", "group"),
+        ("to do", "group"),
         ("Rights|Signed", "group"),
         ("mygoldenshotaward", "award"),
         ("leicam6", "equipment"),
@@ -85,9 +85,9 @@ def outing(world, name, subject, tagged, apart=1 / 3):
     [
         ("Valencia", "woman", "oooo.ooooo.ooo", "place"),
         ("Valencia", "woman", "xx.x.xx..x.x", "person"),
-        ("Valencia", "cat", "xx.x.xx..x.x", "subject"),
+        ("Valencia", "cat", "xx.x.xx..x.x" * 3, "subject"),
         ("Valencia 2019", "cat", "oooo.ooooo.ooo", "event"),
-        ("Events|Fair|Valencia", "cake", "xx.x.xx..x.x", "subject"),
+        ("Events|Fair|Valencia", "cake", "xx.x.xx..x.x" * 3, "subject"),
     ],
 )
 def test_the_owners_use_outweighs_the_name(tmp_path, name, subject, tagged, kind):
@@ -98,8 +98,8 @@ def test_the_owners_use_outweighs_the_name(tmp_path, name, subject, tagged, kind
 
 def test_the_name_of_one_thing_is_particular_and_a_pets_is_not(tmp_path):
     world = World(tmp_path)
-    world.coin("zorbkirche", "landmark"), world.coin("wuffi", "person")
-    for name, subject, particular in ("Zorbkirche", "church", True), ("Wuffi", "dog", False):
+    world.coin("zorbkirche", "landmark"), world.coin("rex", "person")
+    for name, subject, particular in ("Zorbkirche", "church", True), ("Rex", "dog", False):
         found = find_kinds(outing(world, name, subject, "xx.x.xx..x.x", apart=50))
         assert (found.kinds[0], found.particular[0]) == ("subject", particular)
 

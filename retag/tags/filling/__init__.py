@@ -54,8 +54,8 @@ def fill(library: Library, kinds: Kinds) -> sparse.csr_array:
             chances = np.minimum(chances, SURE - 0.01)
         chances[np.isin(rows, library.addresses.get(tag, []))] = ADDRESS
         cells.append(np.array([chances, rows, np.full(len(rows), tag)])[:, chances > LEAST])
-    values, *where = np.hstack(cells)
-    found = sparse.csc_array((values, tuple(np.int64(where))), shape, np.float32)
+    table = np.hstack(cells)
+    found = sparse.csc_array((table[0], tuple(table[1:].astype(int))), shape, np.float32)
     by_picture = found.tocsr()
     for tag in np.flatnonzero(np.diff(found.indptr)).tolist():
         # Rivals for one picture share its probability, unless its position tells the place.

@@ -19,7 +19,7 @@ MOST_COMPARED, BACKGROUND = 24, 512
 """So many of a tag's pictures are looked at, and so many of the library's."""
 SHOWS_PEOPLE = 2.3
 """A picture shows people if a name for them fits it by so many standard deviations."""
-LOOKS = ("alike", "alike in one outing", "unlike skipped", "unlike its days")
+LOOKS = ("alike", "alike in one outing", "unlike skipped", "unlike its days", "told from skipped")
 NAMED = ("name fits", "people", "no people")
 
 
@@ -39,8 +39,8 @@ def measure_usage(library: Library) -> Measurements:
     for tag in range(len(uses)):
         pictures = _pictures_around(library, tag)
         dated = pictures.tagged[np.isfinite(occasions.times[pictures.tagged])]
-        outings, days = (len(np.unique(unit[dated])) for unit in (occasions.of, occasions.days))
-        counts[tag] = len(dated), outings, days, len(pictures.skipped), len(pictures.rest)
+        units = (len(np.unique(unit[dated])) for unit in (occasions.of, occasions.days))
+        counts[tag] = len(dated), *units, len(pictures.skipped), len(pictures.rest)
         sampled.append(_Pictures(*(_evenly(rows, MOST_COMPARED) for rows in pictures)))
     dated, outings, days, skipped, rest = counts.T
     repeats = dated - days
@@ -116,9 +116,13 @@ def _compare(
     across = (cosines * apart).sum(1) / apart.sum(1) if apart.any() else within
     alike = max(_lead(across, others @ centre), 0) ** 2
     gaps = [(within.mean() - rows @ centre).sum() / (len(rows) + 1) for rows in (skipped, rest)]
-    return np.r_[alike * apart.any(), alike * ~apart.any(), np.tanh(3 * np.array(gaps))] * (
-        1 - 1 / count
-    )
+    told = 0.0
+    if len(skipped):  # is each picture, left out, nearer to the tagged or to the skipped ones?
+        among = (skipped @ skipped.sum(0) - 1) / max(len(skipped) - 1, 1)
+        lead = _lead(within - tagged @ skipped.mean(0), skipped @ centre - among)
+        told = 4 * max(lead, 0) ** 4 * len(skipped) / (len(skipped) + 2)
+    found = np.r_[alike * apart.any(), alike * ~apart.any(), np.tanh(3 * np.array(gaps)), told]
+    return found * (1 - 1 / count)
 
 
 def _lead(higher: np.ndarray, lower: np.ndarray) -> float:

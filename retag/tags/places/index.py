@@ -60,7 +60,7 @@ def build_index() -> dict[str, np.ndarray]:
         else (town["countrycode"], None, None)
         for town, near in zip(towns, reverse_geocode.search(positions), strict=True)
     ]
-    areas: dict[tuple[str, ...], int] = {}
+    areas: dict[tuple, int] = {}
     within = [
         [areas.setdefault(path[: level + 1], len(areas)) if path[level] else -1 for path in paths]
         for level in (COUNTRY, REGION, DISTRICT)

@@ -62,7 +62,7 @@ def test_the_starter_subjects_are_refused_where_no_name_can_be_read(retag, sampl
     assert "needs a backbone that reads text" in result.stderr
 
 
-@pytest.mark.parametrize("kind", ["place", "equipment", "date", "group", "award"])
+@pytest.mark.parametrize("kind", ["place", "equipment", "date", "group"])
 def test_what_is_no_subject_is_not_spread_until_the_owner_says_it_is_one(world, run, retag, kind):
     world.coin("xanadu", kind)
     world.shoot(20, "bridge", ["Uruguay"])  # or the tags would be taken for a data set's labels

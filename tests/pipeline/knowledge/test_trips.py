@@ -30,7 +30,7 @@ def test_a_tag_fills_its_trip_and_reaches_no_lookalike_outside_it(tmp_path, tag)
             street if n % 5 else dog,
             time,
             VIENNA if n % 3 else None,
-            [tag] * (n % 2),
+            [tag] * (n % 4 > 0),
         )
     shoot("back home.jpg", street, start + timedelta(days=3, hours=12), HOME)
     for n in range(120):
@@ -42,7 +42,7 @@ def test_a_tag_fills_its_trip_and_reaches_no_lookalike_outside_it(tmp_path, tag)
     added = [(r["tag"], r["photo"]) for r in read_table(tmp_path / "work") if r["action"] == "add"]
     leaf = tag.split("|")[-1]
     assert {photo for name, photo in added if name == leaf} == {
-        f"trip{n}.jpg" for n in range(0, 40, 2)
+        f"trip{n}.jpg" for n in range(0, 40, 4)
     }
     assert ("dog", "other4.jpg") in added
     assert {found.tag: found.kind for found in summary.descriptions}[leaf] in ("place", "event")
