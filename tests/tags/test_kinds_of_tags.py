@@ -96,10 +96,10 @@ def test_the_owners_use_outweighs_the_name(tmp_path, name, subject, tagged, kind
     assert find_kinds(outing(world, name, subject, tagged)).kinds[0] == kind
 
 
-def test_the_name_of_one_thing_is_particular_and_a_pets_is_not(tmp_path):
+def test_the_name_of_one_thing_is_particular_and_that_of_its_sort_is_not(tmp_path):
     world = World(tmp_path)
-    world.coin("zorbkirche", "landmark"), world.coin("rex", "person")
-    for name, subject, particular in ("Zorbkirche", "church", True), ("Rex", "dog", False):
+    world.coin("zorbkirche", "landmark")
+    for name, subject, particular in ("Zorbkirche", "church", True), ("church", "church", False):
         found = find_kinds(outing(world, name, subject, "xx.x.xx..x.x", apart=50))
         assert (found.kinds[0], found.particular[0]) == ("subject", particular)
 
