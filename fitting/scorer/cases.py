@@ -21,7 +21,9 @@ from retag.methods.learning.views import View
 OWNERS_OF_A_SCENE = 4
 CAREFUL_WEIGHT = 2
 """Harm to a faultless owner counts so many times."""
-REAL_LIBRARY_WEIGHT = 3
+REAL_LIBRARY_WEIGHT, CROWD_WEIGHT = 3, 1.5
+MOST_CELLS = 1_000_000
+"""A larger library is fitted on only in samples."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,18 @@ class Case:
 def cases_of(collection: Collection, scenes: int, random: Random) -> Iterator[Case]:
     """Yields the collection's own tables, to be judged, and then cases to fit on."""
     view = Scene.of(collection).view()
+    is_annotated = (~np.isnan(collection.truth)).all(0).sum() > 1
     for table, keywords in collection.owners.items():
-        name = f"{collection.name} {table}"
-        yield _used(Case(collection.family, view, keywords, collection.truth, 0, name))
-        if table == "owner" or table.startswith("real"):
-            for _ in range(scenes // (2 if table == "owner" else 4)):
-                yield from _real_owner(collection, keywords, random)
-    if (~np.isnan(collection.truth)).all(0).sum() > 1:
+        whole = _used(Case(collection.family, view, keywords, collection.truth, 0))
+        yield replace(whole, name=f"{collection.name} {table}")
+        if table == "owner":
+            if whole.truth.size <= MOST_CELLS:
+                yield replace(whole, weight=REAL_LIBRARY_WEIGHT * (12 if is_annotated else 2))
+            for _ in range(scenes if is_annotated else scenes // 2):
+                yield from _real_owner(collection, keywords, REAL_LIBRARY_WEIGHT, random)
+        for _ in range(scenes // 4 if table.startswith("real") else 0):
+            yield from _real_owner(collection, keywords, CROWD_WEIGHT, random)
+    if is_annotated and (collection.names or "owner" not in collection.owners):
         for _ in range(scenes):
             yield from _simulated(collection.family, draw_scene(collection, random), random)
 
@@ -98,24 +105,25 @@ def _with_filing_keywords(
     return given, truth
 
 
-def _real_owner(collection: Collection, keywords: Keywords, random: Random) -> Iterator[Case]:
-    """Yields a sample of a real owner's library, and the same with some keywords taken away."""
+def _real_owner(
+    collection: Collection, keywords: Keywords, weight: float, random: Random
+) -> Iterator[Case]:
+    """Yields a sample of a real owner's library, and the same with some or all keywords gone."""
     count, tags = collection.truth.shape
-    judged = (~np.isnan(collection.truth)).mean(1)
+    is_known = ~np.isnan(collection.truth)
     size = int(min(count, 2 * LARGEST) * random.uniform(0.4, 1))
-    rows = np.sort(np.argsort(-3 * judged - random.random(count))[:size])
-    is_kept = (random.random(tags) < random.choice([0.5, 1, 1])) | (tags < 30)
-    is_kept &= random.random(tags) < 2e5 / size / tags
-    is_kept |= ~np.isnan(collection.truth).any(0)
+    rows = np.sort(np.argsort(-3 * is_known.mean(1) - random.random(count))[:size])
+    shares = [0, 0.1, 0.5, 1] if is_known.all(0).any() else [0.5, 1, 1] if tags > 30 else [1]
+    is_kept = random.random(tags) < min(random.choice(shares), 2e5 / size / tags)
+    is_kept |= is_known.all(0)
     scene = Scene.of(collection).of_pictures(rows).of_tags(np.flatnonzero(is_kept))
     scene = with_another_backbone(scene, random)
-    view = scene.view()
     keywords = Keywords(keywords.given[rows], keywords.hints[rows], keywords.hours[rows])
-    keywords = keywords.of_tags(is_kept)
-    weight = REAL_LIBRARY_WEIGHT if "owner" in collection.owners else 1.5
-    for share in (1, random.uniform(0.5, 1)):
-        given = keywords.given * (random.random(keywords.given.shape) < share)
-        given *= random.random((size, 1)) < (random.uniform(0.3, 2) if share < 1 else 1)
-        listed = share < 1 and _listed(given, scene, 0.3, random)
-        case = Case(collection.family, view, replace(keywords, given=given), scene.truth, weight)
-        yield _used(case, listed)
+    case = Case(collection.family, scene.view(), keywords.of_tags(is_kept), scene.truth, weight)
+    yield _used(case)
+
+    given = case.keywords.given * (random.random(scene.truth.shape) < random.uniform(0.5, 1))
+    given *= random.random((size, 1)) < random.uniform(0.3, 2)
+    listed = _listed(given, scene, 0.6 if "owner" in collection.owners else 0, random)
+    hints = case.keywords.hints * given.any()
+    yield _used(replace(case, keywords=Keywords(given, hints, keywords.hours)), listed)

@@ -29,7 +29,7 @@ from retag.workdir.artifacts.labels import Labels
 from retag.workdir.work import Work
 
 VERDICTS = Path(__file__).parents[1] / "libraries" / "verdicts"
-ARGUABLE = 0.45
+ARGUABLE = 0.4
 """The truth of a pair that was judged to be arguable, or that cannot be told."""
 
 

@@ -92,6 +92,8 @@ class LibraryModel:
             )
         if self.names:
             chances = hold_back_written(chances, self.names, pictures, given, totals)
+        for child, parent in self.relations.columns[self.relations.parents].T:
+            np.maximum(chances[:, parent], chances[:, child], out=chances[:, parent])
         if problem.outliers is not None:
             total = chances.sum(1) + 1e-9
             total = np.where(given.any(1), total, np.maximum(total, 1))

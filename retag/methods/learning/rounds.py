@@ -26,7 +26,7 @@ ROUNDS = 2
 OWNER_STEPS = 3
 FIRST_TRUST = 3
 """What the owner's word adds to the log odds, before anything is known of the owner."""
-IMPLIED = 1.5
+IMPLIED = 1
 """What a keyword such as `horse` adds to the log odds of a broader one such as `animal`."""
 HEDGE = 0.3
 """The owner's model has this share in the final log odds. It errs on other collections than the
@@ -73,16 +73,12 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
     shares = totals("shares", lambda: (given.sum(0) + 0.5) / (given.max(1).sum() + 1))
     is_kind_of = view.name_relations[1]
     unrelated = (1 - is_kind_of) * (1 - is_kind_of.T)
-    implied = IMPLIED * np.minimum(given @ is_kind_of, 1)
 
     visual, beliefs = opening, probabilities(opening + FIRST_TRUST * given)
     for number in range(ROUNDS + 1):
         kept = totals.under(f"round{number}")
         rivals = kept("rivals", partial(find_rivals, given * beliefs)) * unrelated
-        visual, situation = (
-            outside.applied(visual + implied, shares, rivals),
-            situations(given, rivals),
-        )
+        visual, situation = outside.applied(visual, shares, rivals), situations(given, rivals)
         shown = probabilities(visual)
         for step in range(OWNER_STEPS):
             owner = Owner.estimate(given, beliefs, situation, rivals, kept.under(f"owner{step}"))
@@ -101,6 +97,7 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
     final = yield Table(measured, is_open)
     hedge = HEDGE if outside.evidence is None else 1 / 2  # the fit has no outside evidence
     beliefs[is_open] = probabilities(final + hedge * (log_odds_of(beliefs[is_open]) - final))
+    beliefs = probabilities(log_odds_of(beliefs) + IMPLIED * np.minimum(given @ is_kind_of, 1))
     return Opinion(compete(beliefs, rivals), opening)
 
 

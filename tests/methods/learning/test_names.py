@@ -11,9 +11,9 @@ def test_a_narrower_keyword_speaks_for_a_broader_one(tmp_path, retag, meanings):
     for subject in ("bridge", "pizza", "guitar", "tent", "clock"):
         world.shoot(40, subject)
     world.shoot(30, "animal", ["animal"])
-    by_meaning, plain = world.shoot(20, "bed", ["horse"], tagged=1), world.shoot(20, "bed")
+    horses = world.shoot(40, "horse", ["horse"])
     meanings(world.words)
     retag("run", *world.save(), "--work", world.work)
     photos, tags, scores = read_scores(world.work)
-    animal = dict(zip(photos, scores[:, tags.index("animal")], strict=True))
-    assert np.median([animal[p] for p in by_meaning]) > 1.5 * np.median([animal[p] for p in plain])
+    animal = scores[np.isin(photos, horses), tags.index("animal")]
+    assert np.median(animal[:20]) > 1.5 * np.median(animal[20:])
