@@ -205,7 +205,7 @@ def _with_vague_tags(scene: Scene, random: Random) -> Scene:
     thresholds = random.uniform(0.3, 1.5, count) + 1 / steepness
     truth = random.random(fits.shape) < expit(steepness * (fits - thresholds))
     unrelated = np.zeros((count, len(spread)), bool)
-    names = replace(scene.names, tags=vectors, narrower=unrelated, rivals=unrelated)
+    names = replace(scene.names, tags=vectors, narrower=unrelated, similar=unrelated)
     return replace(scene, names=names, truth=truth.astype(np.float32))
 
 
@@ -220,5 +220,5 @@ def _with_other_names(scene: Scene, random: Random) -> Scene:
     misleading = is_renamed.mean() < 0.4 and random.random() < 0.7
     others = names.tags[random.permutation(count)] if misleading else meaningless
     tags = np.where(is_renamed, others, names.tags)
-    narrower, rivals = names.narrower & ~is_renamed, names.rivals & ~is_renamed
-    return replace(scene, names=replace(names, tags=tags, narrower=narrower, rivals=rivals))
+    narrower, similar = names.narrower & ~is_renamed, names.similar & ~is_renamed
+    return replace(scene, names=replace(names, tags=tags, narrower=narrower, similar=similar))

@@ -20,7 +20,7 @@ from retag.sync.drafting import Drafter
 from retag.sync.files.fields import file_state
 from retag.sync.files.targets import Target, target_at
 from retag.sync.ledger import INSIDE, MAIN_SLOTS, Action, Ledger, Photo
-from retag.sync.library import Library
+from retag.sync.library import OwnerFiles
 from retag.sync.merge import Desired, Step, apply, merge
 from retag.sync.syncing import open_library, read_privacy
 from retag.sync.writing import note
@@ -202,7 +202,7 @@ def _concerned(job: Job, desired: dict[str, Desired]) -> list[str]:
 
 
 def _believed(
-    library: Library, photo: Photo | None, run_name: str, desired: Desired
+    library: OwnerFiles, photo: Photo | None, run_name: str, desired: Desired
 ) -> tuple[list[Keyword], list[Step]]:
     """Return a photo's keywords as far as they are known with no look at a file, and an export's
     steps.
@@ -220,7 +220,7 @@ def _believed(
     return held, merge(replace(desired, copy_with_changes=[]), photo, slot, held)
 
 
-def _as_tag(keyword: Keyword, library: Library) -> Keyword:
+def _as_tag(keyword: Keyword, library: OwnerFiles) -> Keyword:
     """Return the keyword as its leaf, or as its path where that is needed to tell it apart or to
     protect it.
     """

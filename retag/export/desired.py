@@ -10,7 +10,7 @@ from retag.keywords import Role, among
 from retag.pipeline.table import TagRow, final_rows
 from retag.settings import SURE
 from retag.sync.ledger import Action
-from retag.sync.library import Library
+from retag.sync.library import OwnerFiles
 from retag.sync.merge import Desired, Step
 from retag.sync.privacy import Privacy
 from retag.workdir import plan
@@ -38,7 +38,7 @@ def is_exported(row: TagRow, changes: str, calibrated: bool) -> bool:
     return row.action != "remove" and (changes == "additions" or (changes == "sure" and is_sure))
 
 
-def desired_keywords(work: Work, library: Library, changes: str) -> dict[str, Desired]:
+def desired_keywords(work: Work, library: OwnerFiles, changes: str) -> dict[str, Desired]:
     """Return what is wanted of each readable photo, by its name in the last run."""
     calibrated, tidied = plan.rule(work.settings) == "likely", read_tidied(work)
     takes_one_class = bool((dataset := dataset_info(work)) and dataset.one_each)
@@ -76,7 +76,7 @@ def leave_private(photos: Iterable[Desired], privacy: Privacy) -> int:
     return len(left)
 
 
-def _take(desired: Desired, row: TagRow, is_made: bool, library: Library) -> None:
+def _take(desired: Desired, row: TagRow, is_made: bool, library: OwnerFiles) -> None:
     keyword, answer = row.keyword, desired.answer(row.keyword)
     is_tidying = row.reviewed and answer is not (row.action != "remove")
     if row.action == "remove":

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Mapping
 from retag.keywords import Keyword, Role
 from retag.sources.tables.rows import escape
 
-Table = Mapping[str, list[Keyword]]
+KeywordsByPhoto = Mapping[str, list[Keyword]]
 
 COLUMNS = ("photo", "tags", "unconfirmed")
 
 
-def as_csv(table: Table) -> bytes:
+def as_csv(table: KeywordsByPhoto) -> bytes:
     """No cell is a formula, and a byte order mark tells Excel the encoding."""
     text = io.StringIO()
     rows = (map(escape, [photo, *map(_listed, lists)]) for photo, *lists in _rows(table))
@@ -29,11 +29,11 @@ def _listed(tags: list[str]) -> str:
     )
 
 
-def as_jsonl(table: Table) -> bytes:
+def as_jsonl(table: KeywordsByPhoto) -> bytes:
     records = (dict(zip(COLUMNS, row, strict=True)) for row in _rows(table))
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records).encode()
 
 
-def _rows(table: Table) -> Iterator[tuple[str, list[str], list[str]]]:
+def _rows(table: KeywordsByPhoto) -> Iterator[tuple[str, list[str], list[str]]]:
     for photo, tags in table.items():
         yield photo, [t.text for t in tags], [t.text for t in tags if t.role == Role.MACHINE]

@@ -20,10 +20,8 @@ class Names:
     """s×d."""
     narrower: np.ndarray
     """m×s booleans: the subjects of which a picture is a picture of the tag."""
-    rivals: np.ndarray
+    similar: np.ndarray
     """m×s booleans: the other subjects that could be taken for the tag."""
-    people: np.ndarray
-    """s booleans."""
     writing: np.ndarray
     """k×d: sentences that describe writing, the first of them large letters."""
 

@@ -33,7 +33,7 @@ from retag.sync.ledger import (
     Photo,
     is_duplicate,
 )
-from retag.sync.library import Library
+from retag.sync.library import OwnerFiles
 from retag.sync.merge import Merge, Step, apply
 
 
@@ -65,7 +65,7 @@ class Draft:
 
 @dataclass
 class Drafter:
-    library: Library
+    library: OwnerFiles
     ledger: Ledger
     merge: Merge
     folder: str = ""

@@ -19,7 +19,7 @@ from retag.workdir.tidied import TidiedKeywords
 
 
 @dataclass
-class Library:
+class OwnerFiles:
     work_root: Path
     """The work folder itself, also in a dry run."""
     source: Path
@@ -87,7 +87,7 @@ def is_touched(found: FoundPhoto, scanned: ScannedPhoto) -> bool:
     return (found.stamp, found.sidecar_stamp) != (scanned.stamp, scanned.sidecar_stamp)
 
 
-def follow_renamed_photos(library: Library, ledger: Ledger) -> set[Photo]:
+def follow_renamed_photos(library: OwnerFiles, ledger: Ledger) -> set[Photo]:
     """Give the ledger's photos their present names. Returns those that it has changed.
 
     A renamed photo keeps its file's number on the drive, which a backup copy does not. One that
@@ -138,7 +138,7 @@ def follow_renamed_photos(library: Library, ledger: Ledger) -> set[Photo]:
 class _ByPicture:
     """Finds new files by the digests of their pictures, which are read only if one is asked for."""
 
-    def __init__(self, library: Library, names: list[str]) -> None:
+    def __init__(self, library: OwnerFiles, names: list[str]) -> None:
         self._library, self._names = library, names
 
     @cached_property

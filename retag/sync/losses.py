@@ -24,7 +24,7 @@ from retag.sync.drafting import Draft
 from retag.sync.files import documents, new_sidecar
 from retag.sync.files.targets import Target, target_at
 from retag.sync.ledger import FULL, INSIDE, OWNERS, SHORT, STANDING, Ledger
-from retag.sync.library import Library
+from retag.sync.library import OwnerFiles
 
 
 class _Entry(NamedTuple):
@@ -39,7 +39,7 @@ class _Entry(NamedTuple):
 class MatchedCatalog:
     """A program's catalogue, matched with the library."""
 
-    def __init__(self, path: Path, library: Library, ledger: Ledger) -> None:
+    def __init__(self, path: Path, library: OwnerFiles, ledger: Ledger) -> None:
         self.path, self._library, self._ledger = path, library, ledger
         self.program, self.contents = read_catalog(path)
         paths = {image: entry.path for image, entry in self.contents.images.items()}

@@ -18,7 +18,7 @@ from retag.sources.catalogs.contents import Program
 from retag.sources.folder import FoundPhoto
 from retag.sync.drafting import Draft
 from retag.sync.ledger import FULL, Ledger
-from retag.sync.library import Library
+from retag.sync.library import OwnerFiles
 from retag.sync.losses import MatchedCatalog, folder_of, is_proprietary_raw
 from retag.sync.privacy import Privacy
 from retag.types import Outcome
@@ -34,7 +34,7 @@ class Programs:
     """The programs that hold these photos, but for those that the owner says to `ignore`."""
 
     def __init__(
-        self, library: Library, ledger: Ledger, given: str | None, ignore: Collection[str] = ()
+        self, library: OwnerFiles, ledger: Ledger, given: str | None, ignore: Collection[str] = ()
     ) -> None:
         self._library, self._ledger = library, ledger
         self._given, self._ignored = (

@@ -11,7 +11,7 @@ from retag.sources.folder import FoundPhoto, find_photos
 from retag.sources.listing import is_text
 from retag.sync.edits.refresh import Refresh
 from retag.sync.ledger import Ledger, ledger_exists
-from retag.sync.library import Library
+from retag.sync.library import OwnerFiles
 from retag.sync.privacy import Privacy
 from retag.sync.programs import Programs
 from retag.workdir.answers import NO_ANSWERS, answers_by_photo, last_vocabulary
@@ -39,7 +39,7 @@ def after_scan(
     return refresh.after_scan(scanned, is_same_source, reads_folders)
 
 
-def open_library(work: Work, photos: Iterable[FoundPhoto]) -> Library:
+def open_library(work: Work, photos: Iterable[FoundPhoto]) -> OwnerFiles:
     """Return the library that has these photos now."""
     last_scan, digests, run = {}, {}, ""
     with suppress(RetagError), work.open(Collection) as collection:
@@ -53,7 +53,7 @@ def open_library(work: Work, photos: Iterable[FoundPhoto]) -> Library:
         column = vocabulary.column(keyword)
         return keyword.text if column is None else vocabulary.names[column]
 
-    return Library(
+    return OwnerFiles(
         work_root=(work.parent or work).root,
         source=work.source,
         photos={photo.name: photo for photo in photos if is_text(photo.name)},

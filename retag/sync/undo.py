@@ -15,7 +15,7 @@ from retag.sync.files.photo_copy import Original
 from retag.sync.files.targets import Target
 from retag.sync.journal import Export, Journal, Save, digest
 from retag.sync.ledger import INSIDE, Action, Ledger, Photo
-from retag.sync.library import Library
+from retag.sync.library import OwnerFiles
 from retag.sync.merge import Step, apply
 from retag.sync.writing import locate
 from retag.types import Outcome
@@ -28,7 +28,7 @@ _REPLACED = (
 
 
 def undoing_drafts(
-    library: Library, ledger: Ledger, export: Export, outcome: Outcome
+    library: OwnerFiles, ledger: Ledger, export: Export, outcome: Outcome
 ) -> list[Draft]:
     """Return a draft for each file of an export. One that is out of reach goes into `outcome`."""
     journal, drafts = Journal(ledger.root), []
@@ -49,7 +49,7 @@ def undoing_drafts(
 
 
 def _draft(
-    library: Library, ledger: Ledger, photo: Photo, target: Target, saves: dict[int, Save]
+    library: OwnerFiles, ledger: Ledger, photo: Photo, target: Target, saves: dict[int, Save]
 ) -> Draft:
     """Return the draft that takes the saves back.
 
@@ -90,7 +90,7 @@ def _draft(
 
 
 def _require_same_picture(
-    library: Library, photo: Photo, target: Target, content: bytes | None, saves: Sequence[Save]
+    library: OwnerFiles, photo: Photo, target: Target, content: bytes | None, saves: Sequence[Save]
 ) -> None:
     """Raise UnreadablePhoto if another picture has taken the place of the one that was exported.
 
@@ -116,7 +116,7 @@ def _guessed(target: Target, save: Save, held: Sequence[Keyword]) -> list[Step]:
     return [Step(k, Action.RETRACTED, removes=True) for k in new if k.role == Role.MACHINE]
 
 
-def _is_owners_business(library: Library, photo: Photo, step: Step) -> bool:
+def _is_owners_business(library: OwnerFiles, photo: Photo, step: Step) -> bool:
     """Return whether the owner has since made the keyword their own, or deleted it."""
     action = photo.action(step.keyword)
     is_deleted = (

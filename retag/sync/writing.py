@@ -16,7 +16,7 @@ from retag.sync.files.fields import marks_digest
 from retag.sync.files.targets import Sidecar, Target, target_at
 from retag.sync.journal import Export, Journal, Save, digest
 from retag.sync.ledger import INSIDE, Action, Ledger, Photo
-from retag.sync.library import Library
+from retag.sync.library import OwnerFiles
 from retag.sync.merge import record_steps, reverse
 from retag.system.blocks import blocks
 from retag.system.progress import progress
@@ -31,7 +31,7 @@ MOST_STAGED_BYTES = 2**26
 
 
 def write_drafts(
-    library: Library,
+    library: OwnerFiles,
     ledger: Ledger,
     export: Export,
     drafts: Sequence[Draft],
@@ -73,7 +73,7 @@ def write_drafts(
     return export
 
 
-def _prepare(library: Library, draft: Draft, outcome: Outcome) -> bool:
+def _prepare(library: OwnerFiles, draft: Draft, outcome: Outcome) -> bool:
     with outcome.attempt(draft.target.name):
         draft.target.scanned_stamp = getattr(library.scanned(draft.photo), "stamp", "")
         if draft.new and not draft.undoes:
@@ -108,7 +108,7 @@ def _save(draft: Draft) -> Save:
 
 
 def _write_group(
-    library: Library, waiting: deque[Draft], flushers: Executor, outcome: Outcome
+    library: OwnerFiles, waiting: deque[Draft], flushers: Executor, outcome: Outcome
 ) -> None:
     """Write some of the waiting drafts. Each successor is on the disk before it is renamed."""
     staged: dict[Path, tuple[Draft, str]] = {}
@@ -139,7 +139,7 @@ def _flush(draft: Draft) -> None:
             os.fsync(file.fileno())
 
 
-def _commit(library: Library, draft: Draft, before: str, outcome: Outcome) -> None:
+def _commit(library: OwnerFiles, draft: Draft, before: str, outcome: Outcome) -> None:
     photo, target = draft.photo, draft.target
     if draft.follows_photo and photo.name in outcome.refused:
         raise UnreadablePhoto("its photo could not be written")
@@ -161,7 +161,7 @@ def _discard(target: Target) -> None:
         target.successor.unlink()
 
 
-def locate(library: Library, ledger: Ledger, export: Export, save: Save) -> Target | None:
+def locate(library: OwnerFiles, ledger: Ledger, export: Export, save: Save) -> Target | None:
     """Return the file that a save changed, wherever it is now; None while it is out of reach."""
     photo = ledger.photos.get(save.photo or 0)
     found = library.photos.get(photo.name) if photo else None
@@ -181,7 +181,7 @@ def locate(library: Library, ledger: Ledger, export: Export, save: Save) -> Targ
     return as_named if is_mounted and (export.folder or not photo) else None
 
 
-def settle_planned(library: Library, ledger: Ledger) -> None:
+def settle_planned(library: OwnerFiles, ledger: Ledger) -> None:
     """Find out from the files whether the saves of a command that was cut off took place."""
     log = Journal(ledger.root)
     if (last := log.last()) and last.state == "undoing":
@@ -204,7 +204,7 @@ def settle_planned(library: Library, ledger: Ledger) -> None:
             journal.settle(connection, (n for n in happened if not happened[n]), None)
 
 
-def _clear_leftover(library: Library, ledger: Ledger, target: Target) -> None:
+def _clear_leftover(library: OwnerFiles, ledger: Ledger, target: Target) -> None:
     """Delete the half-written successor of a file; not in a dry run, whose ledger is a copy."""
     if ledger.root == library.work_root:
         _discard(target)

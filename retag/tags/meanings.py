@@ -4,7 +4,7 @@ import numpy as np
 
 from retag.methods.meanings import Meanings, Names
 from retag.system.blocks import Matrix
-from retag.tags import lexicon, relations
+from retag.tags import relations
 from retag.tags.kinds import Kinds
 from retag.tags.library import Library
 from retag.tags.synonyms import find_leaders
@@ -24,8 +24,7 @@ def find_meanings(library: Library, kinds: Kinds, features: Matrix) -> Meanings:
             tags.pictured,
             subjects.pictured,
             relations.narrower_subjects(stands_for),
-            relations.rival_subjects(likeness.to_subjects, stands_for),
-            np.array(lexicon.are_people()),
+            relations.similar_subjects(likeness.to_subjects, stands_for),
             read_writing(library.read),
         )
     return Meanings(kinds.kinds, kinds.grounds, leaders, parents, kinds.particular, names)

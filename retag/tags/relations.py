@@ -9,7 +9,7 @@ from retag.tags.synonyms.candidates import Pair
 from retag.tags.synonyms.likeness import NO_SUBJECT
 from retag.tags.vocabulary import SEPARATOR, Vocabulary
 
-RIVAL = 0.5
+SIMILAR = 0.5
 """The likeness at which a common subject could be taken for a tag."""
 
 
@@ -36,9 +36,9 @@ def narrower_subjects(stands_for: np.ndarray) -> np.ndarray:
     return is_under[stands_for] & (stands_for != NO_SUBJECT)[:, None]
 
 
-def rival_subjects(likeness: np.ndarray, stands_for: np.ndarray) -> np.ndarray:
+def similar_subjects(likeness: np.ndarray, stands_for: np.ndarray) -> np.ndarray:
     """Return m×s booleans that mark the subjects that are like the tag, and neither it nor a kind
     of it.
     """
     itself = stands_for[:, None] == np.arange(likeness.shape[1])
-    return (likeness > RIVAL) & ~itself & ~narrower_subjects(stands_for)
+    return (likeness > SIMILAR) & ~itself & ~narrower_subjects(stands_for)

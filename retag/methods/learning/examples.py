@@ -47,5 +47,5 @@ class Relations:
 def names_of(names: Names, tags: np.ndarray) -> Names:
     """Returns the names of only some of the tags."""
     return replace(
-        names, tags=names.tags[tags], narrower=names.narrower[tags], rivals=names.rivals[tags]
+        names, tags=names.tags[tags], narrower=names.narrower[tags], similar=names.similar[tags]
     )

@@ -60,7 +60,7 @@ def name_fits(names: Names, pictures: Pictures, totals: Totals) -> dict[str, np.
             in_windows = of_subjects.max(1)
         narrower, similar = (
             np.maximum(_best(common.T.copy(), among) - fits, np.float32(-2))
-            for among in (names.narrower, names.rivals)
+            for among in (names.narrower, names.similar)
         )
         related_gain = in_windows @ related - fits
         return fits, window_gain, window_lead, narrower, similar, related_gain, best, background

@@ -137,12 +137,12 @@ def _undisputed(claims: list[tuple[_Move, _Pair]]) -> Iterator[tuple[_Move, _Pai
         old, new = (folder.path.split("/")[-pair.depth :] for folder in pair[:2])
         return old == new
 
-    rivals = defaultdict(list)
+    by_folder = defaultdict(list)
     for _, pair in claims:
-        rivals[pair.listed].append(pair)
-        rivals[pair.present].append(pair)
+        by_folder[pair.listed].append(pair)
+        by_folder[pair.present].append(pair)
     for move, pair in claims:
-        others = [other for folder in pair[:2] for other in rivals[folder] if other is not pair]
+        others = [other for folder in pair[:2] for other in by_folder[folder] if other is not pair]
         if not others or (is_exact(pair) and not any(map(is_exact, others))):
             yield move, pair
 

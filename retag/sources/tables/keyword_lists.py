@@ -71,7 +71,9 @@ def format_keyword_list(keywords: Iterable[ListedKeyword]) -> str:
                     yield "\t" * depth + parent
             indent = "\t" * len(parents)
             yield indent + (f"[{name}]" if keyword.is_category else name)
-            yield from (f"{indent}\t{{{' '.join(own.split())}}}" for own in keyword.synonyms)
+            yield from (
+                f"{indent}\t{{{' '.join(synonym.split())}}}" for synonym in keyword.synonyms
+            )
             previous = keyword.path
 
     return "".join(line + "\n" for line in lines())

@@ -27,13 +27,13 @@ from retag.sync.ledger import (
     Photo,
     Record,
 )
-from retag.sync.library import Library, is_touched
+from retag.sync.library import OwnerFiles, is_touched
 
 
 class Edits:
     """Updates the photos' records, and collects the answers that follow."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: OwnerFiles) -> None:
         self._library = library
         self.answers: dict[tuple[Photo, Keyword], bool | None] = {}
         self.given_again: list[tuple[str, str]] = []

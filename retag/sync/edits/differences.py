@@ -14,7 +14,7 @@ from retag.sync.files.fields import file_state
 from retag.sync.files.targets import Target, is_same_file, sidecars_by_slot, target_at
 from retag.sync.journal import digest
 from retag.sync.ledger import INSIDE, MAIN_SLOTS, FileState, Ledger, Photo
-from retag.sync.library import Library
+from retag.sync.library import OwnerFiles
 
 
 @dataclass
@@ -63,7 +63,11 @@ def lacking(keywords: Iterable[Keyword], others: Iterable[Keyword]) -> list[Keyw
 
 
 def look_at_files(
-    library: Library, ledger: Ledger, photo: Photo, versions: Container[str], copies: Sequence[str]
+    library: OwnerFiles,
+    ledger: Ledger,
+    photo: Photo,
+    versions: Container[str],
+    copies: Sequence[str],
 ) -> Iterator[Difference]:
     """Read the files of a photo that have changed, and put their new states into the ledger.
 
@@ -94,7 +98,7 @@ def _listed_stamp(photo: FoundPhoto, slot: str) -> str | None:
 
 
 def _base_of_new_file(
-    library: Library, photo: Photo, slot: str, before: dict[str, FileState]
+    library: OwnerFiles, photo: Photo, slot: str, before: dict[str, FileState]
 ) -> FileState | None:
     """Return the state against which a new file is compared, if one is known.
 

@@ -17,7 +17,7 @@ from retag.sync.edits.roles import unbranched, with_roles
 from retag.sync.edits.witnesses import judge_missing
 from retag.sync.journal import Journal
 from retag.sync.ledger import FULL, SHORT, FileState, Ledger, Photo, ledger_exists
-from retag.sync.library import Library, follow_renamed_photos, is_touched
+from retag.sync.library import OwnerFiles, follow_renamed_photos, is_touched
 from retag.sync.writing import settle_planned
 from retag.types import Lost
 from retag.workdir.artifacts.collection import ScannedPhoto
@@ -32,7 +32,7 @@ Answers = list[tuple[Verdict, Manner]]
 class Refresh:
     """Making one follows renamed photos. `after_scan` or `before_export` then does the rest."""
 
-    def __init__(self, library: Library, root: Path) -> None:
+    def __init__(self, library: OwnerFiles, root: Path) -> None:
         self.ledger, self.library, self._edits = Ledger.read(root), library, Edits(library)
         self._changed = follow_renamed_photos(library, self.ledger)
         self._moved_answers: Answers = []

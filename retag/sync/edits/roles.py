@@ -4,7 +4,7 @@ own guesses. The ledger decides, since catalogues and some programs keep none of
 from retag.keywords import Keyword, Role, distinct, fold
 from retag.sync.files.fields import is_automatic
 from retag.sync.ledger import ADDED, Action, Ledger
-from retag.sync.library import Library
+from retag.sync.library import OwnerFiles
 from retag.workdir.artifacts.collection import ScannedPhoto
 
 
@@ -20,7 +20,7 @@ def unbranched(ledger: Ledger, read: ScannedPhoto) -> ScannedPhoto:
     return read._replace(keywords=distinct(keywords))
 
 
-def with_roles(library: Library, ledger: Ledger, name: str, read: ScannedPhoto) -> ScannedPhoto:
+def with_roles(library: OwnerFiles, ledger: Ledger, name: str, read: ScannedPhoto) -> ScannedPhoto:
     """Return the photo with the roles that the ledger knows. A JPEG may read its RAW's sidecar."""
     group = library.pictures.get(name, []) if ledger.photos else []
     names = [name, *(first.name for first in group[:1] if read.sidecar and not read.catalogued)]

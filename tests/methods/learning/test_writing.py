@@ -15,7 +15,7 @@ def test_a_page_gets_no_new_tag_but_one_that_is_about_writing():
     shown = np.array([page + car] * 2 + [car] * 4 + others)
     pictures = Pictures(*centred(shown + 0.02 * rng.normal(size=shown.shape), seed=0))
     unrelated = np.zeros((2, len(others)), bool)
-    names = Names(np.array([car, page]), np.array(others), unrelated, unrelated, None, page[None])
+    names = Names(np.array([car, page]), np.array(others), unrelated, unrelated, page[None])
     given = np.zeros((len(shown), 2))
     given[[1, 3, 4, 5], 0] = 1
     likely = hold_back_written(np.full(given.shape, 0.95), names, pictures, given, Totals()) > 0.5
