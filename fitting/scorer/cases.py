@@ -21,9 +21,9 @@ from retag.methods.learning.views import View
 OWNERS_OF_A_SCENE = 4
 CAREFUL_WEIGHT = 2
 """Harm to a faultless owner counts so many times."""
-REAL_LIBRARY_WEIGHT, CROWD_WEIGHT = 3, 1.5
+REAL_LIBRARY_WEIGHT, CROWD_WEIGHT = 3.0, 1.5
 MOST_CELLS = 1_000_000
-"""A larger library is fitted on only in samples."""
+"""A larger library is fitted on in samples of all sizes, and is not judged here."""
 
 
 @dataclass(frozen=True)
@@ -41,21 +41,24 @@ class Case:
 
 def cases_of(collection: Collection, scenes: int, random: Random) -> Iterator[Case]:
     """Yields the collection's own tables, to be judged, and then cases to fit on."""
-    view = Scene.of(collection).view()
     is_annotated = (~np.isnan(collection.truth)).all(0).sum() > 1
+    if collection.truth.size > MOST_CELLS:
+        count, keywords = len(collection.truth), collection.owners["owner"]
+        for size in np.geomspace(LARGEST, count, scenes // 3).astype(int):
+            yield from _real_owner(collection, keywords, size, 4 * REAL_LIBRARY_WEIGHT, random)
+        return
+    view, most = Scene.of(collection).view(), min(len(collection.truth), 2 * LARGEST)
     for table, keywords in collection.owners.items():
         whole = _used(Case(collection.family, view, keywords, collection.truth, 0))
         yield replace(whole, name=f"{collection.name} {table}")
+        samples, weight = scenes // 4 if table.startswith("real") else 0, CROWD_WEIGHT
         if table == "owner":
-            if whole.truth.size <= MOST_CELLS:
-                yield replace(whole, weight=REAL_LIBRARY_WEIGHT * (12 if is_annotated else 2))
-            for _ in range(scenes if is_annotated else scenes // 2):
-                yield from _real_owner(collection, keywords, REAL_LIBRARY_WEIGHT, random)
-        for _ in range(scenes // 4 if table.startswith("real") else 0):
-            yield from _real_owner(collection, keywords, CROWD_WEIGHT, random)
-    if is_annotated and (collection.names or "owner" not in collection.owners):
-        for _ in range(scenes):
-            yield from _simulated(collection.family, draw_scene(collection, random), random)
+            samples, weight = scenes if is_annotated else scenes // 2, REAL_LIBRARY_WEIGHT
+            yield replace(whole, weight=weight * (12 if is_annotated else 2))
+        for size in random.integers(0.4 * most, most + 1, samples):
+            yield from _real_owner(collection, keywords, size, weight, random)
+    for _ in range(scenes if is_annotated else 0):
+        yield from _simulated(collection.family, draw_scene(collection, random), random)
 
 
 def made_up_cases(scenes: int, random: Random) -> Iterator[Case]:
@@ -106,12 +109,11 @@ def _with_filing_keywords(
 
 
 def _real_owner(
-    collection: Collection, keywords: Keywords, weight: float, random: Random
+    collection: Collection, keywords: Keywords, size: int, weight: float, random: Random
 ) -> Iterator[Case]:
     """Yields a sample of a real owner's library, and the same with some or all keywords gone."""
     count, tags = collection.truth.shape
     is_known = ~np.isnan(collection.truth)
-    size = int(min(count, 2 * LARGEST) * random.uniform(0.4, 1))
     rows = np.sort(np.argsort(-3 * is_known.mean(1) - random.random(count))[:size])
     shares = [0, 0.1, 0.5, 1] if is_known.all(0).any() else [0.5, 1, 1] if tags > 30 else [1]
     is_kept = random.random(tags) < min(random.choice(shares), 2e5 / size / tags)

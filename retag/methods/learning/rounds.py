@@ -31,6 +31,8 @@ IMPLIED = 1
 HEDGE = 0.3
 """The owner's model has this share in the final log odds. It errs on other collections than the
 last network does."""
+FEW_KEYWORDS = 5
+"""With no keywords there is no owner to weigh. The last network counts half with so many."""
 PLAUSIBLE = -5.0
 """Only cells with such log odds at first sight, or with a given tag, are measured again."""
 
@@ -96,6 +98,7 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
     measured = context(keywords, visual, beliefs, rivals, owner, view.name_relations, kept)
     final = yield Table(measured, is_open)
     hedge = HEDGE if outside.evidence is None else 1 / 2  # the fit has no outside evidence
+    hedge += (1 - hedge) * FEW_KEYWORDS / (FEW_KEYWORDS + totals("keywords", given.sum))
     beliefs[is_open] = probabilities(final + hedge * (log_odds_of(beliefs[is_open]) - final))
     beliefs = probabilities(log_odds_of(beliefs) + IMPLIED * np.minimum(given @ is_kind_of, 1))
     return Opinion(compete(beliefs, rivals), opening)
