@@ -92,7 +92,10 @@ class LibraryModel:
             )
         if self.names:
             chances = hold_back_written(chances, self.names, pictures, given, totals)
-        for child, parent in self.relations.columns[self.relations.parents].T:
+        # Until the owner's use shows otherwise, a horse is also an animal.
+        is_unused = totals("all_uses", lambda: given.sum(0)) == 0
+        kinds_of = np.argwhere((view.name_relations[1] > 0.5) & is_unused)
+        for child, parent in (*self.relations.columns[self.relations.parents].T, *kinds_of):
             np.maximum(chances[:, parent], chances[:, child], out=chances[:, parent])
         if problem.outliers is not None:
             total = chances.sum(1) + 1e-9

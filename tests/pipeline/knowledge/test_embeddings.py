@@ -43,7 +43,7 @@ def test_sentences_become_unit_vectors_whatever_their_case_or_company(tiny_work)
 def test_cached_sentences_load_no_runtime(tiny_work):
     embeddings.read_texts(tiny_work, ["a heron"])
     script = (
-        "import sys, pathlib; from retag import work;"
+        "import sys, pathlib; from retag.workdir import work;"
         "from retag.pipeline.knowledge import embeddings;"
         "embeddings.read_texts(work.Work.reading(pathlib.Path(sys.argv[1])), sys.argv[2:]);"
         "print(*sorted({'openvino', 'tokenizers', 'torch', 'openvino_telemetry'} & {*sys.modules}))"

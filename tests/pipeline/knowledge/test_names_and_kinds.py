@@ -51,8 +51,9 @@ def test_a_listed_tag_is_added_by_its_name_alone(world, run):
 def test_a_library_with_no_keywords_is_offered_the_starter_subjects(world, run):
     assert "--starter" in run().stderr
     assert "--starter" not in run("--starter").stderr
-    for subject in ("bridge", "tent", "clock"):
+    for subject in ("bridge", "tent", "clock", "horse"):
         assert nearly(world.changed(subject), [p for p, s in world.shows.items() if s == subject])
+    assert world.changed("animal") >= world.changed("horse")
     paths = {row["path"] for row in read_table(world.work) if row["tag"] == "bridge"}
     assert [path.endswith("|bridge") for path in paths] == [True]
 
