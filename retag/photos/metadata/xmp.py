@@ -102,9 +102,11 @@ def keyword_lists(rdf: Any, fields: tuple[Field, ...] = FIELDS) -> Lists:
     lists: Lists = {}
     by_tag = _by_tag(fields)
     for description in descriptions(rdf):
-        for tag in filter(by_tag.get, description.keys()):
-            lists.setdefault(by_tag[tag], []).append(description.get(tag))
-        for element in (child for child in description if child.tag in by_tag):
+        # Asked for by name, since other names in a damaged packet may be no text.
+        for tag, field in by_tag.items():
+            if (value := description.get(tag)) is not None:
+                lists.setdefault(field, []).append(value)
+        for element in description.iterchildren(*by_tag):
             texts = map(text_of, items_of(element) or [element])
             lists.setdefault(by_tag[element.tag], []).extend(filter(None, texts))
     return lists
