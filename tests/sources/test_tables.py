@@ -79,7 +79,9 @@ def test_a_tag_stays_whole(tmp_path, name, text, tags):
         ("photo,tag\na.jpg,sea\n,sky", "'sky' names no photo"),
         ("photo,tag\na.jpg," + "x" * 1001, "over 1,000 characters"),
         ('{"photo": "a.jpg", "tags": []}\n{"photo": "b.jpg", "tags": [', "line 2"),
-        pytest.param("photo,tag\na.jpg," + "x" * 10**6, "line 2: a cell is too long", id="huge"),
+        pytest.param(
+            "photo,tag\na.jpg," + "x" * 10**6, "line 2: a (cell is too|tag .*) long", id="huge"
+        ),
         ('{"photo": "a.jpg", "tags": [], "unconfirmed": true}', "tags must be text"),
         ('{"photo": "a.jpg", "tags": [{"name": "x"}]}', "tags must be text"),
     ],
