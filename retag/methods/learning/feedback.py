@@ -184,8 +184,8 @@ class FeedbackLearner:
     @cached_property
     def _rivals(self) -> np.ndarray:
         sampled, learned, leaders = self._sampled, self._status.learned, self._status.leaders
-        confirmed = self._examples[sampled].toarray() * read_rows(self._untaught, sampled) * learned
-        found = find_rivals(confirmed).round()
+        beliefs = read_rows(self._untaught, sampled) * learned
+        found = find_rivals(self._examples[sampled].toarray(), beliefs).round()
         return found * np.outer(learned, learned) * (leaders[:, None] != leaders)
 
 

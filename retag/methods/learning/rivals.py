@@ -8,17 +8,21 @@ LEAST_FOR_NONE = 0.02
 """Where a tag is false, there is at least this chance that none of its rivals is true."""
 
 
-def find_rivals(confirmed: np.ndarray) -> np.ndarray:
+def find_rivals(given: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
     """Returns m×m numbers from 0 to 1: how surely two tags are never true together.
 
-    `confirmed` (n×m) is the probability of each tag that the owner gave, and 0 elsewhere. Where a
-    pair is too rare to tell, it is taken to be like the library's other pairs.
+    Rivals are not `given` together. Where a pair is too rare to tell, it is taken to be like the
+    library's other pairs. An owner who often gives several tags may just not think of these two at
+    once, so then the n×m `beliefs` must not have them together either.
     """
-    is_pair = ~np.eye(confirmed.shape[1], dtype=bool)
+    is_pair, confirmed = ~np.eye(given.shape[1], dtype=bool), given * beliefs
     uses, together = confirmed.sum(0), confirmed.T @ confirmed * is_pair
     by_chance = np.outer(uses, uses) / (confirmed.max(1).sum() + 1) * is_pair
     usual = min((together.sum() + 0.5) / (by_chance.sum() + 0.5), 1)
-    return np.exp(-(((together + usual) / (by_chance + 1) / APART) ** 2)) * is_pair
+    believed = beliefs.sum(0)
+    seen_together = beliefs.T @ beliefs * len(beliefs) / (np.outer(believed, believed) + 1e-6)
+    lift = np.maximum((together + usual) / (by_chance + 1), usual**2 * seen_together.clip(max=1))
+    return np.exp(-np.square(lift / APART)) * is_pair
 
 
 def compete(chances: np.ndarray, rivals: np.ndarray) -> np.ndarray:

@@ -79,7 +79,7 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
     visual, beliefs = opening, probabilities(opening + FIRST_TRUST * given)
     for number in range(ROUNDS + 1):
         kept = totals.under(f"round{number}")
-        rivals = kept("rivals", partial(find_rivals, given * beliefs)) * unrelated
+        rivals = kept("rivals", partial(find_rivals, given, beliefs)) * unrelated
         visual, situation = outside.applied(visual, shares, rivals), situations(given, rivals)
         shown = probabilities(visual)
         for step in range(OWNER_STEPS):

@@ -69,8 +69,15 @@ def test_weighing_is_bayes_rule_over_every_combination_of_two_groups():
 def test_rivals_are_found_in_several_groups_and_not_among_independent_tags():
     rng = np.random.default_rng(0)
     colours, garments = (np.eye(count)[rng.integers(count, size=400)] for count in (3, 2))
-    rivals = find_rivals(np.hstack([colours, garments, rng.random((400, 1)) < 0.3]))
-    np.testing.assert_allclose(rivals, np.pad(TWO_GROUPS, (0, 1)), atol=0.03)
+    truth = np.hstack([colours, garments, rng.random((400, 1)) < 0.3])
+    np.testing.assert_allclose(find_rivals(truth, truth), np.pad(TWO_GROUPS, (0, 1)), atol=0.03)
+
+
+def test_tags_that_are_true_together_are_no_rivals_though_never_given_together():
+    truth = np.float32(np.random.default_rng(0).random((2000, 6)) < 0.3)
+    given = truth.copy()
+    given[truth[:, 1] > 0, 0] = 0
+    assert find_rivals(given, given)[0, 1] > 0.9 > 0.01 > find_rivals(given, truth)[0, 1]
 
 
 def test_the_owners_confusion_is_recovered_from_a_calibrated_opinion():
