@@ -17,7 +17,7 @@ def find_rivals(given: np.ndarray, beliefs: np.ndarray) -> np.ndarray:
     """
     is_pair, confirmed = ~np.eye(given.shape[1], dtype=bool), given * beliefs
     uses, together = confirmed.sum(0), confirmed.T @ confirmed * is_pair
-    by_chance = np.outer(uses, uses) / (confirmed.max(1).sum() + 1) * is_pair
+    by_chance = np.outer(uses, uses) / (confirmed.max(1, initial=0).sum() + 1) * is_pair
     usual = min((together.sum() + 0.5) / (by_chance.sum() + 0.5), 1)
     believed = beliefs.sum(0)
     seen_together = beliefs.T @ beliefs * len(beliefs) / (np.outer(believed, believed) + 1e-6)

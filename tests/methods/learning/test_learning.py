@@ -11,6 +11,7 @@ from retag.methods.learning.bursts import find_bursts
 from retag.methods.learning.ridge import Basis
 from retag.methods.learning.totals import Totals
 from retag.methods.problem import Problem
+from retag.methods.teaching.added import AddedTags
 from tests.helpers import as_marks, subjects
 
 
@@ -79,3 +80,11 @@ def test_the_scale_of_the_features_does_not_matter(factor):
         learn(Problem(as_marks(given), rows)).scores for rows in (features, features * factor)
     )
     np.testing.assert_allclose(scaled, plain, atol=1e-3)
+
+
+def test_an_answer_may_give_a_library_its_first_tag():
+    features, nothing = subjects(5)[0], np.zeros((1, 0), np.float32)
+    added = AddedTags(np.array(["subject"]), np.array(["guess"]), nothing, nothing[:0], nothing[0])
+    verdicts = sparse.csr_array(np.int8([[1], [0], [0], [0], [0]]))
+    problem = Problem(as_marks([[0]] * 5), features, verdicts=verdicts, added=added)
+    assert learn(problem).scores[:, 0].round().tolist() == [1, 0, 0, 0, 0]
