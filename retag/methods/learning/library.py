@@ -19,9 +19,10 @@ from retag.methods.meanings import Meanings, Names
 from retag.methods.problem import Problem
 from retag.methods.status import TagStatus
 
-ENOUGH_TO_DOUBT, VISIBLE, NAME_FITS = 3, 0.65, 1.3
-"""A subject is left alone if it has so many examples, they are found with less than this AUC, and
-its name fits them less well than this."""
+ENOUGH_TO_DOUBT, NAME_FITS = 3, 1.3
+VISIBLE = 0.65, 0.9
+"""A subject whose name fits its examples less well than `NAME_FITS` is left alone, unless they are
+found with an AUC in this range: the higher, the more of the library's other names do fit."""
 SAME_VIEW = (0.6, 0.95), (0, 0.85)
 """The name of one particular thing goes only to near views of its examples: the probability rises
 over this range of cosines, within this range."""
@@ -123,7 +124,9 @@ class LibraryModel:
         by_tag = zip(scored.first_sight.T.copy(), given.T.copy(), strict=True)
         aucs = np.array([auc(v[has], v[~has]) if has.sum() > 1 else np.nan for v, has in by_tag])
         name_fits = scored.name_fits.sum(0, where=given) >= NAME_FITS * uses
-        is_unseen = (uses >= ENOUGH_TO_DOUBT) & (aucs < VISIBLE) & ~name_fits & self.is_subject
+        is_tested = (uses >= ENOUGH_TO_DOUBT) & self.is_subject
+        needed = np.interp(name_fits[is_tested].sum() / (is_tested.sum() + 1), (0, 1), VISIBLE)
+        is_unseen = is_tested & ~name_fits & (aucs < needed)
         reasons = np.select(
             [is_unseen, uses == 0, name_fits & self.is_subject],
             ["disagrees", "name", "name and examples"] if has_names else ["unseen", "few", ""],

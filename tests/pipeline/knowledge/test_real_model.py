@@ -37,15 +37,11 @@ def test_a_real_library_is_repaired_and_planted_names_do_not_spread_by_their_mea
     api.run(library, work, tags=table)
     added = [row for row in read_table(work) if row["action"] == "add"]
     # The library's owners have a `rose` of their own, so the planted `Rose` is not tested.
-    assert not {"Model released", "needs retouching", "wallpaper"} & {row["tag"] for row in added}
-
-    def photos_given(tag):
-        return {row["photo"].rpartition("im")[2][:-4] for row in added if row["tag"] == tag}
-
-    assert photos_given("Pets|Daisy") and photos_given("Pets|Daisy") <= photos_by_number("dog")
-    # With no positions, `Bath` is taken for a kind of building, and goes to a few like ones.
-    assert photos_given("Bath") <= photos_by_number("structures") - photos_by_number("indoor")
-    assert all(float(row["confidence"]) < 0.9 for row in added if row["tag"] == "Bath")
+    never = {"Bath", "Model released", "needs retouching", "wallpaper"}
+    assert not never & {row["tag"] for row in added}
+    daisies = {row["photo"].rpartition("im")[2][:-4] for row in added if row["tag"] == "Pets|Daisy"}
+    assert not daisies & photos_by_number("flower")
+    assert daisies and daisies <= photos_by_number("dog") | {"2923"}  # a dog that the list lacks
 
 
 def test_a_word_that_is_only_written_in_a_picture_is_not_added(tmp_path):
@@ -54,7 +50,13 @@ def test_a_word_that_is_only_written_in_a_picture_is_not_added(tmp_path):
     for index in np.random.default_rng(0).choice(len(photos), 40, replace=False):
         shutil.copy(photos[index], source)
     (tmp_path / "list.txt").write_text("baby\nbeach\ncake\ncar\ndog\nflower\nsnow\n")
-    api.run(source, tmp_path / "work", vocabulary=tmp_path / "list.txt", backbone="siglip2")
+    api.run(
+        source,
+        tmp_path / "work",
+        vocabulary=tmp_path / "list.txt",
+        backbone="siglip2",
+        confidence=0.3,
+    )
     rows = read_table(tmp_path / "work")
     added = {(row["photo"], row["tag"]) for row in rows if not row["photo"].startswith("im")}
     assert added
