@@ -15,7 +15,7 @@ SUREST = 1e-4
 TRUSTS = (0, 0.25, 0.5, 0.7, 1, 1.4, 2)
 MISLABELLED = 0.1
 """The share of labels that no model can predict, and of boxes that are unlike their class."""
-BOX_WEIGHTS = np.array([0.38, 0.37, 0.22])
+BOX_WEIGHTS = np.array([0.35, 0.48, 0.22])
 """Of the `box_measurements`. `fitting/suspects/boxes.py` prints them."""
 CLEAR_SIDE = 24
 _PRIOR_BOXES = 5
