@@ -1,6 +1,7 @@
 """The views of the whole library: Start, Suspects, Keywords and Export."""
 
 import os
+import threading
 
 import numpy as np
 import pytest
@@ -193,11 +194,14 @@ def test_an_export_that_was_cut_off_says_how_far_it_got(page, library, monkeypat
     page.open("view=export")
     page.shows("#write", "Write")
 
-    def replace_three_sidecars(old, new, replace=os.replace):
-        if str(new).endswith(".xmp") and len(list(library[0].glob("[!.]*.xmp"))) == 3:
-            raise RuntimeError("the power went")
-        replace(old, new)
+    one_at_a_time = threading.Lock()  # an export renames on several threads
 
-    monkeypatch.setattr(os, "replace", replace_three_sidecars)
+    def replace_one_sidecar(old, new, replace=os.replace):
+        with one_at_a_time:
+            if str(new).endswith(".xmp") and len(list(library[0].glob("[!.]*.xmp"))) == 1:
+                raise RuntimeError("the power went")
+            replace(old, new)
+
+    monkeypatch.setattr(os, "replace", replace_one_sidecar)
     page.click("#write")
-    page.shows("#cut-off", "it wrote 3 files")
+    page.shows("#cut-off", "it wrote 1 file")
