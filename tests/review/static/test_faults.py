@@ -129,7 +129,12 @@ def test_a_key_meant_for_another_place_answers_nothing(page):
     page.shows("#zoom img")
     page.press("a", "r", Keys.ESCAPE)
     page.resize(1400, 400)
-    page.script("document.getElementById('suggestions').scrollTop = 300")
+    wait_until(lambda: not page.texts("#zoom img"))
+    page.script(
+        "const list = document.getElementById('suggestions');"
+        "list.append(Object.assign(document.createElement('div'), {style: 'height: 2000px'}));"
+        "list.scrollTop = 1500"
+    )
     page.press("a")
     page.shows("#notice", "not on the screen")
     assert not page.saved()
