@@ -1,8 +1,8 @@
 """The scorer's reasoning, in rounds: what the other pictures are believed to show teaches the next.
 
-A round has two steps, each a fitted network. The first says what a picture shows without reading
-its keywords (`looks.py`). The second weighs that against them, by a model of the owner
-(`context.py`). The fit drives the same code, and trains each network when it is asked.
+In each round a network says what a picture shows without reading its keywords (`looks.py`), and a
+model of the owner turns that into beliefs (`owner.py`). A last network then weighs the looks
+against the keywords (`context.py`). The fit drives the same code, and trains each network in turn.
 """
 
 from collections.abc import Generator
