@@ -10,7 +10,7 @@ from retag.errors import RetagError
 from retag.settings import Settings
 from retag.system.atomic import replacing
 from retag.workdir.artifacts.artifact import FORMAT, newer_format
-from retag.workdir.history.upgrade import has_whole_pictures, upgraded_settings
+from retag.workdir.upgrade.settings import has_whole_pictures, upgraded_settings
 
 SETTINGS_FILE = "retag.json"
 TABLE_FILE = "tags.csv"

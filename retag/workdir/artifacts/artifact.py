@@ -14,6 +14,7 @@ import numpy as np
 
 from retag.errors import RetagError
 from retag.system.atomic import replacing
+from retag.workdir.upgrade.artifacts import in_current_layout
 
 FORMAT = 1
 _RECORD_KEYS = ("artifact", "settings", "inputs", "outside")
@@ -62,7 +63,7 @@ class Artifact:
     name: ClassVar[str]
 
     def __init__(self, path: Path) -> None:
-        self.path, self._file = path, _open(path)
+        self.path, self._file = path, in_current_layout(path.stem, _open(path))
 
     def __enter__(self) -> Self:
         return self

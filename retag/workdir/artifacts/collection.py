@@ -52,8 +52,6 @@ class Collection(Artifact):
         """Return all that was read of each photo, by its name."""
         file, keywords = self._file, self.keywords()
         stamps = (get_text(file, name) for name in ("stamps", "sidecars", "sidecar_stamps"))
-        if "catalogued" not in file:
-            return dict(zip(keywords, map(ScannedPhoto, keywords.values(), *stamps), strict=True))
         more = self._facts(), get_text(file, "second_sidecars"), file["catalogued"][:].tolist()
         return dict(
             zip(keywords, map(ScannedPhoto, keywords.values(), *stamps, *more), strict=True)
@@ -65,12 +63,11 @@ class Collection(Artifact):
 
     def times(self) -> np.ndarray:
         """Return the n capture times in seconds by the camera's clock; NaN where unknown."""
-        return self._file["times"][:] if "times" in self._file else np.full(len(self), np.nan)
+        return self._file["times"][:]
 
     def positions(self) -> np.ndarray:
         """Return the n×2 latitudes and longitudes in degrees; NaN where unknown."""
-        stored = "positions" in self._file
-        return self._file["positions"][:] if stored else np.full((len(self), 2), np.nan)
+        return self._file["positions"][:]
 
     def places(self) -> set[str]:
         """Return the names that stand in any photo's location fields."""
@@ -90,19 +87,17 @@ class Collection(Artifact):
 
     def synonyms(self) -> dict[str, list[str]]:
         """Return the catalogue's synonyms of each keyword, by the keyword's text."""
-        return dict(map(json.loads, self._texts("synonyms")))
+        return dict(map(json.loads, get_text(self._file, "synonyms")))
 
     def dataset(self) -> DatasetInfo | None:
         """Return what is known of the data set, or None if the tags are ordinary keywords."""
-        return next((DatasetInfo(*json.loads(text)) for text in self._texts("dataset")), None)
-
-    def _texts(self, name: str) -> list[str]:
-        """Return a list of text, or an empty one if an earlier release did not store it."""
-        return get_text(self._file, name) if name in self._file else []
+        return next(
+            (DatasetInfo(*json.loads(text)) for text in get_text(self._file, "dataset")), None
+        )
 
     def _circumstances(self) -> list[Facts]:
         """Return each distinct combination of places, gear and people."""
-        stored = map(json.loads, self._texts("circumstances"))
+        stored = map(json.loads, get_text(self._file, "circumstances"))
         return [Facts(None, None, *map(tuple, names)) for names in stored]
 
     def _facts(self) -> list[Facts]:

@@ -36,7 +36,7 @@ class Labels(Artifact):
 
     def vocabulary(self) -> Vocabulary:
         paths = [tuple(json.loads(path)) for path in get_text(self._file, "paths")]
-        return Vocabulary(self.tags(), paths, json.loads(self._file.attrs.get("aliases", "{}")))
+        return Vocabulary(self.tags(), paths, json.loads(self._file.attrs["aliases"]))
 
     def given(self) -> "sparse.csr_array":
         """Return pictures × tags (Ŷ), with 1 where a keyword or an answer gives the tag."""
@@ -57,7 +57,7 @@ class Labels(Artifact):
     def before_answers(self) -> tuple[Vocabulary, "sparse.csr_array"]:
         """Return the vocabulary and the `examples`, without the tags that answers have added."""
         whole = self.vocabulary()
-        count = len(whole) - int(self._file.attrs.get("added", 0))
+        count = len(whole) - int(self._file.attrs["added"])
         aliases = {name: column for name, column in whole.aliases.items() if column < count}
         vocabulary = Vocabulary(whole.names[:count], whole.paths[:count], aliases)
         return vocabulary, self.examples()[:, :count]

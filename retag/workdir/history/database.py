@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from retag.errors import RetagError
-from retag.workdir.history import upgrade
+from retag.workdir.upgrade import history as upgrade
 
 FILE = "history.sqlite"
 FORMAT = 1
