@@ -34,9 +34,9 @@ from retag.tags.library import Library
 from retag.tags.synonyms.candidates import Pair, word_forms
 from retag.tags.synonyms.likeness import compare_names
 from retag.tags.synonyms.measurements import Measurements, measure_pairs
-from retag.tags.vocabulary import Vocabulary
+from retag.tags.vocabulary import Vocabulary, leaf_of
 from retag.tidy.facts import KeywordFacts, gather_facts
-from retag.tidy.inventory import leaf_of, read_inventory
+from retag.tidy.inventory import read_inventory
 from retag.workdir.artifacts.features import Features
 from retag.workdir.work import Work
 

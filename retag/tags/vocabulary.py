@@ -2,10 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from retag.keywords import Keyword, Role, fold, levels
 from retag.settings import USUAL_USES
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 TagPath = tuple[str, ...]
 SEPARATOR = "|"
@@ -20,6 +26,24 @@ _fold = lru_cache(maxsize=2**20)(fold)
 def full_name(keyword: Keyword) -> str:
     """Return the keyword's whole path, as in `Animals|dog`, with no space around the bars."""
     return SEPARATOR.join(levels(SEPARATOR.join(keyword.path), SEPARATOR)) or keyword.text
+
+
+def leaf_of(name: str) -> str:
+    """Return the last level of a keyword's full name."""
+    return name.rpartition(SEPARATOR)[2] or name
+
+
+def parent_of(name: str) -> str:
+    """Return the full name of a keyword's parent; empty at the top level."""
+    return name.rpartition(SEPARATOR)[0]
+
+
+def ancestors_of(name: str) -> list[str]:
+    """Return the full names of the branches above a keyword, the nearest first."""
+    ancestors = []
+    while name := parent_of(name):
+        ancestors.append(name)
+    return ancestors
 
 
 class Vocabulary:
@@ -50,6 +74,16 @@ class Vocabulary:
     def column(self, keyword: Keyword) -> int | None:
         shared = _fold(keyword.text) in self._shared
         return self.find(SEPARATOR.join(keyword.path) if shared else keyword.text)
+
+    def marks(self, pictures: Sequence[Sequence[Keyword]], *roles: Role) -> "sparse.csr_array":
+        """Return pictures × tags: 1 where a picture has the tag in one of `roles`, or in any."""
+        from scipy import sparse
+
+        column = cache(lambda word: self.column(word) if word.role in (roles or Role) else None)
+        cells = {(row, column(word)) for row, words in enumerate(pictures) for word in words}
+        found = np.array([cell for cell in cells if cell[1] is not None], np.int32).reshape(-1, 2)
+        shape = len(pictures), len(self)
+        return sparse.csr_array((np.ones(len(found), np.float32), tuple(found.T)), shape)
 
 
 def build_vocabulary(
@@ -162,7 +196,7 @@ def _names_of(path: TagPath) -> set[str]:
 def _matcher(words: Iterable[str]) -> Callable[[TagPath], bool]:
     """Tells whether one of the words names a tag. `Animals|dog` names a flat `dog` too."""
     names = set(map(fold, words))
-    flat = names | {name.rpartition(SEPARATOR)[2] for name in names}
+    flat = names | set(map(leaf_of, names))
     return lambda path: not (names if len(path) > 1 else flat).isdisjoint(_names_of(path))
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from retag.errors import RetagError
 from retag.keywords import Keyword, Role, fold
-from retag.tags.vocabulary import SEPARATOR, full_name, tag_keys
+from retag.tags.vocabulary import SEPARATOR, ancestors_of, full_name, leaf_of, parent_of, tag_keys
 from retag.tidy.changes import Change, KeywordTree, normalised, resolve
-from retag.tidy.inventory import Inventory, ancestors_of, leaf_of, parent_of, read_inventory
+from retag.tidy.inventory import Inventory, read_inventory
 from retag.workdir.artifacts.features import Features
 from retag.workdir.dataset import dataset_info
 from retag.workdir.history import tidy_steps

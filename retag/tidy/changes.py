@@ -12,8 +12,7 @@ from typing import NamedTuple
 from retag.errors import RetagError, some_of
 from retag.keywords import fold, levels
 from retag.system.limits import TAG_CHARACTERS
-from retag.tags.vocabulary import SEPARATOR
-from retag.tidy.inventory import ancestors_of, leaf_of, parent_of
+from retag.tags.vocabulary import SEPARATOR, ancestors_of, leaf_of, parent_of
 from retag.workdir.history.steps import Renames
 
 ACTIONS = ("keep", "merge", "split", "rename", "move", "delete")

@@ -13,8 +13,8 @@ from retag.tags.kinds import Kinds, find_kinds
 from retag.tags.library import Library
 from retag.tags.listed import ListedKeyword
 from retag.tags.synonyms.likeness import NameLikeness, compare_names
-from retag.tags.vocabulary import SEPARATOR, Vocabulary
-from retag.tidy.inventory import Inventory, leaf_of
+from retag.tags.vocabulary import SEPARATOR, Vocabulary, leaf_of
+from retag.tidy.inventory import Inventory
 from retag.workdir.artifacts.features import Features
 from retag.workdir.work import Work
 

@@ -15,10 +15,9 @@ from retag.tags import lexicon
 from retag.tags.language import ENGLISH
 from retag.tags.listed import ListedKeyword, ListIndex
 from retag.tags.places.gazetteer import load_gazetteer
-from retag.tags.vocabulary import SEPARATOR
+from retag.tags.vocabulary import SEPARATOR, ancestors_of, leaf_of, parent_of
 from retag.tags.word_forms import same_word
 from retag.tidy.facts import KeywordFacts
-from retag.tidy.inventory import ancestors_of, leaf_of, parent_of
 
 KINDS = {"place": "a place", "equipment": "equipment", "date": "a date", "person": "a face"}
 HEADINGS = ("Animals", "Plants", "Food and drink", "Buildings", "Vehicles")

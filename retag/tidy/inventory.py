@@ -5,30 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from retag.keywords import Keyword, Role, fold, levels
-from retag.tags.vocabulary import SEPARATOR, full_name, tag_keys
+from retag.tags.vocabulary import SEPARATOR, ancestors_of, full_name, tag_keys
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.history.verdicts import read_verdicts
 from retag.workdir.pictures import picture_rows
 from retag.workdir.tidied import read_tidied
 from retag.workdir.work import Work
-
-
-def leaf_of(name: str) -> str:
-    """Return the last level of a keyword's full name."""
-    return name.rpartition(SEPARATOR)[2] or name
-
-
-def parent_of(name: str) -> str:
-    """Return the full name of a keyword's parent; empty at the top level."""
-    return name.rpartition(SEPARATOR)[0]
-
-
-def ancestors_of(name: str) -> list[str]:
-    """Return the full names of the branches above a keyword, the nearest first."""
-    ancestors = []
-    while name := parent_of(name):
-        ancestors.append(name)
-    return ancestors
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from retag.sources.tables.keyword_lists import format_keyword_list
 from retag.sources.tables.word_lists import load_word_list
 from retag.sync.syncing import read_privacy
 from retag.tags.listed import ListedKeyword
-from retag.tags.vocabulary import SEPARATOR
-from retag.tidy.inventory import Inventory, ancestors_of, leaf_of, parent_of, read_inventory
+from retag.tags.vocabulary import SEPARATOR, ancestors_of, leaf_of, parent_of
+from retag.tidy.inventory import Inventory, read_inventory
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.history.tidy_steps import TidyStep, read_steps
 from retag.workdir.outputs import write_output

@@ -10,9 +10,9 @@ from retag.keywords import fold
 from retag.tags.synonyms import LIKELY, SURE, Link, group_synonyms, judge_pairs, leaders_of
 from retag.tags.synonyms.candidates import Pair
 from retag.tags.synonyms.measurements import by_familiarity
+from retag.tags.vocabulary import ancestors_of, leaf_of, parent_of
 from retag.tags.word_forms import is_word
 from retag.tidy.facts import KeywordFacts
-from retag.tidy.inventory import ancestors_of, leaf_of, parent_of
 
 REASONS = {
     "stated": "you have called it the same as {}",

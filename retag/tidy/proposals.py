@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from retag.keywords import fold
 from retag.tags.listed import ListedKeyword
-from retag.tags.vocabulary import SEPARATOR
+from retag.tags.vocabulary import SEPARATOR, leaf_of, parent_of
 from retag.tidy.changes import ACTIONS, Change, join_parts, normalised
 from retag.tidy.facts import KeywordFacts, gather_facts
 from retag.tidy.filing import AS_LISTED, file_keywords
-from retag.tidy.inventory import leaf_of, parent_of, read_inventory
+from retag.tidy.inventory import read_inventory
 from retag.tidy.listing import read_hierarchy
 from retag.tidy.merging import find_merges
 from retag.tidy.typos import find_corrections

@@ -8,9 +8,9 @@ from rapidfuzz.distance import OSA
 from retag.keywords import fold
 from retag.tags.spelling import spell_out
 from retag.tags.vectors import read_names
+from retag.tags.vocabulary import leaf_of
 from retag.tags.word_forms import is_word
 from retag.tidy.facts import KeywordFacts
-from retag.tidy.inventory import leaf_of
 
 SHORTEST, UNHEARD_OF = 6, 2.0
 """A typo has at least so many letters, and is rarer than this in every language (Zipf scale)."""

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from retag.errors import RetagError
+from retag.tags.vocabulary import ancestors_of
 from retag.tidy.changes import ACTIONS, Change, KeywordTree, normalised, resolve
-from retag.tidy.inventory import ancestors_of
 
 NAMES = [
     "Sea",

@@ -1,10 +1,8 @@
 """When and where a work folder's pictures were taken, and the places that join its vocabulary."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
-from scipy import sparse
 
 from retag.keywords import Keyword
 from retag.tags.kinds.position import borne_out
@@ -13,7 +11,7 @@ from retag.tags.library import Library
 from retag.tags.occasions import Occasions, find_occasions
 from retag.tags.places.gazetteer import FAMOUS, load_gazetteer
 from retag.tags.places.positions import Surroundings
-from retag.tags.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
+from retag.tags.vocabulary import SEPARATOR, build_vocabulary
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.pictures import picture_rows
 from retag.workdir.work import Work
@@ -43,7 +41,7 @@ def extra_places(work: Work, keywords: Sequence[list[Keyword]]) -> list[str]:
     if settings.vocabulary:
         return names
     every = build_vocabulary(keywords, min_uses=1)
-    given = given_matrix(keywords, every).tocsc()
+    given = every.marks(keywords).tocsc()
     language = detect_language(path[-1] for path in every.paths)
     library = Library(every, given, occasions, language=language)
     found = zip(every.names, library.fame, borne_out(library), strict=True)
@@ -57,12 +55,3 @@ def read_addresses(work: Work, occasions: Occasions) -> dict[tuple[str, ...], li
     if not work.settings.geocode:
         return {}
     return Surroundings(load_gazetteer(), occasions.points).addresses()
-
-
-def given_matrix(keywords: Sequence[list[Keyword]], vocabulary: Vocabulary) -> sparse.csr_array:
-    """Return a pictures × tags matrix, with 1 where one of the picture's `keywords` is the tag."""
-    column = cache(vocabulary.column)
-    cells = {(row, column(word)) for row, words in enumerate(keywords) for word in words}
-    found = np.array([cell for cell in cells if cell[1] is not None], int).reshape(-1, 2)
-    shape = len(keywords), len(vocabulary)
-    return sparse.csr_array((np.ones(len(found), np.float32), tuple(found.T)), shape)
