@@ -1,21 +1,23 @@
-"""How long the review page waits for its server, beside a `retag run` on the same answers.
+"""How long the review page waits for each route of its server.
 
-The collection is synthetic, and its features are named as the default backbone's, so that words
-are read by the real model. Requests go over HTTP to `retag review`. Fetching and drawing the
-pictures is not in these times. The page is then opened again with 50 new tags that no run has seen.
-Times are by the clock, and by the server's use of the processor, which other work disturbs less.
+A scripted owner goes through every view, over HTTP to `retag review`, and the page is then opened
+again with new tags that no run has seen. WORK is a finished run, which is copied; by default a
+synthetic library is made. An export is only previewed, so no photo's file changes. Times are by
+the clock, and by the server's use of the processor, which other work disturbs less.
 """
 
 import json
-import os
+import shutil
 import subprocess
 import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.error import HTTPError
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
@@ -23,104 +25,164 @@ import click
 import numpy as np
 import psutil
 
-from benchmarks.synthetic import collection
+from benchmarks.large_library import large_library
 from benchmarks.timing import retag
-from retag.tags import lexicon
+from retag.review.server import create_app
 
-BACKBONE, WIDTH = "google/siglip2-base-patch16-224", 768
-ROUNDS, NEW_TAGS = 20, 50
+HERE = Path(__file__).parent.parent
+FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+ROUNDS, REPEATS, NEW_TAGS = 8, 3, 10
 Times = defaultdict[str, list[np.ndarray]]
 """For each kind of request, the seconds of each by the clock and by the processor."""
 
 
 class Client:
-    def __init__(self, address: str, server: psutil.Process, seconds: Times) -> None:
-        self.address, self.server, self.seconds = address, server, seconds
+    """Sends requests, and notes their times under their method, path and `case`."""
+
+    def __init__(self, address: str, server: psutil.Process, times: Times) -> None:
+        self.address, self.server, self.times = address, server, times
 
     def clocks(self) -> np.ndarray:
         return np.array([time.perf_counter(), sum(self.server.cpu_times()[:2])])
 
-    def ask(self, what: str, path: str, body: object = None, **query: str) -> dict:
-        data = json.dumps(body).encode() if body else None
-        url = f"{self.address}api/{path}?{urlencode(query)}"
+    def get(self, path: str, case: str = "", **query: object) -> Any:
+        return self.send(f"GET {path} {case}", f"{path}?{urlencode(query)}", None)
+
+    def post(self, path: str, case: str = "", **body: object) -> Any:
+        return self.send(f"POST {path} {case}", path, json.dumps(body).encode())
+
+    def send(self, label: str, path: str, body: bytes | None) -> Any:
+        request = Request(self.address + path, body, {"Content-Type": "application/json"})
         start = self.clocks()
-        with urlopen(Request(url, data, {"Content-Type": "application/json"})) as response:
-            reply = json.load(response)
-        self.seconds[what].append(self.clocks() - start)
-        return reply
+        with urlopen(request) as response:
+            content = response.read()
+        self.times[label].append(self.clocks() - start)
+        return json.loads(content) if path.startswith("/api") else content
 
 
-def review(client: Client) -> None:
-    chosen = client.ask("first round", "round")
-    for number in range(ROUNDS):
-        answers = [[item["photo"], at < 7, None] for at, item in enumerate(chosen["items"])]
-        body = {"tag": chosen["summary"]["name"], "manner": "seen", "answers": answers}
-        start = client.clocks()
-        client.ask("save and learn a round", "answers", body)
-        chosen = client.ask("choose the next round", "round")
-        client.seconds["both"].append(client.clocks() - start)
-        words = f"a bicycle in the rain, {os.getpid()} {number}"  # which no cache has
-        client.ask("later search" if number else "first search", "search", words=words)
-        client.ask("more like this", "search", like=answers[0][0])
+def teach(client: Client) -> None:
+    chosen = client.get("/api/round", "first")
+    for _ in range(ROUNDS):
+        items = enumerate(chosen["items"])
+        answers = [[item["photo"], at < 7, None, item["tag"]] for at, item in items]
+        client.post("/api/answers", "a round", manner="seen", answers=answers, least=2)
+        chosen = client.get("/api/round", purpose="more")
+
+
+def check_a_tag(client: Client) -> None:
+    tag = max(client.get("/api/tags")["tags"], key=lambda tag: tag["add"])["name"]
+    for _ in range(2):
+        items = client.get("/api/round", "a check", tag=tag, purpose="check")["items"]
+        answers = [[item["photo"], True, None, tag] for item in items]
+        saved = client.post("/api/answers", "a check", manner="check", answers=answers, least=2)
+    step = client.post("/api/accept-rest", tag=tag, check=saved["summary"]["check"])["step"]
+    client.post("/api/undo", step=step)
+    client.post("/api/redo", step=step)
 
 
 def go_through_suspects(client: Client) -> None:
-    for _ in range(ROUNDS // 2):
-        first = client.ask("list the suspects", "suspects", queue="unsure")["suspects"][0]
-        said = [[first["given"] or first["offers"][0]["tag"], True]]
-        body = {"photo": first["photo"], "answers": said, "offers": []}
-        client.ask("save and learn a suspect", "suspects", body)
+    for queue in ("wrong", "missing", "unsure", "all") * REPEATS:
+        for suspect in client.get("/api/suspects", queue, queue=queue)["suspects"][:1]:
+            photo, tag = suspect["photo"], suspect["given"] or suspect["offers"][0]["tag"]
+            client.get("/api/why", photo=photo, tag=tag)
+            client.post("/api/suspects", photo=photo, answers=[[tag, queue == "all"]], offers=[])
+
+
+def browse(client: Client) -> None:
+    tags = sorted(client.get("/api/tags")["tags"], key=lambda tag: -tag["add"])
+    for number, tag in enumerate(tag["name"] for tag in tags[:REPEATS]):
+        client.get("/api/status")
+        client.get("/api/tag", tag=tag)
+        client.get("/api/suggestions", tag=tag)
+        photo = client.get("/api/folder", folder=client.get("/api/folders")[0][0])[number][0]
+        client.get("/api/photo", photo=photo)
+        client.post("/api/verdicts", tag=tag, verdicts=[[photo, True]])
+        client.get("/api/search", "a tag", words=tag)
+        client.get("/api/search", "a photo", like=photo)
+        words = f"a bicycle in the rain, {client.server.pid} {number}"  # which no cache has
+        client.get("/api/search", "words" if number else "first words", words=words)
+        client.get("/api/history")
+        client.get("/")
+        client.get("/static/main.js")
+        with suppress(HTTPError):  # the photos of a run on features need not exist
+            client.get("/picture/small", photo=photo)
 
 
 def make_new_tags(client: Client) -> None:
-    for number, subject in enumerate(lexicon.subjects()[:NEW_TAGS]):
-        answers = [[f"{4 * number + photo:07}.jpg", True, None] for photo in range(4)]
-        body = {"tag": subject.name, "manner": "seen", "answers": answers}
-        client.ask("first answer on a new tag", "answers", body)
+    photos = client.get("/api/folder", folder=client.get("/api/folders")[0][0])
+    for number in range(NEW_TAGS):
+        answers = [[photos[number % len(photos)][0], True, None, f"kite of {number} colours"]]
+        client.post("/api/answers", "a new tag", manner="seen", answers=answers)
+
+
+def tidy_and_export(client: Client) -> None:
+    client.get("/api/unexported")
+    client.get("/api/export")
+    client.post("/api/export", "a preview", action="sidecars", changes="sure", token=None)
+    plan = client.get("/api/keywords")
+    change = [plan["keywords"][0]["keyword"], "rename", "another name"]
+    client.post("/api/keywords", changes=[change], revision=plan["revision"])
+    ruling = [client.get("/api/tags", "after a renaming")["tags"][0]["name"], "never", ""]
+    client.post("/api/rulings", ruling=ruling, stands=True, shown=[])
 
 
 @contextmanager
-def serving(work: Path, seconds: Times, what: str) -> Iterator[Client]:
-    """Starts `retag review`. `what` is the time until its first view has all that it shows."""
+def serving(checkout: Path, work: Path, times: Times, label: str) -> Iterator[Client]:
+    """Start `retag review`. The time until the first view has all it shows goes under `label`."""
     command = [sys.executable, "-m", "retag", "review", "--work", work, "--port", "0"]
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=checkout) as server:
         try:
-            client = Client(server.stdout.readline().strip(), psutil.Process(server.pid), seconds)
-            client.ask("list the tags", "tags")
-            client.ask("list the suspects", "suspects")
-            seconds[what].append(client.clocks() - [start, 0])
+            address = server.stdout.readline().strip().rstrip("/")
+            client = Client(address, psutil.Process(server.pid), times)
+            client.get("/api/tags", "first")
+            client.get("/api/suspects", "first")
+            times[label].append(client.clocks() - [start, 0])
             yield client
         finally:
-            server.terminate()
+            server.kill()
+
+
+def time_routes(checkout: Path, work: Path) -> Times:
+    times: Times = defaultdict(list)
+    with TemporaryDirectory() as scratch:
+        copy = shutil.copytree(work, Path(scratch, "work"))
+        retag("run", "--work", copy, folder=checkout)
+        with serving(checkout, copy, times, "open") as client:
+            for view in (teach, go_through_suspects, browse, check_a_tag, make_new_tags):
+                view(client)
+        with serving(checkout, copy, times, f"open with {NEW_TAGS} new tags") as client:
+            tidy_and_export(client)
+    return times
+
+
+def untimed_routes(times: Times) -> set[str]:
+    routes = create_app(None).url_map
+    requests = (label.split()[:2] for label in times if "/" in label)
+    timed = {routes.bind("").match(path, method)[0] for method, path in requests}
+    return {route.endpoint for route in routes.iter_rules()} - timed
 
 
 @click.command(help=__doc__)
-@click.option("--photos", default=20_000, show_default=True)
-@click.option("--tags", default=500, show_default=True)
-def main(photos: int, tags: int) -> None:
+@click.argument("work", type=FOLDER, required=False)
+@click.option("--photos", default=100_000, show_default=True, help="Of the synthetic library.")
+@click.option("--seed", default=0, show_default=True, help="Of the synthetic library.")
+@click.option("--beside", type=FOLDER, help="Another checkout of retag, to be timed too.")
+def main(work: Path | None, photos: int, seed: int, beside: Path | None) -> None:
     with TemporaryDirectory() as scratch:
-        source, work = Path(scratch, "source"), Path(scratch, "work")
-        inputs = collection(source, photos, tags, WIDTH)
-        with np.load(source / "features.npz") as stored:
-            arrays = dict(stored)
-        np.savez(source / "features.npz", **arrays, backbone=BACKBONE)
-        retag("run", *inputs, "--work", work)
-        seconds_of: Times = defaultdict(list)
-        with serving(work, seconds_of, "open") as client:
-            review(client)
-            go_through_suspects(client)
-            make_new_tags(client)
-        with serving(work, seconds_of, f"open with {NEW_TAGS} new tags") as client:
-            review(client)
-        used = sum(os.times()[2:4])
-        run = np.array([retag("run", "--work", work).seconds, sum(os.times()[2:4]) - used])
-    print(f"{photos:,} photos, {tags} tags, load {psutil.getloadavg()[1]:.1f}")
-    for column, clock in enumerate(("the clock", "the processor")):
-        print(f"By {clock}, `retag run` learns the answers in {run[column]:.1f} s")
-        for what, both in seconds_of.items():
-            median, longest = np.quantile([times[column] for times in both], [0.5, 1])
-            print(f"{what:28} {median:.2f} s = {median / run[column]:.3f} runs; most {longest:.2f}")
+        if not work:
+            work = Path(scratch, "work")
+            retag("run", *large_library(Path(scratch, "source"), photos, seed), "--work", work)
+        times, others = time_routes(HERE, work), time_routes(beside, work) if beside else {}
+    print(f"{'Seconds':40}{'clock':>8}{'longest':>8}{'processor':>10}{'beside':>8}{'ratio':>7}")
+    for label, taken in sorted(times.items()):
+        (clock, processor), longest = np.median(taken, 0), np.max(taken, 0)[0]
+        row = f"{label:40}{clock:8.2f}{longest:8.2f}{processor:10.2f}"
+        if label in others and (other := np.median(others[label], 0)[1]):
+            row += f"{other:8.2f}{processor / other:7.2f}"
+        print(row)
+    if untimed := untimed_routes(times):
+        sys.exit(f"These routes were not timed: {', '.join(sorted(untimed))}")
 
 
 if __name__ == "__main__":
