@@ -28,7 +28,6 @@ from retag.pipeline.stages.problem import open_problem
 from retag.system.vectors import unit_rows
 from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
-from retag.workdir.dataset import dataset_info
 from retag.workdir.work import Work
 
 FOLDS = KFold(5, shuffle=True, random_state=0)
@@ -62,7 +61,7 @@ class Trial:
             learn(replace(problem, evidence=0 * problem.evidence, clarity=None))
             columns = [labels.tags().index(name) for name in self.classes]
         _, visual, shares, _ = applied.call_args.args
-        context = evidence.box_measurements(read_boxes(work, dataset_info(work)), problem.given)
+        context = evidence.box_measurements(read_boxes(work, work.dataset()), problem.given)
         self.measurements = np.stack([log_expit(visual) - np.log(shares), *context], 2)[:, columns]
         trust = np.log((len(columns) - 1) * (1 - SWAPPED) / SWAPPED)
         self.log_priors = (np.log(shares) + trust * problem.given.toarray())[:, columns]

@@ -23,10 +23,9 @@ from retag.sources.tables.rows import escape
 from retag.system.atomic import replacing
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.artifacts.features import Features
-from retag.workdir.dataset import dataset_info
 from retag.workdir.folder import locked
 from retag.workdir.plan import rule
-from retag.workdir.tidied import read_tidied
+from retag.workdir.tidied import TidiedKeywords
 from retag.workdir.work import Work
 
 LEAVE_OUT = ("outliers", "twins", "unreadable")
@@ -105,7 +104,7 @@ class _Plan:
         calibrated = rule(work.settings) == "likely"
         self._work = work
         self._is_chosen = partial(is_exported, changes=changes, calibrated=calibrated)
-        self._dataset, self._tidied = dataset_info(work), read_tidied(work)
+        self._dataset, self._tidied = work.dataset(), TidiedKeywords(work)
         self.corrections: dict[str, Correction] = {}
         self.tasks: list[Task] = []
         self.waiting = 0

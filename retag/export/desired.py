@@ -14,9 +14,8 @@ from retag.sync.library import OwnerFiles
 from retag.sync.merge import Desired, Step
 from retag.sync.privacy import Privacy
 from retag.workdir import plan
-from retag.workdir.dataset import dataset_info
 from retag.workdir.pictures import picture_rows
-from retag.workdir.tidied import read_tidied
+from retag.workdir.tidied import TidiedKeywords
 from retag.workdir.work import Work
 
 CHANGES = ("reviewed", "sure", "additions", "all")
@@ -40,8 +39,8 @@ def is_exported(row: TagRow, changes: str, calibrated: bool) -> bool:
 
 def desired_keywords(work: Work, library: OwnerFiles, changes: str) -> dict[str, Desired]:
     """Return what is wanted of each readable photo, by its name in the last run."""
-    calibrated, tidied = plan.rule(work.settings) == "likely", read_tidied(work)
-    takes_one_class = bool((dataset := dataset_info(work)) and dataset.one_each)
+    calibrated, tidied = plan.rule(work.settings) == "likely", TidiedKeywords(work)
+    takes_one_class = bool((dataset := work.dataset()) and dataset.one_each)
     found = {photo: Desired(partial(library.answer, photo)) for photo in picture_rows(work)}
     for photo, desired in found.items() if tidied else ():
         for old, new in tidied.replacements(photo):

@@ -18,7 +18,7 @@ from retag.workdir.artifacts.labels import Labels
 from retag.workdir.artifacts.scores import SCORE_BLOCK, Scores
 from retag.workdir.folder import TABLE_FILE
 from retag.workdir.pictures import picture_rows, verdict_cells
-from retag.workdir.tidied import TidiedKeywords, read_tidied
+from retag.workdir.tidied import TidiedKeywords
 from retag.workdir.work import Work
 
 COLUMNS = ("photo", "tag", "score", "action", "confidence", "reviewed", "path")
@@ -44,7 +44,7 @@ def final_rows(work: Work) -> Iterator[TagRow]:
     """Yield a row for every keyword and addition, photo by photo, with the current answers."""
     with work.open(Collection) as scanned, work.open(Labels) as labels:
         read, vocabulary = scanned.keywords(), labels.vocabulary()
-    collection = (tidied := read_tidied(work)).collection(read)
+    collection = (tidied := TidiedKeywords(work)).collection(read)
     with work.open(Decisions) as decisions:
         additions, removals = decisions.changes("add"), decisions.changes("remove")
     verdicts: defaultdict[int, dict[int, bool]] = defaultdict(dict)

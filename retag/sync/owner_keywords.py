@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from retag.keywords import Keyword, Role, among
 from retag.sync.ledger import Action, Ledger
 from retag.workdir.pictures import picture_rows
-from retag.workdir.tidied import read_tidied
+from retag.workdir.tidied import TidiedKeywords
 from retag.workdir.work import Work
 
 
@@ -18,7 +18,7 @@ def owners_keywords(work: Work, keywords: Sequence[list[Keyword]]) -> Sequence[l
     exported = [photo for photo in Ledger.read(work.origin.root).photos.values() if photo.records]
     if not exported:
         return keywords
-    rows, tidied, owners = picture_rows(work), read_tidied(work), list(keywords)
+    rows, tidied, owners = picture_rows(work), TidiedKeywords(work), list(keywords)
     for photo in exported:
         if (row := rows.get(photo.name, rows.get(photo.run_name))) is None:
             continue

@@ -17,7 +17,7 @@ from retag.sync.programs import Programs
 from retag.workdir.answers import NO_ANSWERS, answers_by_photo, last_vocabulary
 from retag.workdir.artifacts.collection import Collection, ScannedPhoto
 from retag.workdir.artifacts.features import Features
-from retag.workdir.tidied import read_tidied
+from retag.workdir.tidied import TidiedKeywords
 from retag.workdir.work import Work
 
 
@@ -64,7 +64,7 @@ def open_library(work: Work, photos: Iterable[FoundPhoto]) -> OwnerFiles:
         answered=answer_of,
         answer=lambda photo, keyword: answer_of.get(photo, NO_ANSWERS).of(keyword),
         tag_name=tag_name,
-        tidied=read_tidied(work),
+        tidied=TidiedKeywords(work),
     )
 
 

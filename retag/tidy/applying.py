@@ -11,7 +11,6 @@ from retag.tags.vocabulary import SEPARATOR, ancestors_of, full_name, leaf_of, p
 from retag.tidy.changes import Change, KeywordTree, normalised, resolve
 from retag.tidy.inventory import Inventory, read_inventory
 from retag.workdir.artifacts.features import Features
-from retag.workdir.dataset import dataset_info
 from retag.workdir.history import tidy_steps
 from retag.workdir.history.steps import Renames, TagChanges, new_names
 from retag.workdir.history.tidy_steps import PhotoChange, TidyStep
@@ -38,7 +37,7 @@ def apply_changes(work: Work, changes: Iterable[Change], dry_run: bool = False) 
     tree = KeywordTree(inventory.carriers)
     wanted = _still_to_make(list(map(normalised, changes)), tree, tidy_steps.read_steps(work.root))
     for change in wanted:
-        if change.action == "split" and dataset_info(work):
+        if change.action == "split" and work.dataset():
             raise change.error("a class of a data set cannot be split")
     renames, splits = resolve(tree, wanted)
     with work.open(Features) as features:

@@ -9,7 +9,7 @@ from retag.tags.vocabulary import SEPARATOR, ancestors_of, full_name, tag_keys
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.history.verdicts import read_verdicts
 from retag.workdir.pictures import picture_rows
-from retag.workdir.tidied import read_tidied
+from retag.workdir.tidied import TidiedKeywords
 from retag.workdir.work import Work
 
 
@@ -72,7 +72,7 @@ def read_inventory(work: Work) -> Inventory:
     """Return the keywords of a work folder. It needs `retag extract`, and no later stage."""
     rows = picture_rows(work)
     with work.open(Collection) as collection:
-        tidied = (steps := read_tidied(work)).collection(collection.keywords())
+        tidied = (steps := TidiedKeywords(work)).collection(collection.keywords())
     photos = {photo: list(tidied.get(photo, ())) for photo in rows}
     verdicts = [verdict for verdict in read_verdicts(work.origin.root) if verdict.photo in photos]
     known = Inventory(photos, rows, set())

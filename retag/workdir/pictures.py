@@ -16,7 +16,7 @@ from retag.workdir.artifacts.collection import Collection
 from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.paper import Words
 from retag.workdir.history.verdicts import read_verdicts
-from retag.workdir.tidied import read_tidied
+from retag.workdir.tidied import TidiedKeywords
 from retag.workdir.work import Work
 
 Cell = tuple[int, int]
@@ -34,7 +34,7 @@ def keywords_by_picture(work: Work) -> list[list[Keyword]]:
     rows = picture_rows(work)
     keywords: list[list[Keyword]] = [[] for _ in range(max(rows.values()) + 1)]
     with work.open(Collection) as collection:
-        for name, carried in read_tidied(work).collection(collection.keywords()).items():
+        for name, carried in TidiedKeywords(work).collection(collection.keywords()).items():
             if name in rows:
                 keywords[rows[name]] += carried
     return keywords

@@ -23,7 +23,7 @@ class TidiedKeywords:
     """Applies the steps of `retag tidy` that are not undone to the photos' keywords.
 
     A photo's keywords come out the same before and after an export, so it does not matter when its
-    files were last read.
+    files were last read. The object is false if nothing was tidied.
     """
 
     def __init__(self, work: Work) -> None:
@@ -89,11 +89,6 @@ class TidiedKeywords:
             ):
                 retired.pop(full_name(keyword), None)
         return retired
-
-
-def read_tidied(work: Work) -> TidiedKeywords:
-    """Return the work folder's tidying. The result is false if nothing was tidied."""
-    return TidiedKeywords(work)
 
 
 def _with_parts(renames: Renames, splits: Mapping[str, list[str]]) -> Outcomes:

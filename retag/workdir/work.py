@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from retag.errors import RetagError
 from retag.settings import Settings
+from retag.tags.classes import DatasetInfo
 from retag.workdir.artifacts.artifact import Artifact, ArtifactRecord, ArtifactTarget
 from retag.workdir.artifacts.chunks import Chunks
+from retag.workdir.artifacts.collection import Collection
 from retag.workdir.folder import load_settings
 from retag.workdir.plan import STAGES
 
@@ -76,6 +78,11 @@ class Work:
     def fingerprint(self, name: str) -> str:
         with self.open_named(name) as made:
             return made.fingerprint
+
+    def dataset(self) -> DatasetInfo | None:
+        """Return what is known of the data set, or None if the tags are ordinary keywords."""
+        with self.open(Collection) as collection:
+            return collection.dataset()
 
     def target(self, record: ArtifactRecord) -> ArtifactTarget:
         """Return where in this folder the artifact of `record` is to be written."""

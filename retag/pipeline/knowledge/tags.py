@@ -20,7 +20,6 @@ from retag.workdir import plan
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
-from retag.workdir.dataset import dataset_info
 from retag.workdir.history.rulings import read_rulings
 from retag.workdir.history.tidy_steps import proposed_names
 from retag.workdir.pictures import open_pictures
@@ -67,7 +66,7 @@ def read_library(work: Work, vocabulary: Vocabulary, given: sparse.csr_array | N
         catalogue_synonyms=synonyms,
         rulings=read_rulings(work.origin.root),
         listed=bool(work.settings.vocabulary),
-        classes=dataset_info(work) is not None,
+        classes=work.dataset() is not None,
         looks=partial(_read_looks, work) if has_embeddings else None,
         addresses=addresses,
     )

@@ -16,7 +16,6 @@ from retag.tags.language import detect_language
 from retag.tags.listed import ListedKeyword, ListIndex
 from retag.tags.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
 from retag.workdir import plan
-from retag.workdir.dataset import dataset_info
 from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
@@ -36,7 +35,7 @@ def choose_vocabulary(work: Work, keywords: Sequence[list[Keyword]]) -> Vocabula
     owned = set(map(fold, known))
     also = _starter(work) + extra_places(work, keywords)
     min_uses = plan.min_uses(settings)
-    if listed is None and settings.min_uses is None and (dataset := dataset_info(work)):
+    if listed is None and settings.min_uses is None and (dataset := work.dataset()):
         min_uses, also = 1, [*dataset.classes, *also]  # every class of a data set is scored
     aliases = _aliases(keywords, lists[0].tree) if lists[0] and lists[0].tree else {}
     vocabulary = build_vocabulary(keywords, min_uses, listed, allow, deny or (), also, aliases)

@@ -15,7 +15,6 @@ from retag.workdir.artifacts.decisions import Decisions
 from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
 from retag.workdir.artifacts.scores import Scores
-from retag.workdir.dataset import dataset_info
 from retag.workdir.pictures import Cell, keywords_by_picture, verdict_cells
 from retag.workdir.work import Work
 
@@ -63,7 +62,7 @@ def summarise(work: Work) -> Summary:
         sure=sure if plan.rule(work.settings) == "likely" else None,
         answered=sum(present != (cell in roles) for cell, present in answers.items()),
         unlisted=[keyword for keyword, _ in unlisted.most_common()],
-        is_dataset=dataset_info(work) is not None,
+        is_dataset=work.dataset() is not None,
         reads_text=reads_text,
         label_hints=[] if vocabulary or any(keywords) else _label_hints(work),
         owner=_owner_errors(work, vocabulary.names, visible),

@@ -19,7 +19,6 @@ from retag.workdir.artifacts.decisions import Decisions
 from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
 from retag.workdir.artifacts.scores import Scores
-from retag.workdir.dataset import dataset_info
 from retag.workdir.pictures import keywords_by_picture, picture_rows, verdict_cells
 from retag.workdir.work import Work
 
@@ -48,7 +47,7 @@ def find_suspects(
         )
     if not 0 <= min_probability <= 1:
         raise UsageError(f"a probability is between 0 and 1, not {min_probability}")
-    dataset = dataset_info(work)
+    dataset = work.dataset()
     with work.open(Labels) as labels, work.open(Features) as features:
         vocabulary, given = labels.vocabulary(), labels.given().tolil()
         names, blank = features.photos(), features.blank()
@@ -98,7 +97,7 @@ def misfits(work: Work, outliers: bool = False, twins: bool = False) -> dict[str
     Those that were rejected for every class always are. `outliers` adds the likely ones, and
     `twins` the photos of the training split that have a copy in another split.
     """
-    dataset, reasons = dataset_info(work), dict[str, str]()
+    dataset, reasons = work.dataset(), dict[str, str]()
     found = find_suspects(work, LIKELY, twins) if outliers or twins else None
     if dataset and dataset.one_each:
         with work.open(Labels) as labels:

@@ -15,7 +15,6 @@ from retag.sources.features_file import read_predictions
 from retag.tags.classes import DatasetInfo
 from retag.workdir import plan
 from retag.workdir.artifacts.labels import Labels
-from retag.workdir.dataset import dataset_info
 from retag.workdir.pictures import picture_rows
 from retag.workdir.work import Work
 
@@ -25,7 +24,7 @@ BESIDE_LOOKS = 0.5
 
 def with_evidence(work: Work, problem: Problem) -> Problem:
     """Return the problem with its `evidence`, `clarity` and `outliers`, where there are any."""
-    dataset, has_looks = dataset_info(work), plan.has_looks(work.settings)
+    dataset, has_looks = work.dataset(), plan.has_looks(work.settings)
     one_each = bool(dataset and dataset.one_each)
     if not (one_each or work.settings.pred_probs) or problem.features is None:
         return problem

@@ -10,7 +10,6 @@ from retag.pipeline.runner import require_consistent
 from retag.tags.vocabulary import SEPARATOR, Vocabulary
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.artifacts.features import Features
-from retag.workdir.dataset import dataset_info
 from retag.workdir.history.steps import Naming
 from retag.workdir.pictures import keywords_by_picture, picture_rows
 from retag.workdir.work import Work
@@ -35,7 +34,7 @@ class Run:
         self.work, self.basis = work, Naming(work.root).basis
         """The last change to the keywords that this run knows of."""
         self.rows, self.keywords = picture_rows(work), keywords_by_picture(work)
-        self.dataset, self.collection = dataset_info(work), work.fingerprint("collection")
+        self.dataset, self.collection = work.dataset(), work.fingerprint("collection")
         with work.open(Collection) as collection:
             self.times = dict(zip(collection.names(), collection.times().tolist(), strict=True))
         with work.open(Features) as features:

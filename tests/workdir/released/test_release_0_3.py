@@ -17,13 +17,13 @@ from retag.workdir.history.rulings import list_rulings
 from retag.workdir.history.steps import list_steps, set_undone
 from retag.workdir.history.tidy_steps import read_declined
 from retag.workdir.history.verdicts import read_verdicts
-from retag.workdir.tidied import read_tidied
+from retag.workdir.tidied import TidiedKeywords
 from retag.workdir.work import Work
 from tests.drawn import contents
 
 
 def state(work):
-    tidied = read_tidied(Work.reading(work))
+    tidied = TidiedKeywords(Work.reading(work))
     photos = sorted(path.name for path in (work.parent / "pictures").glob("*.jpg"))
     changed = {photo: sorted(k.text for k, _ in tidied.replacements(photo)) for photo in photos}
     parts = read_verdicts(work), read_verdicts(work, teaching=True), list_rulings(work), changed
