@@ -16,7 +16,7 @@ import h5py
 
 from retag.errors import RetagError
 from retag.keywords import fold
-from retag.workdir.upgrade.exports import upgrade_exports
+from retag.workdir.upgrade.journal import upgrade_exports
 
 OLD_FILES = {"verdicts.sqlite": 2, "rulings.sqlite": 2, "review.sqlite": 1, "exports.sqlite": 3}
 """With the last format of each."""
