@@ -22,11 +22,12 @@ def read_metadata(
     results: list[tuple[list[Keyword], Facts] | str] = []
     for photo in photos:
         path, sidecars = root / photo.name, [root / name for name in photo.sidecars]
+        has_takeout = len(photo.sidecar_stamp.split()) > len(sidecars)
         try:
-            keywords = (
-                with_takeout_people(read_keywords(path, *sidecars), path) if with_keywords else []
-            )
-            facts = read_facts(path, sidecars)
+            keywords = read_keywords(path, *sidecars) if with_keywords else []
+            if with_keywords and has_takeout:
+                keywords = with_takeout_people(keywords, path)
+            facts = read_facts(path, sidecars, has_takeout)
             results.append((with_people(keywords, facts.people), facts))
         except UnreadablePhoto as error:
             results.append(str(error))

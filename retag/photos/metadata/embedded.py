@@ -4,27 +4,27 @@ import mmap
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from fractions import Fraction
 from functools import cache, lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from types import MappingProxyType, ModuleType
 from typing import Any, NamedTuple
 
 from retag.errors import RetagError, UnreadablePhoto, require
 from retag.photos import jpeg_xl, photoshop
-from retag.photos.suffixes import HEIF_SUFFIXES, PHOTOSHOP_SUFFIXES, RAW_SUFFIXES
+from retag.photos.suffixes import HEIF_SUFFIXES, JPEG_SUFFIXES, PHOTOSHOP_SUFFIXES, RAW_SUFFIXES
 
 _PILLOW_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF")
 _ONLY_EXIV2 = RAW_SUFFIXES | PHOTOSHOP_SUFFIXES | {".jxl"}
-_EXIF_TEXTS = ("DateTimeOriginal", "DateTimeDigitized", "Make", "Model", "LensMake", "LensModel")
-_EXIF_ANGLES = ("GPSLatitude", "GPSLongitude")
-_EXIF_NOTES = (
-    *("Image.ImageDescription", "Image.Copyright", "Image.Artist", "Image.Rating"),
-    *("Photo.UserComment", "Photo.DateTimeOriginal"),
-)
-_WINDOWS = "Exif.Image.XPKeywords"
+_HAS_EXIV2 = find_spec("exiv2") is not None
+_EXIF_FIELDS = {
+    "Image": "Make Model DateTimeOriginal ImageDescription Copyright Artist Rating XPKeywords",
+    "Photo": "DateTimeOriginal DateTimeDigitized LensMake LensModel UserComment",
+    "GPSInfo": "GPSLatitude GPSLatitudeRef GPSLongitude GPSLongitudeRef",
+}
+"""The fields that retag has a use for, in each directory."""
 _IPTC_KEYWORDS = 25
-_IPTC_PLACES = {"Location": 92, "City": 90, "State": 95, "Country": 101}
+_IPTC_PLACES = {"SubLocation": 92, "City": 90, "ProvinceState": 95, "CountryName": 101}
 _EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
 _GIF_XMP = re.compile(rb"\x0bXMP DataXMP(.*?)\x01\xff\xfe\xfd", re.DOTALL)
 
@@ -38,85 +38,76 @@ class Embedded(NamedTuple):
     """The keywords in EXIF's XPKeywords, where Windows Explorer puts them."""
     iptc_is_utf8: bool = True
     texts: Mapping[str, list[bytes]] = MappingProxyType({})
-    """All of its IPTC, and EXIF's captions and credits, by exiv2's names for the fields."""
-
-
-class Header(NamedTuple):
-    packets: list[bytes]
-    fields: dict[str, str]
-    """What EXIF and IPTC say of the time, the place and the camera, spelled as XMP would."""
+    """All of its IPTC and some of its EXIF, by exiv2's names for the fields."""
 
 
 def read_embedded(photo: Path) -> Embedded:
     """Return all the fields inside a photo that may hold keywords.
 
-    An export asks several times for each photo, so the last few answers are kept.
+    A scan and an export ask several times for each photo, so the last few answers are kept.
     """
     with failing_as():
-        status = photo.stat()
-    return _read_embedded(photo, status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime)
+        now = photo.stat()
+        return _read_embedded(photo, now.st_ino, now.st_size, now.st_ctime_ns, now.st_mtime)
 
 
 @lru_cache(maxsize=4)
 def _read_embedded(photo: Path, *_version: float) -> Embedded:
-    exiv2 = _exiv2()
-    with failing_as():
-        start = _start(photo)
-        if start.startswith(b"GIF8"):  # exiv2 and Pillow read no XMP from these
-            return Embedded(_gif_packets(photo), [], [])
-        if start.startswith((b"II+\0", b"MM\0+")):
-            return _read_big_tiff(photo)
-        if start.startswith((jpeg_xl.CODESTREAM, photoshop.LARGE)):  # exiv2 knows neither
-            with photo.open("rb") as file:
-                packet = photoshop.xmp_packet(file) if start.startswith(photoshop.LARGE) else b""
-            return Embedded([packet] if packet else [], [], [])
-        image = _read_with_exiv2(photo)
-        iptc, exif = image.iptcData(), image.exifData()
-        items = [(item.key(), item) for item in iptc]
-        for name in (_WINDOWS, *(f"Exif.{name}" for name in _EXIF_NOTES)) if exif.count() else ():
-            if (item := exif.findKey(exiv2.ExifKey(name))) != exif.end():
-                items.append((name, item))
-        texts: dict[str, list[bytes]] = {}
-        for name, item in items:
-            texts.setdefault(name, []).append(_bytes(item.toString()))
-        is_utf8 = iptc.detectCharset() == "UTF-8"
-        return Embedded(
-            _exiv2_packets(photo, image),
-            _iptc_texts(texts.get("Iptc.Application2.Keywords", []), is_utf8),
-            _windows_texts(map(int, texts.get(_WINDOWS, [b""])[0].split())),
-            is_utf8,
-            texts,
-        )
-
-
-def read_header(photo: Path) -> Header:
-    """Return a photo's EXIF and XMP. It needs the photos extra only where Pillow cannot read."""
-    with failing_as():
-        if _start(photo).startswith(photoshop.LARGE):
-            return Header(read_embedded(photo).packets, {})
-        if photo.suffix.lower() in _ONLY_EXIV2:
-            image = _read_with_exiv2(photo)
-            return Header(_exiv2_packets(photo, image), _as_xmp(_exiv2_exif(image)))
-        with _opened(photo) as image:
-            if image.format == "GIF":
-                return Header(_gif_packets(photo), {})
-            return Header(_pillow_packets(image), _as_xmp(_pillow_exif(image)) | _places(image))
-
-
-def _read_with_exiv2(photo: Path) -> Any:
-    """Return exiv2's image of the photo, with its metadata read.
-
-    On Windows, exiv2 loses the letters of a path that the ANSI code page lacks.
-
-    So Python opens a file whose path is not ASCII, and exiv2 reads the pages that it needs.
-    """
+    exiv2, start = _exiv2(), _start(photo)
+    if start.startswith(b"GIF8"):  # exiv2 and Pillow read no XMP from these
+        return Embedded(_gif_packets(photo), [], [])
+    if start.startswith((b"II+\0", b"MM\0+")):
+        return _read_big_tiff(photo)
+    if start.startswith((jpeg_xl.CODESTREAM, photoshop.LARGE)):  # exiv2 knows neither
+        with photo.open("rb") as file:
+            packet = photoshop.xmp_packet(file) if start.startswith(photoshop.LARGE) else b""
+        return Embedded([packet] if packet else [], [], [])
+    # On Windows, exiv2 loses the letters of a path that the ANSI code page lacks. So Python opens
+    # a file whose path is not ASCII, and exiv2 reads the pages that it needs.
     source: str | mmap.mmap = str(photo.absolute())
     if not str(source).isascii():
         with photo.open("rb") as file:
             source = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    image = _exiv2().ImageFactory.open(source)
+    image = exiv2.ImageFactory.open(source)
     image.readMetadata()
-    return image
+    iptc, exif = image.iptcData(), image.exifData()
+    found = map(exif.findKey, _exif_keys() if exif.count() else ())
+    texts: dict[str, list[bytes]] = {}
+    for item in (*iptc, *(item for item in found if item != exif.end())):
+        texts.setdefault(item.key(), []).append(_bytes(item.toString()))
+    is_utf8 = iptc.detectCharset() == "UTF-8"
+    keywords = texts.get("Iptc.Application2.Keywords", [])
+    return Embedded(
+        _exiv2_packets(photo, image),
+        [word.decode("utf-8" if is_utf8 else "cp1252", "replace").strip("\0") for word in keywords],
+        _windows_texts(map(int, texts.get("Exif.Image.XPKeywords", [b""])[0].split())),
+        is_utf8,
+        texts,
+    )
+
+
+def read_header(photo: Path) -> tuple[list[bytes], dict[str, str]]:
+    """Return a photo's XMP documents, and its EXIF and IPTC by the fields' last names.
+
+    It needs the photos extra only where Pillow cannot read. With that extra, one reading of a
+    JPEG serves both this and its keywords.
+    """
+    suffix = photo.suffix.lower()
+    if suffix in _ONLY_EXIV2 or (suffix in JPEG_SUFFIXES and _HAS_EXIV2):
+        with suppress(RetagError):  # Pillow gets past some damage that exiv2 does not
+            return _exiv2_header(photo)
+    with failing_as():
+        if _start(photo).startswith(photoshop.LARGE):
+            return _exiv2_header(photo)
+        with _opened(photo) as image:
+            packets = _gif_packets(photo) if image.format == "GIF" else _pillow_packets(image)
+            return packets, _pillow_fields(image)
+
+
+def decoded(text: bytes) -> str:
+    """Return an EXIF or IPTC text, which names no encoding: UTF-8 if it can be, else Windows'."""
+    is_utf8 = text.decode(errors="ignore").encode() == text
+    return text.decode("utf-8" if is_utf8 else "cp1252", "replace")
 
 
 @contextmanager
@@ -133,7 +124,7 @@ def failing_as(
 
 
 def _start(photo: Path) -> bytes:
-    with photo.open("rb") as file:
+    with photo.open("rb", buffering=0) as file:
         return file.read(8)
 
 
@@ -150,24 +141,12 @@ def _read_big_tiff(photo: Path) -> Embedded:
         return Embedded(_pillow_packets(image), _pillow_iptc(image, _IPTC_KEYWORDS), windows)
 
 
-def _places(image: Any) -> dict[str, str]:
-    places = {}
-    with suppress(OSError, SyntaxError):  # damage in IPTC need not cost what EXIF says
-        for name, number in _IPTC_PLACES.items():
-            places[name] = "".join(_pillow_iptc(image, number)[:1])
-    return places
-
-
 def _pillow_iptc(image: Any, dataset: int) -> list[str]:
     from PIL import IptcImagePlugin
 
     found = (IptcImagePlugin.getiptcinfo(image) or {}).get((2, dataset)) or []
     words = [found] if isinstance(found, bytes) else list(filter(None, found))
-    return _iptc_texts(words, all(w.decode(errors="ignore").encode() == w for w in words))
-
-
-def _iptc_texts(words: list[bytes], is_utf8: bool) -> list[str]:
-    return [word.decode("utf-8" if is_utf8 else "cp1252", "replace").strip("\0") for word in words]
+    return [decoded(word).strip("\0") for word in words]
 
 
 def _windows_texts(octets: Any) -> list[str]:
@@ -205,34 +184,29 @@ def _pillow_packets(image: Any) -> list[bytes]:
     return list(filter(None, [main, extension]))
 
 
-def _pillow_exif(image: Any) -> dict[str, Any]:
+def _exiv2_header(photo: Path) -> tuple[list[bytes], dict[str, str]]:
+    packets, *_, texts = read_embedded(photo)
+    first = {name.rpartition(".")[2]: values[0] for name, values in texts.items()}
+    return packets, {name: decoded(text).partition("\0")[0] for name, text in first.items()}
+
+
+def _pillow_fields(image: Any) -> dict[str, str]:
+    """Return the fields of the time, the place and the camera, spelled as exiv2 does."""
     from PIL import ExifTags
 
-    if "exif" not in image.info and image.format != "TIFF":  # else a PNG would be decoded
-        return {}
-    exif = image.getexif()
-    named = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
-    values = {name: named.get(ExifTags.Base[name]) for name in _EXIF_TEXTS}
-    gps = exif.get_ifd(ExifTags.IFD.GPSInfo).items()
-    return values | {ExifTags.GPSTAGS.get(tag, ""): value for tag, value in gps}
-
-
-def _exiv2_exif(image: Any) -> dict[str, Any]:
-    wanted = {*_EXIF_TEXTS, *_EXIF_ANGLES, *(f"{name}Ref" for name in _EXIF_ANGLES)}
-    items = (item for item in image.exifData() if item.groupName() in ("Image", "Photo", "GPSInfo"))
-    values: dict[str, Any] = {i.tagName(): i.toString() for i in items if i.tagName() in wanted}
-    for name in values.keys() & _EXIF_ANGLES:
-        values[name] = [Fraction(part) for part in values[name].split() if not part.endswith("/0")]
-    return values
-
-
-def _as_xmp(exif: dict[str, Any]) -> dict[str, str]:
-    texts = {name: value.partition("\0")[0] for name, value in exif.items() if type(value) is str}
-    fields = {name: _bytes(texts[name]).decode(errors="replace") for name in texts}
-    for name in _EXIF_ANGLES:
-        if isinstance(parts := exif.get(name), tuple | list):
-            spelled = ",".join(f"{float(part):.8f}" for part in parts)
-            fields[name] = spelled + texts.get(f"{name}Ref", "").upper()
+    fields = {}
+    with suppress(OSError, SyntaxError):  # damage in IPTC need not cost what EXIF says
+        for name, number in _IPTC_PLACES.items():
+            fields[name] = "".join(_pillow_iptc(image, number)[:1])
+    if "exif" in image.info or image.format == "TIFF":  # else a PNG would be decoded
+        exif = image.getexif()
+        main, gps = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}, exif.get_ifd(ExifTags.IFD.GPSInfo)
+        for values, names in ((main, ExifTags.TAGS), (gps, ExifTags.GPSTAGS)):
+            for tag, value in values.items():
+                if isinstance(value, str):
+                    fields[names.get(tag, "")] = decoded(value.encode("latin-1")).partition("\0")[0]
+                elif isinstance(value, tuple) and values is gps:
+                    fields[names.get(tag, "")] = " ".join(f"{float(part):.8f}/1" for part in value)
     return fields
 
 
@@ -254,3 +228,9 @@ def _exiv2() -> ModuleType:
     exiv2.LogMsg.setLevel(exiv2.LogMsg.Level.mute)
     exiv2.XmpParser.initialize()
     return exiv2
+
+
+@cache
+def _exif_keys() -> list[Any]:
+    names = (f"{group}.{name}" for group in _EXIF_FIELDS for name in _EXIF_FIELDS[group].split())
+    return [_exiv2().ExifKey(f"Exif.{name}") for name in names]

@@ -19,9 +19,15 @@ Position = tuple[float, float]
 """Degrees north and east."""
 
 _TIMES = ("DateTimeOriginal", "DateCreated", "CreateDate", "DateTimeDigitized")
-_PLACES = ("Location", "Sublocation", "City", "State", "ProvinceState", "Country", "CountryName")
+_PLACES = (
+    *("Location", "Sublocation", "SubLocation", "City"),
+    *("State", "ProvinceState", "Country", "CountryName"),
+)
 _GEAR = ("Make", "Model", "LensMake", "LensModel", "Lens")
-_WANTED = frozenset({*_TIMES, *_PLACES, *_GEAR, "GPSLatitude", "GPSLongitude"})
+_ANGLES = ("GPSLatitude", "GPSLongitude")
+_WANTED = frozenset({*_TIMES, *_PLACES, *_GEAR, *_ANGLES})
+_ANY_FACT = re.compile("|".join(["\0", "Person", "People", "Name", *_WANTED]).encode())
+"""A packet that has none of these words, and is not in UTF-16, need not be parsed."""
 _NAMESPACES = ("{http://ns.adobe.com/", "{http://cipa.jp/exif/", "{http://iptc.org/std/")
 _PERSON_IN_IMAGE = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}PersonInImage"
 _MEDIAPRO_PEOPLE = "{http://ns.iview-multimedia.com/mediapro/1.0/}People"
@@ -59,19 +65,20 @@ class Facts(NamedTuple):
         )
 
 
-def read_facts(photo: Path, sidecars: Iterable[Path] = ()) -> Facts:
+def read_facts(photo: Path, sidecars: Iterable[Path] = (), with_takeout: bool = True) -> Facts:
     """Return the photo's metadata. What cannot be read is left empty.
 
     A sidecar wins over Google Takeout's JSON, that over the photo's XMP, and that over its EXIF.
     """
     facts = Facts()
     with suppress(RetagError):
-        header = read_header(photo)
-        facts = _facts_of(header.fields)
-        for packet in header.packets:
+        packets, fields = read_header(photo)
+        angles = {name: _as_xmp_angle(fields, name) for name in _ANGLES if name in fields}
+        facts = _facts_of(fields | angles)
+        for packet in packets:
             facts = _xmp_facts(xmp.without_junk(packet)).over(facts)
     with suppress(RetagError):
-        if takeout := read_takeout(photo):
+        if with_takeout and (takeout := read_takeout(photo)):
             facts = _takeout_facts(takeout, facts.time).over(facts)
     is_dated = facts.time is not None
     for sidecar in reversed(list(sidecars)):
@@ -112,7 +119,7 @@ def _takeout_facts(takeout: Takeout, clock: float | None) -> Facts:
 def _xmp_facts(packet: bytes) -> Facts:
     """Return the metadata in an XMP packet, except that of files which were placed in the photo."""
     try:
-        nodes = [ElementTree.fromstring(packet)]
+        nodes = [ElementTree.fromstring(packet)] if _ANY_FACT.search(packet) else []
     except (ElementTree.ParseError, LookupError, ValueError):
         return Facts()
     fields: dict[str, str] = {}
@@ -125,7 +132,7 @@ def _xmp_facts(packet: bytes) -> Facts:
             name = tag.rpartition("}")[2]
             if name in _WANTED and tag.startswith(_NAMESPACES) and text.strip():
                 fields.setdefault(name, text.strip())
-    return _facts_of(fields)._replace(people=_names(people))
+    return _facts_of(fields, _names(people))
 
 
 def _people(node: ElementTree.Element, properties: Mapping[str, str]) -> Iterator[str]:
@@ -137,17 +144,26 @@ def _people(node: ElementTree.Element, properties: Mapping[str, str]) -> Iterato
             yield properties[f"{region}Name"]
 
 
-def _facts_of(fields: Mapping[str, str]) -> Facts:
+def _facts_of(fields: Mapping[str, str], people: tuple[str, ...] = ()) -> Facts:
+    if not fields:
+        return Facts(people=people)
     # A bare date, as IPTC's DateCreated often is, would hide the time of day that EXIF has.
     times = (parse_time(text) for name in _TIMES if len(text := fields.get(name, "")) > 10)
     time = next((time for time in times if time is not None), None)
-    angles = (_degrees(fields.get(name, "")) for name in ("GPSLatitude", "GPSLongitude"))
+    angles = (_degrees(fields.get(name, "")) for name in _ANGLES)
     places, gear = (_names(fields.get(name, "") for name in kind) for kind in (_PLACES, _GEAR))
-    return Facts(time, checked_position(*angles), places, gear)
+    return Facts(time, checked_position(*angles), places, gear, people)
 
 
 def _names(texts: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(clean_text, texts))))
+
+
+def _as_xmp_angle(exif: Mapping[str, str], name: str) -> str:
+    """Return an angle of EXIF's, such as `48/1 103/2 0/0` with its side apart, as XMP spells it."""
+    fractions = re.findall(r"(-?[\d.]+)/([1-9]\d*)", exif[name])
+    parts = (f"{float(above) / int(below):.8f}" for above, below in fractions)
+    return ",".join(parts) + exif.get(f"{name}Ref", "").upper()
 
 
 def _degrees(text: str) -> float:

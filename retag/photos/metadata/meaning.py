@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from retag.errors import UnreadablePhoto
 from retag.keywords import Keyword, Role, branch_kind, clean_text, distinct, fold, key, levels, mark
@@ -15,9 +16,7 @@ _SLASH_IN_A_NAME = re.compile(r"\b[a-zA-Zƒ]/|\d/\d|\s/|/\s|^[!-~]{0,2}/[!-~]{0,
 
 
 def interpret(lists: xmp.Lists) -> list[Keyword]:
-    """Return the leaves of the hierarchical keywords, then the flat keywords that are not among
-    them.
-    """
+    """Return the leaves of the hierarchical keywords, then the other flat keywords."""
     lists = surviving(lists)
     flat = list(filter(None, map(clean_text, lists.get(xmp.SUBJECT, []))))
     paths = _paths(lists, flat)
@@ -70,6 +69,7 @@ def _paths(lists: xmp.Lists, flat: list[str]) -> list[tuple[str, ...]]:
     return list(filter(None, paths + others))
 
 
+@lru_cache(maxsize=2**16)
 def keyword(path: tuple[str, ...]) -> Keyword:
     """Return the owner's keyword, protected if it is a program's own or a person's name."""
     # A flat keyword, too, may spell out a path.

@@ -13,7 +13,7 @@ from typing import Any
 
 from retag.errors import UnreadablePhoto
 from retag.photos.metadata import xmp
-from retag.photos.metadata.embedded import read_embedded
+from retag.photos.metadata.embedded import decoded, read_embedded
 from retag.sync.files.documents import BLANK, put_field, serialised
 
 _NOT_COPIED = tuple(
@@ -93,10 +93,8 @@ def from_photo(photo: Path) -> bytes:
 
 
 def _decoded(value: bytes) -> str:
-    """Return the text of an EXIF or IPTC field, as exiv2 gives it. Neither names its encoding."""
-    stored = re.sub(rb'^charset="?\w+"? ', b"", value).strip(b" \0")
-    is_utf8 = stored.decode(errors="ignore").encode() == stored
-    text = stored.decode("utf-8" if is_utf8 else "cp1252", "replace")
+    """Return the text of an EXIF or IPTC field, without the note that exiv2 puts before it."""
+    text = decoded(re.sub(rb'^charset="?\w+"? ', b"", value).strip(b" \0"))
     return "" if text == "binary comment" else text
 
 
