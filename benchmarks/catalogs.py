@@ -12,7 +12,6 @@ import numpy as np
 
 from benchmarks.timing import retag, seconds
 from retag.sources.catalogs import CatalogSource
-from retag.sources.folder import FoundPhoto
 from tests.catalogs import WRITERS, Item
 
 
@@ -41,14 +40,14 @@ def fetch_all(path: Path) -> None:
 @click.option("--photos", default=200_000, show_default=True)
 def main(photos: int) -> None:
     items = invent(photos)
-    found = [FoundPhoto(item.path, "", None, "") for item in items]
+    names = [item.path for item in items]
     print(f"{photos:,} photos      read and match   bare fetch   ratio   retag extract")
     for program, write in WRITERS.items():
         with TemporaryDirectory() as scratch:
             root, features = Path(scratch), Path(scratch, "features.npz")
             path = write(root, items, "D:/Photos")
-            np.savez(features, photos=[p.name for p in found], features=np.ones((photos, 1)))
-            ours = seconds(partial(CatalogSource(path, root).read, found))
+            np.savez(features, photos=names, features=np.ones((photos, 1)))
+            ours = seconds(CatalogSource(path, root, names).read)
             bare = seconds(partial(fetch_all, path))
             inputs = "--catalog", path, "--features", features
             whole = retag("extract", root, *inputs, "--work", root / "work")

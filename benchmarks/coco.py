@@ -10,7 +10,6 @@ import numpy as np
 
 from benchmarks.timing import python
 from retag.sources.datasets import open_dataset
-from retag.sources.folder import FoundPhoto
 
 
 def invent(path: Path, photos: int, boxes: int, points: int) -> None:
@@ -37,12 +36,12 @@ def invent(path: Path, photos: int, boxes: int, points: int) -> None:
 
 def time_one(reader: str, path: Path, photos: int) -> None:
     """Save the processor's seconds beside the file. The photos lie in a folder that it omits."""
-    found = [FoundPhoto(f"train2017/{n:012}.jpg", "", None, "") for n in range(photos)]
+    names = [f"train2017/{n:012}.jpg" for n in range(photos)]
     start = time.process_time()
     if reader == "json":
         read: object = json.loads(path.read_bytes())
     else:
-        read = open_dataset(path, path.parent).read(found)
+        read = open_dataset(path, path.parent, names).read()
     path.with_suffix(".seconds").write_text(str(time.process_time() - start))
     del read
 

@@ -74,13 +74,13 @@ LOADERS = {"yolo": load_yolo, "coco": load_coco, "voc": load_voc, "folders": loa
 @click.argument("form", type=click.Choice(list(LOADERS)))
 @click.argument("source", type=click.Path(exists=True, resolve_path=True, path_type=Path))
 def main(form: str, source: Path) -> None:
-    photos, rng = find_photos(source), np.random.default_rng(0)
+    photos, rng = [photo.name for photo in find_photos(source)], np.random.default_rng(0)
     settings: dict[str, Any] = {"tags_from": "folders"}
-    given = class_folders([photo.name for photo in photos])
+    given = class_folders(photos)
     if form != "folders":
-        dataset = open_dataset(source, source)
+        dataset = open_dataset(source, source, photos)
         assert isinstance(dataset, BoxDataset)
-        given = {f"{box.photo}#{box.key}": box.label for box in dataset.boxes(photos)}
+        given = {f"{box.photo}#{box.key}": box.label for box in dataset.boxes()}
         settings = {"tags": source, "boxes": True}
     classes = sorted(set(given.values()))
     new = {name: classes[classes.index(given[name]) - 1] for name in list(given)[::10]}

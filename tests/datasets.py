@@ -36,8 +36,8 @@ def save_coco(folder, labels, classes=CLASSES):
     """Each label is two boxes. The ids have gaps, as the official ones do."""
     boxes = [
         {"image_id": 7 * image, "category_id": 3 * classes.index(label) + 1}
-        for image, own in enumerate(labels.values())
-        for label in own * 2
+        for image, given in enumerate(labels.values())
+        for label in given * 2
     ]
     shape = {"bbox": BOX, "area": 850.0, "iscrowd": 0, "segmentation": [[1, 2, 3, 4.5, 5, 6]]}
     coco = COCO()
@@ -67,11 +67,11 @@ def load_coco(path):
 
 def save_yolo(folder, labels, classes=CLASSES):
     """The photos are under `folder`/images. One without labels has no file."""
-    for name, own in labels.items():
+    for name, given in labels.items():
         path = (folder / "labels" / name).with_suffix(".txt")
         path.parent.mkdir(parents=True, exist_ok=True)
-        if own:
-            path.write_text("".join(f"{classes.index(c)} 0.5 0.25 0.1 2e-1\n" for c in own * 2))
+        if given:
+            path.write_text("".join(f"{classes.index(c)} 0.5 0.25 0.1 2e-1\n" for c in given * 2))
     fields = {"path": str(folder), "train": "images/train", "val": "images/val"}
     (folder / "data.yaml").write_text(yaml.safe_dump(fields | {"names": dict(enumerate(classes))}))
     return folder / "data.yaml"
@@ -91,13 +91,13 @@ def load_yolo(folder):
 
 def save_voc(folder, labels):
     (folder / "Annotations").mkdir()
-    for name, own in labels.items():
+    for name, given in labels.items():
         corners = {"xmin": "1", "ymin": "2", "xmax": "30", "ymax": "40"}
         objects = (
             E.object(
                 E.name(c), E.part(E.name("head")), E.bndbox(*map(E, corners, corners.values()))
             )
-            for c in own * 2
+            for c in given * 2
         )
         root = E.annotation(etree.Comment("by hand"), E.filename(f"{_stem(name)}.jpg"), *objects)
         root.append(E.size(E.width("64"), E.height("48")))
@@ -111,7 +111,7 @@ def load_voc(folder):
 
 
 def long_frame(labels, heading="label"):
-    rows = [(name, label) for name, own in labels.items() for label in own or [None]]
+    rows = [(name, label) for name, given in labels.items() for label in given or [None]]
     return pd.DataFrame(rows, columns=["photo", heading])
 
 
@@ -120,16 +120,16 @@ def list_frame(labels, kind=list):
 
 
 def one_hot_frame(labels, classes=CLASSES):
-    marks = [[int(name in own) for name in classes] for own in labels.values()]
+    marks = [[int(name in given) for name in classes] for given in labels.values()]
     return pd.DataFrame(marks, list(labels), classes)
 
 
 def of_long(frame):
-    return {_stem(name): set(own.iloc[:, 1].dropna()) for name, own in frame.groupby("photo")}
+    return {_stem(name): set(rows.iloc[:, 1].dropna()) for name, rows in frame.groupby("photo")}
 
 
 def of_lists(frame, parse=ast.literal_eval):
-    return {_stem(name): set(parse(own)) for name, own in frame[["file_name", "labels"]].values}
+    return {_stem(name): set(parse(cell)) for name, cell in frame[["file_name", "labels"]].values}
 
 
 def of_one_hot(frame):

@@ -82,7 +82,7 @@ def draw_boxes(clones: Path, name: str) -> list[Box]:
     root, by_photo = clone_of(clones, name), {}
     for folder, labels in SETS[name].parts.items():
         listing = list_collection(Settings(source=str(root / folder), tags=str(root / labels)))
-        for box in listing.tags.boxes(listing.photos):
+        for box in listing.tags.boxes():
             photo = f"{folder}/{box.photo}"
             by_photo.setdefault(photo, []).append(box._replace(photo=photo))
     drawn: list[Box] = []

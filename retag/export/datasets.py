@@ -17,8 +17,7 @@ from retag.photos.regions import split_box_name
 from retag.pipeline import relearning, runner
 from retag.pipeline.queries.suspects import find_suspects, has_probabilities, misfits
 from retag.pipeline.table import TagRow, final_rows
-from retag.sources.corrections import Correction, Corrections, Task
-from retag.sources.datasets import Dataset
+from retag.sources.corrections import Correction, Corrections, Dataset, Task
 from retag.sources.tables.rows import escape
 from retag.system.atomic import replacing
 from retag.workdir.artifacts.collection import Collection
@@ -52,7 +51,7 @@ def export_dataset(
                 left_out |= {split_box_name(n)[0]: why for n, why in features.skipped().items()}
         plan = _Plan(work, changes, left_out)
         by_photo = _by_photo(plan.corrections, left_out)
-        box_tasks = dataset.write(work.listing.whole_photos, by_photo, out)
+        box_tasks = dataset.write(by_photo, out)
     tasks, corrections = sorted({*plan.tasks, *box_tasks}), plan.corrections.values()
     new = [label for correction in corrections for label in correction.replaced.values()]
     added = sum(len(correction.added) for correction in corrections)

@@ -4,13 +4,13 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from retag.errors import RetagError, some_of
+from retag.errors import some_of
 from retag.keywords import Keyword, Role, clean_text, fold
-from retag.sources.source import Tagging
-from retag.system import limits
+from retag.sources.source import Tagging, check_lengths
 from retag.tags.classes import DatasetInfo
 from retag.tags.word_forms import squeezed
 
@@ -30,13 +30,9 @@ def class_name(text: str) -> str:
 
 
 def class_names(declared: Mapping[K, str], path: Path) -> dict[K, str]:
-    """Return a name for each class, by its id.
-
-    Two classes of one name become "crane (134)" and so on.
-    """
+    """Return a name for each class, by its id. Two of one name become "crane (134)" and so on."""
     names = {key: class_name(name) or f"class {key}" for key, name in declared.items()}
-    if any(len(name) > limits.TAG_CHARACTERS for name in names.values()):
-        raise RetagError(f"{path}: a class name is over {limits.TAG_CHARACTERS:,} characters long")
+    check_lengths(names.values(), f"{path}: a class name")
     times = Counter(map(fold, names.values()))
     return {k: f"{name} ({k})" if times[fold(name)] > 1 else name for k, name in names.items()}
 
@@ -44,19 +40,14 @@ def class_names(declared: Mapping[K, str], path: Path) -> dict[K, str]:
 def class_tagging(
     photos: Iterable[str],
     labels: Mapping[str, Iterable[str]],
-    classes: Iterable[str] = (),
-    splits: Mapping[str, Sequence[str]] | None = None,
+    declared: Iterable[str],
+    splits: Mapping[str, Sequence[str]],
 ) -> Tagging:
-    """Return the tagging of `photos` by a data set.
-
-    Those that are not in `labels` are no part of it.
-    """
+    """Return a data set's tagging of `photos`. Those that `labels` lacks are no part of it."""
     keyword = cache(Keyword)
     keywords = {photo: list(map(keyword, sorted(set(labels.get(photo, ()))))) for photo in photos}
     unlisted = [photo for photo in keywords if photo not in labels]
-    dataset = describe(keywords, classes, splits or {}, unlisted)
-    _warn_of_spellings(dataset)
-    return Tagging(keywords, dataset=dataset)
+    return settle_classes(keywords, describe(keywords, declared, splits, unlisted), True)
 
 
 def describe(
@@ -70,7 +61,7 @@ def describe(
     classes = {fold(name): name for name in (*declared, *used)}
     has_several = len(set(map(fold, used))) > 1
     one_each = has_several and all(len(_by_owner(carried)) <= 1 for carried in keywords.values())
-    return DatasetInfo(sorted(classes.values()), one_each, splits, unlisted)
+    return DatasetInfo(sorted(classes.values()), one_each, dict(splits), unlisted)
 
 
 def settle_classes(
@@ -81,7 +72,8 @@ def settle_classes(
     With None they are classes if nearly every photo has exactly one of a few tags.
     """
     if are_classes is None:
-        uses, listed = _uses(keywords), len(keywords) - len(dataset.unlisted)
+        uses = Counter(fold(keyword.text) for keyword in _by_owner(chain(*keywords.values())))
+        listed = len(keywords) - len(dataset.unlisted)
         needed = max(MIN_LABELLED * listed, MIN_CLASS_SIZE * len(uses))
         are_classes = dataset.one_each and uses.total() >= needed
     if not are_classes:
@@ -95,10 +87,7 @@ def settle_classes(
 
 
 def _warn_of_spellings(dataset: DatasetInfo) -> None:
-    """Warn of classes whose names differ only in spelling.
-
-    Classes are never joined, so a slip such as `cat.` for `cat` would make a new one.
-    """
+    """Classes are never joined, so a slip such as `cat.` for `cat` would make a new one."""
     spellings = defaultdict(list)
     for name in dataset.classes:
         spellings[squeezed(name)].append(repr(name))
@@ -112,9 +101,3 @@ def _warn_of_spellings(dataset: DatasetInfo) -> None:
 
 def _by_owner(keywords: Iterable[Keyword]) -> list[Keyword]:
     return [keyword for keyword in keywords if keyword.role != Role.MACHINE]
-
-
-def _uses(keywords: Mapping[str, Sequence[Keyword]]) -> Counter[str]:
-    return Counter(
-        fold(keyword.text) for carried in keywords.values() for keyword in _by_owner(carried)
-    )

@@ -15,10 +15,13 @@ from retag.system.atomic import replacing
 
 
 class FolderCopy:
-    """Starts as all that lies under `base`. Paths are given as they are in the original."""
+    """Starts as all that lies under `base`, but for the photos that the corrections leave out.
 
-    def __init__(self, base: Path) -> None:
-        self.base = base
+    `root` is the folder of the photos. Paths are given as they are in the original.
+    """
+
+    def __init__(self, base: Path, root: Path, corrections: Corrections) -> None:
+        self.base, self._root = base, root
         self.files: dict[Path, Path | bytes] = {}
         """By its place in the copy, each file's original or its new content."""
         self.folders: set[Path] = set()
@@ -29,6 +32,9 @@ class FolderCopy:
             for link in filter(Path.is_symlink, map(folder.joinpath, inner)):
                 if link.resolve().is_relative_to(base.resolve()):
                     self._links[place / link.name] = self.place(link.resolve())
+        for photo, correction in corrections.items():
+            if correction.is_left_out:
+                self.remove(root / photo)
 
     def place(self, path: Path) -> Path:
         """Return where a path goes in the copy. One from outside the data set goes to the top."""
@@ -40,16 +46,10 @@ class FolderCopy:
     def remove(self, path: Path) -> None:
         self.files.pop(place_under(self.base, path) or Path(), None)
 
-    def leave_out(self, root: Path, corrections: Corrections) -> None:
-        """Remove the photos that are to be left out."""
-        for photo, correction in corrections.items():
-            if correction.is_left_out:
-                self.remove(root / photo)
-
     def save(self, out: Path, *inputs: Path) -> None:
-        """Make the folder `out`, which is new or empty, and must be outside `inputs`."""
+        """Make the folder `out`, which is new or empty, and outside the photos' and `inputs`."""
         out = out.resolve()
-        for folder in inputs:
+        for folder in (*inputs, self._root):
             if out.is_relative_to(folder.resolve()):
                 raise UsageError(
                     f"{out} is inside {folder}, where it would be taken for a part of the data "
@@ -76,11 +76,10 @@ def save_edited(
         with replacing(out) as draft:
             draft.write_bytes(contents[path] if path in contents else path.read_bytes())
         return
-    copy = FolderCopy(path)
-    copy.leave_out(root, left_out)
+    copy = FolderCopy(path, root, left_out)
     for file, content in contents.items():
         copy.write(file, content)
-    copy.save(out, path, root)
+    copy.save(out, path)
 
 
 def _create(path: Path, content: Path | bytes) -> None:

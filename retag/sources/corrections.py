@@ -1,10 +1,13 @@
 """What an export asks a data set to change, and what it hands back for a person to do."""
 
+from abc import abstractmethod
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from retag.keywords import clean_text, fold
+from retag.sources.source import TagSource
 
 
 class Correction(NamedTuple):
@@ -41,6 +44,14 @@ class Task(NamedTuple):
     photo: str
     label: str
     task: Literal["draw a box", "check the relabelled boxes", "name its class"]
+
+
+class Dataset(TagSource):
+    """A source of tags that can write them again in its own form."""
+
+    @abstractmethod
+    def write(self, corrections: Corrections, out: Path) -> list[Task]:
+        """Write a corrected copy to `out`, and return what is left for a person to do."""
 
 
 def box_tasks(corrections: Corrections) -> list[Task]:

@@ -30,10 +30,10 @@ _PACKAGES = (
 class FoundPhoto(NamedTuple):
     name: str
     """The path from the root, with forward slashes."""
-    stamp: str
-    """Changes when the file does."""
-    sidecar: str | None
-    sidecar_stamp: str
+    stamp: str = ""
+    """Changes when the file does. Empty for a photo that --features names and that has no file."""
+    sidecar: str | None = None
+    sidecar_stamp: str = ""
     """Changes when either sidecar or Takeout's JSON does. Empty if there is none."""
     second: str | None = None
     """`a.xmp`, where there is an `a.jpg.xmp` too."""
@@ -65,18 +65,16 @@ def find_photos(root: Path, unread: Counter[str] | None = None) -> list[FoundPho
         )
     found = []
     for prefix, files in _walk(root):
-        sidecars = {_split(file.name)[0]: file for file in files if _split(file.name)[1] == ".xmp"}
+        sidecars = {file.name[:-4]: file for file in files if file.name[-4:].lower() == ".xmp"}
         any_case = {_split(name): file for name, file in sidecars.items()}
-        names = {file.name for file in files if _split(file.name)[1] in PHOTO_SUFFIXES}
+        photos = {file.name: file for file in files if names_a_photo(file.name)}
         jsons = {file.name: file for file in files if file.name.endswith(".json")}
-        known = names | {file.name for file in sidecars.values()}
-        for file in files:
+        known = photos.keys() | {file.name for file in sidecars.values()}
+        for file in photos.values():
             stem, suffix = _split(file.name)
-            if suffix not in PHOTO_SUFFIXES:
-                continue
             full = sidecars.get(file.name) or any_case.get((stem, suffix))
             # `a.jpg.xmp` is not the short sidecar of `a.jpg.png`, if there is an `a.jpg`.
-            beside = list(filter(None, [full, None if stem in names else sidecars.get(stem)]))
+            beside = list(filter(None, [full, None if stem in photos else sidecars.get(stem)]))
             first, second, *_ = [prefix + sidecar.name for sidecar in beside] + [None, None]
             if jsons and (takeout := next(filter(jsons.get, json_names(file.name)), None)):
                 beside.append(jsons[takeout])
@@ -93,7 +91,7 @@ def photo_in_work_folder(work: Path) -> str | None:
     for folder, _, files in os.walk(work):
         for name in files:
             is_figure = Path(folder).name == "results" and name.endswith(".png")
-            if _split(name)[1] in PHOTO_SUFFIXES and not is_figure and name[0] != ".":
+            if names_a_photo(name) and not is_figure and name[0] != ".":
                 return Path(folder, name).relative_to(work).as_posix()
     return None
 
@@ -110,6 +108,10 @@ def twins(names: Sequence[str]) -> list[int]:
         developed.get(stem, index) if suffix in RAW_SUFFIXES else index
         for index, (stem, suffix) in enumerate(parts)
     ]
+
+
+def names_a_photo(name: str) -> bool:
+    return _split(name)[1] in PHOTO_SUFFIXES
 
 
 def _split(name: str) -> tuple[str, str]:

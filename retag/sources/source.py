@@ -1,13 +1,19 @@
-"""What the pipeline asks of a source. A new one fills in one of these, and joins `listing.py`."""
+"""What the pipeline asks of a source of tags. A new kind of source joins `listing.py`."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
+from retag.errors import RetagError, some_of
 from retag.keywords import Keyword
 from retag.photos.metadata.facts import Facts
-from retag.sources.folder import FoundPhoto
+from retag.system.limits import TAG_CHARACTERS
 from retag.tags.classes import DatasetInfo
+
+log = logging.getLogger(__name__)
 
 
 class Catalog(NamedTuple):
@@ -28,24 +34,32 @@ class Tagging(NamedTuple):
     """None unless the keywords are the classes of a data set."""
 
 
-class TagSource(Protocol):
-    """Keywords that are kept apart from the photos."""
+@dataclass(frozen=True)
+class TagSource(ABC):
+    """Keywords that are kept apart from the photos, in the file or folder at `path`."""
+
+    path: Path
+    root: Path
+    photos: Sequence[str]
+    """The names of the collection's photos, which are their paths from `root`."""
+    are_classes: bool | None = None
+    """What the user said of tags that may or may not be a data set's classes."""
 
     def files(self) -> list[Path]:
-        """Return the source's own files.
+        """Return the files whose change has it read again, besides sidecars and that of --tags."""
+        return []
 
-        It is read again when one of these, or a sidecar, changes.
-        """
+    @abstractmethod
+    def read(self) -> Tagging: ...
 
-    def read(self, photos: Sequence[FoundPhoto]) -> Tagging: ...
+    def warn_of_strays(self, strays: Sequence[str], shown: int = 5) -> None:
+        """Name the photos that the source lists and the collection lacks, if there are any."""
+        if strays:
+            count = f"{len(strays):,} of the photos in {self.path}"
+            log.warning("%s match no photo of the collection: %s", count, some_of(strays, shown))
 
 
-class Layout(Protocol):
-    """A way in which photos lie in a folder."""
-
-    @property
-    def tags(self) -> TagSource | None:
-        """None if the photos carry their own keywords."""
-
-    def photos(self, names: Sequence[str] | None) -> list[FoundPhoto]:
-        """Return all photos, or those named. The stamp of one that has no file is empty."""
+def check_lengths(tags: Iterable[str], subject: str) -> None:
+    """Refuse tags that are too long, in a message that starts with `subject`."""
+    if any(len(tag) > TAG_CHARACTERS for tag in tags):
+        raise RetagError(f"{subject} is over {TAG_CHARACTERS:,} characters long")

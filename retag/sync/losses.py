@@ -42,8 +42,7 @@ class MatchedCatalog:
     def __init__(self, path: Path, library: OwnerFiles, ledger: Ledger) -> None:
         self.path, self._library, self._ledger = path, library, ledger
         self.program, self.contents = read_catalog(path)
-        paths = {image: entry.path for image, entry in self.contents.images.items()}
-        names = match_paths(paths, list(library.photos), library.source)
+        names = match_paths(self.contents.paths, list(library.photos), library.source)
         self.images = {name: image for image, name in names.items()}
         """The program's number for each photo that it holds."""
 
@@ -74,11 +73,11 @@ class MatchedCatalog:
     @cached_property
     def _entries(self) -> defaultdict[str, list[_Entry]]:
         """By folder, all that the program rereads. That includes files which retag never opens."""
-        library, images, program = self._library, self.contents.images, self.program
+        library, images, program = self._library, self.contents.paths, self.program
         files = {image: library.photos[name] for name, image in self.images.items()}
-        folders = {folder_of(images[image].path): folder_of(f.name) for image, f in files.items()}
+        folders = {folder_of(images[image]): folder_of(f.name) for image, f in files.items()}
         for image in images.keys() - files.keys() if program.reads_folders else ():
-            listed, _, name = images[image].path.rpartition("/")
+            listed, _, name = images[image].rpartition("/")
             if listed in folders:
                 name = f"{folders[listed]}/{name}".lstrip("/")
                 if file_stamp := stamp(library.source / name):

@@ -43,12 +43,14 @@ def test_every_photo_reads_as_expected():
 def test_every_programs_files_read_as_expected(tmp_path):
     api.stage("extract", tmp_path, source=AWKWARD / "programs", backbone="sift")
     with Collection(tmp_path / "collection.h5") as collection:
-        found = {name: own.keywords for name, own in collection.photos().items()}
+        found = {name: photo.keywords for name, photo in collection.photos().items()}
     wanted = json.loads((AWKWARD / "programs/expected.json").read_bytes())
-    assert {name: sorted(k.text for k in own) for name, own in found.items()} == {
-        name: sorted(own) for name, own in wanted.items()
+    assert {name: sorted(k.text for k in given) for name, given in found.items()} == {
+        name: sorted(given) for name, given in wanted.items()
     }
-    protected = {(n, k.text) for n, own in found.items() for k in own if k.role == Role.PROTECTED}
+    protected = {
+        (n, k.text) for n, given in found.items() for k in given if k.role == Role.PROTECTED
+    }
     assert protected == {
         ("face_names/picnic.jpg", "Tilda Example"),
         ("slash_hierarchy/party.jpg", "Tilda Example"),
@@ -87,6 +89,6 @@ def test_more_kinds_of_files_read_as_expected(tmp_path, kind):
     tags_from = "captions" if kind == "captions" else None
     summary = api.run(AWKWARD / "more" / kind, tmp_path, backbone="sift", tags_from=tags_from)
     with Collection(tmp_path / "collection.h5") as collection:
-        found = {name: [k.text for k in own] for name, own in collection.keywords().items()}
+        found = {name: [k.text for k in given] for name, given in collection.keywords().items()}
     assert found == json.loads((AWKWARD / "more/expected.json").read_bytes())[kind]
     assert not summary.skipped

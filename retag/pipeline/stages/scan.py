@@ -42,7 +42,7 @@ UNREAD = ScannedPhoto([], "", "", "")
 
 def run(work: Work, record: ArtifactRecord) -> None:
     listing = work.listing
-    tagging = listing.tags.read(listing.whole_photos) if listing.tags else Tagging({})
+    tagging = listing.tags.read() if listing.tags else Tagging({})
     given, catalog, dataset = tagging
     if work.settings.boxes and dataset:
         _store_boxes(work, record, dataset)

@@ -2,40 +2,33 @@
 
 import logging
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-from retag.errors import RetagError, some_of
-from retag.photos.suffixes import PHOTO_SUFFIXES
+from retag.errors import RetagError
 from retag.sources.catalogs import darktable, digikam, lightroom
 from retag.sources.catalogs.contents import Contents, Program
-from retag.sources.catalogs.database import snapshot, tables, with_journals
+from retag.sources.catalogs.database import snapshot, with_journals
 from retag.sources.catalogs.matching import match_paths
-from retag.sources.folder import FoundPhoto
-from retag.sources.source import Catalog, Tagging
+from retag.sources.folder import FoundPhoto, names_a_photo
+from retag.sources.source import Catalog, Tagging, TagSource
 
 log = logging.getLogger(__name__)
 
 PROGRAMS = (digikam.PROGRAM, darktable.PROGRAM, lightroom.PROGRAM)
+_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 
 
-@dataclass(frozen=True)
-class CatalogSource:
-    path: Path
-    root: Path
-
+class CatalogSource(TagSource):
     def files(self) -> list[Path]:
         beside = (self.path.with_name(name) for program in PROGRAMS for name in program.beside)
         return [file for path in (self.path, *beside) for file in with_journals(path)]
 
-    def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
+    def read(self) -> Tagging:
         program, contents = read_catalog(self.path)
-        paths = {
-            image: entry.path for image, entry in contents.images.items() if _is_photo(entry.path)
-        }
-        found = match_paths(paths, [photo.name for photo in photos], self.root)
+        paths = {image: path for image, path in contents.paths.items() if names_a_photo(path)}
+        found = match_paths(paths, self.photos, self.root)
         if not paths:
             raise RetagError(f"{self.path} lists no photos")
         if not found:
@@ -44,26 +37,21 @@ class CatalogSource:
                 f"they have paths such as {min(paths.values())}"
             )
         log.info("%s's catalogue holds %s of the photos.", program.name, f"{len(found):,}")
-        if others := len(photos) - len(found):
+        if others := len(self.photos) - len(found):
             log.info("The other %s have the keywords in their own files.", f"{others:,}")
-        if strays := [paths[image] for image in paths if image not in found]:
-            count = f"{len(strays):,} of the photos in {self.path}"
-            log.warning("%s match no photo of the collection: %s", count, some_of(strays, 3))
+        self.warn_of_strays([path for image, path in paths.items() if image not in found], shown=3)
         keywords = {name: contents.keywords(image) for image, name in found.items()}
         facts = {name: contents.facts(image) for image, name in found.items()}
         return Tagging(keywords, Catalog(program.name, facts, contents.synonyms()))
 
 
 def read_catalog(path: Path) -> tuple[Program, Contents]:
-    """Return the program that made a catalogue, and the catalogue's contents.
-
-    The program is known by its tables, whatever the file is called.
-    """
+    """Return the program that made a catalogue, as its tables tell, and all that it holds."""
     try:
         with snapshot(path) as database:
-            present = tables(database)
+            tables = {name for (name,) in database.execute(_TABLES)}
             for program in PROGRAMS:
-                if program.tables <= present:
+                if program.tables <= tables:
                     return program, program.read(database, path)
     except sqlite3.DatabaseError as error:
         if getattr(error, "sqlite_errorname", "") in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
@@ -84,8 +72,3 @@ def catalogs_near(root: Path) -> Iterator[tuple[str, Path]]:
         for folder in dict.fromkeys(near + homes):
             with suppress(OSError):
                 yield from ((program.name, path) for path in sorted(folder.glob(program.file)))
-
-
-def _is_photo(path: str) -> bool:
-    """Return whether a file's name is a photo's. Catalogues list films too."""
-    return path[path.rfind(".") :].lower() in PHOTO_SUFFIXES

@@ -3,103 +3,89 @@
 import math
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from retag.errors import RetagError
 from retag.keywords import Keyword, Role, clean_text, fold, key
-from retag.photos.metadata.facts import Facts, checked_position
+from retag.photos.metadata.facts import Facts, checked_position, parse_time
 from retag.photos.metadata.meaning import keyword
-from retag.system import limits
+from retag.sources.catalogs.database import rows_if_there
+from retag.sources.source import check_lengths
 
 Rows = Iterable[Any]
 _SAME_PLACE_DEGREES = 1e-4
 _ZERO_IF_MISSING = ("Rating", "PickLabel", "ColorLabel", "history_end")
 
 
-class Image(NamedTuple):
-    path: str
-    """Where the program saw the file, with forward slashes."""
-    time: float | None
+class Queries(NamedTuple):
+    """What a catalogue says of its images. Each row starts with an image's number.
+
+    Only `tags` must work in every release of the program.
+    """
+
+    tags: str
+    time: str
+    position: str
+    """Degrees north and east."""
+    gear: Sequence[str]
+    places: Sequence[str]
+    properties: Mapping[str, str]
+    """The rating, labels and the like, under the names and in the spelling of XMP."""
+    parse_time: Callable[[Any], float | None] = parse_time
 
 
-@dataclass
+class Tags(NamedTuple):
+    """A catalogue's keyword list. People and private tags are kept, and never learned or spread."""
+
+    paths: Mapping[int, tuple[str, ...]]
+    people: Collection[int] = ()
+    private: Collection[int] = ()
+    """Those that the owner has marked as not to leave the catalogue."""
+    private_branches: Collection[tuple[str, ...]] = ()
+    """The paths of those under which all is private. A mere category is not among them."""
+    synonyms: Rows = ()
+    """Rows of a tag and another name for it."""
+
+
 class Contents:
     """Images and tags go by the program's own numbers. Rows for unknown ones are passed over."""
 
-    images: dict[int, Image]
-    """One for each file: no trashed photo, and no virtual copy."""
-    private: list[Keyword] = field(default_factory=list)
-    """The keywords that the owner has marked as not to leave the catalogue."""
-    private_branches: set[tuple[str, ...]] = field(default_factory=set)
-    """The paths of those under which all is private. A mere category is not among them."""
-    properties: defaultdict[int, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
-    """Each image's rating, labels and the like, under the names and in the spelling of XMP."""
-    duplicates: defaultdict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
-    """For an image, those of its copies that have sidecars, with the `_01` of a sidecar's name."""
-    _tags: dict[int, Keyword] = field(default_factory=dict)
-    _keys: dict[int, str] = field(default_factory=dict)
-    _people: set[int] = field(default_factory=set)
-    _uses: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
-    _synonyms: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    _positions: dict[int, Any] = field(default_factory=dict)
-    _places: dict[int, tuple[str, ...]] = field(default_factory=dict)
-    _gear: dict[int, tuple[str, ...]] = field(default_factory=dict)
-
-    def add_tags(
-        self,
-        paths: Mapping[int, tuple[str, ...]],
-        people: Iterable[int] = (),
-        private: Iterable[int] = (),
+    def __init__(
+        self, database: sqlite3.Connection, queries: Queries, paths: dict[int, str], tags: Tags
     ) -> None:
-        """Take each tag's path. People and private tags are kept, and never learned or spread."""
-        self._people, private = set(people), set(private)
-        for tag, path in paths.items():
-            if path:
-                if len(path[-1]) > limits.TAG_CHARACTERS:
-                    raise RetagError(
-                        f"the catalogue's keyword {path[-1][:40]}… is over "
-                        f"{limits.TAG_CHARACTERS:,} characters long"
-                    )
-                word = keyword(path)
-                is_protected = tag in self._people or tag in private
-                self._tags[tag] = word._replace(role=Role.PROTECTED) if is_protected else word
-                self.private += [word] * (tag in private)
-                self._keys[tag] = "\0".join(key(path))
-
-    def add_uses(self, rows: Rows) -> None:
-        """Take rows of an image and a tag."""
-        for image, tag in rows:
-            if tag in self._tags:
-                self._uses[image].append(tag)
-
-    def add_synonyms(self, rows: Rows) -> None:
-        """Take rows of a tag and another name for it."""
-        for tag, name in rows:
+        self.paths = paths
+        """Where the program saw each image's file. No image is trashed, or a virtual copy."""
+        self.duplicates: defaultdict[int, dict[int, str]] = defaultdict(dict)
+        """For an image, its copies that have sidecars, with the `_01` of each sidecar's name."""
+        self._people, self._parse_time = tags.people, queries.parse_time
+        self._tags = {tag: keyword(path) for tag, path in tags.paths.items() if path}
+        self._keys = {tag: "\0".join(key(path)) for tag, path in tags.paths.items()}
+        self.private = [word for tag, word in self._tags.items() if tag in tags.private]
+        self.private_branches = tags.private_branches
+        for tag, word in self._tags.items():
+            check_lengths([word.text], f"the catalogue's keyword {word.text[:40]}…")
+            if tag in tags.people or tag in tags.private:
+                self._tags[tag] = word._replace(role=Role.PROTECTED)
+        self._synonyms = defaultdict[str, list[str]](list)
+        for tag, name in tags.synonyms:
             if tag in self._tags:
                 self._synonyms[self._tags[tag].text] += _names(name)
-
-    def add_positions(self, rows: Rows) -> None:
-        """Take rows of an image and its degrees north and east."""
-        self._positions |= {image: checked_position(north, east) for image, north, east in rows}
-
-    def add_places(self, rows: Rows) -> None:
-        """Take rows of an image and the names of some places."""
-        for row in rows:
-            self._places[row[0]] = self._places.get(row[0], ()) + _names(*row[1:])
-
-    def add_gear(self, rows: Rows) -> None:
-        """Take rows of an image and the names of its camera and lens."""
-        self._gear |= {row[0]: _names(*row[1:]) for row in rows}
-
-    def add_property(self, name: str, rows: Rows) -> None:
-        """Take rows of an image and its value of the XMP property `name`."""
-        for image, value in rows:
-            if value not in (None, ""):
-                self.properties[image][name] = clean_text(str(value))
+        self._uses = defaultdict(list)
+        for image, tag in database.execute(queries.tags):
+            if tag in self._tags:
+                self._uses[image].append(tag)
+        self._times = dict(rows_if_there(database, queries.time))
+        positions = rows_if_there(database, queries.position)
+        self._positions = {image: checked_position(north, east) for image, north, east in positions}
+        self._gear = _names_by_image(database, queries.gear)
+        self._places = _names_by_image(database, queries.places)
+        self.properties: defaultdict[int, dict[str, str]] = defaultdict(dict)
+        for name, query in queries.properties.items():
+            for image, value in rows_if_there(database, query):
+                if value not in (None, ""):
+                    self.properties[image][name] = clean_text(str(value))
 
     def keywords(self, image: int) -> list[Keyword]:
         """Return an image's keywords. Tags that differ only in letter case count once."""
@@ -113,7 +99,7 @@ class Contents:
         people = (self._tags[tag].text for tag in self._uses[image] if tag in self._people)
         places, gear = self._places.get(image, ()), self._gear.get(image, ())
         # The programs give a photo that no camera has dated the time of its file.
-        time = self.images[image].time if gear and image in self.images else None
+        time = self._parse_time(self._times.get(image)) if gear and image in self.paths else None
         return Facts(time, self._positions.get(image), places, gear, tuple(people))
 
     def synonyms(self) -> dict[str, list[str]]:
@@ -124,7 +110,7 @@ class Comparison(NamedTuple):
     """One photo as the catalogue has it, beside what its files would tell the program."""
 
     catalogued: Mapping[str, str]
-    """See `Contents.properties`."""
+    """See `Queries.properties`."""
     in_files: Mapping[str, str]
     catalogued_facts: Facts
     facts_in_files: Facts
@@ -190,11 +176,18 @@ def tree_paths(rows: Rows) -> dict[int, tuple[str, ...]]:
     return paths
 
 
+def _names_by_image(
+    database: sqlite3.Connection, queries: Sequence[str]
+) -> dict[int, tuple[str, ...]]:
+    names: dict[int, tuple[str, ...]] = {}
+    for query in queries:
+        for image, *cells in rows_if_there(database, query):
+            names[image] = names.get(image, ()) + _names(*cells)
+    return names
+
+
 @lru_cache(maxsize=2**14, typed=True)
 def _names(*cells: object) -> tuple[str, ...]:
-    """Return the cells as names, each once.
-
-    A column without a type may hold a keyword such as 2019 as a number.
-    """
+    """Return the cells as names, each once. A column without a type may hold 2019 as a number."""
     texts = (clean_text(str(cell)) for cell in cells if cell is not None)
     return tuple(dict.fromkeys(filter(None, texts)))

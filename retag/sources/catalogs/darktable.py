@@ -6,11 +6,11 @@ from pathlib import Path
 from retag.errors import RetagError
 from retag.keywords import levels
 from retag.photos.metadata.facts import parse_time
-from retag.sources.catalogs.contents import Comparison, Contents, Image, Program
-from retag.sources.catalogs.database import rows_if_there, snapshot
+from retag.sources.catalogs.contents import Comparison, Contents, Program, Queries, Tags
+from retag.sources.catalogs.database import ids_if_there, rows_if_there, snapshot
 
 _DATA = "data.db"
-_MARKED_FOR_DELETION = 256
+_MARKED_FOR_DELETION = "SELECT id FROM images WHERE flags & 256"
 _CATEGORY, _PRIVATE = 1, 2
 _TEXTS = ("creator", "publisher", "title", "description", "rights", "notes", "version_name")
 """In the order of their keys in `meta_data`."""
@@ -38,80 +38,64 @@ _GEAR_IN_OWN_TABLES = """
     LEFT JOIN lens ON lens.id = lens_id"""
 
 
-def read(database: sqlite3.Connection, path: Path) -> Contents:
-    contents = _images(database)
-    if not path.with_name(_DATA).is_file():
-        raise RetagError(f"darktable keeps the tags' names in {_DATA}; put it beside {path}")
-    with snapshot(path.with_name(_DATA)) as data:
-        paths = {
-            tag: levels(name or "", "|") for tag, name in data.execute("SELECT id, name FROM tags")
-        }
-        # darktable's notes to itself, such as darktable|format|jpg, are in no sidecar either.
-        paths = {tag: parts for tag, parts in paths.items() if parts[:1] != ("darktable",)}
-        _add_tags(contents, data, paths)
-        listed = rows_if_there(data, "SELECT id, synonyms FROM tags WHERE synonyms != ''")
-        contents.add_synonyms((tag, name) for tag, names in listed for name in names.split(","))
-    contents.add_uses(database.execute("SELECT imgid, tagid FROM tagged_images"))
-    contents.add_positions(rows_if_there(database, "SELECT id, latitude, longitude FROM images"))
-    for query in (_GEAR, _GEAR_IN_OWN_TABLES):
-        contents.add_gear(rows_if_there(database, query))
-    for name, query in _PROPERTIES.items():
-        contents.add_property(name, rows_if_there(database, query))
-    return contents
-
-
-def _add_tags(
-    contents: Contents, data: sqlite3.Connection, paths: dict[int, tuple[str, ...]]
-) -> None:
-    """Categories, private tags and all tags under a private one are not to be exported."""
-    flags = dict(rows_if_there(data, "SELECT id, flags FROM tags WHERE flags"))
-    private = {path for tag, path in paths.items() if flags.get(tag, 0) & _PRIVATE}
-    unexported = (
-        tag
-        for tag, path in paths.items()
-        if flags.get(tag, 0) & _CATEGORY or any(path[: n + 1] in private for n in range(len(path)))
-    )
-    contents.add_tags(paths, private=unexported)
-    contents.private_branches = private
-
-
-def would_lose(photo: Comparison, removes: bool) -> bool:
-    """Return whether darktable would lose something by reading the photo's files.
-
-    darktable takes a sidecar for the whole truth, so it must be its own, and up to date.
-    """
-    is_stale = photo.is_incomplete() or photo.is_moved()
-    return photo.has_sidecar and ("xmp_version" not in photo.in_files or is_stale)
-
-
-def _images(database: sqlite3.Connection) -> Contents:
-    """Return the library's images.
-
-    Of a file's duplicates, the one with the lowest version stands for it.
-    """
-    times = dict(rows_if_there(database, "SELECT id, datetime_taken FROM images"))
-    marked = f"SELECT id FROM images WHERE flags & {_MARKED_FOR_DELETION}"
-    trashed = {image for (image,) in rows_if_there(database, marked)}
-    contents = Contents({})
-    masters: dict[str, int] = {}
-    for image, folder, name, version in database.execute(_IMAGES):
-        path = f"{folder}/{name}".replace("\\", "/")
-        if image in trashed:
-            continue
-        if masters.setdefault(path, image) == image:
-            contents.images[image] = Image(path, _time(times.get(image)))
-        if version:
-            contents.duplicates[masters[path]][image] = f"_{version:02}"
-    return contents
-
-
 def _time(stored: object) -> float | None:
-    """Return a capture time, which is stored as microseconds since the year 1, or in older
-    libraries as text.
-    """
+    """A capture time is stored as microseconds since the year 1, or in older libraries as text."""
     if isinstance(stored, int):
         return stored // 10**6 - _SECONDS_BEFORE_1970 if stored > 0 else None
     return parse_time(stored)
+
+
+_QUERIES = Queries(
+    tags="SELECT imgid, tagid FROM tagged_images",
+    time="SELECT id, datetime_taken FROM images",
+    position="SELECT id, latitude, longitude FROM images",
+    gear=[_GEAR, _GEAR_IN_OWN_TABLES],
+    places=[],
+    properties=_PROPERTIES,
+    parse_time=_time,
+)
+
+
+def read(database: sqlite3.Connection, path: Path) -> Contents:
+    """Of a file's duplicates, the one with the lowest version stands for it."""
+    trashed = ids_if_there(database, _MARKED_FOR_DELETION)
+    images = [row for row in database.execute(_IMAGES) if row[0] not in trashed]
+    contents = Contents(database, _QUERIES, {}, _tags(path))
+    masters: dict[str, int] = {}
+    for image, folder, name, version in images:
+        file = f"{folder}/{name}".replace("\\", "/")
+        master = masters.setdefault(file, image)
+        contents.paths[master] = file
+        if version:
+            contents.duplicates[master][image] = f"_{version:02}"
+    return contents
+
+
+def _tags(library: Path) -> Tags:
+    """Categories, private tags and all tags under a private one are not to be exported."""
+    if not library.with_name(_DATA).is_file():
+        raise RetagError(f"darktable keeps the tags' names in {_DATA}; put it beside {library}")
+    with snapshot(library.with_name(_DATA)) as data:
+        names = dict(data.execute("SELECT id, name FROM tags"))
+        flags = dict(rows_if_there(data, "SELECT id, flags FROM tags WHERE flags"))
+        listed = dict(rows_if_there(data, "SELECT id, synonyms FROM tags WHERE synonyms != ''"))
+    paths = {tag: levels(name or "", "|") for tag, name in names.items()}
+    # darktable's notes to itself, such as darktable|format|jpg, are in no sidecar either.
+    paths = {tag: path for tag, path in paths.items() if path[:1] != ("darktable",)}
+    private = {path for tag, path in paths.items() if flags.get(tag, 0) & _PRIVATE}
+    unexported = {
+        tag
+        for tag, path in paths.items()
+        if flags.get(tag, 0) & _CATEGORY or any(path[: n + 1] in private for n in range(len(path)))
+    }
+    synonyms = ((tag, name) for tag in listed for name in listed[tag].split(","))
+    return Tags(paths, private=unexported, private_branches=private, synonyms=synonyms)
+
+
+def would_lose(photo: Comparison, removes: bool) -> bool:
+    """darktable takes a sidecar for the whole truth, so it must be its own, and up to date."""
+    is_stale = photo.is_incomplete() or photo.is_moved()
+    return photo.has_sidecar and ("xmp_version" not in photo.in_files or is_stale)
 
 
 PROGRAM = Program(

@@ -56,20 +56,15 @@ def _copy_at_rest(path: Path, copy: Path) -> None:
     raise RetagError(f"{path} keeps changing; try again when its program is less busy")
 
 
-def tables(database: sqlite3.Connection) -> set[str]:
-    return {
-        name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type='table'")
-    }
-
-
 def rows_if_there(database: sqlite3.Connection, query: str) -> Iterator[Any]:
-    """Yield the query's rows, or none if a table or a column is missing.
-
-    It is for what only some releases of a program keep.
-    """
+    """Yield the rows of a query for what only some releases keep, or none if this one does not."""
     try:
         return database.execute(query)
     except sqlite3.OperationalError as error:
         if not str(error).startswith("no such"):
             raise
         return iter(())
+
+
+def ids_if_there(database: sqlite3.Connection, query: str) -> set[int]:
+    return {number for (number,) in rows_if_there(database, query)}

@@ -1,14 +1,15 @@
 """digiKam's `digikam4.db`."""
 
+import json
 import sqlite3
 from pathlib import Path
 from urllib.parse import unquote
 
-from retag.photos.metadata.facts import parse_time
-from retag.sources.catalogs.contents import Comparison, Contents, Image, Program, tree_paths
-from retag.sources.catalogs.database import rows_if_there
+from retag.sources.catalogs.contents import Comparison, Contents, Program, Queries, Tags, tree_paths
+from retag.sources.catalogs.database import ids_if_there
 
 _INTERNAL = "_Digikam_Internal_Tags_"
+_ROOTS = "SELECT id, identifier, specificPath FROM AlbumRoots"
 # A status of 3 is in the trash, and 4 is gone from the disk.
 _IMAGES = """
     SELECT Images.id, albumRoot, relativePath, name FROM Images
@@ -21,20 +22,28 @@ _PEOPLE = "SELECT tagid FROM TagProperties WHERE property = 'person'"
 _PLACES = """
     SELECT imageid, value FROM ImageProperties
     WHERE property IN ('location', 'city', 'provinceState', 'country')"""
-
 _COMMENTS = "SELECT imageid, comment FROM ImageComments WHERE language = 'x-default'"
-_PROPERTIES = {
-    "Rating": "SELECT imageid, rating FROM ImageInformation WHERE rating >= 0",
-    "description": f"{_COMMENTS} AND type = 1",
-    "title": f"{_COMMENTS} AND type = 3",
-    "Regions": "SELECT imageid, 'yes' FROM ImageTagProperties WHERE property = 'tagRegion'",
-}
-_LABELS = {
-    "PickLabel": ("Pick Label", "None Rejected Pending Accepted"),
-    "ColorLabel": ("Color Label", "None Red Orange Yellow Green Blue Magenta Gray Black White"),
-}
-"""The internal tags that stand for labels, in the order of their numbers in XMP."""
-_LABELLED = "SELECT imageid, name FROM ImageTags JOIN Tags ON Tags.id = tagid WHERE name LIKE ?"
+# A label is an internal tag, such as "Pick Label Rejected". In XMP it is its number in a list.
+_LABELS = """
+    SELECT imageid, key FROM json_each('{names}')
+    CROSS JOIN Tags ON name = '{kind} Label ' || value JOIN ImageTags ON tagid = Tags.id"""
+_PICKS = ["None", "Rejected", "Pending", "Accepted"]
+_COLORS = ["None", "Red", "Orange", "Yellow", "Green", "Blue", "Magenta", "Gray", "Black", "White"]
+_QUERIES = Queries(
+    tags="SELECT imageid, tagid FROM ImageTags",
+    time="SELECT imageid, creationDate FROM ImageInformation",
+    position="SELECT imageid, latitudeNumber, longitudeNumber FROM ImagePositions",
+    gear=["SELECT imageid, make, model, lens FROM ImageMetadata"],
+    places=[_PLACES],
+    properties={
+        "Rating": "SELECT imageid, rating FROM ImageInformation WHERE rating >= 0",
+        "description": f"{_COMMENTS} AND type = 1",
+        "title": f"{_COMMENTS} AND type = 3",
+        "Regions": "SELECT imageid, 'yes' FROM ImageTagProperties WHERE property = 'tagRegion'",
+        "PickLabel": _LABELS.format(kind="Pick", names=json.dumps(_PICKS)),
+        "ColorLabel": _LABELS.format(kind="Color", names=json.dumps(_COLORS)),
+    },
+)
 _SETTINGS = "In digiKam's Settings > Configure digiKam > Metadata,"
 _SIDECARS = "under Sidecars turn on reading them, and writing to sidecars only"
 _CLEAN_UP = '"Clean up the metadata from the database when rescan files"'
@@ -43,44 +52,19 @@ _REREAD = "before you change their photos, choose Album > Reread Metadata From F
 
 def read(database: sqlite3.Connection, _: Path) -> Contents:
     roots = _roots(database)
-    times = dict(rows_if_there(database, "SELECT imageid, creationDate FROM ImageInformation"))
-    contents = Contents(
-        {
-            image: Image(f"{roots[root]}{album.rstrip('/')}/{name}", parse_time(times.get(image)))
-            for image, root, album, name in database.execute(_IMAGES)
-            if root in roots
-        }
-    )
-    unwanted = {tag for (tag,) in rows_if_there(database, _NO_KEYWORDS)}
-    paths = tree_paths(database.execute("SELECT id, pid, name FROM Tags WHERE id > 0"))
-    contents.add_tags(
-        {tag: path for tag, path in paths.items() if tag not in unwanted and _INTERNAL not in path},
-        (tag for (tag,) in rows_if_there(database, _PEOPLE)),
-    )
-    contents.add_uses(database.execute("SELECT imageid, tagid FROM ImageTags"))
-    contents.add_positions(
-        rows_if_there(
-            database, "SELECT imageid, latitudeNumber, longitudeNumber FROM ImagePositions"
-        )
-    )
-    contents.add_gear(
-        rows_if_there(database, "SELECT imageid, make, model, lens FROM ImageMetadata")
-    )
-    contents.add_places(rows_if_there(database, _PLACES))
-    for name, query in _PROPERTIES.items():
-        contents.add_property(name, rows_if_there(database, query))
-    for name, (prefix, values) in _LABELS.items():
-        numbers = {f"{prefix} {value}": number for number, value in enumerate(values.split())}
-        rows = database.execute(_LABELLED, [f"{prefix} %"])
-        contents.add_property(name, ((image, numbers.get(label)) for image, label in rows))
-    return contents
+    paths = {
+        image: f"{roots[root]}{album.rstrip('/')}/{name}"
+        for image, root, album, name in database.execute(_IMAGES)
+        if root in roots
+    }
+    tree = tree_paths(database.execute("SELECT id, pid, name FROM Tags WHERE id > 0"))
+    hidden = ids_if_there(database, _NO_KEYWORDS)
+    kept = {tag: path for tag, path in tree.items() if tag not in hidden and _INTERNAL not in path}
+    return Contents(database, _QUERIES, paths, Tags(kept, ids_if_there(database, _PEOPLE)))
 
 
 def would_lose(photo: Comparison, removes: bool) -> bool:
-    """Return whether digiKam would lose something by reading the photo's files.
-
-    Rereading replaces what the files contradict. Cleaning up also clears what they lack.
-    """
+    """Rereading replaces what the files contradict. Cleaning up also clears what they lack."""
     ours, theirs = photo.catalogued_facts, photo.facts_in_files
     is_redated = bool(ours.time and theirs.time and ours.time != theirs.time)
     is_cleared = photo.is_incomplete() or bool(ours.position and not theirs.position)
@@ -88,14 +72,9 @@ def would_lose(photo: Comparison, removes: bool) -> bool:
 
 
 def _roots(database: sqlite3.Connection) -> dict[int, str]:
-    """Return each collection's folder.
-
-    A volume is known by its path, or only by its UUID or label.
-    """
+    """Return each collection's folder. A volume is known by its path, or only by an id or label."""
     roots: dict[int, str] = {}
-    for root, volume, path in database.execute(
-        "SELECT id, identifier, specificPath FROM AlbumRoots"
-    ):
+    for root, volume, path in database.execute(_ROOTS):
         fields = (field.partition("=") for field in (volume or "").partition("?")[2].split("&"))
         mount = next((unquote(value) for name, _, value in fields if name.endswith("path")), "")
         folder = f"{mount.rstrip('/')}{path or ''}".rstrip("/")

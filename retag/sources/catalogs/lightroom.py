@@ -3,9 +3,8 @@
 import sqlite3
 from pathlib import Path
 
-from retag.photos.metadata.facts import parse_time
-from retag.sources.catalogs.contents import Comparison, Contents, Image, Program, tree_paths
-from retag.sources.catalogs.database import rows_if_there
+from retag.sources.catalogs.contents import Comparison, Contents, Program, Queries, Tags, tree_paths
+from retag.sources.catalogs.database import ids_if_there, rows_if_there
 
 _IMAGES = """
     SELECT image.id_local, absolutePath || pathFromRoot || idx_filename FROM Adobe_images image
@@ -15,13 +14,6 @@ _IMAGES = """
     WHERE masterImage IS NULL"""
 _PEOPLE = "SELECT id_local FROM AgLibraryKeyword WHERE keywordType = 'person'"
 _NOT_EXPORTED = "SELECT id_local FROM AgLibraryKeyword WHERE NOT includeOnExport"
-_PROPERTIES = {
-    "Rating": "SELECT id_local, CAST(rating AS INTEGER) FROM Adobe_images",
-    "Label": "SELECT id_local, colorLabels FROM Adobe_images",
-    # No file has this property, so a photo whose changes are not saved always differs.
-    "Unsaved": "SELECT image, 'yes' FROM Adobe_AdditionalMetadata WHERE externalXmpIsDirty",
-}
-_POSITIONS = "SELECT image, gpsLatitude, gpsLongitude FROM AgHarvestedExifMetadata"
 _GEAR = """
     SELECT image, model.value, lens.value FROM AgHarvestedExifMetadata
     LEFT JOIN AgInternedExifCameraModel model ON model.id_local = cameraModelRef
@@ -29,40 +21,34 @@ _GEAR = """
 _PLACES = """
     SELECT image, value FROM AgHarvestedIptcMetadata
     JOIN AgInternedIptc{0} place ON place.id_local = {0}Ref"""
+_QUERIES = Queries(
+    tags="SELECT image, tag FROM AgLibraryKeywordImage",
+    time="SELECT id_local, captureTime FROM Adobe_images",
+    position="SELECT image, gpsLatitude, gpsLongitude FROM AgHarvestedExifMetadata",
+    gear=[_GEAR],
+    places=[_PLACES.format(kind) for kind in ("Location", "City", "State", "Country")],
+    properties={
+        "Rating": "SELECT id_local, CAST(rating AS INTEGER) FROM Adobe_images",
+        "Label": "SELECT id_local, colorLabels FROM Adobe_images",
+        # No file has this property, so a photo whose changes are not saved always differs.
+        "Unsaved": "SELECT image, 'yes' FROM Adobe_AdditionalMetadata WHERE externalXmpIsDirty",
+    },
+)
 
 
 def read(database: sqlite3.Connection, _: Path) -> Contents:
-    times = dict(rows_if_there(database, "SELECT id_local, captureTime FROM Adobe_images"))
-    contents = Contents(
-        {
-            image: Image(path.replace("\\", "/"), parse_time(times.get(image)))
-            for image, path in database.execute(_IMAGES)
-            if path
-        }
-    )
-    contents.add_tags(
+    paths = {image: path.replace("\\", "/") for image, path in database.execute(_IMAGES) if path}
+    tags = Tags(
         tree_paths(database.execute("SELECT id_local, parent, name FROM AgLibraryKeyword")),
-        (tag for (tag,) in rows_if_there(database, _PEOPLE)),
-        (tag for (tag,) in rows_if_there(database, _NOT_EXPORTED)),
+        people=ids_if_there(database, _PEOPLE),
+        private=ids_if_there(database, _NOT_EXPORTED),
+        synonyms=rows_if_there(database, "SELECT keyword, name FROM AgLibraryKeywordSynonym"),
     )
-    contents.add_uses(database.execute("SELECT image, tag FROM AgLibraryKeywordImage"))
-    contents.add_synonyms(
-        rows_if_there(database, "SELECT keyword, name FROM AgLibraryKeywordSynonym")
-    )
-    contents.add_positions(rows_if_there(database, _POSITIONS))
-    contents.add_gear(rows_if_there(database, _GEAR))
-    for kind in ("Location", "City", "State", "Country"):
-        contents.add_places(rows_if_there(database, _PLACES.format(kind)))
-    for name, query in _PROPERTIES.items():
-        contents.add_property(name, rows_if_there(database, query))
-    return contents
+    return Contents(database, _QUERIES, paths, tags)
 
 
 def would_lose(photo: Comparison, removes: bool) -> bool:
-    """Return whether Lightroom would lose something by reading the photo's files.
-
-    Lightroom replaces all that the catalogue has with what the files have.
-    """
+    """Lightroom replaces all that the catalogue has with what the files have."""
     return photo.is_incomplete()
 
 

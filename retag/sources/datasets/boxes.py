@@ -1,12 +1,19 @@
-"""The boxes of a detection data set, and the keys that tell one photo's boxes apart."""
+"""What the detection formats share: boxes, and the keys that tell one photo's boxes apart."""
 
+from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from retag.errors import RetagError
+from retag.sources.corrections import Correction, Dataset
+
 Rectangle = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the upright picture's width and height."""
+Shape = tuple[str, Rectangle | None]
+"""An annotation's class and rectangle. COCO's crowds have none, nor has an empty box."""
 
 
 class Box(NamedTuple):
@@ -15,6 +22,44 @@ class Box(NamedTuple):
     """Made from the rectangle, so that it survives a new class and edits to the other boxes."""
     label: str
     rectangle: Rectangle
+
+
+class BoxDataset(Dataset):
+    """A detection data set: COCO, YOLO or Pascal VOC."""
+
+    @abstractmethod
+    def shapes(self) -> Iterator[tuple[str, list[Shape]]]:
+        """Yield each photo with its annotations. An outline counts as the rectangle around it."""
+
+    def boxes(self) -> list[Box]:
+        return [
+            Box(photo, key, label, sides)
+            for photo, shapes in self.shapes()
+            for key, (label, sides) in _keyed(shapes)
+            if sides
+        ]
+
+    def report_unmatched(self, names: Sequence[str], matched: Sequence[str | None]) -> None:
+        """Warn of the data set's photos that are not there, and fail if none is."""
+        if not any(matched):
+            example = f", such as {names[0]}," if names else ""
+            none = f"none of the photos that {self.path} names{example}"
+            raise RetagError(f"{none} is in {self.root}")
+        self.warn_of_strays([name for name, photo in zip(names, matched, strict=True) if not photo])
+
+
+def corrected_labels(shapes: Sequence[Shape], correction: Correction) -> list[str | None]:
+    """Return the class that each of one photo's annotations is to have, or None if it goes."""
+    return [correction.of(label, key) for key, (label, _) in _keyed(shapes)]
+
+
+def _keyed(shapes: Sequence[Shape]) -> Iterator[tuple[str, Shape]]:
+    """Yield each of one photo's annotations with its key, which is "" if it has no rectangle."""
+    times = Counter[str]()
+    for shape in shapes:
+        key = ",".join(f"{side:.4f}" for side in shape[1] or ())
+        times[key] += 1
+        yield f"{key},{times[key]}" if key and times[key] > 1 else key, shape
 
 
 def rectangle(corners: Sequence[float], size: Sequence[float] = (1, 1)) -> Rectangle | None:
@@ -27,36 +72,15 @@ def rectangle(corners: Sequence[float], size: Sequence[float] = (1, 1)) -> Recta
     return (left, top, right, bottom) if left < right and top < bottom else None
 
 
-def box_keys(rectangles: Iterable[Rectangle | None]) -> list[str]:
-    """Return a key for each of one photo's annotations, and "" for one that has no rectangle."""
-    keys, times = [], Counter[str]()
-    for sides in rectangles:
-        key = ",".join(f"{side:.4f}" for side in sides or ())
-        times[key] += 1
-        keys.append(f"{key},{times[key]}" if key and times[key] > 1 else key)
-    return keys
-
-
-def boxes_of(photo: str, shapes: Sequence[tuple[str, Rectangle | None]]) -> list[Box]:
-    """Return the boxes among one photo's annotations, each of which is a class and a rectangle."""
-    keys = box_keys(sides for _, sides in shapes)
-    keyed = zip(keys, shapes, strict=True)
-    return [Box(photo, key, label, sides) for key, (label, sides) in keyed if sides]
-
-
 def picture_size(stated: Sequence[object], photo: Path) -> Sequence[float]:
     """Return the width and height that a data set states, or else the photo's. Unknown is 0."""
     from PIL import ExifTags, Image
 
-    try:
+    with suppress(ValueError):
         size = [float(str(side)) for side in stated]
         if min(size) > 0:
             return size
-    except ValueError:
-        pass
-    try:
-        with Image.open(photo) as image:
-            is_turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-            return image.size[::-1] if is_turned else image.size
-    except (OSError, Image.DecompressionBombError):
-        return 0, 0
+    with suppress(OSError, Image.DecompressionBombError), Image.open(photo) as image:
+        is_turned = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return image.size[::-1] if is_turned else image.size
+    return 0, 0

@@ -3,8 +3,9 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,10 +14,15 @@ from retag.keywords import clean_text, fold
 from retag.sources.classes import class_names, class_tagging
 from retag.sources.copying import save_edited
 from retag.sources.corrections import Corrections, Task, box_tasks
-from retag.sources.datasets.boxes import Box, Rectangle, box_keys, boxes_of, picture_size, rectangle
-from retag.sources.datasets.matching import Reference, match_references, report_unmatched
+from retag.sources.datasets.boxes import (
+    BoxDataset,
+    Shape,
+    corrected_labels,
+    picture_size,
+    rectangle,
+)
+from retag.sources.datasets.matching import Reference, match_references
 from retag.sources.files import files_under
-from retag.sources.folder import FoundPhoto
 from retag.sources.source import Tagging
 from retag.sources.splits import split_named
 from retag.sources.tables.text import read_bytes
@@ -35,6 +41,8 @@ class CocoFile(NamedTuple):
     classes: dict[Id, str]
     labels: dict[Id, set[Id]]
     """The categories of each image that has any."""
+    photos: dict[Id, str]
+    """The photo of each image that is in the collection."""
 
 
 def is_coco(path: Path) -> bool:
@@ -44,73 +52,109 @@ def is_coco(path: Path) -> bool:
 
 
 def coco_files(folder: Path) -> list[Path]:
-    """Return the COCO files in a data set's folder.
-
-    Of the official ones, only `instances_*` count.
-    """
+    """Return the COCO files in a data set's folder; of the official ones, only `instances_*`."""
     found = list(filter(is_coco, files_under(folder, ".json", depth=2)))
     return [path for path in found if path.name.startswith("instances_")] or found
 
 
-@dataclass(frozen=True)
-class Coco:
-    path: Path
-    """One file, or a folder with a file for each split."""
-    root: Path
+class Coco(BoxDataset):
+    """Its `path` is one file, or a folder with a file for each split."""
 
     def files(self) -> list[Path]:
         return coco_files(self.path) if self.path.is_dir() else []
 
-    def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
-        files = self._matched(photos)
+    def read(self) -> Tagging:
         labels: defaultdict[str, set[str]] = defaultdict(set)
         splits = defaultdict(list)
-        for file, photo_of in files:
+        for file in self._matched:
             split = split_named(file.path.stem) or split_named(file.path.parent.name)
-            for image, photo in photo_of.items():
+            for image, photo in file.photos.items():
                 labels[photo].update(map(file.classes.__getitem__, file.labels.get(image, ())))
-                if split and len(files) > 1:
+                if split and len(self._matched) > 1:
                     splits[photo].append(split)
-        classes = (name for file, _ in files for name in file.classes.values())
-        return class_tagging([photo.name for photo in photos], labels, classes, dict(splits))
+        declared = (name for file in self._matched for name in file.classes.values())
+        return class_tagging(self.photos, labels, declared, splits)
 
-    def boxes(self, photos: Sequence[FoundPhoto]) -> list[Box]:
-        found: dict[tuple[str, str], Box] = {}
-        for file, photo_of in self._matched(photos):
+    def shapes(self) -> Iterator[tuple[str, list[Shape]]]:
+        for file in self._matched:
             document = _load(file.path, _without_outline)
-            for photo, annotations, rectangles in _by_photo(document, photo_of, self.root):
-                labels = (file.classes[annotation["category_id"]] for annotation in annotations)
-                boxes = boxes_of(photo, list(zip(labels, rectangles, strict=True)))
-                found |= {(photo, box.key): box for box in boxes}  # two splits may share a photo
-        return list(found.values())
+            yield from ((photo, shapes) for photo, _, shapes in self._annotated(file, document))
 
-    def write(
-        self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
-    ) -> list[Task]:
-        files, contents, tasks = self._matched(photos), {}, []
-        ids = {fold(name): number for file, _ in files for number, name in file.classes.items()}
-        for file, photo_of in files:
-            changed = {image: photo for image, photo in photo_of.items() if photo in corrections}
+    def write(self, corrections: Corrections, out: Path) -> list[Task]:
+        files, contents, tasks = self._matched, {}, []
+        ids = {fold(name): number for file in files for number, name in file.classes.items()}
+        for file in files:
+            changed = {image: photo for image, photo in file.photos.items() if photo in corrections}
             if changed:
                 document = _load(file.path)
-                tasks += _correct(document, file, changed, corrections, ids, self.root)
+                tasks += self._correct(file._replace(photos=changed), document, corrections, ids)
                 contents[file.path] = json.dumps(document).encode()
         # Files of captions or poses would still name the photos that are left out.
         has_others = sum(map(is_coco, files_under(self.path, ".json", depth=2))) > len(files)
         save_edited(self.path, contents, self.root, {} if has_others else corrections, out)
         return tasks
 
-    def _matched(self, photos: Sequence[FoundPhoto]) -> list[tuple[CocoFile, dict[Id, str]]]:
-        """Return each file, with the photo of each of its images that is in the collection."""
+    @cached_property
+    def _matched(self) -> list[CocoFile]:
         files = [read_coco(path) for path in self.files() or [self.path]]
-        references: list[Reference] = []
+        references = [Reference(n, str(file.path)) for file in files for n in file.images.values()]
+        matched = match_references(references, self.photos, self.root)
+        self.report_unmatched([name for name, _ in references], matched)
+        in_order = iter(matched)
         for file in files:
-            origin = str(file.path)
-            references += (Reference(name, origin) for name in file.images.values())
-        matched = match_references(references, [photo.name for photo in photos], self.root)
-        report_unmatched(self.path, [name for name, _ in references], matched, self.root)
-        found = iter(matched)
-        return [(file, {i: photo for i in file.images if (photo := next(found))}) for file in files]
+            file.photos.update((image, photo) for image in file.images if (photo := next(in_order)))
+        return files
+
+    def _annotated(
+        self, file: CocoFile, document: dict[str, Any]
+    ) -> Iterator[tuple[str, list[dict[str, Any]], list[Shape]]]:
+        """Yield each of the file's photos with its annotations, and the shape of each."""
+        by_image = defaultdict(list)
+        for annotation in document.get("annotations") or []:
+            by_image[annotation["image_id"]].append(annotation)
+        for image in document["images"]:
+            photo, annotations = file.photos.get(image["id"]), by_image.pop(image["id"], [])
+            if photo and annotations:
+                size = picture_size([image.get("width"), image.get("height")], self.root / photo)
+                yield photo, annotations, [_shape(entry, file, size) for entry in annotations]
+
+    def _correct(
+        self, file: CocoFile, document: Any, corrections: Corrections, all_ids: dict[str, Id]
+    ) -> list[Task]:
+        """Edit the file's photos, and return what is left to draw. With no shapes, nothing is.
+
+        `all_ids` has the classes of all the splits, so that a new one gets the same id in each.
+        """
+        old, categories = document.get("annotations") or [], document["categories"]
+        ids = {fold(name): number for number, name in file.classes.items()}
+
+        def category_id(label: str) -> Id:
+            if (name := fold(clean_text(label))) not in ids:
+                taken = [category["id"] for category in categories]
+                if name not in all_ids or all_ids[name] in taken:
+                    all_ids[name] = _next_id([*taken, *all_ids.values()])
+                ids[name] = all_ids[name]
+                categories.append({"id": ids[name], "name": label})
+            return ids[name]
+
+        removed = set()
+        for photo, annotations, shapes in self._annotated(file, document):
+            labels = corrected_labels(shapes, corrections[photo])
+            for annotation, label in zip(annotations, labels, strict=True):
+                if label and not corrections[photo].is_left_out:
+                    annotation["category_id"] = category_id(label)
+                else:
+                    removed.add(id(annotation))
+        changes = {image: corrections[photo] for image, photo in file.photos.items()}
+        left_out = {image for image in changes if changes[image].is_left_out}
+        document["images"] = [image for image in document["images"] if image["id"] not in left_out]
+        document["annotations"] = new = [entry for entry in old if id(entry) not in removed]
+        if not old or any(annotation.get(shape) for annotation in old for shape in _SHAPES):
+            return box_tasks({photo: corrections[photo] for photo in file.photos.values()})
+        added = ((image, label) for image in changes for label in changes[image].added)
+        for number, (image, label) in enumerate(added, _next_id(entry.get("id") for entry in old)):
+            new.append({"id": number, "image_id": image, "category_id": category_id(label)})
+        return []
 
 
 def read_coco(path: Path) -> CocoFile:
@@ -134,7 +178,7 @@ def read_coco(path: Path) -> CocoFile:
         is_unused = all(root["id"] not in used for used in labels.values())
         if is_above and is_unused and root.get("supercategory") != root.get("name"):
             del classes[root["id"]]
-    return CocoFile(path, images, class_names(classes, path), labels)
+    return CocoFile(path, images, class_names(classes, path), labels, {})
 
 
 def _fault(entry: Any, images: dict[Id, str], classes: dict[Id, str]) -> str | None:
@@ -158,35 +202,21 @@ def _without_outline(fields: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _by_photo(
-    document: dict[str, Any], photo_of: dict[Id, str], root: Path
-) -> Iterator[tuple[str, list[dict[str, Any]], list[Rectangle | None]]]:
-    """Yield each of these photos with its annotations, and the rectangle of each."""
-    by_image = defaultdict(list)
-    for annotation in document.get("annotations") or []:
-        by_image[annotation["image_id"]].append(annotation)
-    for image in document["images"]:
-        if (photo := photo_of.get(image["id"])) and (annotations := by_image.pop(image["id"], [])):
-            size = picture_size([image.get("width"), image.get("height")], root / photo)
-            yield photo, annotations, [_rectangle(annotation, size) for annotation in annotations]
-
-
-def _rectangle(annotation: dict[str, Any], size: Sequence[float]) -> Rectangle | None:
-    try:
+def _shape(annotation: dict[str, Any], file: CocoFile, size: Sequence[float]) -> Shape:
+    label = file.classes[annotation["category_id"]]
+    with suppress(KeyError, TypeError, ValueError):
         x, y, width, height = map(float, annotation["bbox"])
-    except (KeyError, TypeError, ValueError):
-        return None
-    return None if annotation.get("iscrowd") else rectangle([x, y, x + width, y + height], size)
+        if not annotation.get("iscrowd"):
+            return label, rectangle([x, y, x + width, y + height], size)
+    return label, None
 
 
 def _load(path: Path, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
     try:
         return json.loads(read_bytes(path), object_hook=object_hook)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise RetagError(
-            f"{path}, {place}: the JSON is broken or cut short ({error.msg})"
-        ) from None
+        place = f"{path}, line {error.lineno}, column {error.colno}"
+        raise RetagError(f"{place}: the JSON is broken or cut short ({error.msg})") from None
     except UnicodeDecodeError as error:
         raise RetagError(f"{path}, byte {error.start:,}: JSON must be saved as UTF-8") from None
     except (ValueError, RecursionError) as error:
@@ -206,48 +236,5 @@ def _by_id(entries: list[Any], section: str, key: str, path: Path) -> dict[Id, s
     return found
 
 
-def _correct(
-    document: dict[str, Any],
-    file: CocoFile,
-    photo_of: dict[Id, str],
-    corrections: Corrections,
-    all_ids: dict[str, Id],
-    root: Path,
-) -> list[Task]:
-    """Edit the images of `photo_of`, and return what is left to draw. With no shapes, nothing is.
-
-    `all_ids` has the classes of all the splits, so that a new one gets the same id in each.
-    """
-    old, categories = document.get("annotations") or [], document["categories"]
-    ids = {fold(name): number for number, name in file.classes.items()}
-
-    def category_id(label: str) -> Id:
-        if (name := fold(clean_text(label))) not in ids:
-            taken = [category["id"] for category in categories]
-            if name not in all_ids or all_ids[name] in taken:
-                all_ids[name] = _next_id([*taken, *all_ids.values()])
-            ids[name] = all_ids[name]
-            categories.append({"id": ids[name], "name": label})
-        return ids[name]
-
-    removed = set()
-    for photo, annotations, rectangles in _by_photo(document, photo_of, root):
-        for annotation, key in zip(annotations, box_keys(rectangles), strict=True):
-            label = corrections[photo].of(file.classes[annotation["category_id"]], key)
-            if label and not corrections[photo].is_left_out:
-                annotation["category_id"] = category_id(label)
-            else:
-                removed.add(id(annotation))
-    left_out = {image for image, photo in photo_of.items() if corrections[photo].is_left_out}
-    document["images"] = [image for image in document["images"] if image["id"] not in left_out]
-    document["annotations"] = new = [entry for entry in old if id(entry) not in removed]
-    if not old or any(annotation.get(shape) for annotation in old for shape in _SHAPES):
-        return box_tasks({photo: corrections[photo] for photo in photo_of.values()})
-    added = ((i, label) for i, photo in photo_of.items() for label in corrections[photo].added)
-    for number, (image, label) in enumerate(added, _next_id([entry.get("id") for entry in old])):
-        new.append({"id": number, "image_id": image, "category_id": category_id(label)})
-    return []
-
-
-def _next_id(ids: list[Any]) -> int:
+def _next_id(ids: Iterable[Any]) -> int:
     return 1 + int(max((number for number in ids if isinstance(number, int | float)), default=0))

@@ -4,15 +4,14 @@ import logging
 import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from retag.errors import RetagError, some_of
 from retag.keywords import clean_text, fold
 from retag.sources.classes import class_tagging
 from retag.sources.copying import FolderCopy
-from retag.sources.corrections import Corrections, Task
-from retag.sources.folder import FoundPhoto
+from retag.sources.corrections import Corrections, Dataset, Task
+from retag.sources.folder import find_photos
 from retag.sources.source import Tagging
 from retag.sources.splits import split_folders
 
@@ -39,46 +38,31 @@ def class_folders(photos: Sequence[str]) -> dict[str, str]:
     return {p: found[folder] for p in photos if (folder := p.rpartition("/")[0]) in found}
 
 
-@dataclass(frozen=True)
-class ClassFolders:
-    root: Path
-
-    def files(self) -> list[Path]:
-        return []
-
-    def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
-        names = [photo.name for photo in photos]
-        folders = class_folders(names)
+class ClassFolders(Dataset):
+    def read(self) -> Tagging:
+        folders = class_folders(self.photos)
         if not folders:
             raise RetagError(f"--tags-from folders needs a folder for each class in {self.root}")
-        if nested := [
-            name for name, top in folders.items() if name.count("/") > top.count("/") + 1
-        ]:
-            log.info(
-                "The top one of nested folders is the class: %s is in %s.",
-                nested[0],
-                folders[nested[0]],
-            )
+        for photo, top in folders.items():
+            if photo.count("/") > top.count("/") + 1:
+                log.info("The top one of nested folders is the class: %s is in %s.", photo, top)
+                break
         classes = _class_names(set(folders.values()))
-        return class_tagging(names, {photo: [classes[top]] for photo, top in folders.items()})
+        labels = {photo: [classes[top]] for photo, top in folders.items()}
+        return class_tagging(self.photos, labels, (), {})
 
-    def write(
-        self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
-    ) -> list[Task]:
+    def write(self, corrections: Corrections, out: Path) -> list[Task]:
         """Loaders number the classes by their folders, so every split keeps all of those."""
-        if absent := next((photo.name for photo in photos if not photo.stamp), None):
+        found = {photo.name for photo in find_photos(self.root)}
+        if absent := next((photo for photo in self.photos if photo not in found), None):
             raise RetagError(f"{absent} is not in {self.root}, so it cannot be put in a folder")
-        folders = class_folders([photo.name for photo in photos])
-        classes, copy = _class_names(set(folders.values())), FolderCopy(self.root)
-        copy.leave_out(self.root, corrections)
-        for photo in photos:
-            if not (correction := corrections.get(photo.name)) or photo.name not in folders:
-                continue
-            folder = folders[photo.name]
-            if (label := correction.of(classes[folder])) and label != classes[folder]:
-                _move(
-                    copy, Path(photo.name), Path(folder), _folder_of(label, Path(folder), classes)
-                )
+        folders = class_folders(self.photos)
+        classes = _class_names(set(folders.values()))
+        copy = FolderCopy(self.root, self.root, corrections)
+        for photo, folder in folders.items():
+            label = corrections[photo].of(classes[folder]) if photo in corrections else None
+            if label and label != classes[folder]:
+                _move(copy, Path(photo), Path(folder), _folder_of(label, Path(folder), classes))
         tops = {Path(top): fold(name) for top, name in classes.items()}
         filled = {above for place in copy.files for above in place.parents}
         splits = {top.parent for top in tops}
@@ -88,7 +72,7 @@ class ClassFolders:
         gone = {top for top, name in tops.items() if name in retired} - filled
         wanted = tops.keys() - gone | {split / name for split in splits for name in new}
         copy.folders = wanted | {f for f in copy.folders if gone.isdisjoint([f, *f.parents])}
-        copy.save(out, self.root)
+        copy.save(out)
         if empty := sorted(map(str, wanted - filled)):
             log.warning(
                 "These folders are empty, and keep the classes' numbers the same: %s. "
@@ -102,10 +86,7 @@ class ClassFolders:
 
 
 def _class_names(folders: set[str]) -> dict[str, str]:
-    """Return the class of each folder, by its path.
-
-    `A` and `a` side by side are two classes; in two splits they are one.
-    """
+    """Return each folder's class. `A` and `a` side by side are two classes; in two splits, one."""
     siblings = defaultdict(list)
     for folder in sorted(folders):
         above, _, name = folder.rpartition("/")

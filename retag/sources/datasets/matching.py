@@ -1,18 +1,14 @@
 """Which photo each entry of a data set means, when its paths start somewhere else than ours."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from retag.errors import RetagError, some_of
 from retag.photos.suffixes import PHOTO_SUFFIXES
 from retag.sources.splits import split_named
 from retag.sources.tables.names import loosen
-
-log = logging.getLogger(__name__)
 
 
 class Reference(NamedTuple):
@@ -25,8 +21,7 @@ class Reference(NamedTuple):
 def match_references(
     references: Sequence[Reference], photos: Sequence[str], root: Path
 ) -> list[str | None]:
-    """Return, for each reference, the photo whose path ends most like it, or None if no one photo
-    does.
+    """Return, for each reference, the one photo whose path ends most like it, or else None.
 
     A photo goes to the references that fit it best, and `train/1.jpg` never means `val/1.jpg`.
     """
@@ -53,19 +48,6 @@ def match_references(
     ]
 
 
-def report_unmatched(
-    path: Path, names: Sequence[str], matched: Sequence[str | None], root: Path
-) -> None:
-    """Warn of the data set's photos that are not there, and fail if none is."""
-    strays = [name for name, photo in zip(names, matched, strict=True) if photo is None]
-    if len(strays) == len(names):
-        example = f", such as {strays[0]}," if strays else ""
-        raise RetagError(f"none of the photos that {path} names{example} is in {root}")
-    if strays:
-        count = f"{len(strays):,} of the photos in {path}"
-        log.warning("%s match no photo of the collection: %s", count, some_of(strays))
-
-
 class _Index:
     """Photos by every ending of their paths, the folders `above` the collection included."""
 
@@ -79,9 +61,7 @@ class _Index:
                     self._endings[ending].append(photo)
 
     def best(self, reference: Reference) -> tuple[str | None, tuple[int, int]]:
-        """Return the photo, and its fit: the names that the paths share at the end, and other
-        hints.
-        """
+        """Return the photo and its fit: how many folders the paths' ends share, and other hints."""
         *folders, file = _parts(reference.name) or [""]
         for name in dict.fromkeys([file, _stem(file)]):
             for ending in _endings([*folders, name]):
@@ -98,10 +78,8 @@ class _Index:
         return len(shared) + photo.endswith(reference.name)  # the same letter case
 
 
-def _in_other_splits(one: str, other: str) -> bool:
-    first, second = (
-        _splits_in(path.replace("\\", "/").rpartition("/")[0]) for path in (one, other)
-    )
+def _in_other_splits(*paths: str) -> bool:
+    first, second = (_splits_in(path.replace("\\", "/").rpartition("/")[0]) for path in paths)
     return bool(first and second) and first.isdisjoint(second)
 
 

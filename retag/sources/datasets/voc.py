@@ -3,9 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 from xml.etree import ElementTree
 
 from retag.errors import RetagError
@@ -13,10 +12,15 @@ from retag.keywords import fold
 from retag.sources.classes import class_name, class_tagging
 from retag.sources.copying import FolderCopy
 from retag.sources.corrections import Correction, Corrections, Task, box_tasks
-from retag.sources.datasets.boxes import Box, Rectangle, box_keys, boxes_of, picture_size, rectangle
-from retag.sources.datasets.matching import Reference, match_references, report_unmatched
+from retag.sources.datasets.boxes import (
+    BoxDataset,
+    Shape,
+    corrected_labels,
+    picture_size,
+    rectangle,
+)
+from retag.sources.datasets.matching import Reference, match_references
 from retag.sources.files import files_under
-from retag.sources.folder import FoundPhoto
 from retag.sources.source import Tagging
 from retag.sources.tables.text import Decoded, read_bytes, read_decoded
 from retag.system import limits
@@ -30,109 +34,82 @@ Changes = dict[str, tuple[set[str], set[str]] | None]
 """By an annotation's name, its folded classes before and after, or None if it is left out."""
 
 
-class Annotation(NamedTuple):
-    path: Path
-    photo: str | None
-    labels: list[str]
-
-
 def is_voc(path: Path) -> bool:
     """Return whether the file starts as a VOC annotation does."""
     return bool(_ROOT_TAG.search(read_bytes(path, 2048).replace(b"\0", b"")))
 
 
-@dataclass(frozen=True)
-class Voc:
-    folder: Path
-    """The folder of the XML files, or any folder above it."""
-    root: Path
+class Voc(BoxDataset):
+    """Its `path` is the folder of the XML files, or any folder above that."""
 
     def files(self) -> list[Path]:
-        return files_under(self.folder, ".xml") + self._image_sets()
+        return files_under(self.path, ".xml") + self._image_sets()
 
-    def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
-        names = [photo.name for photo in photos]
+    def read(self) -> Tagging:
         splits_of = defaultdict(list)
         for path in self._image_sets():
             if path.stem in _SPLITS and path.parent.name in ("Main", "ImageSets"):
                 for stem in map(str.strip, read_decoded(path).text.splitlines()):
                     splits_of[stem].append(path.stem)
         labels: defaultdict[str, list[str]] = defaultdict(list)
-        splits: dict[str, list[str]] = {}
-        for path, photo, classes in self._annotations(names):
-            if photo:
-                labels[photo] += classes
-                splits |= {photo: splits_of[path.stem]} if path.stem in splits_of else {}
-        return class_tagging(names, labels, splits=splits)
+        splits = {}
+        for path, photo, classes in self._matched:
+            labels[photo] += classes
+            if path.stem in splits_of:
+                splits[photo] = splits_of[path.stem]
+        return class_tagging(self.photos, labels, (), splits)
 
-    def boxes(self, photos: Sequence[FoundPhoto]) -> list[Box]:
-        found = []
-        for path, photo, labels in self._annotations([photo.name for photo in photos]):
-            if photo:
-                rectangles = _rectangles(_parse(path), self.root / photo)
-                found += boxes_of(photo, list(zip(labels, rectangles, strict=True)))
-        return found
+    def shapes(self) -> Iterator[tuple[str, list[Shape]]]:
+        return ((photo, _shapes(path, self.root / photo)) for path, photo, _ in self._matched)
 
-    def write(
-        self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
-    ) -> list[Task]:
-        copy = FolderCopy(self._base)
+    def write(self, corrections: Corrections, out: Path) -> list[Task]:
+        copy = FolderCopy(self._base, self.root, corrections)
         changes: Changes = {}
-        copy.leave_out(self.root, corrections)
-        for path, photo, old in self._annotations([photo.name for photo in photos]):
-            if not photo or not (correction := corrections.get(photo)):
-                continue
+        for path, photo, old in self._matched:
+            correction = corrections.get(photo, Correction({}, []))
             if correction.is_left_out:
                 copy.remove(path)
                 changes[path.stem] = None
             elif correction.replaced or correction.boxes:
-                content, new = _corrected(path, self.root / photo, correction)
-                copy.write(path, content)
-                changes[path.stem] = set(map(fold, old)), set(map(fold, new))
+                new = corrected_labels(_shapes(path, self.root / photo), correction)
+                copy.write(path, _relabelled(path, new))
+                changes[path.stem] = set(map(fold, old)), set(map(fold, filter(None, new)))
         for path in self._image_sets():
             copy.write(path, _corrected_set(path, changes))
-        copy.save(out, self.folder, self.root)
+        copy.save(out, self.path)
         return box_tasks(corrections)
 
     @property
     def _base(self) -> Path:
         """The data set's folder, which is above `Annotations` if it has VOC's other folders."""
-        above = self.folder.parent
+        above = self.path.parent
         is_inner = any((above / name).is_dir() for name in ("ImageSets", "JPEGImages"))
-        return above if is_inner and self.folder.name.lower() == "annotations" else self.folder
+        return above if is_inner and self.path.name.lower() == "annotations" else self.path
 
     def _image_sets(self) -> list[Path]:
-        folders = [self._base / "ImageSets", *sorted(self.folder.glob("*/ImageSets"))]
+        folders = [self._base / "ImageSets", *sorted(self.path.glob("*/ImageSets"))]
         return [path for folder in folders for path in files_under(folder, ".txt")]
 
-    def _annotations(self, names: list[str]) -> list[Annotation]:
-        """Return each annotation file with its photo.
+    @cached_property
+    def _matched(self) -> list[tuple[Path, str, list[str]]]:
+        """Each annotation file that has a photo, with that photo and its classes.
 
         A file belongs to the photo of its own name, or else to the one that it names.
         """
-        trees = ((path, _parse(path)) for path in files_under(self.folder, ".xml"))
-        read = [
-            (path, (root.findtext("filename") or "").strip(), list(_labels(root, path)))
-            for path, root in trees
-            if root.tag == "annotation"
-        ]
-        references = [Reference(_beside_photos(path), str(path)) for path, _, _ in read]
-        matched = match_references(references, names, self.root)
-        if None in matched:
-            left = sorted(set(names) - set(matched))
-            waiting = [index for index, photo in enumerate(matched) if photo is None]
-            stated = [Reference(read[index][1], str(read[index][0])) for index in waiting]
-            for index, photo in zip(
-                waiting, match_references(stated, left, self.root), strict=True
-            ):
-                matched[index] = photo
-        report_unmatched(
-            self.folder, [name or path.stem for path, name, _ in read], matched, self.root
-        )
-        return [
-            Annotation(path, photo, labels)
-            for (path, _, labels), photo in zip(read, matched, strict=True)
-        ]
+        stated, labels = {}, {}
+        for path in files_under(self.path, ".xml"):
+            if (root := _parse(path)).tag == "annotation":
+                stated[path] = (root.findtext("filename") or "").strip()
+                labels[path] = list(_labels(root, path))
+        photo_of = self._match({path: _beside_photos(path) for path in stated}, self.photos)
+        if waiting := {path: name for path, name in stated.items() if not photo_of[path]}:
+            photo_of |= self._match(waiting, sorted(set(self.photos) - set(photo_of.values())))
+        self.report_unmatched([stated[path] or path.stem for path in stated], [*photo_of.values()])
+        return [(path, photo, labels[path]) for path, photo in photo_of.items() if photo]
+
+    def _match(self, names: dict[Path, str], photos: Sequence[str]) -> dict[Path, str | None]:
+        references = [Reference(name, str(path)) for path, name in names.items()]
+        return dict(zip(names, match_references(references, photos, self.root), strict=True))
 
 
 def _beside_photos(path: Path) -> str:
@@ -162,37 +139,36 @@ def _labels(root: ElementTree.Element, path: Path) -> Iterator[str]:
         yield name
 
 
-def _rectangles(root: ElementTree.Element, photo: Path) -> Iterator[Rectangle | None]:
+def _shapes(path: Path, photo: Path) -> list[Shape]:
+    root = _parse(path)
     size = picture_size([root.findtext("size/width"), root.findtext("size/height")], photo)
-    for box in root.findall("object"):
+    shapes: list[Shape] = []
+    for box, label in zip(root.findall("object"), _labels(root, path), strict=True):
         corners = (box.findtext(f"bndbox/{side}", "") for side in ("xmin", "ymin", "xmax", "ymax"))
         try:
-            yield rectangle(list(map(float, corners)), size)
+            shapes.append((label, rectangle(list(map(float, corners)), size)))
         except ValueError:
-            yield None
+            shapes.append((label, None))
+    return shapes
 
 
-def _corrected(path: Path, photo: Path, correction: Correction) -> tuple[bytes, list[str]]:
-    """Return the new file, in the old one's encoding, and its classes."""
+def _relabelled(path: Path, labels: list[str | None]) -> bytes:
+    """Return the file with these classes for its objects, in its old encoding."""
     old, root = _read(path), _parse(path)
-    for box, key in zip(root.findall("object"), box_keys(_rectangles(root, photo)), strict=True):
+    for box, label in zip(root.findall("object"), labels, strict=True):
         [name, *_] = box.findall("name")
-        given = class_name(name.text or "")
-        if (label := correction.of(given, key)) is None:
+        if label is None:
             root.remove(box)
-        elif label != given:
+        elif label != class_name(name.text or ""):
             name.text = label
     before = old.text.partition("<annotation")[0]
     after = old.text.rpartition("</annotation>")[2] if "</annotation>" in old.text else ""
     element = ElementTree.tostring(root, "unicode", short_empty_elements=False)
-    return old.encode(before + element.replace("\n", old.line_end) + after), [*_labels(root, path)]
+    return old.encode(before + element.replace("\n", old.line_end) + after)
 
 
 def _corrected_set(path: Path, changes: Changes) -> bytes:
-    """Return an image set's file after the corrections.
-
-    A list such as `dog_train.txt` says by 1 or −1 whether each photo has a dog's box.
-    """
+    """A list such as `dog_train.txt` says by 1 or −1 whether each photo has a dog's box."""
     named = _CLASS_LIST.fullmatch(path.stem)
     label, old, lines = fold(named[1]) if named else "", read_decoded(path), []
     for line in old.text.splitlines(keepends=True):

@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -13,21 +12,17 @@ from retag.sources.classes import class_tagging
 from retag.sources.copying import FolderCopy
 from retag.sources.corrections import Correction, Corrections, Task, box_tasks
 from retag.sources.datasets import yolo_config
-from retag.sources.datasets.boxes import Box, Rectangle, box_keys, boxes_of, rectangle
-from retag.sources.datasets.matching import Reference, match_references, report_unmatched
+from retag.sources.datasets.boxes import BoxDataset, Shape, corrected_labels, rectangle
+from retag.sources.datasets.matching import Reference, match_references
 from retag.sources.datasets.yolo_config import YAML_SUFFIXES, is_config, labels_place, locate
 from retag.sources.files import files_under, place_under
-from retag.sources.folder import FoundPhoto
 from retag.sources.source import Tagging
 from retag.sources.splits import split_named
 from retag.sources.tables.text import read_bytes, read_decoded
 
 
-@dataclass(frozen=True)
-class Yolo:
-    path: Path
-    """`data.yaml`, or the list of class names."""
-    root: Path
+class Yolo(BoxDataset):
+    """Its `path` is `data.yaml`, or the list of class names."""
 
     @cached_property
     def _config(self) -> yolo_config.Config:
@@ -36,28 +31,20 @@ class Yolo:
     def files(self) -> list[Path]:
         return [self.path, *self._label_files(), *self._photo_lists()]
 
-    def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
+    def read(self) -> Tagging:
         """A photo without a file of labels is background, if its folder has labelled photos."""
-        names = [photo.name for photo in photos]
-        labels = {
-            photo: [label for label, _ in self._shapes(path)]
-            for photo, path in self._matched(photos).items()
-        }
+        labels = {photo: [label for label, _ in shapes] for photo, shapes in self.shapes()}
         folders = {photo.rpartition("/")[0] for photo in labels}
-        listed = {n: labels.get(n, []) for n in names if n.rpartition("/")[0] in folders}
-        return class_tagging(names, listed, self._config.classes.values(), self._splits(names))
+        listed = {n: labels.get(n, []) for n in self.photos if n.rpartition("/")[0] in folders}
+        return class_tagging(self.photos, listed, self._config.classes.values(), self._splits())
 
-    def boxes(self, photos: Sequence[FoundPhoto]) -> list[Box]:
-        matched = self._matched(photos).items()
-        return [box for photo, path in matched for box in boxes_of(photo, self._shapes(path))]
+    def shapes(self) -> Iterator[tuple[str, list[Shape]]]:
+        return ((photo, self._shapes_in(path)) for photo, path in self._matched.items())
 
-    def write(
-        self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
-    ) -> list[Task]:
+    def write(self, corrections: Corrections, out: Path) -> list[Task]:
         base, classes = self._config.base, dict(self._config.classes)
-        matched, copy = self._matched(photos), FolderCopy(base)
-        copy.leave_out(self.root, corrections)
-        for photo, path in matched.items():
+        copy = FolderCopy(base, self.root, corrections)
+        for photo, path in self._matched.items():
             correction, original = corrections.get(photo), self.root / photo
             if not place_under(base, original) and original.is_file():
                 beside = _photo_stem(path).with_name(original.name)  # where a trainer looks for it
@@ -77,7 +64,7 @@ class Yolo:
             copy.write(path, self._list_for_copy(path, copy, out.resolve()))
         home = copy.place(self.path).parent
         copy.write(self.path, yolo_config.config_for_copy(self._config, classes, home))
-        copy.save(out, self.root, *{path.parent for path in matched.values()})
+        copy.save(out, *{path.parent for path in self._matched.values()})
         return box_tasks(corrections)
 
     def _label_files(self) -> list[Path]:
@@ -103,31 +90,32 @@ class Yolo:
         places |= {path for path in texts if split_named(path.stem) or path.stem == "images"}
         return sorted(filter(Path.is_file, places))
 
-    def _matched(self, photos: Sequence[FoundPhoto]) -> dict[str, Path]:
-        """Return each photo's file of labels, where Ultralytics looks for it.
+    @cached_property
+    def _matched(self) -> dict[str, Path]:
+        """Each photo's file of labels, where Ultralytics looks for it.
 
         If no photo has one there, the photos lie apart from the data set, and go by their names.
         """
-        base, names, texts = self._config.base, [p.name for p in photos], self._label_files()
+        base, texts = self._config.base, self._label_files()
         if not texts:
             raise RetagError(f"{self.path} has no labels: there is no .txt under {base}")
         known = {path.with_suffix(""): path for path in texts}
-        wanted = ((name, labels_place((self.root / name).with_suffix(""))) for name in names)
+        wanted = ((name, labels_place((self.root / name).with_suffix(""))) for name in self.photos)
         found = {name: known[stem] for name, stem in wanted if stem in known}
         paths = [path for path in texts if "labels" in path.parts[len(base.parts) : -1]] or texts
         if not found:
             references = [Reference(_photo_stem(path).as_posix()) for path in paths]
-            matched = match_references(references, names, self.root)
+            matched = match_references(references, self.photos, self.root)
             found = {photo: path for photo, path in zip(matched, paths, strict=True) if photo}
         photo_of = dict.fromkeys(paths) | {path: photo for photo, path in found.items()}
-        report_unmatched(self.path, [p.stem for p in photo_of], list(photo_of.values()), self.root)
+        self.report_unmatched([path.stem for path in photo_of], list(photo_of.values()))
         return found
 
-    def _shapes(self, path: Path) -> list[tuple[str, Rectangle | None]]:
+    def _shapes_in(self, path: Path) -> list[Shape]:
         lines = enumerate(read_decoded(path).text.splitlines(), 1)
         return [self._shape(line, f"{path}, line {n}") for n, line in lines if line.strip()]
 
-    def _shape(self, line: str, place: str) -> tuple[str, Rectangle | None]:
+    def _shape(self, line: str, place: str) -> Shape:
         """More than five coordinates are an outline, unless the data set has keypoints."""
         try:
             number, x, y, width, height, *more = map(float, line.split())
@@ -143,28 +131,28 @@ class Yolo:
             corners = [x, y, width, height, *more]
         return self._config.classes[int(number)], rectangle(corners)
 
-    def _splits(self, names: list[str]) -> dict[str, list[str]]:
+    def _splits(self) -> dict[str, list[str]]:
         """Return the splits that the YAML gives, by its folders and its lists of photos."""
         splits = defaultdict(list)
         for split, places in self._config.splits.items():
             for path in places:
                 lines = read_decoded(path).text.splitlines() if path.is_file() else []
                 listed = [Reference(line.strip()) for line in lines]
-                members = match_references(listed, names, self.root)
+                members = match_references(listed, self.photos, self.root)
                 if inner := place_under(self.root, path):
-                    members += (name for name in names if name.startswith(f"{inner.as_posix()}/"))
+                    members += (n for n in self.photos if n.startswith(f"{inner.as_posix()}/"))
                 for photo in filter(None, members):
                     splits[photo].append(split)
-        return dict(splits)
+        return splits
 
     def _corrected(self, path: Path, correction: Correction, classes: dict[int, str]) -> bytes:
         """Return a file of labels after the correction. A new class joins `classes`."""
-        old, shapes = read_decoded(path), self._shapes(path)
+        old, shapes = read_decoded(path), self._shapes_in(path)
         lines = old.text.splitlines(keepends=True)
         filled = (index for index, line in enumerate(lines) if line.strip())
-        keys = box_keys(sides for _, sides in shapes)
-        for index, (name, _), key in zip(filled, shapes, keys, strict=True):
-            if (label := correction.of(name, key)) is None:
+        labels = corrected_labels(shapes, correction)
+        for index, (name, _), label in zip(filled, shapes, labels, strict=True):
+            if label is None:
                 lines[index] = ""
             elif label != name:
                 known = (number for number in classes if fold(classes[number]) == fold(label))

@@ -3,19 +3,17 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from retag.errors import RetagError, some_of
+from retag.errors import RetagError
 from retag.keywords import Keyword, Role, clean_text, distinct
 from retag.photos.metadata.meaning import keyword
 from retag.sources.classes import describe, settle_classes
 from retag.sources.copying import save_edited
-from retag.sources.corrections import Corrections, Task, box_tasks
+from retag.sources.corrections import Corrections, Dataset, Task, box_tasks
 from retag.sources.files import files_under, place_under
-from retag.sources.folder import FoundPhoto
 from retag.sources.source import Tagging
 from retag.sources.tables.columns import ColumnTable, Entry, find_columns
 from retag.sources.tables.names import PhotoFinder
@@ -40,26 +38,20 @@ def split_tables(folder: Path) -> list[Path]:
     return [path for path in files_under(folder, names, depth=2) if path.name in names]
 
 
-@dataclass(frozen=True)
-class TableSource:
-    path: Path
-    """A table, or a folder with a table in each split."""
-    root: Path
-    classes: bool | None = None
-    """Whether the tags are a data set's classes. With None, the table's form decides."""
+class TableSource(Dataset):
+    """Its `path` is a table, or a folder with a table in each split."""
 
     def files(self) -> list[Path]:
-        """A single table is a setting's file, and is watched by its content."""
         return split_tables(self.path) if self.path.is_dir() else []
 
-    def read(self, photos: Sequence[FoundPhoto]) -> Tagging:
+    def read(self) -> Tagging:
         """A table often leaves out the photos that have no tag.
 
         Only a whole folder that it leaves out, such as `test`, is no part of the data set.
         """
-        keywords: dict[str, list[Keyword]] = {photo.name: [] for photo in photos}
+        keywords: dict[str, list[Keyword]] = {photo: [] for photo in self.photos}
         splits, folders, strays, declared = defaultdict(list), set(), [], []
-        for path, table, photo_of in self._tables(photos):
+        for path, table, photo_of in self._tables():
             entries = list(table.entries())
             for name, found in _by_photo(entries, path).items():
                 if photo := photo_of(name):
@@ -71,23 +63,19 @@ class TableSource:
                 if split and (photo := photo_of(name)):
                     splits[photo].append(split)
             declared += [] if table.declared_classes is None else [table.declared_classes]
-        if strays:
-            count = f"{len(strays):,} of the photos in {self.path}"
-            log.warning("%s match no photo of the collection: %s", count, some_of(strays))
+        self.warn_of_strays(strays)
         unlisted = [name for name in keywords if name.rpartition("/")[0] not in folders]
-        dataset = describe(keywords, chain(*declared), dict(splits), unlisted)
-        if self.classes is not None or declared:
-            return settle_classes(keywords, dataset, self.classes is not False)
+        dataset = describe(keywords, chain(*declared), splits, unlisted)
+        if self.are_classes is not None or declared:
+            return settle_classes(keywords, dataset, self.are_classes is not False)
         tagging = settle_classes(keywords, dataset, None)
         log.info(_AS_CLASSES if tagging.dataset else _AS_KEYWORDS, self.path.name)
         return tagging
 
-    def write(
-        self, photos: Sequence[FoundPhoto], corrections: Corrections, out: Path
-    ) -> list[Task]:
+    def write(self, corrections: Corrections, out: Path) -> list[Task]:
         """A table of boxes gets no new row."""
         contents, tasks = {}, []
-        for path, table, photo_of in self._tables(photos):
+        for path, table, photo_of in self._tables():
             name_of = {photo_of(entry.photo): entry.photo for entry in table.entries()}
             folder = self._folder(path)
             is_inner = bool(folder) and any(p == folder + name for p, name in name_of.items())
@@ -115,17 +103,16 @@ class TableSource:
         return place.as_posix().removesuffix(table.name) if place else ""
 
     def _tables(
-        self, photos: Sequence[FoundPhoto]
+        self,
     ) -> Iterator[tuple[Path, ColumnTable | RecordTable, Callable[[str], str | None]]]:
         """Yield each table with what finds the photo of a name, first in the table's own folder."""
-        names = [photo.name for photo in photos]
-        finder = PhotoFinder(names, self.root)
+        finder = PhotoFinder(self.photos, self.root)
 
         def photo_of(folder: str, name: str) -> str | None:
             index = finder.find(folder + name) if folder else None
             if index is None and not (folder and self.path.is_dir()):
                 index = finder.find(name)
-            return None if index is None else names[index]
+            return None if index is None else self.photos[index]
 
         for path in self.files() or [self.path]:
             if (

@@ -9,7 +9,6 @@ from retag.errors import RetagError
 from retag.keywords import Keyword, Role
 from retag.photos.metadata.facts import Facts
 from retag.sources.catalogs import CatalogSource
-from retag.sources.folder import FoundPhoto
 from retag.workdir.artifacts.collection import Collection
 from tests.catalogs import WRITERS, Item, execute, write_darktable, write_digikam, write_lightroom
 from tests.drawn import contents, photo
@@ -30,8 +29,7 @@ every_program = pytest.mark.parametrize("program", WRITERS)
 
 
 def read(path):
-    photos = [FoundPhoto(name, "", None, "") for name in NAMES]
-    return CatalogSource(path, path.parent / "Pictures").read(photos)
+    return CatalogSource(path, path.parent / "Pictures", NAMES).read()
 
 
 def library(root):
@@ -78,7 +76,7 @@ def test_a_run_counts_what_matches_nothing_and_changes_no_byte(retag, tmp_path, 
     }
     with Collection(work / "collection.h5") as collection:
         assert collection.program() == program and collection.gear() == {"Z 1"}
-        assert [own.catalogued for own in collection.photos().values()] == [1, 1, 1, 0]
+        assert [scanned.catalogued for scanned in collection.photos().values()] == [1, 1, 1, 0]
     assert made(retag("run", "--work", work)) == []
     assert contents(path.parent) == before
 
@@ -130,8 +128,8 @@ def test_a_catalogue_that_is_written_during_the_copy_is_copied_again(tmp_path, m
 
 
 def test_the_programs_notes_to_themselves_are_no_keywords(tmp_path):
-    own = ("_Digikam_Internal_Tags_|Color Label Red", "People|Unknown", "sea")
-    path = write_digikam(tmp_path, [Item("2021/a.jpg", own)], "/p")
+    keywords = ("_Digikam_Internal_Tags_|Color Label Red", "People|Unknown", "sea")
+    path = write_digikam(tmp_path, [Item("2021/a.jpg", keywords)], "/p")
     execute(path, "INSERT INTO TagProperties VALUES (4, 'unknownPerson', '')")
     assert read(path).keywords == {"2021/a.jpg": [Keyword("sea")]}
     path = write_darktable(tmp_path, [Item("2021/a.jpg", ("darktable|changed", "sea"))], "/p")

@@ -12,12 +12,16 @@ import yaml
 
 from retag.errors import RetagError
 from retag.sources.corrections import Correction
-from retag.sources.datasets import open_dataset
-from retag.sources.datasets.captions import Captions
-from retag.sources.datasets.folders import ClassFolders
-from retag.sources.folder import find_photos
 from tests.datasets import FORMATS, save_photos
-from tests.sources.datasets.test_formats import coco_of, contents, labels, save, tagging, write
+from tests.sources.datasets.test_formats import (
+    captions,
+    class_folders,
+    coco_of,
+    contents,
+    labels,
+    opened,
+    save,
+)
 
 LEFT_OUT = Correction({}, [], is_left_out=True)
 BOX = " 0.5 0.5 0.2 0.2\n"
@@ -72,10 +76,10 @@ def test_a_yolo_copy_leads_to_its_own_labels(yolo, tmp_path, source, name, paths
         "lists/val.txt": "./../images/val/c.jpg\n",
     }
     config = Path(os.path.normpath(save(yolo, files) / name))
-    dataset, prefix = open_dataset(config, yolo / source), "" if source else "images/"
+    dataset, prefix = opened(config, yolo / source), "" if source else "images/"
     changes = {"train/a.jpg": swap("cat", "dog"), "train/b.jpg": LEFT_OUT}
     changes["val/c.jpg"] = swap("cat", "fox")
-    write(dataset, {prefix + photo: change for photo, change in changes.items()}, tmp_path / "out")
+    dataset.write({prefix + photo: change for photo, change in changes.items()}, tmp_path / "out")
     [copied] = (tmp_path / "out").rglob("*.yaml")
     assert trained_on(copied) == {("tra", "a"): "dog", ("val", "c"): "fox"}
 
@@ -97,8 +101,8 @@ def test_a_yolo_copy_leads_to_its_own_labels(yolo, tmp_path, source, name, paths
     ],
 )
 def test_the_yaml_is_edited_only_where_it_must_be(yolo, tmp_path, old, new):
-    dataset = open_dataset(save(yolo, {"data.yaml": old}) / "data.yaml", yolo)
-    write(dataset, {"images/val/c.jpg": swap("cat", "fox")}, tmp_path / "out")
+    dataset = opened(save(yolo, {"data.yaml": old}) / "data.yaml", yolo)
+    dataset.write({"images/val/c.jpg": swap("cat", "fox")}, tmp_path / "out")
     assert (tmp_path / "out/data.yaml").read_bytes().decode() == new
 
 
@@ -107,11 +111,11 @@ def test_a_yolo_copy_differs_in_one_number_and_has_no_stale_cache(yolo):
     files = {"data.yaml": "kpt_shape: [1, 3]\nnames: [cat, dog]", "labels/val/c.txt": pose}
     before = contents(save(yolo, files | {"LICENSE": "CC BY", ".gitattributes": "*"}))
     save(yolo, {"labels/val.cache": "old", ".git/HEAD": "x", "work/retag.json": "{}"})
-    dataset = open_dataset(yolo, yolo / "images")
-    box = dataset.boxes(find_photos(dataset.root))[-1]
+    dataset = opened(yolo, yolo / "images")
+    box = dataset.boxes()[-1]
     assert box.rectangle == pytest.approx((0.2, 0.2, 0.4, 0.4))
     watched = dataset.files()
-    write(dataset, {box.photo: Correction({}, [], {box.key: "dog"})}, yolo / "fixed")
+    dataset.write({box.photo: Correction({}, [], {box.key: "dog"})}, yolo / "fixed")
     edited = pose.replace("\n 0 ", "\n 1 ").encode()
     assert contents(yolo / "fixed") == before | {"labels/val/c.txt": edited}
     assert not (yolo / "fixed/labels/train/a.txt").samefile(yolo / "labels/train/a.txt")
@@ -123,7 +127,7 @@ def test_yolo_reads_every_split_and_no_predictions(yolo, config):
     save_photos(yolo, ["images/val/background.jpg"])
     predicted = {f"{top}/labels/background.txt": f"0{BOX}" for top in ("runs/detect", "guesses")}
     save(yolo, predicted | {config: "names: [cat]" if config == "data.yaml" else "cat"})
-    found = labels(open_dataset(yolo / config, yolo / "images"))
+    found = labels(opened(yolo / config, yolo / "images"))
     assert found.pop("val/background.jpg") == set() and list(found.values()) == [{"cat"}] * 3
 
 
@@ -131,8 +135,8 @@ def test_yolo_reads_every_split_and_no_predictions(yolo, config):
 def test_a_photo_is_left_out_of_every_format(tmp_path, form):
     given = {"train/a.jpg": ["cat"], "train/b.jpg": ["no"], "val/c.jpg": ["no", "cat"]}
     save_photos(tmp_path / "set/images", given)
-    dataset = open_dataset(FORMATS[form][0](tmp_path / "set", given), tmp_path / "set/images")
-    write(dataset, {"train/b.jpg": LEFT_OUT}, tmp_path / "out")
+    dataset = opened(FORMATS[form][0](tmp_path / "set", given), tmp_path / "set/images")
+    dataset.write({"train/b.jpg": LEFT_OUT}, tmp_path / "out")
     assert FORMATS[form][1](tmp_path / "out") == {"a": {"cat"}, "c": {"no", "cat"}}
 
 
@@ -148,11 +152,11 @@ def test_voc_keeps_its_encoding_and_its_other_files_and_its_lists_follow_one_box
     save(root.parent, {"labelmap.txt": "猫", "Annotations/a 1.xml": "", "Annotations/a 2.xml": ""})
     for path in root.parent.glob("Annotations/*"):
         path.write_bytes(xml.encode("gb2312"))
-    dataset = open_dataset(root.parent / "Annotations", root)
-    assert tagging(dataset).dataset.splits == {"a 1.jpg": ["train"], "a 2.jpg": ["train"]}
-    first = dataset.boxes(find_photos(root))[0]
+    dataset = opened(root.parent / "Annotations", root)
+    assert dataset.read().dataset.splits == {"a 1.jpg": ["train"], "a 2.jpg": ["train"]}
+    first = dataset.boxes()[0]
     changes = {"a 1.jpg": Correction({}, [], {first.key: "ñu"}), "a 2.jpg": LEFT_OUT}
-    write(dataset, changes, tmp_path / "out")
+    dataset.write(changes, tmp_path / "out")
     assert contents(tmp_path / "out") == {
         "Annotations/a 1.xml": xml.replace("猫", "&#241;u", 1).encode("gb2312"),
         "ImageSets/Main/train.txt": b"a 1\n",
@@ -171,10 +175,10 @@ def test_roboflows_root_is_no_class_and_a_new_class_has_one_id_in_all_splits(tmp
     ]
     for split, images in {"train": {"a.jpg": 1, "b.jpg": 2}, "valid": {"c.jpg": 2}}.items():
         save(root, {f"{split}/_annotations.coco.json": coco_of(images, categories=categories)})
-    dataset = open_dataset(root, root)
-    assert tagging(dataset).dataset.classes == ["cat", "dog"]
+    dataset = opened(root, root)
+    assert dataset.read().dataset.classes == ["cat", "dog"]
     new = {"train/a.jpg": swap("cat", "elk"), "train/b.jpg": swap("dog", "fox")}
-    write(dataset, new | {"valid/c.jpg": swap("dog", "fox")}, tmp_path / "out")
+    dataset.write(new | {"valid/c.jpg": swap("dog", "fox")}, tmp_path / "out")
     valid = json.loads((tmp_path / "out/valid/_annotations.coco.json").read_bytes())
     assert valid["categories"] == [*categories, {"id": 4, "name": "fox"}]
 
@@ -182,7 +186,7 @@ def test_roboflows_root_is_no_class_and_a_new_class_has_one_id_in_all_splits(tmp
 @pytest.mark.parametrize("above", ["", "train/", "archive/train/", "images/"])
 def test_the_top_one_of_nested_folders_is_the_class(tmp_path, above):
     names = ["cat/day1/a.jpg", "cat/b.jpg", "dog/day1/a.jpg", "dog/train/c.jpg"]
-    found = labels(ClassFolders(save_photos(tmp_path, [above + name for name in names])))
+    found = labels(class_folders(save_photos(tmp_path, [above + name for name in names])))
     assert found == {above + name: {name[:3]} for name in names}
 
 
@@ -193,7 +197,7 @@ def test_every_split_keeps_its_class_folders_and_the_other_files(tmp_path, caplo
     root = save_photos(tmp_path / "set", [*names, "train/cat/2.ppm", "val/ant/1.txt", "LICENSE"])
     changes = {"val/ant/1.jpg": swap("ant", "cat"), "val/cat/1.jpg": swap("cat", "fox")}
     changes |= {name: swap("elk", "moose", retired=["elk"]) for name in names if "elk" in name}
-    write(ClassFolders(root), changes, out := tmp_path / "out")
+    class_folders(root).write(changes, out := tmp_path / "out")
     for split in ("train", "val"):
         assert sorted(p.name for p in (out / split).iterdir()) == ["ant", "cat", "fox", "moose"]
     assert sorted(contents(out).values()) == sorted(contents(root).values())
@@ -205,8 +209,8 @@ def test_a_caption_goes_with_its_photo_unless_another_shares_it(tmp_path):
     root = save_photos(tmp_path / "set", ["a.jpg", "a.png", "b.jpg", "c.jpg", "c.png"])
     save(root, {"a.txt": "cat", "b.txt": "cat", "c.txt": "cat"})
     changes = {"a.png": swap("cat", "dog"), "b.jpg": LEFT_OUT, "c.jpg": LEFT_OUT}
-    write(Captions(root), changes, tmp_path / "out")
-    assert labels(Captions(tmp_path / "out")) == {
+    captions(root).write(changes, tmp_path / "out")
+    assert labels(captions(tmp_path / "out")) == {
         "a.jpg": {"cat"},
         "a.png": {"dog"},
         "c.png": {"cat"},
@@ -222,11 +226,11 @@ def test_a_table_in_each_split_names_the_photos_beside_it(tmp_path):
     save(
         root, {f"{name}/metadata.csv": f"file_name,label\n{rows}" for name, rows in tables.items()}
     )
-    one = labels(open_dataset(root / "train/metadata.csv", root))
+    one = labels(opened(root / "train/metadata.csv", root))
     assert (one["train/0.jpg"], one["test/0.jpg"]) == ({"cat"}, set())
-    assert labels(open_dataset(root, root)) == one | {"test/0.jpg": {"dog"}}
+    assert labels(opened(root, root)) == one | {"test/0.jpg": {"dog"}}
     changes = {"test/0.jpg": swap("dog", "cat"), "train/1.jpg": Correction({}, ["dog"])}
-    write(open_dataset(root, root), changes | {"train/2.jpg": LEFT_OUT}, tmp_path / "out")
+    opened(root, root).write(changes | {"train/2.jpg": LEFT_OUT}, tmp_path / "out")
     wanted = contents(root) | {
         "train/metadata.csv": b"file_name,label\n0.jpg,cat\n1.jpg,dog\n",
         "test/metadata.csv": b"file_name,label\n0.jpg,cat\n",
@@ -258,11 +262,11 @@ def test_a_table_in_each_split_names_the_photos_beside_it(tmp_path):
 )
 def test_a_table_is_read_and_written_as_its_source_means_it(tmp_path, old, given, new):
     save_photos(tmp_path, [f"{name}.jpg" for name in "abcd"])
-    dataset = open_dataset(save(tmp_path, {"t.csv": old}) / "t.csv", tmp_path)
+    dataset = opened(save(tmp_path, {"t.csv": old}) / "t.csv", tmp_path)
     assert labels(dataset)["a.jpg"] == given
-    write(dataset, {"a.jpg": Correction({"cat": "dog"}, ["sea gull"])}, tmp_path / "out.csv")
+    dataset.write({"a.jpg": Correction({"cat": "dog"}, ["sea gull"])}, tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == new
-    assert "sea gull" in labels(open_dataset(tmp_path / "out.csv", tmp_path))["a.jpg"]
+    assert "sea gull" in labels(opened(tmp_path / "out.csv", tmp_path))["a.jpg"]
 
 
 def test_a_workbook_keeps_the_values_of_its_formulas(tmp_path):
@@ -281,7 +285,7 @@ def test_a_workbook_keeps_the_values_of_its_formulas(tmp_path):
                 text = re.sub(r"<v ?/>|<v></v>", f"<v>{value}</v>", text, count=1)
             new.writestr(name, text)
     changes = {"a&b.jpg": swap("cat", "dog"), "c.jpg": LEFT_OUT}
-    write(open_dataset(tmp_path / "t", tmp_path), changes, out := tmp_path / "out.xlsx")
+    opened(tmp_path / "t", tmp_path).write(changes, out := tmp_path / "out.xlsx")
     assert list(openpyxl.load_workbook(out, data_only=True).active.values)[1:] == [
         ("a&b.jpg", "dog", 2)
     ]
@@ -292,4 +296,4 @@ def test_a_workbook_keeps_the_values_of_its_formulas(tmp_path):
 def test_an_encoding_that_is_not_declared_is_not_guessed(yolo, encoding):
     (yolo / "classes.txt").write_bytes("cat\n°§\n".encode(encoding))
     with pytest.raises(RetagError, match="line 2: the encoding is not UTF-8; save it as"):
-        labels(open_dataset(yolo / "classes.txt", yolo))
+        labels(opened(yolo / "classes.txt", yolo))

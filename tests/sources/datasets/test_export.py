@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from retag import api
-from retag.sources.datasets import open_dataset
 from retag.sources.folder import find_photos
 from tests.datasets import CLASSES, load_coco, save_coco, save_photos, save_yolo
 from tests.helpers import SAMPLE, subjects, write_rows
+from tests.sources.datasets.test_formats import opened
 
 NAMES = [f"{'val' if row % 5 == 0 else 'train'}/{row:03}.jpg" for row in range(120)]
 TRUE = {name: [CLASSES[row % 4]] for row, name in enumerate(NAMES)}
@@ -87,7 +87,7 @@ def test_a_file_that_is_no_picture_is_left_out_on_request(tmp_path):
 def test_with_boxes_one_box_changes_and_one_of_no_class_goes(tmp_path):
     root = save_photos(tmp_path / "set/images", NAMES[:60])
     config = save_yolo(tmp_path / "set", {name: TRUE[name] for name in NAMES[:60]})
-    boxes = open_dataset(config, root).boxes(find_photos(root))
+    boxes = opened(config, root).boxes()
     names = [f"{box.photo}#{box.key}" for box in boxes]
     features = FEATURES[[CLASSES.index(box.label) + 4 * (n % 30) for n, box in enumerate(boxes)]]
     np.savez(tmp_path / "f.npz", photos=names, features=features)
@@ -95,7 +95,7 @@ def test_with_boxes_one_box_changes_and_one_of_no_class_goes(tmp_path):
     api.run(root, work, tags=config, features=tmp_path / "f.npz", boxes=True, jobs=1)
     answer(work, (names[0], "no", "yes"), *((names[3], name, "no") for name in CLASSES))
     copy = api.export_dataset(work, tmp_path / "out").path
-    assert open_dataset(copy, copy / "images").boxes(find_photos(copy / "images")) == [
+    assert opened(copy, copy / "images").boxes() == [
         boxes[0]._replace(label="no"),
         *boxes[1:3],
         *boxes[4:],

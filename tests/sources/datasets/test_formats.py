@@ -34,16 +34,20 @@ def folder(tmp_path):
     return tmp_path / "set"
 
 
-def tagging(dataset):
-    return dataset.read(find_photos(dataset.root))
+def opened(path, root, are_classes=None, source=open_dataset):
+    return source(path, root, [photo.name for photo in find_photos(root)], are_classes)
+
+
+def class_folders(root):
+    return opened(root, root, source=ClassFolders)
+
+
+def captions(root):
+    return opened(root, root, source=Captions)
 
 
 def labels(dataset):
-    return {name: {k.text for k in own} for name, own in tagging(dataset).keywords.items()}
-
-
-def write(dataset, corrections, out):
-    return dataset.write(find_photos(dataset.root), corrections, out)
+    return {name: {k.text for k in given} for name, given in dataset.read().keywords.items()}
 
 
 def contents(folder):
@@ -61,14 +65,14 @@ def save(folder, files):
 @pytest.mark.parametrize("form", FORMATS)
 def test_a_format_goes_in_and_comes_out(folder, tmp_path, form):
     save_as, load = FORMATS[form]
-    dataset = open_dataset(save_as(folder, LABELS), folder / "images")
-    assert labels(dataset) == {name: set(own) for name, own in LABELS.items()}
-    info = tagging(dataset).dataset
+    dataset = opened(save_as(folder, LABELS), folder / "images")
+    assert labels(dataset) == {name: set(given) for name, given in LABELS.items()}
+    info = dataset.read().dataset
     assert info.classes == ["café table", "cat", "no", "sea/sky"]
     assert not info.one_each and not info.unlisted
 
     before = contents(folder)
-    tasks = write(dataset, CORRECTIONS, tmp_path / "out")
+    tasks = dataset.write(CORRECTIONS, tmp_path / "out")
     has_boxes = form in ("coco", "yolo", "voc")
     assert load(tmp_path / "out") == {
         "a": {"no", "café table"},
@@ -95,25 +99,25 @@ def test_a_format_goes_in_and_comes_out(folder, tmp_path, form):
 def test_one_box_changes_its_class_and_keeps_its_key(folder, tmp_path, form, sides):
     given = {"train/a.jpg": ["cat", "cat", "no"], "val/d.jpg": ["cat"]}
     path = FORMATS[form][0](folder, given)
-    dataset, photos = open_dataset(path, folder / "images"), find_photos(folder / "images")
-    boxes = dataset.boxes(photos)
+    dataset = opened(path, folder / "images")
+    boxes = dataset.boxes()
     assert [box.label for box in boxes] == [c for photo in given for c in given[photo] * 2]
     assert boxes[-1].photo == "val/d.jpg"
     assert boxes[-1].rectangle == pytest.approx(sides)
     out = tmp_path / "out"
-    assert write(dataset, {"train/a.jpg": Correction({}, [], {boxes[1].key: "no"})}, out) == []
-    copy = open_dataset(out, out / "images" if form == "yolo" else folder / "images")
-    assert copy.boxes(photos) == [boxes[0], boxes[1]._replace(label="no"), *boxes[2:]]
+    assert dataset.write({"train/a.jpg": Correction({}, [], {boxes[1].key: "no"})}, out) == []
+    copy = opened(out, out / "images" if form == "yolo" else folder / "images")
+    assert copy.boxes() == [boxes[0], boxes[1]._replace(label="no"), *boxes[2:]]
 
 
 def test_coco_keeps_all_else_whole(folder, tmp_path):
     path = save_coco(folder, LABELS)
-    write(open_dataset(path, folder / "images"), CORRECTIONS, tmp_path / "out.json")
+    opened(path, folder / "images").write(CORRECTIONS, tmp_path / "out.json")
     wanted = json.loads(path.read_bytes())
     wanted["annotations"] = [
-        own | {"category_id": 7} if (own["image_id"], own["category_id"]) == (0, 1) else own
-        for own in wanted["annotations"]
-        if own["image_id"] != 7
+        box | {"category_id": 7} if (box["image_id"], box["category_id"]) == (0, 1) else box
+        for box in wanted["annotations"]
+        if box["image_id"] != 7
     ]
     assert json.loads((tmp_path / "out.json").read_bytes()) == wanted
 
@@ -124,7 +128,7 @@ def coco_of(images, /, **more):
         "images": [{"id": n, "file_name": name} for n, name in enumerate(images)],
         "categories": [{"id": n, "name": name} for n, name in enumerate(["crane", "Crane", "dog"])],
         "annotations": [
-            {"id": n, "image_id": n, "category_id": own} for n, own in enumerate(images.values())
+            {"id": n, "image_id": n, "category_id": kind} for n, kind in enumerate(images.values())
         ],
     }
     return json.dumps(document | more)
@@ -137,29 +141,29 @@ def test_coco_files_of_two_splits_may_use_the_same_names(tmp_path):
         "annotations/instances_val2017.json": coco_of({"1.jpg": 1}),
         "annotations/captions_val2017.json": '{"images": [{"id": 1}], "annotations": []}',
     }
-    dataset = open_dataset(save(root, files), root)
+    dataset = opened(save(root, files), root)
     assert labels(dataset) == {
         "train2017/1.jpg": {"crane (0)"},
         "val2017/1.jpg": {"Crane (1)"},
         "test2017/2.jpg": set(),
     }
-    info = tagging(dataset).dataset
+    info = dataset.read().dataset
     assert info.unlisted == ["test2017/2.jpg"] and "dog" in info.classes
     assert info.splits == {"train2017/1.jpg": ["train"], "val2017/1.jpg": ["val"]}
     added = {"val2017/1.jpg": Correction({}, ["dog", "fox"])}
-    assert write(dataset, added, out := tmp_path / "out") == []  # there are no boxes to draw
-    assert labels(open_dataset(out, out))["val2017/1.jpg"] == {"Crane (1)", "dog", "fox"}
+    assert dataset.write(added, out := tmp_path / "out") == []  # there are no boxes to draw
+    assert labels(opened(out, out))["val2017/1.jpg"] == {"Crane (1)", "dog", "fox"}
 
 
 def test_the_labels_of_one_split_never_go_to_a_namesake_in_another(tmp_path):
     given = {"train/1.jpg": ["cat"], "train/2.jpg": ["cat"], "val/1.jpg": ["no"], "val/2.jpg": []}
     save_photos(tmp_path / "images", given)
-    dataset = open_dataset(save_yolo(tmp_path, given), tmp_path / "images/val")
+    dataset = opened(save_yolo(tmp_path, given), tmp_path / "images/val")
     assert labels(dataset) == {"1.jpg": {"no"}, "2.jpg": set()}
 
 
 def test_a_copy_of_a_yolo_data_set_no_longer_leads_to_the_original(folder, tmp_path):
-    write(open_dataset(save_yolo(folder, LABELS), folder / "images"), CORRECTIONS, tmp_path / "o")
+    opened(save_yolo(folder, LABELS), folder / "images").write(CORRECTIONS, tmp_path / "o")
     assert "path" not in yaml.safe_load((tmp_path / "o/data.yaml").read_bytes())
     assert (tmp_path / "o/labels/train/a.txt").read_text() == "".join(
         f"{number} 0.5 0.25 0.1 2e-1\n" for number in (2, 1, 2, 1)
@@ -196,21 +200,21 @@ def test_yolo_is_read_as_its_tools_lay_it_out(tmp_path, tags, source, files):
     outline = "\ufeff1.0 0.1 0.2 0.3 0.4 0.5 0.6\r\n\r\n"
     save(tmp_path, {name: outline if text == 1 else text for name, text in files.items()})
     save_photos(tmp_path, ["train/images/a.jpg", "train/images/b.jpg"])
-    dataset = open_dataset(tmp_path / tags, tmp_path / source)
+    dataset = opened(tmp_path / tags, tmp_path / source)
     assert list(labels(dataset).values()) == [{"007"}, set()]
-    assert tagging(dataset).dataset.classes == ["007", "no"]
+    assert dataset.read().dataset.classes == ["007", "no"]
 
 
 def test_yolo_takes_splits_from_lists_and_a_new_class_gets_a_number(folder, tmp_path):
     path = save_yolo(folder, LABELS)
-    dataset = open_dataset(path, folder / "images")
-    write(dataset, {"train/b.png": Correction({"no": "fox"}, [])}, tmp_path / "out")
+    dataset = opened(path, folder / "images")
+    dataset.write({"train/b.png": Correction({"no": "fox"}, [])}, tmp_path / "out")
     assert load_yolo(tmp_path / "out")["b"] == {"fox"}
     lists = {"train.txt": "./images/train/a.jpg\n", "val.txt": f"{folder}/images/train/a.jpg\n"}
     save(folder, lists | {"data.yaml": "train: train.txt\nval: val.txt\nnc: 4"})
-    dataset = open_dataset(path, folder / "images")
-    assert tagging(dataset).dataset.splits == {"train/a.jpg": ["train", "val"]}
-    write(dataset, {}, tmp_path / "copy")
+    dataset = opened(path, folder / "images")
+    assert dataset.read().dataset.splits == {"train/a.jpg": ["train", "val"]}
+    dataset.write({}, tmp_path / "copy")
     assert (tmp_path / "copy/val.txt").read_text() == f"{tmp_path}/copy/images/train/a.jpg\n"
 
 
@@ -223,9 +227,9 @@ def test_voc_keeps_all_else_whole_and_its_image_sets_follow(folder, tmp_path):
         "no_train": "a -1\nb  0\n",
     }
     save(folder, {f"ImageSets/Main/{name}.txt": text for name, text in sets.items()})
-    dataset = open_dataset(folder, folder / "images")
-    assert tagging(dataset).dataset.splits["val/d.jpg"] == ["val"]
-    write(dataset, CORRECTIONS, tmp_path / "out")
+    dataset = opened(folder, folder / "images")
+    assert dataset.read().dataset.splits["val/d.jpg"] == ["val"]
+    dataset.write(CORRECTIONS, tmp_path / "out")
     old, new = contents(folder), contents(tmp_path / "out")
     assert new.pop("Annotations/b.xml").count(b"<object>") == 0 and old.pop("Annotations/b.xml")
     a = old["Annotations/a.xml"].replace(b">cat<", b">no<").replace(b"&#233;", "é".encode())
@@ -267,7 +271,7 @@ def test_voc_keeps_all_else_whole_and_its_image_sets_follow(folder, tmp_path):
 def test_a_broken_data_set_gets_a_line_that_names_the_place(folder, files, message):
     path = save(folder, files) / next(iter(files)).partition("/")[0]
     with pytest.raises(RetagError, match=message):
-        labels(open_dataset(path, folder / "images"))
+        labels(opened(path, folder / "images"))
 
 
 @pytest.mark.parametrize(
@@ -297,8 +301,8 @@ def test_a_broken_data_set_gets_a_line_that_names_the_place(folder, files, messa
     ],
 )
 def test_a_table_keeps_its_form(folder, tmp_path, old, new):
-    dataset = open_dataset(save(folder, {"t": old}) / "t", folder / "images")
-    write(dataset, {"train/a.jpg": Correction({"cat": "no"}, ["=new"])}, tmp_path / "out")
+    dataset = opened(save(folder, {"t": old}) / "t", folder / "images")
+    dataset.write({"train/a.jpg": Correction({"cat": "no"}, ["=new"])}, tmp_path / "out")
     assert (tmp_path / "out").read_bytes().decode() == new
 
 
@@ -309,7 +313,7 @@ def test_a_workbook_keeps_its_numbers_formulas_and_other_sheets(folder, tmp_path
     book.active["C1"], book.create_sheet("notes")["A1"] = "length", "kept"
     book.save(folder / "t.xlsx")
     changes = {"train/a.jpg": Correction({"2": None}, []), "val/d.jpg": Correction({"2": "1"}, [])}
-    write(open_dataset(folder / "t.xlsx", folder / "images"), changes, tmp_path / "out.xlsx")
+    opened(folder / "t.xlsx", folder / "images").write(changes, tmp_path / "out.xlsx")
     book = openpyxl.load_workbook(tmp_path / "out.xlsx")
     assert list(book.active.values)[1:] == [("a.jpg", 1, None), ("d.jpg", 1, "=LEN(A3)")]
     assert book["notes"]["A1"].value == "kept"
@@ -330,7 +334,7 @@ def test_a_tables_tags_are_classes_by_their_heading_or_if_each_photo_has_one(
 ):
     save_photos(tmp_path, [*(f"{n}.jpg" for n in range(12)), "test/x.jpg"])
     rows = [f"photo,{heading}", *(f"{n}.jpg,tag{n % 2}" for n in range(12)), more]
-    found = tagging(open_dataset(save(tmp_path, {"t": "\n".join(rows)}) / "t", tmp_path, option))
+    found = opened(save(tmp_path, {"t": "\n".join(rows)}) / "t", tmp_path, option).read()
     assert bool(found.dataset) == are_classes
     if are_classes:
         assert (found.dataset.one_each, found.dataset.unlisted) == (not more, ["test/x.jpg"])
@@ -339,20 +343,20 @@ def test_a_tables_tags_are_classes_by_their_heading_or_if_each_photo_has_one(
 
 def test_classes_that_differ_only_in_spelling_are_named(folder, caplog):
     save(folder, {"t": "photo,label\na.jpg,cat\nb.png,cat.\nc.jpg,ｃａｔ\nd.jpg,cats"})
-    assert len(tagging(open_dataset(folder / "t", folder / "images")).dataset.classes) == 4
+    assert len(opened(folder / "t", folder / "images").read().dataset.classes) == 4
     assert "differs: 'cat' and 'cat.' and 'ｃａｔ'. " in caplog.text
 
 
 def test_a_photos_folder_is_its_class_and_a_swap_moves_it(tmp_path):
     names = ["train/bus/1.jpg", "train/train/1.jpg", "train/van/images/1.jpg", "val/Bus/1.jpg"]
-    dataset = ClassFolders(save_photos(tmp_path / "set", [*names, "test/1.jpg"]))
+    dataset = class_folders(save_photos(tmp_path / "set", [*names, "test/1.jpg"]))
     found = labels(dataset)
     assert [found[name] for name in names] == [{"bus"}, {"train"}, {"van"}, {"Bus"}]
-    assert tagging(dataset).dataset[:4] == (["bus", "train", "van"], True, {}, ["test/1.jpg"])
+    assert dataset.read().dataset[:4] == (["bus", "train", "van"], True, {}, ["test/1.jpg"])
     before, swap = contents(dataset.root), {"train/train/1.jpg": Correction({"train": "bus"}, [])}
     with pytest.raises(UsageError, match="is inside"):
-        write(dataset, swap, dataset.root / "fixed")
-    write(dataset, swap, tmp_path / "out")
+        dataset.write(swap, dataset.root / "fixed")
+    dataset.write(swap, tmp_path / "out")
     assert contents(dataset.root) == before
     before["train/bus/1_2.jpg"] = before.pop("train/train/1.jpg")
     assert contents(tmp_path / "out") == before
@@ -361,14 +365,14 @@ def test_a_photos_folder_is_its_class_and_a_swap_moves_it(tmp_path):
 
 def test_captions_keep_their_order_and_separator(folder, tmp_path):
     files = {"train/a.txt": "cat,hay\xa0bale\n", "train/b.png.TXT": "no\r\nsky\r\nsea"}
-    dataset = Captions(save(folder / "images", files))
+    dataset = captions(save(folder / "images", files))
     assert list(labels(dataset).values()) == [
         {"cat", "hay bale"},
         {"no", "sky", "sea"},
         set(),
         set(),
     ]
-    write(dataset, CORRECTIONS, tmp_path / "out")
+    dataset.write(CORRECTIONS, tmp_path / "out")
     assert contents(tmp_path / "out") == contents(dataset.root) | {
         "train/a.txt": b"no,hay bale\n",
         "train/b.png.TXT": b"sky\r\nsea",
