@@ -64,10 +64,10 @@ def predict(
 
 def prune(work: StrPath) -> list[str]:
     """Drop the features of the photos that were missing in the last run. Returns their names."""
-    from retag.pipeline.extraction import missing
+    from retag.workdir.artifacts.features import Features, drop_missing
     from retag.workdir.folder import locked
     from retag.workdir.work import Work
 
     folder = Work.reading(Path(work))
     with locked(folder.root):
-        return missing.prune(folder)
+        return drop_missing(folder.open(Features))

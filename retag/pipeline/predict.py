@@ -11,15 +11,15 @@ from retag.methods.problem import Problem
 from retag.methods.status import TagStatus
 from retag.pipeline import runner
 from retag.pipeline.configure import open_for_writing
-from retag.pipeline.stages import labels, scan
-from retag.pipeline.stages.decide import decide
+from retag.pipeline.stages import decide, labels, scan
 from retag.pipeline.stages.solve import scores_draft
 from retag.system.blocks import Matrix, blocks
 from retag.workdir import plan
 from retag.workdir.artifacts.artifact import ArtifactRecord
+from retag.workdir.artifacts.collection import write_collection
 from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
-from retag.workdir.artifacts.paper import Words, write_words
+from retag.workdir.artifacts.paper import Words
 from retag.workdir.artifacts.scores import SCORE_BLOCK, Scores
 from retag.workdir.backbone import require_same_model
 from retag.workdir.folder import load_settings
@@ -47,20 +47,16 @@ def predict(trained: Work, out: Path, options: dict[str, object]) -> Work:
         raise UsageError(f"{trained.root} was learned from --boxes, and cannot tag whole photos")
     runner.require_current(trained, "scores")
     require_same_model(trained)
-    _check_out(out)
+    if load_settings(out) and (out / "labels.h5").exists():
+        with Labels(out / "labels.h5") as made:
+            if PREDICTED_BY not in made.record.settings:
+                raise UsageError(f"{out} holds a run of its own; give --out a new folder")
     start = replace(settings, pred_probs=None)
     start = replace(start, tags=None, tags_from=None, catalog=None, features=None, sample=None)
     with open_for_writing(out, options, trained.jobs, start=start) as work:
         _read_new_photos(trained, work)
         _score(trained, work)
         return work
-
-
-def _check_out(out: Path) -> None:
-    if (there := load_settings(out)) and (out / "labels.h5").exists():
-        with Work(out, there).open(Labels) as made:
-            if PREDICTED_BY not in made.record.settings:
-                raise UsageError(f"{out} holds a run of its own; give --out a new folder")
 
 
 def _record(trained: Work, work: Work, name: str, *inputs: str) -> ArtifactRecord:
@@ -73,7 +69,8 @@ def _read_new_photos(trained: Work, work: Work) -> None:
         runner.refresh(work, "collection")
     except MissingExtra as missing:
         log.warning("%s. Going on as if they had none.", missing)
-        scan.store_untagged(work, _record(trained, work, "collection"))
+        untagged = {photo.name: scan.UNREAD for photo in work.listing.photos}
+        write_collection(work.target(_record(trained, work, "collection")), untagged)
     runner.refresh(work, "features")
     with trained.open(Labels) as learned:
         vocabulary, hints = learned.vocabulary(), learned.hints().names
@@ -83,7 +80,8 @@ def _read_new_photos(trained: Work, work: Work) -> None:
         with trained.open(Words) as words, work.open(Features) as features:
             codebook = words.codebook()
             counts = count_words(features.descriptors(), features.offsets(), codebook, work.jobs)
-        write_words(work.target(_record(trained, work, "words", "features")), codebook, counts)
+        record = _record(trained, work, "words", "features")
+        work.target(record).write(codebook=codebook, counts=counts)
 
 
 def _score(trained: Work, work: Work) -> None:
@@ -108,9 +106,8 @@ def _score(trained: Work, work: Work) -> None:
             )
             draft.scores[block] = score(model, new)
         status = TagStatus.stored(model)
-        model = status.for_new_pictures().arrays() if status else {}
-        draft.note_solution([], True, model)
-    decide(work, _record(trained, work, "decisions", "collection", "labels", "scores"), model)
+        draft.note_solution([], True, status.for_new_pictures().arrays() if status else {})
+    decide.run(work, _record(trained, work, "decisions", "collection", "labels", "scores"))
 
 
 def _describe_features(features: Matrix) -> str:

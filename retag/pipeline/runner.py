@@ -11,7 +11,7 @@ from retag.pipeline.messages import NOT_MADE, announce_stage
 from retag.settings import flag
 from retag.sources.unread import describe_unread
 from retag.types import ArtifactState
-from retag.workdir.artifacts.artifact import Artifact, ArtifactRecord, DamagedArtifact
+from retag.workdir.artifacts.artifact import Artifact, ArtifactRecord, MissingArtifact
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.folder import TABLE_FILE
 from retag.workdir.plan import STAGES, needed
@@ -101,7 +101,7 @@ def is_consistent(work: Work, name: str) -> bool:
     """
     if not work.path(name).exists():
         return False
-    with work.open_named(name) as made:
+    with work.open(Artifact, name) as made:
         inputs = made.record.inputs.items()
     return all(is_consistent(work, n) and work.fingerprint(n) == then for n, then in inputs)
 
@@ -115,11 +115,10 @@ def require_consistent(work: Work, name: str) -> None:
 def status(work: Work, most_photos: int | None) -> list[ArtifactState]:
     """Return every artifact's state. A source of over `most_photos` is assumed unchanged."""
     look_at = {name for stage in STAGES.values() for name in stage.other_inputs}
-    if most_photos and work.path("collection").exists():
-        with suppress(DamagedArtifact), work.open(Collection) as collection:
-            if len(collection) > most_photos:
-                log.info("The photos were not checked for changes; --scan does that.")
-                look_at -= fingerprints.LISTED
+    with suppress(MissingArtifact), work.open(Collection) as collection:
+        if most_photos and len(collection) > most_photos:
+            log.info("The photos were not checked for changes; --scan does that.")
+            look_at -= fingerprints.LISTED
     return states(work, look_at)
 
 
@@ -164,13 +163,8 @@ def _check(work: Work, name: str, look_at: set[str]) -> str | None:
 def _difference(work: Work, wanted: ArtifactRecord, unseen: set[str] | None = None) -> str | None:
     """Return why the artifact does not match `wanted`, or None if it does."""
     path = work.path(wanted.artifact)
-    if not path.exists():
-        return NOT_MADE
-    try:
-        with Artifact(path) as artifact:
-            made = artifact.record
-    except DamagedArtifact:
-        return "the file is damaged"
+    if (made := work.record(wanted.artifact)) is None:
+        return "the file is damaged" if path.exists() else NOT_MADE
     for name, value in wanted.settings.items():
         if (old := made.settings.get(name, value)) != value:
             return f"{flag(name)} changed from {old} to {value}"

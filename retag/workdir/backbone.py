@@ -10,8 +10,6 @@ from retag.errors import RetagError
 from retag.methods.catalog import METHODS
 from retag.settings import Settings
 from retag.sources.features_file import read_backbone
-from retag.workdir.artifacts.artifact import ArtifactRecord, DamagedArtifact
-from retag.workdir.artifacts.features import Features
 from retag.workdir.work import Work
 
 
@@ -31,7 +29,7 @@ def model_fingerprint(work: Work) -> str | None:
 
     A model that is not available is assumed unchanged, since its stored features work without it.
     """
-    name, made = work.settings.backbone, _record(work)
+    name, made = work.settings.backbone, work.record("features")
     is_known = name == "sift" or name in PINNED or ModelFiles(name).at_hand()
     if not is_known and made and made.settings.get("backbone") == name:
         return made.other_inputs.get("model")
@@ -48,7 +46,7 @@ def reader_fingerprint(work: Work) -> str | None:
 
 def require_same_model(work: Work) -> None:
     """Raise RetagError if the model has changed, so that new and stored vectors would differ."""
-    made = _record(work)
+    made = work.record("features")
     if made and (then := made.other_inputs.get("model")):
         name, precision = made.settings["backbone"], made.settings.get("precision", "fast")
         if load_backbone(name, precision).fingerprint != then:
@@ -60,11 +58,4 @@ def _named_by_file(settings: Settings) -> str | None:
     if settings.features and METHODS[settings.method].names:
         with suppress(RetagError, OSError):
             return read_backbone(Path(settings.features))
-    return None
-
-
-def _record(work: Work) -> ArtifactRecord | None:
-    if work.path("features").exists():
-        with suppress(DamagedArtifact), work.open(Features) as features:
-            return features.record
     return None

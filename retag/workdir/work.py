@@ -1,5 +1,6 @@
 """A work folder together with the settings of one command: all that a stage is given."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from retag.errors import RetagError
 from retag.settings import Settings
 from retag.tags.classes import DatasetInfo
-from retag.workdir.artifacts.artifact import Artifact, ArtifactRecord, ArtifactTarget
+from retag.workdir.artifacts.artifact import (
+    Artifact,
+    ArtifactRecord,
+    ArtifactTarget,
+    MissingArtifact,
+)
 from retag.workdir.artifacts.chunks import Chunks
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.folder import load_settings
@@ -59,25 +65,22 @@ class Work:
         here = self.own_path(name)
         return self.parent.path(name) if self.parent and not here.exists() else here
 
-    def open(self, kind: type[A]) -> A:
-        """Open the artifact of this class. Raises RetagError if it has not been made."""
-        return kind(self._made(kind.name))
-
-    def open_named(self, name: str) -> Artifact:
-        """Open any artifact by its name, to read its record and its fingerprint."""
-        return Artifact(self._made(name))
-
-    def _made(self, name: str) -> Path:
-        if not self.path(name).exists():
-            command = STAGES[name].command
-            raise RetagError(
-                f"{self.root} has no {name}.h5 yet; run `retag {command}` or `retag run` first"
-            )
-        return self.path(name)
+    def open(self, kind: type[A], name: str = "") -> A:
+        """Open the artifact of this class, or the named one. May raise MissingArtifact."""
+        if not (path := self.path(name or kind.name)).exists():
+            remedy = f"run `retag {STAGES[path.stem].command}` or `retag run` first"
+            raise MissingArtifact(f"{self.root} has no {path.name} yet; {remedy}")
+        return kind(path)
 
     def fingerprint(self, name: str) -> str:
-        with self.open_named(name) as made:
+        with self.open(Artifact, name) as made:
             return made.fingerprint
+
+    def record(self, name: str) -> ArtifactRecord | None:
+        """Return what the named artifact was made from, or None if it must be made anew."""
+        with suppress(MissingArtifact), self.open(Artifact, name) as made:
+            return made.record
+        return None
 
     def dataset(self) -> DatasetInfo | None:
         """Return what is known of the data set, or None if the tags are ordinary keywords."""

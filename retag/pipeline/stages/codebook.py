@@ -4,7 +4,6 @@ from retag.methods.paper.words import SAMPLES_A_WORD, count_words, train_codeboo
 from retag.system.capacity import check_memory
 from retag.workdir.artifacts.artifact import ArtifactRecord
 from retag.workdir.artifacts.features import Features
-from retag.workdir.artifacts.paper import write_words
 from retag.workdir.work import Work
 
 
@@ -16,4 +15,4 @@ def run(work: Work, record: ArtifactRecord) -> None:
         check_memory(4 * words * max(sampled, len(offsets)), "the codebook", "lower --words")
         codebook = train_codebook(descriptors, words, work.settings.seed)
         counts = count_words(descriptors, offsets, codebook, work.jobs)
-    write_words(work.target(record), codebook, counts)
+    work.target(record).write(codebook=codebook, counts=counts)

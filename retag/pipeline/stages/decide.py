@@ -1,5 +1,7 @@
 """decisions.h5 and tags.csv: which tags to add and which to remove."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -7,12 +9,10 @@ from retag.keywords import fold
 from retag.methods.decisions import Decision
 from retag.methods.decisions.likely import decide_likely
 from retag.methods.decisions.top import decide_top
-from retag.methods.problem import Model
 from retag.methods.status import STATUS, TagStatus
 from retag.pipeline.table import write_table
 from retag.workdir import plan
 from retag.workdir.artifacts.artifact import ArtifactRecord
-from retag.workdir.artifacts.decisions import TagKinds, write_decisions
 from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
 from retag.workdir.artifacts.scores import Scores
@@ -21,16 +21,9 @@ from retag.workdir.work import Work
 
 
 def run(work: Work, record: ArtifactRecord) -> None:
-    with work.open(Scores) as scores:
-        model = scores.model(STATUS)
-    decide(work, record, model)
-
-
-def decide(work: Work, record: ArtifactRecord, model: Model) -> None:
-    """Decide on the folder's scores, which `model` gave, and write the table."""
     settings = work.settings
     with work.open(Scores) as made, work.open(Labels) as labels:
-        scores, given = made.by_picture(), labels.given()
+        scores, given, model = made.by_picture(), labels.given(), made.model(STATUS)
         if plan.rule(settings) == "top" or not scores.shape[1]:
             decision = decide_top(scores, given, settings.top)
         else:
@@ -56,12 +49,11 @@ def _store(work: Work, record: ArtifactRecord, decision: Decision) -> None:
             changes.data[blank.repeat(np.diff(changes.indptr))] = 0
         changes.data[barred[changes.indices]] = 0
         changes.eliminate_zeros()
-    tag_kinds = None
-    if decision.kinds is not None and decision.reasons is not None and decision.leaders is not None:
-        reasons = np.where(barred, "barred", decision.reasons)
-        tag_kinds = TagKinds(decision.kinds.tolist(), reasons.tolist(), decision.leaders.tolist())
-    visible = decision.visible & ~barred
-    write_decisions(work.target(record), add, remove, decision.aucs, visible, tag_kinds)
+    columns: dict[str, Any] = {"skill": decision.aucs, "visible": decision.visible & ~barred}
+    if decision.kinds is not None and decision.reasons is not None:
+        reasons = np.where(barred, "barred", decision.reasons).tolist()
+        columns.update(kinds=decision.kinds.tolist(), reasons=reasons, leaders=decision.leaders)
+    work.target(record).write(add=add, remove=remove, **columns)
 
 
 def _barred(work: Work, knows_kinds: bool) -> np.ndarray:

@@ -7,36 +7,34 @@ A RAW whose JPEG is readable shares that JPEG's row.
 
 import hashlib
 import logging
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from retag.backbones.choice import tell_of_better
-from retag.errors import RetagError, counted
+from retag.errors import RetagError, counted, some_of
 from retag.pipeline.extraction.describe import PHOTOS_A_TASK, Outcomes, describe_photos
-from retag.pipeline.extraction.missing import missing_photos, warn_of_missing_photos
 from retag.pipeline.extraction.previous import identify_photos, read_previous_run
 from retag.sources import nuswide
 from retag.sources.features_file import checked_features, read_backbone, read_features
 from retag.sources.folder import twins
 from retag.sources.listing import is_word_count_file
 from retag.system.progress import progress
-from retag.workdir.artifacts.artifact import ArtifactRecord, DamagedArtifact, digest
+from retag.workdir.artifacts.artifact import ArtifactRecord, MissingArtifact, digest
 from retag.workdir.artifacts.chunks import Chunks
 from retag.workdir.artifacts.features import (
     Features,
-    PhotoIndex,
     PhotoVersion,
-    RowLocation,
-    locations_in_chunk,
-    packed,
+    locations_in_chunks,
+    save_chunk,
     write_extracted,
     write_imported,
 )
 from retag.workdir.history.photos import follow_renames
+from retag.workdir.upgrade.digests import old_digests
 from retag.workdir.work import CHUNKS, Work
 
 log = logging.getLogger(__name__)
@@ -61,51 +59,53 @@ def _import_features(work: Work, record: ArtifactRecord, path: Path) -> None:
         backbone = read_backbone(path) if features.dtype.kind == "f" else None
     rows = np.ascontiguousarray(features)
     digests = {n: hashlib.sha256(row).hexdigest()[:32] for n, row in zip(names, rows, strict=True)}
-    index = _photo_index(work, digests, {}, {})
-    rows = rows if len(index.pictures) == len(rows) else rows[index.pictures]
     follow_renames(work.root, digests, _digests_before(work))
     fingerprint = digest([list(digests.items()), [rows.dtype.str, *filter(None, [backbone])]])
-    write_imported(work.target(record), index, rows, fingerprint, backbone)
+    write_imported(work.target(record), fingerprint, _versions(work, digests), rows, backbone)
 
 
 def _extract_features(work: Work, record: ArtifactRecord) -> None:
-    previous = read_previous_run(work, record)
+    previous, reusable = read_previous_run(work, record)
     chunks = _chunks(work, record)
-    locations = previous.locations
-    for path in chunks.paths():
-        locations |= locations_in_chunk(path)
-    digests, skipped, file_digests = identify_photos(work, previous)
-    locations |= {key: locations[old] for key, old in file_digests.items() if old in locations}
-    if previous.from_old_release and locations:
-        tell_of_better(work.settings)
+    locations = reusable | locations_in_chunks(chunks)
+    stamps = {photo.name: photo.stamp for photo in work.listing.photos}
+    unchanged = {name: key for name, (stamp, key) in previous.items() if stamp == stamps.get(name)}
+    digests, skipped = identify_photos(work, unchanged)
+    known = {photo.digest for photo in previous.values()} | locations.keys()
+    old = old_digests(work.source, digests, unchanged, known)
+    locations |= {key: locations[then] for key, then in old.items() if then in locations}
+
     while True:  # a second time only if a RAW has lost its JPEG
         names = list(digests)
         wanted = {digests[names[twin]]: names[twin] for twin in twins(names)}
-        unread = [name for key, name in wanted.items() if key not in locations]
+        unread = {name: key for key, name in wanted.items() if key not in locations}
         if not unread:
             break
-        failed = _describe(work, unread, len(wanted), digests, chunks, locations)
+        failed = _describe(work, unread, len(wanted), chunks)
+        locations |= locations_in_chunks(chunks)
         skipped |= {name: failed[key] for name, key in digests.items() if key in failed}
         digests = {name: key for name, key in digests.items() if key not in failed}
     for name, reason in skipped.items():
         log.warning("Skipped %s: %s", name, reason)
     if not digests:
-        raise RetagError(f"no photo in {work.listing.root} can be read")
-    missing = missing_photos(previous, digests, {*digests.values(), *file_digests.values()})
-    index = _photo_index(work, digests, skipped, missing)
-    as_known = {name: file_digests.get(key, key) for name, key in digests.items()}
+        raise RetagError(f"no photo in {work.source} can be read")
+
+    as_known = {name: old.get(key, key) for name, key in digests.items()}
     before = _digests_before(work)
     follow_renames(work.root, as_known, before)
-    if file_digests:
+    if old:
         follow_renames(work.root, digests, digests)
-    if list(as_known.items()) == list(before.items()) and previous.same_backbone:
+    fingerprint = digest([list(digests.items()), record.settings, record.other_inputs.get("model")])
+    if reusable and list(as_known.items()) == list(before.items()):
         fingerprint = work.fingerprint("features")
-    else:
-        fingerprint = digest(
-            [list(digests.items()), record.settings, record.other_inputs.get("model")]
-        )
-    write_extracted(work.target(record), index, locations, fingerprint)
-    warn_of_missing_photos(work)
+    # A photo that is found neither by name nor by digest may be on a drive that is not mounted.
+    unclaimed = locations.keys() - {*digests.values(), *old.values()}
+    gone = sorted(previous.keys() - digests.keys())
+    missing = {name: previous[name] for name in gone if previous[name].digest in unclaimed}
+    photos = _versions(work, digests)
+    write_extracted(work.target(record), fingerprint, photos, skipped, missing, locations)
+    if missing:
+        _warn_of_missing(work, list(missing))
 
 
 def _chunks(work: Work, record: ArtifactRecord) -> Chunks:
@@ -116,50 +116,45 @@ def _chunks(work: Work, record: ArtifactRecord) -> Chunks:
     return work.chunks(record, key)
 
 
-def _describe(
-    work: Work,
-    names: Sequence[str],
-    total: int,
-    digests: Mapping[str, str],
-    chunks: Chunks,
-    locations: dict[str, RowLocation],
-) -> dict[str, str]:
-    """Save the photos' features in chunks, and add them to `locations`.
+def _describe(work: Work, unread: Mapping[str, str], total: int, chunks: Chunks) -> dict[str, str]:
+    """Save in chunks the features of the `unread` photos, which are given with their digests.
 
     Returns, by digest, why the photos that could not be read failed.
     """
     failed: dict[str, str] = {}
     held: Outcomes = {}
-    with progress("Looking", total, "photo", total - len(names)) as bar:
-        for outcomes in chain(describe_photos(work, names), [{}]):
+    with progress("Looking", total, "photo", total - len(unread)) as bar:
+        for outcomes in chain(describe_photos(work, list(unread)), [{}]):
             held |= outcomes
             bar.update(len(outcomes))
             if outcomes and len(held) < PHOTOS_A_CHUNK:
                 continue
-            failed |= {digests[name]: why for name, why in held.items() if isinstance(why, str)}
-            if good := {digests[n]: seen for n, seen in held.items() if not isinstance(seen, str)}:
-                name = digest(list(good))
-                chunks.save(name, packed(list(good.values())) | {"digests": list(good)})
-                locations |= {
-                    key: RowLocation(chunks.path(name), row) for row, key in enumerate(good)
-                }
+            failed |= {unread[name]: why for name, why in held.items() if isinstance(why, str)}
+            if good := {unread[n]: seen for n, seen in held.items() if not isinstance(seen, str)}:
+                save_chunk(chunks, good)
             held = {}
-    looked_at = counted(len(names), "crop" if work.settings.boxes else "photo")
+    looked_at = counted(len(unread), "crop" if work.settings.boxes else "photo")
     log.info("retag looked at %s, %.1f a second", looked_at, bar.rate())
     return failed
 
 
-def _photo_index(
-    work: Work, digests: dict[str, str], skipped: dict[str, str], missing: dict[str, PhotoVersion]
-) -> PhotoIndex:
-    stamps = {photo.name: photo.stamp for photo in work.listing.photos}
-    pictures, picture_of = np.unique(twins(list(digests)), return_inverse=True)
-    in_order = [stamps[name] for name in digests]
-    return PhotoIndex(digests, in_order, pictures, picture_of, skipped, missing)
+def _versions(work: Work, digests: Mapping[str, str]) -> dict[str, PhotoVersion]:
+    found = (photo for photo in work.listing.photos if photo.name in digests)
+    return {photo.name: PhotoVersion(photo.stamp, digests[photo.name]) for photo in found}
 
 
 def _digests_before(work: Work) -> dict[str, str]:
-    if work.path("features").exists():
-        with suppress(DamagedArtifact), work.open(Features) as before:
-            return before.digests()
+    with suppress(MissingArtifact), work.open(Features) as before:
+        return before.digests()
     return {}
+
+
+def _warn_of_missing(work: Work, missing: list[str]) -> None:
+    log.warning(
+        "%s missing (%s). The features are kept for when %s back; `retag prune --work %s` "
+        "drops them.",
+        "1 photo is" if len(missing) == 1 else f"{len(missing):,} photos are",
+        some_of(missing, 3),
+        "it is" if len(missing) == 1 else "they are",
+        shlex.quote(str(work.root)),
+    )

@@ -27,7 +27,7 @@ from retag.sync.syncing import after_scan
 from retag.system.blocks import blocks
 from retag.system.progress import progress
 from retag.tags.classes import DatasetInfo
-from retag.workdir.artifacts.artifact import ArtifactRecord, DamagedArtifact
+from retag.workdir.artifacts.artifact import ArtifactRecord, MissingArtifact
 from retag.workdir.artifacts.collection import Collection, ScannedPhoto, write_collection
 from retag.workdir.work import Work
 
@@ -58,15 +58,9 @@ def run(work: Work, record: ArtifactRecord) -> None:
             for name, scanned in read.items()
         }
     else:
-        photos = _read_own_keywords(work)
-        _point_to_catalogs(work, photos)
+        photos = _read_file_keywords(work)
     photos = after_scan(work, photos, catalog.program if catalog else None)
-    _store(work, record, photos, catalog, dataset)
-
-
-def store_untagged(work: Work, record: ArtifactRecord) -> None:
-    """Write collection.h5 as if no photo had a keyword."""
-    _store(work, record, dict.fromkeys((photo.name for photo in work.listing.photos), UNREAD))
+    write_collection(work.target(record), photos, catalog, dataset)
 
 
 def _store_boxes(work: Work, record: ArtifactRecord, of_photos: DatasetInfo) -> None:
@@ -79,18 +73,7 @@ def _store_boxes(work: Work, record: ArtifactRecord, of_photos: DatasetInfo) -> 
     }
     dataset = describe(keywords, of_photos.classes, of_photos.splits, [])._replace(sizes=sizes)
     boxes = {box.name: _scanned(box, keywords[box.name], Facts()) for box in listing.photos}
-    _store(work, record, boxes, dataset=dataset)
-
-
-def _store(
-    work: Work,
-    record: ArtifactRecord,
-    photos: dict[str, ScannedPhoto],
-    catalog: Catalog | None = None,
-    dataset: DatasetInfo | None = None,
-) -> None:
-    program, synonyms = (catalog.program, catalog.synonyms) if catalog else (None, {})
-    write_collection(work.target(record), photos, program, synonyms, dataset)
+    write_collection(work.target(record), boxes, dataset=dataset)
 
 
 def _with_catalog(
@@ -110,35 +93,31 @@ def _with_catalog(
     }
 
 
-def _read_own_keywords(work: Work) -> dict[str, ScannedPhoto]:
+def _read_file_keywords(work: Work) -> dict[str, ScannedPhoto]:
     """Return the keywords in the photos' files.
 
-    If there are few or none, say which option reads the labels that lie beside the photos.
+    If there are few or none, say which option reads the labels beside them, or a catalogue.
     """
     try:
         photos = _read_files(work, work.listing.photos, with_keywords=True)
     except MissingExtra:
         _point_to_labels(work)
         raise
-    if sum(bool(photo.keywords) for photo in photos.values()) < FEW_TAGGED * len(photos):
-        _point_to_labels(work)
-    return photos
-
-
-def _point_to_labels(work: Work) -> None:
-    for hint in label_hints(work.source, [photo.name for photo in work.listing.photos]):
-        log.info("Few or no keywords were found in the photos. %s", hint)
-
-
-def _point_to_catalogs(work: Work, photos: dict[str, ScannedPhoto]) -> None:
     tagged = sum(bool(photo.keywords) for photo in photos.values())
     if tagged < FEW_TAGGED * len(photos):
+        _point_to_labels(work)
         for program, path in islice(catalogs_near(work.source), 3):
             log.warning(
                 "%s of the %s photos have keywords in their files. If yours are in %s, add "
                 "--catalog %s",
                 *(f"{tagged:,}", f"{len(photos):,}", program, shlex.quote(str(path))),
             )
+    return photos
+
+
+def _point_to_labels(work: Work) -> None:
+    for hint in label_hints(work.source, [photo.name for photo in work.listing.photos]):
+        log.info("Few or no keywords were found in the photos. %s", hint)
 
 
 def _read_files(
@@ -168,11 +147,10 @@ def _read_files(
 
 
 def _scanned_before(work: Work, with_keywords: bool) -> dict[str, ScannedPhoto]:
-    if work.path("collection").exists():
-        with suppress(DamagedArtifact), work.open(Collection) as collection:
-            read_from = collection.record.other_inputs
-            if read_from.get("reader") == READER and not (with_keywords and "tags" in read_from):
-                return collection.photos()
+    with suppress(MissingArtifact), work.open(Collection) as collection:
+        read_from = collection.record.other_inputs
+        if read_from.get("reader") == READER and not (with_keywords and "tags" in read_from):
+            return collection.photos()
     return {}
 
 

@@ -15,7 +15,6 @@ from retag.pipeline.pool import run_chunks
 from retag.system.blocks import blocks
 from retag.workdir.artifacts.artifact import ArtifactRecord
 from retag.workdir.artifacts.labels import Labels
-from retag.workdir.artifacts.paper import Search, write_subvocab
 from retag.workdir.pictures import read_counts
 from retag.workdir.work import Work
 
@@ -55,10 +54,13 @@ def run(work: Work, record: ArtifactRecord) -> None:
     picked = int(np.argmin(sums))
     size = min(settings.subvocab_size, counts.shape[1])
     words = [best_words(row, usage.word_totals, size) for row in scores[picked]]
-    search = Search(np.column_stack([pairs, sums]), pairs[picked]) if searching else None
-    if search:
-        log.info("subvocab: the search picked c1 = %g, c2 = %g", *search.picked)
-    write_subvocab(work.target(record), np.reshape(words, (-1, size)), scores[picked], search)
+    with work.target(record).create() as file:
+        file["words"] = np.array(words, np.int32).reshape(-1, size)
+        file["scores"] = scores[picked].astype(np.float32)
+        if searching:
+            log.info("subvocab: the search picked c1 = %g, c2 = %g", *pairs[picked])
+            file["search"] = np.column_stack([pairs, sums])
+            file.attrs["c1"], file.attrs["c2"] = pairs[picked]
 
 
 def _score_words(

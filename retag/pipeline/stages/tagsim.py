@@ -7,7 +7,6 @@ from retag.sources.tables.tag_counts import read_tag_counts
 from retag.system.capacity import check_memory
 from retag.workdir.artifacts.artifact import ArtifactRecord
 from retag.workdir.artifacts.labels import Labels
-from retag.workdir.artifacts.paper import write_similarity
 from retag.workdir.work import Work
 
 
@@ -19,4 +18,4 @@ def run(work: Work, record: ArtifactRecord) -> None:
         together, photos = read_tag_counts(Path(path), vocabulary)
     else:
         together, photos = co_occurrence(given), given.shape[0]
-    write_similarity(work.target(record), tag_similarity(together, photos))
+    work.target(record).write(similarity=tag_similarity(together, photos))

@@ -3,29 +3,29 @@
 import hashlib
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import h5py
 import numpy as np
 
 from retag.errors import RetagError
 from retag.system.atomic import replacing
+from retag.workdir.artifacts.columns import store
 from retag.workdir.upgrade.artifacts import in_current_layout
 
+T = TypeVar("T")
 FORMAT = 1
 _RECORD_KEYS = ("artifact", "settings", "inputs", "outside")
 
 
-class DamagedArtifact(RetagError):
-    """HDF5 cannot open the file. Its stage can make it again."""
+class MissingArtifact(RetagError):
+    """The file is not there, or is cut off. Its stage can make it again."""
 
 
-@dataclass(frozen=True)
-class ArtifactRecord:
+class ArtifactRecord(NamedTuple):
     """What an artifact was made from. A stage whose record is unchanged has nothing to do."""
 
     artifact: str
@@ -42,7 +42,7 @@ class ArtifactRecord:
 
     def stored(self) -> dict[str, Any]:
         """Return the record under the keys that the file format uses."""
-        return dict(zip(_RECORD_KEYS, astuple(self), strict=True))
+        return dict(zip(_RECORD_KEYS, self, strict=True))
 
 
 def digest(value: Any) -> str:
@@ -56,9 +56,32 @@ class ArtifactTarget(NamedTuple):
     path: Path
     record: ArtifactRecord
 
+    @contextmanager
+    def create(self, fingerprint: str | None = None) -> Iterator[h5py.File]:
+        """Yield a new HDF5 file, which appears at `path` only if the block succeeds.
+
+        Later stages are redone when its fingerprint changes. A stage that can give the same content
+        from other inputs passes a digest of the content.
+        """
+        with writing(self.path) as file:
+            file.attrs["retag_format"] = FORMAT
+            file.attrs["record"] = json.dumps(self.record.stored())
+            file.attrs["fingerprint"] = fingerprint or self.record.key
+            yield file
+
+    def write(self, fingerprint: str | None = None, **columns: Any) -> None:
+        """Write a whole artifact, whose `columns` are in memory."""
+        with self.create(fingerprint) as file:
+            store(file, **columns)
+
+
+def column(name: str, read: Callable[[h5py.Group, str], T]) -> Callable[["Artifact"], T]:
+    """Return the method of an artifact that reads one column, by a function of `columns.py`."""
+    return lambda artifact: read(artifact._file, name)
+
 
 class Artifact:
-    """An open artifact. Each kind has a subclass, whose methods read its datasets."""
+    """An open artifact. Each kind has a subclass, whose methods read its columns."""
 
     name: ClassVar[str]
 
@@ -99,30 +122,16 @@ class Artifact:
 
     def copy_to(self, target: ArtifactTarget) -> None:
         """Write this artifact's content to `target`, under the target's record."""
-        with create(target) as file:
+        with target.create() as file:
             for name in self._file:
                 self._file.copy(name, file)
             file.attrs.update({k: v for k, v in self._file.attrs.items() if k not in file.attrs})
 
 
 @contextmanager
-def create(target: ArtifactTarget, fingerprint: str | None = None) -> Iterator[h5py.File]:
-    """Yield a new HDF5 file, which appears at `target` only if the block succeeds.
-
-    Later stages are redone when its fingerprint changes. A stage that can give the same content
-    from other inputs passes a digest of the content.
-    """
-    with replacing(target.path) as draft, writing(draft) as file:
-        file.attrs["retag_format"] = FORMAT
-        file.attrs["record"] = json.dumps(target.record.stored())
-        file.attrs["fingerprint"] = fingerprint or target.record.key
-        yield file
-
-
-@contextmanager
 def writing(path: Path) -> Iterator[h5py.File]:
-    """Yield an HDF5 file at `path`. A failed write is raised after the file is closed."""
-    with _DeferredErrorFile(path, "w+") as raw:
+    """Yield an HDF5 file that appears by rename. A failed write is raised after it is closed."""
+    with replacing(path) as draft, _DeferredErrorFile(draft, "w+") as raw:
         try:
             with h5py.File(raw, "w") as file:
                 yield file
@@ -173,7 +182,7 @@ def _open(path: Path) -> h5py.File:
     except OSError as error:
         if error.errno:
             raise
-        raise DamagedArtifact(f"{path} is damaged; `retag run` makes it again") from None
+        raise MissingArtifact(f"{path} is damaged; `retag run` makes it again") from None
     version = file.attrs.get("retag_format")
     if version is None or version > FORMAT:
         file.close()

@@ -8,9 +8,8 @@ from typing import Any
 import h5py
 import numpy as np
 
-from retag.system.atomic import replacing
 from retag.workdir.artifacts.artifact import writing
-from retag.workdir.artifacts.columns import get_arrays
+from retag.workdir.artifacts.columns import array
 
 
 class Chunks:
@@ -38,7 +37,7 @@ class Chunks:
         return self.path(name).exists()
 
     def save(self, name: object, arrays: Mapping[str, Any]) -> None:
-        with replacing(self.path(name)) as draft, writing(draft) as file:
+        with writing(self.path(name)) as file:
             file.update(arrays)
 
     def load(self, name: object) -> dict[str, np.ndarray]:
@@ -48,4 +47,4 @@ class Chunks:
 def load_chunk(path: Path) -> dict[str, np.ndarray]:
     """Return every array in a chunk's file, by name."""
     with h5py.File(path, locking=False) as file:
-        return get_arrays(file)
+        return {name: array(file, name) for name in file}

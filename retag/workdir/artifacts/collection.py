@@ -2,18 +2,19 @@
 
 import json
 import math
-from collections.abc import Mapping
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Mapping
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
 
 import h5py
 import numpy as np
 
 from retag.keywords import Keyword, Role
 from retag.photos.metadata.facts import Facts
+from retag.sources.source import Catalog
 from retag.tags.classes import DatasetInfo
-from retag.workdir.artifacts.artifact import Artifact, ArtifactTarget, create, digest
-from retag.workdir.artifacts.columns import get_text, put_text
+from retag.workdir.artifacts.artifact import Artifact, ArtifactTarget, column, digest
+from retag.workdir.artifacts.columns import array, store, text
 
 _UNKNOWN = Facts()
 
@@ -35,39 +36,31 @@ class ScannedPhoto(NamedTuple):
 
 class Collection(Artifact):
     name = "collection"
+    names = column("photos", text)
+    """Those of the n photos, in the order that every other array has."""
+    times = column("times", array)
+    """The n capture times in seconds by the camera's clock; NaN where unknown."""
+    positions = column("positions", array)
+    """The n×2 latitudes and longitudes in degrees; NaN where unknown."""
 
     def __len__(self) -> int:
         return len(self._file["photos"])
 
     def keywords(self) -> dict[str, list[Keyword]]:
         """Return each photo's keywords by its name. This is quicker than `photos`."""
-        file = self._file
-        stored = map(json.loads, get_text(file, "keywords"))
-        distinct = [Keyword(text, tuple(parents), Role(role)) for text, parents, role in stored]
-        uses = [distinct[index] for index in file["uses"][:].tolist()]
-        keywords = (uses[start:stop] for start, stop in pairwise(file["offsets"][:].tolist()))
+        stored, offsets = self._json("keywords"), self._file["offsets"][:].tolist()
+        distinct = [Keyword(leaf, tuple(parents), Role(role)) for leaf, parents, role in stored]
+        uses = [distinct[index] for index in self._file["uses"][:].tolist()]
+        keywords = (uses[start:stop] for start, stop in pairwise(offsets))
         return dict(zip(self.names(), keywords, strict=True))
 
     def photos(self) -> dict[str, ScannedPhoto]:
         """Return all that was read of each photo, by its name."""
         file, keywords = self._file, self.keywords()
-        stamps = (get_text(file, name) for name in ("stamps", "sidecars", "sidecar_stamps"))
-        more = self._facts(), get_text(file, "second_sidecars"), file["catalogued"][:].tolist()
-        return dict(
-            zip(keywords, map(ScannedPhoto, keywords.values(), *stamps, *more), strict=True)
-        )
-
-    def names(self) -> list[str]:
-        """Return the names of the n photos, in the order that every other array has."""
-        return get_text(self._file, "photos")
-
-    def times(self) -> np.ndarray:
-        """Return the n capture times in seconds by the camera's clock; NaN where unknown."""
-        return self._file["times"][:]
-
-    def positions(self) -> np.ndarray:
-        """Return the n×2 latitudes and longitudes in degrees; NaN where unknown."""
-        return self._file["positions"][:]
+        stamps = (text(file, name) for name in ("stamps", "sidecars", "sidecar_stamps"))
+        more = self._facts(), text(file, "second_sidecars"), file["catalogued"][:].tolist()
+        scanned = map(ScannedPhoto, keywords.values(), *stamps, *more)
+        return dict(zip(keywords, scanned, strict=True))
 
     def places(self) -> set[str]:
         """Return the names that stand in any photo's location fields."""
@@ -87,18 +80,18 @@ class Collection(Artifact):
 
     def synonyms(self) -> dict[str, list[str]]:
         """Return the catalogue's synonyms of each keyword, by the keyword's text."""
-        return dict(map(json.loads, get_text(self._file, "synonyms")))
+        return dict(self._json("synonyms"))
 
     def dataset(self) -> DatasetInfo | None:
         """Return what is known of the data set, or None if the tags are ordinary keywords."""
-        return next(
-            (DatasetInfo(*json.loads(text)) for text in get_text(self._file, "dataset")), None
-        )
+        return next((DatasetInfo(*fields) for fields in self._json("dataset")), None)
+
+    def _json(self, name: str) -> list[Any]:
+        return list(map(json.loads, text(self._file, name)))
 
     def _circumstances(self) -> list[Facts]:
         """Return each distinct combination of places, gear and people."""
-        stored = map(json.loads, get_text(self._file, "circumstances"))
-        return [Facts(None, None, *map(tuple, names)) for names in stored]
+        return [Facts(None, None, *map(tuple, names)) for names in self._json("circumstances")]
 
     def _facts(self) -> list[Facts]:
         times = (None if math.isnan(time) else time for time in self.times().tolist())
@@ -112,41 +105,40 @@ class Collection(Artifact):
 def write_collection(
     target: ArtifactTarget,
     photos: Mapping[str, ScannedPhoto],
-    program: str | None = None,
-    synonyms: Mapping[str, list[str]] | None = None,
+    catalog: Catalog | None = None,
     dataset: DatasetInfo | None = None,
 ) -> None:
     """Write collection.h5.
 
     Its fingerprint leaves out the files' sizes and times, so touching a file reruns no later stage.
     """
-    entries = photos.values()
-    distinct: dict[Keyword, int] = {}
-    uses = [distinct.setdefault(word, len(distinct)) for e in entries for word in e.keywords]
-    content: list[object] = [list(photos), [entry.keywords for entry in entries]]
-    content += [(name, entry.facts) for name, entry in photos.items() if entry.facts != _UNKNOWN]
-    content += [dataset] if dataset else []
-    with create(target, digest(content + list((synonyms or {}).items()))) as file:
-        put_text(file, "photos", list(photos))
-        put_text(file, "stamps", [entry.stamp for entry in entries])
-        put_text(file, "sidecars", [entry.sidecar for entry in entries])
-        put_text(file, "second_sidecars", [entry.second_sidecar for entry in entries])
-        put_text(file, "sidecar_stamps", [entry.sidecar_stamp for entry in entries])
-        put_text(file, "keywords", [json.dumps(word) for word in distinct])
-        file["uses"] = np.array(uses, np.int32)
-        file["offsets"] = np.cumsum([0] + [len(entry.keywords) for entry in entries])
-        _put_facts(file, [entry.facts for entry in entries])
-        file["catalogued"] = np.array([entry.catalogued for entry in entries], bool)
-        put_text(file, "synonyms", list(map(json.dumps, (synonyms or {}).items())))
-        put_text(file, "dataset", [json.dumps(dataset)] if dataset else [])
-        if program:
-            file.attrs["program"] = program
+    keywords, stamps, sidecars, sidecar_stamps, facts, seconds, catalogued = map(
+        list, zip(*photos.values(), strict=True)
+    )
+    datasets = [dataset] if dataset else []
+    synonyms = list(catalog.synonyms.items()) if catalog else []
+    known = [(name, photo.facts) for name, photo in photos.items() if photo.facts != _UNKNOWN]
+    with target.create(digest([list(photos), keywords, *known, *datasets, *synonyms])) as file:
+        store(file, photos=list(photos), stamps=stamps, catalogued=np.array(catalogued))
+        store(file, sidecars=sidecars, second_sidecars=seconds, sidecar_stamps=sidecar_stamps)
+        file["offsets"] = np.cumsum([0, *map(len, keywords)])
+        file["uses"] = _store_distinct(file, "keywords", chain.from_iterable(keywords))
+        file["times"] = np.array([fact.time for fact in facts], float)
+        file["positions"] = np.array([fact.position or (None, None) for fact in facts], float)
+        file["circumstance_of"] = _store_distinct(file, "circumstances", (f[2:] for f in facts))
+        _store_json(file, "synonyms", synonyms)
+        _store_json(file, "dataset", datasets)
+        if catalog:
+            file.attrs["program"] = catalog.program
 
 
-def _put_facts(file: h5py.File, facts: list[Facts]) -> None:
-    distinct: dict[object, int] = {}
-    rows = [distinct.setdefault(known[2:], len(distinct)) for known in facts]
-    file["times"] = np.array([known.time for known in facts], float)
-    file["positions"] = np.array([known.position or (None, None) for known in facts], float)
-    file["circumstance_of"] = np.array(rows, np.int32)
-    put_text(file, "circumstances", list(map(json.dumps, distinct)))
+def _store_json(file: h5py.File, name: str, values: Iterable[object]) -> None:
+    store(file, **{name: list(map(json.dumps, values))})
+
+
+def _store_distinct(file: h5py.File, name: str, values: Iterable[Hashable]) -> np.ndarray:
+    """Store each value once, and return the index of each of `values` among the stored ones."""
+    distinct: dict[Hashable, int] = {}
+    indices = [distinct.setdefault(value, len(distinct)) for value in values]
+    _store_json(file, name, distinct)
+    return np.array(indices, np.int32)

@@ -1,10 +1,11 @@
-"""Reads and writes lists of text and sparse matrices in an HDF5 file."""
+"""Reads and writes the arrays, lists of text and sparse matrices of an HDF5 file."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import h5py
 import numpy as np
+
+from retag.system.blocks import Matrix
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -22,36 +23,40 @@ class Cells(NamedTuple):
         return np.bincount(self.columns, minlength=self.shape[1])
 
 
-def put_text(group: h5py.Group, name: str, texts: Sequence[str]) -> None:
-    group.create_dataset(name, data=np.array(texts, object), dtype=h5py.string_dtype())
+def store(group: h5py.Group, **columns: Any) -> None:
+    """Store each column by its type. A list is taken for text, and None is left out."""
+    for name, column in columns.items():
+        if isinstance(column, list):
+            group[name] = np.array(column, h5py.string_dtype())
+        elif hasattr(column, "indptr"):
+            group.create_group(name).attrs["shape"] = column.shape
+            group[name].update(data=column.data, indices=column.indices, indptr=column.indptr)
+        elif column is not None:
+            group[name] = column
 
 
-def get_text(group: h5py.Group, name: str) -> list[str]:
+def text(group: h5py.Group, name: str) -> list[str]:
     return group[name].asstr()[:].tolist()
 
 
-def put_sparse(group: h5py.Group, name: str, matrix: "sparse.csr_array") -> None:
-    parts = group.create_group(name)
-    parts.attrs["shape"] = matrix.shape
-    parts.update(data=matrix.data, indices=matrix.indices, indptr=matrix.indptr)
+def array(group: h5py.Group, name: str) -> np.ndarray:
+    return np.asarray(group[name][()])
 
 
-def get_sparse(group: h5py.Group, name: str) -> "sparse.csr_array":
+def on_disk(group: h5py.Group, name: str) -> Matrix:
+    """Return an array of which only the slices that are asked for are read."""
+    return group[name]
+
+
+def sparse_matrix(group: h5py.Group, name: str) -> "sparse.csr_array":
     from scipy import sparse
 
-    parts = group[name]
-    arrays = parts["data"][:], parts["indices"][:], parts["indptr"][:]
-    return sparse.csr_array(arrays, shape=tuple(parts.attrs["shape"]))
+    parts = tuple(array(group[name], part) for part in ("data", "indices", "indptr"))
+    return sparse.csr_array(parts, shape=tuple(group[name].attrs["shape"]))
 
 
-def get_cells(group: h5py.Group, name: str) -> Cells:
-    """Return the positions of a stored sparse matrix's entries, without their values."""
-    parts = group[name]
-    height, width = parts.attrs["shape"].tolist()
-    rows = np.arange(height).repeat(np.diff(parts["indptr"][:]))
-    return Cells(rows, parts["indices"][:], (height, width))
-
-
-def get_arrays(group: h5py.Group) -> dict[str, np.ndarray]:
-    """Return every dataset of a group as an array, by name."""
-    return {name: np.asarray(dataset[()]) for name, dataset in group.items()}
+def cells(group: h5py.Group, name: str) -> Cells:
+    """Return the positions of a sparse matrix's entries, without their values."""
+    height, width = group[name].attrs["shape"].tolist()
+    rows = np.arange(height).repeat(np.diff(array(group[name], "indptr")))
+    return Cells(rows, array(group[name], "indices"), (height, width))

@@ -8,9 +8,12 @@ from typing import NamedTuple
 import h5py
 import numpy as np
 
+from retag.backbones import Description
+from retag.sources.folder import twins
 from retag.system.blocks import Matrix
-from retag.workdir.artifacts.artifact import Artifact, ArtifactTarget, create
-from retag.workdir.artifacts.columns import get_text, put_text
+from retag.workdir.artifacts.artifact import Artifact, ArtifactTarget, column, digest, writing
+from retag.workdir.artifacts.chunks import Chunks
+from retag.workdir.artifacts.columns import array, on_disk, store, text
 
 ROWS_AT_ONCE = 256
 MISSING = "missing"
@@ -32,83 +35,53 @@ class PhotoVersion(NamedTuple):
     digest: str
 
 
-class PhotoIndex(NamedTuple):
-    """The photos that have features, and those that have none."""
-
-    digests: dict[str, str]
-    """Of each photo's image data, by its name."""
-    stamps: list[str]
-    pictures: np.ndarray
-    """For each picture, the index of the photo that stands for it."""
-    picture_of: np.ndarray
-    skipped: dict[str, str]
-    missing: dict[str, PhotoVersion]
-
-
 class Features(Artifact):
     name = "features"
-
-    def photos(self) -> list[str]:
-        return get_text(self._file, "photos")
+    photos = column("photos", text)
+    pictures = column("pictures", array)
+    """For each picture, the index of the photo that stands for it."""
+    picture_of = column("picture_of", array)
+    """For each photo, the row of its picture."""
+    descriptors = column("descriptors", on_disk)
+    points = column("points", on_disk)
+    offsets = column("offsets", array)
+    """Picture i has the descriptors and points `offsets[i]:offsets[i + 1]`."""
 
     def photo_count(self) -> int:
         return len(self._file["photos"])
 
     def digests(self) -> dict[str, str]:
         """Return the hash of each photo's image data, by the photo's name."""
-        return dict(zip(self.photos(), get_text(self._file, "digests"), strict=True))
+        return dict(zip(self.photos(), text(self._file, "digests"), strict=True))
 
-    def file_states(self) -> dict[str, PhotoVersion]:
-        """Return each photo's stamp and digest as the last run saw them, by its name."""
-        return _file_states(self._file)
+    def versions(self) -> dict[str, PhotoVersion]:
+        """Return every photo that has features, also the missing ones, by its name."""
+        return self.missing() | _read_versions(self._file)
 
     def missing(self) -> dict[str, PhotoVersion]:
         """Return the photos that an earlier run read and the last one did not find."""
-        return _file_states(self._file[MISSING]) if MISSING in self._file else {}
+        return _read_versions(self._file[MISSING]) if MISSING in self._file else {}
 
     def locations(self) -> dict[str, RowLocation]:
         """Return where the features of each digest are stored, also those of missing photos."""
-        away = (state.digest for state in self.missing().values())
-        digests = get_text(self._file, "digests")
-        locations = {
-            digest: RowLocation(self.path, row, MISSING) for row, digest in enumerate(away)
-        }
-        rows = enumerate(self.pictures().tolist())
-        return locations | {digests[photo]: RowLocation(self.path, row) for row, photo in rows}
-
-    def pictures(self) -> np.ndarray:
-        """Return for each picture the index of the photo that stands for it."""
-        return self._file["pictures"][:]
-
-    def picture_of(self) -> np.ndarray:
-        """Return for each photo the row of its picture."""
-        return self._file["picture_of"][:]
+        away = _locations(self.path, (photo.digest for photo in self.missing().values()), MISSING)
+        digests = text(self._file, "digests")
+        return away | _locations(self.path, (digests[photo] for photo in self.pictures().tolist()))
 
     def skipped(self) -> dict[str, str]:
         """Return the reason for which each unreadable photo was left out, by its name."""
-        names, reasons = get_text(self._file, "skipped"), get_text(self._file, "reasons")
-        return dict(zip(names, reasons, strict=True))
+        return dict(zip(text(self._file, "skipped"), text(self._file, "reasons"), strict=True))
 
     def rows(self) -> Matrix:
         """Return a row for each picture. Integers are word counts, and floats embeddings."""
         return self._file["counts" if self.has_counts() else "embeddings"]
 
     def windows(self) -> Matrix | None:
-        """Return the packed embeddings of each picture's windows, or None if any lacks them."""
+        """Return the packed embeddings of each picture's windows, or None if there are none."""
         return self._file.get("windows")
 
     def has_counts(self) -> bool:
         return "counts" in self._file
-
-    def descriptors(self) -> Matrix:
-        return self._file["descriptors"]
-
-    def points(self) -> Matrix:
-        return self._file["points"]
-
-    def offsets(self) -> np.ndarray:
-        """Return the offsets: picture i has the descriptors `offsets[i]:offsets[i + 1]`."""
-        return self._file["offsets"][:]
 
     def blank(self) -> np.ndarray | None:
         """Return whether each picture lacks any visual word, or None for embeddings."""
@@ -130,14 +103,15 @@ class Features(Artifact):
 
 def write_imported(
     target: ArtifactTarget,
-    index: PhotoIndex,
-    rows: np.ndarray,
     fingerprint: str,
+    photos: Mapping[str, PhotoVersion],
+    rows: np.ndarray,
     backbone: str | None,
 ) -> None:
-    """Write features.h5 from the user's `rows`, one a picture, which `backbone` made."""
-    with create(target, fingerprint) as file:
-        _put_index(file, index)
+    """Write features.h5 from the user's `rows`, one a photo, which `backbone` made."""
+    with target.create(fingerprint) as file:
+        pictures = _store_photos(file, photos, {})
+        rows = rows if len(pictures) == len(rows) else rows[pictures]
         file["embeddings" if rows.dtype.kind == "f" else "counts"] = rows
         if backbone:
             file.attrs["backbone"], file["reads_text"] = backbone, True
@@ -145,66 +119,81 @@ def write_imported(
 
 def write_extracted(
     target: ArtifactTarget,
-    index: PhotoIndex,
-    locations: Mapping[str, RowLocation],
     fingerprint: str,
+    photos: Mapping[str, PhotoVersion],
+    skipped: Mapping[str, str],
+    missing: Mapping[str, PhotoVersion],
+    locations: Mapping[str, RowLocation],
 ) -> None:
     """Write features.h5, copying each picture's features from `locations[digest]`."""
-    digests = list(index.digests.values())
-    with create(target, fingerprint) as file:
-        _put_index(file, index)
-        _gather(file, [locations[digests[photo]] for photo in index.pictures])
-        if index.missing:
-            stamps, away = zip(*index.missing.values(), strict=True)
-            _put_file_states(file.create_group(MISSING), index.missing, stamps, away)
-            _gather(file[MISSING], [locations[digest] for digest in away])
+    digests = [photo.digest for photo in photos.values()]
+    with target.create(fingerprint) as file:
+        pictures = _store_photos(file, photos, skipped)
+        _gather(file, [locations[digests[photo]] for photo in pictures])
+        if missing:
+            _store_versions(file.create_group(MISSING), missing)
+            _gather(file[MISSING], [locations[photo.digest] for photo in missing.values()])
 
 
-def drop_missing(path: Path) -> None:
-    """Rewrite the file without its missing photos. It keeps its fingerprint."""
-    with Features(path) as old:
-        target, fingerprint = ArtifactTarget(path, old.record), old.fingerprint
-    with create(target, fingerprint) as file, h5py.File(path, locking=False) as whole:
-        for name in whole.keys() - {MISSING}:
-            whole.copy(name, file)
+def drop_missing(features: Features) -> list[str]:
+    """Close the file and rewrite it without its missing photos, whose names are returned."""
+    with features:
+        missing = list(features.missing())
+    if missing:
+        with writing(features.path) as file, h5py.File(features.path, locking=False) as whole:
+            file.attrs.update(whole.attrs)
+            for name in whole.keys() - {MISSING}:
+                whole.copy(name, file)
+    return missing
 
 
-def locations_in_chunk(path: Path) -> dict[str, RowLocation]:
-    """Return where a chunk holds the features of each digest."""
-    with h5py.File(path, locking=False) as chunk:
-        return {key: RowLocation(path, row) for row, key in enumerate(get_text(chunk, "digests"))}
-
-
-def packed(descriptions: Sequence[tuple]) -> dict[str, np.ndarray]:
-    """Return the arrays that a file holds for these pictures' `Description`s."""
-    embeddings, descriptors, points, reads_text, windows = zip(*descriptions, strict=True)
-    return {
+def save_chunk(chunks: Chunks, described: Mapping[str, Description]) -> None:
+    """Save the features of some pictures, given by their digests."""
+    embeddings, descriptors, points, reads_text, windows = zip(*described.values(), strict=True)
+    arrays = {
+        "digests": list(described),
         "embeddings": np.stack(embeddings),
         "windows": np.stack(windows),
         "descriptors": np.concatenate(descriptors),
         "points": np.concatenate(points),
         "offsets": np.cumsum([0, *map(len, descriptors)]),
-        "reads_text": np.array(reads_text[0]),
+        "reads_text": reads_text[0],
     }
+    chunks.save(digest(list(described)), arrays)
 
 
-def _file_states(group: h5py.Group) -> dict[str, PhotoVersion]:
-    names, stamps, digests = (get_text(group, name) for name in ("photos", "stamps", "digests"))
+def locations_in_chunks(chunks: Chunks) -> dict[str, RowLocation]:
+    """Return where the chunks hold the features of each digest."""
+    locations: dict[str, RowLocation] = {}
+    for path in chunks.paths():
+        with h5py.File(path, locking=False) as chunk:
+            locations |= _locations(path, text(chunk, "digests"))
+    return locations
+
+
+def _locations(path: Path, digests: Iterable[str], group: str = "/") -> dict[str, RowLocation]:
+    return {key: RowLocation(path, row, group) for row, key in enumerate(digests)}
+
+
+def _read_versions(group: h5py.Group) -> dict[str, PhotoVersion]:
+    names, stamps, digests = (text(group, name) for name in ("photos", "stamps", "digests"))
     return dict(zip(names, map(PhotoVersion, stamps, digests), strict=True))
 
 
-def _put_file_states(
-    group: h5py.Group, names: Iterable[str], stamps: Iterable[str], digests: Iterable[str]
-) -> None:
-    for name, texts in (("photos", names), ("stamps", stamps), ("digests", digests)):
-        put_text(group, name, list(texts))
+def _store_versions(group: h5py.Group, photos: Mapping[str, PhotoVersion]) -> None:
+    stamps, digests = map(list, zip(*photos.values(), strict=True))
+    store(group, photos=list(photos), stamps=stamps, digests=digests)
 
 
-def _put_index(file: h5py.File, index: PhotoIndex) -> None:
-    _put_file_states(file, index.digests, index.stamps, index.digests.values())
-    put_text(file, "skipped", list(index.skipped))
-    put_text(file, "reasons", list(index.skipped.values()))
-    file.update(pictures=index.pictures, picture_of=index.picture_of)
+def _store_photos(
+    file: h5py.File, photos: Mapping[str, PhotoVersion], skipped: Mapping[str, str]
+) -> np.ndarray:
+    """Store the photos, and return the indices of those that stand for a picture."""
+    _store_versions(file, photos)
+    store(file, skipped=list(skipped), reasons=list(skipped.values()))
+    pictures, file["picture_of"] = np.unique(twins(list(photos)), return_inverse=True)
+    file["pictures"] = pictures
+    return pictures
 
 
 def _gather(out: h5py.Group, locations: Sequence[RowLocation]) -> None:
@@ -216,13 +205,11 @@ def _gather(out: h5py.Group, locations: Sequence[RowLocation]) -> None:
     ]
     offsets = np.cumsum(np.concatenate([[0], *map(np.diff, bounds)]))
     out.update(offsets=offsets, reads_text=first["reads_text"][()])
-    lengths = {"embeddings": len(locations), "descriptors": offsets[-1], "points": offsets[-1]}
-    for name, length in lengths.items():
+    lengths = dict.fromkeys(("embeddings", "windows"), len(locations))
+    for name, length in (lengths | dict.fromkeys(("descriptors", "points"), offsets[-1])).items():
         like = first.get(name)
         if like is not None and like.shape[1] and (name != "points" or "descriptors" in out):
-            out.create_dataset(name, (length, like.shape[1]), like.dtype)
-    if all(_has_windows(opened(path, group)) for (path, _, group), _ in runs):
-        out.create_dataset("windows", (len(locations), *first["windows"].shape[1:]), np.uint8)
+            out.create_dataset(name, (length, *like.shape[1:]), like.dtype)
     row = 0
     for ((path, start, group), stop), bound in zip(runs, bounds, strict=True):
         source, end = opened(path, group), row + stop - start
@@ -232,10 +219,6 @@ def _gather(out: h5py.Group, locations: Sequence[RowLocation]) -> None:
             for name in ("descriptors", "points"):
                 out[name][offsets[row] : offsets[end]] = source[name][bound[0] : bound[-1]]
         row = end
-
-
-def _has_windows(group: h5py.Group) -> bool:
-    return "windows" in group and group["windows"].size > 0
 
 
 def _runs(locations: Sequence[RowLocation]) -> Iterator[tuple[RowLocation, int]]:

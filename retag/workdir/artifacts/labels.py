@@ -7,15 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from retag.tags.vocabulary import Vocabulary
-from retag.workdir.artifacts.artifact import Artifact, ArtifactTarget, create, digest
-from retag.workdir.artifacts.columns import (
-    Cells,
-    get_cells,
-    get_sparse,
-    get_text,
-    put_sparse,
-    put_text,
-)
+from retag.workdir.artifacts.artifact import Artifact, ArtifactTarget, column, digest
+from retag.workdir.artifacts.columns import cells, sparse_matrix, store, text
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -30,40 +23,31 @@ class Hints(NamedTuple):
 
 class Labels(Artifact):
     name = "labels"
-
-    def tags(self) -> list[str]:
-        return get_text(self._file, "tags")
+    tags = column("tags", text)
+    given = column("given", sparse_matrix)
+    """Pictures × tags (Ŷ), with 1 where a keyword or an answer gives the tag."""
+    given_cells = column("given", cells)
+    verdicts = column("verdicts", sparse_matrix)
+    """Pictures × tags: +1 or −1 where an answer to learn from says yes or no."""
 
     def vocabulary(self) -> Vocabulary:
-        paths = [tuple(json.loads(path)) for path in get_text(self._file, "paths")]
+        paths = [tuple(json.loads(path)) for path in text(self._file, "paths")]
         return Vocabulary(self.tags(), paths, json.loads(self._file.attrs["aliases"]))
-
-    def given(self) -> "sparse.csr_array":
-        """Return pictures × tags (Ŷ), with 1 where a keyword or an answer gives the tag."""
-        return get_sparse(self._file, "given")
-
-    def given_cells(self) -> Cells:
-        """Return the positions of the ones in `given`, without importing SciPy."""
-        return get_cells(self._file, "given")
-
-    def verdicts(self) -> "sparse.csr_array":
-        """Return pictures × tags: +1 or −1 where an answer to learn from says yes or no."""
-        return get_sparse(self._file, "verdicts")
 
     def examples(self) -> "sparse.csr_array":
         """Return pictures × tags, with 1 for the owner's own keywords, whatever the answers say."""
-        return get_sparse(self._file, "examples" if "examples" in self._file else "given")
+        return sparse_matrix(self._file, "examples" if "examples" in self._file else "given")
 
     def before_answers(self) -> tuple[Vocabulary, "sparse.csr_array"]:
         """Return the vocabulary and the `examples`, without the tags that answers have added."""
         whole = self.vocabulary()
         count = len(whole) - int(self._file.attrs["added"])
-        aliases = {name: column for name, column in whole.aliases.items() if column < count}
+        aliases = {name: tag for name, tag in whole.aliases.items() if tag < count}
         vocabulary = Vocabulary(whole.names[:count], whole.paths[:count], aliases)
         return vocabulary, self.examples()[:, :count]
 
     def hints(self) -> Hints:
-        return Hints(get_text(self._file, "hint_names"), get_sparse(self._file, "hints"))
+        return Hints(text(self._file, "hint_names"), sparse_matrix(self._file, "hints"))
 
 
 def write_labels(
@@ -88,11 +72,7 @@ def write_labels(
             content.update(part.astype(np.int64))
     made_of = [vocabulary.names, vocabulary.paths, hints.names, content.hexdigest()]
     made_of += [[*alias] for alias in vocabulary.aliases.items()] + [added] * bool(added)
-    with create(target, digest(made_of)) as file:
-        put_text(file, "tags", vocabulary.names)
-        put_text(file, "paths", [json.dumps(path) for path in vocabulary.paths])
-        file.attrs["aliases"] = json.dumps(vocabulary.aliases)
-        file.attrs["added"] = added
-        put_text(file, "hint_names", hints.names)
-        for name, matrix in matrices.items():
-            put_sparse(file, name, matrix)
+    with target.create(digest(made_of)) as file:
+        file.attrs.update(aliases=json.dumps(vocabulary.aliases), added=added)
+        paths = [json.dumps(path) for path in vocabulary.paths]
+        store(file, tags=vocabulary.names, paths=paths, hint_names=hints.names, **matrices)

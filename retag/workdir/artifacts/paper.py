@@ -1,55 +1,30 @@
 """The four artifacts that lead to propagation: words, subvocab, graphs and tagsim."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
 import h5py
 import numpy as np
 
-from retag.system.blocks import Matrix
-from retag.workdir.artifacts.artifact import Artifact, ArtifactTarget, create
+from retag.workdir.artifacts.artifact import Artifact, ArtifactTarget, column
+from retag.workdir.artifacts.columns import array, on_disk
 
 
 class Words(Artifact):
     name = "words"
-
-    def codebook(self) -> np.ndarray:
-        return self._file["codebook"][:]
-
-    def rows(self) -> Matrix:
-        """Return pictures × words: how often each picture has each visual word."""
-        return self._file["counts"]
-
-
-def write_words(target: ArtifactTarget, codebook: np.ndarray, counts: np.ndarray) -> None:
-    with create(target) as file:
-        file.update(codebook=codebook, counts=counts)
+    codebook = column("codebook", array)
+    rows = column("counts", on_disk)
+    """Pictures × words: how often each picture has each visual word."""
 
 
 class Subvocab(Artifact):
     name = "subvocab"
-
-    def words(self) -> np.ndarray:
-        """Return tags × K: the numbers of each tag's visual words, the best first."""
-        return self._file["words"][:]
+    words = column("words", array)
+    """Tags × K: the numbers of each tag's visual words, the best first."""
 
 
-class Search(NamedTuple):
-    """The result of the grid search for NTTSVSV's weights c1 and c2."""
-
-    tried: np.ndarray
-    """A row of c1, c2 and the sum by which they are picked, for each pair."""
-    picked: tuple[float, float]
-
-
-def write_subvocab(
-    target: ArtifactTarget, words: np.ndarray, scores: np.ndarray, search: Search | None
-) -> None:
-    with create(target) as file:
-        file.update(words=words.astype(np.int32), scores=scores.astype(np.float32))
-        if search:
-            file["search"] = search.tried
-            file.attrs["c1"], file.attrs["c2"] = search.picked
+class TagSimilarity(Artifact):
+    name = "tagsim"
+    similarity = column("similarity", on_disk)
 
 
 class Graphs(Artifact):
@@ -59,10 +34,10 @@ class Graphs(Artifact):
         """Return the neighbours, weights and coverage of these graphs, with a row for each."""
 
         def rows(dataset: h5py.Dataset) -> np.ndarray:
-            array = np.empty((len(graphs), *dataset.shape[1:]), dataset.dtype)
+            stack = np.empty((len(graphs), *dataset.shape[1:]), dataset.dtype)
             for index, graph in enumerate(graphs):
-                dataset.read_direct(array[index], np.s_[graph])
-            return array
+                dataset.read_direct(stack[index], np.s_[graph])
+            return stack
 
         return tuple(rows(self._file[name]) for name in ("neighbours", "weights", "coverage"))
 
@@ -82,23 +57,11 @@ def write_graphs(
 
     Each graph has the arrays `neighbours`, `weights` and `coverage`.
     """
-    with create(target) as file:
+    with target.create() as file:
         file.attrs["search"] = "exact" if exact else "approximate"
         file.create_dataset("neighbours", shape, np.min_scalar_type(shape[1] - 1))
         file.create_dataset("weights", shape, np.float32)
         file.create_dataset("coverage", shape[:2], np.float32)
         for number, graph in enumerate(graphs):
-            for name, array in graph.items():
-                file[name][number] = array
-
-
-class TagSimilarity(Artifact):
-    name = "tagsim"
-
-    def similarity(self) -> Matrix:
-        return self._file["similarity"]
-
-
-def write_similarity(target: ArtifactTarget, similarity: np.ndarray) -> None:
-    with create(target) as file:
-        file["similarity"] = similarity
+            for name, values in graph.items():
+                file[name][number] = values

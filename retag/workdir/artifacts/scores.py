@@ -8,8 +8,8 @@ import h5py
 import numpy as np
 
 from retag.system.blocks import Matrix, blocks
-from retag.workdir.artifacts.artifact import Artifact, ArtifactTarget, create
-from retag.workdir.artifacts.columns import get_text, put_text
+from retag.workdir.artifacts.artifact import Artifact, ArtifactTarget, column
+from retag.workdir.artifacts.columns import array, on_disk, store, text
 
 SCORE_BLOCK = (4096, 16)
 """Scores are stored in such tiles, so that both a tag and a run of photos are quick to read."""
@@ -17,19 +17,15 @@ SCORE_BLOCK = (4096, 16)
 
 class Scores(Artifact):
     name = "scores"
-
-    def tags(self) -> list[str]:
-        return get_text(self._file, "tags")
+    tags = column("tags", text)
+    by_photo = column("scores", on_disk)
+    """Photos × tags."""
 
     def photos_at(self, rows: Sequence[int] | np.ndarray) -> list[str]:
         """Return the names of the photos in these rows."""
         names = self._file["photos"].asstr()
         names = names[:] if len(rows) > 100 else names
         return [names[row] for row in rows]
-
-    def by_photo(self) -> Matrix:
-        """Return the photos × tags scores, which stay on disk until they are sliced."""
-        return self._file["scores"]
 
     def by_picture(self) -> Matrix:
         """Return the pictures × tags scores, in which a RAW and its JPEG share a row."""
@@ -42,7 +38,7 @@ class Scores(Artifact):
     def model(self, prefix: str = "") -> dict[str, np.ndarray]:
         """Return the arrays that the method stored, of those whose names begin with `prefix`."""
         stored = self._file.get("model", {})
-        return {name: np.asarray(stored[name][()]) for name in stored if name.startswith(prefix)}
+        return {name: array(stored, name) for name in stored if name.startswith(prefix)}
 
     def notes(self) -> dict[str, object]:
         notes = super().notes()
@@ -84,9 +80,8 @@ def writing_scores(
 ) -> Iterator[ScoresDraft]:
     """Yield a draft to fill with scores by picture, and then store them by photo too."""
     pictures = int(picture_of.max()) + 1
-    with create(target) as file:
-        put_text(file, "photos", photos)
-        put_text(file, "tags", tags)
+    with target.create() as file:
+        store(file, photos=list(photos), tags=list(tags))
         by_photo = by_picture = _matrix(file, "scores", (len(photos), len(tags)))
         if pictures < len(photos):
             by_picture = _matrix(file, "picture_scores", (pictures, len(tags)))
