@@ -10,33 +10,24 @@ from retag.workdir.work import Work
 log = logging.getLogger(__name__)
 
 NOT_MADE = "not made yet"
-ACTIVITIES = {
-    "collection": "Reading the keywords",
-    "features": "Looking at the photos",
-    "labels": "Choosing the tags to learn",
-    "words": "Building the visual words",
-    "subvocab": "Picking each tag's visual words",
-    "graphs": "Finding each photo's neighbours",
-    "tagsim": "Measuring how related the tags are",
-    "scores": "Learning {tags}",
-    "decisions": "Deciding what to suggest",
+WORDS = {
+    "collection": ("Reading the keywords", "your keywords changed"),
+    "features": ("Looking at the photos", "the photos changed"),
+    "labels": ("Choosing the tags to learn", "your keywords or answers changed"),
+    "words": ("Building the visual words", "the visual words changed"),
+    "subvocab": ("Picking each tag's visual words", "the tags' visual words changed"),
+    "graphs": ("Finding each photo's neighbours", "the photos' neighbours changed"),
+    "tagsim": ("Measuring how related the tags are", "the tags' relations changed"),
+    "scores": ("Learning {tags}", "the scores changed"),
+    "decisions": ("Deciding what to suggest", "the suggestions changed"),
 }
-"""What the stage of each artifact does."""
-PLAIN_REASONS = {
-    "collection.h5 changed": "your keywords changed",
-    "features.h5 changed": "the photos changed",
-    "labels.h5 changed": "your keywords or answers changed",
-    "words.h5 changed": "the visual words changed",
-    "subvocab.h5 changed": "the tags' visual words changed",
-    "graphs.h5 changed": "the photos' neighbours changed",
-    "tagsim.h5 changed": "the tags' relations changed",
-    "scores.h5 changed": "the scores changed",
-}
+"""For each artifact: what its stage does, and what it means that the artifact has changed."""
+PLAIN_REASONS = {f"{name}.h5 changed": change for name, (_, change) in WORDS.items()}
 
 
 def announce_stage(work: Work, artifact: str, reason: str) -> None:
     """Log that an artifact is about to be made. `reason` is as `retag status` words it."""
-    activity = ACTIVITIES[artifact]
+    activity, _ = WORDS[artifact]
     if artifact == "features" and work.settings.features:
         activity = "Reading the features"
     elif artifact == "scores":

@@ -73,9 +73,10 @@ def _read_new_photos(trained: Work, work: Work) -> None:
         write_collection(work.target(_record(trained, work, "collection")), untagged)
     runner.refresh(work, "features")
     with trained.open(Labels) as learned:
-        vocabulary, hints = learned.vocabulary(), learned.hints().names
+        vocabulary, keywords = learned.vocabulary(), keywords_by_picture(work)
+        hints = labels.find_hints(keywords, vocabulary, learned.hints().names)
     record = _record(trained, work, "labels", "collection", "features")
-    labels.label(work, record, keywords_by_picture(work), vocabulary, hints)
+    labels.write(work, record, vocabulary, keywords, keywords, hints)
     if plan.uses_words(work.settings):
         with trained.open(Words) as words, work.open(Features) as features:
             codebook = words.codebook()

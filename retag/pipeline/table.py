@@ -1,7 +1,7 @@
 """tags.csv: the owner's keywords, then retag's suggestions, then the owner's answers applied."""
 
 import csv
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -17,7 +17,7 @@ from retag.workdir.artifacts.decisions import Decisions
 from retag.workdir.artifacts.labels import Labels
 from retag.workdir.artifacts.scores import SCORE_BLOCK, Scores
 from retag.workdir.folder import TABLE_FILE
-from retag.workdir.pictures import picture_rows, verdict_cells
+from retag.workdir.pictures import picture_rows
 from retag.workdir.tidied import TidiedKeywords
 from retag.workdir.work import Work
 
@@ -47,9 +47,6 @@ def final_rows(work: Work) -> Iterator[TagRow]:
     collection = (tidied := TidiedKeywords(work)).collection(read)
     with work.open(Decisions) as decisions:
         additions, removals = decisions.changes("add"), decisions.changes("remove")
-    verdicts: defaultdict[int, dict[int, bool]] = defaultdict(dict)
-    for (picture, tag), present in verdict_cells(work, vocabulary).items():
-        verdicts[picture][tag] = present
     uses = Counter(keyword for keywords in collection.values() for keyword in keywords)
     columns = {keyword: vocabulary.column(keyword) for keyword in uses}
     # A person or a rare keyword, too, is added in the place that the owner uses most.
@@ -58,22 +55,21 @@ def final_rows(work: Work) -> Iterator[TagRow]:
     usual = [Keyword(path[-1], path[:-1]) for path in vocabulary.paths]
 
     def rows_of(photo: str, picture: int, scores: memoryview) -> Iterator[TagRow]:
-        answer_of, remove = verdicts.get(picture, {}), _row(removals, picture)
+        answered, remove = answers.get(photo, NO_ANSWERS), _row(removals, picture)
+        answer_of = answered.learned
         add = _row(additions, picture) | {tag: None for tag, yes in answer_of.items() if yes}
-        answered = answers.get(photo, NO_ANSWERS)
         for keyword in collection[photo]:
             if (tag := columns[keyword]) is None:
                 yield _unlearned(photo, keyword, answered.of(keyword))
                 continue
-            suggested = add.pop(tag, None)
-            confidence = (
-                remove.get(tag) if keyword.role == Role.OWN and tag not in answer_of else None
-            )
-            stays = answer_of.get(tag, confidence is None) or keyword.role == Role.ANCESTOR
-            if (
-                keyword.role == Role.MACHINE and tag not in answer_of
-            ):  # it stays while it is suggested
+            suggested, confidence = add.pop(tag, None), None
+            if tag in answer_of:
+                stays = answer_of[tag] or keyword.role == Role.ANCESTOR
+            elif keyword.role == Role.MACHINE:  # it stays while it is suggested
                 confidence, stays = suggested, suggested is not None
+            else:
+                confidence = remove.get(tag) if keyword.role == Role.OWN else None
+                stays = confidence is None
             action: Literal["keep", "remove"] = "keep" if stays else "remove"
             yield TagRow(photo, keyword, tag, scores[tag], action, confidence, tag in answer_of)
         for tag in sorted(add, key=scores.__getitem__, reverse=True):

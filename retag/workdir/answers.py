@@ -1,6 +1,5 @@
 """The owner's current answers, looked up by photo and keyword."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -19,23 +18,25 @@ class PictureAnswers:
     """The answers for one picture."""
 
     vocabulary: Vocabulary = field(default_factory=lambda: Vocabulary([], []))
-    answers: dict[int | str, tuple[Keyword, bool]] = field(default_factory=dict)
-    """By the tag's column; or by its folded leaf, if it has none."""
+    learned: dict[int, bool] = field(default_factory=dict)
+    """Those on tags of the vocabulary, by the tag's column."""
+    unlearned: dict[str, tuple[Keyword, bool]] = field(default_factory=dict)
+    """The others, by the tag's folded leaf."""
 
     def of(self, keyword: Keyword) -> bool | None:
         """Return the owner's yes or no for this keyword, or None if there is no answer."""
-        if self.answers:
-            for tag in (self.vocabulary.column(keyword), fold(keyword.text)):
-                if tag is not None and tag in self.answers:
-                    return self.answers[tag][1]
-        return None
+        if not (self.learned or self.unlearned):  # as for most pictures
+            return None
+        if (column := self.vocabulary.column(keyword)) in self.learned:
+            return self.learned[column]
+        return self.unlearned.get(fold(keyword.text), (keyword, None))[1]
 
     def unlearned_additions(self, keywords: Sequence[Keyword]) -> list[Keyword]:
         """Return the accepted tags outside the vocabulary that are not among `keywords`."""
         return [
-            keyword
-            for tag, (keyword, present) in self.answers.items()
-            if present and isinstance(tag, str) and all(fold(k.text) != tag for k in keywords)
+            accepted
+            for leaf, (accepted, present) in self.unlearned.items()
+            if present and all(fold(keyword.text) != leaf for keyword in keywords)
         ]
 
 
@@ -57,15 +58,12 @@ def answers_by_photo(work: Work) -> dict[str, PictureAnswers]:
     pictures: dict[str, int | str] = {verdict.photo: verdict.photo for verdict in verdicts}
     with suppress(RetagError):
         pictures |= picture_rows(work)
-    answer_of: defaultdict[int | str, PictureAnswers] = defaultdict(
-        lambda: PictureAnswers(vocabulary)
-    )
-    for verdict in verdicts:
-        column = vocabulary.find(verdict.tag)
-        path = levels(verdict.tag, SEPARATOR) or (verdict.tag,)
-        tag = fold(path[-1]) if column is None else column
-        answer = Keyword(path[-1], path[:-1]), bool(verdict.present)
-        answer_of[pictures[verdict.photo]].answers[tag] = answer
-    return {
-        photo: answer_of[picture] for photo, picture in pictures.items() if picture in answer_of
-    }
+    answered = {pictures[verdict.photo]: PictureAnswers(vocabulary) for verdict in verdicts}
+    for photo, _, tag, present in verdicts:
+        answers = answered[pictures[photo]]
+        if (column := vocabulary.find(tag)) is not None:
+            answers.learned[column] = bool(present)
+        else:
+            *parents, leaf = levels(tag, SEPARATOR) or (tag,)
+            answers.unlearned[fold(leaf)] = Keyword(leaf, tuple(parents)), bool(present)
+    return {photo: answered[picture] for photo, picture in pictures.items() if picture in answered}

@@ -1,7 +1,8 @@
 """What a run knows of each picture: its photos, features, keywords and verdicts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from retag.workdir import plan
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.paper import Words
-from retag.workdir.history.verdicts import read_verdicts
+from retag.workdir.history.verdicts import Verdict, read_verdicts
 from retag.workdir.tidied import TidiedKeywords
 from retag.workdir.work import Work
 
@@ -40,15 +41,21 @@ def keywords_by_picture(work: Work) -> list[list[Keyword]]:
     return keywords
 
 
-def verdict_cells(work: Work, vocabulary: Vocabulary, teaching: bool = False) -> dict[Cell, bool]:
+def verdict_cells(work: Work, vocabulary: Vocabulary) -> dict[Cell, bool]:
     """Return the current answers by picture and tag. One on a JPEG holds for its RAW too."""
-    if not (verdicts := read_verdicts(work.origin.root, teaching)):
-        return {}
-    rows = picture_rows(work)
+    verdicts = read_verdicts(work.origin.root)
+    return cells_of(verdicts, picture_rows(work), vocabulary) if verdicts else {}
+
+
+def cells_of(
+    verdicts: Iterable[Verdict], rows: Mapping[str, int], vocabulary: Vocabulary
+) -> dict[Cell, bool]:
+    """Return the verdicts on the photos that have `rows` and the tags of the vocabulary."""
+    find = cache(vocabulary.find)
     return {
         (rows[verdict.photo], column): bool(verdict.present)
         for verdict in verdicts
-        if verdict.photo in rows and (column := vocabulary.find(verdict.tag)) is not None
+        if verdict.photo in rows and (column := find(verdict.tag)) is not None
     }
 
 

@@ -24,7 +24,7 @@ from retag.pipeline.knowledge.added_tags import extend_vocabulary, names_beyond,
 from retag.pipeline.knowledge.language import read_words
 from retag.pipeline.knowledge.tags import read_library
 from retag.pipeline.queries.rank import unknown_tag
-from retag.pipeline.stages.labels import keyword_matrix, overridden, verdict_matrix
+from retag.pipeline.stages.labels import overridden, verdict_matrix
 from retag.sync.owner_keywords import owners_keywords
 from retag.tags.library import Library
 from retag.tags.rulings import Rulings
@@ -219,12 +219,12 @@ class Rescorer:
         ruled: tuple[tuple[str, str], ...],
     ) -> _Tags:
         vocabulary, scored = Vocabulary(names, paths, self._scored.aliases), len(self._scored)
-        carried = keyword_matrix(self._keywords, vocabulary, Role.OWN)
-        fixed = keyword_matrix(self._keywords, vocabulary, Role.ANCESTOR, Role.PROTECTED) > carried
+        carried = vocabulary.marks(self._keywords, Role.OWN)
+        fixed = vocabulary.marks(self._keywords, Role.ANCESTOR, Role.PROTECTED) > carried
         if len(vocabulary) == scored:
             no_names = self._learner.name_scorer(None)
             return _Tags(vocabulary, carried, fixed, self._examples, None, no_names, self._untaught)
-        uses = keyword_matrix(self._owners, vocabulary, Role.OWN)[:, scored:]
+        uses = vocabulary.marks(self._owners, Role.OWN)[:, scored:]
         examples = sparse.hstack([self._examples, uses], format="csr")
         library = replace(self._library, rulings=Rulings(kinds=dict(ruled)))
         scorer = self._learner.name_scorer(

@@ -1,7 +1,6 @@
 """labels.h5: the vocabulary, the tags that each picture carries (Ŷ), and the review's verdicts."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +13,7 @@ from retag.tags.vocabulary import Vocabulary, build_hints
 from retag.workdir.artifacts.artifact import ArtifactRecord
 from retag.workdir.artifacts.labels import Hints, write_labels
 from retag.workdir.history.verdicts import Verdict, read_verdicts
-from retag.workdir.pictures import Cell, keywords_by_picture, picture_rows
+from retag.workdir.pictures import Cell, cells_of, keywords_by_picture, picture_rows
 from retag.workdir.work import Work
 
 Keywords = Sequence[list[Keyword]]
@@ -28,39 +27,16 @@ def run(work: Work, record: ArtifactRecord) -> None:
     scored = choose_vocabulary(work, owners)
     answered = names_beyond(scored, read_verdicts(work.origin.root))
     vocabulary = extend_vocabulary(work, scored, owners, answered)
-    hints = _hinted(owners, scored, build_hints(owners, scored))
-    _write(work, record, vocabulary, keywords, owners, hints, len(vocabulary) - len(scored))
-
-
-def label(
-    work: Work, record: ArtifactRecord, keywords: Keywords, vocabulary: Vocabulary, hints: list[str]
-) -> None:
-    """Write labels.h5 for new photos, with the vocabulary and the hints of another run."""
-    _write(work, record, vocabulary, keywords, keywords, _hinted(keywords, vocabulary, hints), 0)
-
-
-def keyword_matrix(keywords: Keywords, vocabulary: Vocabulary, *roles: Role) -> sparse.csr_array:
-    """Returns pictures × tags: 1 where a picture has the tag in one of these roles."""
-    column_of = cache(lambda word: vocabulary.column(word) if word.role in roles else None)
-    cells = {
-        (row, column): 1
-        for row, carried in enumerate(keywords)
-        for keyword in carried
-        if (column := column_of(keyword)) is not None
-    }
-    return _matrix(cells, (len(keywords), len(vocabulary)), np.float32)
+    hints = find_hints(owners, scored, build_hints(owners, scored))
+    write(work, record, vocabulary, keywords, owners, hints, len(vocabulary) - len(scored))
 
 
 def verdict_matrix(
     verdicts: Iterable[Verdict], rows: Mapping[str, int], vocabulary: Vocabulary, pictures: int
 ) -> sparse.csr_array:
     """Returns pictures × tags: +1 where a verdict confirms the tag, and −1 where one denies it."""
-    find = cache(vocabulary.find)
-    cells = {
-        (rows[verdict.photo], column): 1 if verdict.present else -1
-        for verdict in verdicts
-        if verdict.photo in rows and (column := find(verdict.tag)) is not None
-    }
+    answered = cells_of(verdicts, rows, vocabulary)
+    cells = {cell: 1 if present else -1 for cell, present in answered.items()}
     return _matrix(cells, (pictures, len(vocabulary)), np.int8)
 
 
@@ -69,27 +45,28 @@ def overridden(keywords: sparse.csr_array, verdicts: sparse.csr_array) -> sparse
     return sparse.csr_array(keywords + 2 * verdicts > 0, dtype=np.float32)
 
 
-def _write(
+def write(
     work: Work,
     record: ArtifactRecord,
     vocabulary: Vocabulary,
     keywords: Keywords,
     owners: Keywords,
     hints: Hints,
-    added: int,
+    added: int = 0,
 ) -> None:
     rows, root = picture_rows(work), work.origin.root
     answers, teaching_answers = (
         verdict_matrix(read_verdicts(root, teaching), rows, vocabulary, len(keywords))
         for teaching in (False, True)
     )
-    carried = keyword_matrix(keywords, vocabulary, Role.OWN)
-    examples = carried if owners is keywords else keyword_matrix(owners, vocabulary, Role.OWN)
+    carried = vocabulary.marks(keywords, Role.OWN)
+    examples = carried if owners is keywords else vocabulary.marks(owners, Role.OWN)
     given = overridden(carried, answers)
     write_labels(work.target(record), vocabulary, given, teaching_answers, hints, examples, added)
 
 
-def _hinted(keywords: Keywords, vocabulary: Vocabulary, names: list[str]) -> Hints:
+def find_hints(keywords: Keywords, vocabulary: Vocabulary, names: list[str]) -> Hints:
+    """Returns which pictures carry the keywords outside the vocabulary that have these names."""
     by_name = {name: index for index, name in enumerate(names)}
     distinct = {k for carried in keywords for k in carried if k.role == Role.OWN}
     unlisted = (k for k in distinct if vocabulary.column(k) is None)

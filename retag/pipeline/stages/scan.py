@@ -2,10 +2,12 @@
 
 import logging
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from itertools import islice
 
 from retag.errors import MissingExtra, require
@@ -33,9 +35,11 @@ from retag.workdir.work import Work
 
 log = logging.getLogger(__name__)
 
-PHOTOS_A_TASK = 64
+PHOTOS_A_TASK = 256
 FEW_TAGGED = 0.25
 """Below this share of photos with keywords, they may well be in a catalogue."""
+LATER_STAGES = ("retag.pipeline.stages.labels", "retag.pipeline.stages.solve")
+"""These are slow to load, so they are imported while this process waits for its workers."""
 UNREAD = ScannedPhoto([], "", "", "")
 """With no stamp, the photo is tried again."""
 
@@ -132,18 +136,23 @@ def _read_files(
     if changed := [photo for photo in photos if photo.name not in known]:
         if with_keywords:
             require("exiv2", "photos", "Without --tags, reading the photos' own keywords")
-        batches = (changed[block] for block in blocks(len(changed), PHOTOS_A_TASK))
-        read = partial(read_metadata, work.listing.root, with_keywords)
-        with progress("Reading keywords", len(changed), "photo") as bar:
-            for batch, results in run_guarded(replace(work, scheduler=None), read, batches):
-                for photo, result in zip(batch, results or ["it crashed the reader"], strict=True):
-                    if isinstance(result, str):
-                        log.warning("Read no keywords from %s: %s", photo.name, result)
-                        known[photo.name] = UNREAD
-                    else:
-                        known[photo.name] = _scanned(photo, *result)
-                bar.update(len(batch))
+        known |= _read_in_workers(work, changed, with_keywords)
     return {photo.name: known[photo.name] for photo in photos}
+
+
+def _read_in_workers(
+    work: Work, photos: Sequence[FoundPhoto], with_keywords: bool
+) -> Iterator[tuple[str, ScannedPhoto]]:
+    batches = (photos[block] for block in blocks(len(photos), PHOTOS_A_TASK))
+    read = partial(read_metadata, work.source, with_keywords)
+    with progress("Reading keywords", len(photos), "photo") as bar, ThreadPoolExecutor(1) as idle:
+        idle.map(import_module, LATER_STAGES)
+        for batch, results in run_guarded(replace(work, scheduler=None), read, batches):
+            for photo, result in zip(batch, results or ["it crashed the reader"], strict=True):
+                if isinstance(result, str):
+                    log.warning("Read no keywords from %s: %s", photo.name, result)
+                yield photo.name, UNREAD if isinstance(result, str) else _scanned(photo, *result)
+            bar.update(len(batch))
 
 
 def _scanned_before(work: Work, with_keywords: bool) -> dict[str, ScannedPhoto]:
