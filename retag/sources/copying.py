@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from retag.errors import UsageError
-from retag.photos.suffixes import PHOTO_SUFFIXES
 from retag.sources.corrections import Corrections
-from retag.sources.files import place_under, walk
+from retag.sources.files import place_under
+from retag.sources.folder import names_a_photo, walk
 from retag.system.atomic import replacing
 
 
@@ -26,10 +26,10 @@ class FolderCopy:
         """By its place in the copy, each file's original or its new content."""
         self.folders: set[Path] = set()
         self._links: dict[Path, Path] = {}
-        for folder, inner, names in walk(base):
-            self.folders.add(place := self.place(folder / "_").parent)
-            self.files |= {place / n: folder / n for n in names if (folder / n).is_file()}
-            for link in filter(Path.is_symlink, map(folder.joinpath, inner)):
+        for prefix, folders, files in walk(base):
+            self.folders.add(place := self.place(base / prefix / "_").parent)
+            self.files |= {place / file.name: Path(file) for file in files}
+            for link in filter(Path.is_symlink, map(Path, folders)):
                 if link.resolve().is_relative_to(base.resolve()):
                     self._links[place / link.name] = self.place(link.resolve())
         for photo, correction in corrections.items():
@@ -84,7 +84,7 @@ def save_edited(
 
 def _create(path: Path, content: Path | bytes) -> None:
     """A photo gets a second name, which takes no room. Other files may be edited, so are copied."""
-    if isinstance(content, Path) and content.suffix.lower() in PHOTO_SUFFIXES:
+    if isinstance(content, Path) and names_a_photo(content.name):
         for link in (path.hardlink_to, path.symlink_to):
             with suppress(OSError):
                 return link(content.resolve())

@@ -4,6 +4,7 @@ import logging
 import os
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from retag.photos.metadata.takeout import json_names
 from retag.photos.suffixes import HEIF_SUFFIXES, JPEG_SUFFIXES, PHOTO_SUFFIXES, RAW_SUFFIXES
 
 log = logging.getLogger(__name__)
+
+Entries = list[os.DirEntry[str]]
 
 WORK_MARKER = "retag.json"
 # Thumbnails, waste bins and snapshots of file servers, systems and photo programs.
@@ -64,7 +67,9 @@ def find_photos(root: Path, unread: Counter[str] | None = None) -> list[FoundPho
             "export the photos from that program to a folder, with their keywords"
         )
     found = []
-    for prefix, files in _walk(root):
+    for prefix, folders, files in walk(root):
+        folders[:] = filterfalse(_is_passed_over, folders)
+        files = [file for file in files if file.name[0] != "."]
         sidecars = {file.name[:-4]: file for file in files if file.name[-4:].lower() == ".xmp"}
         any_case = {_split(name): file for name, file in sidecars.items()}
         photos = {file.name: file for file in files if names_a_photo(file.name)}
@@ -111,7 +116,8 @@ def twins(names: Sequence[str]) -> list[int]:
 
 
 def names_a_photo(name: str) -> bool:
-    return _split(name)[1] in PHOTO_SUFFIXES
+    stem, suffix = _split(name)
+    return bool(stem) and suffix in PHOTO_SUFFIXES
 
 
 def _split(name: str) -> tuple[str, str]:
@@ -120,48 +126,41 @@ def _split(name: str) -> tuple[str, str]:
     return (stem, dot + suffix.lower()) if dot else (name, "")
 
 
-def _walk(root: Path) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
-    """Yield each folder's prefix and visible files, once.
+def walk(root: Path, quiet: bool = False) -> Iterator[tuple[str, Entries, Entries]]:
+    """Yield each folder's path from `root` with a final slash, its inner folders and its files.
 
-    Links are followed last, so that a folder within the tree goes by its real name.
+    Hidden folders and work folders are passed over, and so are those that the caller takes off the
+    list. Links are followed last and once, so that a folder within the tree goes by its real name.
     """
     seen = set()
     queue = deque([("", root)])
     while queue:
         prefix, folder = queue.popleft()
-        if (real := folder.resolve()) in seen:
+        if (real := os.path.realpath(folder)) in seen:
             continue
         seen.add(real)
-        entries = _list(folder, required=not prefix)
-        if prefix and any(entry.name == WORK_MARKER for entry in entries):
-            if hidden := photo_in_work_folder(folder):
-                log.warning(
-                    "Passed over the work folder %s, with photos such as %s.", folder, hidden
-                )
+        try:
+            with os.scandir(folder) as listed:  # a link may lead nowhere, or to itself
+                entries = [entry for entry in listed if not entry.is_symlink() or stamp(entry)]
+        except OSError as error:
+            if not quiet and not prefix:
+                raise RetagError(f"cannot read the folder {folder}: {error.strerror}") from None
+            if not quiet:
+                log.warning("Passed over the folder %s: %s", folder, error.strerror)
             continue
-        files = []
-        for entry in entries:
-            if entry.is_symlink() and not stamp(entry):  # it leads nowhere, or to itself
-                continue
-            if entry.is_file():
-                files.append(entry)
-            elif entry.is_dir() and not _is_passed_over(entry):
-                put = queue.append if entry.is_symlink() else queue.appendleft
-                put((f"{prefix}{entry.name}/", folder / entry.name))
-        yield prefix, files
+        if prefix and any(entry.name == WORK_MARKER for entry in entries):
+            if not quiet and (name := photo_in_work_folder(folder)):
+                log.warning("Passed over the work folder %s, with photos such as %s.", folder, name)
+            continue
+        entries.sort(key=lambda entry: entry.name)
+        visible = (entry for entry in entries if not entry.name.startswith((".", "__MACOSX")))
+        folders = [entry for entry in visible if entry.is_dir()]
+        yield prefix, folders, [entry for entry in entries if entry.is_file()]
+        for entry in folders:
+            put = queue.append if entry.is_symlink() else queue.appendleft
+            put((f"{prefix}{entry.name}/", folder / entry.name))
 
 
 def _is_passed_over(folder: os.DirEntry[str]) -> bool:
     parts = Path(folder).resolve().parts if folder.is_symlink() else [folder.name]
     return folder.name.lower() in _PASSED_OVER or any(p.lower().endswith(_PACKAGES) for p in parts)
-
-
-def _list(folder: Path, required: bool) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return sorted((e for e in entries if e.name[0] != "."), key=lambda entry: entry.name)
-    except OSError as error:
-        if required:
-            raise RetagError(f"cannot read the folder {folder}: {error.strerror}") from None
-        log.warning("Passed over the folder %s: %s", folder, error.strerror)
-        return []

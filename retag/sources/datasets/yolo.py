@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from retag.errors import RetagError
@@ -55,8 +55,8 @@ class Yolo(BoxDataset):
                 copy.remove(path)
             elif correction:
                 copy.write(path, self._corrected(path, correction, classes))
-        for cache in files_under(base, ".cache"):  # Ultralytics would take its old labels from it
-            copy.remove(cache)
+        for stale in files_under(base, ".cache"):  # Ultralytics would take its old labels from it
+            copy.remove(stale)
         for path in files_under(base, (*YAML_SUFFIXES, ".data"), depth=1):
             old, new = (re.escape(bytes(base)) + rb"(?![^/\s'\"])"), bytes(out.resolve())
             copy.write(path, new.join(re.split(old, read_bytes(path))))
@@ -99,9 +99,11 @@ class Yolo(BoxDataset):
         base, texts = self._config.base, self._label_files()
         if not texts:
             raise RetagError(f"{self.path} has no labels: there is no .txt under {base}")
-        known = {path.with_suffix(""): path for path in texts}
-        wanted = ((name, labels_place((self.root / name).with_suffix(""))) for name in self.photos)
-        found = {name: known[stem] for name, stem in wanted if stem in known}
+        real = cache(Path.resolve)  # `labels` may be a link to another folder of the data set
+        known = {(real(path.parent), path.stem): path for path in texts}
+        wanted = ((name, labels_place(self.root / name)) for name in self.photos)
+        places = ((name, (real(path.parent), path.stem)) for name, path in wanted)
+        found = {name: known[place] for name, place in places if place in known}
         paths = [path for path in texts if "labels" in path.parts[len(base.parts) : -1]] or texts
         if not found:
             references = [Reference(_photo_stem(path).as_posix()) for path in paths]
