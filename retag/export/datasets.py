@@ -83,10 +83,7 @@ def _by_photo(corrections: Corrections, left_out: Iterable[str]) -> Corrections:
 
 
 def _unchanged_dataset(work: Work) -> Dataset:
-    """Return the run's data set, and raise RetagError if it has changed.
-
-    Corrections to labels that were edited since the run could undo those edits.
-    """
+    """Corrections to labels that were edited since the run could undo those edits."""
     dataset = work.listing.tags
     if not isinstance(dataset, Dataset):
         raise UsageError("--dataset needs a run with --tags or --tags-from; try --xmp or --csv")

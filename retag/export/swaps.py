@@ -22,9 +22,7 @@ class Cooccurrence:
             self._counts.update(product({fold(keyword.text) for keyword in keywords}, repeat=2))
 
     def exclude(self, one: TagRow, other: TagRow) -> bool:
-        """Return whether the two rows' labels are so seldom together that one may replace the
-        other.
-        """
+        """Return whether two labels are so seldom together that one may replace the other."""
         first, second = fold(one.keyword.text), fold(other.keyword.text)
         rarer = min(self._counts[first, first], self._counts[second, second])
         return self._counts[first, second] <= MAX_OVERLAP * rarer

@@ -3,10 +3,10 @@
 import csv
 import io
 import json
-import re
 from collections.abc import Iterator, Mapping
 
 from retag.keywords import Keyword, Role
+from retag.sources.tables.lists import Separated
 from retag.sources.tables.rows import escape
 
 KeywordsByPhoto = Mapping[str, list[Keyword]]
@@ -17,16 +17,11 @@ COLUMNS = ("photo", "tags", "unconfirmed")
 def as_csv(table: KeywordsByPhoto) -> bytes:
     """No cell is a formula, and a byte order mark tells Excel the encoding."""
     text = io.StringIO()
-    rows = (map(escape, [photo, *map(_listed, lists)]) for photo, *lists in _rows(table))
+    rows = (
+        map(escape, [photo, *map(Separated(",").join, lists)]) for photo, *lists in _rows(table)
+    )
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows([COLUMNS, *rows])
     return text.getvalue().encode("utf-8-sig")
-
-
-def _listed(tags: list[str]) -> str:
-    quoted = ('"' + tag.replace('"', '""') + '"' for tag in tags)
-    return ", ".join(
-        safe if re.search(r'[,;|"\n]', tag) else tag for tag, safe in zip(tags, quoted, strict=True)
-    )
 
 
 def as_jsonl(table: KeywordsByPhoto) -> bytes:

@@ -70,9 +70,7 @@ def holds_embeddings(path: Path) -> bool:
 
 
 def read_backbone(path: Path) -> str | None:
-    """Return the model that the file names: on the hub, or in a folder that may be given from the
-    file.
-    """
+    """Return the model that the file names: on the hub, or a folder, counted from the file's."""
     try:
         stored = _read_array(path, "backbone")
     except _NoSuchArray:

@@ -50,9 +50,8 @@ class Staged:
             log.removeHandler(handler)
 
     def _reworded(self, text: str) -> str:
-        text = text.replace(str(self.source), "`photos`").replace(
-            f"{self.source.parent}{os.sep}", ""
-        )
+        text = text.replace(str(self.source), "`photos`")
+        text = text.replace(f"{self.source.parent}{os.sep}", "")
         text = re.sub(r"(labels|embeddings|pred_probs)\.(jsonl|npz)", r"`\1`", text)
         return re.sub(r"\d{8}-[\w.-]*\w", lambda m: str(self.photos.get(m[0], m[0])), text)
 
@@ -106,28 +105,28 @@ def stage_labels(
     source = scratch / "photos"
     source.mkdir()
     settings: dict[str, Any] = {"tags": scratch / "labels.jsonl"}
+
+    def save(setting: str, name: str, **arrays: Any) -> None:
+        settings[setting] = scratch / f"{name}.npz"
+        np.savez(settings[setting], photos=list(files.values()), **arrays)
+
     if pred_probs is not None:
         predicted = _vectors("pred_probs", pred_probs, rows, keys)
         columns = declared or _column_order(used, predicted.shape[1])
         if used.keys() <= set(getattr(pred_probs, "columns", ())):
             columns = pred_probs.columns
-        settings["pred_probs"] = scratch / "pred_probs.npz"
-        np.savez(
-            settings["pred_probs"],
-            photos=list(files.values()),
-            classes=[tags.get(column, str(column)) for column in columns],
-            pred_probs=predicted,
-        )
-    if embeddings is None and photos is None and pred_probs is not None:
+        headings = [tags.get(column, str(column)) for column in columns]
+        save("pred_probs", "pred_probs", classes=headings, pred_probs=predicted)
+    if embeddings is not None:
+        if backbone and Path(backbone).is_dir():  # the file would lead to it from its own folder
+            backbone = Path(backbone).resolve()
+        vectors = _vectors("embeddings", embeddings, rows, keys)
+        save("features", "embeddings", features=vectors, backbone=str(backbone or ""))
+    elif photos is None and pred_probs is not None:
         settings["features"] = settings["pred_probs"]
-    elif embeddings is None:
+    else:
         _link_photos(source, Path(photos or "") if is_folder else Path(), files)
         settings["backbone"] = backbone
-    else:
-        settings["features"] = scratch / "embeddings.npz"
-        model: dict[str, Any] = {"backbone": _model_name(backbone)} if backbone else {}
-        vectors = _vectors("embeddings", embeddings, rows, keys)
-        np.savez(settings["features"], photos=list(files.values()), features=vectors, **model)
     by_folder = splits_by_folder(_as_path(key) for key in keys)
     with settings["tags"].open("w", encoding="utf-8") as table:
         for photo, given, split in rows:
@@ -160,24 +159,13 @@ def _as_path(key: Hashable) -> str:
 
 def _file_name(key: Hashable) -> str:
     """Return the end of the photo's own name, so that a message about it can be understood."""
-    name = _as_path(key).rpartition("/")[2][-40:]
-    return "".join(c if c.isalnum() or c in "._-" else "_" for c in name)
+    return re.sub(r"[^\w.-]", "_", _as_path(key).rpartition("/")[2][-40:])
 
 
-def _model_name(backbone: Any) -> str:
-    """Return the name under which the model is recorded.
-
-    A folder is named from the root, since the file of features lies elsewhere.
-    """
-    return str(Path(backbone).resolve() if Path(backbone).is_dir() else backbone)
-
-
-def _link_photos(source: Path, folder: Path, files: dict[Hashable, str]) -> None:
-    paths = {}
-    for key, name in files.items():
-        if not isinstance(key, str | os.PathLike):
-            raise UsageError("give the paths of the `photos`, or their `embeddings`")
-        paths[name] = folder / Path(key).expanduser()
+def _link_photos(source: Path, folder: Path, files: dict[Any, str]) -> None:
+    if not all(isinstance(key, str | os.PathLike) for key in files):
+        raise UsageError("give the paths of the `photos`, or their `embeddings`")
+    paths = {name: folder / Path(key).expanduser() for key, name in files.items()}
     if absent := [str(path) for path in paths.values() if not path.is_file()]:
         raise RetagError(f"{len(absent):,} of the photos are not there: {some_of(absent, 3)}")
     for name, path in paths.items():
@@ -188,10 +176,7 @@ def _link_photos(source: Path, folder: Path, files: dict[Hashable, str]) -> None
 
 
 def _vectors(argument: str, values: Any, rows: list[LabelRow], keys: list[Hashable]) -> np.ndarray:
-    """Return a row for each of `keys`.
-
-    A table with a row for each label may have a vector in each.
-    """
+    """Return a row for each of `keys`. A table with a row for each label may have one in each."""
     if isinstance(values, Mapping):
         if absent := [str(key) for key in keys if key not in values]:
             raise UsageError(f"`{argument}` has none for {some_of(absent, 3)}")
@@ -210,7 +195,6 @@ def _vectors(argument: str, values: Any, rows: list[LabelRow], keys: list[Hashab
         row_of = {row.photo: number for number, row in enumerate(rows)}
         vectors = vectors[[row_of[key] for key in keys]]
     if not (is_finite := np.isfinite(vectors).all(1)).all():
-        raise UsageError(
-            f"the row of {keys[is_finite.argmin()]} in `{argument}` holds NaN or infinity"
-        )
+        photo = keys[is_finite.argmin()]
+        raise UsageError(f"the row of {photo} in `{argument}` holds NaN or infinity")
     return vectors

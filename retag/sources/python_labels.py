@@ -11,8 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from retag.errors import UsageError
+from retag.sources.folder import names_a_photo
 from retag.sources.tables import one_hot
-from retag.sources.tables.columns import names_a_photo, under_headings
+from retag.sources.tables.columns import under_headings
 from retag.sources.tables.headings import read_headings
 from retag.sources.tables.rows import Grid, Row
 from retag.sources.tables.workbooks import cell_text
@@ -43,9 +44,8 @@ def label_rows(labels: Any, classes: Sequence[Any] | None) -> tuple[list[LabelRo
         items = labels.items() if hasattr(labels, "items") else enumerate(labels)
         rows = [LabelRow(photo, _several(given)) for photo, given in items]
     if classes and not any(isinstance(name, Integral) for name in classes):
-        rows = [
-            row._replace(labels=[_named(label, classes) for label in row.labels]) for row in rows
-        ]
+        for row in rows:
+            row.labels[:] = (_named(label, classes) for label in row.labels)
     return rows, classes
 
 
@@ -96,13 +96,12 @@ def _as_matrix(labels: Any, classes: int) -> sparse.csr_array | None:
 
 
 def _of_matrix(matrix: sparse.csr_array, classes: list[Any]) -> tuple[list[LabelRow], list[Any]]:
+    height, width = matrix.shape
     if not np.isin(matrix.data, (0, 1)).all():
         raise UsageError("a matrix of labels must hold only 0 and 1")
-    if matrix.shape[1] != len(classes):
-        raise UsageError(
-            f"`labels` has {matrix.shape[1]} columns and `classes` {len(classes)} names"
-        )
-    rows = [LabelRow(row, []) for row in range(matrix.shape[0])]
+    if width != len(classes):
+        raise UsageError(f"`labels` has {width} columns and `classes` {len(classes)} names")
+    rows = [LabelRow(row, []) for row in range(height)]
     for row, column in zip(*matrix.nonzero(), strict=True):
         rows[row].labels.append(classes[column])
     return rows, classes
@@ -145,13 +144,8 @@ def _of_frame(frame: Any) -> tuple[list[LabelRow], list[Any]]:
 
 
 def _photo_column(columns: dict[Any, list[Any]]) -> Any:
-    """Return the name of the column of paths, or else of ids.
-
-    None if the index names the photos.
-    """
-    texts = {
-        name: values[0] for name, values in columns.items() if isinstance(values[0], str | Path)
-    }
+    """Return the name of the column of paths, or else of ids; None if the index names photos."""
+    texts = {name: first for name, (first, *_) in columns.items() if isinstance(first, str | Path)}
     if paths := [name for name, text in texts.items() if names_a_photo(str(text))]:
         return max(paths, key=lambda name: len(str(texts[name])))
     named = [
@@ -165,7 +159,7 @@ def _photo_column(columns: dict[Any, list[Any]]) -> Any:
 
 
 def _holds_vectors(values: list[Any]) -> bool:
-    """Return a column of embeddings or of images, which would be slow to read as text."""
+    """Return whether a column holds embeddings or images, which would be slow to read as text."""
     first = values[0]
     if isinstance(first, list):
         return any(isinstance(part, float | list) for part in first) and len(first) > 16

@@ -11,7 +11,7 @@ from retag.sources.catalogs import darktable, digikam, lightroom
 from retag.sources.catalogs.contents import Contents, Program
 from retag.sources.catalogs.database import snapshot, with_journals
 from retag.sources.catalogs.matching import match_paths
-from retag.sources.folder import FoundPhoto, names_a_photo
+from retag.sources.folder import names_a_photo
 from retag.sources.source import Catalog, Tagging, TagSource
 
 log = logging.getLogger(__name__)

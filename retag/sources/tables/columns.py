@@ -3,22 +3,16 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from retag.errors import RetagError, some_of
-from retag.photos.suffixes import PHOTO_SUFFIXES
 from retag.sources.classes import class_names
+from retag.sources.folder import names_a_photo
 from retag.sources.tables import one_hot
 from retag.sources.tables.headings import Headings, photo_column, read_headings
-from retag.sources.tables.lists import (
-    ListStyle,
-    Printed,
-    Separated,
-    parted_by_spaces,
-    printed_style,
-    separated_style,
-)
+from retag.sources.tables.lists import ListStyle, Printed, list_styles, separated_style
 from retag.sources.tables.rows import Grid, Row
 
 log = logging.getLogger(__name__)
@@ -47,15 +41,17 @@ class ColumnTable:
     """Those under the headings."""
     headings: Headings
     photo: int
-    single: list[int] = field(default_factory=list)
     lists: dict[int, ListStyle] = field(default_factory=dict)
+    """How each of these columns lists its tags."""
     one_hot: dict[int, str] = field(default_factory=dict)
     """The name of the class that each of these columns marks."""
 
-    @property
-    def declared_classes(self) -> list[str] | None:
-        """None if nothing in the table's form says that its tags are classes."""
-        return list(self.one_hot.values()) if self.one_hot or self.headings.name_classes else None
+    @cached_property
+    def single(self) -> list[int]:
+        return [column for column in self.headings.single if column not in self.lists]
+
+    def named_rows(self) -> Iterator[tuple[str, Row]]:
+        return ((row.cell(self.photo), row) for row in self.rows)
 
     def entries(self) -> Iterator[Entry]:
         split = self.headings.split
@@ -74,7 +70,7 @@ class ColumnTable:
 
     def denies(self, row: Row) -> bool:
         """Return whether the row says that its class is not in the photo."""
-        column = None if self.one_hot else self.headings.confidence
+        column = self.headings.confidence
         cell = "" if column is None else row.cell(column)
         return cell.startswith("0") and one_hot.is_mark(cell) and not one_hot.is_yes(cell)
 
@@ -88,10 +84,7 @@ class ColumnTable:
         return list(filter(None, tags))
 
     def list_in(self, row: Row, column: int) -> list[str]:
-        """Return the tags that a row lists in this column.
-
-        A list in the last column may lack its quotation marks, and run on into more cells.
-        """
+        """A list in the last column may lack its quotation marks, and run on into more cells."""
         style = self.lists[column]
         beyond = row.cells[column + 1 :] if column == len(self.headings.names) - 1 else []
         if isinstance(style, Printed):
@@ -117,16 +110,18 @@ def find_columns(grid: Grid, path: Path) -> ColumnTable:
         if table := under_headings(grid, row.cells, body, path):
             _check_widths(table)
             return table
-    if all(names_a_photo(row.cells[0]) for row in rows):
-        return _without_headings(grid, path)
-    raise RetagError(
-        f"{path} needs a row of headings: 'photo', and 'tag' (one a row), 'tags' (a list) or a "
-        f"column of 1 and 0 for each class. It begins with {', '.join(rows[0].cells)[:60]!r}"
-    )
-
-
-def names_a_photo(cell: str) -> bool:
-    return PurePosixPath(cell).suffix.lower() in PHOTO_SUFFIXES
+    if not all(names_a_photo(row.cells[0]) for row in rows):
+        raise RetagError(
+            f"{path} needs a row of headings: 'photo', and 'tag' (one a row), 'tags' (a list) or a "
+            f"column of 1 and 0 for each class. It begins with {', '.join(rows[0].cells)[:60]!r}"
+        )
+    # Without headings, each row is a photo and its tags, in a cell each or in one list.
+    width = max(len(row.cells) for row in rows)
+    if width > 2 and all(one_hot.is_mark(cell) for row in rows for cell in row.cells[1:]):
+        raise RetagError(f"{path} needs a row of headings that names the class of each column")
+    is_listed = width <= 2 and len({row.cells[0] for row in rows}) == len(rows)
+    headings = read_headings(["photo", *(["tags"] if is_listed else ["tag"] * max(width - 1, 1))])
+    return ColumnTable(path, grid, rows, headings, 0, list_styles(rows, headings, 0, path))
 
 
 def under_headings(grid: Grid, cells: list[str], rows: list[Row], path: Path) -> ColumnTable | None:
@@ -138,59 +133,23 @@ def under_headings(grid: Grid, cells: list[str], rows: list[Row], path: Path) ->
     is_one_hot = set(marked) >= tagged and len(marked) > (2 if tagged else 0)
     classes = marked if is_one_hot else []
     photo = photo_column(["" if i in classes else name for i, name in enumerate(headings.names)])
-    if rows and not names_a_photo(rows[0].cell(photo or 0) if photo is not None else ""):
+    if rows and not names_a_photo("" if photo is None else rows[0].cell(photo)):
         by_content = (i for i, cell in enumerate(rows[0].cells) if names_a_photo(cell))
         photo = next((i for i in by_content if i not in tagged and i < len(cells)), photo)
     if photo is None or not (classes or tagged):
         return None
     if not is_one_hot:
-        return _with_tag_columns(grid, rows, headings, photo, path)
+        lists = list_styles(rows, headings, photo, path)
+        return ColumnTable(path, grid, rows, headings, photo, lists)
     if read_headings(rows[0].cells).photo is not None:  # these cells were a title
         return None
     names = class_names({column + 1: cells[column] for column in classes}, path)
     marks = {column: names[column + 1] for column in classes}
     one_hot.check_marks(marks, rows, path)
     if others := [cell for i, cell in enumerate(cells) if cell and i not in (photo, *classes)]:
-        log.info(
-            "%s: these columns are not 1 and 0, so they are no classes: %s", path, some_of(others)
-        )
-    return ColumnTable(path, grid, rows, headings, photo, one_hot=marks)
-
-
-def _with_tag_columns(
-    grid: Grid, rows: list[Row], headings: Headings, photo: int, path: Path
-) -> ColumnTable:
-    cells = {column: [row.cell(column) for row in rows] for column in headings.tag_columns}
-    lists: dict[int, ListStyle] = {}
-    separated = separated_style([cell for column in headings.listed for cell in cells[column]])
-    for column in headings.tag_columns:
-        if style := printed_style(cells[column]) or (
-            separated if column in headings.listed else None
-        ):
-            lists[column] = style
-    [first, *others] = headings.tag_columns
-    has_row_each = len({row.cell(photo) for row in rows}) == len(rows)
-    if has_row_each and not others and not isinstance(lists.get(first), Printed):
-        is_list = first in headings.listed
-        if (is_list or headings.name_classes) and parted_by_spaces(cells[first], is_list):
-            log.info("%s: spaces separate the labels in a cell.", path)
-            lists[first] = Separated(" ", spaced=False)
-    single = [column for column in headings.single if column not in lists]
-    return ColumnTable(path, grid, rows, headings, photo, single, lists)
-
-
-def _without_headings(grid: Grid, path: Path) -> ColumnTable:
-    """Return a table that has no headings.
-
-    Each row is a photo and its tags, in a cell each, or in one list.
-    """
-    rows = grid.rows
-    width = max(len(row.cells) for row in rows)
-    if width > 2 and all(one_hot.is_mark(cell) for row in rows for cell in row.cells[1:]):
-        raise RetagError(f"{path} needs a row of headings that names the class of each column")
-    is_listed = width <= 2 and len({row.cells[0] for row in rows}) == len(rows)
-    headings = read_headings(["photo", *(["tags"] if is_listed else ["tag"] * max(width - 1, 1))])
-    return _with_tag_columns(grid, rows, headings, 0, path)
+        unread = some_of(others)
+        log.info("%s: these columns are not 1 and 0, so they are no classes: %s", path, unread)
+    return ColumnTable(path, grid, rows, headings._replace(single=[], listed=[]), photo, {}, marks)
 
 
 def _check_widths(table: ColumnTable) -> None:

@@ -7,7 +7,7 @@ darktable, spaces, commas or semicolons may stand for the tabs.
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from retag.errors import RetagError
@@ -61,22 +61,18 @@ def parse_keyword_list(text: str, path: Path) -> list[ListedKeyword] | None:
 
 def format_keyword_list(keywords: Iterable[ListedKeyword]) -> str:
     """Return the text of a list whose keywords are each followed by those under it."""
-
-    def lines() -> Iterator[str]:
-        previous: tuple[str, ...] = ()
-        for keyword in keywords:
-            *parents, name = (" ".join(level.split()) for level in keyword.path)
-            for depth, parent in enumerate(parents):  # a line may have spelled out a whole path
-                if keyword.path[: depth + 1] != previous[: depth + 1]:
-                    yield "\t" * depth + parent
-            indent = "\t" * len(parents)
-            yield indent + (f"[{name}]" if keyword.is_category else name)
-            yield from (
-                f"{indent}\t{{{' '.join(synonym.split())}}}" for synonym in keyword.synonyms
-            )
-            previous = keyword.path
-
-    return "".join(line + "\n" for line in lines())
+    lines = []
+    previous: tuple[str, ...] = ()
+    for keyword in keywords:
+        *parents, name = (" ".join(level.split()) for level in keyword.path)
+        for depth, parent in enumerate(parents):  # a line may have spelled out a whole path
+            if keyword.path[: depth + 1] != previous[: depth + 1]:
+                lines.append("\t" * depth + parent)
+        indent = "\t" * len(parents)
+        lines.append(indent + (f"[{name}]" if keyword.is_category else name))
+        lines += (f"{indent}\t{{{' '.join(synonym.split())}}}" for synonym in keyword.synonyms)
+        previous = keyword.path
+    return "".join(line + "\n" for line in lines)
 
 
 def _keyword(entry: str, parents: tuple[str, ...]) -> ListedKeyword | None:
@@ -121,10 +117,7 @@ def _indented(line: str, mark: str) -> tuple[int, str]:
 
 
 def _without_options(line: str, separator: str) -> str:
-    """Return a row of Lightroom's table as a plain line.
-
-    A keyword that is not exported is a category.
-    """
+    """Return a row of Lightroom's table as a plain line. What is not exported is a category."""
     included, *cells = next(csv.reader([line], delimiter=separator))
     entry = "\t".join(cells[3:]).rstrip()
     name = entry.lstrip("\t")

@@ -2,12 +2,17 @@
 
 import ast
 import json
+import logging
 import re
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from retag.sources.tables.rows import commonest, quote
+from retag.sources.tables.headings import Headings
+from retag.sources.tables.rows import Row, commonest, quote
+
+log = logging.getLogger(__name__)
 
 _QUOTED_TAG = r'"((?:[^"]|"")*)"'
 _CLOSING = {"[": "]", "(": ")", "{": "}"}
@@ -26,10 +31,7 @@ class Separated(NamedTuple):
     spaced: bool = True
 
     def split(self, cell: str) -> list[str]:
-        """Return the tags in a cell.
-
-        A tag in quotation marks may hold the separator. A line break separates too.
-        """
+        """A tag in quotation marks may hold the separator. A line break separates too."""
         ends = re.escape(self.separator) + r"\n"
         items = re.findall(rf"[^\S\n]*(?:{_QUOTED_TAG} *(?=[{ends}]|$)|([^{ends}]+))", cell)
         return [quoted.replace('""', '"') or bare for quoted, bare in items]
@@ -69,9 +71,8 @@ class Printed(NamedTuple):
 
     def join(self, tags: Sequence[str]) -> str:
         lone = "," if self.opening == "(" and len(tags) == 1 else ""
-        return (
-            self.opening + self.between.join(map(self._item, tags)) + lone + _CLOSING[self.opening]
-        )
+        items = self.between.join(map(self._item, tags))
+        return self.opening + items + lone + _CLOSING[self.opening]
 
     def _item(self, tag: str) -> str:
         if self.quotation_mark == "'":
@@ -83,11 +84,28 @@ class Printed(NamedTuple):
 ListStyle = Separated | Printed
 
 
-def printed_style(cells: Sequence[str]) -> Printed | None:
-    """Return how a program printed this column's lists.
+def list_styles(
+    rows: Sequence[Row], headings: Headings, photo: int, path: Path
+) -> dict[int, ListStyle]:
+    """Return the style of each column of tags that holds lists. `photo` is the photos' column."""
+    cells = {column: [row.cell(column) for row in rows] for column in headings.tag_columns}
+    separated = separated_style([cell for column in headings.listed for cell in cells[column]])
+    styles: dict[int, ListStyle] = {}
+    for column in headings.tag_columns:
+        if (printed := printed_style(cells[column])) or column in headings.listed:
+            styles[column] = printed or separated
+    [first, *others] = headings.tag_columns
+    has_row_each = len({row.cell(photo) for row in rows}) == len(rows)
+    if has_row_each and not others and not isinstance(styles.get(first), Printed):
+        is_list = first in headings.listed
+        if (is_list or headings.name_classes) and _parted_by_spaces(cells[first], is_list):
+            log.info("%s: spaces separate the labels in a cell.", path)
+            styles[first] = Separated(" ", spaced=False)
+    return styles
 
-    None if it holds none: `[draft]` may be a tag.
-    """
+
+def printed_style(cells: Sequence[str]) -> Printed | None:
+    """Return how a program printed this column's lists, if it did: `[draft]` may be a tag."""
     filled = [cell for cell in cells if cell not in _NO_VALUE]
     if quoted := [cell for cell in filled if _OPENS_WITH_STRING.match(cell)]:
         mark = '"' if all(cell[1:].lstrip()[0] == '"' for cell in quoted) else "'"
@@ -106,7 +124,7 @@ def separated_style(cells: Sequence[str]) -> Separated:
     return Separated(mark, any(f"{mark} " in cell for cell in bare))
 
 
-def parted_by_spaces(cells: Sequence[str], is_list: bool) -> bool:
+def _parted_by_spaces(cells: Sequence[str], is_list: bool) -> bool:
     """Return whether spaces part the labels in a column, as in Kaggle's tables.
 
     They do if the words are numbers or also stand alone. In a column that is headed as a list, it
@@ -123,10 +141,7 @@ def parted_by_spaces(cells: Sequence[str], is_list: bool) -> bool:
 
 
 def _unquoted(string: str) -> str:
-    """Return the text of a quoted string.
-
-    JSON and Python spell nearly all escapes alike, but for slashes and emoji.
-    """
+    """JSON and Python spell nearly all escapes alike, but for slashes and emoji."""
     if "\\" not in string:
         return string[1:-1]
     try:

@@ -36,10 +36,7 @@ def _meaning(cell: str) -> bool | None:
 
 
 def marked_columns(names: Sequence[str], rows: Sequence[Row]) -> list[int]:
-    """Return the columns that mostly hold marks.
-
-    `names` are the headings, as `Headings` has them.
-    """
+    """Return the columns that mostly hold marks. `names` are those of `Headings`."""
     columns = []
     for column, name in enumerate(names):
         cells = Counter(filter(None, (row.cell(column) for row in rows)))

@@ -2,20 +2,20 @@
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from retag.errors import RetagError
-from retag.sources.corrections import Correction, Corrections
+from retag.sources.corrections import Correction
 from retag.sources.tables.columns import Entry
 from retag.sources.tables.headings import Headings, read_headings
 from retag.sources.tables.lists import ListStyle, printed_style, separated_style
 
-_BETWEEN = re.compile(r"[\s,\[\]]*")
+_START = re.compile(r"[^\s,\[\]]")
+_AS_TEXT = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
+_PLAIN = '{"photo": "", "tags": []}'
 _headings = lru_cache(maxsize=64)(read_headings)
 
 
@@ -25,60 +25,32 @@ class Record(NamedTuple):
     headings: Headings
 
 
-@dataclass(frozen=True)
 class RecordTable:
-    records: list[Record]
-    is_array: bool
-
-    @property
-    def declared_classes(self) -> list[str] | None:
-        """None if nothing in the table's form says that its tags are classes."""
-        return [] if self.records and self.headings.name_classes else None
-
-    @property
-    def headings(self) -> Headings:
-        return self.records[0].headings
+    def __init__(self, text: str, path: Path) -> None:
+        self.is_array = text.lstrip().startswith("[")
+        self.rows: list[Record] = []
+        position, line, counted = 0, 1, 0
+        while found := _START.search(text, position):
+            start = found.start()
+            line, counted = line + text.count("\n", counted, start), start
+            try:
+                fields, position = _AS_TEXT.raw_decode(text, start)
+                self.rows.append(_record(fields, text[start:position], line))
+            except (ValueError, RecursionError) as error:
+                place = f"{path}, line {getattr(error, 'lineno', line)}"
+                raise RetagError(f"{place}: {getattr(error, 'msg', error)}") from None
+        self.first = self.rows[0] if self.rows else _record(json.loads(_PLAIN), _PLAIN, 0)
+        self.headings = self.first.headings
 
     def entries(self) -> Iterator[Entry]:
-        return (record.entry for record in self.records)
+        return (record.entry for record in self.rows)
 
-    def corrected(self, corrections: Corrections, photo_of: Callable[[str], str | None]) -> str:
-        """Return the table's text after the corrections.
-
-        Records that do not change stay as they are.
-        """
-        photos = [photo_of(record.entry.photo) or "" for record in self.records]
-        indices = defaultdict(list)
-        for index, photo in enumerate(photos):
-            indices[photo].append(index)
-        texts = [[record.text] for record in self.records]
-        editor = _Editor(self.records)
-        for photo, correction in corrections.items():
-            records = [self.records[index] for index in indices[photo]] or [editor.blank(photo)]
-            edited = editor.edit(records, correction)
-            for index, new in zip(indices[photo], edited, strict=False):
-                texts[index] = new
-            texts += edited[len(indices[photo]) :]
-        lines = [text for group in texts for text in group]
-        return "[\n" + ",\n".join(lines) + "\n]\n" if self.is_array else "\n".join([*lines, ""])
+    def named_rows(self) -> Iterator[tuple[str, Record]]:
+        return ((record.entry.photo, record) for record in self.rows)
 
 
-def read_records(text: str, path: Path) -> RecordTable:
-    decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
-    records, position, line, counted = [], 0, 1, 0
-    while (start := _BETWEEN.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, start), start
-        try:
-            fields, position = decoder.raw_decode(text, start)
-            headings = _headings(tuple(fields) if isinstance(fields, dict) else ())
-            records.append(Record(_entry(fields, headings, line), text[start:position], headings))
-        except (ValueError, RecursionError) as error:
-            place = f"{path}, line {getattr(error, 'lineno', line)}"
-            raise RetagError(f"{place}: {getattr(error, 'msg', error)}") from None
-    return RecordTable(records, text.lstrip().startswith("["))
-
-
-def _entry(fields: Any, headings: Headings, line: int) -> Entry:
+def _record(fields: Any, text: str, line: int) -> Record:
+    headings = _headings(tuple(fields) if isinstance(fields, dict) else ())
     if headings.photo is None or not headings.tag_columns:
         if "objects" in headings.names:
             raise ValueError("classes inside `objects` are not read; save the data set as COCO")
@@ -93,7 +65,8 @@ def _entry(fields: Any, headings: Headings, line: int) -> Entry:
         raise ValueError("tags must be text")
     "".join(texts).encode()  # half of a surrogate pair is no text either
     split = "" if headings.split is None else values[headings.split]
-    return Entry(line, photo.strip(), tags, unconfirmed, split if isinstance(split, str) else "")
+    entry = Entry(line, photo.strip(), tags, unconfirmed, split if isinstance(split, str) else "")
+    return Record(entry, text, headings)
 
 
 def _style(value: Any, column: int, headings: Headings) -> ListStyle | None:
@@ -109,43 +82,47 @@ def _tags(value: Any, column: int, headings: Headings) -> list[Any]:
     return [tag for tag in (value if isinstance(value, list) else [value]) if tag is not None]
 
 
-class _Editor:
-    """Rewrites records. A label that the table gives as a number stays a number."""
+class RecordEditor:
+    """Takes the corrections photo by photo, and then gives the new file."""
 
-    def __init__(self, records: list[Record]) -> None:
-        self._first = records[0]
+    def __init__(self, table: RecordTable) -> None:
+        self._table = table
+        self._changed: dict[int, list[str]] = {}
+        """By a record's identity, the texts that take its place."""
+        self._records = list(table.rows)
         self._numbers: dict[str, Any] = {}
-        for _, text, headings in records:
+        """The labels that the table gives as numbers, and which stay numbers."""
+        for _, text, headings in table.rows:
             values = list(json.loads(text).values())
             tags = (tag for i in headings.tag_columns for tag in _tags(values[i], i, headings))
             self._numbers |= {str(tag): tag for tag in tags if not isinstance(tag, str)}
 
     def blank(self, photo: str) -> Record:
-        """Return a record for a photo that the table does not name."""
-        first, headings = json.loads(self._first.text), self._first.headings
-        keys = list(first)
-        tags = keys[headings.tag_columns[0]]
-        fields: dict[str, Any] = {
-            keys[headings.photo or 0]: photo,
-            tags: [] if type(first[tags]) is list else None,
-        }
-        return Record(Entry(0, photo, []), json.dumps(fields), _headings(tuple(fields)))
+        """Return a record with no tag, for a photo that the table does not name."""
+        first, headings = json.loads(self._table.first.text), self._table.headings
+        name, tags = list(first)[headings.photo or 0], list(first)[headings.tag_columns[0]]
+        fields: dict[str, Any] = {name: photo, tags: [] if type(first[tags]) is list else None}
+        return _record(fields, json.dumps(fields), 0)
 
-    def edit(self, records: list[Record], correction: Correction) -> list[list[str]]:
-        """Return, for each of one photo's records, the texts that take its place."""
-        if correction.is_left_out:
-            return [[] for _ in records]
-        edited = [self._edited(records[0], correction)]
-        edited += (self._edited(record, correction._replace(added=())) for record in records[1:])
-        if not any(edited) and not records[0].headings.has_boxes:
-            edited[0] = [self.blank(records[0].entry.photo).text]
-        return edited
+    def correct(self, records: list[Record], correction: Correction) -> None:
+        """Edit one photo's records. The first one takes the labels that are added."""
+        first, *others = records
+        edited = [self._edited(first, correction)]
+        edited += (self._edited(record, correction._replace(added=())) for record in others)
+        if not any(edited) and not first.headings.has_boxes:
+            edited[0] = [self.blank(first.entry.photo).text]
+        self._records += [] if first.entry.line else [first]
+        for record, texts in zip(records, edited, strict=True):
+            self._changed[id(record)] = [] if correction.is_left_out else texts
+
+    def content(self) -> bytes:
+        texts = [text for row in self._records for text in self._changed.get(id(row), [row.text])]
+        if self._table.is_array:
+            return ("[\n" + ",\n".join(texts) + "\n]\n").encode()
+        return "\n".join([*texts, ""]).encode()
 
     def _edited(self, record: Record, correction: Correction) -> list[str]:
-        """Return the texts that take a record's place after a correction.
-
-        A record that holds one tag is repeated for more, and dropped for none.
-        """
+        """A record that holds one tag is repeated for more, and dropped for none."""
         entry, text, headings = record
         if not correction.added and correction.remaining(entry.tags) == list(entry.tags):
             return [text]

@@ -23,7 +23,7 @@ class Row(NamedTuple):
     lines: range
     """The numbers of its lines in the file, or that of its row in the sheet, counted from 1."""
     stored: list[str]
-    """Every cell as the file has it."""
+    """The cells after the margin, as the file has them."""
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
@@ -50,8 +50,7 @@ def read_text(path: Path) -> str:
 
 
 def read_rows(path: Path) -> list[list[str]]:
-    """Return the rows of a workbook, or of a file with tabs, semicolons, commas or bars between
-    cells.
+    """Return the rows of a workbook, or of text whose separator is a tab, `;`, `,` or `|`.
 
     Cells are trimmed. Empty rows, empty columns at the left, empty cells at the end of a row and
     title rows (those with one cell, above the first with more) are dropped.
@@ -77,10 +76,7 @@ def parse_grid(text: str, path: Path) -> Grid:
 
 
 def commonest(separators: str, lines: list[str]) -> str:
-    """Return the separator that is in the most lines; of equals, the first.
-
-    A comma if there is none.
-    """
+    """Return the separator that is in the most lines; of equals, the first; of none, a comma."""
     counts = {mark: sum(mark in line for line in lines) for mark in separators}
     return max(counts, key=counts.__getitem__) if any(counts.values()) else ","
 
@@ -111,7 +107,7 @@ def _trimmed(records: Iterable[tuple[list[str], range]], separator: str) -> Grid
     rows = rows[next((i for i, row in enumerate(rows) if sum(map(bool, row.cells)) > 1), 0) :]
     margin = min((next(i for i, cell in enumerate(row.cells) if cell) for row in rows), default=0)
     for row in rows:
-        del row.cells[:margin]
+        del row.cells[:margin], row.stored[:margin]
     return Grid(rows, separator, margin)
 
 

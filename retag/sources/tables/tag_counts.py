@@ -18,14 +18,14 @@ def read_tag_counts(path: Path, vocabulary: Vocabulary) -> tuple[np.ndarray, flo
 
     A row with no `other` counts one tag, and the row with neither tag counts all photos.
     """
-    rows = [[cell.strip() for cell in row] for row in read_rows(path)]
+    rows = read_rows(path)
     headers = [[cell.lower() for cell in row] for row in rows]
     top = next((at for at, row in enumerate(headers) if set(HEADER) <= set(row)), None)
     if top is None:
         raise RetagError(f"{path} needs a header with the columns {', '.join(HEADER)}")
     places = [headers[top].index(name) for name in HEADER]
     together, photos = np.zeros((len(vocabulary), len(vocabulary))), 0.0
-    for row in filter(any, rows[top + 1 :]):
+    for row in rows[top + 1 :]:
         tag, other, cell = (row[place] if place < len(row) else "" for place in places)
         if not (_COUNT.fullmatch(cell) and float(cell).is_integer()):
             raise RetagError(f"{path}: a count must be a plain whole number, not {cell!r}")

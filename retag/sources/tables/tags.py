@@ -4,8 +4,8 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from retag.errors import RetagError
 from retag.keywords import Keyword, Role, clean_text, distinct
@@ -14,18 +14,19 @@ from retag.sources.classes import describe, settle_classes
 from retag.sources.copying import save_edited
 from retag.sources.corrections import Corrections, Dataset, Task, box_tasks
 from retag.sources.files import files_under, place_under
-from retag.sources.source import Tagging
+from retag.sources.source import Tagging, check_lengths
 from retag.sources.tables.columns import ColumnTable, Entry, find_columns
 from retag.sources.tables.names import PhotoFinder
-from retag.sources.tables.records import RecordTable, read_records
-from retag.sources.tables.rewriting import corrected_table
+from retag.sources.tables.records import RecordEditor, RecordTable
+from retag.sources.tables.rewriting import RowEditor
 from retag.sources.tables.rows import parse_grid, read_text
 from retag.sources.tables.word_lists import read_word_list
-from retag.system import limits
 
 log = logging.getLogger(__name__)
 
 __all__ = ["TableSource", "match_photos", "read_tag_table", "read_word_list"]
+
+Table = ColumnTable | RecordTable
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _AS_CLASSES = "%s gives each photo one tag, so they count as classes; --no-classes overrules that."
@@ -50,7 +51,8 @@ class TableSource(Dataset):
         Only a whole folder that it leaves out, such as `test`, is no part of the data set.
         """
         keywords: dict[str, list[Keyword]] = {photo: [] for photo in self.photos}
-        splits, folders, strays, declared = defaultdict(list), set(), [], []
+        splits, folders, strays = defaultdict(list), set(), []
+        declared, are_classes = list[str](), self.are_classes
         for path, table, photo_of in self._tables():
             entries = list(table.entries())
             for name, found in _by_photo(entries, path).items():
@@ -62,38 +64,45 @@ class TableSource(Dataset):
             for name, split in dict.fromkeys((entry.photo, entry.split) for entry in entries):
                 if split and (photo := photo_of(name)):
                     splits[photo].append(split)
-            declared += [] if table.declared_classes is None else [table.declared_classes]
+            declared += table.one_hot.values() if isinstance(table, ColumnTable) else ()
+            if are_classes is None and table.headings.name_classes:
+                are_classes = True
         self.warn_of_strays(strays)
         unlisted = [name for name in keywords if name.rpartition("/")[0] not in folders]
-        dataset = describe(keywords, chain(*declared), splits, unlisted)
-        if self.are_classes is not None or declared:
-            return settle_classes(keywords, dataset, self.are_classes is not False)
-        tagging = settle_classes(keywords, dataset, None)
-        log.info(_AS_CLASSES if tagging.dataset else _AS_KEYWORDS, self.path.name)
+        dataset = describe(keywords, declared, splits, unlisted)
+        tagging = settle_classes(keywords, dataset, are_classes)
+        if are_classes is None:
+            log.info(_AS_CLASSES if tagging.dataset else _AS_KEYWORDS, self.path.name)
         return tagging
 
     def write(self, corrections: Corrections, out: Path) -> list[Task]:
         """A table of boxes gets no new row."""
         contents, tasks = {}, []
         for path, table, photo_of in self._tables():
-            name_of = {photo_of(entry.photo): entry.photo for entry in table.entries()}
-            folder = self._folder(path)
-            is_inner = bool(folder) and any(p == folder + name for p, name in name_of.items())
+            folder, rows_of = self._folder(path), defaultdict[str | None, list[Any]](list)
+            start = ""  # what the table leaves off its photos' names, and so must a new row
+            for name, row in table.named_rows():
+                photo = photo_of(name)
+                rows_of[photo].append(row)
+                start = folder if photo == folder + name else start
             changes = {
                 photo: correction
                 for photo, correction in corrections.items()
-                if photo in name_of or photo.startswith(folder) or not self.path.is_dir()
+                if photo in rows_of or photo.startswith(folder) or not self.path.is_dir()
             }
-            if changes and table.headings.has_boxes:
+            if table.headings.has_boxes:
                 tasks += box_tasks(changes)
-                changes = {p: c._replace(added=()) for p, c in changes.items() if p in name_of}
-            # A photo that the table lacks goes by the name that its new row is to have.
-            start = folder if is_inner else ""
-            changes = {p if p in name_of else p.removeprefix(start): c for p, c in changes.items()}
-            if changes and isinstance(table, RecordTable):
-                contents[path] = table.corrected(changes, photo_of).encode()
-            elif changes and isinstance(table, ColumnTable):
-                contents[path] = corrected_table(table, changes, photo_of)
+                changes = {p: c._replace(added=()) for p, c in changes.items() if p in rows_of}
+            if changes:
+                editor = (
+                    RecordEditor(table)
+                    if isinstance(table, RecordTable)
+                    else RowEditor(table, rows_of.values())
+                )
+                for photo, correction in changes.items():
+                    rows = rows_of[photo] or [editor.blank(photo.removeprefix(start))]
+                    editor.correct(rows, correction)
+                contents[path] = editor.content()
         save_edited(self.path, contents, self.root, corrections, out)
         return tasks
 
@@ -102,9 +111,7 @@ class TableSource(Dataset):
         place = place_under(self.root, table)
         return place.as_posix().removesuffix(table.name) if place else ""
 
-    def _tables(
-        self,
-    ) -> Iterator[tuple[Path, ColumnTable | RecordTable, Callable[[str], str | None]]]:
+    def _tables(self) -> Iterator[tuple[Path, Table, Callable[[str], str | None]]]:
         """Yield each table with what finds the photo of a name, first in the table's own folder."""
         finder = PhotoFinder(self.photos, self.root)
 
@@ -115,11 +122,8 @@ class TableSource(Dataset):
             return None if index is None else self.photos[index]
 
         for path in self.files() or [self.path]:
-            if (
-                not self.path.is_dir()
-                or place_under(self.root, path)
-                or place_under(path.parent, self.root)
-            ):
+            is_near = place_under(self.root, path) or place_under(path.parent, self.root)
+            if is_near or not self.path.is_dir():
                 yield path, _parse(path), partial(photo_of, self._folder(path))
 
 
@@ -128,10 +132,10 @@ def read_tag_table(path: Path) -> dict[str, list[Keyword]]:
     return _by_photo(_parse(path).entries(), path)
 
 
-def _parse(path: Path) -> ColumnTable | RecordTable:
+def _parse(path: Path) -> Table:
     text = read_text(path)
     if text.strip() and (path.suffix.lower() in _JSON_SUFFIXES or text.lstrip().startswith('{"')):
-        return read_records(text, path)
+        return RecordTable(text, path)
     if not (grid := parse_grid(text, path)).rows:
         raise RetagError(f"{path} is empty")
     return find_columns(grid, path)
@@ -140,23 +144,15 @@ def _parse(path: Path) -> ColumnTable | RecordTable:
 def _by_photo(entries: Iterable[Entry], path: Path) -> dict[str, list[Keyword]]:
     table: dict[str, list[Keyword]] = defaultdict(list)
     for line, photo, cells, unconfirmed, _ in entries:
-        tags = list(filter(None, map(clean_text, cells)))
+        tags, place = list(filter(None, map(clean_text, cells))), f"{path}, line {line}"
         if tags and not photo:
-            raise RetagError(
-                f"{path}, line {line}: the row with the tag {tags[0][:40]!r} names no photo"
-            )
-        if any(len(tag) > limits.TAG_CHARACTERS for tag in tags):
-            raise RetagError(
-                f"{path}, line {line}: a tag of {photo} is over {limits.TAG_CHARACTERS:,} "
-                "characters long"
-            )
-        if photo:
-            table[photo].extend(_keywords(tags, set(map(clean_text, unconfirmed))))
-    return {photo: distinct(keywords) for photo, keywords in table.items()}
-
-
-def _keywords(tags: list[str], unconfirmed: set[str]) -> list[Keyword]:
-    return [Keyword(t, role=Role.MACHINE) if t in unconfirmed else keyword((t,)) for t in tags]
+            raise RetagError(f"{place}: the row with the tag {tags[0][:40]!r} names no photo")
+        check_lengths(tags, f"{place}: a tag of {photo}")
+        guessed = set(map(clean_text, unconfirmed))
+        table[photo] += (
+            Keyword(tag, role=Role.MACHINE) if tag in guessed else keyword((tag,)) for tag in tags
+        )
+    return {photo: distinct(keywords) for photo, keywords in table.items() if photo}
 
 
 def match_photos(

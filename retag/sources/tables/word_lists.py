@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from retag.errors import RetagError
 from retag.keywords import Keyword, clean_text, fold, levels
+from retag.sources.source import check_lengths
 from retag.sources.tables.keyword_lists import COMMENT, parse_keyword_list
 from retag.sources.tables.rows import read_text, unescape
-from retag.system.limits import TAG_CHARACTERS
 from retag.tags.listed import ListedKeyword
 
 log = logging.getLogger(__name__)
@@ -72,9 +72,8 @@ def parse_word_list(path: Path, known: Collection[str]) -> WordList:
     if re.fullmatch(r"""\[\s*(["'].*["'],?\s*)?\]""", text, re.DOTALL):  # as a program prints one
         text, whole = text[1:-1], ""
     lines = [clean_text(line) for line in text.split("\n")]
-    is_plain = not re.search(r"^(\t|  )", whole, re.MULTILINE) and names >= {*map(fold, lines)} - {
-        ""
-    }
+    are_known = names.issuperset(map(fold, filter(None, lines)))
+    is_plain = are_known and not re.search(r"^(\t|  )", whole, re.MULTILINE)
     if not is_plain and (tree := parse_keyword_list(whole, path)) is not None:
         return _as_word_list(tree, names)
     for line in lines:
@@ -85,8 +84,7 @@ def parse_word_list(path: Path, known: Collection[str]) -> WordList:
     titles = [line for line, row in zip(lines[:top], rows, strict=False) if any(row)]
     cells = _column(rows[:top], [row for row in rows[top:] if any(row)], names)
     entries = [cell if fold(cell) in names else "|".join(levels(cell, "|")) for cell in cells]
-    if any(len(entry) > TAG_CHARACTERS for entry in entries):
-        raise RetagError(f"{path}: an entry is over {TAG_CHARACTERS:,} characters long")
+    check_lengths(entries, f"{path}: an entry")
     return WordList(list(dict.fromkeys(filter(None, entries))), titles)
 
 
@@ -101,11 +99,8 @@ def _as_word_list(tree: list[ListedKeyword], names: set[str]) -> WordList:
         if not (_TITLE.search(title) or _HEADING.fullmatch(title)) or any(under) != all(under):
             break
         titles.append(title)
-        tree = [
-            replace(listed, path=listed.path[all(under) :])
-            for listed in tree[1:]
-            if listed.path != (title,)
-        ]
+        rest = (listed for listed in tree[1:] if listed.path != (title,))
+        tree = [replace(listed, path=listed.path[all(under) :]) for listed in rest]
     entries = dict.fromkeys(listed.full_name for listed in tree if not listed.is_category)
     return WordList(list(entries), titles, tree)
 
@@ -128,10 +123,7 @@ def _cells(line: str, names: set[str]) -> list[str]:
 
 
 def _title_rows(rows: list[list[str]], names: set[str]) -> int:
-    """Return how many rows at the top are titles or headings.
-
-    These name no tag, and have rows below.
-    """
+    """Return how many rows at the top are titles or headings: no tags, and with rows below."""
     top = 0
     for number, row in enumerate(rows[:_MOST_ABOVE]):
         below = rows[number + 1 :]

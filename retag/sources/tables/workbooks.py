@@ -55,10 +55,7 @@ def read_sheet(path: Path) -> Sheet:
 
 
 def _first_table(sheets: Iterable[Sheet]) -> Sheet:
-    """Return the first sheet that holds a table.
-
-    A sheet with only a title or a few sentences is passed over, if another has more.
-    """
+    """A sheet with only a title or a few sentences is passed over, if another has more."""
     notes = []
     for sheet in sheets:
         rows = [cells for row in sheet.rows if (cells := list(filter(None, row)))]
@@ -86,8 +83,7 @@ def cell_text(value: object) -> str:
 def edited_workbook(
     path: Path, changed: Mapping[int, list[str] | None], appended: list[list[str]], last_row: int
 ) -> bytes:
-    """Return a copy of the workbook in which the rows of these numbers have other cells, or are
-    gone.
+    """Return a copy of the workbook, with other cells or none in the rows of these numbers.
 
     The `appended` rows follow `last_row`. Only cells whose text changes are touched.
     """

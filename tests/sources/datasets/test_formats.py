@@ -380,6 +380,30 @@ def test_captions_keep_their_order_and_separator(folder, tmp_path):
     }
 
 
+def test_a_link_to_a_folder_of_the_data_set_hides_no_caption(tmp_path):
+    save(save_photos(tmp_path, ["real/a.jpg", "b.jpg"]), {"real/a.txt": "cat", "b.txt": "dog"})
+    (tmp_path / "alias").symlink_to("real")
+    assert labels(captions(tmp_path)) == {"b.jpg": {"dog"}, "real/a.jpg": {"cat"}}
+
+
+@pytest.mark.parametrize("target", ["annotations", "yolo"])
+def test_yolo_follows_a_link_to_one_splits_labels(folder, tmp_path, target):
+    config = save_yolo(folder, LABELS)
+    (folder / "labels/val").rename(folder / target)
+    (folder / "labels/val").symlink_to(f"../{target}")
+    dataset = opened(config, folder / "images")
+    assert labels(dataset) == {name: set(given) for name, given in LABELS.items()}
+    dataset.write({"val/d.jpg": Correction({"cat": "no"}, [])}, tmp_path / "out")
+    assert load_yolo(tmp_path / "out")["d"] == {"sea/sky", "no"}
+    assert load_yolo(folder)["d"] == {"sea/sky", "cat"}
+
+
+def test_a_table_with_no_records_takes_the_first_ones(folder, tmp_path):
+    dataset = opened(save(folder, {"t.json": "[]"}) / "t.json", folder / "images")
+    dataset.write({"val/d.jpg": Correction({}, ["cat"])}, tmp_path / "out")
+    assert json.loads((tmp_path / "out").read_bytes()) == [{"photo": "val/d.jpg", "tags": ["cat"]}]
+
+
 @pytest.mark.parametrize("form", ["coco", "yolo", "voc", "one-hot", "workbook"])
 def test_a_hint_names_the_labels_beside_the_photos(folder, form):
     assert label_hints(folder / "images", list(LABELS)) == []
