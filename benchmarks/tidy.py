@@ -44,8 +44,8 @@ def main(keywords: int, photos: int) -> None:
         source, work, cache = (Path(scratch, name) for name in ("source", "work", "cache"))
         source.mkdir()
         cache.mkdir()
-        for entry in cache_path("sentences").parent.iterdir():
-            if entry.name != "sentences":
+        for entry in cache_path("lookups").parent.iterdir():
+            if entry.name != "lookups":
                 (cache / entry.name).symlink_to(entry)
         os.environ[VARIABLE] = str(cache)
         inputs = write_collection(source, keywords, photos)

@@ -60,7 +60,7 @@ def test_cached_sentences_load_no_runtime(tiny_work):
 def test_a_damaged_cache_of_sentences_is_made_again(tiny_work, tmp_path, monkeypatch):
     monkeypatch.setenv("RETAG_CACHE", str(tmp_path / "cache"))
     before = embeddings.read_texts(tiny_work, ["a cat"])
-    [kept] = (tmp_path / "cache/sentences").iterdir()
+    [kept] = (tmp_path / "cache/lookups").glob("sentences-*")
     kept.write_bytes(b"not a database" * 100)
     np.testing.assert_array_equal(embeddings.read_texts(tiny_work, ["a cat"]), before)
 
