@@ -5,10 +5,11 @@ from numba import njit
 
 from retag.methods.neighbours import cosine_rows, nearest_neighbours
 from retag.methods.paper.graphs import Graph
-from retag.methods.paper.graphs.lists import bar, empty_lists, offer, to_graph
-from retag.methods.paper.graphs.simd import WORDS_AT_ONCE, pair_minima, prefetch
+from retag.methods.paper.graphs.lists import bar, empty_lists, offer, shared_words, to_graph
+from retag.methods.paper.graphs.simd import prefetch
 
 CANDIDATES_A_NEIGHBOUR = 5
+CACHE_LINE = 64
 
 
 def shared_candidates(counts: np.ndarray, k: int, jobs: int) -> np.ndarray:
@@ -24,8 +25,7 @@ def shared_candidates(counts: np.ndarray, k: int, jobs: int) -> np.ndarray:
 def approximate_graph(counts: np.ndarray, k: int, candidates: np.ndarray) -> Graph:
     """Return the k nearest by (19) among each photo's candidates. Time is linear in n."""
     keys = empty_lists(len(counts), k)
-    rows = np.ascontiguousarray(np.pad(counts, [(0, 0), (0, -counts.shape[1] % WORDS_AT_ONCE)]))
-    _rank(rows, counts.sum(1, dtype=np.int64), candidates, keys, k)
+    _rank(np.ascontiguousarray(counts), counts.sum(1, dtype=np.int64), candidates, keys, k)
     return to_graph(keys, np.arange(len(counts)), len(counts), k)
 
 
@@ -38,8 +38,8 @@ def _rank(
         coming = candidates[min(photo + 1, len(counts) - 1)]
         for slot, other in enumerate(candidates[photo]):
             prefetch(totals, coming[slot])  # waiting for memory would take most of the time
-            for word in range(0, width, WORDS_AT_ONCE):
+            for word in range(0, width, CACHE_LINE // counts.itemsize):
                 prefetch(counts, coming[slot] * width + word)
-            shared, both = pair_minima(counts, photo, other), totals[photo] + totals[other]
+            shared, both = shared_words(counts, photo, other), totals[photo] + totals[other]
             if other != photo and shared >= bar(keys[photo, k], both):
                 offer(keys, photo, shared, both, other)

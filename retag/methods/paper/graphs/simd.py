@@ -14,7 +14,6 @@ from numba.extending import intrinsic
 TILE = 256
 """Photos that a query meets at once. Their counts of 200 words about fill an L1 cache."""
 KEYS_AT_ONCE = 8
-WORDS_AT_ONCE = 32
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
 
@@ -89,31 +88,6 @@ def reaching(_: Any, sums: Any, at: Any, bars: Any, lane: Any, own_bar: Any) -> 
         return builder.bitcast(builder.icmp_unsigned(">=", lanes.load(sums, at[1]), lower), I64)
 
     return types.int64(sums, types.int64, bars, types.int64, types.int64), generate
-
-
-@intrinsic
-def pair_minima(_: Any, rows: Any, first: Any, second: Any) -> Any:
-    """Return Σ min(rows[first], rows[second]). The rows' length is a multiple of WORDS_AT_ONCE."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        rows, *pair = zip(signature.args, values, strict=True)
-        lanes = _Lanes(context, builder, rows[0], WORDS_AT_ONCE)
-        width = builder.extract_value(
-            context.make_array(rows[0])(context, builder, rows[1]).shape, 1
-        )
-        wide = ir.VectorType(I32, WORDS_AT_ONCE)
-        add_up = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(I32, [wide]), f"llvm.vector.reduce.add.v{wide.count}i32"
-        )
-        total = cgutils.alloca_once_value(builder, I32(0))
-        with cgutils.for_range_slice(builder, I64(0), width, I64(WORDS_AT_ONCE)) as (word, _):
-            starts = (builder.add(builder.mul(row, width), word) for _, row in pair)
-            least = lanes.apply("umin", *(lanes.load(rows, start) for start in starts))
-            part = builder.call(add_up, [builder.zext(least, wide)])
-            builder.store(builder.add(builder.load(total), part), total)
-        return builder.zext(builder.load(total), I64)
-
-    return types.int64(rows, types.int64, types.int64), generate
 
 
 @intrinsic
