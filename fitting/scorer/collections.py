@@ -18,7 +18,7 @@ import numpy as np
 
 from retag.keywords import fold
 from retag.methods.learning.context import Keywords
-from retag.methods.learning.examples import Relations, names_of
+from retag.methods.learning.examples import Relations
 from retag.methods.meanings import Names
 from retag.pipeline import runner
 from retag.pipeline.configure import open_for_writing
@@ -73,7 +73,7 @@ def read_collection(folder: Path, work_root: Path) -> Collection:
     is_subject = meanings.kinds[relations.scored] == "subject"
     subjects = relations.scored[is_subject]
     truth = _partial_truth(folder, rows, tags, len(features))[:, subjects]
-    names = meanings.names and names_of(meanings.names, subjects)
+    names = meanings.names and meanings.names.only(subjects)
     owner = keywords.of_tags(is_subject)
     truth[(truth == ARGUABLE) & (owner.given > 0)] = 1
     return Collection(folder.name, features, windows, names, truth, {"owner": owner})

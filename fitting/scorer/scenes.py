@@ -10,7 +10,6 @@ import numpy as np
 from scipy.special import expit
 
 from fitting.scorer.collections import Collection
-from retag.methods.learning.examples import names_of
 from retag.methods.learning.pictures import Pictures, centred
 from retag.methods.learning.totals import Totals
 from retag.methods.learning.views import View
@@ -42,7 +41,7 @@ class Scene:
         return Scene(self.features[rows], windows, self.names, self.truth[rows])
 
     def of_tags(self, tags: np.ndarray) -> "Scene":
-        names = self.names and names_of(self.names, tags)
+        names = self.names and self.names.only(tags)
         return replace(self, names=names, truth=self.truth[:, tags])
 
     def rows(self) -> np.ndarray:
@@ -160,7 +159,7 @@ def _with_coarse_tags(scene: Scene, random: Random) -> Scene:
     if not scene.names:
         return replace(scene, truth=truth)
     coarse = members.T @ scene.names.tags / members.sum(0)[:, None] ** 0.8
-    names = names_of(scene.names, np.append(np.arange(len(means)), members.argmax(0)))
+    names = scene.names.only(np.append(np.arange(len(means)), members.argmax(0)))
     return replace(
         scene, names=replace(names, tags=np.vstack([scene.names.tags, coarse])), truth=truth
     )

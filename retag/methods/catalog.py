@@ -53,7 +53,7 @@ METHODS = {
         names=True,
         embeddings=True,
         cell_bytes=0,
-        version=4,
+        version=5,
         calibrated=True,
         predict="learning:predict",
     ),

@@ -1,6 +1,6 @@
 """What the tags mean, as `retag.tags` has found it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -24,6 +24,11 @@ class Names:
     """m×s booleans: the other subjects that could be taken for the tag."""
     writing: np.ndarray
     """k×d: sentences that describe writing, the first of them large letters."""
+
+    def only(self, kept: np.ndarray) -> "Names":
+        """Return the names of only some of the tags."""
+        narrower, similar = self.narrower[kept], self.similar[kept]
+        return replace(self, tags=self.tags[kept], narrower=narrower, similar=similar)
 
 
 @dataclass(frozen=True)

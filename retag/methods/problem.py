@@ -56,6 +56,8 @@ class Problem:
     """For each picture, the probability that it shows none of a data set's classes."""
     scorer: Any = None
     """A `learning.network.Scorer` for the default method, in place of the one that retag has."""
+    earlier: "Solution | None" = None
+    """What the method gave for the same problem with other answers, if that is at hand."""
     allocate: Callable[[tuple[int, int]], Matrix] = in_memory
     """Makes the float32 score matrix, for methods that fill it block by block. Call it once."""
     allocate_another: Callable[[tuple[int, int]], Matrix] = in_memory

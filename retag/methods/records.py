@@ -28,7 +28,7 @@ def restored(kind: type[R], arrays: Mapping[str, np.ndarray], prefix: str = "") 
     for field in fields(kind):  # type: ignore[arg-type]
         path = prefix + field.name
         inner: Any = (get_args(field.type) or [field.type])[0]
-        below = {k[len(path) + 1 :]: v for k, v in arrays.items() if k.startswith(path + ".")}
+        below = under_prefix(arrays, f"{path}.")
         if get_origin(field.type) is dict:
             values[field.name] = below
         elif get_origin(field.type) is tuple:
@@ -41,3 +41,8 @@ def restored(kind: type[R], arrays: Mapping[str, np.ndarray], prefix: str = "") 
             array = array.astype("U") if array.dtype.kind == "S" else array
             values[field.name] = array if array.ndim else array.item()
     return kind(**values)
+
+
+def under_prefix(arrays: Mapping[str, np.ndarray], prefix: str) -> dict[str, np.ndarray]:
+    """Returns the arrays whose names begin so, by the rest of their names."""
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}

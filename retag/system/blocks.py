@@ -1,14 +1,15 @@
 """Work on a long table block by block, with the same result for any number of threads."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from contextlib import AbstractContextManager
+from functools import lru_cache
+from typing import Any, Protocol, TypeVar
 
-from threadpoolctl import threadpool_limits
-
-if TYPE_CHECKING:
-    import numpy as np
+import numpy as np
+from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -20,7 +21,7 @@ class Matrix(Protocol):
     @property
     def shape(self) -> tuple[int, ...]: ...
     @property
-    def dtype(self) -> "np.dtype": ...
+    def dtype(self) -> np.dtype: ...
     def __len__(self) -> int: ...
     def __getitem__(self, index: Any, /) -> Any: ...
     def __setitem__(self, index: Any, value: Any, /) -> None: ...
@@ -36,15 +37,20 @@ def map_blocks(function: Callable[[slice], R], length: int, size: int, jobs: int
     return map_ahead(function, blocks(length, size), jobs)
 
 
-def map_ahead(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[R]:
-    """Yield `function(item)` in order, computing only a few items ahead.
+def stack_blocks(
+    function: Callable[[slice], tuple[np.ndarray, ...]], length: int, size: int, jobs: int
+) -> list[np.ndarray]:
+    """Return each of the arrays that `function` gives, with the rows of all blocks joined."""
+    parts = zip(*map_blocks(function, length, size, jobs), strict=True)
+    return [np.concatenate(part) for part in parts]
 
-    BLAS rounds differently for each of its thread counts, so it gets one thread an item.
-    """
+
+def map_ahead(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[R]:
+    """Yield `function(item)` in order, computing only a few items ahead."""
     ahead: deque[Future[R]] = deque()
     pool = ThreadPoolExecutor(jobs)
     try:
-        with threadpool_limits(1):
+        with one_blas_thread():
             for item in items:
                 ahead.append(pool.submit(function, item))
                 if len(ahead) > jobs:
@@ -53,3 +59,14 @@ def map_ahead(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Iter
                 yield ahead.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C must not wait for a long item
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Return a context in which BLAS has one thread. It rounds differently for each count."""
+    return _thread_pools(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(1)
+def _thread_pools(_modules_imported: int) -> ThreadpoolController:
+    """Search the loaded libraries. That is slow, and only an import can add one."""
+    return ThreadpoolController()

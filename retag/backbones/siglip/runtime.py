@@ -9,10 +9,9 @@ from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from retag.system.atomic import replacing
-from retag.system.blocks import blocks
+from retag.system.blocks import blocks, one_blas_thread
 from retag.system.cache import cache_path, cached_file, unwritable
 
 log = logging.getLogger(__name__)
@@ -47,7 +46,7 @@ def converted(name: str, reads: str, build: Callable[[], Any]) -> Any:
 
     def write(graph: Path) -> None:
         log.info("Preparing the model to read %s on this machine, once.", reads)
-        with threadpool_limits(1):  # BLAS rounds differently for each of its thread counts
+        with one_blas_thread():
             model = build()
         draft = graph.with_suffix(".xml")
         try:

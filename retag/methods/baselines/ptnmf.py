@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from retag.methods.baselines.descent import Smooth, descend, dot, row_lengths
 from retag.methods.baselines.moments import Moments, moments_of, non_negative
 from retag.methods.problem import Model, Problem, Solution
+from retag.system.blocks import one_blas_thread
 from retag.system.vectors import unit_rows
 
 ORTHOGONALITY = 10.0
@@ -34,7 +34,7 @@ def ptnmf(
     P and U take turns at descent, so the objective never rises, and P's rows reach exactly 0.
     """
     assert problem.features is not None
-    with threadpool_limits(1):  # BLAS rounds differently for each of its thread counts
+    with one_blas_thread():
         if "moments" not in problem.shared:
             problem.shared["moments"] = moments_of(problem)
         moments: Moments = problem.shared["moments"]

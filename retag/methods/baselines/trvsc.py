@@ -1,12 +1,12 @@
 """Tag refinement by visual and semantic consistency: a reconstruction of Liu et al. 2010."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from retag.methods.baselines.descent import descend, dot
 from retag.methods.baselines.related import closeness
 from retag.methods.baselines.similarity import photo_graph
 from retag.methods.problem import Problem, Solution
+from retag.system.blocks import one_blas_thread
 
 ITERATIONS = 200
 TOLERANCE = 1e-3
@@ -39,7 +39,7 @@ def trvsc(problem: Problem, fidelity: float) -> Solution:
         return value + fidelity * dot(change, change), gradient * connected
 
     values: list[float] = []
-    with threadpool_limits(1):  # BLAS rounds differently for each of its thread counts
+    with one_blas_thread():
         for scores, value in descend(objective, given, step=1 / (2 * fidelity + 8)):
             values.append(value)
             if len(values) > 3 and values[-4] - value < TOLERANCE * (values[0] - value):

@@ -57,15 +57,15 @@ def choose_additions(
     allowed = may_add & ~hierarchy.is_ambiguous
     chances = np.where(allowed, probabilities, 0)
     for parent, children in hierarchy.families:
-        rivals = children[hierarchy.competes[children]]
-        if not len(rivals):
+        siblings = children[hierarchy.competes[children]]
+        if not len(siblings):
             continue
-        of_rivals = chances[:, rivals]
-        best = of_rivals.max(1)
-        odds = of_rivals / np.maximum(1 - of_rivals, 1e-6)
+        of_siblings = chances[:, siblings]
+        best = of_siblings.max(1)
+        odds = of_siblings / np.maximum(1 - of_siblings, 1e-6)
         # The probability of each where at most one of them can be true.
         alone = odds / (1 + odds.sum(1, keepdims=True))
-        chances[:, rivals] = np.where(given[:, children].any(1, keepdims=True), 0, alone)
+        chances[:, siblings] = np.where(given[:, children].any(1, keepdims=True), 0, alone)
         if parent != NO_PARENT:
             chances[:, parent] = np.maximum(chances[:, parent], best) * allowed[:, parent]
     added = np.where(chances > confidence, chances, 0)

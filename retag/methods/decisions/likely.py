@@ -13,37 +13,22 @@ from retag.system.blocks import Matrix, map_blocks
 
 
 class LikelyRule:
-    """The one rule by which probabilities become changes, in a run and in the review page."""
+    """Where probabilities may become changes, in a run and in the review page."""
 
-    def __init__(self, given: sparse.csr_array, status: TagStatus, confidence: float) -> None:
-        self.status, self.confidence = status, confidence
-        self._given, self._covered = given, pooled(given, status.leaders)
+    def __init__(self, given: sparse.csr_array, status: TagStatus) -> None:
+        self._status, self._covered = status, pooled(given, status.leaders) > 0
         marks = np.ones(status.exceptions.shape[1], bool), tuple(status.exceptions)
         self._exceptions = sparse.csr_array(marks, given.shape)
 
-    def may_add(self, rows: slice, tags: slice, learned: np.ndarray | None = None) -> np.ndarray:
-        """Returns where a tag may be added. `learned` (m booleans) replaces that of the status.
-
-        Of tags that mean the same, only the one most used is added, to a photo that has none.
-        """
-        leads = self.status.leaders == np.arange(len(self.status.leaders))
-        lacks = self._covered[rows, tags].toarray() == 0
-        return self._may_change(rows, tags, learned) & leads[tags] & lacks
-
-    def may_remove(self, rows: slice, tags: slice, learned: np.ndarray | None = None) -> np.ndarray:
-        return self._may_change(rows, tags, learned) & (self._given[rows, tags].toarray() > 0)
-
-    def changes(
-        self, probabilities: np.ndarray, may_add: np.ndarray, may_remove: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Returns the confidence of each addition and each removal, or 0 where there is none."""
-        true, false = probabilities, 1 - probabilities
-        add, remove = may_add & (true > self.confidence), may_remove & (false > self.confidence)
-        return true * add, false * remove
-
-    def _may_change(self, rows: slice, tags: slice, learned: np.ndarray | None) -> np.ndarray:
-        learned = self.status.learned if learned is None else learned
+    def may_change(self, rows: slice, tags: slice, learned: np.ndarray) -> np.ndarray:
+        """Returns the cells of the `learned` tags (m booleans), and the status's exceptions."""
         return learned[tags] | self._exceptions[rows, tags].toarray()
+
+    def may_add(self, rows: slice, tags: slice, learned: np.ndarray) -> np.ndarray:
+        """Of tags that mean the same, only the one most used is added, to a photo that has none."""
+        leads = self._status.leaders == np.arange(len(learned))
+        lacks = ~self._covered[rows, tags].toarray()
+        return self.may_change(rows, tags, learned) & leads[tags] & lacks
 
 
 def decide_likely(
@@ -58,18 +43,23 @@ def decide_likely(
 
     If the tags come from a keyword list, `listed` has their paths, and siblings compete.
     """
-    rule, every = LikelyRule(given, status, confidence), slice(None)
+    rule, every, learned, has = LikelyRule(given, status), slice(None), status.learned, given > 0
     hierarchy = Hierarchy(listed, status.reasons == "name") if listed else None
 
     def decide(rows: slice) -> list[sparse.csr_array]:
-        probabilities, may_add = scores[rows], rule.may_add(rows, every)
-        add, remove = rule.changes(probabilities, may_add, rule.may_remove(rows, every))
+        true, may_add = scores[rows], rule.may_add(rows, every, learned)
+        false, is_given = 1 - true, has[rows].toarray()
+        may_remove = rule.may_change(rows, every, learned) & is_given
         if hierarchy:
-            has = given[rows].toarray() > 0
-            add = choose_additions(probabilities, may_add, has, hierarchy, confidence)
-        return [sparse.csr_array(add), sparse.csr_array(remove)]
+            true = choose_additions(true, may_add, is_given, hierarchy, confidence)
+        return [_above(confidence, true, may_add), _above(confidence, false, may_remove)]
 
     parts = zip(*map_blocks(decide, given.shape[0], 4096, jobs), strict=True)
     add, remove = (sparse.vstack(part, format="csr") for part in parts)
     why = status.kinds, status.reasons, status.leaders
-    return Decision(add, remove, status.aucs, status.learned, *why)
+    return Decision(add, remove, status.aucs, learned, *why)
+
+
+def _above(least: float, chances: np.ndarray, allowed: np.ndarray) -> sparse.csr_array:
+    cells = np.unravel_index(np.flatnonzero(allowed & (chances > least)), chances.shape)
+    return sparse.csr_array((chances[cells], cells), chances.shape)

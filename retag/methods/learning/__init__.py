@@ -7,20 +7,27 @@ For n pictures, d features and m tags, time is O(n d (d + m)), and memory does n
 from dataclasses import replace
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from retag.methods.learning.bursts import find_bursts
-from retag.methods.learning.feedback import FEEDBACK, SAMPLE, FeedbackModel, take_answers
+from retag.methods.learning.feedback import (
+    FEEDBACK,
+    SAMPLE,
+    UNTAUGHT,
+    UNTAUGHT_STATUS,
+    FeedbackModel,
+    take_answers,
+)
 from retag.methods.learning.library import LibraryModel
 from retag.methods.learning.owner import Mistakes
 from retag.methods.learning.pictures import Pictures, centred, evenly
 from retag.methods.learning.sampling import ROWS_AT_ONCE, read_rows, training_sample
 from retag.methods.problem import Model, Problem, Solution
 from retag.methods.records import flattened, restored
-from retag.methods.status import TagStatus
-from retag.system.blocks import Matrix, blocks
+from retag.methods.status import STATUS, TagStatus
+from retag.system.blocks import Matrix, blocks, map_blocks, one_blas_thread
 
 LIBRARY = "library."
+SCORED_AT_ONCE = 2048
 
 
 def learn(problem: Problem) -> Solution:
@@ -35,8 +42,10 @@ def learn(problem: Problem) -> Solution:
     untaught = problem.allocate_another(given.shape) if is_answered else scores
     model: Model = {}
     status = TagStatus.of_subjects(0)
-    with threadpool_limits(1):
-        if given.shape[1]:
+    with one_blas_thread():
+        if given.shape[1] and problem.earlier:
+            model, status = _score_as_before(problem.earlier, untaught)
+        elif given.shape[1]:
             model, status = _score_every_picture(replace(problem, given=given), untaught)
         model |= take_answers(problem, untaught, status, scores) if is_answered else status.arrays()
         if given.shape[1]:
@@ -50,7 +59,7 @@ def predict(model: Model, problem: Problem) -> np.ndarray:
     """Returns n×m probabilities for photos that the model has not seen."""
     assert problem.features is not None
     scores = np.zeros((problem.given.shape[0], 0), np.float32)
-    with threadpool_limits(1):
+    with one_blas_thread():
         if LIBRARY + "relations.leaders" in model:
             scores = restored(LibraryModel, model, LIBRARY).score(problem, slice(None))
         if FEEDBACK + "taught" not in model:
@@ -58,6 +67,16 @@ def predict(model: Model, problem: Problem) -> np.ndarray:
         feedback = restored(FeedbackModel, model, FEEDBACK)
         pictures = Pictures(feedback.space, *feedback.space.rows(problem.features))
         return feedback.predict(scores, pictures, problem.given)
+
+
+def _score_as_before(earlier: Solution, scores: Matrix) -> tuple[Model, TagStatus]:
+    """Gives what `_score_every_picture` would, since no answer changes that."""
+    model = earlier.model
+    untaught = model.get(UNTAUGHT, earlier.scores)
+    for block in blocks(len(scores), ROWS_AT_ONCE):
+        scores[block] = untaught[block]
+    status = restored(TagStatus, model, UNTAUGHT_STATUS if UNTAUGHT in model else STATUS)
+    return {name: array for name, array in model.items() if name.startswith(LIBRARY)}, status
 
 
 def _score_every_picture(problem: Problem, scores: Matrix) -> tuple[Model, TagStatus]:
@@ -77,16 +96,20 @@ def _score_every_picture(problem: Problem, scores: Matrix) -> tuple[Model, TagSt
     del pictures
 
     filled = problem.meanings.filled if problem.meanings else None
-    for block in blocks(len(scores), ROWS_AT_ONCE):
+    one_job = replace(problem, jobs=1)
+
+    def fill(block: slice) -> None:
         inside = slice(*np.searchsorted(sample, [block.start, block.stop]))
         chances = learned[burst_of[inside]]
         if len(chances) < block.stop - block.start:
-            chances, of_sample = library.score(problem, block), chances
+            chances, of_sample = library.score(one_job, block), chances
             chances[sample[inside] - block.start] = of_sample
         if filled is not None:
             cells = filled[block].tocoo()
             chances[cells.coords] = cells.data
         scores[block] = chances
+
+    list(map_blocks(fill, len(scores), SCORED_AT_ONCE, problem.jobs))
     if filled is not None:
         status = replace(status, exceptions=np.array(filled.nonzero()))
     return flattened(library, LIBRARY), status

@@ -1,14 +1,14 @@
 """The measurements that set what a picture seems to show against what its owner said."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from retag.methods.learning.looks import lead
 from retag.methods.learning.network import Measurements, log_odds_of, probabilities
-from retag.methods.learning.owner import Owner, situations
+from retag.methods.learning.owner import Owner, Tagging
 from retag.methods.learning.rates import rates_of_giving
 from retag.methods.learning.totals import Totals
 
@@ -27,72 +27,77 @@ class Keywords:
     hours: np.ndarray
     """The hour of day by the camera's clock, or NaN."""
 
+    @cached_property
+    def marks(self) -> sparse.csr_array:
+        """The same as `given`."""
+        return sparse.csr_array(self.given > 0, dtype=np.float32)
+
     def of_tags(self, kept: np.ndarray) -> "Keywords":
         """Returns the keywords with only the tags `kept` (m booleans). The others become hints."""
-        hints = sparse.hstack([self.hints, sparse.csr_array(self.given[:, ~kept])], format="csr")
+        hints = sparse.hstack([self.hints, self.marks[:, ~kept]], format="csr")
         return Keywords(self.given.compress(kept, axis=1), hints, self.hours)
 
 
 def context(
     keywords: Keywords,
+    tagging: Tagging,
     visual: np.ndarray,
     beliefs: np.ndarray,
-    rivals: np.ndarray,
     owner: Owner,
     name_relations: np.ndarray,
     totals: Totals,
 ) -> Measurements:
     """Takes this round's n×m `visual` log odds, and the last round's `beliefs`."""
-    given, shown = keywords.given, probabilities(visual)
-    situation, tagged = situations(given, rivals), given.max(1, keepdims=True)
-    uses = totals("uses", lambda: given.sum(0))
+    given, marks, rivals, shown = (
+        tagging.given,
+        tagging.marks,
+        tagging.rivals,
+        probabilities(visual),
+    )
     yield "given", given
     yield "visual", visual
     yield "shown", shown
     yield "visual_lead", lead(visual)
     yield "posterior", log_odds_of(beliefs)
-    yield "gives", log_odds_of(owner.giving(situation))
-    yield "uses", np.log1p(uses)
-    yield "slips", np.log(owner.slips)
-    wrong = totals("wrong", lambda: (given * (1 - beliefs)).sum())
-    yield "library_slips", np.log((wrong + 0.2) / (uses.sum() + 2))
+    yield "gives", log_odds_of(owner.giving(tagging))
     yield "confused", np.log(shown @ (owner.confusion * rivals) + 1e-4)
-    yield "alone", situation[0]
-    yield "opposed", situation[2]
+    yield "alone", tagging.situations[0]
+    yield "opposed", tagging.situations[2]
     yield "other_keywords", np.log1p(given.sum(1, keepdims=True) - given)
     yield "others_shown", np.log1p(shown.sum(1, keepdims=True) - shown)
     yield "rivals_shown", np.log((shown @ rivals) + 1e-3)
-    yield "given_rivals_shown", np.log((given * shown) @ rivals + 1e-3)
+    yield "given_rivals_shown", np.log((marks * shown) @ rivals + 1e-3)
     confirmed = given * shown
-    yield "other_keywords_shown", np.minimum(confirmed.sum(1, keepdims=True) - confirmed, 2)
-    yield "like_a_keyword", (given @ name_relations[0]) ** 0.25
-    yield "narrower_keyword", np.minimum(given @ name_relations[1], 1)
-    yield "library_share_tagged", totals("tagged", tagged.mean)
-    yield "library_share_of_rare_tags", np.mean(5 / (uses + 5))
-    reached = totals("reached", tagged.sum)
-    yield "library_keywords_a_picture", np.log((uses.sum() + 1) / (reached + 1))
-    yield from _disagreements("doubted", given, shown * tagged, tagged, uses, totals)
-    yield from _disagreements("missed", tagged - given, (1 - shown) * tagged, tagged, None, totals)
-
+    yield "other_keywords_shown", (confirmed.sum(1, keepdims=True) - confirmed).clip(0, 2)
+    yield "like_a_keyword", (marks @ name_relations[0]) ** 0.25
+    yield "narrower_keyword", (marks @ name_relations[1]).clip(0, 1)
+    yield from totals.of_all("habits", _habits(tagging, shown, beliefs, owner)).items()
     yield from (rates := dict(rates_of_giving(given, visual, totals))).items()
+    expected = rates["rate"] * tagging.tagged[:, None]
+    yield from _company("keywords", marks, marks, expected, totals)
+    yield from _company("hints", keywords.hints, marks, expected, totals)
+    yield from _company("hours", _spans(keywords.hours), marks, expected, totals)
+
+
+def _habits(tagging: Tagging, shown: np.ndarray, beliefs: np.ndarray, owner: Owner) -> Measurements:
+    """Yields how the owner treats each tag, and the whole library."""
+    given, tagged, uses = tagging.given, tagging.tagged[:, None], tagging.marks.sum(0)
+    yield "uses", np.log1p(uses)
+    yield "slips", np.log(owner.slips)
+    yield "library_slips", np.log(((given * (1 - beliefs)).sum() + 0.2) / (uses.sum() + 2))
+    yield "library_share_tagged", tagged.mean()
+    yield "library_share_of_rare_tags", np.mean(5 / (uses + 5))
+    yield "library_keywords_a_picture", np.log((uses.sum() + 1) / (tagged.sum() + 1))
+    yield from _disagreements("doubted", given, shown * tagged, tagged, uses)
+    yield from _disagreements("missed", tagged - given, (1 - shown) * tagged, tagged, None)
     for name, gives in zip(("alone", "beside_others", "opposed"), owner.gives, strict=True):
         yield f"library_gives_{name}", log_odds_of(gives.mean())
-    opposed = totals("opposed", lambda: (given * situation[2]).sum())
+    opposed = (given * tagging.situations[2]).sum()
     yield "library_share_opposed", np.log(opposed / (uses.sum() + 1) + 0.01)
-    expected = rates["rate"] * tagged
-    marks = sparse.csr_array(given)
-    yield from _company("keywords", marks, given, expected, totals, is_square=True)
-    yield from _company("hints", keywords.hints, given, expected, totals)
-    yield from _company("hours", _spans(keywords.hours), given, expected, totals)
 
 
 def _disagreements(
-    name: str,
-    said: np.ndarray,
-    chance: np.ndarray,
-    tagged: np.ndarray,
-    uses: np.ndarray | None,
-    totals: Totals,
+    name: str, said: np.ndarray, chance: np.ndarray, tagged: np.ndarray, uses: np.ndarray | None
 ) -> Measurements:
     """Yields how often the owner `said` what has little `chance` by the looks, at three levels.
 
@@ -101,37 +106,39 @@ def _disagreements(
     """
     plainly = np.square(1 - chance) * tagged
     for level in range(3):
-        sums = partial(np.einsum, "knm,nm->km", [said, chance, np.ones_like(said)], plainly)
-        seen, usual, cells = totals(f"{name}{level}", sums)
-        whole = cells if uses is None else uses
+        seen, usual = (np.einsum("nm,nm->m", values, plainly) for values in (said, chance))
+        whole = plainly.sum(0) if uses is None else uses
         overall = (seen.sum() + 0.3) / (whole.sum() + 5)
         yield f"library_{name}_{level}", np.log(overall)
         yield f"library_{name}_{level}_excess", np.log((seen.sum() + 1) / (usual.sum() + 1))
         if level < 2:
             yield f"{name}_{level}", np.log((seen + 2 * overall) / (whole + 2))
-            plainly = np.square(np.square(np.square(plainly.clip(1e-4))))
+            plainly = np.square(np.square(np.square(plainly.clip(1e-4, 1))))
 
 
 def _company(
     name: str,
-    marks: sparse.csr_array,
-    given: np.ndarray,
+    shared: sparse.csr_array,
+    given: sparse.csr_array,
     expected: np.ndarray,
     totals: Totals,
-    is_square: bool = False,
 ) -> Measurements:
-    """Yields how much more, and how much less, each tag is given to the other pictures that share
-    one of the n×h `marks`, than their looks lead one to expect.
+    """Yields how much more, and how much less, each tag is given to the other pictures that have
+    one of the n×h `shared` marks too, than their looks lead one to expect.
     """
-    seen, usual = totals(name, lambda: np.array([marks.T @ given, marks.T @ expected]))
-    is_other = 1 - np.eye(*seen.shape, dtype=np.float32) * is_square
+    seen, usual = totals(
+        name, lambda: np.array([(shared.T @ given).toarray(), shared.T @ expected])
+    )
+    is_other = 1 - np.eye(*seen.shape, dtype=np.float32) if shared is given else 1
     lacking, having = (
-        np.log(((seen - itself).clip(0) + 0.7) / (usual + 0.7)) * is_other
+        np.log(((seen - itself).clip(0, np.inf) + 0.7) / (usual + 0.7)) * is_other
         for itself in (0, int(totals.is_learning))
     )
+    cells = given.nonzero()
     for direction, sign in (("for", 1), ("against", -1)):
-        if_lacking, if_having = (marks @ (sign * lifts).clip(0) for lifts in (lacking, having))
-        yield f"{name}_{direction}", np.sqrt(np.where(given > 0, if_having, if_lacking))
+        lifts, if_having = (shared @ (sign * lift).clip(0, np.inf) for lift in (lacking, having))
+        lifts[cells] = if_having[cells]
+        yield f"{name}_{direction}", np.sqrt(lifts)
 
 
 def _spans(hours: np.ndarray) -> sparse.csr_array:

@@ -1,12 +1,12 @@
 """The owner's examples of each tag, with synonyms pooled and the hierarchy followed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from retag.methods.learning.context import Keywords
-from retag.methods.meanings import Names, pooled
+from retag.methods.meanings import pooled
 from retag.methods.problem import Problem
 
 
@@ -42,10 +42,3 @@ class Relations:
             none if problem.hints is None else problem.hints[rows],
             np.full(given.shape[0], times / 3600 % 24),
         )
-
-
-def names_of(names: Names, tags: np.ndarray) -> Names:
-    """Returns the names of only some of the tags."""
-    return replace(
-        names, tags=names.tags[tags], narrower=names.narrower[tags], similar=names.similar[tags]
-    )

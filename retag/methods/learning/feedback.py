@@ -20,8 +20,9 @@ from retag.methods.learning.sampling import ROWS_AT_ONCE, read_rows
 from retag.methods.problem import Model, Problem
 from retag.methods.records import flattened
 from retag.methods.status import TagStatus
+from retag.methods.teaching import correction
 from retag.methods.teaching.added import AddedTags, NameScorer
-from retag.methods.teaching.correction import Correction, correct
+from retag.methods.teaching.correction import Correction
 from retag.methods.teaching.thoroughness import GIVEN, LACKING, UNTAGGED, learn_shifts
 from retag.system.blocks import Matrix, blocks
 
@@ -150,8 +151,9 @@ class FeedbackLearner:
         corrections, kept, self._corrections = [], self._corrections, {}
         for asked in (np.flatnonzero(tags == tag) for tag in taught):
             key = b"".join(part[asked].tobytes() for part in (pictures, present, log_odds))
-            every, rows = np.arange(len(asked)), seen.rows[places[asked]]
-            found = kept.get(key) or correct(log_odds[asked], rows, every, present[asked])
+            rows, every = seen.rows[places[asked]], np.arange(len(asked))
+            answers = log_odds[asked], rows, every, present[asked]
+            found = kept.get(key) or correction.learn(*answers).correction
             corrections.append(self._corrections.setdefault(key, found))
 
         groups = _groups_of_pictures(examples, width - scored)[pictures]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retag.methods.auc import auc
-from retag.methods.learning.examples import Relations, names_of
+from retag.methods.learning.examples import Relations
 from retag.methods.learning.looks import best_name_fit, first_looks
 from retag.methods.learning.network import Scorer, Table, default_scorer, probabilities
 from retag.methods.learning.pictures import Pictures, Space
@@ -54,7 +54,7 @@ class LibraryModel:
         relations = Relations(meanings.leaders, meanings.parents)
         is_particular = meanings.particular[relations.scored]
         is_subject = (meanings.kinds[relations.scored] == "subject") & ~is_particular
-        names = meanings.names and names_of(meanings.names, relations.scored)
+        names = meanings.names and meanings.names.only(relations.scored)
         scorer = problem.scorer or default_scorer()
         model = cls(scorer, pictures.space, relations, names, is_subject, is_particular, {})
         scored = model._score(problem, pictures, rows, Totals(model.totals))

@@ -7,7 +7,6 @@ from functools import cache
 from importlib import resources
 
 import numpy as np
-from scipy.special import expit, logit
 
 from retag.system.blocks import map_blocks
 
@@ -20,15 +19,17 @@ FARTHEST = 4.0
 library unlike any of those cannot drive the result to an extreme."""
 SUREST = 14.0
 """Log odds are kept within this, so that a 32-bit probability gives them back."""
-CELLS_AT_ONCE = 4096
+UNITS_AT_ONCE = 2**19
 
 
 def probabilities(log_odds: np.ndarray) -> np.ndarray:
-    return expit(log_odds.clip(-SUREST, SUREST), dtype=np.float32)
+    """Returns the logistic function. NumPy works it out several times as fast as SciPy."""
+    return 1 / (1 + np.exp(-log_odds.clip(-SUREST, SUREST), dtype=np.float32))
 
 
 def log_odds_of(chances: np.ndarray) -> np.ndarray:
-    return logit(chances).clip(-SUREST, SUREST)
+    with np.errstate(divide="ignore"):
+        return np.log(chances / (1 - chances)).clip(-SUREST, SUREST)
 
 
 class Table:
@@ -38,11 +39,12 @@ class Table:
         self.cells, self.width = np.flatnonzero(chosen), chosen.shape[1]
         self.of_cells: dict[str, np.ndarray] = {}
         self.of_tags: dict[str, np.ndarray] = {}
+        pictures = self.cells // self.width
         for name, values in measurements:
             if np.ndim(values) < 2:
                 self.of_tags[name] = np.full(self.width, values, np.float32)
             else:
-                places = self.cells if values.shape == chosen.shape else self.cells // self.width
+                places = self.cells if values.shape == chosen.shape else pictures
                 self.of_cells[name] = values.take(places).astype(np.float32, copy=False)
 
 
@@ -65,28 +67,29 @@ class Network:
     def log_odds(self, table: Table, jobs: int = 1) -> np.ndarray:
         """Returns one number a cell. What holds for a whole tag is weighed once."""
         varies = np.array([name in table.of_cells for name in self.inputs])
-        of_tags = self._first_layer(table.of_tags, ~varies, slice(None))
-        of_tags += self.first[:, None, :, -1]
+        reach = FARTHEST * self.deviations
+        lowest, highest = (self.means - reach)[:, None], (self.means + reach)[:, None]
+        # The first layers of all perceptrons, as one layer that takes the raw measurements.
+        weights = np.vstack([*self.first[..., :-1]]) / self.deviations
+        biases = self.first[..., -1].ravel() - weights @ self.means
+
+        def weighed(measured: dict[str, np.ndarray], read: np.ndarray, block: slice) -> np.ndarray:
+            values = np.array([measured[name][block] for name in self.inputs[read]])
+            return values.clip(lowest[read], highest[read], out=values).T @ weights.T[read]
+
+        of_tags = weighed(table.of_tags, ~varies, slice(None)) + biases
 
         def score(block: slice) -> np.ndarray:
-            hidden = self._first_layer(table.of_cells, varies, block)
-            hidden += of_tags.take(table.cells[block] % table.width, axis=1)
+            hidden = weighed(table.of_cells, varies, block)
+            hidden += of_tags.take(table.cells[block] % table.width, axis=0)
+            hidden = hidden.reshape(len(hidden), len(self.first), -1).transpose(1, 2, 0)
             for layer in (self.second, self.last):
-                hidden = np.maximum(hidden, 0, out=hidden) @ layer[..., :-1].mT
-                hidden += layer[:, None, :, -1]
-            return hidden.mean(0)[:, 0]
+                hidden = layer[..., :-1] @ hidden.clip(0, np.inf, out=hidden)
+                hidden += layer[..., -1:]
+            return hidden.mean(0)[0]
 
-        scored = map_blocks(score, len(table.cells), CELLS_AT_ONCE, jobs)
+        scored = map_blocks(score, len(table.cells), UNITS_AT_ONCE // len(biases), jobs)
         return np.concatenate([np.zeros(0, np.float32), *scored])
-
-    def _first_layer(
-        self, measured: dict[str, np.ndarray], inputs: np.ndarray, block: slice
-    ) -> np.ndarray:
-        values = np.array([measured[name][block] for name in self.inputs[inputs]])
-        values -= self.means[inputs, None]
-        values /= self.deviations[inputs, None]
-        weights = self.first[..., :-1].compress(inputs, axis=2)
-        return values.clip(-FARTHEST, FARTHEST, out=values).T @ weights.mT
 
 
 Scorer = tuple[Network, ...]

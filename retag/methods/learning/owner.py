@@ -6,78 +6,85 @@ It is estimated by expectation maximisation, as Dawid and Skene (1979) estimate 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
-from retag.methods.learning.rivals import compete, weigh
-from retag.methods.learning.totals import Totals
+from retag.methods.learning.network import Measurements
+from retag.methods.learning.ridge import BLOCK
+from retag.methods.learning.rivals import weigh
+from retag.system.blocks import stack_blocks
 
+STEPS = 3
 PRIOR_PICTURES = 5
 """A tag's rates tend to the library's, which weigh as much as so many of its pictures."""
 
 
-def situations(given: np.ndarray, rivals: np.ndarray) -> np.ndarray:
-    """Returns 3×n×m weights that sum to one: apart from the tag, the picture has no subject among
-    its keywords, has some that go with the tag, or has a rival of it.
-    """
-    alone = (given.sum(1, keepdims=True) == given).astype(np.float32)
-    opposed = np.minimum(given @ rivals, 1)
-    return np.array([alone, 1 - alone - opposed, opposed])
+class Tagging:
+    """The n×m tags that the owner gave, and the situation in which each was or was not given."""
+
+    def __init__(self, given: np.ndarray, marks: sparse.csr_array, rivals: np.ndarray) -> None:
+        """`marks` is `given` as a sparse matrix, and `rivals` as `find_rivals` returns them."""
+        self.given, self.marks, self.rivals = given, marks, rivals
+        self.tagged = given.max(1)
+        alone = (given.sum(1, keepdims=True) == given).astype(np.float32)
+        opposed = (marks @ rivals).clip(0, 1)
+        self.situations = np.array([alone, 1 - alone - opposed, opposed])
+        """3×n×m weights that sum to one: apart from the tag, the picture has no subject among its
+        keywords, has some that go with the tag, or has a rival of it."""
 
 
 @dataclass(frozen=True)
 class Owner:
     gives: np.ndarray
-    """3×m: in each of the `situations`, the chance that a true tag is given."""
+    """3×m: in each of the situations of `Tagging`, the chance that a true tag is given."""
     slips: np.ndarray
     """m: the chance that a false tag is given to a picture that has keywords."""
     confusion: np.ndarray
     """m×m: the chance that a picture which shows the row's tag is given the column's rival."""
 
     @classmethod
-    def estimate(
-        cls,
-        given: np.ndarray,
-        beliefs: np.ndarray,
-        situation: np.ndarray,
-        rivals: np.ndarray,
-        totals: Totals,
-    ) -> "Owner":
-        """Takes the n×m tags that were given, and the probabilities that they are true."""
-        right = given * beliefs
-        offered = totals("offered", lambda: np.einsum("snm,nm->sm", situation, beliefs))
-        taken = totals("taken", lambda: np.einsum("snm,nm->sm", situation, right))
+    def estimate(cls, tagging: Tagging, beliefs: np.ndarray) -> "Owner":
+        """Takes the n×m probabilities that the tags are true."""
+        right = tagging.given * beliefs
+        offered, taken = (np.einsum("snm,nm->sm", tagging.situations, v) for v in (beliefs, right))
         overall = (taken.sum(1, keepdims=True) + 0.5) / (offered.sum(1, keepdims=True) + 1)
         gives = (taken + PRIOR_PICTURES * overall) / (offered + PRIOR_PICTURES)
 
-        tagged, wrong = given.max(1), given - right
-        uses, errors, true, false = totals(
-            "sums",
-            lambda: np.array(
-                [given.sum(0), wrong.sum(0), tagged @ beliefs, tagged @ (1 - beliefs)]
-            ),
-        )
+        uses, true = tagging.marks.sum(0), tagging.tagged @ beliefs
+        errors, false = uses - right.sum(0), (tagging.tagged.sum() - true).clip(0)
         usual = (errors.sum() + 0.2) / (uses.sum() + 2) * (uses + uses.mean() + 1) / 2
         slips = ((errors + usual) / (2 * false + 2)).clip(1e-6, 0.9)
-        mistaken = totals("mistaken", lambda: beliefs.T @ given * rivals)
+        mistaken = (tagging.marks.T @ beliefs).T * tagging.rivals
         confusion = (mistaken + 3 * PRIOR_PICTURES * slips) / (true[:, None] + 3 * PRIOR_PICTURES)
         return cls(gives, slips, confusion.clip(max=0.9))
 
-    def giving(self, situation: np.ndarray) -> np.ndarray:
+    def giving(self, tagging: Tagging) -> np.ndarray:
         """Returns the n×m chances that each tag is given if it is true."""
-        return np.einsum("snm,sm->nm", situation, self.gives)
+        return np.einsum("snm,sm->nm", tagging.situations, self.gives)
 
-    def posterior(
-        self, given: np.ndarray, shown: np.ndarray, situation: np.ndarray, rivals: np.ndarray
-    ) -> np.ndarray:
+    def posterior(self, tagging: Tagging, shown: np.ndarray, jobs: int = 1) -> np.ndarray:
         """Returns the n×m probabilities `shown`, updated by Bayes' rule for what the owner gave.
 
         A true tag explains why it was given, and why a rival was that the owner confuses with it.
         """
-        gives = self.giving(situation)
+        gives, given, rivals = self.giving(tagging), tagging.given, tagging.rivals
         if_given = rivals * np.log(self.confusion / self.slips)
         if_not = rivals * np.log((1 - self.confusion) / (1 - self.slips))
-        explained = given @ (if_given - if_not).T + given.max(1, keepdims=True) * if_not.sum(1)
-        ratios = np.where(given > 0, gives / self.slips, 1 - gives)
-        return weigh(compete(shown, rivals), ratios * np.exp(explained.clip(-20, 20)), rivals)
+        explained, if_none = tagging.marks @ (if_given - if_not).T, if_not.sum(1)
+
+        def update(rows: slice) -> tuple[np.ndarray]:
+            ratios = np.where(given[rows] > 0, gives[rows] / self.slips, 1 - gives[rows])
+            ratios *= np.exp((explained[rows] + tagging.tagged[rows, None] * if_none).clip(-20, 20))
+            return (weigh(shown[rows], ratios, rivals),)
+
+        return stack_blocks(update, len(shown), BLOCK, jobs)[0]
+
+
+def fit_owner(tagging: Tagging, beliefs: np.ndarray, shown: np.ndarray, jobs: int) -> Measurements:
+    """Yields the fields of the `Owner` after some steps from these first `beliefs`."""
+    owner = Owner.estimate(tagging, beliefs)
+    for _ in range(STEPS - 1):
+        owner = Owner.estimate(tagging, owner.posterior(tagging, shown, jobs))
+    yield from vars(owner).items()
 
 
 @dataclass(frozen=True)

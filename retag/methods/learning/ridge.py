@@ -7,7 +7,7 @@ import numpy as np
 from retag.methods.learning.totals import Totals
 from retag.system.blocks import map_blocks
 
-BLOCK = 1024
+BLOCK = 384
 """Pictures that are worked on at once."""
 PICTURES_PER_PENALTY = 2700
 """A penalty grows in step with a library that has more pictures than this."""
@@ -39,7 +39,7 @@ class Basis:
         """
         pictures = totals("pictures", lambda: np.array(len(targets)))
         targets = targets - totals("mean", lambda: targets.mean(0))
-        loadings = totals("loadings", lambda: _inner(self.coordinates, targets, self.jobs))
+        loadings = totals("loadings", lambda: product(self.coordinates.T, targets, self.jobs))
         found = []
         for penalty in penalties:
             kept = self.energy / (self.energy + penalty * max(pictures / PICTURES_PER_PENALTY, 1))
@@ -54,20 +54,16 @@ class Basis:
 
 def product(left: np.ndarray, right: np.ndarray, jobs: int) -> np.ndarray:
     """Returns `left @ right`, rounded alike for any number of jobs."""
-    return np.vstack(list(map_blocks(lambda block: left[block] @ right, len(left), BLOCK, jobs)))
-
-
-def _inner(left: np.ndarray, right: np.ndarray, jobs: int) -> np.ndarray:
-    """Returns `left.T @ right`, rounded alike for any number of jobs."""
-    parts = map_blocks(lambda block: left[block].T @ right[block], len(left), BLOCK, jobs)
-    return sum(parts, np.zeros((left.shape[1], right.shape[1]), np.float32))
+    out = np.empty((len(left), right.shape[1]), np.result_type(left, right))
+    list(map_blocks(lambda rows: np.matmul(left[rows], right, out[rows]), len(left), BLOCK, jobs))
+    return out
 
 
 def _scaled_axes(rows: np.ndarray, jobs: int) -> np.ndarray:
     """Returns the d×r principal axes of centred `rows`, each divided by the root of its energy."""
     is_wide = len(rows) < rows.shape[1]
     tall = rows.T if is_wide else rows
-    energy, vectors = np.linalg.eigh(_inner(tall, tall, jobs))
+    energy, vectors = np.linalg.eigh(product(tall.T, tall, jobs))
     real = energy > max(1e-5 * energy[-1], 1e-8)
     energy, vectors = energy[real], vectors[:, real]
     return product(tall, vectors / energy, jobs) if is_wide else vectors / np.sqrt(energy)

@@ -16,14 +16,13 @@ import numpy as np
 from retag.methods.learning.context import Keywords, context
 from retag.methods.learning.looks import first_looks, later_looks, name_trust
 from retag.methods.learning.network import Scorer, Table, log_odds_of, probabilities
-from retag.methods.learning.owner import Owner, situations
+from retag.methods.learning.owner import Owner, Tagging, fit_owner
 from retag.methods.learning.rates import rates_of_giving
 from retag.methods.learning.rivals import compete, find_rivals, weigh
 from retag.methods.learning.totals import Totals
 from retag.methods.learning.views import View
 
 ROUNDS = 2
-OWNER_STEPS = 3
 FIRST_TRUST = 3
 """What the owner's word adds to the log odds, before anything is known of the owner."""
 IMPLIED = 1
@@ -33,8 +32,8 @@ HEDGE = 0.3
 last network does."""
 FEW_KEYWORDS = 5
 """With no keywords there is no owner to weigh. The last network counts half with so many."""
-PLAUSIBLE = -5.0
-"""Only cells with such log odds at first sight, or with a given tag, are measured again."""
+PLAUSIBLE, MOST_PLAUSIBLE = -5.0, 150
+"""Only tags with such log odds at first sight are measured again, and only so many a picture."""
 
 
 @dataclass(frozen=True)
@@ -65,11 +64,11 @@ Run = Generator[Table, np.ndarray, Opinion]
 
 
 def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> Run:
-    given = keywords.given
+    given, marks, jobs = keywords.given, keywords.marks, view.basis.jobs
     view = view.trusting(totals("trust", partial(name_trust, view, given)))
     first = Table(first_looks(view, given, totals.under("first")), np.ones(given.shape, bool))
     opening = (yield first).reshape(given.shape)
-    is_plausible = opening > PLAUSIBLE
+    is_plausible = _plausible(opening)
     first_seen = [(name, values.reshape(given.shape)) for name, values in first.of_cells.items()]
     first_seen += [*first.of_tags.items(), ("opening", opening)]
     shares = totals("shares", lambda: (given.sum(0) + 0.5) / (given.max(1).sum() + 1))
@@ -80,28 +79,35 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
     for number in range(ROUNDS + 1):
         kept = totals.under(f"round{number}")
         rivals = kept("rivals", partial(find_rivals, given, beliefs)) * unrelated
-        visual, situation = outside.applied(visual, shares, rivals), situations(given, rivals)
-        shown = probabilities(visual)
-        for step in range(OWNER_STEPS):
-            owner = Owner.estimate(given, beliefs, situation, rivals, kept.under(f"owner{step}"))
-            beliefs = owner.posterior(given, shown, situation, rivals)
+        visual, tagging = outside.applied(visual, shares, rivals), Tagging(given, marks, rivals)
+        shown = compete(probabilities(visual), rivals)
+        owner = Owner(**kept.of_all("owner", fit_owner(tagging, beliefs, shown, jobs)))
+        beliefs = owner.posterior(tagging, shown, jobs)
         if number < ROUNDS:
             looks = later_looks(view, given, beliefs, rivals, kept.under("looks"))
             # A picture's own rate would betray its keywords, so only those of whole tags are read.
-            rates = rates_of_giving(given, visual, kept.under("rates"))
-            rates = ((name, values) for name, values in rates if np.ndim(values) < 2)
-            table = Table(chain(first_seen, looks, rates), is_plausible)
-            visual = opening.copy()
-            visual[is_plausible] = yield table
+            rates = (pair for pair in rates_of_giving(given, visual, Totals()) if pair[1].ndim < 2)
+            measured = chain(first_seen, looks, kept.of_all("rates", rates).items())
+            table, visual = Table(measured, is_plausible), opening.copy()
+            visual.put(table.cells, (yield table))
 
-    is_open = is_plausible | (visual > PLAUSIBLE) | (given > 0)
-    measured = context(keywords, visual, beliefs, rivals, owner, view.name_relations, kept)
-    final = yield Table(measured, is_open)
+    measurements = context(keywords, tagging, visual, beliefs, owner, view.name_relations, kept)
+    table = Table(measurements, is_plausible | _plausible(visual) | (given > 0))
+    final = yield table
     hedge = HEDGE if outside.evidence is None else 1 / 2  # the fit has no outside evidence
     hedge += (1 - hedge) * FEW_KEYWORDS / (FEW_KEYWORDS + totals("keywords", given.sum))
-    beliefs[is_open] = probabilities(final + hedge * (log_odds_of(beliefs[is_open]) - final))
-    beliefs = probabilities(log_odds_of(beliefs) + IMPLIED * np.minimum(given @ is_kind_of, 1))
+    log_odds = log_odds_of(beliefs)
+    log_odds.put(table.cells, final + hedge * (log_odds.take(table.cells) - final))
+    beliefs = probabilities(log_odds + IMPLIED * (marks @ is_kind_of).clip(0, 1))
     return Opinion(compete(beliefs, rivals), opening)
+
+
+def _plausible(log_odds: np.ndarray) -> np.ndarray:
+    """Returns the cells that are worth measuring again, of n×m at first sight."""
+    if log_odds.shape[1] <= MOST_PLAUSIBLE:
+        return log_odds > PLAUSIBLE
+    last = np.partition(log_odds, -MOST_PLAUSIBLE)[:, -MOST_PLAUSIBLE, None]
+    return (log_odds > PLAUSIBLE) & (log_odds >= last)
 
 
 def answered(run: Run, scorer: Scorer, jobs: int) -> Opinion:

@@ -21,7 +21,7 @@ def training_sample(given: sparse.csr_array) -> np.ndarray:
 
 
 def reference_pictures(given: np.ndarray) -> np.ndarray:
-    return _sample(sparse.csr_array(given), REFERENCES)
+    return _sample(sparse.csr_array(given > 0), REFERENCES)
 
 
 def _sample(given: sparse.csr_array, size: int) -> np.ndarray:

@@ -6,7 +6,7 @@ from scipy.special import softmax
 from retag.methods.learning.pictures import Pictures, evenly
 from retag.methods.learning.totals import Totals
 from retag.methods.meanings import Names
-from retag.system.blocks import map_blocks
+from retag.system.blocks import stack_blocks
 from retag.system.vectors import unit_rows
 
 CROWD = 8
@@ -65,9 +65,9 @@ def name_fits(names: Names, pictures: Pictures, totals: Totals) -> dict[str, np.
         related_gain = in_windows @ related - fits
         return fits, window_gain, window_lead, narrower, similar, related_gain, best, background
 
-    size = PICTURES_AT_ONCE * (1 if pictures.windows is not None else 16)
-    parts = zip(*map_blocks(compare, len(pictures), size, pictures.jobs), strict=True)
-    return dict(zip(OF_TAGS + OF_PICTURES, map(np.vstack, parts), strict=True))
+    size = PICTURES_AT_ONCE * (1 if pictures.windows is not None else 8)
+    found = stack_blocks(compare, len(pictures), size, pictures.jobs)
+    return dict(zip(OF_TAGS + OF_PICTURES, found, strict=True))
 
 
 def name_traits(names: Names) -> np.ndarray:

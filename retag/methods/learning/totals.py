@@ -2,8 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
+
+from retag.methods.learning.network import Measurements
+from retag.methods.records import under_prefix
 
 
 @dataclass(frozen=True)
@@ -24,3 +28,9 @@ class Totals:
 
     def under(self, name: str) -> "Totals":
         return replace(self, prefix=f"{self.prefix}{name}.")
+
+    def of_all(self, name: str, measurements: Measurements) -> dict[str, np.ndarray]:
+        """Returns the totals that a generator yields. For new pictures it is never started."""
+        if not self.is_learning:
+            return under_prefix(self.stored, f"{self.prefix}{name}.")
+        return {key: self(f"{name}.{key}", partial(np.asarray, sums)) for key, sums in measurements}

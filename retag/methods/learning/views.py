@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from retag.methods.learning.pictures import Pictures
-from retag.methods.learning.ridge import Basis
+from retag.methods.learning.ridge import BLOCK, Basis
 from retag.methods.learning.text import (
     OF_PICTURES,
     OF_TAGS,
@@ -17,7 +17,7 @@ from retag.methods.learning.text import (
 )
 from retag.methods.learning.totals import Totals
 from retag.methods.meanings import Names
-from retag.system.blocks import map_blocks
+from retag.system.blocks import stack_blocks
 from retag.system.vectors import recentre
 
 AXES, NEIGHBOURS = 256, 12
@@ -50,7 +50,8 @@ class View:
         nearest = references, neighbours, closeness
         if isinstance(names, Names):
             fits = name_fits(names, pictures, totals)
-            return cls(basis, *nearest, fits, name_traits(names), name_relations(names))
+            relations = totals("name_relations", lambda: name_relations(names))
+            return cls(basis, *nearest, fits, name_traits(names), relations)
         zeros = np.zeros((len(pictures), names), np.float32)
         fits = dict.fromkeys(OF_TAGS, zeros) | dict.fromkeys(OF_PICTURES, zeros[:, :1])
         unrelated = np.zeros((2, names, names), np.float32)
@@ -88,7 +89,7 @@ class View:
         has a 1, or 0 where none has.
         """
         nearest = np.zeros((len(self.neighbours), of_references.shape[1]), np.float32)
-        rows, tags = sparse.csr_array(of_references)[self.neighbours.ravel()].nonzero()
+        rows, tags = sparse.csr_array(of_references > 0)[self.neighbours.ravel()].nonzero()
         np.maximum.at(nearest, (rows // self.neighbours.shape[1], tags), self.closeness.take(rows))
         return nearest
 
@@ -107,5 +108,4 @@ def _nearest(basis: Basis, references: np.ndarray, totals: Totals) -> list[np.nd
         nearest = np.argpartition(cosines, -count, axis=1)[:, -count:]
         return nearest, np.take_along_axis(cosines, nearest, 1)
 
-    parts = zip(*map_blocks(compare, len(points), 256, basis.jobs), strict=True)
-    return [np.vstack(part) for part in parts]
+    return stack_blocks(compare, len(points), BLOCK, basis.jobs)

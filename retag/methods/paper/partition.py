@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 from scipy import linalg
 from scipy.sparse import csgraph
-from threadpoolctl import threadpool_limits
 
 from retag.methods.paper.tagsim import normalised
+from retag.system.blocks import one_blas_thread
 
 Group = tuple[int, ...]
 
@@ -22,7 +22,7 @@ def partition_tags(similarity: np.ndarray, count: int, largest: int | None = Non
     linked = similarity.any(1)
     groups = [tuple(np.flatnonzero(linked).tolist())] if linked.any() else []
     cut = cache(lambda group: _cut(similarity, np.array(group)))
-    with threadpool_limits(1):
+    with one_blas_thread():
         while candidates := [
             group for group in groups if len(group) > (1 if len(groups) < count else largest)
         ]:

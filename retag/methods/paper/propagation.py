@@ -10,11 +10,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from retag.methods.paper.tagsim import normalised
 from retag.methods.problem import Problem, Solution
-from retag.system.blocks import blocks
+from retag.system.blocks import blocks, one_blas_thread
 
 TOLERANCE = 1e-6
 """A solver stops when its next correction to any score is smaller. Scores are about 1 at most."""
@@ -99,7 +98,7 @@ def propagate(problem: Problem, beta: float, solver: str, alpha: float = 0.0) ->
         return pulled
 
     objective = []
-    with threadpool_limits(1), ThreadPoolExecutor(problem.jobs) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(problem.jobs) as pool:
         steps = iterate(System(1 + alpha + trust, pull, np.multiply(given, trust, out=given)))
         for scores, value, correction in islice(steps, MAX_ITERATIONS + 1):  # noqa: B007
             objective.append(float(value))

@@ -4,9 +4,8 @@ import warnings
 
 import numpy as np
 from scipy.cluster.vq import kmeans2
-from threadpoolctl import threadpool_limits
 
-from retag.system.blocks import Matrix, blocks, map_blocks
+from retag.system.blocks import Matrix, blocks, map_blocks, one_blas_thread
 
 SAMPLES_A_WORD = 200
 ITERATIONS = 20
@@ -23,7 +22,7 @@ def train_codebook(descriptors: Matrix, words: int, seed: int) -> np.ndarray:
     parts = [descriptors[block][picked[block]] for block in blocks(total, 2**16)]
     sample = np.concatenate(parts).astype(np.float32)
     start = sample[rng.choice(len(sample), min(words, len(sample)), replace=False)]
-    with threadpool_limits(1), warnings.catch_warnings():
+    with one_blas_thread(), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # a centre that loses all its points stays where it is
         return kmeans2(sample, start, ITERATIONS, minit="matrix")[0]
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from retag.methods.neighbours import nearest_neighbours
+from retag.methods.neighbours import Index, nearest_neighbours
 from retag.system.blocks import Matrix, map_blocks
 from retag.system.processes import apart_from_torch
 
 NEIGHBOURS = 6
-EXACT_UP_TO = 20_000
+EXACT_UP_TO, AXES = 20_000, 96
+"""Among more pictures than this, neighbours are sought on so many principal axes."""
 STANDS_OUT = 0.85
 """A candidate is nearer than this part of the distance to the picture's last neighbour."""
 CLOSE = 0.35
@@ -38,7 +39,8 @@ def candidate_pairs(features: Matrix, jobs: int) -> list[Candidate]:
     """Return each pair of rows that are far more alike than the pictures around them."""
     if len(features) < 2:
         return []
-    found, cosines = nearest_neighbours(features, NEIGHBOURS, jobs, len(features) > EXACT_UP_TO)
+    is_large = len(features) > EXACT_UP_TO
+    found, cosines = nearest_neighbours(features, NEIGHBOURS, jobs, is_large, AXES)
     distances = np.sqrt(np.maximum(2 - 2 * cosines, 0))
     is_close = distances <= max(CLOSE * np.median(distances[:, -1]), 1e-2)
     is_candidate = is_close | (distances < STANDS_OUT * distances[:, -1:])
@@ -58,19 +60,12 @@ def pixel_candidates(thumbnails: np.ndarray, jobs: int) -> list[tuple[int, int]]
 
 
 def _search_parts(jobs: int, thumbnails: np.ndarray) -> list[tuple[int, int]]:
-    import faiss
-
     wholes = np.concatenate([_details(_turns(t), _WHOLE, _WHOLE, _ROUGH_SIDE) for t in thumbnails])
     wholes = wholes.reshape(len(wholes), -1)
     cells = len(wholes) // 40 if len(wholes) < 2**15 else 4 * int(len(wholes) ** 0.5)
-    faiss.omp_set_num_threads(1)
-    index = faiss.index_factory(_ROUGH_SIDE**2, f"IVF{cells or 1},Flat", faiss.METRIC_INNER_PRODUCT)
-    index.nprobe, index.cp.min_points_per_centroid, index.cp.max_points_per_centroid = 4, 1, 40
-    index.train(wholes)
-    index.add(wholes)
+    index = Index(wholes, f"IVF{cells or 1},Flat", probes=4)
 
     def search(block: slice) -> list[tuple[int, int]]:
-        faiss.omp_set_num_threads(1)  # OpenMP keeps this number for each thread apart
         parts = _details(thumbnails[block], _CUTS, _CUTS, _ROUGH_SIDE)
         fits, found = index.search(parts.reshape(-1, _ROUGH_SIDE**2), 3)
         fits, found = fits.reshape(len(parts), -1), found.reshape(len(parts), -1) // 8

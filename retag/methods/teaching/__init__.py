@@ -1,5 +1,1 @@
 """Learning one tag from a few answers: what they change, which to ask next, and when to stop."""
-
-from retag.methods.teaching.correction import Correction, correct
-
-__all__ = ["Correction", "correct"]

@@ -29,7 +29,7 @@ class AddedTags:
     subjects: np.ndarray
     """s×d, as `Names.subjects`."""
     people: np.ndarray
-    """s booleans, as `Names.people`."""
+    """s booleans, whether the subject is a person."""
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ class Correction(NamedTuple):
 @dataclass(frozen=True)
 class Posterior:
     correction: Correction
+    """The most probable one."""
     evidence: np.ndarray
     """E, of at most d + 2 rows: in units of the prior, the covariance is I − EᵀE."""
 
@@ -42,20 +43,14 @@ class Posterior:
         return design @ design.T - explained @ explained.T
 
 
-def correct(
+def learn(
     log_odds: np.ndarray, rows: np.ndarray, asked: np.ndarray, present: np.ndarray
-) -> Correction:
-    """Return the most probable correction, given whether each `asked` picture shows the tag.
+) -> Posterior:
+    """Return what is known of the correction, given whether each `asked` picture shows the tag.
 
     `log_odds` (n) is the belief before any answer, and `rows` (n × d) are centred and of length 1.
     For k answers it takes O(k d min(k, d)), whatever n.
     """
-    return learn(log_odds, rows, asked, present).correction
-
-
-def learn(
-    log_odds: np.ndarray, rows: np.ndarray, asked: np.ndarray, present: np.ndarray
-) -> Posterior:
     order = np.argsort(asked, kind="stable")
     asked, signs = np.asarray(asked, np.intp)[order], np.where(present, 1.0, -1.0)[order]
     start = log_odds[asked].astype(float)

@@ -66,7 +66,7 @@ class Repair:
 
     @cached_property
     def rule(self) -> LikelyRule:
-        return LikelyRule(self.given, self.status, self.confidence)
+        return LikelyRule(self.given, self.status)
 
 
 @dataclass(frozen=True)

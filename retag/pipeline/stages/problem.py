@@ -9,8 +9,7 @@ import numpy as np
 
 from retag.errors import RetagError
 from retag.methods.catalog import METHODS
-from retag.methods.problem import Problem
-from retag.methods.teaching.added import AddedTags
+from retag.methods.problem import Problem, Solution
 from retag.pipeline.knowledge.added_tags import read_added_tags
 from retag.pipeline.knowledge.places import read_occasions
 from retag.pipeline.knowledge.tags import read_library, read_meanings
@@ -28,12 +27,19 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Problem]:
+def open_problem(
+    work: Work, group: Sequence[int] | None = None, earlier: Solution | None = None
+) -> Iterator[Problem]:
     """Yield the inputs of the folder's method, for all tags or for one `group` of them."""
     method = METHODS[work.settings.method]
     with work.open(Labels) as labels:
         given, verdicts, hints = labels.given(), labels.verdicts(), labels.hints().marks
-        examples, is_named = labels.examples(), method.names and len(labels.before_answers()[0])
+        examples, scored = labels.examples(), labels.before_answers()
+        vocabulary = labels.vocabulary()
+    is_named = method.names and len(scored[0]) and not earlier
+    added = None
+    if method.names and len(vocabulary) > len(scored[0]):
+        added = read_added_tags(read_library(work, *scored), vocabulary, examples, len(scored[0]))
     tags = np.arange(given.shape[1]) if group is None else np.array(group)
     if group is not None:
         given, verdicts = given[:, tags], verdicts[:, tags]
@@ -50,26 +56,14 @@ def open_problem(work: Work, group: Sequence[int] | None = None) -> Iterator[Pro
             verdicts=verdicts if verdicts.nnz else None,
             hints=hints if method.hints else None,
             examples=examples if method.names else None,
-            added=_added_tags(work) if method.names else None,
+            added=added,
             meanings=read_meanings(work) if is_named else None,
             times=read_occasions(work).times if is_named else None,
+            earlier=earlier,
             seed=work.settings.seed,
             jobs=work.jobs,
         )
-        yield with_evidence(work, problem) if method.names else problem
-
-
-def _added_tags(work: Work) -> AddedTags | None:
-    with work.open(Labels) as labels:
-        vocabulary, examples, scored = (
-            labels.vocabulary(),
-            labels.examples(),
-            labels.before_answers(),
-        )
-    count = len(scored[0])
-    if count == len(vocabulary):
-        return None
-    return read_added_tags(read_library(work, *scored), vocabulary, examples, count)
+        yield with_evidence(work, problem) if is_named else problem
 
 
 def _scorer(settings: Settings) -> "Scorer | None":
@@ -81,9 +75,7 @@ def _scorer(settings: Settings) -> "Scorer | None":
         scorer = read_scorer(Path(settings.scorer).read_bytes())
     except (ValueError, TypeError, AttributeError):
         scorer = ()
-    found, needed = (
-        [list(network.inputs) for network in one] for one in (scorer, default_scorer())
-    )
+    found, needed = ([set(network.inputs) for network in one] for one in (scorer, default_scorer()))
     if found != needed:
         raise RetagError(f"{settings.scorer} is no scorer of this release; `make fit` writes one")
     return scorer

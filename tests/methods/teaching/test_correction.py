@@ -3,8 +3,12 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from retag.methods.teaching import correct, correction
+from retag.methods.teaching import correction
 from retag.system.vectors import unit_rows
+
+
+def correct(*answers):
+    return correction.learn(*answers).correction
 
 
 def pictures(count=300, width=8):
