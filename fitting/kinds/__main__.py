@@ -6,7 +6,6 @@ WORK_ROOT has a finished work folder for each library of `labels.toml`, under it
 work folders are taken for labelled collections. CLONES has the repositories of the keyword lists.
 """
 
-import json
 import sys
 from pathlib import Path
 
@@ -23,9 +22,9 @@ from fitting.kinds.examples import (
     undated,
 )
 from fitting.kinds.filling import fit_filling
+from fitting.kinds.regression import write_weights
 from fitting.kinds.simulated import simulate
 from retag.tags.filling import FILLED
-from retag.tags.fitted import WEIGHTS, fitted_weights
 
 SIMULATED = 50
 FEWEST_PLACED = 40
@@ -65,13 +64,7 @@ def main(root: Path, clones: Path) -> None:
         and library.uses[np.isin(labels, FILLED)].sum() >= FEWEST_PLACED
     ]
     fit_filling([examples[n] for n in dated], [weights[n] for n in dated], rng)
-    models = (
-        f'"{model}": {{\n'
-        + ",\n".join(f' "{n}": {json.dumps(w)}' for n, w in table.items())
-        + "\n}"
-        for model, table in sorted(fitted_weights().items())
-    )
-    WEIGHTS.write_text("{" + ",\n".join(models) + "}\n")
+    write_weights()
 
 
 if __name__ == "__main__":

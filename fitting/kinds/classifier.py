@@ -27,7 +27,7 @@ def fit_kinds(examples: list[Example], with_text: bool) -> tuple[list[np.ndarray
     by which those were found.
     """
     if not with_text:
-        examples = [e._replace(library=replace(e.library, read=lambda _: None)) for e in examples]
+        examples = [e._replace(library=replace(e.library, read=None)) for e in examples]
     findings = [measure(example.library) for example in examples]
     sources = sorted(
         {example.source for example in examples} - {SOURCE}, key=lambda s: (sort_of(s), s)

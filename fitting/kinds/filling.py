@@ -10,7 +10,7 @@ from fitting.kinds.examples import UNCLEAR, Example
 from fitting.kinds.regression import fit_odds, stacked
 from retag.settings import SURE
 from retag.tags.filling import FILLED, fill, measure_candidates
-from retag.tags.filling.geography import find_geography
+from retag.tags.filling.geography import Geography
 from retag.tags.fitted import Measurements, fitted_weights
 from retag.tags.kinds import find_kinds
 from retag.tags.library import Library
@@ -89,7 +89,7 @@ def _hide_and_measure(example: Example, rng: np.random.Generator) -> Measurement
         for hidden in (singly, rng.random((len(truth), 1)) < share):
             given = sparse.csc_array(truth & ~hidden, dtype=np.float32)
             kinds = find_kinds(library := replace(example.library, given=given))
-            candidates = measure_candidates(library, kinds, find_geography(library, kinds))
+            candidates = measure_candidates(library, kinds, Geography(library, kinds))
             parts += [
                 m | {"right": truth[rows, tag]} for tag, rows, m in candidates if is_filled[tag]
             ]

@@ -1,10 +1,12 @@
 """Log-linear models, by penalised maximum likelihood."""
 
+import json
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_softmax
 
-from retag.tags.fitted import Measurements
+from retag.tags.fitted import WEIGHTS, Measurements, fitted_weights
 
 PENALTY = 1.5
 
@@ -58,3 +60,12 @@ def fit_odds(measured: Measurements, right: np.ndarray, weights: np.ndarray) -> 
 
     fitted = minimize(loss, np.zeros(len(measured)), jac=True, method="L-BFGS-B").x
     return dict(zip(measured, fitted.round(2).tolist(), strict=True))
+
+
+def write_weights() -> None:
+    """Save the product's weights as they have been set, with a line for each measurement."""
+    models = []
+    for model, weights in sorted(fitted_weights().items()):
+        lines = (f' "{name}": {json.dumps(weight)}' for name, weight in weights.items())
+        models.append(f'"{model}": {{\n' + ",\n".join(lines) + "\n}")
+    WEIGHTS.write_text("{" + ",\n".join(models) + "}\n")

@@ -174,5 +174,5 @@ class _Owner:
 
 
 def _position(town: str) -> np.ndarray:
-    x, y, z = load_gazetteer().position(load_gazetteer().find(town)[0])
+    x, y, z = load_gazetteer().points[load_gazetteer().find(town)[0].town]
     return np.degrees([np.arcsin(z), np.arctan2(y, x)])

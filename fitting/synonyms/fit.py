@@ -13,13 +13,11 @@ model-labelled, from the names and their company, and from contact sheets where 
 """
 
 import csv
-import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
-from unittest import mock
 
 import click
 import numpy as np
@@ -27,17 +25,17 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from fitting.kinds.regression import write_weights
 from retag import api
 from retag.tags import synonyms
+from retag.tags.fitted import Measurements, fitted_weights
 from retag.tags.kinds import find_kinds
 from retag.tags.library import Library
 from retag.tags.synonyms.candidates import Pair, word_forms
-from retag.tags.synonyms.likeness import compare_names
-from retag.tags.synonyms.measurements import Measurements, measure_pairs
+from retag.tags.synonyms.measurements import measure_pairs
 from retag.tags.vocabulary import Vocabulary, leaf_of
 from retag.tidy.facts import KeywordFacts, gather_facts
 from retag.tidy.inventory import read_inventory
-from retag.workdir.artifacts.features import Features
 from retag.workdir.work import Work
 
 VERDICTS = Path(__file__).with_name("verdicts.csv")
@@ -74,10 +72,7 @@ def read_examples(root: Path) -> list[Example]:
     examples = []
     for library, judged in verdicts.items():
         work = Work.reading(root / library)
-        with work.open(Features) as features:
-            examples += _examples(
-                library, gather_facts(work, read_inventory(work), features), judged
-            )
+        examples += _examples(library, gather_facts(work, read_inventory(work)), judged)
     return examples
 
 
@@ -85,8 +80,8 @@ def _examples(name: str, facts: KeywordFacts, judged: dict[frozenset[str], str])
     def measured(facts: KeywordFacts, pairs: dict[Pair, str], is_real: bool) -> Iterator[Example]:
         forms = word_forms(facts.library, sorted({tag for pair in pairs for tag in pair}))
         with_names, without = (
-            measure_pairs(facts.library, facts.kinds, names, list(pairs), forms)
-            for names in (facts.likeness, None)
+            measure_pairs(library, facts.kinds, list(pairs), forms)
+            for library in (facts.library, replace(facts.library, read=None))
         )
         for (pair, verdict), *found in zip(pairs.items(), with_names, without, strict=True):
             yield Example(
@@ -97,7 +92,7 @@ def _examples(name: str, facts: KeywordFacts, judged: dict[frozenset[str], str])
         tag for tag in np.flatnonzero(facts.kinds.kinds != "person") if tag not in facts.protected
     ]
     links = synonyms.judge_pairs(
-        replace(facts.library, classes=False), facts.kinds, facts.likeness, list(map(int, free))
+        replace(facts.library, classes=False), facts.kinds, list(map(int, free))
     )
     real = {
         pair: judged.get(frozenset(facts.names[tag] for tag in pair), "")
@@ -120,7 +115,7 @@ def _made_up(facts: KeywordFacts, same: list[Pair]) -> tuple[KeywordFacts, dict[
     owners give two synonyms to the very same photos.
     """
     rng, library = np.random.default_rng(0), facts.library
-    assert facts.likeness is not None
+    assert library.likeness
     names, pictures = list(facts.names), list(map(library.pictures_of, range(len(facts.names))))
     common = np.flatnonzero((library.uses >= 4) & (facts.kinds.kinds == "subject"))
     pairs = {}
@@ -130,7 +125,7 @@ def _made_up(facts: KeywordFacts, same: list[Pair]) -> tuple[KeywordFacts, dict[
         names.append(name), pictures.append(rows)
 
     def unrelated(tag: int) -> np.ndarray:
-        likeness = facts.likeness.rows[common] @ facts.likeness.rows[tag]
+        likeness = library.likeness.between([tag], common.tolist())[0]
         return pictures[rng.choice(common[likeness <= np.median(likeness)])]
 
     words = [tag for tag in common.tolist() if names[tag].isalpha() and len(names[tag]) > 4]
@@ -152,32 +147,34 @@ def _made_up(facts: KeywordFacts, same: list[Pair]) -> tuple[KeywordFacts, dict[
         given[rows, tag] = 1
     vocabulary = Vocabulary(names, [tuple(name.split("|")) for name in names])
     larger: Library = replace(library, vocabulary=vocabulary, given=given.tocsc())
-    likeness = compare_names(larger, facts.likeness.features)
-    return KeywordFacts(names, larger, find_kinds(larger), likeness, set()), pairs
+    return KeywordFacts(names, larger, find_kinds(larger), set()), pairs
 
 
 def fit(examples: list[Example], field: str) -> dict[str, float]:
     """Return the weights of a logistic regression on one field of the examples."""
     examples = [example for example in examples if example.verdict]
     names = list(getattr(examples[0], field))
-    values = np.array([[1, *getattr(example, field).values()] for example in examples], float)
+    values = np.array([[*getattr(example, field).values()] for example in examples], float)
     is_same = np.array([TARGETS[example.verdict] for example in examples])
     counts = np.array([1 if example.is_real else MADE_UP_WEIGHT for example in examples])
-    penalties = np.array([0] + [PENALTY] * len(names))
+    penalties = np.array([PENALTY * (name != "bias") for name in names])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds = values @ weights
         total = counts @ (np.logaddexp(0, odds) - is_same * odds) + penalties @ weights**2 / 2
         return total, values.T @ (counts * (expit(odds) - is_same)) + penalties * weights
 
-    bounds = [(None, 0 if name in AGAINST else None) for name in ("bias", *names)]
+    bounds = [(None, 0 if name in AGAINST else None) for name in names]
     weights = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
-    return dict(zip(("bias", *names), weights.round(2).tolist(), strict=True))
+    return dict(zip(names, weights.round(2).tolist(), strict=True))
 
 
 def fit_both(examples: list[Example]) -> dict[str, dict[str, float]]:
     real = [example for example in examples if example.is_real]
-    return {"all": fit(examples, "measurements"), "spelling_and_use": fit(real, "without_names")}
+    return {
+        "synonyms": fit(examples, "measurements"),
+        "synonyms without text": fit(real, "without_names"),
+    }
 
 
 @click.command(help=__doc__)
@@ -189,9 +186,8 @@ def main(root: Path, write: bool) -> None:
     with VERDICTS.with_name("filings.csv").open(encoding="utf-8", newline="") as lines:
         filings = {tuple(move): verdict for *move, verdict in csv.reader(lines)}
     for library in dict.fromkeys(example.library for example in examples):
-        weights = fit_both([example for example in examples if example.library != library])
-        with mock.patch.object(synonyms, "fitted_weights", return_value=weights):
-            proposals = api.propose_tidying(root / library)
+        fitted_weights().update(fit_both([e for e in examples if e.library != library]))
+        proposals = api.propose_tidying(root / library)
         counts: Counter[str] = Counter()
         for keyword, action, into, _, _, reason, _ in proposals:
             if reason.startswith("another spelling"):
@@ -203,8 +199,8 @@ def main(root: Path, write: bool) -> None:
                 counts[f"moves: {filings.get((library, keyword, leaf_of(into)), 'unjudged')}"] += 1
         print(library, *(f"{name} {count}" for name, count in sorted(counts.items())), sep=" | ")
     if write:
-        path = Path(synonyms.__file__).with_name("weights.json")
-        path.write_text(json.dumps(fit_both(examples), indent=1) + "\n", encoding="utf-8")
+        fitted_weights().update(fit_both(examples))
+        write_weights()
 
 
 if __name__ == "__main__":

@@ -1,14 +1,14 @@
-"""The weights that `python -m fitting.kinds` has fitted, and how they meet the measurements."""
+"""The weights that `fitting/kinds` and `fitting/synonyms` have fitted, and their use."""
 
 import json
 from functools import cache
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 
-Measurements = dict[str, np.ndarray]
+Measurements = dict[str, Any]
+"""A number or an array, by the name of what was measured."""
 
 
 @cache
@@ -17,7 +17,7 @@ def fitted_weights() -> dict[str, dict[str, list[float] | float]]:
     return json.loads(WEIGHTS.read_text("utf-8"))
 
 
-def weigh(measurements: Measurements, model: str) -> np.ndarray:
+def weigh(measurements: Measurements, model: str) -> Any:
     """Return the log odds that the measurements add up to."""
     weights = fitted_weights()[model]
-    return np.sum([values * np.array(weights[name]) for name, values in measurements.items()], 0)
+    return sum(values * weights[name] for name, values in measurements.items())

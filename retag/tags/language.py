@@ -7,6 +7,7 @@ the base-10 logarithm of a word's uses in a billion words. `dog` has 5.1, and `h
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from retag.keywords import fold
 from retag.system.lookups import cached_lookup
@@ -33,12 +34,15 @@ def words_of(name: str) -> list[str]:
     return _WORD.findall(fold(name))
 
 
-def zipf(word: str, language: str) -> float:
-    """Return how common one word is in a language; 0 if it is unknown there."""
-    from wordfreq import freq_to_zipf, get_frequency_dict
+@cache
+def english_frequencies() -> dict[str, float]:
+    """Return how common each folded English word is, down to Zipf 1."""
+    from wordfreq import cB_to_zipf, get_frequency_list
 
-    frequency = get_frequency_dict(language).get(_as_listed(word, language))
-    return round(freq_to_zipf(frequency), 2) if frequency else 0.0
+    bins = (
+        (cB_to_zipf(-number), words) for number, words in enumerate(get_frequency_list(ENGLISH))
+    )
+    return {word: frequency for frequency, words in bins for word in words}
 
 
 def frequencies_of(names: Iterable[str]) -> dict[str, Frequencies]:
@@ -46,14 +50,7 @@ def frequencies_of(names: Iterable[str]) -> dict[str, Frequencies]:
     # Each language has its own lower case, so the words keep theirs.
     words_by_name = {name: _WORD.findall(name) for name in names}
     known = cached_lookup("frequencies-2", set().union(*words_by_name.values()), _look_up)
-    return {
-        name: {
-            language: sum(known[word][language] for word in words) / len(words)
-            for language in (known[words[0]] if words else ())
-            if all(language in known[word] for word in words[1:])
-        }
-        for name, words in words_by_name.items()
-    }
+    return {name: _mean([known[word] for word in words]) for name, words in words_by_name.items()}
 
 
 def detect_language(names: Iterable[str]) -> str:
@@ -63,7 +60,7 @@ def detect_language(names: Iterable[str]) -> str:
     that mixes English and German is German, and `choose_language` tells its English names apart.
     """
     found = frequencies_of({fold(name): name for name in sorted(names)}.values()).values()
-    leads = [(_leads(frequencies), frequencies.get(ENGLISH, 0) > RARE) for frequencies in found]
+    leads = [(home_languages(name), name.get(ENGLISH, 0) > RARE) for name in found]
     evidence: Counter[str] = Counter()
     for language in sorted({language for lead, _ in leads for language in lead}):
         belong = [lead[language] for lead, _ in leads if language in lead]
@@ -84,30 +81,28 @@ def choose_language(frequencies: Frequencies, library_language: str) -> str:
     return ENGLISH if is_known and at_home <= min(english + 0.3, EVERYDAY) else library_language
 
 
-def home_languages(frequencies: Frequencies) -> set[str]:
-    """Return the languages other than English to which a name clearly belongs."""
-    return set(_leads(frequencies))
-
-
-def _as_listed(word: str, language: str) -> str:
-    from wordfreq.preprocess import preprocess_text
-
-    return preprocess_text(word, language)  # type: ignore[arg-type]  # it takes a code too
-
-
-def _leads(frequencies: Frequencies) -> dict[str, float]:
+def home_languages(frequencies: Frequencies) -> dict[str, float]:
+    """Return the languages to which a name clearly belongs, and its lead there over English."""
     english = max(frequencies.get(ENGLISH, 0), RARE)
-    leads = {language: frequency - english for language, frequency in frequencies.items()}
-    return {language: lead for language, lead in leads.items() if lead >= CLEARLY_COMMONER}
+    return {code: f - english for code, f in frequencies.items() if f - english >= CLEARLY_COMMONER}
+
+
+def _mean(words: list[Frequencies]) -> Frequencies:
+    if len(words) < 2:
+        return words[0] if words else {}
+    shared = sorted(set(words[0]).intersection(*words))
+    return {language: sum(word[language] for word in words) / len(words) for language in shared}
 
 
 def _look_up(words: list[str]) -> list[dict[str, float]]:
     """Return each word's frequency by language, in one pass over every language's list."""
     from wordfreq import available_languages, cB_to_zipf, read_cBpack
+    from wordfreq.preprocess import preprocess_text
 
-    found = [{ENGLISH: english} if (english := zipf(word, ENGLISH)) else {} for word in words]
+    english = english_frequencies()
+    found = [{ENGLISH: english[word]} if word in english else {} for word in map(fold, words)]
     for language, file in sorted(available_languages("small").items()):
-        spelled = [_as_listed(word, language) for word in words]
+        spelled = [preprocess_text(word, language) for word in words]  # type: ignore[arg-type]
         wanted, bins = set(spelled), enumerate(read_cBpack(file))
         known = {word: -number for number, listed in bins for word in wanted.intersection(listed)}
         for frequencies, word in zip(found, spelled, strict=True):

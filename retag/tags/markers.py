@@ -41,13 +41,14 @@ def judges_people(name: str, language: str | None) -> bool:
 
 @cache
 def _listed() -> dict[str, str]:
-    listed = lexicon.known() | lexicon.kinds()
+    listed = lexicon.kinds_in("known") | lexicon.kinds()
     return {squeezed(name): kind for name, kind in listed.items() if kind != "judgement"}
 
 
 @cache
-def _judging_words(language: str | None) -> tuple[set[str], set[str], set[str]]:
-    listed = {section: set(map(squeezed, words)) for section, words in lexicon.judgements().items()}
+def _judging_words(language: str | None) -> list[set[str]]:
+    listed = lexicon.words_in("judgements")
     of_people, people = listed.pop("of people"), listed.pop("people")
     languages = listed if language is None else (ENGLISH, language)
-    return {word for code in languages for word in listed[code]}, of_people, people
+    judging = [word for code in languages for word in listed[code]]
+    return [set(map(squeezed, words)) for words in (judging, of_people, people)]

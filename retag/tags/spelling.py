@@ -9,11 +9,11 @@ from retag.tags.language import (
     ENGLISH,
     Frequencies,
     choose_language,
+    english_frequencies,
     frequencies_of,
     words_of,
-    zipf,
 )
-from retag.tags.vocabulary import SEPARATOR
+from retag.tags.vocabulary import leaf_of
 
 YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 SHORTEST, LONGEST = 6, 60
@@ -44,16 +44,9 @@ class Spelling(NamedTuple):
 
 
 def spell_out(names: Sequence[str], language: str, english: Container[str] = ()) -> list[Spelling]:
-    """Return the spelling of each name in a library of this language.
-
-    Those in `english` are English.
-    """
-    texts = [name.rpartition(SEPARATOR)[2].replace("_", " ") for name in names]
+    """Return the spelling of each name in a library of `language`, where some are `english`."""
+    texts = [leaf_of(name).replace("_", " ") for name in names]
     frequencies = frequencies_of(texts)
-    languages = [
-        ENGLISH if text in english else choose_language(frequencies[text], language)
-        for text in texts
-    ]
     words = {text: words_of(text) for text in texts}
     unknown = {
         words[text][0]
@@ -61,12 +54,12 @@ def spell_out(names: Sequence[str], language: str, english: Container[str] = ())
         if len(words[text]) == 1 and max(frequencies[text].values(), default=0) < ESTABLISHED
     }
     pieces = cached_lookup("run-together-1", unknown, lambda new: map(split_run_together, new))
-    return [
-        Spelling(
-            text, code, frequencies[text], tuple(pieces.get("".join(words[text]), words[text]))
-        )
-        for text, code in zip(texts, languages, strict=True)
-    ]
+    spellings = []
+    for text in texts:
+        code = ENGLISH if text in english else choose_language(frequencies[text], language)
+        parted = pieces.get("".join(words[text]), words[text])
+        spellings.append(Spelling(text, code, frequencies[text], tuple(parted)))
+    return spellings
 
 
 def split_run_together(word: str) -> list[str]:
@@ -76,6 +69,7 @@ def split_run_together(word: str) -> list[str]:
     """
     if not SHORTEST <= len(word) <= LONGEST:
         return [word]
+    english = english_frequencies()
     # The best reading of each beginning of the word, with its log probability.
     best: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
     for end in range(1, len(word) + 1):
@@ -83,7 +77,7 @@ def split_run_together(word: str) -> list[str]:
             (likelihood + frequency - 9, [*pieces, piece])
             for start, (likelihood, pieces) in best.items()
             if (piece := word[start:end]) != word
-            and (frequency := zipf(piece, ENGLISH)) >= LEAST_ZIPF.get(len(piece), RAREST_PIECE)
+            and (frequency := english.get(piece, 0)) >= LEAST_ZIPF.get(len(piece), RAREST_PIECE)
         ]
         if readings:
             best[end] = max(readings)

@@ -46,6 +46,11 @@ def ancestors_of(name: str) -> list[str]:
     return ancestors
 
 
+def with_branches(names: Iterable[str]) -> set[str]:
+    """Return the full names, and those of all branches above them."""
+    return {branch for name in names for branch in (name, *ancestors_of(name))}
+
+
 class Vocabulary:
     """The m tags, in column order. A tag is known by its leaf unless two parents share that."""
 
@@ -149,10 +154,7 @@ def _least_uses(uses: Counter[str]) -> int:
 
 
 def build_hints(pictures: Sequence[Sequence[Keyword]], vocabulary: Vocabulary) -> list[str]:
-    """Return the owner's commonest tags outside the vocabulary, folded.
-
-    They are clues to those in it.
-    """
+    """Return the owner's commonest other tags, folded. They are clues to the vocabulary's."""
     unlisted = {
         keyword: _fold(keyword.text)
         for keyword in {keyword for picture in pictures for keyword in picture}
@@ -166,9 +168,7 @@ def build_hints(pictures: Sequence[Sequence[Keyword]], vocabulary: Vocabulary) -
 
 
 def tag_keys(keywords: Iterable[Keyword]) -> dict[Keyword, str]:
-    """Return each keyword's tag, as a folded name: its leaf, or its path if two parents share the
-    leaf.
-    """
+    """Return each keyword's tag, folded: its leaf, or its path if two parents share the leaf."""
     places = defaultdict(set)
     for keyword in keywords:
         if keyword.parents:

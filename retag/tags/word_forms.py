@@ -7,14 +7,11 @@ Irregular plurals come from the `simplemma` package, whose larger dictionaries t
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 
 from retag.keywords import fold
 from retag.tags.language import ENGLISH
-
-if TYPE_CHECKING:
-    from simplemma.strategies import DictionaryLookupStrategy
 
 # The marks between two digits count, or `f/1.8` would be `f/18`.
 _SEPARATOR = re.compile(r"(?<!\d)[\s_\-–.,:;/'’^!?\"()]+|[\s_\-–.,:;/'’^!?\"()]+(?!\d)|^#")
@@ -157,37 +154,26 @@ def is_word(word: str, language: str, names: bool = True) -> bool:
 
     Without `names`, a word that is only written with a capital does not count, except in German.
     """
-    if not _lemmas(word, language):
-        return False
-    code = _SIMPLEMMA_CODES.get(language, language)
-    return names or language == "de" or (_lookup().get_lemma(word, code) or "").islower()
+    if names or language == "de":
+        return bool(_lemmas(word, language))
+    return _dictionary(language)(word).islower()
 
 
 def _lemmas(word: str, language: str) -> set[str]:
-    """Return the folded lemmas of a folded word.
-
-    A German one may be a noun, which has a capital.
-    """
-    code = _SIMPLEMMA_CODES.get(language, language)
-    if not _has_dictionary(code):
-        return set()
+    """Return the folded lemmas of a folded word. A German one may be a noun, with a capital."""
     spellings = {word}
     if language == "de":
         spellings.add(word.replace("ss", "ß"))
         spellings |= {spelling.capitalize() for spelling in spellings}
-    found = (_lookup().get_lemma(spelling, code) for spelling in spellings)
-    return {fold(lemma) for lemma in found if lemma}
+    return {fold(lemma) for lemma in map(_dictionary(language), spellings) if lemma}
 
 
 @cache
-def _has_dictionary(code: str) -> bool:
+def _dictionary(language: str) -> Callable[[str], str]:
+    """Return a function that gives a word's lemma, which is empty if the word is unknown."""
+    from simplemma.strategies import LOW_MEMORY_DICTIONARY_FACTORY, DictionaryLookupStrategy
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    return code in SUPPORTED_LANGUAGES
-
-
-@cache
-def _lookup() -> "DictionaryLookupStrategy":
-    from simplemma.strategies import LOW_MEMORY_DICTIONARY_FACTORY, DictionaryLookupStrategy
-
-    return DictionaryLookupStrategy(LOW_MEMORY_DICTIONARY_FACTORY)
+    code = _SIMPLEMMA_CODES.get(language, language)
+    lookup = DictionaryLookupStrategy(LOW_MEMORY_DICTIONARY_FACTORY)
+    return lambda word: (code in SUPPORTED_LANGUAGES and lookup.get_lemma(word, code)) or ""

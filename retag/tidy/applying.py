@@ -1,13 +1,21 @@
 """Saves changes to the keyword list as one step, and takes steps back. The caller holds the work
 folder's lock, and brings tags.csv up to date afterwards."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from retag.errors import RetagError
 from retag.keywords import Keyword, Role, fold
-from retag.tags.vocabulary import SEPARATOR, ancestors_of, full_name, leaf_of, parent_of, tag_keys
+from retag.tags.vocabulary import (
+    SEPARATOR,
+    ancestors_of,
+    full_name,
+    leaf_of,
+    parent_of,
+    tag_keys,
+    with_branches,
+)
 from retag.tidy.changes import Change, KeywordTree, normalised, resolve
 from retag.tidy.inventory import Inventory, read_inventory
 from retag.workdir.artifacts.features import Features
@@ -49,7 +57,7 @@ def apply_changes(work: Work, changes: Iterable[Change], dry_run: bool = False) 
     ]
     requests = [[*change[:3]] for change in wanted if change.action != "keep"]
     filed = (renames.get(change.keyword) or "" for change in wanted if change.is_proposed)
-    proposed = {name for path in filed for name in (path, *ancestors_of(path)) if parent_of(name)}
+    proposed = set(filter(parent_of, with_branches(filed)))
     step = TidyStep(requests, renames, photos, splits, sorted(proposed - inventory.carriers.keys()))
     if dry_run:
         return _applied(step)
@@ -72,10 +80,7 @@ def _applied(step: TidyStep, number: int | None = None) -> Applied:
 def _still_to_make(
     changes: Sequence[Change], tree: KeywordTree, steps: Sequence[TidyStep]
 ) -> list[Change]:
-    """Return the changes less those that were made before.
-
-    Keywords get the names that they have now.
-    """
+    """Return the changes that were not made before, with the names that keywords have now."""
     made = {tuple(request) for step in steps for request in step.requests}
 
     def present_name(name: str) -> str | None:
@@ -125,12 +130,9 @@ def _on_photo(
 
 
 def _tag_changes(inventory: Inventory, renames: Renames, digests: dict[str, str]) -> TagChanges:
-    """Return how the answers follow.
-
-    A tag's name is its leaf, or its path if that leaf is shared.
-    """
+    """Return how the answers follow. A tag is named by its leaf, or if that is shared its path."""
     after = {}
-    for keyword in inventory.keywords:
+    for keyword in inventory.tags:
         if name := renames.get(full_name(keyword), full_name(keyword)):
             *parents, leaf = name.split(SEPARATOR)
             after[keyword] = keyword if name == full_name(keyword) else Keyword(leaf, (*parents,))
@@ -140,26 +142,25 @@ def _tag_changes(inventory: Inventory, renames: Renames, digests: dict[str, str]
     for old in sorted(after, key=lambda k: (len(inventory.carriers[full_name(k)]), k)):
         new = after[old]
         names[inventory.tags[old]] = new.text if keys[new] == fold(new.text) else full_name(new)
-    sources = Counter(fold(name) for name in names.values() if name)
-    merged = sorted(name for name, count in sources.items() if count > 1)
-    tags = {old: new for old, new in names.items() if new is None or fold(new) != old}
-    overruled = sorted(_overruled(inventory, names, set(merged)))
-    return TagChanges(tags, merged, [[tag, photo, digests[photo]] for photo, tag in overruled])
+    sources = defaultdict(set)
+    for tag, name in names.items():
+        sources[fold(name or "")].add(tag)
+    merged = {name: tags for name, tags in sources.items() if name and len(tags) > 1}
+    changed = {old: new for old, new in names.items() if new is None or fold(new) != old}
+    overruled = sorted(_overruled(inventory, merged.values()))
+    return TagChanges(
+        changed, sorted(merged), [[t, photo, digests[photo]] for photo, t in overruled]
+    )
 
 
-def _overruled(inventory: Inventory, names: Renames, merged: set[str]) -> set[tuple[str, str]]:
-    """Return each photo and old tag whose answers must not follow into a merged tag.
+def _overruled(inventory: Inventory, merged: Iterable[set[str]]) -> Iterator[tuple[str, str]]:
+    """Yield each photo and old tag whose answers must not follow when some tags are `merged`.
 
     An owner may have rejected `clouds` only because the photo had `cloud`. That must not cost the
     photo both once they are one.
     """
-    sources = defaultdict(set)
-    for old, new in names.items():
-        if new and fold(new) in merged:
-            sources[fold(new)].add(old)
-    overruled = set()
-    for photo, keywords in inventory.photos.items() if merged else ():
+    groups = {tag: tags for tags in merged for tag in tags}
+    for photo, keywords in inventory.photos.items() if groups else ():
         has = {inventory.tags[k] for k in keywords if inventory.stands(photo, k)}
-        joined = set().union(*(sources.get(fold(names[tag] or ""), ()) for tag in has))
-        overruled |= {(photo, tag) for tag in joined - has}
-    return overruled
+        joined = set().union(*(groups.get(tag, ()) for tag in has))
+        yield from ((photo, tag) for tag in joined - has)

@@ -18,6 +18,11 @@ from retag.workdir.history.steps import Renames
 ACTIONS = ("keep", "merge", "split", "rename", "move", "delete")
 TOP_LEVEL = SEPARATOR
 """The target of a move out of every branch."""
+TARGETS = {
+    "merge": "the keyword to merge it into",
+    "rename": "its new name",
+    "move": f"its new parent, or {TOP_LEVEL} for the top level",
+}
 DEEPEST = 100
 """No keyword may depend on a longer chain of others."""
 
@@ -56,9 +61,7 @@ class KeywordTree:
         return sorted(self._by_name.get(_key(typed), []), key=lambda name: name != typed)
 
     def find(self, typed: str, change: Change) -> list[str]:
-        """Return the `spellings` of a full name, or else of the one keyword that has this last
-        level.
-        """
+        """Return the `spellings` of a full name, or else of the one keyword with this leaf."""
         found = self.spellings(typed) or self._by_leaf.get(_key(typed), [])
         if len(set(map(_key, found))) > 1:
             raise change.error(f"{typed!r} may be {some_of(map(repr, found))}; give the whole path")
@@ -74,11 +77,6 @@ class KeywordTree:
         if near and near[1] >= 75:
             advice = f" (there is {self._by_leaf[near[0]][0]!r}){advice}"
         raise change.error(f"no photo has the keyword {typed!r}{advice}")
-
-
-def join_parts(parts: Iterable[str]) -> str:
-    """Return the target of a split into these keywords."""
-    return "; ".join(parts)
 
 
 def parts_of(into: str) -> list[str]:
@@ -100,11 +98,8 @@ def normalised(change: Change) -> Change:
         into = TOP_LEVEL
     if action == "split" and len(parts_of(into := into or leaf_of(keyword))) < 2:
         raise change.error(f"to split {keyword!r}, give two or more keywords, as in 'sea; sky'")
-    if not into and action in ("merge", "rename", "move"):
-        target = {"merge": "the keyword to merge it into", "rename": "its new name"}.get(
-            action, f"its new parent, or {TOP_LEVEL} for the top level"
-        )
-        raise change.error(f"to {action} {keyword!r}, give {target}")
+    if not into and action in TARGETS:
+        raise change.error(f"to {action} {keyword!r}, give {TARGETS[action]}")
     if len(into) > TAG_CHARACTERS or into.count(SEPARATOR) >= DEEPEST:
         raise change.error(f"a keyword has at most {TAG_CHARACTERS:,} letters and {DEEPEST} levels")
     if any(unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" for c in into):
@@ -118,8 +113,11 @@ def resolve(tree: KeywordTree, changes: Sequence[Change]) -> tuple[Renames, dict
 
     Raises RetagError, naming the change, for an unknown keyword, a contradiction or a cycle.
     """
-    resolver = _Resolver(tree, by_keyword := _by_keyword(tree, changes))
-    outcomes = {name: resolver.outcome(name) for name in tree.names}
+    by_keyword = _by_keyword(tree, changes)
+    resolver = _Resolver(tree, by_keyword)
+    outcomes = {
+        name: None if name in resolver.gone else resolver.place(name) for name in tree.names
+    }
     splits = {
         name: list(dict.fromkeys(resolver.part(part, name) for part in parts_of(change.into)))
         for name, change in by_keyword.items()
@@ -155,78 +153,64 @@ class _Resolver:
         self._tree, self._changes = tree, changes
         self._places: dict[str, str] = {"": ""}
         self._waiting: list[str] = []
-
-    def outcome(self, name: str) -> str | None:
-        return None if self._is_deleted(name) else self._place(name)
+        self.gone = {
+            name for name, change in changes.items() if change.action in ("delete", "split")
+        }
 
     def part(self, typed: str, name: str) -> str:
         """Return the new full name of one part of a keyword. A new part stands where that stood."""
-        change = self._changes[name]
-        if found := self._tree.find(typed, change):
-            return self._target(found[0], change)
-        return self._at(
-            typed if SEPARATOR in typed else _joined(parent_of(name), typed), name, change
-        )
+        if found := self._tree.find(typed, self._changes[name]):
+            return self._target(found[0], name)
+        return self._beside(typed, name)
 
-    def _is_deleted(self, name: str) -> bool:
-        return name in self._changes and self._changes[name].action in ("delete", "split")
-
-    def _place(self, name: str) -> str:
-        """Return the new full name.
-
-        For a deleted branch, that of the one which takes its children.
-        """
+    def place(self, name: str) -> str:
+        """Return the new full name; for a deleted branch, that of the one which takes its place."""
         if name not in self._places:
             if name in self._waiting or len(self._waiting) > DEEPEST:
                 raise self._cycle(name)
             self._waiting.append(name)
-            self._places[name] = self._changed(name, self._changes.get(name))
+            self._places[name] = self._changed(name)
             self._waiting.pop()
         return self._places[name]
 
-    def _changed(self, name: str, change: Change | None) -> str:
-        parent, leaf = parent_of(name), leaf_of(name)
+    def _changed(self, name: str) -> str:
+        change, leaf = self._changes.get(name), leaf_of(name)
         if change is None or change.action == "keep":
-            return _joined(self._place(parent), leaf)
-        if self._is_deleted(name):
-            return self._place(parent)
+            return _joined(self.place(parent_of(name)), leaf)
+        if name in self.gone:
+            return self.place(parent_of(name))
         if change.action == "merge":
             advice = "; to give a keyword a new name, use rename"
-            return self._target(self._tree.require(change.into, change, advice)[0], change)
+            return self._target(self._tree.require(change.into, change, advice)[0], name)
         if change.action == "rename":
-            is_path = SEPARATOR in change.into
-            return self._at(change.into if is_path else _joined(parent, change.into), name, change)
+            return self._beside(change.into, name)
         if change.into == TOP_LEVEL:
-            return self._at(leaf, name, change)
+            return self._at(leaf, name)
         if SEPARATOR in change.into and fold(leaf_of(change.into)) == fold(leaf):
-            return self._at(change.into, name, change)  # the whole new path was given
+            return self._at(change.into, name)  # the whole new path was given
         branch = next(iter(self._tree.find(change.into, change)), change.into)
-        return self._at(_joined(branch, leaf), name, change)
+        return self._at(_joined(branch, leaf), name)
 
-    def _at(self, path: str, name: str, change: Change) -> str:
-        """Return the new full name of a keyword that is sent to `path`.
+    def _beside(self, typed: str, name: str) -> str:
+        return self._at(typed if SEPARATOR in typed else _joined(parent_of(name), typed), name)
 
-        It joins any that is there.
-        """
-        others = [other for other in self._tree.spellings(path) if _key(other) != _key(name)]
-        if others:
-            return self._target(others[0], change)
-        return _joined(self._branch(parent_of(path), name, change), leaf_of(path))
-
-    def _branch(self, path: str, name: str, change: Change) -> str:
-        """Return the new full name of a branch, which may not exist yet."""
-        if path == parent_of(name):
-            return self._place(path)
-        for branch in (path, *ancestors_of(path)):
+    def _at(self, path: str, name: str) -> str:
+        """Return the new full name of a keyword that is sent to `path`. It joins any one there."""
+        if others := [other for other in self._tree.spellings(path) if _key(other) != _key(name)]:
+            return self._target(others[0], name)
+        if parent_of(path) == parent_of(name):
+            return _joined(self.place(parent_of(name)), leaf_of(path))
+        for branch in ancestors_of(path):  # the nearest ones may not exist yet
             if found := self._tree.spellings(branch):
-                return self._target(found[0], change) + path[len(branch) :]
+                return self._target(found[0], name) + path[len(branch) :]
         return path
 
-    def _target(self, name: str, change: Change) -> str:
-        if self._is_deleted(name):
-            fate = "split" if self._changes[name].action == "split" else "deleted"
-            raise change.error(f"{change.keyword!r} cannot go into {name!r}, which is {fate}")
-        return self._place(name)
+    def _target(self, target: str, name: str) -> str:
+        if target in self.gone:
+            change = self._changes[name]
+            fate = "split" if self._changes[target].action == "split" else "deleted"
+            raise change.error(f"{change.keyword!r} cannot go into {target!r}, which is {fate}")
+        return self.place(target)
 
     def _cycle(self, name: str) -> RetagError:
         chain = self._waiting[self._waiting.index(name) if name in self._waiting else 0 :]

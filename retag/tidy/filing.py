@@ -13,6 +13,7 @@ import numpy as np
 from retag.keywords import branch_kind, branch_name, fold
 from retag.tags import lexicon
 from retag.tags.language import ENGLISH
+from retag.tags.library import Library
 from retag.tags.listed import ListedKeyword, ListIndex
 from retag.tags.places.gazetteer import load_gazetteer
 from retag.tags.vocabulary import SEPARATOR, ancestors_of, leaf_of, parent_of
@@ -64,14 +65,14 @@ def file_keywords(
     for keyword, category in categories.items():
         members[category].append(keyword)
     homes = {name: _home(facts, name, found, merges, listed) for name, found in members.items()}
-    larger = _larger_places(facts, [k for k in members["place"] if merges.get(k) not in flat])
+    places = {k for k in members["place"] if merges.get(k) not in flat and library.namesakes[k]}
 
     def place_of(keyword: int) -> Filed:
         keyword = merges.get(keyword, keyword)
         name, category = names[keyword], categories.get(keyword, "")
         if keyword in filed or keyword not in flat or name in homes.values():
             return filed.get(keyword, Filed(name, ""))
-        if (above := larger.get(keyword)) is not None:
+        if keyword in places and (above := _larger_place(library, keyword, places)) is not None:
             return Filed(place_of(above).path + SEPARATOR + name, f"it lies in {names[above]}")
         if home := homes.get(category):
             reason = f"it names {KINDS[category]}" if category in KINDS else "by name and photos"
@@ -96,24 +97,23 @@ def _as_listed(
 
 def _categories(facts: KeywordFacts) -> Iterator[tuple[int, str]]:
     """Yield each keyword whose category is sure, with that category."""
-    kinds, likeness, subjects = facts.kinds, facts.likeness, lexicon.subjects()
+    kinds, library, subjects = facts.kinds, facts.library, lexicon.subjects()
     for keyword, kind in enumerate(kinds.kinds.tolist()):
         if keyword in facts.protected or kind == "person":
-            if facts.library.named_in_fields.get(fold(leaf_of(facts.names[keyword]))) == "person":
+            if library.named_in_fields.get(fold(leaf_of(facts.names[keyword]))) == "person":
                 yield keyword, "person"
-        elif kind in KINDS and kinds.sureness[keyword] > SURE_KIND:
-            name = facts.library.spellings[keyword]
+        elif kind in KINDS and kinds.probabilities[keyword].max() > SURE_KIND:
+            name = library.spellings[keyword]
             is_everyday = len(name.words) == 1 and name.frequencies.get(name.language, 0) > EVERYDAY
-            if not is_everyday or (kind == "place" and facts.library.namesakes[keyword]):
+            if not is_everyday or (kind == "place" and library.namesakes[keyword]):
                 yield keyword, kind
-        elif kind == "subject" and likeness is not None:
+        elif kind == "subject" and (likeness := library.likeness):
             alike = likeness.to_subjects[keyword]
-            nearest = subjects[alike.argmax()]
-            if alike.max() > SAME_SUBJECT and nearest.heading in HEADINGS:
-                examples = likeness.examples(facts.library.pictures_of(keyword))
-                is_shown = likeness.rank(examples, likeness.vectors[keyword]) > SHOWN
-                if is_shown and nearest.name not in SCENERY:
-                    yield keyword, nearest.heading
+            nearest, heading, _ = subjects[alike.argmax()]
+            if alike.max() > SAME_SUBJECT and heading in HEADINGS and nearest not in SCENERY:
+                [rank] = likeness.ranks(likeness.names[keyword], *library.examples_of([keyword]))
+                if rank > SHOWN:
+                    yield keyword, heading
 
 
 def _home(
@@ -151,18 +151,13 @@ def _home(
     return "" if filed >= FEWEST_FILED else usual[library.language]
 
 
-def _larger_places(facts: KeywordFacts, places: list[int]) -> dict[int, int]:
-    """Return the narrowest place that holds each place, and that most of its photos have too."""
-    library, contains = facts.library, load_gazetteer().contains
-    known = [keyword for keyword in places if library.namesakes[keyword]]
-    level = {keyword: library.namesakes[keyword][0].level for keyword in known}
-    together = (library.given[:, known].T @ library.given[:, known]).todok()
-    larger = {}
-    for (one, other), shared in sorted(together.items(), key=lambda cell: level[known[cell[0][1]]]):
-        keyword, above = known[one], known[other]
-        is_larger = (library.uses[above], -level[above]) > (library.uses[keyword], -level[keyword])
-        if is_larger and 2 * shared > library.uses[keyword]:
-            outer = library.namesakes[above][0]
-            if any(contains(outer, place) for place in library.namesakes[keyword]):
-                larger[keyword] = above
-    return larger
+def _larger_place(library: Library, keyword: int, places: set[int]) -> int | None:
+    """Return the narrowest of `places` that holds a place, and that most of its photos have too."""
+    uses, namesakes, contains = library.uses, library.namesakes, load_gazetteer().contains
+    usual = places & set(np.flatnonzero(2 * library.shared_with(keyword) > uses[keyword]).tolist())
+    level = {place: namesakes[place][0].level for place in (keyword, *usual)}
+    for above in sorted(usual, key=lambda place: (-level[place], place)):
+        is_larger = (uses[above], -level[above]) > (uses[keyword], -level[keyword])
+        if is_larger and any(contains(namesakes[above][0], place) for place in namesakes[keyword]):
+            return above
+    return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from retag.keywords import Keyword, Role, fold, levels
-from retag.tags.vocabulary import SEPARATOR, ancestors_of, full_name, tag_keys
+from retag.tags.vocabulary import SEPARATOR, full_name, tag_keys, with_branches
 from retag.workdir.artifacts.collection import Collection
 from retag.workdir.history.verdicts import read_verdicts
 from retag.workdir.pictures import picture_rows
@@ -20,47 +20,26 @@ class Inventory:
     photos: dict[str, list[Keyword]]
     """Each readable photo's keywords as earlier steps have left them, and those that it was given
     in a review."""
-    rows: dict[str, int]
-    """The row of each photo's picture among the features."""
     rejected: set[tuple[str, str]]
     """Each photo and folded tag that a review has said no to."""
 
     @cached_property
-    def keywords(self) -> set[Keyword]:
-        """Those on some photo, but for the flat repeats of parents that some programs write."""
-        return {
-            keyword
-            for listed in self.photos.values()
-            for keyword in listed
-            if not _repeats(keyword)
-        }
-
-    @cached_property
     def tags(self) -> dict[Keyword, str]:
-        """The folded name by which answers and rulings know each keyword."""
-        return tag_keys(self.keywords)
+        """The folded name by which answers and rulings know each keyword. The flat repeats of
+        parents, which some programs write, are left out."""
+        keywords = set().union(*self.photos.values())
+        return tag_keys([keyword for keyword in keywords if keyword.role != Role.ANCESTOR])
 
     @cached_property
     def carriers(self) -> dict[str, list[str]]:
         """The photos to which the owner gave each keyword. Branches are listed too, and so are
         keywords that retag has only suggested: these may have none."""
-        names = set(map(full_name, self.keywords))
-        branches = {branch for name in names for branch in ancestors_of(name)}
-        carriers: dict[str, list[str]] = {name: [] for name in sorted(names | branches)}
+        names = sorted(with_branches(map(full_name, self.tags)))
+        carriers: dict[str, list[str]] = {name: [] for name in names}
         for photo, keywords in self.photos.items():
             for name in {full_name(keyword) for keyword in keywords if self.stands(photo, keyword)}:
                 carriers[name].append(photo)
         return carriers
-
-    @cached_property
-    def pictures(self) -> dict[str, frozenset[int]]:
-        """The rows of each keyword's pictures. A RAW and its JPEG are one."""
-        return {name: frozenset(map(self.rows.__getitem__, p)) for name, p in self.carriers.items()}
-
-    @cached_property
-    def protected(self) -> set[str]:
-        """The names of people, and the keywords with which a photo program keeps house."""
-        return {full_name(keyword) for keyword in self.keywords if keyword.role == Role.PROTECTED}
 
     def stands(self, photo: str, keyword: Keyword) -> bool:
         """Return whether the owner gave the photo this keyword, and has not rejected it."""
@@ -70,15 +49,14 @@ class Inventory:
 
 def read_inventory(work: Work) -> Inventory:
     """Return the keywords of a work folder. It needs `retag extract`, and no later stage."""
-    rows = picture_rows(work)
     with work.open(Collection) as collection:
         tidied = (steps := TidiedKeywords(work)).collection(collection.keywords())
-    photos = {photo: list(tidied.get(photo, ())) for photo in rows}
+    photos = {photo: list(tidied.get(photo, ())) for photo in picture_rows(work)}
     verdicts = [verdict for verdict in read_verdicts(work.origin.root) if verdict.photo in photos]
-    known = Inventory(photos, rows, set())
+    known = Inventory(photos, set())
     by_tag = defaultdict(list)
-    for keyword in known.keywords:
-        by_tag[known.tags[keyword]].append(keyword)
+    for keyword, tag in known.tags.items():
+        by_tag[tag].append(keyword)
 
     def usual(tag: str) -> Keyword | None:
         if spellings := by_tag.get(fold(tag)):
@@ -91,8 +69,4 @@ def read_inventory(work: Work) -> Inventory:
         has = [form for form in photos[photo] if known.tags.get(form) == tag]
         if spelled and all(form.role == Role.MACHINE for form in has):
             photos[photo] += [form._replace(role=Role.OWN) for form in has or [spelled]]
-    return Inventory(photos, rows, {(v.photo, fold(v.tag)) for v in verdicts if not v.present})
-
-
-def _repeats(keyword: Keyword) -> bool:
-    return keyword.role == Role.ANCESTOR
+    return Inventory(photos, {(v.photo, fold(v.tag)) for v in verdicts if not v.present})

@@ -1,12 +1,12 @@
 """Decides which keyword of each group of synonyms stays, and which are merged into it."""
 
 from collections import defaultdict
-from collections.abc import Container
-from typing import NamedTuple
+from collections.abc import Container, Iterator
 
 import numpy as np
 
 from retag.keywords import fold
+from retag.tags.library import Library
 from retag.tags.synonyms import LIKELY, SURE, Link, group_synonyms, judge_pairs, leaders_of
 from retag.tags.synonyms.candidates import Pair
 from retag.tags.synonyms.measurements import by_familiarity
@@ -23,34 +23,28 @@ REASONS = {
 }
 
 
-class Merges(NamedTuple):
-    into: dict[int, int]
-    """For each keyword that goes, the one that stays."""
-    reasons: dict[int, str]
-    """For each keyword that goes, and for those that stay although a merge is likely right."""
-
-
 def find_merges(
     facts: KeywordFacts, listed: Container[str], declined: set[tuple[str, str]]
-) -> Merges:
-    """Return the keywords that should be merged.
+) -> tuple[dict[int, int], dict[int, str]]:
+    """Return the keyword that each duplicate joins, and the reasons, also for merges only likely.
 
     The owner's commonest form stays, unless it is a typo, or is flat while another is filed.
     `listed` has the folded names of a keyword list, and `declined` the folded pairs to keep apart.
     """
     names, library = facts.names, facts.library
+    if library.classes:
+        return {}, {}
     is_free = (facts.kinds.kinds != "person") & [not parts for parts in facts.kinds.parts]
     free = np.flatnonzero(is_free).tolist()
     links = {
         pair: link
-        for pair, link in judge_pairs(library, facts.kinds, facts.likeness, free).items()
+        for pair, link in judge_pairs(library, facts.kinds, free).items()
         if facts.protected.isdisjoint(pair)
-        and not library.classes
         and _may_merge(fold(names[pair[0]]), fold(names[pair[1]]), listed, declined)
     }
     ambiguous = _filed_in_two_places(names, links)
     links = {pair: link for pair, link in links.items() if ambiguous.isdisjoint(pair)}
-    typos = _typos(facts, links)
+    typos = set(_typos(library, links))
     leaders = leaders_of(
         group_synonyms(links, len(names)),
         [keyword not in typos for keyword in range(len(names))],
@@ -69,7 +63,7 @@ def find_merges(
         direct = links.get((min(keyword, leader), max(keyword, leader)))
         relation = "typo" if keyword in typos else direct.relation if direct else "stated"
         reasons[keyword] = REASONS[relation].format(names[leader])
-    return Merges(into, reasons)
+    return into, reasons
 
 
 def _may_merge(
@@ -95,19 +89,13 @@ def _filed_in_two_places(names: list[str], links: dict[Pair, Link]) -> set[int]:
     return {keyword for keyword, found in parents.items() if len(found - {""}) > 1}
 
 
-def _typos(facts: KeywordFacts, links: dict[Pair, Link]) -> set[int]:
-    """Return the keywords that are no word, and are one slip away from a commoner one."""
-    library = facts.library
-    slips = (
-        by_familiarity(library, pair)[0]
-        for pair, link in links.items()
-        if link.relation == "model" and link.probability > SURE and link.measurements["typo"]
-    )
-    return {
-        keyword
-        for keyword in slips
-        if not is_word(fold(library.spellings[keyword].text), library.language)
-    }
+def _typos(library: Library, links: dict[Pair, Link]) -> Iterator[int]:
+    """Yield the keywords that are no word, and are one slip away from a commoner one."""
+    for pair, link in links.items():
+        if link.relation == "model" and link.probability > SURE and link.measurements["typo"]:
+            rarer = by_familiarity(library, pair)[0]
+            if not is_word(fold(library.spellings[rarer].text), library.language):
+                yield rarer
 
 
 def _uses_with_descendants(names: list[str], uses: np.ndarray) -> list[int]:

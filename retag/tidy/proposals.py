@@ -7,14 +7,13 @@ from typing import NamedTuple
 from retag.keywords import fold
 from retag.tags.listed import ListedKeyword
 from retag.tags.vocabulary import SEPARATOR, leaf_of, parent_of
-from retag.tidy.changes import ACTIONS, Change, join_parts, normalised
+from retag.tidy.changes import ACTIONS, Change, normalised
 from retag.tidy.facts import KeywordFacts, gather_facts
 from retag.tidy.filing import AS_LISTED, file_keywords
 from retag.tidy.inventory import read_inventory
 from retag.tidy.listing import read_hierarchy
 from retag.tidy.merging import find_merges
 from retag.tidy.typos import find_corrections
-from retag.workdir.artifacts.features import Features
 from retag.workdir.history.tidy_steps import read_declined
 from retag.workdir.work import Work
 
@@ -56,14 +55,12 @@ def propose(work: Work, hierarchy: Path | None = None) -> list[Proposal]:
     listed = read_hierarchy(work, inventory, hierarchy)
     if not inventory.carriers:
         return []
-    proposals = []
-    with work.open(Features) as features:
-        facts = gather_facts(work, inventory, features, listed)
-        for keyword, action, into, reason in _decide(facts, listed, read_declined(work.root)):
-            name, kind = facts.names[keyword], str(facts.kinds.kinds[keyword])
-            photos, uses = inventory.carriers[name], len(inventory.pictures[name])
-            shown = photos[:: max(len(photos) // PHOTOS_SHOWN, 1)][:PHOTOS_SHOWN]
-            proposals.append(Proposal(name, action, into, uses, kind, reason, tuple(shown)))
+    facts, proposals = gather_facts(work, inventory, listed), []
+    for keyword, action, into, reason in _decide(facts, listed, read_declined(work.root)):
+        name, kind = facts.names[keyword], str(facts.kinds.kinds[keyword])
+        photos, uses = inventory.carriers[name], int(facts.library.uses[keyword])
+        shown = photos[:: max(len(photos) // PHOTOS_SHOWN, 1)][:PHOTOS_SHOWN]
+        proposals.append(Proposal(name, action, into, uses, kind, reason, tuple(shown)))
     order = (*ACTIONS[1:], "keep")
     return sorted(proposals, key=lambda p: (order.index(p.action), fold(p.into), fold(p.keyword)))
 
@@ -73,18 +70,18 @@ def _decide(
 ) -> Iterator[tuple[int, str, str, str]]:
     """Yield each keyword's number, action, target and reason."""
     names, in_list = facts.names, {fold(keyword.path[-1]) for keyword in listed}
-    merges = find_merges(facts, in_list, declined)
-    alone = set(range(len(names))) - {*merges.into, *merges.into.values(), *facts.protected}
+    merges, reasons = find_merges(facts, in_list, declined)
+    alone = set(range(len(names))) - {*merges, *merges.values(), *facts.protected}
     unlisted = (keyword for keyword in alone if fold(leaf_of(names[keyword])) not in in_list)
     corrections = {} if facts.library.classes else find_corrections(facts, unlisted)
     is_nested = any(len(keyword.path) > 1 for keyword in listed)
-    filed = file_keywords(facts, merges.into, listed if is_nested else [])
+    filed = file_keywords(facts, merges, listed if is_nested else [])
     for keyword, name in enumerate(names):
-        action, into, reason = "keep", "", merges.reasons.get(keyword, "")
-        if keyword in merges.into:
-            action, into = "merge", names[merges.into[keyword]]
+        action, into, reason = "keep", "", reasons.get(keyword, "")
+        if keyword in merges:
+            action, into = "merge", names[merges[keyword]]
         elif (parts := facts.kinds.parts[keyword]) and keyword in alone:
-            action, into, reason = "split", join_parts(parts), "it is a list of keywords"
+            action, into, reason = "split", "; ".join(parts), "it is a list of keywords"
         elif keyword in corrections:
             action, into, reason = "rename", corrections[keyword], "a typo; its photos show this"
         elif keyword in filed:

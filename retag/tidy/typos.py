@@ -26,7 +26,7 @@ def find_corrections(facts: KeywordFacts, keywords: Iterable[int]) -> dict[int, 
     """
     import wordfreq
 
-    library, likeness = facts.library, facts.likeness
+    library, likeness = facts.library, facts.library.likeness
     suspects = {
         keyword: text
         for keyword in keywords
@@ -37,21 +37,16 @@ def find_corrections(facts: KeywordFacts, keywords: Iterable[int]) -> dict[int, 
         and max(library.spellings[keyword].frequencies.values(), default=0) < UNHEARD_OF
         and not is_word(fold(text), library.language)
     }
-    if likeness is None or not suspects:
+    if not (library.read and likeness and suspects):
         return {}
     common, meant = wordfreq.top_n_list(library.language, COMMON_WORDS), {}
+    used = {fold(leaf_of(name)) for name in facts.names}
     for keyword, text in suspects.items():
         near = process.extract(fold(text), common, scorer=OSA.distance, score_cutoff=1)
-        if len(near) == 1 and is_word(word := near[0][0], library.language, names=False):
-            meant[keyword] = (
-                word.upper() if text.isupper() else word.title() if text.istitle() else word
-            )
-    used = {fold(leaf_of(name)) for name in facts.names}
-    meant = {keyword: word for keyword, word in meant.items() if fold(word) not in used}
-    vectors = read_names(library.read, spell_out(list(meant.values()), library.language))
-    assert vectors is not None
-    return {
-        keyword: word
-        for (keyword, word), vector in zip(meant.items(), vectors[0].bare, strict=True)
-        if likeness.rank(likeness.examples(library.pictures_of(keyword)), vector) > SHOWS_IT
-    }
+        word = near[0][0] if len(near) == 1 else ""
+        if word and fold(word) not in used and is_word(word, library.language, names=False):
+            cased = word.title() if text.istitle() else word
+            meant[keyword] = word.upper() if text.isupper() else cased
+    vectors = read_names(library.read, spell_out(list(meant.values()), library.language))[0].bare
+    ranks = zip(meant, map(likeness.ranks, vectors, library.examples_of(meant)), strict=True)
+    return {keyword: meant[keyword] for keyword, [rank] in ranks if rank > SHOWS_IT}

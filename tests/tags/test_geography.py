@@ -1,5 +1,7 @@
 """Places suggested and flagged with the real gazetteer, and no model."""
 
+import csv
+
 import numpy as np
 import pytest
 
@@ -72,7 +74,7 @@ def test_without_positions_a_country_lies_where_the_trips_other_places_do():
 
 def addresses(*positions):
     points = library([""] * len(positions), list(positions)).occasions.points
-    return Surroundings(load_gazetteer(), points).addresses()
+    return Surroundings(points).addresses()
 
 
 def test_the_address_of_a_position():
@@ -98,6 +100,11 @@ def test_the_address_of_a_position():
 )
 def test_a_position_is_in_the_country_whose_borders_hold_it(position, country):
     assert [address[0] for address in addresses(position)] == [country]
+
+
+def test_building_the_gazetteer_leaves_the_limit_on_a_tables_cells():
+    load_gazetteer()
+    assert csv.field_size_limit() == 2**17
 
 
 def test_places_are_found_by_their_other_names_unless_those_are_words():

@@ -60,10 +60,10 @@ def test_the_lists_name_every_kind_and_every_language():
     import wordfreq
 
     assert set(lexicon.kinds().values()) == {*KINDS, "quality", "landmark", "judgement"}
-    for listed in (lexicon.known(), lexicon.markers()):
+    for listed in map(lexicon.kinds_in, ("known", "markers")):
         assert set(listed.values()) < set(KINDS)
     languages = set(wordfreq.available_languages("small"))
-    assert set(lexicon.phrasebooks()) == languages < set(lexicon.judgements())
+    assert set(lexicon.phrasebooks()) == languages < set(lexicon.words_in("judgements"))
     for sentences, words in lexicon.phrasebooks().values():
         assert [form.count("{}") for form in sentences] == [1, 1] and len(words) == 12
 

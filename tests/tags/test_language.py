@@ -1,6 +1,6 @@
 import pytest
 
-from retag.tags.language import detect_language, words_of, zipf
+from retag.tags.language import detect_language, english_frequencies, words_of
 from retag.tags.spelling import spell_out
 
 
@@ -33,4 +33,6 @@ def test_frequencies_are_those_that_wordfreq_reports():
     from wordfreq import zipf_frequency
 
     for word in words_of("Dog, heron_2 (qzxv)"):
-        assert zipf(word, "en") == pytest.approx(zipf_frequency(word, "en"), abs=0.011)
+        assert english_frequencies().get(word, 0) == pytest.approx(
+            zipf_frequency(word, "en"), abs=0.011
+        )

@@ -2,12 +2,10 @@ import numpy as np
 import pytest
 
 from retag.system.vectors import unit_rows
-from retag.tags.kinds import find_kinds
 from retag.tags.meanings import find_meanings
 from retag.tags.rulings import Rulings
 from retag.tags.synonyms import Link, group_synonyms, leaders_of
 from retag.tags.synonyms.candidates import word_forms
-from retag.tags.synonyms.likeness import compare_names
 from tests.tags.libraries import library
 from tests.world import World
 
@@ -22,8 +20,8 @@ def world(tmp_path):
 
 def meanings(world, **known):
     tags = [", ".join(tag for name, tag in world.tags if name == photo) for photo in world.photos]
-    made = library(tags, words=world.words, **known)
-    return find_meanings(made, find_kinds(made), np.float32(list(world.photos.values())))
+    features = list(world.photos.values())
+    return find_meanings(library(tags, words=world.words, features=features, **known))
 
 
 @pytest.mark.parametrize(
@@ -113,10 +111,10 @@ def test_a_listed_tag_is_joined_only_by_a_ruling(world):
 
 def test_likeness_is_the_mean_of_the_cosine_and_the_correlation_over_photos(world):
     photos = unit_rows(np.float32(list(world.photos.values())))
-    made = library(["bridge, pizza, dog"], words=world.words)
-    names, rows = made.vectors[0].bare, compare_names(made, photos).rows
+    made = library(["bridge, pizza, dog"] * len(photos), words=world.words, features=photos)
+    names = made.vectors[0].bare
     expected = (unit_rows(names) @ unit_rows(names).T + np.corrcoef(names @ photos.T)) / 2
-    np.testing.assert_allclose(rows @ rows.T, expected, atol=1e-4)
+    np.testing.assert_allclose(made.likeness.between([0, 1, 2], [0, 1, 2]), expected, atol=1e-4)
 
 
 def test_no_chain_joins_two_different_names_unless_the_owner_does():

@@ -7,19 +7,19 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
-from retag.keywords import Keyword, fold, levels
+from retag.keywords import Keyword, fold
 from retag.methods.teaching.added import AddedTags
 from retag.sources.tables.word_lists import read_word_list, spellings_of
 from retag.tags import lexicon
 from retag.tags.kinds import find_kinds
 from retag.tags.library import Library
-from retag.tags.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
+from retag.tags.vocabulary import Vocabulary, build_vocabulary, leaf_of
 from retag.workdir.history.verdicts import Verdict
 from retag.workdir.work import Work
 
 
 def names_beyond(scored: Vocabulary, verdicts: Collection[Verdict]) -> dict[str, bool]:
-    """Returns the answered names that `scored` lacks, and whether any answer confirms each."""
+    """Return the answered names that `scored` lacks, and whether any answer confirms each."""
     confirmed = {verdict.tag for verdict in verdicts if verdict.present}
     names = sorted({verdict.tag for verdict in verdicts})
     return {name: name in confirmed for name in names if scored.find(name) is None}
@@ -28,14 +28,14 @@ def names_beyond(scored: Vocabulary, verdicts: Collection[Verdict]) -> dict[str,
 def extend_vocabulary(
     work: Work, scored: Vocabulary, keywords: Sequence[list[Keyword]], answered: dict[str, bool]
 ) -> Vocabulary:
-    """Returns `scored`, followed by the tags that are confirmed among the `answered` names.
+    """Return `scored`, followed by the tags that are confirmed among the `answered` names.
 
     `Animals|cat` names the tag `cat` where there is one. The papers' vocabulary is fixed.
     """
     settings = work.settings
     if settings.preset == "paper" or not answered:
         return scored
-    leaves = {name: fold(_leaf(name)) for name in answered}
+    leaves = {name: fold(leaf_of(name).strip()) for name in answered}
     wanted = set(leaves.values())
     concerned = [
         named for words in keywords if (named := [k for k in words if fold(k.text) in wanted])
@@ -63,23 +63,17 @@ def extend_vocabulary(
 def read_added_tags(
     library: Library, vocabulary: Vocabulary, given: sparse.csr_array, scored: int
 ) -> AddedTags | None:
-    """Reads the names of the tags after the first `scored`; None if there are none.
+    """Read the names of the tags after the first `scored`; None if there are none.
 
     `library` is that of any of the collection's tags, and `given` has the owner's n×m keywords.
     """
     if scored == len(vocabulary):
         return None
     added = Vocabulary(vocabulary.names[scored:], vocabulary.paths[scored:])
-    library = replace(
-        library, vocabulary=added, given=sparse.csc_array(given[:, scored:]), addresses={}
-    )
-    kinds, vectors = find_kinds(library), library.vectors
-    if vectors is None:
+    library = replace(library, vocabulary=added, given=given[:, scored:].tocsc(), addresses={})
+    kinds = find_kinds(library)
+    if not library.read:
         unread = np.zeros((len(added), 0), np.float32)
         return AddedTags(kinds.kinds, kinds.grounds, unread, unread[:0], np.zeros(0, bool))
-    people = np.array(lexicon.are_people())
-    return AddedTags(kinds.kinds, kinds.grounds, vectors[0].pictured, vectors[1].pictured, people)
-
-
-def _leaf(name: str) -> str:
-    return (levels(name, SEPARATOR) or (name,))[-1]
+    names, subjects = (vectors.pictured for vectors in library.vectors)
+    return AddedTags(kinds.kinds, kinds.grounds, names, subjects, np.array(lexicon.are_people()))

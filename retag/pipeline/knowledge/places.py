@@ -9,7 +9,7 @@ from retag.tags.kinds.position import borne_out
 from retag.tags.language import detect_language
 from retag.tags.library import Library
 from retag.tags.occasions import Occasions, find_occasions
-from retag.tags.places.gazetteer import FAMOUS, load_gazetteer
+from retag.tags.places.gazetteer import FAMOUS
 from retag.tags.places.positions import Surroundings
 from retag.tags.vocabulary import SEPARATOR, build_vocabulary
 from retag.workdir.artifacts.collection import Collection
@@ -49,9 +49,5 @@ def extra_places(work: Work, keywords: Sequence[list[Keyword]]) -> list[str]:
 
 
 def read_addresses(work: Work, occasions: Occasions) -> dict[tuple[str, ...], list[int]]:
-    """Return the pictures at each country, region and town; none unless the user has asked for
-    them.
-    """
-    if not work.settings.geocode:
-        return {}
-    return Surroundings(load_gazetteer(), occasions.points).addresses()
+    """Return the pictures at each country, region and town, if the user has asked for those."""
+    return Surroundings(occasions.points).addresses() if work.settings.geocode else {}

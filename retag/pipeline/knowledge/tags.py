@@ -1,18 +1,15 @@
 """Gathers from a work folder what `retag.tags` needs, and calls it."""
 
-from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from retag.keywords import Keyword, fold
 from retag.methods.meanings import Meanings
-from retag.pipeline.knowledge.embeddings import read_texts
+from retag.pipeline.knowledge.embeddings import text_reader
 from retag.pipeline.knowledge.language import read_language
 from retag.pipeline.knowledge.places import read_addresses, read_occasions
-from retag.tags.filling import fill
-from retag.tags.kinds import find_kinds
 from retag.tags.library import Library
 from retag.tags.meanings import find_meanings
 from retag.tags.vocabulary import SEPARATOR, Vocabulary
@@ -22,27 +19,18 @@ from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
 from retag.workdir.history.rulings import read_rulings
 from retag.workdir.history.tidy_steps import proposed_names
-from retag.workdir.pictures import open_pictures
 from retag.workdir.work import Work
 
 
 def read_meanings(work: Work) -> Meanings:
     """Return the meanings of the tags that are learned."""
     with work.open(Labels) as labels:
-        library = read_library(work, *labels.before_answers())
-    kinds = find_kinds(library)
-    with open_pictures(work) as features:
-        return replace(find_meanings(library, kinds, features), filled=fill(library, kinds))
+        return find_meanings(read_library(work, *labels.before_answers()))
 
 
-def read_library(work: Work, vocabulary: Vocabulary, given: sparse.csr_array | None) -> Library:
-    """Return what is known of the collection for reading its tags' names.
-
-    `given` is pictures × tags, or None for tags that no picture has.
-    """
+def read_library(work: Work, vocabulary: Vocabulary, given: sparse.csr_array) -> Library:
+    """Return what is known of the collection for reading its tags. `given` is pictures × tags."""
     occasions = read_occasions(work)
-    if given is None:
-        given = sparse.csr_array((len(occasions.of), len(vocabulary)))
     with work.open(Collection) as read:
         named = {"equipment": read.gear(), "place": read.places(), "person": read.people()}
         synonyms = read.synonyms()
@@ -52,15 +40,13 @@ def read_library(work: Work, vocabulary: Vocabulary, given: sparse.csr_array | N
             addresses.setdefault(tag, []).extend(rows)
     with work.open(Features) as features:
         has_embeddings = not plan.uses_words(work.settings) and not features.has_counts()
-    # Where the model cannot be had, asking once keeps the warning to one line.
-    readable = cache(lambda: read_texts(work, [""]) is not None)
     proposed = proposed_names(work.origin.root)  # a parent that retag proposed is no evidence
     paths = [p[-1:] if fold(SEPARATOR.join(p)) in proposed else p for p in vocabulary.paths]
     return Library(
         Vocabulary(vocabulary.names, paths, vocabulary.aliases),
         sparse.csc_array(given, dtype=np.float32),
         occasions,
-        lambda texts: read_texts(work, texts) if readable() else None,
+        text_reader(work),
         *read_language(work),
         named_in_fields={fold(name): kind for kind, names in named.items() for name in names},
         catalogue_synonyms=synonyms,
@@ -74,5 +60,4 @@ def read_library(work: Work, vocabulary: Vocabulary, given: sparse.csr_array | N
 
 def _read_looks(work: Work, rows: np.ndarray) -> np.ndarray:
     with work.open(Features) as features:
-        embeddings = features.rows()
-        return np.array([embeddings[row] for row in rows.tolist()])
+        return features.rows()[rows]

@@ -14,7 +14,7 @@ from retag.system.limits import TAGS_IN_A_VOCABULARY
 from retag.tags import lexicon
 from retag.tags.language import detect_language
 from retag.tags.listed import ListedKeyword, ListIndex
-from retag.tags.vocabulary import SEPARATOR, Vocabulary, build_vocabulary
+from retag.tags.vocabulary import SEPARATOR, Vocabulary, build_vocabulary, leaf_of
 from retag.workdir import plan
 from retag.workdir.work import Work
 
@@ -27,20 +27,17 @@ FIT_ANY_PHOTO = ("close-up", "screenshot")
 
 def choose_vocabulary(work: Work, keywords: Sequence[list[Keyword]]) -> Vocabulary:
     settings, known = work.settings, spellings_of(keywords)
-    lists = [
-        load_word_list(Path(path), known) if (path := getattr(settings, name)) else None
-        for name in LISTS
-    ]
-    listed, allow, deny = (found.entries if found else None for found in lists)
-    owned = set(map(fold, known))
+    files = {name: Path(path) for name in LISTS if (path := getattr(settings, name))}
+    lists = {name: load_word_list(path, known) for name, path in files.items()}
+    listed, allow, deny = (lists[name].entries if name in lists else None for name in LISTS)
     also = _starter(work) + extra_places(work, keywords)
     min_uses = plan.min_uses(settings)
     if listed is None and settings.min_uses is None and (dataset := work.dataset()):
         min_uses, also = 1, [*dataset.classes, *also]  # every class of a data set is scored
-    aliases = _aliases(keywords, lists[0].tree) if lists[0] and lists[0].tree else {}
+    aliases = _aliases(keywords, lists["vocabulary"].tree) if "vocabulary" in lists else {}
     vocabulary = build_vocabulary(keywords, min_uses, listed, allow, deny or (), also, aliases)
     check_vocabulary(len(vocabulary))
-    _name_unmatched(work, lists, owned, also)
+    _name_unmatched(work, lists, set(map(fold, known)), also + (listed or []))
     if not vocabulary:
         log.warning("The vocabulary is empty, so every tag is kept: %s.", _why(work, keywords))
     return vocabulary
@@ -55,10 +52,10 @@ def check_vocabulary(tags: int) -> None:
         )
 
 
-def _aliases(keywords: Sequence[list[Keyword]], tree: list[ListedKeyword]) -> dict[str, str]:
-    """Return the listed keyword for each of the owner's that is a synonym or another form of just
-    one.
-    """
+def _aliases(keywords: Sequence[list[Keyword]], tree: list[ListedKeyword] | None) -> dict[str, str]:
+    """Return the one listed keyword, if any, of which each of the owner's is a synonym or form."""
+    if not tree:
+        return {}
     texts = {word.text for words in keywords for word in words if word.role == Role.OWN}
     index = ListIndex(tree, detect_language(texts))
     return {fold(text): found[0] for text in sorted(texts) if len(found := index.find(text)) == 1}
@@ -73,34 +70,21 @@ def _starter(work: Work) -> list[str]:
     return [subject.heading + SEPARATOR + subject.name for subject in offered]
 
 
-def _name_unmatched(
-    work: Work, lists: list[WordList | None], owned: set[str], also: list[str]
-) -> None:
-    """Warn of the words in the user's lists that match no tag.
-
-    A slip in a list would otherwise pass in silence.
-    """
-    listed = lists[0].entries if lists[0] else []
-    wanted = owned | {fold(name) for word in also + listed for name in (word, _leaf(word))}
-    for name, given in zip(LISTS, lists, strict=True):
-        words = given.entries if given else []
-        if given and given.tree and (name != "vocabulary" or reads_text(work)):
+def _name_unmatched(work: Work, lists: dict[str, WordList], used: set[str], new: list[str]) -> None:
+    """Warn of listed words that match no `used` or `new` tag, or a slip would pass in silence."""
+    known = used | {fold(name) for word in new for name in (word, leaf_of(word))}
+    for name, listed in lists.items():
+        if listed.tree and (name != "vocabulary" or reads_text(work)):
             continue  # most of a photo program's list is on no photo, and that is no slip
         if name == "vocabulary":
-            unmatched = [word for word in words if owned.isdisjoint(map(fold, (word, _leaf(word))))]
-            what = "so only the name is known" if reads_text(work) else "so nothing can teach it"
+            unmatched = [w for w in listed.entries if used.isdisjoint(map(fold, (w, leaf_of(w))))]
+            what = "only the name is known" if reads_text(work) else "nothing can teach it"
         else:
-            unmatched, what = (
-                [word for word in words if fold(word) not in wanted],
-                "so it is idle",
-            )
+            unmatched = [word for word in listed.entries if fold(word) not in known]
+            what = "it is idle"
         if unmatched:
             shown = some_of(map(repr, unmatched), 10)
-            log.warning("%s: no photo has the tag %s, %s.", flag(name), shown, what)
-
-
-def _leaf(word: str) -> str:
-    return word.rpartition(SEPARATOR)[2]
+            log.warning("%s: no photo has the tag %s, so %s.", flag(name), shown, what)
 
 
 def _why(work: Work, keywords: Sequence[list[Keyword]]) -> str:

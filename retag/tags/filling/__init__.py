@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from retag.settings import SURE
-from retag.tags.filling.geography import Geography, find_geography
+from retag.tags.filling.geography import Geography
 from retag.tags.fitted import Measurements, weigh
 from retag.tags.kinds import Kinds
 from retag.tags.library import Library
@@ -40,15 +40,13 @@ def fill(library: Library, kinds: Kinds) -> sparse.csr_array:
     """
     if not library.occasions.are_known:
         return sparse.csr_array(library.given.shape, dtype=np.float32)
-    geography = find_geography(library, kinds)
+    geography = Geography(library, kinds)
     sureness = kinds.probabilities[:, np.isin(KINDS, FILLED)].sum(1)
     cells, shape = [np.zeros((3, 0))], library.given.shape
     for tag, rows, measured in measure_candidates(library, kinds, geography):
         chances = expit(weigh(measured, "filling")) * sureness[tag]
-        there, place = (
-            np.r_[library.pictures_of(tag), rows[chances > 0.5]],
-            geography.places.get(tag),
-        )
+        there = np.r_[library.pictures_of(tag), rows[chances > 0.5]]
+        place = geography.places.get(tag)
         is_local = kinds.kinds[tag] == "place" and not (place and place.level == COUNTRY)
         if is_local and len(np.unique(library.occasions.of[there])) >= HOME_OCCASIONS:
             chances = np.minimum(chances, SURE - 0.01)
@@ -65,15 +63,13 @@ def fill(library: Library, kinds: Kinds) -> sparse.csr_array:
         chances /= np.maximum(chances + others * ~np.isin(rows, geography.inside.get(tag, [])), 1)
     wrong = [(row, tag) for tag, rows in geography.outside.items() for row in rows]
     rows, tags = np.array(wrong, int).reshape(-1, 2).T
-    return (
-        found
-        + sparse.csc_array((1 - CONTRADICTED * sureness[tags], (rows, tags)), shape, np.float32)
-    ).tocsr()
+    flagged = sparse.csc_array((1 - CONTRADICTED * sureness[tags], (rows, tags)), shape, np.float32)
+    return (found + flagged).tocsr()
 
 
 def _rivals(library: Library, kinds: Kinds, tag: int) -> np.ndarray:
     """Return which tags of the same kind the owner never gives together with this one."""
-    is_rival = (library.together[[tag]].toarray()[0] == 0) & (kinds.kinds == kinds.kinds[tag])
+    is_rival = (library.shared_with(tag) == 0) & (kinds.kinds == kinds.kinds[tag])
     return is_rival & (np.arange(len(is_rival)) != tag)
 
 
@@ -81,7 +77,7 @@ def measure_candidates(
     library: Library, kinds: Kinds, geography: Geography
 ) -> Iterator[tuple[int, np.ndarray, Measurements]]:
     """Yield each place and event, the pictures that could get it, and their measurements."""
-    occasions, given = library.occasions, library.given.tocsr()
+    occasions, given = library.occasions, library.by_picture
     located = np.flatnonzero(np.isfinite(occasions.points[:, 0]))
     for tag in np.flatnonzero(np.isin(kinds.kinds, FILLED)).tolist():
         tagged = np.setdiff1d(library.pictures_of(tag), geography.outside.get(tag, []))

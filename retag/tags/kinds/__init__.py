@@ -44,10 +44,6 @@ class Kinds(NamedTuple):
     parts: list[tuple[str, ...]]
     """The keywords of which the tag is a list, if it is one."""
 
-    @property
-    def sureness(self) -> np.ndarray:
-        return self.probabilities.max(1)
-
 
 class Findings(NamedTuple):
     """What was measured of m tags."""
@@ -63,10 +59,8 @@ class Findings(NamedTuple):
 def find_kinds(library: Library) -> Kinds:
     """Return each tag's kind, how sure that is, and what speaks most for it."""
     if library.classes:  # all are certainties
-        unread = Findings(
-            "kinds", {}, np.zeros(len(library.uses), bool), [None] * len(library.uses)
-        )
-        return classify(library, unread)
+        count = len(library.uses)
+        return classify(library, Findings("kinds", {}, np.zeros(count, bool), [None] * count))
     return classify(library, measure(library))
 
 
@@ -96,17 +90,17 @@ def classify(library: Library, found: Findings) -> Kinds:
 
 def measure(library: Library) -> Findings:
     """Return all that the classifier weighs. It costs the text model a few sentences a name."""
-    read, usage = read_kinds(library), measure_usage(library)
-    chances, judging = read or (np.zeros((len(library.uses), len(CLASSES))), 0)
-    spelling = measure_spelling(library)
-    if read:  # the model's reading and the lexicon count equally
-        chances = (chances + spelling["listed"]) / (1 + spelling["listed"].sum(1, keepdims=True))
+    spelling, usage = measure_spelling(library), measure_usage(library)
+    listed = spelling["listed"]
+    if library.read:  # the model's reading and the lexicon count equally
+        chances, judging = read_kinds(library, library.read)
+        opinions = chances = (chances + listed) / (1 + listed.sum(1, keepdims=True))
+    else:
+        chances, judging = np.zeros(listed.shape), np.zeros(len(listed))
+        opinions = listed + votes(["place"]) * (spelling["fame"] > FAMOUS)
     spelling["name"] = np.log(chances / UNLIKELY + 1)
     places = borne_out(library, chances[:, PLACE] > SURE)
     paths = library.vocabulary.levels()
-    opinions = (
-        chances if read else spelling["listed"] + votes(["place"]) * (spelling["fame"] > FAMOUS)
-    )
     branches = votes(branch_kind(path[:-1]) for path in paths)
     by_ground = {
         "spelling": spelling,
@@ -118,17 +112,16 @@ def measure(library: Library) -> Findings:
         "position": {"borne out": np.array([bool(place) for place in places], float)[:, None]},
         "use": usage | {"like labels": _like_labels(library, opinions, branches, spelling)},
     }
-    judges = (judging > CAUTION) & (usage["no people"][:, 0] == 0) & ~spelling["listed"].any(1)
-    return Findings("kinds" if read else "kinds without text", by_ground, judges, places)
+    judges = (judging > CAUTION) & (usage["no people"][:, 0] == 0) & ~listed.any(1)
+    return Findings("kinds" if library.read else "kinds without text", by_ground, judges, places)
 
 
 def _certainties(
     library: Library, judging: np.ndarray, parts: list[tuple[str, ...]]
 ) -> Iterator[tuple[int, str, str]]:
     """Yield the tags whose kind is beyond doubt, with the kind and its ground. The last counts."""
-    for tag, (path, name) in enumerate(
-        zip(library.vocabulary.levels(), library.spellings, strict=True)
-    ):
+    for tag, path in enumerate(library.vocabulary.levels()):
+        name = library.spellings[tag]
         if judges_people(name.text, name.language if name.is_common else None):
             yield tag, "person", "judgement"
         elif library.classes:

@@ -13,7 +13,7 @@ from retag.tags.language import ENGLISH
 from retag.tags.library import Library
 from retag.tags.markers import listed_kind
 from retag.tags.spelling import YEAR, Spelling
-from retag.tags.vectors import read_meaning, translation_weights
+from retag.tags.vectors import TextReader, read_in, translation_weights
 from retag.types import KINDS
 
 CLASSES = (*KINDS, "landmark")
@@ -64,21 +64,13 @@ def measure_spelling(library: Library) -> Measurements:
     }
 
 
-def read_kinds(library: Library) -> tuple[np.ndarray, np.ndarray] | None:
+def read_kinds(library: Library, read: TextReader) -> tuple[np.ndarray, np.ndarray]:
     """Return the m×c probabilities of the `CLASSES`, and those of a judgement of people.
 
     A name that is run together or foreign has a second reading, with its spaces or in its
-    language's sentences, and the two count equally. It returns None if no model reads text.
+    language's sentences, and the two count equally.
     """
-    if (examples := library.read(list(lexicon.kinds()))) is None:
-        return None
-
-    def read(texts: list[str]) -> np.ndarray:
-        vectors = library.read(texts)
-        assert vectors is not None
-        return vectors
-
-    names = library.spellings
+    names, examples = library.spellings, read(list(lexicon.kinds()))
     texts = [YEAR.sub("", name.text).strip(" -") if name.words else name.text for name in names]
     foreign = [tag for tag, name in enumerate(names) if name.language != ENGLISH]
     joined = [
@@ -88,7 +80,7 @@ def read_kinds(library: Library) -> tuple[np.ndarray, np.ndarray] | None:
     translates = np.zeros(len(foreign))
     if foreign:
         bias = NEUTRAL * (read(lexicon.phrasebooks()[ENGLISH].words).mean(0) - examples.mean(0))
-        meant = read_meaning(library.read, library.language, [texts[tag] for tag in foreign])
+        meant = read_in(read, library.language, [texts[tag] for tag in foreign])[0]
         subjects = read([subject.name for subject in lexicon.subjects()])
         translates = translation_weights(meant - subjects.mean(0), subjects - subjects.mean(0))
         readings.append(meant - bias)
@@ -129,7 +121,7 @@ def _listed_kind(name: Spelling) -> str | None:
 
 def _telling_kind(name: Spelling) -> str | None:
     """Return the kind of a telling word in a longer name. A make may lead one, as in `leicam6`."""
-    markers, text = lexicon.markers(), fold(name.text)
+    markers, text = lexicon.kinds_in("markers"), fold(name.text)
     words = list(name.words) if len(name.words) > 1 or YEAR.search(text) else []
     if any(map(str.isdigit, text)):
         words += [

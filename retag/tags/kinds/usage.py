@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from retag.methods.auc import auc
-from retag.system.blocks import blocks
-from retag.system.vectors import unit_rows
+from retag.system.vectors import recentre
 from retag.tags import lexicon
 from retag.tags.fitted import Measurements
-from retag.tags.library import Library
+from retag.tags.library import Library, evenly
 
 MOST_COMPARED, BACKGROUND = 24, 512
 """So many of a tag's pictures are looked at, and so many of the library's."""
@@ -24,7 +23,7 @@ NAMED = ("name fits", "people", "no people")
 
 
 class _Pictures(NamedTuple):
-    """The rows of the pictures that have a tag, and of others from its days that lack it."""
+    """The pictures that have a tag, and others from its days that lack it."""
 
     tagged: np.ndarray
     skipped: np.ndarray
@@ -41,7 +40,7 @@ def measure_usage(library: Library) -> Measurements:
         dated = pictures.tagged[np.isfinite(occasions.times[pictures.tagged])]
         units = (len(np.unique(unit[dated])) for unit in (occasions.of, occasions.days))
         counts[tag] = len(dated), *units, len(pictures.skipped), len(pictures.rest)
-        sampled.append(_Pictures(*(_evenly(rows, MOST_COMPARED) for rows in pictures)))
+        sampled.append(_Pictures(*(evenly(rows, MOST_COMPARED) for rows in pictures)))
     dated, outings, days, skipped, rest = counts.T
     repeats = dated - days
     found = {
@@ -76,59 +75,53 @@ def _measure_looks(library: Library, sampled: list[_Pictures]) -> np.ndarray:
     found = np.zeros((len(sampled), len(LOOKS + NAMED)))
     if library.looks is None or not library.uses.any():
         return found
-    background = _evenly(np.arange(library.given.shape[0]), BACKGROUND)
-    usual = unit_rows(library.looks(background))
-    for block in blocks(len(sampled), 256):
-        rows = np.unique(np.concatenate([background, *map(np.concatenate, sampled[block])]))
-        looks = unit_rows(library.looks(rows))
-        centred = unit_rows(looks - usual.mean(0))
-        if library.vectors:
-            names, subjects = (vectors.pictured for vectors in library.vectors)
-            best = (looks @ subjects[lexicon.are_people()].T).max(1)
-            shows_people = best > SHOWS_PEOPLE * (usual @ subjects.T).std()
-        for tag in block.start + np.flatnonzero(library.uses[block]):
-            others = background[~np.isin(background, library.pictures_of(tag))]
-            tagged, *lacking = (np.searchsorted(rows, some) for some in (*sampled[tag], others))
-            outings = library.occasions.of[sampled[tag].tagged]
+    background = evenly(np.arange(library.given.shape[0]), BACKGROUND)
+    used, lacks = np.flatnonzero(library.uses), library.by_picture[background].toarray().T == 0
+    groups = library.looks_of([background, *(np.concatenate(sampled[tag]) for tag in used)])
+    centre = (usual := next(groups)).mean(0)
+    if library.read:
+        names, subjects = (vectors.pictured for vectors in library.vectors)
+        people, usual_fits = subjects[lexicon.are_people()], names @ usual.T
+        least_fit = SHOWS_PEOPLE * (usual @ subjects.T).std()
+    recentre(usual, centre)
+    for tag, looks in zip(used, groups, strict=True):
+        tagged, skipped, _ = sampled[tag]
+        count = len(tagged)
+        if library.read:
+            peopled = 2 * np.mean((looks[:count] @ people.T).max(1) > least_fit) - 1
+            fits = _lead(looks[:count] @ names[tag], usual_fits[tag, lacks[tag]])
+            found[tag, len(LOOKS) :] = fits, max(peopled, 0), max(-peopled, 0)
+            found[tag, len(LOOKS) :] *= count / (count + 1)
+        if count > 1:
+            recentre(looks, centre)
+            others = (usual @ looks[:count].mean(0))[lacks[tag]]
+            parts = looks[:count], *np.split(looks[count:], [len(skipped)])
             found[tag, : len(LOOKS)] = _compare(
-                centred[tagged], outings, *(centred[r] for r in lacking)
+                _Pictures(*parts), library.occasions.of[tagged], others
             )
-            if library.vectors:
-                people = 2 * shows_people[tagged].mean() - 1
-                fits = _lead(looks[tagged] @ names[tag], looks[lacking[-1]] @ names[tag])
-                found[tag, len(LOOKS) :] = np.r_[fits, max(people, 0), max(-people, 0)]
-                found[tag, len(LOOKS) :] *= len(tagged) / (len(tagged) + 1)
     return found
 
 
-def _compare(
-    tagged: np.ndarray,
-    outings: np.ndarray,
-    skipped: np.ndarray,
-    rest: np.ndarray,
-    others: np.ndarray,
-) -> np.ndarray:
-    """Return the `LOOKS` of one tag, from the centred features of its pictures and of others."""
-    if (count := len(tagged)) < 2:
-        return np.zeros(len(LOOKS))
+def _compare(looks: _Pictures, outings: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Return the `LOOKS` of one tag, from the centred features of its pictures.
+
+    `others` has the product of their mean with each background picture that lacks the tag.
+    """
+    (tagged, skipped, rest), count = looks, len(outings)
     cosines, centre, apart = tagged @ tagged.T, tagged.mean(0), outings[:, None] != outings
     within = (cosines.sum(1) - cosines.diagonal()) / (count - 1)
     across = (cosines * apart).sum(1) / apart.sum(1) if apart.any() else within
-    alike = max(_lead(across, others @ centre), 0) ** 2
+    alike = max(_lead(across, others), 0) ** 2
     gaps = [(within.mean() - rows @ centre).sum() / (len(rows) + 1) for rows in (skipped, rest)]
     told = 0.0
     if len(skipped):  # is each picture, left out, nearer to the tagged or to the skipped ones?
         among = (skipped @ skipped.sum(0) - 1) / max(len(skipped) - 1, 1)
         lead = _lead(within - tagged @ skipped.mean(0), skipped @ centre - among)
         told = 4 * max(lead, 0) ** 4 * len(skipped) / (len(skipped) + 2)
-    found = np.r_[alike * apart.any(), alike * ~apart.any(), np.tanh(3 * np.array(gaps)), told]
-    return found * (1 - 1 / count)
+    found = [alike * apart.any(), alike * ~apart.any(), *np.tanh(3 * np.array(gaps)), told]
+    return np.array(found) * (1 - 1 / count)
 
 
 def _lead(higher: np.ndarray, lower: np.ndarray) -> float:
     """Return how surely `higher` lies above `lower`, from −1 to 1."""
     return 2 * auc(higher, lower) - 1 if len(lower) else 0
-
-
-def _evenly(rows: np.ndarray, most: int) -> np.ndarray:
-    return np.sort(rows[:: len(rows) // most + 1])

@@ -1,6 +1,5 @@
 """What retag knows of words before it has seen a collection: short lists of its own."""
 
-from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
@@ -27,10 +26,11 @@ def subjects() -> list[Subject]:
     """Return the common subjects of photos, in English."""
     found = []
     path: tuple[str, ...] = ()
-    for heading, line in _lines("subjects.txt"):
-        name = line.lstrip()
-        path = (*path[: (len(line) - len(name)) // 2], name)
-        found.append(Subject(name, heading, path[:-1]))
+    for heading, lines in _sections("subjects").items():
+        for line in lines:
+            name = line.lstrip()
+            path = (*path[: (len(line) - len(name)) // 2], name)
+            found.append(Subject(name, heading, path[:-1]))
     return found
 
 
@@ -42,51 +42,35 @@ def are_people() -> list[bool]:
 @cache
 def kinds() -> dict[str, str]:
     """Return the kind of each example name: a kind, `quality`, `landmark` or `judgement`."""
-    return dict.fromkeys((subject.name for subject in subjects()), "subject") | _words("kinds.txt")
+    return dict.fromkeys((subject.name for subject in subjects()), "subject") | kinds_in("kinds")
 
 
 @cache
-def known() -> dict[str, str]:
-    """Return the kind of further names, which are matched by their spelling alone."""
-    return _words("known.txt")
+def kinds_in(file: str) -> dict[str, str]:
+    """Return the kind of each word in the file `kinds`, `known` or `markers`."""
+    return {word: kind for kind, words in words_in(file).items() for word in words}
 
 
-@cache
-def markers() -> dict[str, str]:
-    """Return the kind of any longer name that has one of these words."""
-    return _words("markers.txt")
-
-
-@cache
-def judgements() -> dict[str, list[str]]:
-    """Return the words that judge a person, by language; also those `of people`, and words for
-    `people`.
-    """
-    found: dict[str, list[str]] = {}
-    for section, line in _lines("judgements.txt"):
-        found.setdefault(section, []).extend(line.split(", "))
-    return found
+def words_in(file: str) -> dict[str, list[str]]:
+    """Return the words in each section of a file. Its first lines say what they are."""
+    return {section: ", ".join(lines).split(", ") for section, lines in _sections(file).items()}
 
 
 @cache
 def phrasebooks() -> dict[str, Phrasebook]:
     """Return the phrasebook of each language, by its code."""
-    lines = list(_lines("languages.txt"))
     return {
         language: Phrasebook(sentences.split(" | "), words.split(", "))
-        for (language, sentences), (_, words) in zip(lines[::2], lines[1::2], strict=True)
+        for language, (sentences, words) in _sections("languages").items()
     }
 
 
-def _words(file: str) -> dict[str, str]:
-    return {word: section for section, line in _lines(file) for word in line.split(", ")}
-
-
-def _lines(file: str) -> Iterator[tuple[str, str]]:
-    """Yield each line, with the `[section]` that it stands in."""
-    section = ""
-    for line in files(__name__).joinpath(file).read_text(encoding="utf-8").splitlines():
+def _sections(file: str) -> dict[str, list[str]]:
+    """Return the lines under each `[section]` of a file."""
+    sections: dict[str, list[str]] = {}
+    for line in files(__name__).joinpath(f"{file}.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
-            section = line[1:-1]
+            lines = sections[line[1:-1]] = []
         elif not line.startswith("#"):
-            yield section, line
+            lines.append(line)
+    return sections

@@ -6,6 +6,7 @@ nearly every country's. The index takes seconds to build, so it is kept in the u
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -14,17 +15,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from retag.system.cache import CacheUnwritable, cached_file
-from retag.tags.language import Frequencies
-from retag.tags.places.index import (
-    COUNTRY,
-    DISTRICT,
-    PACKAGES,
-    REGION,
-    TOWN,
-    build_index,
-    search_keys,
-    with_zones,
-)
+from retag.tags.language import ENGLISH, Frequencies
+from retag.tags.places.index import DISTRICT, PACKAGES, TOWN, build_index, name_key, zones_of
 from retag.tags.places.sphere import KILOMETRE
 
 if TYPE_CHECKING:
@@ -37,70 +29,61 @@ INTERNATIONAL = 15
 
 
 class Place(NamedTuple):
+    number: int
     level: int
     """`COUNTRY`, `REGION`, `DISTRICT` or `TOWN`."""
-    number: int
-    """Its number among all places."""
+    town: int
+    """Its largest town."""
     population: int
     """That of its towns together."""
 
 
+@dataclass(frozen=True)
 class Gazetteer:
-    def __init__(self, index: dict[str, np.ndarray]) -> None:
-        self._index = index
-        self.points = index["points"][:, :3]
-        """t×3: each town's position on the unit sphere."""
-        self._within = index["within"]
-        """4×t: the number of each town's country, region and district, and its own; or −1."""
+    """Holds p places, of which t are towns."""
+
+    places: np.ndarray
+    """p×4: the fields of each `Place`."""
+    keys: np.ndarray
+    """2×k: the `name_key` of every name, in rising order, and the number of its place."""
+    name_lines: np.ndarray
+    """The bytes of the places' English names, one a line."""
+    points: np.ndarray
+    """t×3: each town's position on the unit sphere."""
+    zones: np.ndarray
+    within: np.ndarray
+    """4×t: the number of each town's country, region and district, and its own; or −1."""
 
     def find(self, name: str, *languages: str) -> list[Place]:
         """Return the places of this name in English or in `languages`, the most populous first."""
-        keys, numbers = self._index["keys"], set[int]()
-        for key in search_keys(name, languages):
-            first, last = np.searchsorted(keys, key), np.searchsorted(keys, key, "right")
-            numbers.update(self._index["named"][first:last].tolist())
-        levels, populations = self._index["levels"], self._index["populations"]
-        places = [Place(int(levels[n]), n, int(populations[n])) for n in sorted(numbers)]
+        if not any(map(str.isalpha, name)):  # some regions are only numbered
+            return []
+        keys, numbers = self.keys[0], set[int]()
+        for key in (name_key(language, name) for language in {ENGLISH, *languages}):
+            numbers.update(self.keys[1, keys.searchsorted(key) : keys.searchsorted(key, "right")])
+        places = map(Place._make, self.places[sorted(numbers)].tolist())
         return sorted(places, key=lambda place: -place.population)
 
-    def towns_in(self, place: Place) -> np.ndarray:
-        """Return the rows of the place's towns in `points`."""
+    def extent(self, place: Place) -> np.ndarray:
+        """Return the points of the place's towns."""
         if place.level == TOWN:
-            return self._index["first_towns"][[place.number]]
-        return np.flatnonzero(self._within[place.level] == place.number)
+            return self.points[[place.town]]
+        return self.points[self.within[place.level] == place.number]
 
     def contains(self, outer: Place, inner: Place) -> bool:
         """Return whether `inner` is a smaller kind of place, and lies in `outer`."""
-        town = self._index["first_towns"][inner.number]
-        return outer.level < inner.level and self._within[outer.level, town] == outer.number
-
-    def position(self, place: Place) -> np.ndarray:
-        """Return the point of the place's largest town."""
-        return self.points[self._index["first_towns"][place.number]]
-
-    def address(self, town: int) -> list[str]:
-        """Return the English names of a town's country and region, and its own name."""
-        text, starts = self._index["names"], self._index["name_starts"]
-        numbers = [n for n in self._within[[COUNTRY, REGION, TOWN], town] if n >= 0]
-        return [text[starts[n] : starts[n + 1]].tobytes().decode() for n in numbers]
-
-    def area_of(self, towns: np.ndarray, level: int) -> np.ndarray:
-        """Return the number of the place of this level that each town is in, or −1."""
-        return self._within[level, towns]
-
-    def population_of(self, towns: np.ndarray) -> np.ndarray:
-        return self._index["populations"][self._within[TOWN, towns]]
+        return outer.level < inner.level and self.within[outer.level, inner.town] == outer.number
 
     def nearest_towns(self, points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Return n×`count` kilometres and towns. One beyond a border is farther than any other."""
-        distances, towns = self._tree.query(with_zones(points), range(1, count + 1))
+        distances, towns = self._tree.query(np.c_[points, zones_of(points)], range(1, count + 1))
         return distances / KILOMETRE, towns
 
     @cached_property
     def _tree(self) -> "KDTree":
         from scipy.spatial import KDTree
 
-        return KDTree(self._index["points"], balanced_tree=False)
+        return KDTree(np.c_[self.points, self.zones], balanced_tree=False)
 
 
 def fame(places: Sequence[Place], frequencies: Frequencies, language: str) -> float:
@@ -122,9 +105,9 @@ def load_gazetteer() -> Gazetteer:
         with path.open("wb") as file:
             np.savez(file, allow_pickle=False, **build_index())
 
-    name = f"places/3-{'-'.join(map(version, PACKAGES))}.npz"
+    name = f"places/4-{'-'.join(map(version, PACKAGES))}.npz"
     try:
         with np.load(cached_file(name, write)) as index:
-            return Gazetteer(dict(index))
+            return Gazetteer(**index)
     except CacheUnwritable:
-        return Gazetteer(build_index())
+        return Gazetteer(**build_index())

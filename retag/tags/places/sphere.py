@@ -14,10 +14,13 @@ def to_points(positions: np.ndarray) -> np.ndarray:
     )
 
 
-def kilometres_to_nearest(points: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Return the distance of each of the n×3 `points` to the nearest of `others`, or inf."""
+def kilometres_to_nearest(
+    points: np.ndarray, others: np.ndarray, reach: float = np.inf
+) -> np.ndarray:
+    """Return the distance of each of the n×3 `points` to the nearest of `others` in reach, or inf.
+
+    A search for far points is slow without a `reach`.
+    """
     from scipy.spatial import KDTree
 
-    if not len(others):
-        return np.full(len(points), np.inf)
-    return KDTree(others).query(points)[0] / KILOMETRE
+    return KDTree(others).query(points, distance_upper_bound=reach * KILOMETRE)[0] / KILOMETRE

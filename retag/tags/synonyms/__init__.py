@@ -4,10 +4,7 @@ Two spellings of a name are one, and so are names that the owner calls the same.
 judged by a logistic regression, which `fitting/synonyms` fits.
 """
 
-import json
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
 from itertools import product
 from typing import NamedTuple
 
@@ -16,12 +13,12 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from retag.keywords import fold
+from retag.tags.fitted import Measurements, weigh
 from retag.tags.kinds import Kinds
 from retag.tags.library import Library
 from retag.tags.synonyms.candidates import Pair, candidate_pairs, word_forms
-from retag.tags.synonyms.likeness import NO_SUBJECT, NameLikeness, nearest_subjects
-from retag.tags.synonyms.measurements import Measurements, measure_pairs
-from retag.tags.vocabulary import SEPARATOR
+from retag.tags.synonyms.measurements import measure_pairs
+from retag.tags.vocabulary import parent_of
 
 SURE = 0.85
 """Two tags are joined at this probability."""
@@ -37,54 +34,28 @@ class Link(NamedTuple):
     measurements: Measurements
 
 
-def find_leaders(
-    library: Library, kinds: Kinds, names: NameLikeness | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the most used synonym of each tag, and the common subject that its group stands for.
-
-    Only subjects are joined without the owner's word, and none that a vocabulary lists.
-    """
-    is_subject = kinds.kinds == "subject"
-    stands_for = np.full(len(is_subject), NO_SUBJECT)
-    if names is not None:
-        stands_for = nearest_subjects(names.to_subjects * is_subject[:, None])
-    free = [] if library.listed else np.flatnonzero(is_subject).tolist()
-    groups = group_synonyms(judge_pairs(library, kinds, names, free), len(is_subject))
-    return leaders_of(groups, library.uses), stands_for[leaders_of(groups, stands_for)]
-
-
-def judge_pairs(
-    library: Library, kinds: Kinds, names: NameLikeness | None, tags: list[int]
-) -> dict[Pair, Link]:
+def judge_pairs(library: Library, kinds: Kinds, tags: list[int]) -> dict[Pair, Link]:
     """Return the pairs that could mean the same, the likeliest first.
 
     Only these `tags` are paired without the owner's word, and no class of a data set.
     """
-    apart, vocabulary = library.rulings.apart, library.vocabulary
-    ruled_apart = {
+    names, paths = library.vocabulary.names, library.vocabulary.paths
+    free = [
         tag
-        for tag in tags
-        if {fold(vocabulary.names[tag]), fold(vocabulary.paths[tag][-1])} & apart
-    }
-    free = [] if library.classes else [tag for tag in tags if tag not in ruled_apart]
+        for tag in ([] if library.classes else tags)
+        if library.rulings.apart.isdisjoint(map(fold, (names[tag], paths[tag][-1])))
+    ]
     forms = word_forms(library, free)
-    pairs = sorted(candidate_pairs(library, names, free) | forms.keys())
-    weights = fitted_weights()["spelling_and_use" if names is None else "all"]
-    links = {}
-    for pair, found in zip(pairs, measure_pairs(library, kinds, names, pairs, forms), strict=True):
+    pairs = sorted(candidate_pairs(library, free) | forms.keys())
+    model, links = "synonyms" if library.likeness else "synonyms without text", {}
+    for pair, found in zip(pairs, measure_pairs(library, kinds, pairs, forms), strict=True):
         relation = forms.get(pair, "model")
-        parents = {fold(vocabulary.names[tag].rpartition(SEPARATOR)[0]) for tag in pair}
+        parents = {fold(parent_of(names[tag])) for tag in pair}
         may_differ = len(parents) > 1 and found.get("differ_in_looks")  # `Pets|Daisy` and `daisy`
         is_plain = relation == "spelling" and not may_differ
-        links[pair] = Link(1 if is_plain else probability(found, weights), relation, found)
+        links[pair] = Link(1 if is_plain else expit(weigh(found, model)), relation, found)
     links |= dict.fromkeys(_stated_pairs(library), Link(1, "stated", {}))
     return dict(sorted(links.items(), key=lambda item: -item[1].probability))
-
-
-def probability(measurements: Measurements, weights: dict[str, float]) -> float:
-    """Return the probability that two tags mean the same."""
-    terms = (weights.get(name, 0) * value for name, value in measurements.items())
-    return float(expit(weights["bias"] + sum(terms)))
 
 
 def group_synonyms(links: dict[Pair, Link], count: int) -> np.ndarray:
@@ -111,12 +82,6 @@ def leaders_of(groups: np.ndarray, *merits: ArrayLike) -> np.ndarray:
     """Return, for each tag, the best of its group: by the first merit, then by the next."""
     order = np.lexsort((*(-np.asarray(merit, float) for merit in reversed(merits)), groups))
     return order[np.searchsorted(groups[order], groups)]
-
-
-@cache
-def fitted_weights() -> dict[str, dict[str, float]]:
-    """Return each measurement's weight: for `all` of them, and for `spelling_and_use` alone."""
-    return json.loads(files(__name__).joinpath("weights.json").read_text(encoding="utf-8"))
 
 
 def _stated_pairs(library: Library) -> Iterator[Pair]:

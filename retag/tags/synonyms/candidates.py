@@ -1,8 +1,8 @@
 """The pairs of tags that could mean the same. The fitted model judges only these."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -13,7 +13,6 @@ from retag.system.blocks import blocks
 from retag.system.lookups import cached_lookup
 from retag.tags.language import ENGLISH
 from retag.tags.library import Library
-from retag.tags.synonyms.likeness import NameLikeness
 from retag.tags.word_forms import differ_in_number, initials, same_spelling, squeezed, word_keys
 
 NEAREST, ALIKE = 5, 0.68
@@ -30,31 +29,24 @@ def word_forms(library: Library, tags: list[int]) -> dict[Pair, str]:
 
     The dictionaries are slow to load, so their answers are cached.
     """
-    languages = {library.language, ENGLISH}
-    asked = {tag: json.dumps([library.spellings[tag].text, library.language]) for tag in tags}
+    language, texts = library.language, {tag: library.spellings[tag].text for tag in tags}
 
-    def keys_of(text: str, _: str) -> list[str]:
-        return [key for language in languages for key in word_keys(text, language)]
+    def keys_of(text: str) -> list[str]:
+        return [key for code in {language, ENGLISH} for key in word_keys(text, code)]
 
-    def form_of(one: str, other: str, language: str) -> str:
-        if same_spelling(one, other, language):
+    def form_of(pair: tuple[str, str]) -> str:
+        if same_spelling(*pair, language):
             return "spelling"
-        return "number" if any(differ_in_number(one, other, code) for code in languages) else ""
+        return "number" if any(differ_in_number(*pair, c) for c in {language, ENGLISH}) else ""
 
-    keys = cached_lookup(
-        "word-keys-1", asked.values(), lambda new: [keys_of(*json.loads(text)) for text in new]
-    )
-    questions = {
-        pair: json.dumps([*(library.spellings[tag].text for tag in pair), library.language])
-        for pair in _sharing_a_key({tag: keys[asked[tag]] for tag in tags})
-    }
-    forms = cached_lookup(
-        "word-form-2", questions.values(), lambda new: [form_of(*json.loads(text)) for text in new]
-    )
-    return {pair: forms[question] for pair, question in questions.items() if forms[question]}
+    keys = cached_lookup(f"word-keys-1-{language}", texts.values(), partial(map, keys_of))
+    pairs = _sharing_a_key({tag: keys[text] for tag, text in texts.items()})
+    asked = {(one, other): (texts[one], texts[other]) for one, other in pairs}
+    forms = cached_lookup(f"word-form-2-{language}", asked.values(), partial(map, form_of))
+    return {pair: forms[names] for pair, names in asked.items() if forms[names]}
 
 
-def candidate_pairs(library: Library, names: NameLikeness | None, tags: list[int]) -> set[Pair]:
+def candidate_pairs(library: Library, tags: list[int]) -> set[Pair]:
     """Return the pairs that are near in meaning or in spelling, or that name one place.
 
     A name is also paired with its initials.
@@ -64,12 +56,11 @@ def candidate_pairs(library: Library, names: NameLikeness | None, tags: list[int
     pairs = _sharing_a_key({tag: library.namesakes[tag][:1] for tag in tags})
     spelled = dict(zip(letters, tags, strict=True))
     pairs |= {(tag, spelled[key]) for tag in tags for key in initials(texts[tag]) & spelled.keys()}
-    rows = None if names is None else names.rows[tags]
     for block in blocks(len(tags), 1024):
         agreement = process.cdist(letters[block], letters, scorer=OSA.normalized_similarity)
         found = [*_nearest(agreement, SPELLED_ALIKE)]
-        if rows is not None:
-            found += _nearest(rows[block] @ rows.T, ALIKE)
+        if library.likeness:
+            found += _nearest(library.likeness.between(tags[block], tags), ALIKE)
         pairs |= {(tags[block.start + row], tags[column]) for row, column in found}
     return {(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]}
 

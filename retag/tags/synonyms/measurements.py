@@ -5,60 +5,46 @@ The model is linear, so signs that count only together are measured as their pro
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 from rapidfuzz.distance import OSA
-from scipy import sparse
 
 from retag.methods.auc import auc
 from retag.system.vectors import unit_rows
+from retag.tags.fitted import Measurements
 from retag.tags.kinds import Kinds
 from retag.tags.language import ENGLISH, home_languages
 from retag.tags.library import Library
+from retag.tags.likeness import NO_SUBJECT
 from retag.tags.places.gazetteer import load_gazetteer
 from retag.tags.synonyms.candidates import Pair
-from retag.tags.synonyms.likeness import NO_SUBJECT, NameLikeness, nearest_subjects
 from retag.tags.word_forms import initials, squeezed
-
-Measurements = dict[str, float]
-"""By name. None depends on which of the two tags comes first."""
 
 
 def measure_pairs(
-    library: Library,
-    kinds: Kinds,
-    names: NameLikeness | None,
-    pairs: list[Pair],
-    forms: Mapping[Pair, str],
+    library: Library, kinds: Kinds, pairs: list[Pair], forms: Mapping[Pair, str]
 ) -> list[Measurements]:
-    """Return each pair's measurements. Without `names`, meaning and photos are not measured."""
-    by_picture = library.given.tocsr()
+    """Return each pair's measurements. None depends on which of the two tags comes first."""
     measured = [
         _of_spelling(library, pair, forms.get(pair) == "number")
         | _of_places(library, kinds, pair)
-        | _of_use(library, by_picture, pair)
+        | _of_use(library, pair)
         for pair in pairs
     ]
-    if names is None:
+    if not (likeness := library.likeness):
         return measured
-    subjects = nearest_subjects(names.to_subjects)
-
-    @lru_cache(maxsize=1024)
-    def examples(tag: int) -> np.ndarray:
-        return names.examples(library.pictures_of(tag))
-
-    for pair, found in zip(pairs, measured, strict=True):
-        odd, usual = by_familiarity(library, pair)
-        cosine = float(unit_rows(names.vectors[[*pair]]).prod(0).sum())
-        one_subject = subjects[odd] == subjects[usual] != NO_SUBJECT
-        suits, usual_suits = (
-            names.rank(examples(tag), names.vectors[usual]) for tag in (odd, usual)
-        )
-        found |= _of_photos(examples(odd), examples(usual), *names.vectors[[odd, usual]])
+    ordered = [by_familiarity(library, pair) for pair in pairs]
+    examples = library.examples_of(tag for pair in ordered for tag in pair)
+    for pair, found in zip(ordered, measured, strict=True):
+        names, subjects = likeness.names[pair], likeness.subjects[pair]
+        photos = next(examples), next(examples)
+        cosine = float(unit_rows(names).prod(0).sum())
+        one_subject = subjects[0] == subjects[1] != NO_SUBJECT
+        suits, usual_suits = likeness.ranks(names[1], *photos)
+        found |= _of_photos(*photos, names[0] - names[1])
         found |= {
             "cosine": cosine,
-            "two_subjects": NO_SUBJECT not in subjects[[*pair]] and not one_subject,
+            "two_subjects": NO_SUBJECT not in subjects and not one_subject,
             "one_subject_in_two_languages": one_subject * found["two_languages"],
             "suits_differently": (suits - usual_suits) ** 2,
             "typo_that_suits": found["typo"] * suits**2,
@@ -86,13 +72,14 @@ def _of_spelling(library: Library, pair: Pair, is_plural: bool) -> Measurements:
     one, other = (library.spellings[tag] for tag in pair)
     short, long = sorted((squeezed(one.text), squeezed(other.text)), key=len)
     words, other_words = set(one.words), set(other.words)
-    languages = [home_languages(name.frequencies) or {name.language} for name in (one, other)]
+    languages = [{*home_languages(name.frequencies)} or {name.language} for name in (one, other)]
     rarer, commoner = sorted(_familiarity(library, tag) for tag in pair)
     letters, is_longer = OSA.normalized_similarity(short, long), len(short) < len(long)
     is_slip = (
         OSA.distance(short, long) == 1 and short.isalpha() and len(short) > 3 and not is_plural
     )
     return {
+        "bias": 1,
         "plural": is_plural,
         "letters": letters**3,
         "typo": is_slip * (commoner - rarer) / (commoner + 1),
@@ -112,7 +99,7 @@ def _of_places(library: Library, kinds: Kinds, pair: Pair) -> Measurements:
     usual = by_familiarity(library, pair)[1]  # the other may be a typo, which passes for a name
     is_name = bool(kinds.kinds[usual] == "place" or kinds.particular[usual])
     places = [place for tag in pair for place in library.namesakes[tag][:1]]
-    positions = {load_gazetteer().position(place).tobytes() for place in places}
+    positions = {load_gazetteer().points[place.town].tobytes() for place in places}
     return {
         "proper_name": is_name,
         "one_place": len(places) == 2 and places[0] == places[1],
@@ -120,7 +107,7 @@ def _of_places(library: Library, kinds: Kinds, pair: Pair) -> Measurements:
     }
 
 
-def _of_use(library: Library, by_picture: sparse.csr_array, pair: Pair) -> Measurements:
+def _of_use(library: Library, pair: Pair) -> Measurements:
     """Measure how regularly two tags are given together.
 
     That says little of a single photo, or of tags that are pasted onto photos with many others.
@@ -128,7 +115,7 @@ def _of_use(library: Library, by_picture: sparse.csr_array, pair: Pair) -> Measu
     shared = np.intersect1d(library.pictures_of(pair[0]), library.pictures_of(pair[1]))
     both, pasted = len(shared), 0
     if both:
-        pasted = int(np.sum(np.bincount(by_picture[shared].indices) > 0.75 * both)) - 2
+        pasted = int(np.sum(np.bincount(library.by_picture[shared].indices) > 0.75 * both)) - 2
     rare, common = sorted(library.uses[[*pair]].tolist())
     return {
         "within": both / (rare + 1),
@@ -136,16 +123,14 @@ def _of_use(library: Library, by_picture: sparse.csr_array, pair: Pair) -> Measu
     }
 
 
-def _of_photos(
-    one: np.ndarray, other: np.ndarray, name: np.ndarray, other_name: np.ndarray
-) -> Measurements:
-    """Measure how the unit rows of two tags' photos differ, by their names and by their looks."""
+def _of_photos(one: np.ndarray, other: np.ndarray, direction: np.ndarray) -> Measurements:
+    """Measure how the unit rows of two tags' photos differ: in looks, and along their names."""
 
     def lead(photos: np.ndarray, others: np.ndarray) -> np.ndarray:
         rest = unit_rows(photos.sum(0) - photos)
         return (photos * rest).sum(1) - photos @ unit_rows(others.sum(0)[None])[0]
 
-    direction, in_looks = name - other_name, 0.0
+    in_looks = 0.0
     if min(len(one), len(other)) > 1:  # leads that share their centroids vary more by chance
         in_looks = _separation(lead(one, other), -lead(other, one), errors=1.5)
     as_named = _separation(one @ direction, other @ direction)

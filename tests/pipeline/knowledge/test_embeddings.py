@@ -29,23 +29,22 @@ def from_file(retag, tmp_path, backbone, tags=8):
 
 def test_sentences_become_unit_vectors_whatever_their_case_or_company(tiny_work):
     assert embeddings.reads_text(tiny_work)
-    vectors = embeddings.read_texts(tiny_work, ["a cat", "a dog", "A Cat", "\udcff\0", ""])
+    vectors = embeddings.text_reader(tiny_work)(["a cat", "a dog", "A Cat", "\udcff\0", ""])
     assert vectors.dtype == np.float32
     np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, rtol=1e-5)
     np.testing.assert_array_equal(vectors[0], vectors[2])
     np.testing.assert_array_equal(
-        vectors[1], embeddings.read_texts(tiny_work, ["a fox", "a dog"])[1]
+        vectors[1], embeddings.text_reader(tiny_work)(["a fox", "a dog"])[1]
     )
     assert vectors[0] @ vectors[1] < 0.9999
-    assert embeddings.read_texts(tiny_work, []).shape == (0, 64)
 
 
 def test_cached_sentences_load_no_runtime(tiny_work):
-    embeddings.read_texts(tiny_work, ["a heron"])
+    embeddings.text_reader(tiny_work)(["a heron"])
     script = (
         "import sys, pathlib; from retag.workdir import work;"
         "from retag.pipeline.knowledge import embeddings;"
-        "embeddings.read_texts(work.Work.reading(pathlib.Path(sys.argv[1])), sys.argv[2:]);"
+        "embeddings.text_reader(work.Work.reading(pathlib.Path(sys.argv[1])))(sys.argv[2:]);"
         "print(*sorted({'openvino', 'tokenizers', 'torch', 'openvino_telemetry'} & {*sys.modules}))"
     )
 
@@ -59,10 +58,10 @@ def test_cached_sentences_load_no_runtime(tiny_work):
 
 def test_a_damaged_cache_of_sentences_is_made_again(tiny_work, tmp_path, monkeypatch):
     monkeypatch.setenv("RETAG_CACHE", str(tmp_path / "cache"))
-    before = embeddings.read_texts(tiny_work, ["a cat"])
+    before = embeddings.text_reader(tiny_work)(["a cat"])
     [kept] = (tmp_path / "cache/lookups").glob("sentences-*")
     kept.write_bytes(b"not a database" * 100)
-    np.testing.assert_array_equal(embeddings.read_texts(tiny_work, ["a cat"]), before)
+    np.testing.assert_array_equal(embeddings.text_reader(tiny_work)(["a cat"]), before)
 
 
 def test_any_photo_is_described_as_the_folders_own_are(tiny_work):
@@ -76,17 +75,17 @@ def test_any_photo_is_described_as_the_folders_own_are(tiny_work):
 def test_sift_words_know_no_names(sample_work):
     work = Work.reading(sample_work)
     assert not embeddings.reads_text(work)
-    assert embeddings.read_texts(work, ["a cat"]) is None
+    assert embeddings.text_reader(work) is None
 
 
 def test_a_file_of_features_names_its_model(retag, tmp_path, tiny_backbone):
     work = from_file(retag, tmp_path, str(tiny_backbone))
-    assert embeddings.read_texts(work, ["a cat"]).shape == (1, 64)
+    assert embeddings.text_reader(work)(["a cat"]).shape == (1, 64)
 
 
 def test_features_of_another_width_are_refused(retag, tmp_path, tiny_backbone):
     with pytest.raises(RetagError, match="cannot be from that model"):
-        embeddings.read_texts(from_file(retag, tmp_path, str(tiny_backbone), tags=3), ["a cat"])
+        embeddings.text_reader(from_file(retag, tmp_path, str(tiny_backbone), tags=3))
 
 
 def test_a_file_whose_model_cannot_be_had_is_still_learned_from(retag, tmp_path):
@@ -98,4 +97,4 @@ def test_a_file_whose_model_cannot_be_had_is_still_learned_from(retag, tmp_path)
 def test_a_scripted_model_reads_for_a_file(retag, tmp_path, meanings):
     meanings({"cat": np.eye(64)[3]})
     work = from_file(retag, tmp_path, "tests/scripted")
-    assert embeddings.read_texts(work, ["a photo of cat."]).argmax() == 3
+    assert embeddings.text_reader(work)(["a photo of cat."]).argmax() == 3
