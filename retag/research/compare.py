@@ -25,7 +25,8 @@ from retag.pipeline.stages.problem import open_problem, parameters
 from retag.research.evaluator import Evaluator
 from retag.research.measures import Predictions
 from retag.research.search import Point, SearchResult, grid_points, random_half, search
-from retag.sources.tables.tags import match_photos, read_word_list
+from retag.sources.tables.tags import match_photos
+from retag.sources.tables.word_lists import read_word_list
 from retag.system.atomic import replacing
 from retag.system.digests import file_digest
 from retag.system.progress import progress

@@ -7,7 +7,8 @@ files suggest a *move*, such as `D:/Photos` to SOURCE, and the moves that explai
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
+from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,18 +29,17 @@ class _Folder:
     """The names as they are spelled, by their folded form."""
 
 
-class _Move(NamedTuple):
-    old: Parts
-    new: Parts
-
-
 class _Pair(NamedTuple):
+    """A folder of the catalogue, and one that may be the same after a move."""
+
     listed: _Folder
     present: _Folder
     shared: int
     """How many names of files they have in common."""
     depth: int
     """How many of their last folders have the same names."""
+    moved_from: Parts
+    moved_to: Parts
 
 
 def match_paths(paths: Mapping[int, str], names: Sequence[str], root: Path) -> dict[int, str]:
@@ -69,7 +69,8 @@ def _folders(paths: Iterable[str]) -> list[_Folder]:
     return list(folders.values())
 
 
-def _moves(listed: list[_Folder], present: list[_Folder], top: Parts) -> dict[_Move, list[_Pair]]:
+def _moves(listed: list[_Folder], present: list[_Folder], top: Parts) -> list[list[_Pair]]:
+    """Return, for each likely move, the pairs of folders that it explains."""
     holders, namesakes = defaultdict(list), defaultdict(list)
     for folder in present:
         for name in folder.files:
@@ -84,50 +85,44 @@ def _moves(listed: list[_Folder], present: list[_Folder], top: Parts) -> dict[_M
         likely = (group for group in (*tails, *probes) if len(group) <= COMMON)
         for new in dict.fromkeys(folder for group in likely for folder in group):
             if shared := len(old.files.keys() & new.files.keys()):
-                depth = _common_depth(old.parts, new.parts)
+                depth = len(commonprefix([old.parts[::-1], new.parts[::-1]]))  # noqa: RUF071
                 kept = min(depth, len(new.parts) - len(top))
-                move = _Move(old.parts[: len(old.parts) - kept], new.parts[: len(new.parts) - kept])
-                moves[move].append(_Pair(old, new, shared, depth))
-    return moves
+                move = old.parts[: len(old.parts) - kept], new.parts[: len(new.parts) - kept]
+                moves[move].append(_Pair(old, new, shared, depth, *move))
+    return list(moves.values())
 
 
-def _common_depth(first: Parts, second: Parts) -> int:
-    same = [a == b for a, b in zip(reversed(first), reversed(second), strict=False)]
-    return [*same, False].index(False)
-
-
-def _chosen(moves: dict[_Move, list[_Pair]]) -> Iterator[_Pair]:
+def _chosen(moves: list[list[_Pair]]) -> Iterator[_Pair]:
     """Yield the pairs of folders that are taken for the same.
 
     Each folder is in one pair at most. Where two moves claim it alike, neither gets it.
     """
 
-    def merit(move: _Move) -> tuple[bool, bool, int, int]:
-        depth = max(pair.depth for pair in moves[move])
-        return move.old == move.new, depth > 0, sum(pair.shared for pair in moves[move]), depth
+    def merit(move: list[_Pair]) -> tuple[bool, bool, int, int]:
+        depth, shared = max(pair.depth for pair in move), sum(pair.shared for pair in move)
+        return move[0].moved_from == move[0].moved_to, depth > 0, shared, depth
 
     made: set[Parts] = set()
     taken: set[_Folder] = set()
     for (_, is_named, *_), equals in groupby(sorted(moves, key=merit, reverse=True), merit):
         claims = [
-            (move, pair)
-            for move in equals
+            pair
+            for pair in chain(*equals)
             # Within a tree that is found, a folder that is missing has no stand-in.
-            if made.isdisjoint(move.old[:length] for length in range(len(move.old)))
-            for pair in moves[move]
+            if made.isdisjoint(pair.moved_from[:end] for end in range(len(pair.moved_from)))
             if taken.isdisjoint(pair[:2]) and (is_named or (not made and _is_mostly_shared(pair)))
         ]
-        for move, pair in _undisputed(claims):
-            made.add(move.old)
+        for pair in _undisputed(claims):
+            made.add(pair.moved_from)
             yield pair
-        taken.update(folder for _, pair in claims for folder in pair[:2])
+        taken.update(folder for pair in claims for folder in pair[:2])
 
 
 def _is_mostly_shared(pair: _Pair) -> bool:
     return 2 * pair.shared >= min(len(pair.listed.files), len(pair.present.files))
 
 
-def _undisputed(claims: list[tuple[_Move, _Pair]]) -> Iterator[tuple[_Move, _Pair]]:
+def _undisputed(claims: list[_Pair]) -> Iterator[_Pair]:
     """Yield the claims that no other contests.
 
     Of folders whose names differ only in letter case, each goes with its exact namesake.
@@ -138,13 +133,13 @@ def _undisputed(claims: list[tuple[_Move, _Pair]]) -> Iterator[tuple[_Move, _Pai
         return old == new
 
     by_folder = defaultdict(list)
-    for _, pair in claims:
+    for pair in claims:
         by_folder[pair.listed].append(pair)
         by_folder[pair.present].append(pair)
-    for move, pair in claims:
+    for pair in claims:
         others = [other for folder in pair[:2] for other in by_folder[folder] if other is not pair]
         if not others or (is_exact(pair) and not any(map(is_exact, others))):
-            yield move, pair
+            yield pair
 
 
 def _same_files(pair: _Pair) -> Iterator[tuple[str, str]]:

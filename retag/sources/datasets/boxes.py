@@ -48,7 +48,7 @@ class BoxDataset(Dataset):
         self.warn_of_strays([name for name, photo in zip(names, matched, strict=True) if not photo])
 
 
-def corrected_labels(shapes: Sequence[Shape], correction: Correction) -> list[str | None]:
+def relabelled(shapes: Sequence[Shape], correction: Correction) -> list[str | None]:
     """Return the class that each of one photo's annotations is to have, or None if it goes."""
     return [correction.of(label, key) for key, (label, _) in _keyed(shapes)]
 

@@ -14,13 +14,7 @@ from retag.keywords import clean_text, fold
 from retag.sources.classes import class_names, class_tagging
 from retag.sources.copying import save_edited
 from retag.sources.corrections import Corrections, Task, box_tasks
-from retag.sources.datasets.boxes import (
-    BoxDataset,
-    Shape,
-    corrected_labels,
-    picture_size,
-    rectangle,
-)
+from retag.sources.datasets.boxes import BoxDataset, Shape, picture_size, rectangle, relabelled
 from retag.sources.datasets.matching import Reference, match_references
 from retag.sources.files import files_under
 from retag.sources.source import Tagging
@@ -139,7 +133,7 @@ class Coco(BoxDataset):
 
         removed = set()
         for photo, annotations, shapes in self._annotated(file, document):
-            labels = corrected_labels(shapes, corrections[photo])
+            labels = relabelled(shapes, corrections[photo])
             for annotation, label in zip(annotations, labels, strict=True):
                 if label and not corrections[photo].is_left_out:
                     annotation["category_id"] = category_id(label)

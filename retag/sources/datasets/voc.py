@@ -12,13 +12,7 @@ from retag.keywords import fold
 from retag.sources.classes import class_name, class_tagging
 from retag.sources.copying import FolderCopy
 from retag.sources.corrections import Correction, Corrections, Task, box_tasks
-from retag.sources.datasets.boxes import (
-    BoxDataset,
-    Shape,
-    corrected_labels,
-    picture_size,
-    rectangle,
-)
+from retag.sources.datasets.boxes import BoxDataset, Shape, picture_size, rectangle, relabelled
 from retag.sources.datasets.matching import Reference, match_references
 from retag.sources.files import files_under
 from retag.sources.source import Tagging
@@ -71,8 +65,8 @@ class Voc(BoxDataset):
                 copy.remove(path)
                 changes[path.stem] = None
             elif correction.replaced or correction.boxes:
-                new = corrected_labels(_shapes(path, self.root / photo), correction)
-                copy.write(path, _relabelled(path, new))
+                new = relabelled(_shapes(path, self.root / photo), correction)
+                copy.write(path, _with_labels(path, new))
                 changes[path.stem] = set(map(fold, old)), set(map(fold, filter(None, new)))
         for path in self._image_sets():
             copy.write(path, _corrected_set(path, changes))
@@ -152,7 +146,7 @@ def _shapes(path: Path, photo: Path) -> list[Shape]:
     return shapes
 
 
-def _relabelled(path: Path, labels: list[str | None]) -> bytes:
+def _with_labels(path: Path, labels: list[str | None]) -> bytes:
     """Return the file with these classes for its objects, in its old encoding."""
     old, root = _read(path), _parse(path)
     for box, label in zip(root.findall("object"), labels, strict=True):

@@ -12,7 +12,7 @@ from retag.sources.classes import class_tagging
 from retag.sources.copying import FolderCopy
 from retag.sources.corrections import Correction, Corrections, Task, box_tasks
 from retag.sources.datasets import yolo_config
-from retag.sources.datasets.boxes import BoxDataset, Shape, corrected_labels, rectangle
+from retag.sources.datasets.boxes import BoxDataset, Shape, rectangle, relabelled
 from retag.sources.datasets.matching import Reference, match_references
 from retag.sources.datasets.yolo_config import YAML_SUFFIXES, is_config, labels_place, locate
 from retag.sources.files import files_under, place_under
@@ -152,7 +152,7 @@ class Yolo(BoxDataset):
         old, shapes = read_decoded(path), self._shapes_in(path)
         lines = old.text.splitlines(keepends=True)
         filled = (index for index, line in enumerate(lines) if line.strip())
-        labels = corrected_labels(shapes, correction)
+        labels = relabelled(shapes, correction)
         for index, (name, _), label in zip(filled, shapes, labels, strict=True):
             if label is None:
                 lines[index] = ""

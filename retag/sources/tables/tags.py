@@ -20,11 +20,8 @@ from retag.sources.tables.names import PhotoFinder
 from retag.sources.tables.records import RecordEditor, RecordTable
 from retag.sources.tables.rewriting import RowEditor
 from retag.sources.tables.rows import parse_grid, read_text
-from retag.sources.tables.word_lists import read_word_list
 
 log = logging.getLogger(__name__)
-
-__all__ = ["TableSource", "match_photos", "read_tag_table", "read_word_list"]
 
 Table = ColumnTable | RecordTable
 
@@ -166,5 +163,5 @@ def match_photos(
         if (index := finder.find(name)) is None:
             unmatched.append(name)
         else:
-            matched[index] = distinct(matched[index] + keywords) if matched[index] else keywords
+            matched[index] = distinct(matched[index] + keywords)
     return matched, unmatched
