@@ -27,7 +27,7 @@ from retag.methods.status import STATUS, TagStatus
 from retag.system.blocks import Matrix, blocks, map_blocks, one_blas_thread
 
 LIBRARY = "library."
-SCORED_AT_ONCE = 2048
+SCORED_AT_ONCE = 1024
 
 
 def learn(problem: Problem) -> Solution:

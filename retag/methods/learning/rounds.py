@@ -33,7 +33,8 @@ last network does."""
 FEW_KEYWORDS = 5
 """With no keywords there is no owner to weigh. The last network counts half with so many."""
 PLAUSIBLE, MOST_PLAUSIBLE = -5.0, 150
-"""Only tags with such log odds at first sight are measured again, and only so many a picture."""
+"""Only tags with such log odds at first sight are measured again, and only so many a picture
+beside its keywords."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
     view = view.trusting(totals("trust", partial(name_trust, view, given)))
     first = Table(first_looks(view, given, totals.under("first")), np.ones(given.shape, bool))
     opening = (yield first).reshape(given.shape)
-    is_plausible = _plausible(opening)
+    is_plausible = _plausible(opening, given)
     first_seen = [(name, values.reshape(given.shape)) for name, values in first.of_cells.items()]
     first_seen += [*first.of_tags.items(), ("opening", opening)]
     shares = totals("shares", lambda: (given.sum(0) + 0.5) / (given.max(1).sum() + 1))
@@ -92,7 +93,7 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
             visual.put(table.cells, (yield table))
 
     measurements = context(keywords, tagging, visual, beliefs, owner, view.name_relations, kept)
-    table = Table(measurements, is_plausible | _plausible(visual) | (given > 0))
+    table = Table(measurements, is_plausible | _plausible(visual, given) | (given > 0))
     final = yield table
     hedge = HEDGE if outside.evidence is None else 1 / 2  # the fit has no outside evidence
     hedge += (1 - hedge) * FEW_KEYWORDS / (FEW_KEYWORDS + totals("keywords", given.sum))
@@ -102,12 +103,12 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
     return Opinion(compete(beliefs, rivals), opening)
 
 
-def _plausible(log_odds: np.ndarray) -> np.ndarray:
+def _plausible(log_odds: np.ndarray, given: np.ndarray) -> np.ndarray:
     """Returns the cells that are worth measuring again, of n×m at first sight."""
     if log_odds.shape[1] <= MOST_PLAUSIBLE:
         return log_odds > PLAUSIBLE
     last = np.partition(log_odds, -MOST_PLAUSIBLE)[:, -MOST_PLAUSIBLE, None]
-    return (log_odds > PLAUSIBLE) & (log_odds >= last)
+    return (log_odds > PLAUSIBLE) & ((log_odds >= last) | (given > 0))
 
 
 def answered(run: Run, scorer: Scorer, jobs: int) -> Opinion:

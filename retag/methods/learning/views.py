@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from retag.methods.learning.pictures import Pictures
-from retag.methods.learning.ridge import BLOCK, Basis
+from retag.methods.learning.ridge import Basis
 from retag.methods.learning.text import (
     OF_PICTURES,
     OF_TAGS,
@@ -105,7 +105,11 @@ def _nearest(basis: Basis, references: np.ndarray, totals: Totals) -> list[np.nd
         if totals.is_learning:
             inside = np.arange(*np.searchsorted(references, [block.start, block.stop]))
             cosines[references[inside] - block.start, inside] = -9
-        nearest = np.argpartition(cosines, -count, axis=1)[:, -count:]
-        return nearest, np.take_along_axis(cosines, nearest, 1)
+        rows = np.arange(len(cosines))
+        nearest, closeness = np.empty((len(rows), count), int), np.empty((len(rows), count), "f4")
+        for rank in range(count):  # for so few, this is faster than a partition
+            nearest[:, rank] = best = cosines.argmax(1)
+            closeness[:, rank], cosines[rows, best] = cosines[rows, best], -np.inf
+        return nearest, closeness
 
-    return stack_blocks(compare, len(points), BLOCK, basis.jobs)
+    return stack_blocks(compare, len(points), 128, basis.jobs)
