@@ -23,15 +23,17 @@ class World:
                 self.coin(word, kind)
 
     def coin(self, word, kind="subject", like=None):
-        own = self._direction()
-        self.words[word] = self.words[like] + 0.3 * own if like else own + 0.6 * self._kinds[kind]
+        unique = self._direction()
+        self.words[word] = (
+            self.words[like] + 0.3 * unique if like else unique + 0.6 * self._kinds[kind]
+        )
 
     def shoot(self, count, subject, tags=(), tagged=0.5, look=None, folder="all"):
         """`count` photos of a subject, of which the first share `tagged` get `tags`."""
         names = [f"{folder}/{len(self.photos) + number:04}.jpg" for number in range(count)]
         for name in names:
-            own = 0.3 * self.words[subject] + 0.6 * self._looks[look or subject]
-            self.photos[name], self.shows[name] = own + 0.7 * self._direction(), subject
+            clear = 0.3 * self.words[subject] + 0.6 * self._looks[look or subject]
+            self.photos[name], self.shows[name] = clear + 0.7 * self._direction(), subject
         self.tags += [(name, tag) for name in names[: round(tagged * count)] for tag in tags]
         return names
 

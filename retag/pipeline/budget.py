@@ -78,12 +78,8 @@ def tags_in_budget(settings: Settings, pictures: int, tags: int) -> int:
     return max(int(settings.memory * GIB / _tag_bytes(settings, pictures)), 1)
 
 
-def graph_bytes(settings: Settings, pictures: int) -> int:
-    """Return the memory that one graph of the pictures takes."""
-    edge = np.min_scalar_type(pictures - 1).itemsize + 4
-    return pictures * min(settings.neighbours, pictures) * edge
-
-
 def _tag_bytes(settings: Settings, pictures: int) -> int:
-    own_graph = METHODS[settings.method].graphs == "per tag"
-    return pictures * SOLVER_BYTES[settings.solver] + own_graph * graph_bytes(settings, pictures)
+    """Return the memory that the solver takes for one tag, with the tag's graph if it has one."""
+    edges = min(settings.neighbours, pictures) * (METHODS[settings.method].graphs == "per tag")
+    edge_bytes = np.min_scalar_type(pictures - 1).itemsize + 4
+    return pictures * (SOLVER_BYTES[settings.solver] + edges * edge_bytes)

@@ -4,7 +4,7 @@ from retag.pipeline import runner
 from retag.workdir import plan
 from retag.workdir.work import Work
 
-OWNER_INPUTS = {"verdicts", "rulings", "knowledge", "tidying"}
+OWNER_INPUTS = ("verdicts", "rulings", "knowledge", "tidying")
 """The fingerprints that answers, rulings and `retag tidy` change."""
 
 
@@ -19,13 +19,9 @@ def catch_up(work: Work) -> list[str]:
     Reads no photo. A folder that is stale for another reason is left to `retag run`. The caller
     holds the folder's lock.
     """
-    if _stale(work, set()) or not (stale := _stale(work, OWNER_INPUTS)):
+    if runner.stale(work):
         return []
-    if not learns_at_once(work):
+    stale = [state.artifact for state in runner.stale(work, *OWNER_INPUTS)]
+    if stale and not learns_at_once(work):
         stale = ["decisions"]
     return [name for name in stale if runner.refresh(work, name)]
-
-
-def _stale(work: Work, look_at: set[str]) -> list[str]:
-    states = runner.states(work, look_at)
-    return [state.artifact for state in states if state.state in ("stale", "missing")]

@@ -44,20 +44,16 @@ def refresh(work: Work, name: str, goal: str | None = None) -> bool:
 
             check_before_extraction(work, solving="scores" in needed(work.settings, goal))
         announce_stage(work, name, why)
-        _run(work, record)
+        if record.settings.get("rounds", 1) > 1:
+            from retag.pipeline.rounds import solve_in_rounds
+
+            solve_in_rounds(work, record, refresh)
+        else:
+            import_module(f"retag.pipeline.stages.{stage.module}").run(work, record)
     shutil.rmtree(work.root / CHUNKS / name, ignore_errors=True)
     with suppress(OSError):
         (work.root / CHUNKS).rmdir()
     return bool(why)
-
-
-def _run(work: Work, record: ArtifactRecord) -> None:
-    if record.settings.get("rounds", 1) > 1:
-        from retag.pipeline.rounds import solve_in_rounds
-
-        solve_in_rounds(work, record, refresh)
-    else:
-        import_module(f"retag.pipeline.stages.{STAGES[record.artifact].module}").run(work, record)
 
 
 def run_command(work: Work, command: str) -> list[str]:
@@ -86,12 +82,10 @@ def require_current(work: Work, *names: str) -> None:
     Changes to the user's files are left to `run`, and to the stage that reads those files.
     """
     rested_on = {earlier for name in names for earlier in needed(work.settings, name)}
-    for state in states(work, look_at=set()):
-        if state.artifact in rested_on and state.state in ("stale", "missing"):
-            what = f"is stale ({state.why})" if state.state == "stale" else "is missing"
-            raise RetagError(
-                f"{state.artifact}.h5 {what}; run `retag {state.command}` first, or `retag run`"
-            )
+    for name, command, state, why in stale(work):
+        if name in rested_on:
+            what = f"is stale ({why})" if state == "stale" else "is missing"
+            raise RetagError(f"{name}.h5 {what}; run `retag {command}` first, or `retag run`")
 
 
 def is_consistent(work: Work, name: str) -> bool:
@@ -138,6 +132,11 @@ def states(work: Work, look_at: set[str]) -> list[ArtifactState]:
     return list(found.values())
 
 
+def stale(work: Work, *look_at: str) -> list[ArtifactState]:
+    """Return those of the `states` whose artifacts must be made, or made again."""
+    return [found for found in states(work, set(look_at)) if found.state in ("stale", "missing")]
+
+
 def wanted_record(work: Work, name: str, other_inputs: dict[str, str]) -> ArtifactRecord:
     """Return the record that the artifact would have if it were made now."""
     inputs, settings = STAGES[name].reads(work.settings)
@@ -150,14 +149,12 @@ def wanted_record(work: Work, name: str, other_inputs: dict[str, str]) -> Artifa
 
 
 def _check(work: Work, name: str, look_at: set[str]) -> str | None:
-    looked = look_at.intersection(STAGES[name].other_inputs)
+    outside = set(STAGES[name].other_inputs)
     try:
-        now = fingerprints.of_other_inputs(work, looked)
+        now = fingerprints.of_other_inputs(work, outside & look_at)
     except RetagError as error:
         return str(error)
-    return _difference(
-        work, wanted_record(work, name, now), set(STAGES[name].other_inputs) - looked
-    )
+    return _difference(work, wanted_record(work, name, now), unseen=outside - look_at)
 
 
 def _difference(work: Work, wanted: ArtifactRecord, unseen: set[str] | None = None) -> str | None:

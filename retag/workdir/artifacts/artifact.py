@@ -69,9 +69,9 @@ class ArtifactTarget(NamedTuple):
             file.attrs["fingerprint"] = fingerprint or self.record.key
             yield file
 
-    def write(self, fingerprint: str | None = None, **columns: Any) -> None:
+    def write(self, **columns: Any) -> None:
         """Write a whole artifact, whose `columns` are in memory."""
-        with self.create(fingerprint) as file:
+        with self.create() as file:
             store(file, **columns)
 
 

@@ -77,7 +77,7 @@ class Features(Artifact):
         return self._file["counts" if self.has_counts() else "embeddings"]
 
     def windows(self) -> Matrix | None:
-        """Return the packed embeddings of each picture's windows, or None if there are none."""
+        """Return the packed embeddings of each picture's windows, or None if any lacks them."""
         return self._file.get("windows")
 
     def has_counts(self) -> bool:
@@ -205,11 +205,12 @@ def _gather(out: h5py.Group, locations: Sequence[RowLocation]) -> None:
     ]
     offsets = np.cumsum(np.concatenate([[0], *map(np.diff, bounds)]))
     out.update(offsets=offsets, reads_text=first["reads_text"][()])
-    lengths = dict.fromkeys(("embeddings", "windows"), len(locations))
-    for name, length in (lengths | dict.fromkeys(("descriptors", "points"), offsets[-1])).items():
-        like = first.get(name)
-        if like is not None and like.shape[1] and (name != "points" or "descriptors" in out):
-            out.create_dataset(name, (length, *like.shape[1:]), like.dtype)
+    if all(_has_columns(opened(path, group), "windows") for (path, _, group), _ in runs):
+        out.create_dataset("windows", (len(locations), *first["windows"].shape[1:]), np.uint8)
+    lengths = {"embeddings": len(locations), "descriptors": offsets[-1], "points": offsets[-1]}
+    for name, length in lengths.items():
+        if _has_columns(first, name) and (name != "points" or "descriptors" in out):
+            out.create_dataset(name, (length, first[name].shape[1]), first[name].dtype)
     row = 0
     for ((path, start, group), stop), bound in zip(runs, bounds, strict=True):
         source, end = opened(path, group), row + stop - start
@@ -219,6 +220,10 @@ def _gather(out: h5py.Group, locations: Sequence[RowLocation]) -> None:
             for name in ("descriptors", "points"):
                 out[name][offsets[row] : offsets[end]] = source[name][bound[0] : bound[-1]]
         row = end
+
+
+def _has_columns(group: h5py.Group, name: str) -> bool:
+    return name in group and group[name].shape[1] > 0
 
 
 def _runs(locations: Sequence[RowLocation]) -> Iterator[tuple[RowLocation, int]]:
