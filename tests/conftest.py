@@ -1,5 +1,7 @@
+import json
 import logging
 import shutil
+import tarfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from retag.commands import cli
 from retag.pipeline import messages, runner
 from retag.pipeline.knowledge import embeddings
 from tests import drawn, models
-from tests.helpers import SAMPLE, SHARED, finish, start
+from tests.helpers import REPOSITORY, SAMPLE, SHARED, finish, start
 from tests.workers import lasting_workers  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -75,6 +77,20 @@ def library(_library_run, tmp_path) -> tuple[Path, Path]:
     root = shutil.copytree(_library_run, tmp_path / "library")
     api.run(root / "pictures", root / "work")
     return root / "pictures", root / "work"
+
+
+@pytest.fixture
+def unpack(tmp_path):
+    """Gives the photos and the work folder that a release left. Its `write_` script tells more."""
+
+    def unpacked(release):
+        with tarfile.open(REPOSITORY / f"tests/workdir/released/{release}.tar.xz") as archive:
+            archive.extractall(tmp_path, filter="data")
+        pictures, settings = tmp_path / "pictures", tmp_path / "work/retag.json"
+        settings.write_text(settings.read_text().replace('"PICTURES"', json.dumps(str(pictures))))
+        return pictures, tmp_path / "work"
+
+    return unpacked
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import json
 import shutil
-import tarfile
 
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ from retag.pipeline.stages import extract
 from retag.workdir.artifacts.features import Features
 from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
 from retag.workdir.work import Work
-from tests.helpers import REPOSITORY, copy_scenes, made
+from tests.helpers import copy_scenes, made
 from tests.models import tiny_siglip
 
 
@@ -118,11 +117,9 @@ def test_features_follow_the_models_weights_preprocessing_and_precision(retag, t
 
 
 def test_an_old_folder_keeps_its_features_and_hears_once_of_a_better_backbone(
-    retag, tmp_path, looked_at
+    retag, tmp_path, looked_at, unpack
 ):
-    with tarfile.open(REPOSITORY / "tests/workdir/released/0.1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    pictures, work = tmp_path / "pictures", tmp_path / "work"
+    pictures, work = unpack("0.1")
     answered = pictures / read_verdicts(work)[0].photo
     answered.rename(answered.with_name("renamed.jpg"))
     away = next(path for path in pictures.rglob("scene*.jpg"))

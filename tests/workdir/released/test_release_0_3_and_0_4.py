@@ -1,4 +1,4 @@
-"""A work folder that release 0.3 really wrote opens whole, and so does any after a kill."""
+"""Folders that releases 0.3 and 0.4 really wrote open whole, and older ones after a kill too."""
 
 import json
 import multiprocessing
@@ -22,6 +22,11 @@ from retag.workdir.work import Work
 from tests.drawn import contents
 
 
+@pytest.fixture(params=["0.3", "0.4"])
+def released(request, unpack):
+    return unpack(request.param)
+
+
 def state(work):
     tidied = TidiedKeywords(Work.reading(work))
     photos = sorted(path.name for path in (work.parent / "pictures").glob("*.jpg"))
@@ -30,8 +35,8 @@ def state(work):
     return json.loads(json.dumps(parts))
 
 
-def test_all_reads_as_it_did_also_when_its_tidying_is_undone_and_redone(unpack):
-    _, work = unpack("0.3")
+def test_all_reads_as_it_did_also_when_its_tidying_is_undone_and_redone(released):
+    _, work = released
     stored = json.loads((work.parent / "states.json").read_text())
     states = [[s[part] for part in ("answers", "teaching", "rulings", "tidied")] for s in stored]
     assert sorted(map(list, read_declined(work))) == stored[0]["refusals"] == [["tree", "trees"]]
@@ -44,8 +49,8 @@ def test_all_reads_as_it_did_also_when_its_tidying_is_undone_and_redone(unpack):
         assert state(work) == states[expected]
 
 
-def test_every_step_is_in_the_list(unpack):
-    steps = list_steps(unpack("0.3")[1])
+def test_every_step_is_in_the_list(released):
+    steps = list_steps(released[1])
     answers = [step for step in steps if not any(step[3:])]
     assert [step.undone for step in answers] == [False] * 3 + [True] + [False] * 3
     assert all(step.time for step in answers)
@@ -53,9 +58,10 @@ def test_every_step_is_in_the_list(unpack):
     assert [step.undone for step in steps if step.export] == [False, True, False]
 
 
-def test_a_run_keeps_its_decisions_and_its_exports_are_undone(unpack):
-    pictures, work = unpack("0.3")
+def test_a_run_keeps_its_features_and_decisions_and_its_exports_are_undone(released, monkeypatch):
+    pictures, work = released
     before = state(work)
+    monkeypatch.setattr("retag.pipeline.stages.extract.describe_photos", None)
     api.run(None, work)
     assert state(work) == before
     for _ in range(2):
