@@ -10,7 +10,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ from retag.pipeline import runner
 from retag.pipeline.stages.problem import open_problem, parameters
 from retag.research.evaluator import Evaluator
 from retag.research.measures import Predictions
-from retag.research.search import Point, SearchResult, grid_points, random_half, search
+from retag.research.search import Point, SearchResult, grid_points, random_half, search, summary
 from retag.sources.tables.tags import match_photos
 from retag.sources.tables.word_lists import read_word_list
 from retag.system.atomic import replacing
@@ -95,8 +95,8 @@ class Comparison:
             "tags": len(self.evaluator.tags),
             "judged": self.evaluator.judged_tags,
             "tuning": int(self.tuning.sum()),
-            "paper": {name: row["paper"].summary() for name, row in rows.items()},
-            "clean": {name: row["clean"].summary() for name, row in rows.items()},
+            "paper": {name: summary(row["paper"]) for name, row in rows.items()},
+            "clean": {name: summary(row["clean"]) for name, row in rows.items()},
         }
 
     def _can_run(self, changes: dict[str, Any]) -> bool:
@@ -136,15 +136,12 @@ class Comparison:
         key = digest([FORMAT, made_from, asked, truth.columns, seed])
         path = self.work.root / "rows" / f"{key}.json"
         with suppress(FileNotFoundError, ValueError):
-            stored = json.loads(path.read_bytes())
-            return {protocol: SearchResult.from_dict(fields) for protocol, fields in stored.items()}
+            return json.loads(path.read_bytes())
         log.info("compare: measuring %s", name)
         row = search(candidates(), self.tuning, seed)
         path.parent.mkdir(exist_ok=True)
         with replacing(path) as draft:
-            draft.write_text(
-                json.dumps({protocol: asdict(found) for protocol, found in row.items()})
-            )
+            draft.write_text(json.dumps(row))
         return row
 
 

@@ -34,11 +34,10 @@ def fetch(url: str, part: Path) -> Iterator[tuple[int, int | None]]:
                     yield have, size
         if size is not None and have < size:
             raise ConnectionError(f"it broke off at {have:,} of {size:,} bytes")
-    except HTTPError as error:
-        if error.code != HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE or not have:  # else: all here
+    except (HTTPError, ValueError) as error:
+        is_whole = have and getattr(error, "code", 0) == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE
+        if not is_whole:
             raise RetagError(f"cannot fetch {url}: {error}") from None
-    except ValueError as error:
-        raise RetagError(f"cannot fetch {url}: {error}") from None
     except (OSError, HTTPException) as error:
         raise RetagError(f"cannot fetch {url}: {error}. Run this again to go on") from None
 

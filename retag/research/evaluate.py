@@ -1,6 +1,7 @@
 """How a finished run, the owners' tags and other score matrices fare against ground truth."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,7 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
     with work.open(Scores) as scores:
         run = evaluator.by_photo(scores.by_photo())
     given = marks["keep"] | marks["remove"]
-    owner = _figures(evaluator, Predictions(given, given, evaluator.truth.levels), given)
-    matrices = {name: evaluator.file(path) for name, path in others.items()}
+    owner = _figures(evaluator, Predictions(given, given, evaluator.truth.levels))
     return {
         "photos": len(evaluator.photos),
         "tags": len(evaluator.tags),
@@ -39,11 +39,9 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
         "calibration_gap": _calibration_gap(stated[marks["add"]], true[marks["add"]]),
         "f_top5": MEASURES["f_top5"](run, np.ones(len(true), int)),
         "f_owner": owner["f"],
-        **_figures(evaluator, run, marks["keep"] | marks["add"]),
+        **_figures(evaluator, replace(run, chosen=marks["keep"] | marks["add"])),
         "owner": owner,
-        "others": {
-            name: _figures(evaluator, matrix, matrix.chosen) for name, matrix in matrices.items()
-        },
+        "others": {name: _figures(evaluator, evaluator.file(p)) for name, p in others.items()},
     }
 
 
@@ -71,9 +69,9 @@ def _calibration_gap(stated: np.ndarray, true: np.ndarray) -> float:
     return float(np.mean([abs(stated[band].mean() - true[band].mean()) for band in bands] or [1]))
 
 
-def _figures(evaluator: Evaluator, predictions: Predictions, final: np.ndarray) -> dict[str, Any]:
-    once = np.ones(len(final), int)
-    precision, recall, f = precision_recall_f(final, predictions.levels > 0, once)
+def _figures(evaluator: Evaluator, predictions: Predictions) -> dict[str, Any]:
+    once = np.ones(len(evaluator.photos), int)
+    precision, recall, f = precision_recall_f(predictions.chosen, predictions.levels > 0, once)
     by_tag = {
         "precision": precision,
         "recall": recall,

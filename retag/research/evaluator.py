@@ -25,26 +25,20 @@ class Evaluator:
             self.tags = labels.tags()
         self.source = work.source
         self.truth = read_truth(truth, self.photos, self.tags, self.source)
+        self.judged_tags = [self.tags[column] for column in self.truth.columns]
 
-    @property
-    def judged_tags(self) -> list[str]:
-        return [self.tags[column] for column in self.truth.columns]
-
-    def by_photo(self, scores: Matrix) -> Predictions:
-        """Return the predictions of a photos × tags score matrix."""
-        return self._predictions(scores, slice(None))
+    def by_photo(self, scores: Matrix, rows: slice | np.ndarray = np.s_[:]) -> Predictions:
+        """Return the predictions of a score matrix, in which the photos have these `rows`."""
+        columns = self.truth.columns
+        parts = [scores[block][:, columns] for block in blocks(scores.shape[0], SCORE_BLOCK[0])]
+        chosen = top_tags(scores, BEST)[:, columns].toarray()
+        return Predictions(np.concatenate(parts)[rows], chosen[rows], self.truth.levels)
 
     def by_picture(self, scores: Matrix) -> Predictions:
         """Return the predictions of a method's own scores, where a RAW and its JPEG share a row."""
-        return self._predictions(scores, self.picture_of)
+        return self.by_photo(scores, self.picture_of)
 
     def file(self, path: Path) -> Predictions:
         """Return the predictions of the score matrix in an .npz or HDF5 file."""
         scores = read_scores(path, self.photos, self.tags, self.truth.columns, self.source)
         return self.by_photo(scores)
-
-    def _predictions(self, scores: Matrix, rows: slice | np.ndarray) -> Predictions:
-        columns = self.truth.columns
-        parts = [scores[block][:, columns] for block in blocks(scores.shape[0], SCORE_BLOCK[0])]
-        chosen = top_tags(scores, BEST)[:, columns].toarray()
-        return Predictions(np.concatenate(parts)[rows], chosen[rows], self.truth.levels)

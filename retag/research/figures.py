@@ -1,10 +1,12 @@
-"""The paper's four figures, as PNG files. Users' text is never read as a formula."""
+"""The paper's four figures, as PNG files. Users' text is never read as a formula.
+
+The photos in them are drawn at random: none is picked for coming out well.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from textwrap import fill
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.cm import ScalarMappable
@@ -12,22 +14,18 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from retag.backbones import LONGEST_SIDE
+from retag.methods.paper.words import nearest_words
+from retag.photos.pixels import read_photo
+from retag.pipeline.table import final_rows
+from retag.research.evaluator import Evaluator
 from retag.system.atomic import replacing
+from retag.workdir.artifacts.features import Features
+from retag.workdir.artifacts.labels import Labels
+from retag.workdir.artifacts.paper import Subvocab, Words
+from retag.workdir.work import Work
 
-
-class Keypoints(NamedTuple):
-    tag: str
-    pixels: np.ndarray
-    points: np.ndarray
-    """Each keypoint's (x, y), as fractions of the width and height."""
-    ranks: np.ndarray
-    """Its word's rank in the tag's sub-vocabulary, from 1; 0 for a word outside it."""
-
-
-class Retagged(NamedTuple):
-    pixels: np.ndarray
-    before: list[str]
-    after: list[str]
+TAGS_SHOWN, PHOTOS_SHOWN = 4, 8
 
 
 def draw_convergence(path: Path, objectives: Mapping[str, Sequence[float]]) -> None:
@@ -61,35 +59,59 @@ def draw_ndcg(path: Path, curves: Mapping[str, Sequence[float]]) -> None:
             label.set_parse_math(False)
 
 
-def draw_keypoints(path: Path, photos: Sequence[Keypoints], size: int) -> None:
-    """Draw each photo's keypoints beside those of a sub-vocabulary of `size` words."""
-    with _figure(path, 3 * len(photos), 6.8) as figure:
-        columns = figure.subplots(2, len(photos), squeeze=False).T
-        shades = ScalarMappable(Normalize(1, size), "autumn")
-        for (above, below), (tag, pixels, points, ranks) in zip(columns, photos, strict=True):
-            kept = ranks > 0
+def draw_keypoints(path: Path, work: Work, evaluator: Evaluator) -> None:
+    """Draw a photo of each much used tag: all its keypoints, and those of the tag's words."""
+    with work.open(Labels) as labels, work.open(Words) as words, work.open(Subvocab) as subvocab:
+        carriers = labels.given()[evaluator.picture_of].T.tocsr()
+        codebook, chosen = words.codebook(), subvocab.words()
+    used = (tag for tag in evaluator.truth.columns if carriers[[tag]].nnz)
+    if not (tags := sorted(used, key=lambda tag: -carriers[[tag]].nnz)[:TAGS_SHOWN]):
+        return
+    random = np.random.default_rng(work.settings.seed)
+    shades = ScalarMappable(Normalize(1, work.settings.subvocab_size), "autumn")
+    with work.open(Features) as features, _figure(path, 3 * len(tags), 6.8) as figure:
+        columns = figure.subplots(2, len(tags), squeeze=False).T
+        for (above, below), tag in zip(columns, tags, strict=True):
+            photo = random.choice(carriers[[tag]].indices)
+            keypoints = slice(*features.offsets()[evaluator.picture_of[photo] :][:2])
+            rank_of = np.zeros(len(codebook), int)  # 0 for a word outside the sub-vocabulary
+            rank_of[chosen[tag]] = np.arange(chosen.shape[1]) + 1
+            ranks = rank_of[nearest_words(features.descriptors()[keypoints], codebook)]
+            pixels = _pixels(work.source / evaluator.photos[photo])
+            points = features.points()[keypoints].astype(float) * pixels.shape[1::-1] - 0.5
+            kept, name = ranks > 0, evaluator.tags[tag]
             for axes, shown, title, colours in (
                 (above, points, f"All {len(points)} keypoints", "white"),
-                (below, points[kept], f"The {kept.sum()} of “{tag}”", shades.to_rgba(ranks[kept])),
+                (below, points[kept], f"The {kept.sum()} of “{name}”", shades.to_rgba(ranks[kept])),
             ):
                 axes.imshow(pixels)
-                x, y = (shown.astype(float) * pixels.shape[1::-1] - 0.5).T
-                axes.scatter(x, y, s=20, facecolors=colours, edgecolors="black", linewidths=0.5)
+                axes.scatter(*shown.T, s=20, facecolors=colours, edgecolors="black", linewidths=0.5)
                 axes.set_title(title, parse_math=False)
                 axes.set_axis_off()
         label = "The word's rank in the tag's sub-vocabulary"
         figure.colorbar(shades, ax=columns, location="bottom", shrink=0.4, aspect=40, label=label)
 
 
-def draw_retagged(path: Path, photos: Sequence[Retagged]) -> None:
+def draw_retagged(path: Path, work: Work, photos: Sequence[str]) -> None:
+    """Draw some of the photos, with their tags before and after."""
+    drawn = np.random.default_rng(work.settings.seed).permutation(photos)[:PHOTOS_SHOWN].tolist()
+    rows = [row for row in final_rows(work) if row.photo in drawn and row.column is not None]
     with _figure(path, 12, 7.5) as figure:
-        for index, (pixels, before, after) in enumerate(photos, 1):
-            axes = figure.add_subplot(2, (len(photos) + 1) // 2, index)
-            axes.imshow(pixels)
-            lines = (f"Before: {', '.join(before) or 'none'}", f"After: {', '.join(after)}")
+        for index, photo in enumerate(drawn, 1):
+            before, after = (
+                ", ".join(r.keyword.text for r in rows if r.photo == photo and r.action != absent)
+                for absent in ("add", "remove")
+            )
+            lines = (f"Before: {before or 'none'}", f"After: {after}")
             caption = "\n".join(fill(line, 36, max_lines=3, placeholder=" …") for line in lines)
+            axes = figure.add_subplot(2, (len(drawn) + 1) // 2, index)
+            axes.imshow(_pixels(work.source / photo))
             axes.set(xticks=[], yticks=[])
             axes.set_xlabel(caption, loc="left", fontsize=9, parse_math=False)
+
+
+def _pixels(path: Path) -> np.ndarray:
+    return np.asarray(read_photo(path, LONGEST_SIDE, srgb=False))
 
 
 @contextmanager

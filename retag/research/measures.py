@@ -69,10 +69,10 @@ class Predictions:
         precision, counted = self._photo_precision
         return float(times @ precision / max(times @ counted, 1))
 
-    def over_tags(self, figures: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """Return the mean of `figures` over the tags that are true of some photo that counts."""
+    def mean(self, measure: Callable[..., np.ndarray], times: np.ndarray) -> np.ndarray:
+        """Return a measure's mean over the tags that are true of some photo that counts."""
         present = self._true @ times.astype(np.float32) > 0
-        return figures[present].sum(0) / max(present.sum(), 1)
+        return measure(self, times)[present].sum(0) / max(present.sum(), 1)
 
     def _gain(self, orders: np.ndarray, times: np.ndarray, depth: int) -> np.ndarray:
         """Return a t×depth array of the discounted cumulative gain of each tag's order."""
@@ -109,14 +109,10 @@ class Predictions:
 
 
 MEASURES: dict[str, Callable[[Predictions, np.ndarray], float]] = {
-    "f_top5": lambda predictions, times: float(predictions.over_tags(predictions.f(times), times)),
-    "map": lambda predictions, times: float(
-        predictions.over_tags(predictions.average_precision(times), times)
-    ),
+    "f_top5": lambda found, times: float(found.mean(Predictions.f, times)),
+    "map": lambda found, times: float(found.mean(Predictions.average_precision, times)),
     "miap": Predictions.miap,
-    "ndcg100": lambda predictions, times: float(
-        predictions.over_tags(predictions.ndcg(times), times)[-1]
-    ),
+    "ndcg100": lambda found, times: float(found.mean(Predictions.ndcg, times)[-1]),
 }
 
 
@@ -130,6 +126,6 @@ def bootstrap(measure: Callable[[np.ndarray], float], part: np.ndarray, seed: in
     return np.array([measure(np.bincount(drawn, minlength=len(part))) for drawn in draws])
 
 
-def margin(resampled: np.ndarray) -> float:
+def margin(resampled: np.ndarray | list[float]) -> float:
     """Return half the width of the 95% interval, from the bootstrap's standard error."""
     return float(1.96 * np.std(resampled, ddof=1))

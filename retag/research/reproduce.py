@@ -9,9 +9,10 @@ from typing import Any
 from retag.errors import UsageError
 from retag.pipeline import runner
 from retag.pipeline.configure import configure
-from retag.research import figures, illustrate
+from retag.research import figures
 from retag.research.compare import ROWS, Comparison, Row
 from retag.research.markdown import comparison_text
+from retag.research.search import difference
 from retag.settings import Settings
 from retag.system.atomic import replacing
 from retag.workdir.artifacts.scores import Scores
@@ -48,7 +49,8 @@ def reproduce(
     rows = comparison.rows([name for name in ROWS if name != Settings.method], others)
     best = rows.pop("best", None) or comparison.of_file("best", _best_scores(work, best_backbone))
     rows["best"] = best
-    result = comparison.result(rows) | {"claims": _claims(rows)}
+    claims = {f"{one} − {other}": _differences(rows[one], rows[other]) for one, other in CLAIMS}
+    result = comparison.result(rows) | {"claims": claims}
 
     out = work.root / RESULTS
     out.mkdir(exist_ok=True)
@@ -56,16 +58,16 @@ def reproduce(
     for suffix, text in texts.items():
         with replacing(out / f"table.{suffix}") as draft:
             draft.write_text(text + "\n", encoding="utf-8")
-    figures.draw_ndcg(out / "ndcg.png", {n: row["clean"].ndcg_by_depth for n, row in rows.items()})
+    curves = {name: row["ndcg_by_depth"] for name, row in result["clean"].items()}
+    figures.draw_ndcg(out / "ndcg.png", curves)
     solvers = {"Conjugate gradients": "cg", "Multiplicative update": "multiplicative"}
     objectives = {name: _objective(work, solver) for name, solver in solvers.items()}
     figures.draw_convergence(out / "convergence.png", objectives)
     if work.settings.features:
         log.warning("No pixels were read, so the two figures that show photos are left out.")
     else:
-        figures.draw_retagged(out / "retagged.png", illustrate.retagged(work, comparison.evaluator))
-        if shown := illustrate.keypoints(work, comparison.evaluator):
-            figures.draw_keypoints(out / "keypoints.png", shown, work.settings.subvocab_size)
+        figures.draw_retagged(out / "retagged.png", work, comparison.evaluator.photos)
+        figures.draw_keypoints(out / "keypoints.png", work, comparison.evaluator)
     log.info("The table and the figures are in %s", out)
     return result
 
@@ -87,12 +89,6 @@ def _objective(work: Work, solver: str) -> list[float]:
         return scores.objective()
 
 
-def _claims(rows: Mapping[str, Row]) -> dict[str, Any]:
-    claims: dict[str, Any] = {}
-    for first, second in CLAIMS:
-        ours, theirs = rows[first]["clean"].figures, rows[second]["clean"].figures
-        claims[f"{first} − {second}"] = {
-            name: dict(zip(("value", "margin"), ours[name].over(theirs[name]), strict=True))
-            for name in ours
-        }
-    return claims
+def _differences(one: Row, other: Row) -> dict[str, dict[str, float]]:
+    ours, theirs = one["clean"]["figures"], other["clean"]["figures"]
+    return {measure: difference(ours[measure], theirs[measure]) for measure in ours}

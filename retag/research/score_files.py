@@ -25,28 +25,21 @@ def read_scores(
     It needs every photo and the `judged` columns. Any other tag that it lacks scores 0. Photos are
     named as in a table of tags, so a path may lead through their folder, `source`.
     """
-    own_photos, own_tags, scores = _arrays(path)
+    file_photos, file_tags, scores = _arrays(path)
     find = PhotoFinder(photos, source).find
-    rows = _places(
-        path, [name if (at := find(name)) is None else photos[at] for name in own_photos]
-    )
-    columns = _places(path, [fold(tag) for tag in own_tags])
+    named = [name if (at := find(name)) is None else photos[at] for name in file_photos]
+    rows, columns = _indices(path, named), _indices(path, [fold(tag) for tag in file_tags])
     lacking = [photo for photo in photos if photo not in rows]
     lacking += [tags[column] for column in judged if fold(tags[column]) not in columns]
     if lacking:
         raise RetagError(f"{path} has no scores for {some_of(lacking, 3)}")
     present = [column for column, tag in enumerate(tags) if fold(tag) in columns]
     if len(present) < len(tags):
-        log.warning(
-            "%s scores %d of the %d tags, so its five best are not comparable with the others'.",
-            path,
-            len(present),
-            len(tags),
-        )
+        some = f"{path} scores {len(present)} of the {len(tags)} tags"
+        log.warning("%s, so its five best are not comparable with the others'.", some)
+    cells = np.ix_([rows[photo] for photo in photos], [columns[fold(tags[c])] for c in present])
     aligned = np.zeros((len(photos), len(tags)), np.result_type(scores, np.float32))
-    aligned[:, present] = scores[
-        np.ix_([rows[photo] for photo in photos], [columns[fold(tags[c])] for c in present])
-    ]
+    aligned[:, present] = scores[cells]
     if not np.isfinite(aligned).all():
         raise RetagError(f"{path} holds a score that is not finite")
     if aligned.max() <= 0:
@@ -76,7 +69,7 @@ def _text(name: object) -> str:
     return name.decode() if isinstance(name, bytes) else str(name)
 
 
-def _places(path: Path, names: Sequence[str]) -> dict[str, int]:
+def _indices(path: Path, names: Sequence[str]) -> dict[str, int]:
     indices = {name: index for index, name in enumerate(names)}
     if twice := [name for index, name in enumerate(names) if indices[name] != index]:
         raise RetagError(f"{path} names {twice[0]} twice")

@@ -1,10 +1,9 @@
 """Pick a method's parameters, under the paper's protocol and under a clean one."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -14,8 +13,7 @@ Point = dict[str, float]
 """A value for each parameter that is searched."""
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(TypedDict):
     """One measure of one method, at the parameters that were best for that measure."""
 
     value: float
@@ -23,38 +21,27 @@ class Estimate:
     resampled: list[float]
     """The measure on bootstrap resamples, which are the same for every method."""
 
-    @property
-    def margin(self) -> float:
-        return margin(np.array(self.resampled))
 
-    def over(self, other: "Estimate") -> tuple[float, float]:
-        """Return how far this estimate is above the other, and the paired 95% margin of that."""
-        return self.value - other.value, margin(np.subtract(self.resampled, other.resampled))
-
-
-@dataclass(frozen=True)
-class SearchResult:
-    """One method's measures under one protocol, each at the parameters that were best for it."""
+class SearchResult(TypedDict):
+    """One method's measures under one protocol."""
 
     figures: dict[str, Estimate]
     ndcg_by_depth: list[float]
 
-    @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> "SearchResult":
-        """Return the result that `dataclasses.asdict` turned into `fields`."""
-        figures = {name: Estimate(**stored) for name, stored in fields["figures"].items()}
-        return cls(figures, fields["ndcg_by_depth"])
 
-    def summary(self) -> dict[str, Any]:
-        """Return the result as plain data, with margins in place of the resamples."""
-        return {
-            name: {
-                "value": estimate.value,
-                "margin": estimate.margin,
-                "parameters": estimate.parameters,
-            }
-            for name, estimate in self.figures.items()
-        } | {"ndcg_by_depth": self.ndcg_by_depth}
+def summary(result: SearchResult) -> dict[str, Any]:
+    """Return the result with margins in place of the resamples."""
+    figures = {
+        name: {"value": e["value"], "margin": margin(e["resampled"]), "parameters": e["parameters"]}
+        for name, e in result["figures"].items()
+    }
+    return figures | {"ndcg_by_depth": result["ndcg_by_depth"]}
+
+
+def difference(one: Estimate, other: Estimate) -> dict[str, float]:
+    """Return how far one estimate is above the other, and the paired 95% margin of that."""
+    gaps = np.subtract(one["resampled"], other["resampled"])
+    return {"value": one["value"] - other["value"], "margin": margin(gaps)}
 
 
 def grid_points(grid: Mapping[str, Iterable[float]]) -> list[Point]:
@@ -94,8 +81,8 @@ def search(
             _, point, predictions = best[protocol, name]
             measure = partial(function, predictions)
             resampled = bootstrap(measure, reported, seed).tolist()
-            figures[name] = Estimate(measure(times), point, resampled)
-        predictions = best[protocol, "ndcg100"][2]
-        return SearchResult(figures, predictions.over_tags(predictions.ndcg(times), times).tolist())
+            figures[name] = Estimate(value=measure(times), parameters=point, resampled=resampled)
+        by_depth = best[protocol, "ndcg100"][2].mean(Predictions.ndcg, times)
+        return SearchResult(figures=figures, ndcg_by_depth=by_depth.tolist())
 
     return {protocol: outcome(protocol, parts[1]) for protocol, parts in protocols.items()}

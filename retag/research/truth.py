@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +42,7 @@ def read_truth(path: Path, photos: Sequence[str], tags: Sequence[str], source: P
         raise RetagError(f"{path} does not exist")
     if path.is_file():
         known = _from_table(path, photos, source)
-    elif root := next(filter(nuswide.is_nuswide, _with_two_parents(path)), None):
+    elif root := next(filter(nuswide.is_nuswide, [path, *path.resolve().parents[:2]]), None):
         known = {fold(tag): marks for tag, marks in nuswide.read_labels(root, photos).items()}
     else:
         known = _from_lists(path, photos)
@@ -55,10 +54,6 @@ def read_truth(path: Path, photos: Sequence[str], tags: Sequence[str], source: P
         log.info("Not judged, since they are not in the vocabulary: %s.", some_of(unscored, 6))
     columns.sort(key=lambda column: fold(tags[column]))
     return Truth(columns, np.stack([known[fold(tags[c])] for c in columns], 1).astype(np.int8))
-
-
-def _with_two_parents(folder: Path) -> list[Path]:
-    return [folder, *folder.resolve().parents[:2]]
 
 
 def _from_lists(folder: Path, photos: Sequence[str]) -> Levels:
@@ -105,7 +100,6 @@ def _from_table(path: Path, photos: Sequence[str], source: Path) -> Levels:
 def _tables_by_level(path: Path) -> dict[int, dict[str, list[Keyword]]]:
     """Return the table's tags by their relevance, which is 1 if it has no such column."""
     rows = [] if read_text(path).lstrip().startswith(("{", "[")) else read_rows(path)
-    rows = list(dropwhile(lambda row: sum(map(bool, row)) < 2, rows))  # a title
     headings = [cell.lower() for cell in rows[0]] if rows else []
     if "relevance" not in headings:
         return {1: read_tag_table(path)}
