@@ -9,7 +9,7 @@ from fitting.kinds.examples import LABELS, UNCLEAR, Example
 from fitting.kinds.regression import fit_classes, stacked
 from fitting.kinds.simulated import SOURCE
 from retag.tags.fitted import fitted_weights
-from retag.tags.kinds import Findings, classify, measure
+from retag.tags.kinds import Measured, classify, measure
 from retag.tags.kinds.names import CLASSES
 
 FOLDS = 5
@@ -60,7 +60,7 @@ def report(examples: list[Example], found: list[np.ndarray], sort: str) -> None:
             print(f"| {kind} | {true} | {right / max(said, 1):.2f} | {right / true:.2f} |")
 
 
-def _fit(pairs: list[tuple[Example, Findings]]) -> dict:
+def _fit(pairs: list[tuple[Example, Measured]]) -> dict:
     sizes = Counter(example.source for example, _ in pairs for _ in example.labels)
     sources = [example.source for example, _ in pairs for _ in example.labels]
     weights = np.array([min(1, MOST_WEIGHT[sort_of(s)] / sizes[s]) for s in sources])

@@ -54,9 +54,8 @@ def reproduce(
     from retag.pipeline.configure import open_for_writing
     from retag.research import reproduce
 
-    with open_for_writing(
-        Path(work), settings | {"source": source, "preset": "paper"}, jobs
-    ) as folder:
+    settings |= {"source": source, "preset": "paper"}
+    with open_for_writing(Path(work), settings, jobs) as folder:
         tuning = Path(split) if split else None
         return reproduce.reproduce(folder, Path(truth), tuning, _paths(scores), best_backbone)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from retag.types import StrPath
 
 if TYPE_CHECKING:
     from retag.tidy.applying import Applied
@@ -19,8 +20,6 @@ __all__ = [
     "write_keyword_list",
 ]
 
-StrPath = str | PathLike[str]
-
 
 def propose_tidying(
     work: StrPath, *, plan: StrPath | None = None, hierarchy: StrPath | None = None
@@ -29,15 +28,10 @@ def propose_tidying(
 
     `hierarchy` is a keyword list under which to file them; by default, the run's vocabulary.
     """
-    from retag.export.outputs import check_output
-    from retag.pipeline.configure import default_jobs
     from retag.tidy.plan_table import write_plan
     from retag.tidy.proposals import propose
-    from retag.workdir.work import Work
 
-    folder = Work.reading(Path(work), default_jobs())
-    if plan:
-        check_output(folder, Path(plan))
+    folder = _open(work, plan)
     proposals = propose(folder, Path(hierarchy) if hierarchy else None)
     if plan:
         write_plan(folder, Path(plan), proposals)
@@ -81,27 +75,33 @@ def write_keyword_list(work: StrPath, path: StrPath, *, hierarchy: StrPath | Non
 
     They are added to the list `hierarchy`; by default, to the run's vocabulary.
     """
-    from retag.export.outputs import check_output
     from retag.tidy.listing import write_list
+
+    return write_list(_open(work, path), Path(path), Path(hierarchy) if hierarchy else None)
+
+
+def _open(work: StrPath, output: StrPath | None = None) -> "Work":
+    """Return the work folder, after checking that `output` may be written."""
+    from retag.export.outputs import check_output
+    from retag.pipeline.configure import default_jobs
     from retag.workdir.work import Work
 
-    folder = Work.reading(Path(work))
-    check_output(folder, Path(path))
-    return write_list(folder, Path(path), Path(hierarchy) if hierarchy else None)
+    folder = Work.reading(Path(work), default_jobs())
+    if output:
+        check_output(folder, Path(output))
+    return folder
 
 
 @contextmanager
 def _changing(work: StrPath) -> Iterator["Work"]:
     """Hold a work folder for a change, and then bring its run and tags.csv up to date."""
     from retag.pipeline import runner
-    from retag.pipeline.configure import default_jobs
     from retag.pipeline.relearning import catch_up
     from retag.pipeline.table import write_table
     from retag.workdir.folder import locked
     from retag.workdir.history.tidy_steps import steps_fingerprint
-    from retag.workdir.work import Work
 
-    folder = Work.reading(Path(work), default_jobs())
+    folder = _open(work)
     with locked(folder.root):
         before = steps_fingerprint(folder.root)
         yield folder

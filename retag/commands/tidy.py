@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from retag import api
-from retag.commands.options import work_option
+from retag.commands.options import FILE, work_option
 from retag.commands.output import command_line, print_table, printable
 from retag.errors import UsageError, counted
 
@@ -23,19 +23,20 @@ FORMS = {
     "undo": "undo",
 }
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
-OLD_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+EXPORT = ("--xmp", "--changes", "reviewed")
+"""These options export the tidied keywords, and no suggestion that nobody has reviewed."""
 
 
 @click.command()
 @click.argument("words", nargs=-1, metavar="[ACTION KEYWORD...]")
 @work_option
 @click.option("--plan", type=NEW_FILE, help="Write every keyword and its proposal to a CSV file.")
-@click.option("--apply", type=OLD_FILE, help="Make the changes of a plan.")
+@click.option("--apply", type=FILE, help="Make the changes of a plan.")
 @click.option("--undo", is_flag=True, help="Take back the last plan or single change.")
 @click.option("--write-list", type=NEW_FILE, help="Write the keywords as a Lightroom list.")
 @click.option(
     "--hierarchy",
-    type=OLD_FILE,
+    type=FILE,
     help="A keyword list to file the keywords under.  [default: the run's --vocabulary]",
 )
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
@@ -125,7 +126,7 @@ def _show_applied(applied: "Applied", work: Path, dry_run: bool) -> None:
         click.echo(f"This would change {_extent(applied)}.", err=True)
     else:
         click.echo(f"Changed {_extent(applied)}. Your files are not changed yet.", err=True)
-        click.echo(f"Next: {_export_command(work)}", err=True)
+        click.echo(f"Next: {command_line('export', work, *EXPORT)}", err=True)
         click.echo(f"   or {command_line('tidy', work, '--undo')}", err=True)
 
 
@@ -133,14 +134,8 @@ def _show_undone(applied: "Applied", work: Path) -> None:
     for old, new in applied.changes.items():
         click.echo(printable(f"{new or '(deleted)'} -> {old}"))
     click.echo(f"Put back {_extent(applied)}.", err=True)
-    click.echo(f"If you had exported them, export again: {_export_command(work)}", err=True)
-
-
-def _export_command(work: Path) -> str:
-    """Return the export that writes the tidied keywords, and no suggestion that nobody has
-    reviewed.
-    """
-    return command_line("export", work, "--xmp", "--changes", "reviewed")
+    again = command_line("export", work, *EXPORT)
+    click.echo(f"If you had exported them, export again: {again}", err=True)
 
 
 def _extent(applied: "Applied") -> str:

@@ -1,7 +1,6 @@
 """How a finished run, the owners' tags and other score matrices fare against ground truth."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +38,7 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
         "calibration_gap": _calibration_gap(stated[marks["add"]], true[marks["add"]]),
         "f_top5": MEASURES["f_top5"](run, np.ones(len(true), int)),
         "f_owner": owner["f"],
-        **_figures(evaluator, replace(run, chosen=marks["keep"] | marks["add"])),
+        **_figures(evaluator, Predictions(run.scores, marks["keep"] | marks["add"], run.levels)),
         "owner": owner,
         "others": {name: _figures(evaluator, evaluator.file(p)) for name, p in others.items()},
     }

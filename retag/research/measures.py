@@ -5,8 +5,6 @@ the collection, and other numbers give a bootstrap resample without sorting anyt
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -35,18 +33,26 @@ def precision_recall_f(
     )
 
 
-@dataclass(frozen=True)
 class Predictions:
-    """One method's output beside the truth, for the t tags that have any. Arrays are n×t."""
+    """One method's output beside the truth, for the t tags that have any. Arrays are n×t.
 
-    scores: np.ndarray
-    chosen: np.ndarray
-    """Whether the tag is among the photo's best, of the whole vocabulary."""
-    levels: np.ndarray
-    """The truth: 0 where the tag is false, and the higher the more relevant."""
+    `chosen` marks the tags that each photo is given. `levels` is the truth: 0 where the tag is
+    false, and the higher the more relevant.
+    """
+
+    def __init__(self, scores: np.ndarray, chosen: np.ndarray, levels: np.ndarray) -> None:
+        self.scores, self.chosen, self.levels = scores, chosen, levels
+        self._true = (levels.T > 0).astype(np.float32)
+        self._orders = best_first(scores.T)
+        self._ideal = np.argsort(-levels.T.astype(np.int8), kind="stable")
+        ranked = np.take_along_axis(self._true, self._orders, 1)
+        self._hits = [np.flatnonzero(row) for row in ranked]  # the ranks of each tag's true photos
+        hits = np.take_along_axis(levels > 0, best_first(scores), 1)
+        precisions = hits * hits.cumsum(1) / np.arange(1, hits.shape[1] + 1)
+        self._photo_precision = precisions.sum(1) / np.maximum(hits.sum(1), 1)
 
     def f(self, times: np.ndarray) -> np.ndarray:
-        """Return each tag's F-score, with each photo given its best few tags."""
+        """Return each tag's F-score, with each photo given its chosen tags."""
         return precision_recall_f(self.chosen, self.levels > 0, times)[2]
 
     def average_precision(self, times: np.ndarray) -> np.ndarray:
@@ -66,8 +72,7 @@ class Predictions:
 
     def miap(self, times: np.ndarray) -> float:
         """Return the mean average precision of the tags' order, over photos with a true tag."""
-        precision, counted = self._photo_precision
-        return float(times @ precision / max(times @ counted, 1))
+        return float(times @ self._photo_precision / max(times @ self._true.any(0), 1))
 
     def mean(self, measure: Callable[..., np.ndarray], times: np.ndarray) -> np.ndarray:
         """Return a measure's mean over the tags that are true of some photo that counts."""
@@ -83,29 +88,6 @@ class Predictions:
             listed = self.levels[top, tag].repeat(times[top])[:depth]
             levels[tag, : len(listed)] = listed
         return np.cumsum((2**levels - 1) / np.log(np.arange(2, depth + 2)), 1)
-
-    @cached_property
-    def _true(self) -> np.ndarray:
-        return (self.levels.T > 0).astype(np.float32)
-
-    @cached_property
-    def _orders(self) -> np.ndarray:
-        return best_first(self.scores.T)
-
-    @cached_property
-    def _ideal(self) -> np.ndarray:
-        return np.argsort(-self.levels.T.astype(np.int8), kind="stable")
-
-    @cached_property
-    def _hits(self) -> list[np.ndarray]:
-        """For each tag, the ranks of its true photos."""
-        return [np.flatnonzero(row) for row in np.take_along_axis(self._true, self._orders, 1)]
-
-    @cached_property
-    def _photo_precision(self) -> tuple[np.ndarray, np.ndarray]:
-        hits = np.take_along_axis(self.levels > 0, best_first(self.scores), 1)
-        precisions = hits * hits.cumsum(1) / np.arange(1, hits.shape[1] + 1)
-        return precisions.sum(1) / np.maximum(hits.sum(1), 1), hits.sum(1) > 0
 
 
 MEASURES: dict[str, Callable[[Predictions, np.ndarray], float]] = {

@@ -58,7 +58,7 @@ def reproduce(
     for suffix, text in texts.items():
         with replacing(out / f"table.{suffix}") as draft:
             draft.write_text(text + "\n", encoding="utf-8")
-    curves = {name: row["ndcg_by_depth"] for name, row in result["clean"].items()}
+    curves = {name: row["clean"]["ndcg_by_depth"] for name, row in rows.items()}
     figures.draw_ndcg(out / "ndcg.png", curves)
     solvers = {"Conjugate gradients": "cg", "Multiplicative update": "multiplicative"}
     objectives = {name: _objective(work, solver) for name, solver in solvers.items()}

@@ -34,9 +34,9 @@ class Spelling(NamedTuple):
     """Its folded words, also those that were run together."""
 
     @property
-    def is_common(self) -> bool:
-        """Whether the name is a common word of its language. A rare one may be of any other."""
-        return self.frequencies.get(self.language, 0) >= 3
+    def frequency(self) -> float:
+        """How common the name is in its own language."""
+        return self.frequencies.get(self.language, 0)
 
     @property
     def is_run_together(self) -> bool:

@@ -104,7 +104,7 @@ def _categories(facts: KeywordFacts) -> Iterator[tuple[int, str]]:
                 yield keyword, "person"
         elif kind in KINDS and kinds.probabilities[keyword].max() > SURE_KIND:
             name = library.spellings[keyword]
-            is_everyday = len(name.words) == 1 and name.frequencies.get(name.language, 0) > EVERYDAY
+            is_everyday = len(name.words) == 1 and name.frequency > EVERYDAY
             if not is_everyday or (kind == "place" and library.namesakes[keyword]):
                 yield keyword, kind
         elif kind == "subject" and (likeness := library.likeness):

@@ -33,17 +33,14 @@ class Proposal(NamedTuple):
     photos: tuple[str, ...]
     """A few of its photos, spread over all of them."""
 
-    @property
-    def change(self) -> Change:
-        """The change that accepts it. A place in a keyword list is the owner's own choice."""
-        is_proposed = self.action == "move" and not self.reason.startswith(AS_LISTED)
-        return Change(self.keyword, self.action, self.into, is_proposed=is_proposed)
-
 
 def mark_proposed(changes: Iterable[Change], proposals: Iterable[Proposal]) -> list[Change]:
-    """Return the changes, of which those that accept a proposal say so."""
-    accepting = {proposal[:3]: proposal.change.is_proposed for proposal in proposals}
-    return [c._replace(is_proposed=accepting.get(normalised(c)[:3], False)) for c in changes]
+    """Return the changes, of which those say so that accept a parent which retag proposed.
+
+    A place in a keyword list is the owner's own choice.
+    """
+    moves = {p[:3] for p in proposals if p.action == "move" and not p.reason.startswith(AS_LISTED)}
+    return [change._replace(is_proposed=normalised(change)[:3] in moves) for change in changes]
 
 
 def propose(work: Work, hierarchy: Path | None = None) -> list[Proposal]:

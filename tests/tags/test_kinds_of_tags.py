@@ -3,6 +3,7 @@ import pytest
 
 from retag.tags.kinds import find_kinds
 from retag.tags.kinds.names import resemblance
+from retag.tags.markers import listed_kind
 from retag.tags.rulings import Rulings
 from retag.tags.spelling import split_run_together
 from tests.tags.libraries import library
@@ -24,19 +25,30 @@ def kinds_of(*arguments, **known):
         ("Frankreich", "place"),
         ("locations", "group"),
         ("trips", "group"),
-        ("to do", "group"),
         ("Rights|Signed", "group"),
         ("mygoldenshotaward", "award"),
         ("leicam6", "equipment"),
-        ("thief", "person"),
         ("bath", "subject"),
-        ("aurora", "subject"),
+        ("reading", "subject"),
         ("Nashville warbler", "subject"),
-        ("People|Clothes|Dress", "subject"),
-        ("Places|General|Beach", "subject"),
+        ("People|Clothes|Poncho", "subject"),
     ],
 )
 def test_kinds_with_a_backbone_that_reads_no_text(name, kind):
+    assert listed_kind(name.split("|")[-1]) is None  # or this would test only a lookup
+    assert kinds_of([name])[name][0] == kind
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("aurora", "subject"),
+        ("Places|General|Beach", "subject"),
+        ("to do", "group"),
+        ("thief", "person"),
+    ],
+)
+def test_the_lexicon_outweighs_a_namesake_and_a_branch(name, kind):
     assert kinds_of([name])[name][0] == kind
 
 

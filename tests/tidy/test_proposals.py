@@ -29,7 +29,7 @@ def plan(world, retag, monkeypatch):
         retag("extract", *world.save(), form, "--work", world.work)
         proposals = api.propose_tidying(world.work, **options)
         assert all(row.kind in KINDS and (row.reason or row.action == "keep") for row in proposals)
-        api.tidy_keywords(world.work, [row.change for row in proposals], dry_run=True)
+        api.tidy_keywords(world.work, [row[:3] for row in proposals], dry_run=True)
         return {row.keyword: f"{row.action} {row.into}" for row in proposals if row.into}
 
     return propose

@@ -45,7 +45,7 @@ class Kinds(NamedTuple):
     """The keywords of which the tag is a list, if it is one."""
 
 
-class Findings(NamedTuple):
+class Measured(NamedTuple):
     """What was measured of m tags."""
 
     model: str
@@ -60,11 +60,11 @@ def find_kinds(library: Library) -> Kinds:
     """Return each tag's kind, how sure that is, and what speaks most for it."""
     if library.classes:  # all are certainties
         count = len(library.uses)
-        return classify(library, Findings("kinds", {}, np.zeros(count, bool), [None] * count))
+        return classify(library, Measured("kinds", {}, np.zeros(count, bool), [None] * count))
     return classify(library, measure(library))
 
 
-def classify(library: Library, found: Findings) -> Kinds:
+def classify(library: Library, found: Measured) -> Kinds:
     parts = _list_parts(library)
     weighed = {"guess": np.zeros((len(parts), len(CLASSES)))}
     weighed |= {ground: weigh(values, found.model) for ground, values in found.by_ground.items()}
@@ -88,7 +88,7 @@ def classify(library: Library, found: Findings) -> Kinds:
     return Kinds(kinds, grounds.astype(str), particular, chances, found.places, parts)
 
 
-def measure(library: Library) -> Findings:
+def measure(library: Library) -> Measured:
     """Return all that the classifier weighs. It costs the text model a few sentences a name."""
     spelling, usage = measure_spelling(library), measure_usage(library)
     listed = spelling["listed"]
@@ -113,7 +113,7 @@ def measure(library: Library) -> Findings:
         "use": usage | {"like labels": _like_labels(library, opinions, branches, spelling)},
     }
     judges = (judging > CAUTION) & (usage["no people"][:, 0] == 0) & ~listed.any(1)
-    return Findings("kinds" if library.read else "kinds without text", by_ground, judges, places)
+    return Measured("kinds" if library.read else "kinds without text", by_ground, judges, places)
 
 
 def _certainties(
@@ -122,7 +122,8 @@ def _certainties(
     """Yield the tags whose kind is beyond doubt, with the kind and its ground. The last counts."""
     for tag, path in enumerate(library.vocabulary.levels()):
         name = library.spellings[tag]
-        if judges_people(name.text, name.language if name.is_common else None):
+        # A rare name may be of any language.
+        if judges_people(name.text, name.language if name.frequency >= 3 else None):
             yield tag, "person", "judgement"
         elif library.classes:
             yield tag, "subject", "class"

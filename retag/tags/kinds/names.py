@@ -46,7 +46,7 @@ def measure_spelling(library: Library) -> Measurements:
         "bias": [True] * len(names),
         "fame": library.fame,
         "rare namesake": [
-            bool(places) * max(1 - name.frequencies.get(name.language, 0) / 4, 0)
+            bool(places) * max(1 - name.frequency / 4, 0)
             for name, places in zip(names, library.namesakes, strict=True)
         ],
         "year": [bool(name.words and YEAR.search(name.text)) for name in names],

@@ -7,6 +7,7 @@ import pytest
 
 from retag import api
 from retag.review.state.suggestions import Suggestions
+from retag.tags.markers import judges_people, listed_kind
 from retag.workdir.history.verdicts import Verdict, record_verdicts
 from retag.workdir.work import Work
 from tests.helpers import read_scores, read_table
@@ -141,10 +142,11 @@ def test_a_tag_speaks_for_the_one_that_it_is_filed_under(world, run):
     assert world.changed("tool") >= set(by_branch)
 
 
-@pytest.mark.parametrize("tag", ["needs retouching", "locations", "terrorist", "Rights|Released"])
+@pytest.mark.parametrize("tag", ["needs retouching", "locations", "zorbling", "Rights|Signed"])
 def test_filing_words_and_judgements_stay_where_the_owner_put_them(world, run, tag):
-    world.coin("lookalike")
-    world.shoot(60, "lookalike", [tag])
+    assert not listed_kind(tag.split("|")[-1]) and not judges_people(tag, None)
+    world.coin("zorbling", "judgement")
+    world.shoot(60, "man", [tag], look="lookalike")
     world.shoot(40, "dog", ["dog"])
     run()
     assert world.changed("dog")

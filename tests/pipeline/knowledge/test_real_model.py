@@ -10,12 +10,15 @@ import numpy as np
 import pytest
 
 from retag import api
+from retag.tags.markers import listed_kind
 from tests.helpers import SHARED, read_table, write_rows
 
 pytestmark = [
     pytest.mark.real_model,
     pytest.mark.skipif(not SHARED.is_dir(), reason="the real data is not here"),
 ]
+UNLISTED = {"Rights|Model released": "Rights|Consent given", "wallpaper": "to be framed"}
+"""The lexicon has these planted names, so their photos also get a name that it lacks."""
 
 
 def photos_by_number(concept):
@@ -33,11 +36,21 @@ def test_a_real_library_is_repaired_and_planted_names_do_not_spread_by_their_mea
 
     given = [(row["photo"], row["tag"]) for row in read_table(work) if row["action"] != "add"]
     with (SHARED / "awkward" / "planted-names.csv").open(newline="") as lines:
-        table = write_rows(tmp_path / "planted.csv", [*csv.reader(lines), *given])
+        planted = list(csv.reader(lines))
+    assert not any(listed_kind(name.split("|")[-1]) for name in UNLISTED.values())
+    planted += [(photo, UNLISTED[tag]) for photo, tag in planted if tag in UNLISTED]
+    table = write_rows(tmp_path / "planted.csv", planted + given)
     api.run(library, work, tags=table)
     added = [row for row in read_table(work) if row["action"] == "add"]
     # The library's owners have a `rose` of their own, so the planted `Rose` is not tested.
-    never = {"Bath", "Model released", "needs retouching", "wallpaper"}
+    never = {
+        "Bath",
+        "Model released",
+        "needs retouching",
+        "wallpaper",
+        "Consent given",
+        "to be framed",
+    }
     assert not never & {row["tag"] for row in added}
     daisies = {row["photo"].rpartition("im")[2][:-4] for row in added if row["tag"] == "Pets|Daisy"}
     assert daisies and daisies <= photos_by_number("dog") | {"2923"}  # a dog that the list lacks
