@@ -13,11 +13,11 @@ import yaml
 from retag.errors import RetagError
 from retag.sources.corrections import Correction
 from tests.datasets import FORMATS, save_photos
+from tests.drawn import contents
 from tests.sources.datasets.test_formats import (
     captions,
     class_folders,
     coco_of,
-    contents,
     labels,
     opened,
     save,

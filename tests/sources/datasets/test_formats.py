@@ -14,6 +14,7 @@ from retag.sources.datasets.folders import ClassFolders
 from retag.sources.datasets.hints import label_hints
 from retag.sources.folder import find_photos
 from tests.datasets import FORMATS, load_yolo, save_coco, save_photos, save_voc, save_yolo
+from tests.drawn import contents
 
 LABELS = {
     "train/a.jpg": ["cat", "café table"],
@@ -48,11 +49,6 @@ def captions(root):
 
 def labels(dataset):
     return {name: {k.text for k in given} for name, given in dataset.read().keywords.items()}
-
-
-def contents(folder):
-    files = filter(lambda path: path.is_file(), folder.rglob("*"))
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def save(folder, files):
