@@ -1,10 +1,13 @@
 """From pixels and sentences to vectors. `catalog.py` finds the backbone that a name stands for."""
 
+import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
+
+from retag.system.vectors import unit_rows
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,7 +33,22 @@ class Description(NamedTuple):
     reads_text: bool = False
     """Whether the backbone can put a tag's name in the same space as the embedding."""
     windows: np.ndarray = NO_WINDOWS
-    """The bytes of `methods.windows.encode_windows`, or none."""
+    """The bytes of `system.windows.encode_windows`, or none."""
+
+
+def description(
+    embedding: np.ndarray, tokens: np.ndarray | None, reads_text: bool, windows: np.ndarray
+) -> Description:
+    """Return what is stored of a model's output for one picture.
+
+    `tokens` has a row for each patch of a square, row by row, if patches are wanted.
+    """
+    local = np.zeros((0, 0)) if tokens is None else unit_rows(tokens)
+    across = max(math.isqrt(len(local)), 1)
+    rows, columns = np.divmod(np.arange(len(local)), across)
+    centres = (np.column_stack([columns, rows]) + 0.5) / across
+    whole, local, centres = (array.astype(np.float16) for array in (embedding, local, centres))
+    return Description(whole, local, centres, reads_text, windows)
 
 
 class Backbone(Protocol):

@@ -28,16 +28,12 @@ class Sift:
         return partial(read_array, longest=LONGEST_SIDE, srgb=False)
 
     def describe(self, pictures: Sequence[np.ndarray], patches: bool) -> list[Description]:
-        return describe(pictures)
+        """Return 128 bytes for each region of each RGB picture."""
+        cv2.setNumThreads(1)  # photos run side by side, which scales better than OpenCV's threads
+        return [_describe(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)) for picture in pictures]
 
     def read(self, texts: Sequence[str]) -> np.ndarray:
         raise RetagError("SIFT reads no text")
-
-
-def describe(pictures: Sequence[np.ndarray]) -> list[Description]:
-    """Return 128 bytes for each region of each RGB picture."""
-    cv2.setNumThreads(1)  # photos run side by side, which scales better than OpenCV's threads
-    return [_describe(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)) for picture in pictures]
 
 
 def pyramid_level(size: float) -> int:

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from retag.backbones import NO_WINDOWS, Description
-from retag.backbones.descriptions import description
+from retag.backbones import NO_WINDOWS, Description, description
 from retag.backbones.model_files import PREPROCESSING, ModelFiles
 from retag.errors import require
 from retag.system.vectors import unit_rows
@@ -55,10 +54,8 @@ class TorchModel:
             embeddings, tokens = self._forward([inputs[index] for index in indices])
             windows = self._windows(embeddings, tokens)
             for row, index in enumerate(indices):
-                whole = description(
-                    embeddings[row], tokens[row] if patches else None, self.reads_text
-                )
-                described[index] = whole._replace(windows=windows[row])
+                local, reads_text = tokens[row] if patches else None, self.reads_text
+                described[index] = description(embeddings[row], local, reads_text, windows[row])
         return [described[index] for index in range(len(pictures))]
 
     def read(self, texts: Sequence[str]) -> np.ndarray:

@@ -1,15 +1,14 @@
 """SigLIP and SigLIP 2 on the processor, in 8 bits and without torch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from retag.backbones import Decoder, Description
+from retag.backbones import Decoder, Description, description
 from retag.backbones.deep import Deep, has_gpu
-from retag.backbones.descriptions import description
 from retag.backbones.model_files import PINNED, TOKENIZER, ModelFiles
 from retag.backbones.siglip.checkpoint import Checkpoint, is_supported
 from retag.system.blocks import map_blocks
@@ -58,13 +57,10 @@ class Siglip:
             return on_gpu.describe(pictures, patches)
         pooled, *tokens = self._runner("patches" if patches else "pictures").run(np.stack(pictures))
         pooled = unit_rows(pooled.reshape(-1, pooled.shape[2])).reshape(pooled.shape)
-        described = (
-            description(embedding, tokens[0][row] if patches else None, self.reads_text)
-            for row, embedding in enumerate(pooled[:, 0])
-        )
         windows = encode_windows(pooled[:, 1:], pooled[:, 0])
         return [
-            whole._replace(windows=part) for whole, part in zip(described, windows, strict=True)
+            description(whole, tokens[0][row] if patches else None, self.reads_text, windows[row])
+            for row, whole in enumerate(pooled[:, 0])
         ]
 
     def read(self, texts: Sequence[str]) -> np.ndarray:
@@ -93,13 +89,12 @@ class Siglip:
     def _runner(self, tower: str) -> "Runner":
         from retag.backbones.siglip import runtime, towers
 
-        build: Callable[..., Any]
         if tower == "text":
-            build = towers.text_tower
-            batch, reads, suffix = SENTENCES_AT_ONCE, "words", ""
+            build, batch, suffix = towers.text_tower, SENTENCES_AT_ONCE, ""
         else:
             build = partial(towers.image_tower, patches=tower == "patches")
-            batch, reads, suffix = PICTURES_AT_ONCE, "photos", "-windows"
+            batch, suffix = PICTURES_AT_ONCE, "-windows"
+        reads = "words" if tower == "text" else "photos"
         with self._loading, self.files.refusing():
             if tower not in self._runners:
                 self._runners.clear()  # a run is done with the photos when it comes to the names

@@ -4,11 +4,15 @@ import pytest
 from PIL import Image
 from scipy.spatial.distance import cdist
 
-from retag.backbones.sift import describe, pyramid_level
+from retag.backbones.sift import Sift, pyramid_level
 from retag.methods.paper.words import count_words, train_codebook
 from tests.helpers import SAMPLE
 
 SCENE = np.asarray(Image.open(SAMPLE / "photos/scene001.jpg"))
+
+
+def describe(pictures):
+    return Sift().describe(pictures, patches=False)
 
 
 def test_the_pyramid_level_is_the_one_that_sift_gives_its_own_keypoints():
