@@ -15,9 +15,9 @@ import click
 import numpy as np
 
 from retag.research.truth import read_truth
-from retag.review.answering.guide import ROUND
-from retag.review.answering.saving import Answer
+from retag.review.guide import ROUND
 from retag.review.reviewer import Reviewer
+from retag.review.routes.answering import Answer, save
 from retag.workdir.work import Work
 
 Cells = list[tuple[int, int]]
@@ -48,9 +48,8 @@ class SimulatedReview:
         return int((final != self.truth).sum())
 
     def guided(self) -> tuple[Cells, float | None]:
-        chosen = self.reviewer.round(among=self.tags, purpose="more")
-        cells = [(self.run.rows[i["photo"]], self.tags.index(i["tag"])) for i in chosen["items"]]
-        return cells, chosen["least"]
+        chosen = self.reviewer.guide.next_round(list(map(self.suggestions.state, self.tags)), True)
+        return [(row, self.tags.index(tag.name)) for tag, row in chosen.questions], chosen.least
 
     def random(self) -> tuple[Cells, None]:
         """Suggestions first, since a random pair of photo and tag is hardly ever an error."""
@@ -71,10 +70,11 @@ class SimulatedReview:
             if not cells:
                 return
             said = [
-                Answer(self.run.photos[r], self.tags[t], bool(self.said[r, t])) for r, t in cells
+                Answer(self.run.photos[r], bool(self.said[r, t]), None, self.tags[t])
+                for r, t in cells
             ]
             self.asked[tuple(zip(*cells[:left], strict=True))] = True
-            self.reviewer.save(said[:left], least=least)
+            save(self.reviewer, self.suggestions, said[:left], "seen", least=least)
 
 
 @contextmanager

@@ -32,15 +32,15 @@ def write_answers(work: StrPath, path: StrPath, *, overwrite: bool = False) -> i
 
     A file that has answers which the work folder lacks is replaced only with `overwrite`.
     """
-    from retag.review.answering import table
+    from retag.review import answer_table
     from retag.workdir.work import Work
 
-    return table.write_answers(Work.reading(Path(work)), Path(path), overwrite)
+    return answer_table.write_answers(Work.reading(Path(work)), Path(path), overwrite)
 
 
 def read_answers(work: StrPath, path: StrPath) -> AnswersRead:
     """Add the answers and rulings of such a table, which may come from another work folder."""
-    from retag.review.answering import table
+    from retag.review import answer_table
     from retag.workdir.work import Work
 
-    return table.read_answers(Work.reading(Path(work)), Path(path))
+    return answer_table.read_answers(Work.reading(Path(work)), Path(path))

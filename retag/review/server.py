@@ -10,8 +10,9 @@ from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
 from retag.errors import RetagError, UnreadablePhoto, UsageError
+from retag.review import routes  # noqa: F401
 from retag.review.reviewer import Reviewer
-from retag.review.routes import routes
+from retag.review.routing import page
 from retag.review.state.run import NotFound, OutOfDate
 from retag.types import PreviewOutdated
 from retag.workdir.history.steps import OutOfTurn
@@ -70,13 +71,15 @@ def _listen(reviewer: Reviewer, port: int | None) -> Any:
 def create_app(reviewer: Reviewer) -> Flask:
     app = Flask(__name__)
     # Another site can point a name of its own at this computer, but not these names.
-    app.config.update(TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=2**27)
+    app.config.update(
+        TRUSTED_HOSTS=[HOST, "localhost"], MAX_CONTENT_LENGTH=2**27, REVIEWER=reviewer
+    )
     app.before_request(_refuse_other_sites)
     app.after_request(_add_headers)
     for kind in (HTTPException, RetagError):
         app.register_error_handler(kind, _explain)
     app.add_url_rule("/", "page", lambda: app.send_static_file("index.html"))
-    app.register_blueprint(routes(reviewer))
+    app.register_blueprint(page)
     return app
 
 

@@ -7,10 +7,12 @@ from PIL import Image
 from retag import api
 from retag.review.reviewer import Reviewer
 from retag.review.server import create_app
+from retag.review.state.suggestions import Suggestions
 from retag.workdir.history.verdicts import Verdict, read_log, read_verdicts, record_verdicts
 from retag.workdir.work import Work
 from tests import drawn
 from tests.helpers import made, read_table
+from tests.review.owner import owner_of
 
 TAG = "=clouds()"
 
@@ -69,11 +71,10 @@ def test_undo_drops_one_step_even_after_a_restart(page, library):
     photos = [item["photo"] for item in suggested(page)[:3]]
     answer(page, [photos[0], True])
     answer(page, [photos[1], False], [photos[2], False])
-    again = Reviewer(Work.reading(library[1]))
-    assert sorted(again.undo()["photos"]) == sorted(photos[1:])
-    said = {item["photo"]: item["present"] for item in again.suggestions(TAG)}
+    with owner_of(library[1]) as again:
+        assert sorted(again.post("undo")["photos"]) == sorted(photos[1:])
+        said = {item["photo"]: item["present"] for item in again.suggestions(TAG)}
     assert [said.get(photo) for photo in photos] == [True, None, None]
-    again.close()
 
 
 def test_undo_passes_over_what_the_owner_did_in_a_photo_program(page, library):
@@ -112,16 +113,36 @@ def test_a_bad_answer_saves_nothing(page, verdict):
     assert suggested(page)[0]["present"] is None
 
 
-def test_only_what_is_not_there_is_404_and_a_fault_of_ours_is_500(page, reviewer, monkeypatch):
+def test_only_what_is_not_there_is_404_and_a_fault_of_ours_is_500(page, monkeypatch):
     for address in ("/api/suggestions?tag=none", "/api/photo?photo=none", "/picture/huge?photo=x"):
         assert page.get(address).status_code == 404
     assert page.get("/api/suggestions").status_code == 400
-    monkeypatch.setattr(reviewer, "overview", lambda: {}["tags"])
+    monkeypatch.setattr(Suggestions, "tags", lambda _: {}["tags"])
     assert page.get("/api/tags").status_code == 500
 
 
+@pytest.mark.parametrize(
+    ("path", "body", "cause"),
+    [
+        ("verdicts", [], "expected a JSON object"),
+        ("verdicts", {"tag": TAG}, "has no verdicts"),
+        ("verdicts", {"tag": 3, "verdicts": []}, "in tag, 3 is no str"),
+        ("verdicts", {"tag": TAG, "verdicts": [["scene001.jpg", 1]]}, "1 is no bool | None"),
+        ("verdicts", {"tag": TAG, "verdicts": [["scene001.jpg", True, 1]]}, "is no tuple"),
+        ("answers", {"answers": [], "manner": "program"}, "'program' is no"),
+        ("answers", {"answers": ["scene001.jpg"], "manner": "seen"}, "in answers"),
+        ("undo", {"step": None}, "in step"),
+        ("suspects?queue=other", None, "in queue"),
+        ("suspects?count=many", None, "in count"),
+    ],
+)
+def test_a_request_of_the_wrong_form_is_refused_with_the_cause(page, path, body, cause):
+    reply = page.open(f"/api/{path}", method="GET" if body is None else "POST", json=body)
+    assert reply.status_code == 400 and cause in reply.text
+
+
 def send(page, *answers, tag=TAG, manner="seen", headers=None, **more):
-    body = {"tag": tag, "manner": manner, "answers": answers, **more}
+    body = {"manner": manner, "answers": [[*given, tag] for given in answers], **more}
     return page.post("/api/answers", json=body, headers=headers)
 
 

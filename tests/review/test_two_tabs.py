@@ -78,15 +78,13 @@ class Tab:
         self.tidying = tidying_in(self.root / "work")
 
     def save(self, tag, cards, manner):
-        answers = [[card["photo"], self.rng.random() < 0.7, card["present"]] for card in cards]
-        if not (
-            answers and (reply := self.post("answers", tag=tag, manner=manner, answers=answers))
-        ):
+        answers = [[card["photo"], self.rng.random() < 0.7, card["present"], tag] for card in cards]
+        if not (answers and (reply := self.post("answers", manner=manner, answers=answers))):
             return {}
         self.done.append(reply["step"])
         if self.has_missed_a_merge():
             return None
-        return {(photo, reply["summary"]["name"]): present for photo, present, _ in answers}
+        return {(photo, reply["summary"]["name"]): present for photo, present, *_ in answers}
 
     def has_missed_a_merge(self):
         """A merge may overrule its answers, and the undoing of one takes them along."""

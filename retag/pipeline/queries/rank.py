@@ -40,13 +40,6 @@ def find_tag(tags: list[str], query: str) -> int | None:
     return folded.index(fold(query.strip())) if fold(query.strip()) in folded else None
 
 
-def find_photo(photos: list[str], photo: str) -> int:
-    """Return the index of the photo with this name. Raises RetagError if there is none."""
-    if photo not in photos:
-        raise RetagError(f"there is no photo {photo}; their names are like {photos[0]}")
-    return photos.index(photo)
-
-
 def unknown_tag(tags: list[str], query: str) -> RetagError:
     """Return the error for a name that is no tag, with the tags that may have been meant."""
     spelled = {fold(tag): tag for tag in tags}

@@ -13,6 +13,7 @@ from retag.system.limits import TAG_CHARACTERS
 from retag.workdir.history.steps import Progress, read_progress
 from retag.workdir.history.verdicts import (
     Entry,
+    Manner,
     Verdict,
     current_entries,
     read_log,
@@ -30,16 +31,11 @@ class TagAnswers:
     """The pictures of which the owner could not tell, in a round."""
     spellings: dict[int, set[str]] = field(default_factory=dict)
     """The names under which each picture's answer stands in the log."""
+    spelling: str | None = None
+    """The name in the oldest answer that stands."""
 
     def present(self, row: int) -> bool | None:
         return self.entries[row].verdict.present if row in self.entries else None
-
-    @property
-    def spelling(self) -> str | None:
-        """The name in the oldest answer that stands."""
-        return (
-            min(self.entries.values(), key=lambda e: e.step).verdict.tag if self.entries else None
-        )
 
 
 class Answers:
@@ -82,7 +78,19 @@ class Answers:
             photo, _, tag, present = entry.verdict
             if present is None and entry.manner == "check" and photo in rows:
                 found[key(tag)].passed |= {rows[photo]} - found[key(tag)].entries.keys()
+        for answers in found.values():
+            oldest = min(answers.entries.values(), key=lambda entry: entry.step, default=None)
+            answers.spelling = oldest and oldest.verdict.tag
         return dict(found)
+
+    def saved_as(self, step: list[tuple[Verdict, Manner]]) -> int | None:
+        """Return the step that has already said just this, if it is the last word on its cells."""
+        cells = {verdict[:3] for verdict, _ in step}
+        for number, entries in reversed(self.steps.items()):
+            stands = number not in self.progress.undone
+            if stands and any(entry.verdict[:3] in cells for entry in entries):
+                return number if {(e.verdict, e.manner) for e in entries} == set(step) else None
+        return None
 
     def _log(self) -> list[Entry]:
         """Return the entries of the steps that are not undone."""

@@ -29,6 +29,12 @@ def needs_relearning(work: Work) -> bool:
     )
 
 
+def update_results(work: Work) -> None:
+    """Make the run that the page shows, or else only tags.csv. The caller holds the folder."""
+    if not catch_up(work):
+        write_table(work)
+
+
 class BackgroundWriter:
     """Writes once the answers pause, so that no answer waits for it."""
 
@@ -59,10 +65,6 @@ class BackgroundWriter:
         with self.lock, locked(self._root):
             yield Work.reading(self._root, self._jobs)
 
-    def catch_up(self) -> None:
-        with self.holding() as work:
-            catch_up(work)
-
     def close(self) -> None:
         if self._timer:
             self._timer.cancel()
@@ -85,8 +87,7 @@ class BackgroundWriter:
             relearn, self._behind, self._relearn = self._relearn, False, False
             try:
                 is_ruled = any(s.state == "stale" for s in runner.states(work, {"rulings"}))
-                if not ((relearn or is_ruled) and catch_up(work)):
-                    write_table(work)
+                (update_results if relearn or is_ruled else write_table)(work)
             except BaseException:
                 self._behind, self._relearn = True, self._relearn or relearn
                 raise

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+
+import numpy as np
 
 from retag.errors import RetagError
 from retag.keywords import Keyword, Role, fold, levels
+from retag.pipeline.knowledge.language import read_words
 from retag.pipeline.runner import require_consistent
 from retag.tags.vocabulary import SEPARATOR, Vocabulary
 from retag.workdir.artifacts.collection import Collection
@@ -35,12 +38,17 @@ class Run:
         """The last change to the keywords that this run knows of."""
         self.rows, self.keywords = picture_rows(work), keywords_by_picture(work)
         self.dataset, self.collection = work.dataset(), work.fingerprint("collection")
+        self.one_each = bool(self.dataset and self.dataset.one_each)
+        """Whether each picture has exactly one class."""
         with work.open(Collection) as collection:
             self.times = dict(zip(collection.names(), collection.times().tolist(), strict=True))
         with work.open(Features) as features:
             photos, pictures = features.photos(), features.pictures()
             self.reads_text, self.digests = features.reads_text(), features.digests()
-            self.features = features.fingerprint
+            self.features, blank = features.fingerprint, features.blank()
+        self.readable = np.ones(len(pictures), bool) if blank is None else ~blank
+        """Nothing is suggested for a blank picture."""
+        self.read_words = lru_cache(16)(lambda words: read_words(work, [words]))
         self.photos = [photos[index] for index in pictures]
         """The photo that stands for each picture."""
         self.twins: list[list[str]] = [[] for _ in pictures]
@@ -84,6 +92,9 @@ class TagIndex:
     def key_of(self, keyword: Keyword) -> TagKey:
         column = self.vocabulary.column(keyword)
         return fold(keyword.text) if column is None else column
+
+    def name_of(self, keyword: Keyword) -> str:
+        return self.names[self.key_of(keyword)]
 
     def carriers(self, key: TagKey, roles: Iterable[Role] = tuple(Role)) -> set[int]:
         """Returns the pictures that have the tag in one of these roles."""

@@ -11,8 +11,8 @@ from scipy import sparse
 
 from retag.keywords import fold
 from retag.methods.teaching.checking import precision_range, sample_size
-from retag.pipeline.queries.rescoring import Repair
 from retag.review.state.answers import TagAnswers
+from retag.review.state.rescoring import Repair
 
 SETTLED_SAMPLE, SETTLED_LOW = 24, 0.7
 """A tag is settled by so many checked suggestions, if their range begins at this share."""
@@ -34,7 +34,7 @@ class Check(NamedTuple):
     settled: bool
 
 
-@dataclass
+@dataclass(eq=False)
 class TagState:
     name: str
     column: int | None
@@ -44,6 +44,25 @@ class TagState:
     fixed: set[int]
     """Those that have it as a person or as the heading of another keyword, and always keep it."""
     repair: Repair
+
+    @property
+    def is_suggested(self) -> bool:
+        """Whether the tag is added and removed by what the pictures show."""
+        return self.column is not None and bool(self.repair.suggested[self.column])
+
+    @property
+    def reason(self) -> str:
+        """What the tag was learned from, or why it is left alone: a key of `REASONS`."""
+        return "" if self.column is None else self.repair.status.reasons[self.column]
+
+    def synonyms(self) -> list[str]:
+        """Return the tags that mean the same, itself among them and the leader first; or none."""
+        if self.column is None:
+            return []
+        leaders, names = self.repair.status.leaders, self.repair.vocabulary.names
+        members = np.flatnonzero(leaders == leaders[self.column]).tolist()
+        members.sort(key=lambda member: member != leaders[self.column])
+        return [names[member] for member in members] if len(members) > 1 else []
 
     def open_changes(self, changes: sparse.csc_array) -> tuple[np.ndarray, np.ndarray]:
         """Returns this tag's pictures and confidences in one of the repair's matrices."""
@@ -73,12 +92,16 @@ class TagState:
         return row not in self.answers.entries and (row in self.add or row in self.remove)
 
     @property
+    def has_passed_check(self) -> bool:
+        return bool(self.check and self.check.settled)
+
+    @property
     def can_settle(self) -> bool:
         """Whether a check, or more of the one that was begun, could still settle the tag."""
         asked, right, rest, *_ = self.check or (0, 0, self.additions)
         is_hopeless = asked >= SETTLED_SAMPLE / 2 and right < HOPELESS * asked
-        is_done = bool(self.check and self.check.settled)
-        return not is_hopeless and not is_done and could_settle(asked, right, min(rest, 1000))
+        is_over = is_hopeless or self.has_passed_check
+        return not is_over and could_settle(asked, right, min(rest, 1000))
 
     @cached_property
     def check_order(self) -> list[int]:

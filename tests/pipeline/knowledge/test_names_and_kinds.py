@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 from retag import api
-from retag.review.state.suggestions import Suggestions
 from retag.tags.markers import judges_people, listed_kind
 from retag.workdir.history.verdicts import Verdict, record_verdicts
-from retag.workdir.work import Work
 from tests.helpers import read_scores, read_table
+from tests.review.owner import owner_of
 from tests.world import World
 
 
@@ -182,7 +181,8 @@ def test_a_review_believes_of_a_new_tag_what_the_next_run_does(world, run):
     world.shoot(20, "cat", ["cat"])
     run()
     record_verdicts(world.work, [Verdict(dogs[0], "", "dog", True)])
-    shown = {item["photo"] for item in Suggestions(Work.reading(world.work)).items("dog")}
+    with owner_of(world.work) as owner:
+        shown = {item["photo"] for item in owner.suggestions("dog")}
     run()
     assert world.changed("dog") == shown
     assert nearly(world.changed("dog"), dogs)

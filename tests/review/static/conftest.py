@@ -11,10 +11,10 @@ from selenium.webdriver.common.by import By
 from werkzeug.serving import make_server
 
 from retag.review.reviewer import Reviewer
-from retag.review.server import create_app
 from retag.workdir.history.verdicts import read_verdicts
 from retag.workdir.work import Work
 from tests.helpers import wait_until
+from tests.review.owner import Owner
 
 VIEW = "section:not([hidden])"
 
@@ -37,8 +37,8 @@ class Server:
         self.start()
 
     def start(self):
-        self.reviewer = Reviewer(Work.reading(self.work))
-        app = create_app(self.reviewer)
+        self.owner = Owner(Reviewer(Work.reading(self.work)))
+        app = self.owner.client.application
 
         def when_awake(request, respond):
             self.awake.wait()
@@ -53,7 +53,7 @@ class Server:
         self.awake.set()
         self._server.shutdown()
         self._thread.join()
-        self.reviewer.close()
+        self.owner.reviewer.close()
 
 
 class Page:

@@ -33,7 +33,7 @@ def test_a_stale_tab_overwrites_nothing_and_its_undo_takes_no_other_answer(page)
     page.all("#threshold")[0].send_keys(Keys.HOME)
     page.shows("#lists", "Answered 1")
     page.stop_polling()
-    page.server.reviewer.answer(TAG, [(photos[1], False)])
+    page.server.owner.answer(TAG, [(photos[1], False)])
     page.click("#accept-all")
     page.shows("#refusal", "Not saved")
     page.shows("#suggestions .absent img", photos[1])
@@ -180,8 +180,8 @@ def test_undoing_an_answer_in_bulk_leaves_the_cursor_where_it_was(page):
 
 
 def test_on_a_removal_r_removes_and_the_reasons_are_against_the_tag(page):
-    reviewer = page.server.reviewer
-    tag = max(reviewer.overview()["tags"], key=lambda tag: tag["remove"])["name"]
+    owner = page.server.owner
+    tag = max(owner.tags(), key=lambda tag: tag["remove"])["name"]
     page.open(f"view=list&list=remove&tag={tag.replace('+', '%2B')}")
     photo = page.cards()[0]
     page.shows("#why h2", "Looks like these without")
@@ -190,7 +190,7 @@ def test_on_a_removal_r_removes_and_the_reasons_are_against_the_tag(page):
 
 
 def test_the_search_puts_a_beginning_first_and_knows_tags_outside_the_vocabulary(page):
-    page.server.reviewer.answer("streetart", [(f"scene0{n}.jpg", True) for n in range(10, 40)])
+    page.server.owner.answer("streetart", [(f"scene0{n}.jpg", True) for n in range(10, 40)])
     page.open(LIST)
     page.cards()
     page.press("/", "tre")

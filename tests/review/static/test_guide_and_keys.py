@@ -39,7 +39,7 @@ def test_the_guide_settles_a_tag_within_eight_rounds_and_ends_within_forty(page)
 
 
 def test_every_screen_the_report_and_the_commands_give_the_same_counts(page, retag, library):
-    page.server.reviewer.answer(TAG, [("scene001.jpg", False), ("scene002.jpg", True)])
+    page.server.owner.answer(TAG, [("scene001.jpg", False), ("scene002.jpg", True)])
     assert api.export_xmp(library[1]).unreviewed  # what is exported is no longer to add
     printed = retag("run", "--work", library[1]).stdout
     summary = api.summary(library[1])
@@ -100,7 +100,7 @@ def test_a_filed_keyword_is_one_thing_and_keys_follow_the_mouse(page, library):
     wait_until(lambda: page.saved().get(("0.jpg", "beach")))
     assert not page.script("return document.getElementById('one-more').validity.valid")
 
-    page.server.reviewer.answer("Toys|kite", [("scene001.jpg", True)])
+    page.server.owner.answer("Toys|kite", [("scene001.jpg", True)])
     page.open("view=answers")
     page.shows("#answer-count", "3 answers")
     page.cards()

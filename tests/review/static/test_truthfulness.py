@@ -12,7 +12,7 @@ SCENES = [f"scene{number:03}.jpg" for number in range(1, 321)]
 
 
 def test_yes_under_a_photo_keeps_it_in_the_round_and_cannot_tell_spoils_no_check(page):
-    tag = max(page.server.reviewer.overview()["tags"], key=lambda tag: tag["add"])["name"]
+    tag = max(page.server.owner.tags(), key=lambda tag: tag["add"])["name"]
     page.open(f"view=teach&tag={tag}&purpose=check")
     photos = page.round()
     page.click("#round .card .yes")
@@ -27,21 +27,21 @@ def test_undo_leaves_another_tabs_ruling_alone(page, library):
     page.cards()
     page.click("#list-about .kinds button", 1)
     page.shows("#notice", "names a place")
-    page.server.reviewer.rule(Ruling(TAG, "kind", "event"), True)
+    page.server.owner.rule(Ruling(TAG, "kind", "event"), True)
     page.press("u")
     page.shows("#notice", "Undid")
     assert list_rulings(library[1]) == [Ruling(TAG, "kind", "event")]
 
 
 def test_the_slider_counts_what_was_learned_since_the_list_was_made(page):
-    reviewer = page.server.reviewer
-    reviewer.answer("kite", [("scene001.jpg", True)])
+    owner = page.server.owner
+    owner.answer("kite", [("scene001.jpg", True)])
     page.open("view=list&list=add&tag=kite")
     page.shows("#suggestions .end", "Nothing to add")
     for tag in (TAG, "trees"):
-        have = [item["photo"] for item in reviewer.suggestions(tag) if item["action"] == "add"]
-        reviewer.answer("kite", [(photo, True) for photo in have[:25]])
-        count = reviewer.summary("kite")["add"]
+        have = [item["photo"] for item in owner.suggestions(tag) if item["action"] == "add"]
+        owner.answer("kite", [(photo, True) for photo in have[:25]])
+        count = owner.summary("kite")["add"]
         page.shows("#lists", f"To add {count}")
         page.all("#threshold")[0].send_keys(Keys.HOME)
         assert count and page.texts("#accept-all") == [f"Add {count}"]
@@ -50,7 +50,7 @@ def test_the_slider_counts_what_was_learned_since_the_list_was_made(page):
 
 def test_keys_in_photos_answer_only_lines_in_the_window(page):
     for number in range(20):
-        page.server.reviewer.answer(f"tag {number}", [("scene001.jpg", False)])
+        page.server.owner.answer(f"tag {number}", [("scene001.jpg", False)])
     page.resize(1400, 420)
     page.open("view=photos&photo=scene001.jpg")
     page.shows("#photo-tags .current")
@@ -64,11 +64,11 @@ def test_keys_in_photos_answer_only_lines_in_the_window(page):
 
 
 def test_a_withdrawal_among_many_answers_moves_nothing_and_all_steps_can_be_listed(page):
-    reviewer = page.server.reviewer
+    owner = page.server.owner
     for tag in (TAG, "trees"):
-        reviewer.answer(tag, [(photo, False) for photo in SCENES[40:]])
+        owner.answer(tag, [(photo, False) for photo in SCENES[40:]])
     for photo in SCENES[:41]:
-        reviewer.answer("kite", [(photo, False)])
+        owner.answer("kite", [(photo, False)])
     page.open("view=answers")
     photos = page.cards()
     page.shows("#answered .end", "Show 1 more")
@@ -122,4 +122,4 @@ def test_a_run_that_ends_during_a_save_is_shown(page, library):
     api.run(None, library[1], confidence=0.9)
     page.server.awake.set()
     page.shows("#notice", "new run")
-    page.shows("#lists", f"To add {page.server.reviewer.summary(TAG)['add']}")
+    page.shows("#lists", f"To add {page.server.owner.summary(TAG)['add']}")

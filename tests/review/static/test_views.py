@@ -6,8 +6,8 @@ from urllib.parse import quote
 import pytest
 from selenium.webdriver import Keys
 
-from retag.pipeline.queries.explain import Explainer
-from retag.review.state.suggestions import Suggestions
+from retag.review.routes import reasons
+from retag.review.state.tag_state import TagState
 from retag.workdir.history.rulings import Ruling, list_rulings
 from retag.workdir.history.verdicts import read_verdicts
 from tests.helpers import wait_until
@@ -37,8 +37,8 @@ def test_a_round_is_marked_confirmed_and_undone(page):
 
 
 def test_a_check_settles_a_tag_and_the_rest_is_accepted_without_teaching(page, library):
-    reviewer = page.server.reviewer
-    tag = max(reviewer.overview()["tags"], key=lambda tag: tag["add"])
+    owner = page.server.owner
+    tag = max(owner.tags(), key=lambda tag: tag["add"])
     page.open(f"view=teach&tag={quote(tag['name'])}&purpose=check")
     for asked, where in ((12, "#lesson"), (24, "#round")):
         page.round()
@@ -156,7 +156,7 @@ CUT_OFF = """const texts = "h1, .name, .caption > *, #choices button, .scroller"
 
 
 def test_every_control_has_a_name_and_no_view_cuts_anything_off(page):
-    page.server.reviewer.answer("Schwarzschnabelsturmtaucherkolonie" * 2, [("scene001.jpg", True)])
+    page.server.owner.answer("Schwarzschnabelsturmtaucherkolonie" * 2, [("scene001.jpg", True)])
     for address, ready in VIEWS.items():
         page.resize(1400, 900)
         page.open(address)
@@ -182,8 +182,8 @@ def test_the_reasons_can_be_opened_in_a_narrow_window(page, width):
 
 
 def test_the_part_where_a_tag_was_seen_is_framed(page, monkeypatch):
-    monkeypatch.setattr(Suggestions, "is_known_by_name", lambda *_: True)
-    monkeypatch.setattr(Explainer, "where_seen", lambda *_: [0.5, 0.25, 1, 0.75])
+    monkeypatch.setattr(TagState, "reason", "name")
+    monkeypatch.setattr(reasons, "_where_seen", lambda *_: [0.5, 0.25, 1, 0.75])
     shares = """const [photo, mark] = [...arguments].map((e) => e.getBoundingClientRect());
         return [(mark.x - photo.x) / photo.width, (mark.bottom - photo.y) / photo.height]"""
     for address, panel in ((LIST, "#why"), ("view=suspects&queue=missing", "#suspect")):

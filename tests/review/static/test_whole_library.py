@@ -8,7 +8,6 @@ import pytest
 from selenium.webdriver import Keys
 
 from retag import api
-from retag.review.exporting import export
 from retag.workdir.history.tidy_steps import read_declined, read_steps
 from tests import drawn
 from tests.drawn import contents
@@ -25,7 +24,7 @@ def suspect(page):
 
 
 def test_the_first_view_counts_what_was_found_and_leads_to_the_suspects(page):
-    additions = sum(tag["add"] for tag in page.server.reviewer.overview()["tags"])
+    additions = sum(tag["add"] for tag in page.server.owner.tags())
     page.open()
     page.shows("#findings h2", f"{additions:,} tags could be added")
     page.shows("#findings h2", "of your tags look wrong")
@@ -133,7 +132,7 @@ def test_an_export_shows_its_counts_and_is_written_retracted_and_undone(page, li
     page.press("a", "9")
     page.shows("#export-state", "Not exported yet")
     page.click("#changes [value=additions]")
-    count = sum(tag["add"] for tag in page.server.reviewer.overview()["tags"])
+    count = sum(tag["add"] for tag in page.server.owner.tags())
     page.shows("#write", f"with {count:,} unreviewed keywords")
     page.click("#kinds [value=accepted]")
     assert page.texts("#keyword-rows td") == [photo, f"+ {TAG}", "accepted"]
@@ -157,7 +156,7 @@ def test_an_export_shows_its_counts_and_is_written_retracted_and_undone(page, li
     ("clicked", "chosen"), [("reviewed", ["reviewed", "sidecars"]), ("embed", ["sure", "embed"])]
 )
 def test_an_export_choice_that_is_made_before_the_server_answers_is_kept(page, clicked, chosen):
-    page.server.reviewer.answer("kite", [("scene001.jpg", True)])
+    page.server.owner.answer("kite", [("scene001.jpg", True)])
     page.open()
     page.shows("#findings h2")
     page.server.awake.clear()
@@ -169,16 +168,16 @@ def test_an_export_choice_that_is_made_before_the_server_answers_is_kept(page, c
 
 
 def test_an_export_button_does_what_it_shows_or_nothing(page, library):
-    reviewer = page.server.reviewer
+    owner = page.server.owner
 
     def export_elsewhere(photo):
-        reviewer.answer("kite", [(photo, True)])
-        export(reviewer, "embed", "reviewed", export(reviewer, "embed", "reviewed", None)["token"])
+        owner.answer("kite", [(photo, True)])
+        owner.export("embed", "reviewed")
 
     export_elsewhere("scene001.jpg")
     page.open("view=export")
     page.shows("#export-state", "Everything is exported")
-    reviewer.answer("kite", [("scene002.jpg", True)])
+    owner.answer("kite", [("scene002.jpg", True)])
     page.shows("#write", "Write 1 file")
     page.click("#unwrite")
     page.shows("#write", "Put back 1 file")

@@ -83,7 +83,7 @@ const fromGuide = ({ tag = pinned, purpose = "" }) =>
   get("round", [["purpose", purpose], ...(tag ? [["tag", tag]] : [...skipped].map((name) => ["skip", name]))]);
 
 async function fromSearch({ tag, words, like }) {
-  const { items } = await get("search", { tag, open: "", count: ROUND, ...(like ? { like } : { words }) });
+  const { items } = await get("search", { tag, among: "lacking", count: ROUND, ...(like ? { like } : { words }) });
   return { purpose: "teach", summary: await get("tag", { tag }), items, basis: library.basis };
 }
 

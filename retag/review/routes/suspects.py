@@ -1,7 +1,7 @@
 """The likeliest errors of the whole library, in one queue."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
@@ -9,31 +9,63 @@ from scipy import sparse
 from retag.keywords import Role
 from retag.methods.meanings import pooled
 from retag.methods.suspects.ranking import LIKELY, MAX_RIVALS, Finding, Rival, rank_errors
-from retag.review.state.suggestions import Suggestions
+from retag.review.reviewer import Reviewer
+from retag.review.routes.answering import Answer, save
+from retag.review.routing import route
+from retag.review.state.rescoring import Repair, marked
+from retag.review.state.suggestions import Reply, Suggestions
 
 Queue = Literal["all", "wrong", "missing", "unsure"]
 """`wrong` has wrong tags, swaps and outliers, and `missing` missing tags, the likeliest first.
 `unsure` has both, the least sure first. `all` is `unsure` after the likely ones of `wrong`."""
 LEAST_DOUBT = 0.1
 """The probability of error from which a tag is a suspect, and a rival is offered."""
-MOST_MISSING = 2000
-"""Missing tags are ranked on so many pictures at once."""
+SPARE = 300
+"""So many more cells are ranked than are shown, since some turn out to be part of a swap."""
 
 
-def find_suspects(suggestions: Suggestions, queue: Queue) -> list[Finding]:
-    """Return the queue. The method must give probabilities."""
-    repair, dataset = suggestions.repair, suggestions.run.dataset
-    one_each = bool(dataset and dataset.one_each)
-    rows = suggestions.rescorer.readable.copy()
-    unlisted = (suggestions.run.rows.get(photo) for photo in (dataset.unlisted if dataset else ()))
-    rows[[row for row in unlisted if row is not None]] = False
-    if not one_each:
-        rows &= _worth_ranking(suggestions, queue)
+@route("GET", "/api/suspects")
+def list_suspects(suggestions: Suggestions, queue: Queue = "wrong", count: int = 30) -> Reply:
+    found, unranked = _find_suspects(suggestions, queue, count) if suggestions.learns else ([], 0)
+    shown = [_describe(suggestions, finding) for finding in found[:count]]
+    likely = suggestions.repair.remove.nnz
+    return {"suspects": shown, "total": len(found) + unranked, "likely": likely}
+
+
+@route("POST", "/api/suspects")
+def answer_suspect(
+    reviewer: Reviewer,
+    suggestions: Suggestions,
+    photo: str,
+    answers: list[tuple[str, bool | None]],
+    offers: list[str],
+    basis: int | None = None,
+) -> Reply:
+    """Save the answers on a suspect: each a tag that had none, and whether the photo shows it.
+
+    If it shows none of them, the reply has the `next` rival: of the `offers` that are left, or any
+    other class.
+    """
+    said = [Answer(photo, present, None, tag) for tag, present in answers]
+    reply = save(reviewer, suggestions, said, "seen", basis=basis)
+    is_open = suggestions.learns and not any(present for _, present in answers)
+    rival = is_open and _next_rival(suggestions, suggestions.run.row(photo), offers)
+    return reply | {"next": rival and _describe(suggestions, rival)}
+
+
+def _find_suspects(suggestions: Suggestions, queue: Queue, count: int) -> tuple[list[Finding], int]:
+    """Return at least the first `count` of the queue, and how many more cells are in doubt."""
+    repair, run = suggestions.repair, suggestions.run
+    rows, unranked = run.readable.copy(), 0
+    unlisted = run.dataset.unlisted if run.dataset else ()
+    rows[[run.rows[photo] for photo in unlisted if photo in run.rows]] = False
+    if not run.one_each:
+        rows, unranked = _worth_ranking(repair, queue, rows, count + SPARE)
     findings = rank_errors(
         repair.scores,
         repair.given,
         min_probability=LEAST_DOUBT,
-        one_each=one_each,
+        one_each=run.one_each,
         answered=repair.answered,
         tags=repair.suggested,
         rows=rows,
@@ -45,22 +77,22 @@ def find_suspects(suggestions: Suggestions, queue: Queue) -> list[Finding]:
     if queue != "missing":
         findings += _contradicted(suggestions)
     if queue in ("wrong", "missing"):
-        return sorted(findings, key=lambda found: -found.probability)
+        return sorted(findings, key=lambda found: -found.probability), unranked
     findings.sort(key=lambda found: abs(found.probability - 0.5))
     if queue == "all":
         findings.sort(
             key=lambda f: -f.probability * (f.kind != "missing" and f.probability > LIKELY)
         )
-    return findings
+    return findings, unranked
 
 
-def next_rival(suggestions: Suggestions, row: int, offers: Sequence[str]) -> Finding | None:
+def _next_rival(suggestions: Suggestions, row: int, offers: Sequence[str]) -> Finding | None:
     """Return what to offer once a picture's suspect was rejected, with these `offers` left.
 
     A picture that takes one class is offered the next few, however unlikely they seem.
     """
-    repair, dataset, one = suggestions.repair, suggestions.run.dataset, slice(row, row + 1)
-    if dataset and dataset.one_each:
+    repair, one = suggestions.repair, slice(row, row + 1)
+    if suggestions.run.one_each:
         is_early = (repair.answered[one] < 0).sum() <= MAX_RIVALS
         found = rank_errors(
             repair.scores[one],
@@ -77,17 +109,17 @@ def next_rival(suggestions: Suggestions, row: int, offers: Sequence[str]) -> Fin
     return Finding(row, "missing", *rivals[0], tuple(rivals[1:])) if rivals else None
 
 
-def describe(suggestions: Suggestions, finding: Finding) -> dict[str, Any]:
+def _describe(suggestions: Suggestions, finding: Finding) -> Reply:
     """Return a suspect as the page shows it. `offers` are the tags that the photo may lack.
 
     Where a photo takes one class, `rejected` are the classes that it has been denied already.
     """
     names, (row, kind, tag, probability, rivals) = suggestions.repair.vocabulary.names, finding
     offers = [Rival(tag, probability), *rivals] if kind == "missing" else rivals
-    dataset, denied = suggestions.run.dataset, (suggestions.repair.answered[[row]] < 0).indices
+    denied = (suggestions.repair.answered[[row]] < 0).indices
     return {
         "isOutlier": kind == "outlier",
-        "rejected": [names[tag] for tag in denied] if dataset and dataset.one_each else None,
+        "rejected": [names[tag] for tag in denied] if suggestions.run.one_each else None,
         "photo": suggestions.run.photos[row],
         "given": None if kind == "missing" else names[tag],
         "probability": round(probability, 4),
@@ -97,19 +129,21 @@ def describe(suggestions: Suggestions, finding: Finding) -> dict[str, Any]:
     }
 
 
-def _worth_ranking(suggestions: Suggestions, queue: Queue) -> np.ndarray:
-    """Return the pictures that can be near the head of the queue."""
-    repair = suggestions.repair
-    rows, tags = (repair.given > abs(repair.answered)).nonzero()
-    chosen = np.zeros(len(repair.scores), bool)
-    if queue != "missing":
-        chosen[rows[repair.suggested[tags] & (repair.scores[rows, tags] <= 1 - LEAST_DOUBT)]] = True
-    if queue != "wrong":
-        lacking = repair.scores * repair.suggested
-        lacking[(repair.given + abs(repair.answered)).nonzero()] = 0
-        merit = lacking if queue == "missing" else -abs(lacking - 0.5)
-        chosen[np.argsort(-merit.max(1, initial=-1), kind="stable")[:MOST_MISSING]] = True
-    return chosen
+def _worth_ranking(
+    repair: Repair, queue: Queue, among: np.ndarray, most: int
+) -> tuple[np.ndarray, int]:
+    """Return the pictures with the `most` cells that head the queue, and the others' cell count."""
+    rows, tags, scores, is_given = repair.open_cells
+    doubts = np.where(is_given, 1 - scores.astype(float), scores)
+    kinds = {"wrong": is_given, "missing": ~is_given}.get(queue, True)
+    listed = np.flatnonzero(kinds & among[rows] & (doubts >= LEAST_DOUBT))
+    listed = listed[~marked(repair.fixed, rows[listed], tags[listed]) | is_given[listed]]
+    places = -doubts if queue in ("wrong", "missing") else abs(doubts - 0.5)
+    if queue == "all":
+        places = np.where(is_given & (doubts > LIKELY), -doubts, places)
+    chosen = np.zeros_like(among)
+    chosen[rows[listed[np.argsort(places[listed], kind="stable")[:most]]]] = True
+    return chosen, int((~chosen[rows[listed]]).sum())
 
 
 def _offered(
@@ -127,15 +161,12 @@ def _offered(
         return None
     rivals = (r for r in finding.rivals if r.tag not in has and leaders[r.tag] == r.tag)
     finding = finding._replace(rivals=tuple(rivals))
-    if finding.kind != "swap" or (suggestions.run.dataset and suggestions.run.dataset.one_each):
+    if finding.kind != "swap" or suggestions.run.one_each:
         return finding
     doubt = 1 - float(suggestions.repair.scores[row, finding.tag])
-    is_swap = finding.rivals and finding.rivals[0].probability >= LIKELY
-    return (
-        finding._replace(probability=doubt)
-        if is_swap
-        else Finding(row, "wrong", finding.tag, doubt)
-    )
+    if finding.rivals and finding.rivals[0].probability >= LIKELY:
+        return finding._replace(probability=doubt)
+    return Finding(row, "wrong", finding.tag, doubt)
 
 
 def _contradicted(suggestions: Suggestions) -> list[Finding]:

@@ -5,39 +5,58 @@ same `LikelyRule` as a run does.
 """
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from retag.keywords import Keyword, Role, fold
 from retag.methods.decisions.likely import LikelyRule, decide_likely
-from retag.methods.learning.feedback import UNTAUGHT, UNTAUGHT_STATUS, FeedbackLearner
+from retag.methods.learning.feedback import (
+    UNTAUGHT,
+    UNTAUGHT_STATUS,
+    FeedbackLearner,
+    FeedbackModel,
+)
 from retag.methods.learning.network import log_odds_of
+from retag.methods.learning.sampling import ROWS_AT_ONCE
+from retag.methods.meanings import pooled
 from retag.methods.records import restored
 from retag.methods.status import STATUS, TagStatus
-from retag.methods.teaching.added import UNKNOWN, AddedTags, NameScorer
+from retag.methods.teaching.added import AddedTags, NameScorer
 from retag.methods.teaching.thoroughness import LACKING
 from retag.pipeline.knowledge.added_tags import extend_vocabulary, names_beyond, read_added_tags
-from retag.pipeline.knowledge.language import read_words
 from retag.pipeline.knowledge.tags import read_library
 from retag.pipeline.queries.rank import unknown_tag
 from retag.pipeline.stages.labels import overridden, verdict_matrix
+from retag.review.state.answers import Answers
+from retag.review.state.run import Run
 from retag.sync.owner_keywords import owners_keywords
+from retag.system.blocks import blocks, map_blocks
 from retag.tags.library import Library
 from retag.tags.rulings import Rulings
 from retag.tags.vocabulary import Vocabulary
 from retag.workdir import plan
 from retag.workdir.artifacts.artifact import digest
 from retag.workdir.artifacts.decisions import Decisions
-from retag.workdir.artifacts.features import Features
 from retag.workdir.artifacts.labels import Labels
 from retag.workdir.artifacts.scores import Scores
-from retag.workdir.history.verdicts import Verdict
 from retag.workdir.pictures import open_pictures
-from retag.workdir.work import Work
+
+PLAUSIBLE = 0.05
+"""A tag that a picture lacks is in no doubt below this probability."""
+
+
+class OpenCells(NamedTuple):
+    """The cells without an answer that hold a suggested tag, or that could plausibly get one."""
+
+    rows: np.ndarray
+    tags: np.ndarray
+    scores: np.ndarray
+    is_given: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -48,6 +67,7 @@ class Repair:
     status: TagStatus
     suggested: np.ndarray
     """For each tag, whether it is added and removed by what the pictures show."""
+    readable: np.ndarray
     untaught: np.ndarray
     """The scores before any answer."""
     scores: np.ndarray
@@ -55,6 +75,8 @@ class Repair:
     """The tags that the pictures carry, with the answers applied."""
     answered: sparse.csr_array
     """+1 where an answer confirms the tag, and −1 where one denies it."""
+    fixed: sparse.csr_array
+    """The cells that hold a keyword which is never changed."""
     add: sparse.csc_array
     """With `remove`: the confidence of each change that has no answer."""
     remove: sparse.csc_array
@@ -68,16 +90,28 @@ class Repair:
     def rule(self) -> LikelyRule:
         return LikelyRule(self.given, self.status)
 
+    @cached_property
+    def open_cells(self) -> OpenCells:
+        leaders = self.status.leaders
+        is_open = (self.scores > PLAUSIBLE) & (leaders == np.arange(len(leaders)))
+        is_open[pooled(self.given, leaders).nonzero()] = False
+        is_open[self.given.nonzero()] = True
+        is_open[self.answered.nonzero()] = is_open[~self.readable] = False
+        rows, tags = np.divmod(np.flatnonzero(is_open & self.suggested), max(len(leaders), 1))
+        return OpenCells(rows, tags, self.scores[rows, tags], marked(self.given, rows, tags))
 
-@dataclass(frozen=True)
-class _Tags:
-    """A vocabulary, and all that follows from it whatever the answers are."""
 
-    vocabulary: Vocabulary
+def marked(matrix: sparse.csr_array, rows: np.ndarray, tags: np.ndarray) -> np.ndarray:
+    """Return which of these cells are not zero."""
+    return matrix[rows, tags] != 0 if len(rows) else np.zeros(0, bool)
+
+
+class _Tags(NamedTuple):
+    """All that follows from a vocabulary, whatever the answers are."""
+
     carried: sparse.csr_array
     """The keywords that are in the files now."""
     fixed: sparse.csr_array
-    """The cells that hold a keyword which is never changed."""
     examples: sparse.csr_array
     """The owner's keywords, as if nothing had been exported."""
     added: AddedTags | None
@@ -86,12 +120,10 @@ class _Tags:
 
 
 class Rescorer:
-    """Reads the artifacts once. `keywords` are each picture's, and `rows` each photo's picture."""
+    """Reads the artifacts once."""
 
-    def __init__(
-        self, work: Work, keywords: Sequence[list[Keyword]], rows: Mapping[str, int]
-    ) -> None:
-        self._work, self._keywords, self._rows = work, keywords, rows
+    def __init__(self, run: Run) -> None:
+        self._run, self._work, work = run, run.work, run.work
         with work.open(Labels) as labels, work.open(Scores) as scores:
             status = _status_before_answers(scores)
             self.learns = plan.rule(work.settings) == "likely" and status is not None
@@ -100,10 +132,6 @@ class Rescorer:
             self._scored, self._examples = labels.before_answers() if self.learns else whole
             stored = scores.model(UNTAUGHT).get(UNTAUGHT) if self.learns else None
             self._untaught = scores.by_picture()[:] if stored is None else stored
-        with work.open(Features) as features:
-            blank = features.blank()
-        self.readable = np.ones(len(keywords), bool) if blank is None else ~blank
-        """Nothing is suggested for a blank picture."""
         self._changes = (sparse.csr_array(self._examples.shape, dtype=np.float32),) * 2
         self._status = status if status and self.learns else self._read_decisions()
         with open_pictures(work) as features:
@@ -120,39 +148,33 @@ class Rescorer:
         self._tags = lru_cache(1)(self._read_tags)
         self._alone = lru_cache(64)(self._read_alone)
         self.would_join = lru_cache(1024)(self._would_join)
-        self._crowd: np.ndarray | None = None
+        self._crowds: dict[int, np.ndarray] = {}
 
-    @cached_property
     def fingerprint(self) -> str:
-        """Stays the same through a run that has only taken in answers."""
+        """Return a digest that stays the same through a run that has only taken in answers."""
         scores = hashlib.sha256(np.ascontiguousarray(self._untaught).data).hexdigest()
         status = [array.tolist() for array in (self._status.reasons, self._status.leaders)]
         return digest([scores, status, self._scored.names, asdict(self._work.settings)])
 
-    def rescore(
-        self, verdicts: Sequence[Verdict], teaching: Sequence[Verdict], rulings: Rulings
-    ) -> Repair:
-        """Takes the sorted verdicts that stand, those of them that teach, and the rulings."""
-        beyond = names_beyond(self._scored, verdicts) if self.learns else {}
+    def rescore(self, answers: Answers, rulings: Rulings) -> Repair:
+        settings, readable = self._work.settings, self._run.readable
+        beyond = names_beyond(self._scored, answers.verdicts) if self.learns else {}
         vocabulary = self._vocabulary(tuple(beyond.items()))
         added = map(fold, vocabulary.names[len(self._scored) :])
         ruled = tuple((tag, rulings.kinds[tag]) for tag in added if tag in rulings.kinds)
         tags = self._tags(tuple(vocabulary.names), tuple(vocabulary.paths), ruled)
         answered, taught = (
-            verdict_matrix(answers, self._rows, vocabulary, len(self.rows))
-            for answers in (verdicts, teaching)
+            verdict_matrix(verdicts, self._run.rows, vocabulary, len(self.rows))
+            for verdicts in (answers.verdicts, answers.teaching_verdicts)
         )
-        given, confidence = overridden(tags.carried, answered), self._work.settings.confidence
+        given, confidence = overridden(tags.carried, answered), settings.confidence
         if self.learns and len(vocabulary):
             learned_on = tags.examples, tags.added, tags.names, self._pictures.only
             model, status = self._learner.learn(taught, *learned_on)
-            scores, shifts = (
-                model.revise(tags.untaught, self.rows, tags.examples),
-                model.shifts[LACKING],
-            )
+            scores, shifts = self._revised(model, tags), model.shifts[LACKING]
             before = _changes_if_unanswered(scores, answered, tags.carried, status, confidence)
             self._learner.apply_verdicts(scores, taught)
-            listed = vocabulary.levels() if self._work.settings.vocabulary else None
+            listed = vocabulary.levels() if settings.vocabulary else None
             decision = decide_likely(scores, given, status, confidence, self._work.jobs, listed)
             add, remove = decision.add, decision.remove
         else:
@@ -163,20 +185,30 @@ class Rescorer:
         closed = (answered != 0) + (tags.fixed != 0)
 
         def still_open(changes: sparse.csr_array) -> sparse.csc_array:
-            return _compact((changes - changes * closed) * allowed * self.readable[:, None])
+            return _compact((changes - changes * closed) * allowed * readable[:, None])
 
-        changes = still_open(add), still_open(remove * (not self._work.settings.keep_owner))
-        about = vocabulary, status, status.learned & allowed, tags.untaught, scores, given, answered
-        return Repair(*about, *changes, _compact(before * allowed), shifts, confidence)
+        changes = still_open(add), still_open(remove * (not settings.keep_owner))
+        about = vocabulary, status, status.learned & allowed, readable, tags.untaught, scores
+        cells = given, answered, tags.fixed, *changes, _compact(before * allowed)
+        return Repair(*about, *cells, shifts, confidence)
+
+    def _revised(self, model: FeedbackModel, tags: _Tags) -> np.ndarray:
+        """Return the scores after the answers. Blocks of them stay in the processor's cache."""
+        scores = np.empty_like(tags.untaught)
+
+        def revise(block: slice) -> None:
+            scores[block] = model.revise(
+                tags.untaught[block], self.rows[block], tags.examples[block]
+            )
+
+        list(map_blocks(revise, len(scores), ROWS_AT_ONCE, self._work.jobs))
+        return scores
 
     def untaught(self, repair: Repair, tag: str) -> np.ndarray:
-        """Returns any tag's log odds before its own answers. Other scores give only their order."""
-        column = repair.vocabulary.find(tag)
-        scores = self._alone(tag) if column is None else repair.untaught[:, column]
-        if column is not None and not self.learns:
-            return UNKNOWN + (scores - scores.mean()) / (scores.std() + 1e-30)
-        shift = np.float32(0 if column is None else repair.shifts[column])
-        return log_odds_of(scores) + shift
+        """Return any tag's log odds before its own answers."""
+        if (column := repair.vocabulary.find(tag)) is None:
+            return log_odds_of(self._alone(tag))
+        return log_odds_of(repair.untaught[:, column]) + np.float32(repair.shifts[column])
 
     def _would_join(self, tag: str) -> bool:
         """Return whether a name is in the vocabulary once an answer has given it to a picture."""
@@ -191,7 +223,7 @@ class Rescorer:
         column = repair.vocabulary.find(words)
         if column is not None and repair.suggested[column]:
             return repair.scores[:, column]
-        if (read := read_words(self._work, [words])) is None:
+        if (read := self._run.read_words(words)) is None:
             raise unknown_tag(repair.vocabulary.names, words)
         space = self._learner.space
         [direction] = space.directions(read[0].pictured)
@@ -219,19 +251,18 @@ class Rescorer:
         ruled: tuple[tuple[str, str], ...],
     ) -> _Tags:
         vocabulary, scored = Vocabulary(names, paths, self._scored.aliases), len(self._scored)
-        carried = vocabulary.marks(self._keywords, Role.OWN)
-        fixed = vocabulary.marks(self._keywords, Role.ANCESTOR, Role.PROTECTED) > carried
+        carried = vocabulary.marks(self._run.keywords, Role.OWN)
+        fixed = vocabulary.marks(self._run.keywords, Role.ANCESTOR, Role.PROTECTED) > carried
         if len(vocabulary) == scored:
             no_names = self._learner.name_scorer(None)
-            return _Tags(vocabulary, carried, fixed, self._examples, None, no_names, self._untaught)
+            return _Tags(carried, fixed, self._examples, None, no_names, self._untaught)
         uses = vocabulary.marks(self._owners, Role.OWN)[:, scored:]
         examples = sparse.hstack([self._examples, uses], format="csr")
         library = replace(self._library, rulings=Rulings(kinds=dict(ruled)))
-        scorer = self._learner.name_scorer(
-            added := read_added_tags(library, vocabulary, examples, scored)
-        )
+        added = read_added_tags(library, vocabulary, examples, scored)
+        scorer = self._learner.name_scorer(added)
         untaught = np.hstack([self._untaught, self._by_name(scorer)])
-        return _Tags(vocabulary, carried, fixed, examples, added, scorer, untaught)
+        return _Tags(carried, fixed, examples, added, scorer, untaught)
 
     def _read_alone(self, tag: str) -> np.ndarray:
         unused = sparse.csr_array((len(self.rows), 1), dtype=np.float32)
@@ -239,13 +270,17 @@ class Rescorer:
         return self._by_name(self._learner.name_scorer(added))[:, 0]
 
     def _by_name(self, scorer: NameScorer) -> np.ndarray:
-        embeddings = self._pictures.embeddings(slice(None))
-        self._crowd = scorer.crowd(embeddings) if self._crowd is None else self._crowd
-        return scorer.probabilities(embeddings, self._crowd)
+        scores = []
+        for block in blocks(len(self.rows), ROWS_AT_ONCE):
+            embeddings = self._pictures.embeddings(block)
+            if block.start not in self._crowds:
+                self._crowds[block.start] = scorer.crowd(embeddings)
+            scores.append(scorer.probabilities(embeddings, self._crowds[block.start]))
+        return np.vstack(scores)
 
     @cached_property
     def _owners(self) -> Sequence[list[Keyword]]:
-        return owners_keywords(self._work, self._keywords)
+        return owners_keywords(self._work, self._run.keywords)
 
     @cached_property
     def _library(self) -> Library:

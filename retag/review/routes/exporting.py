@@ -7,7 +7,10 @@ from retag.export import taking_back
 from retag.export.changes import export_files, pending
 from retag.export.desired import check_changes
 from retag.export.job import Options
-from retag.review.reviewer import Reply, Reviewer
+from retag.pipeline.relearning import catch_up
+from retag.review.reviewer import Reviewer
+from retag.review.routing import route
+from retag.review.state.suggestions import Reply
 from retag.types import Outcome
 from retag.workdir.history.database import read_choices, save_choices
 
@@ -15,6 +18,7 @@ Action = Literal["sidecars", "embed", "retract", "undo"]
 FIRST_CHOICES = {"where": "sidecars", "changes": "sure"}
 
 
+@route("GET", "/api/export")
 def export_state(reviewer: Reviewer) -> Reply:
     """Returns the owner's last choices, and what has become of the last export."""
     with reviewer.writer.lock:  # which waits for an export that is still going on
@@ -23,12 +27,14 @@ def export_state(reviewer: Reviewer) -> Reply:
     return FIRST_CHOICES | read_choices(reviewer.root) | {"last": about}
 
 
+@route("GET", "/api/unexported")
 def unexported(reviewer: Reviewer) -> Reply:
     """Returns roughly what an export would change, without a look at any photo."""
     changes = (FIRST_CHOICES | read_choices(reviewer.root))["changes"]
     return pending(reviewer.root, changes)._asdict()
 
 
+@route("POST", "/api/export")
 def export(reviewer: Reviewer, action: Action, changes: str, token: str | None) -> Reply:
     """Returns a preview. With the `token` of one, does what it showed or raises PreviewOutdated."""
     check_changes(changes)
@@ -41,7 +47,8 @@ def export(reviewer: Reviewer, action: Action, changes: str, token: str | None) 
             outcome = taking_back.retract(root, (), None, options, embed=False, arguments=None)
         else:
             save_choices(root, where=action, changes=changes)
-            reviewer.writer.catch_up()
+            with reviewer.writer.holding() as work:
+                catch_up(work)
             outcome = export_files(root, changes, options, None, "full", action == "embed")
     return (status if token is None else reviewer.status()) | _described(outcome)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from retag.review.browsing.finding import matcher
+from retag.review.routes.finding import matcher
 
 
 @pytest.mark.parametrize(
