@@ -1,6 +1,6 @@
 // Starts the page, shows the view that the address names, and hands it the keys.
 
-import { $, NAME, element, go, inOrder, kbd, once, refuse } from "./parts/dom.js";
+import { $, NAME, address, areKeysHeld, element, inOrder, kbd, once, refuse } from "./parts/dom.js";
 import { onChange, take, watch } from "./parts/library.js";
 import { get } from "./parts/server.js";
 import { redo, restore, undo } from "./parts/steps.js";
@@ -18,7 +18,10 @@ import { teach } from "./views/teach.js";
 
 const VIEWS = { start, suspects, teach, list: listing, find, photos: byPhoto, keywords, answers, export: exporting };
 const HINTS = [["U", "undo"], ["Shift U", "redo"], ["1–9", "views"]];
+const TEXT_BOX = "input:not([type=range], [type=radio])";
+const KEYS_TO_A_BOX = ["/", "t", "5"];
 let view;
+let isTypingAhead = false;
 
 function followAddress() {
   const wanted = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
@@ -38,6 +41,13 @@ function followAddress() {
   view.focus();
 }
 
+// Shows the view at once, so that the very next key is its own.
+function visit(name) {
+  if (location.hash === address({ view: name })) return;
+  history.pushState(null, "", address({ view: name }));
+  followAddress();
+}
+
 // In a narrow window the side panels lie over the photos, one at a time.
 function openDrawer(id) {
   for (const opener of document.querySelectorAll("[data-opens]")) {
@@ -55,17 +65,17 @@ const KEYS = {
   "ctrl+shift+z": redo,
   w: () => toggleDrawer(document.querySelector("section:not([hidden]) .opens-right")?.dataset.opens),
   "/": () => {
-    if (!view.sidebar) return go({ view: "find" });
-    openDrawer("sidebar");
-    $("search").select();
+    if (view.sidebar) openDrawer("sidebar");
+    else visit("find");
+    $(view.sidebar ? "search" : "words").select();
   },
-  ...Object.fromEntries(Object.keys(VIEWS).map((name, index) => [index + 1, () => go({ view: name })])),
+  ...Object.fromEntries(Object.keys(VIEWS).map((name, index) => [index + 1, () => visit(name)])),
 };
 
-function actionFor({ key: typed, target, ctrlKey, metaKey, shiftKey, altKey }) {
+function actionFor({ key: typed, ctrlKey, metaKey, shiftKey, altKey }, target) {
   const key = typed.toLowerCase();
   if (key === "escape") return leave;
-  if (altKey || target.matches("input:not([type=range], [type=radio]), select")) return;
+  if (altKey || target.matches(`${TEXT_BOX}, select`)) return;
   if (zoom.isOpen && key === " ") return () => zoom.close();
   if (zoom.isOpen && !zoom.item) return;
   if (key === " " && target.matches("button, input")) return;
@@ -81,13 +91,29 @@ function leave() {
   if (view !== find || $("found").querySelector(".card")) view.focus();
 }
 
+// Does what the browser would have done with a key, had the text box been open already.
+function typeLate(event) {
+  const box = document.activeElement;
+  if (event.key === "Escape" || !box.matches(TEXT_BOX)) return event.repeat || actionFor(event, box)?.();
+  if (event.key === "Enter") return box.form ? box.form.requestSubmit() : box.onkeydown?.(event);
+  if (event.key === "Backspace") return document.execCommand("delete");
+  if ([...event.key].length === 1) document.execCommand("insertText", false, event.key);
+}
+
 addEventListener("keydown", (event) => {
+  // While the key that opens a text box waits for its turn, those after it are text and no commands.
+  isTypingAhead &&= areKeysHeld();
+  if (isTypingAhead && !event.ctrlKey && !event.metaKey) {
+    event.preventDefault();
+    return inOrder(() => typeLate(event));
+  }
   // A key that is held down only ever moves, and presses no button again.
   const held = event.repeat && !event.key.startsWith("Arrow");
   if (held && event.key === "Enter") return event.preventDefault();
-  const action = view && event.key && actionFor(event);
+  const action = view && event.key && actionFor(event, event.target);
   if (!action) return;
   event.preventDefault();
+  isTypingAhead ||= areKeysHeld() && KEYS_TO_A_BOX.includes(event.key.toLowerCase());
   if (!held) inOrder(action);
 });
 

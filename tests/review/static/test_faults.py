@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from retag import api
@@ -119,9 +120,7 @@ def test_a_key_meant_for_another_place_answers_nothing(page):
     page.press("a")
     page.server.awake.set()
     page.cards()
-    page.press("/")
-    wait_until(lambda: page.script("return document.activeElement.id") == "search")
-    page.press("clouds", Keys.ENTER, Keys.ENTER)
+    page.press("/", "clouds", Keys.ENTER, Keys.ENTER)
     page.shows("#tag", TAG)
     page.cards()
     page.press(Keys.ENTER)
@@ -187,6 +186,17 @@ def test_on_a_removal_r_removes_and_the_reasons_are_against_the_tag(page):
     page.shows("#why h2", "Looks like these without")
     page.press("r")
     assert page.saved() == {(photo, tag): False}
+
+
+@pytest.mark.parametrize(("view", "box"), [(LIST, "search"), ("view=suspects", "words")])
+def test_letters_after_a_slash_reach_the_box_while_an_earlier_key_waits(page, view, box):
+    page.open(view)
+    page.look_at("section:not([hidden]) img")
+    wait = "import('/static/parts/dom.js').then((dom) => void dom.whenReady(() => false, () => {}))"
+    page.script(f"return {wait}")
+    page.press("/", "a starx", Keys.BACKSPACE, "s")
+    wait_until(lambda: page.script(f"return document.getElementById('{box}').value") == "a stars")
+    assert not page.saved()
 
 
 def test_the_search_puts_a_beginning_first_and_knows_tags_outside_the_vocabulary(page):

@@ -78,6 +78,7 @@ export const GLANCE = 300;
 const LONGEST_HOLD = 1500;
 let heldKeys;
 
+export const areKeysHeld = () => Boolean(heldKeys);
 export const inOrder = (action) => (heldKeys ? heldKeys.push(action) : action());
 
 // Acts once its photo has come, or has had its time to. The keys that follow wait their turn.
