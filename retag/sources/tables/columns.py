@@ -71,8 +71,7 @@ class ColumnTable:
     def denies(self, row: Row) -> bool:
         """Return whether the row says that its class is not in the photo."""
         column = self.headings.confidence
-        cell = "" if column is None else row.cell(column)
-        return cell.startswith("0") and one_hot.is_mark(cell) and not one_hot.is_yes(cell)
+        return column is not None and one_hot.is_zero(row.cell(column))
 
     def tags_of(self, row: Row) -> list[str]:
         if self.denies(row):

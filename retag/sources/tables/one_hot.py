@@ -21,6 +21,10 @@ def is_yes(cell: str) -> bool:
     return _meaning(cell) is True
 
 
+def is_zero(cell: str) -> bool:
+    return cell.startswith("0") and _meaning(cell) is False
+
+
 def is_mark(cell: str) -> bool:
     return _meaning(cell) is not None
 

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from retag.errors import RetagError
+from retag.keywords import fold
 from retag.sources.corrections import Correction
 from retag.sources.tables.columns import Entry
 from retag.sources.tables.headings import Headings, read_headings
 from retag.sources.tables.lists import ListStyle, printed_style, separated_style
+from retag.sources.tables.one_hot import is_zero
 
 _START = re.compile(r"[^\s,\[\]]")
 _AS_TEXT = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
@@ -23,6 +25,8 @@ class Record(NamedTuple):
     entry: Entry
     text: str
     headings: Headings
+    denied: list[str]
+    """The labels of which it says, by a confidence of 0, that they are not in the photo."""
 
 
 class RecordTable:
@@ -66,7 +70,9 @@ def _record(fields: Any, text: str, line: int) -> Record:
     "".join(texts).encode()  # half of a surrogate pair is no text either
     split = "" if headings.split is None else values[headings.split]
     entry = Entry(line, photo.strip(), tags, unconfirmed, split if isinstance(split, str) else "")
-    return Record(entry, text, headings)
+    if headings.confidence is not None and is_zero(str(values[headings.confidence])):
+        return Record(entry._replace(tags=[]), text, headings, tags)
+    return Record(entry, text, headings, [])
 
 
 def _style(value: Any, column: int, headings: Headings) -> ListStyle | None:
@@ -92,7 +98,7 @@ class RecordEditor:
         self._records = list(table.rows)
         self._numbers: dict[str, Any] = {}
         """The labels that the table gives as numbers, and which stay numbers."""
-        for _, text, headings in table.rows:
+        for _, text, headings, _ in table.rows:
             values = list(json.loads(text).values())
             tags = (tag for i in headings.tag_columns for tag in _tags(values[i], i, headings))
             self._numbers |= {str(tag): tag for tag in tags if not isinstance(tag, str)}
@@ -106,14 +112,22 @@ class RecordEditor:
 
     def correct(self, records: list[Record], correction: Correction) -> None:
         """Edit one photo's records. The first one takes the labels that are added."""
+        given = (tag for record in records for tag in record.entry.tags)
+        labels = set(map(fold, [*correction.remaining(given), *correction.added]))
+        for record in records:
+            if correction.is_left_out or not labels.isdisjoint(map(fold, record.denied)):
+                self._changed[id(record)] = []
+        if correction.is_left_out:
+            return
+        photo = records[0].entry.photo
+        records = [record for record in records if not record.denied] or [self.blank(photo)]
         first, *others = records
         edited = [self._edited(first, correction)]
         edited += (self._edited(record, correction._replace(added=())) for record in others)
         if not any(edited) and not first.headings.has_boxes:
-            edited[0] = [self.blank(first.entry.photo).text]
+            edited[0] = [self.blank(photo).text]
         self._records += [] if first.entry.line else [first]
-        for record, texts in zip(records, edited, strict=True):
-            self._changed[id(record)] = [] if correction.is_left_out else texts
+        self._changed.update(zip(map(id, records), edited, strict=True))
 
     def content(self) -> bytes:
         texts = [text for row in self._records for text in self._changed.get(id(row), [row.text])]
@@ -123,7 +137,7 @@ class RecordEditor:
 
     def _edited(self, record: Record, correction: Correction) -> list[str]:
         """A record that holds one tag is repeated for more, and dropped for none."""
-        entry, text, headings = record
+        entry, text, headings, _ = record
         if not correction.added and correction.remaining(entry.tags) == list(entry.tags):
             return [text]
         fields = json.loads(text)

@@ -394,6 +394,20 @@ def test_yolo_follows_a_link_to_one_splits_labels(folder, tmp_path, target):
     assert load_yolo(folder)["d"] == {"sea/sky", "cat"}
 
 
+def test_a_json_record_with_a_confidence_of_zero_is_no_label(folder, tmp_path):
+    rows = [("a", "dog", 0), ("a", "cat", 1), ("a", "elk", 0.0), ("d", "cat", 0)]
+    records = [dict(zip(("ImageID", "LabelName", "Confidence"), row, strict=True)) for row in rows]
+    dataset = opened(save(folder, {"t.json": json.dumps(records)}) / "t.json", folder / "images")
+    assert (labels(dataset)["train/a.jpg"], labels(dataset)["val/d.jpg"]) == ({"cat"}, set())
+    changes = {"train/a.jpg": Correction({"cat": "dog"}, []), "val/d.jpg": Correction({}, ["elk"])}
+    dataset.write(changes, tmp_path / "out.json")
+    assert json.loads((tmp_path / "out.json").read_bytes()) == [
+        records[1] | {"LabelName": "dog"},
+        *records[2:],
+        {"ImageID": "d", "LabelName": "elk"},
+    ]
+
+
 def test_a_table_with_no_records_takes_the_first_ones(folder, tmp_path):
     dataset = opened(save(folder, {"t.json": "[]"}) / "t.json", folder / "images")
     dataset.write({"val/d.jpg": Correction({}, ["cat"])}, tmp_path / "out")
