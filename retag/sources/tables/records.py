@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,23 +28,23 @@ class Record(NamedTuple):
     headings: Headings
     denied: list[str]
     """The labels of which it says, by a confidence of 0, that they are not in the photo."""
+    lacks: dict[str, Any]
+    """The empty field of tags that stands in for one which the text leaves out."""
 
 
 class RecordTable:
     def __init__(self, text: str, path: Path) -> None:
         self.is_array = text.lstrip().startswith("[")
-        self.rows: list[Record] = []
-        position, line, counted = 0, 1, 0
-        while found := _START.search(text, position):
-            start = found.start()
-            line, counted = line + text.count("\n", counted, start), start
+        objects, self.rows = list(_objects(text, path)), list[Record]()
+        # ExifTool leaves out the field of a photo that has no tags.
+        keys = (key for fields, _, _ in objects for key in fields if _headings((key,)).listed)
+        no_tags: dict[str, Any] = {key: [] for key in islice(keys, 1)}
+        for fields, written, line in objects:
             try:
-                fields, position = _AS_TEXT.raw_decode(text, start)
-                self.rows.append(_record(fields, text[start:position], line))
-            except (ValueError, RecursionError) as error:
-                place = f"{path}, line {getattr(error, 'lineno', line)}"
-                raise RetagError(f"{place}: {getattr(error, 'msg', error)}") from None
-        self.first = self.rows[0] if self.rows else _record(json.loads(_PLAIN), _PLAIN, 0)
+                self.rows.append(_record(fields, written, line, no_tags))
+            except ValueError as error:
+                raise RetagError(f"{path}, line {line}: {error}") from None
+        self.first = self.rows[0] if self.rows else _record(json.loads(_PLAIN), _PLAIN, 0, {})
         self.headings = self.first.headings
 
     def entries(self) -> Iterator[Entry]:
@@ -53,8 +54,24 @@ class RecordTable:
         return ((record.entry.photo, record) for record in self.rows)
 
 
-def _record(fields: Any, text: str, line: int) -> Record:
-    headings = _headings(tuple(fields) if isinstance(fields, dict) else ())
+def _objects(text: str, path: Path) -> Iterator[tuple[dict[str, Any], str, int]]:
+    """Yield the fields of each record, its text, and the number of its first line."""
+    position, line, counted = 0, 1, 0
+    while found := _START.search(text, position):
+        start = found.start()
+        line, counted = line + text.count("\n", counted, start), start
+        try:
+            fields, position = _AS_TEXT.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            place = f"{path}, line {getattr(error, 'lineno', line)}"
+            raise RetagError(f"{place}: {getattr(error, 'msg', error)}") from None
+        yield fields if isinstance(fields, dict) else {}, text[start:position], line
+
+
+def _record(fields: Any, text: str, line: int, no_tags: dict[str, Any]) -> Record:
+    lacks = {} if _headings(tuple(fields)).tag_columns else no_tags
+    fields = fields | lacks
+    headings = _headings(tuple(fields))
     if headings.photo is None or not headings.tag_columns:
         if "objects" in headings.names:
             raise ValueError("classes inside `objects` are not read; save the data set as COCO")
@@ -71,8 +88,8 @@ def _record(fields: Any, text: str, line: int) -> Record:
     split = "" if headings.split is None else values[headings.split]
     entry = Entry(line, photo.strip(), tags, unconfirmed, split if isinstance(split, str) else "")
     if headings.confidence is not None and is_zero(str(values[headings.confidence])):
-        return Record(entry._replace(tags=[]), text, headings, tags)
-    return Record(entry, text, headings, [])
+        return Record(entry._replace(tags=[]), text, headings, tags, lacks)
+    return Record(entry, text, headings, [], lacks)
 
 
 def _style(value: Any, column: int, headings: Headings) -> ListStyle | None:
@@ -98,17 +115,18 @@ class RecordEditor:
         self._records = list(table.rows)
         self._numbers: dict[str, Any] = {}
         """The labels that the table gives as numbers, and which stay numbers."""
-        for _, text, headings, _ in table.rows:
-            values = list(json.loads(text).values())
+        for _, text, headings, _, lacks in table.rows:
+            values = list((json.loads(text) | lacks).values())
             tags = (tag for i in headings.tag_columns for tag in _tags(values[i], i, headings))
             self._numbers |= {str(tag): tag for tag in tags if not isinstance(tag, str)}
 
     def blank(self, photo: str) -> Record:
         """Return a record with no tag, for a photo that the table does not name."""
         first, headings = json.loads(self._table.first.text), self._table.headings
+        first |= self._table.first.lacks
         name, tags = list(first)[headings.photo or 0], list(first)[headings.tag_columns[0]]
         fields: dict[str, Any] = {name: photo, tags: [] if type(first[tags]) is list else None}
-        return _record(fields, json.dumps(fields), 0)
+        return _record(fields, json.dumps(fields), 0, {})
 
     def correct(self, records: list[Record], correction: Correction) -> None:
         """Edit one photo's records. The first one takes the labels that are added."""
@@ -137,10 +155,10 @@ class RecordEditor:
 
     def _edited(self, record: Record, correction: Correction) -> list[str]:
         """A record that holds one tag is repeated for more, and dropped for none."""
-        entry, text, headings, _ = record
+        entry, text, headings, _, lacks = record
         if not correction.added and correction.remaining(entry.tags) == list(entry.tags):
             return [text]
-        fields = json.loads(text)
+        fields = json.loads(text) | lacks
         keys, added, repeats = list(fields), list(correction.added), []
         for column in reversed(headings.tag_columns):
             value = fields[keys[column]]

@@ -408,6 +408,18 @@ def test_a_json_record_with_a_confidence_of_zero_is_no_label(folder, tmp_path):
     ]
 
 
+def test_a_json_record_may_leave_out_its_empty_list_as_exiftool_does(folder, tmp_path):
+    records = [{"SourceFile": "val/d.jpg"}, {"SourceFile": "train/a.jpg", "Subject": ["cat"]}]
+    dataset = opened(save(folder, {"t.json": json.dumps(records)}) / "t.json", folder / "images")
+    assert (labels(dataset)["train/a.jpg"], labels(dataset)["val/d.jpg"]) == ({"cat"}, set())
+    for photo, expected in (
+        ("train/a.jpg", [records[0], records[1] | {"Subject": ["cat", "elk"]}]),
+        ("val/d.jpg", [records[0] | {"Subject": ["elk"]}, records[1]]),
+    ):
+        dataset.write({photo: Correction({}, ["elk"])}, tmp_path / "out.json")
+        assert json.loads((tmp_path / "out.json").read_bytes()) == expected
+
+
 def test_a_table_with_no_records_takes_the_first_ones(folder, tmp_path):
     dataset = opened(save(folder, {"t.json": "[]"}) / "t.json", folder / "images")
     dataset.write({"val/d.jpg": Correction({}, ["cat"])}, tmp_path / "out")
