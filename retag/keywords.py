@@ -29,9 +29,24 @@ class Keyword(NamedTuple):
     """Its ancestors, the root first."""
     role: Role = Role.OWN
 
+    @classmethod
+    def from_path(cls, path: Sequence[str]) -> "Keyword":
+        return cls(path[-1], tuple(path[:-1]))
+
     @property
     def path(self) -> tuple[str, ...]:
         return (*self.parents, self.text)
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether retag wrote it, and no one has confirmed it."""
+        return self.role == Role.MACHINE
+
+    def as_guess(self) -> "Keyword":
+        return Keyword(self.text, self.parents, Role.MACHINE)
+
+    def as_owners(self) -> "Keyword":
+        return Keyword(self.text, self.parents)
 
 
 @lru_cache(maxsize=2**16)
@@ -65,6 +80,12 @@ def among(keyword: Keyword, others: Iterable[Keyword]) -> bool:
 def mark(found: Keyword) -> str:
     """Return the folded path by which the keyword is matched in retag's own XMP fields."""
     return fold("|".join(found.path))
+
+
+def lacking(keywords: Iterable[Keyword], others: Iterable[Keyword]) -> list[Keyword]:
+    """Return the keywords whose paths `others` lack. Flat repeats of parents do not count."""
+    paths = {mark(keyword) for keyword in others if keyword.role != Role.ANCESTOR}
+    return [k for k in keywords if k.role != Role.ANCESTOR and mark(k) not in paths]
 
 
 def clean_text(text: str) -> str:

@@ -8,12 +8,9 @@ photo programs whose catalogues need no protection.
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from retag.export import Folders, Options
 from retag.types import LastExport, Lost, Naming, Outcome, Pending, StrPath
-
-if TYPE_CHECKING:
-    from retag.export.job import Options
 
 __all__ = [
     "CHANGES",
@@ -29,8 +26,7 @@ __all__ = [
 ]
 
 CHANGES = "sure"
-NAMING: Naming = "full"
-Folders = StrPath | Sequence[StrPath]
+NAMING: Naming = Options().naming
 
 
 def export_xmp(
@@ -52,8 +48,8 @@ def export_xmp(
     """
     from retag.export.changes import export_files
 
-    options = _options(dry_run, token, to, only, lost, ignore)
-    return export_files(Path(work), changes, options, branch, naming, embed=False)
+    options = Options(dry_run, token, only, ignore, lost, branch, naming, to=to)
+    return export_files(Path(work), changes, options)
 
 
 def export_embedded(
@@ -71,8 +67,8 @@ def export_embedded(
     """Write the keywords into the photos, and into the sidecars that they have. A RAW gets one."""
     from retag.export.changes import export_files
 
-    options = _options(dry_run, token, None, only, lost, ignore)
-    return export_files(Path(work), changes, options, branch, naming, embed=True)
+    options = Options(dry_run, token, only, ignore, lost, branch, naming, embed=True)
+    return export_files(Path(work), changes, options)
 
 
 def pending_export(work: StrPath, *, changes: str = CHANGES) -> Pending:
@@ -98,7 +94,7 @@ def undo_export(
     """
     from retag.export import taking_back
 
-    return taking_back.undo_export(Path(work), _options(dry_run, token), give_up)
+    return taking_back.undo_export(Path(work), Options(dry_run, token), give_up)
 
 
 def retract(
@@ -121,10 +117,10 @@ def retract(
     """
     from retag.export import taking_back
 
-    tags = [tags] if isinstance(tags, str) else tags
-    options = _options(dry_run, token, to, only, None, ignore)
     arguments = Path(exiftool) if exiftool else None
-    return taking_back.retract(Path(work), tags, below, options, embed, arguments)
+    options = Options(dry_run, token, only, ignore, to=to, embed=embed, exiftool=arguments)
+    chosen = [tags] if isinstance(tags, str) else tags
+    return taking_back.retract(Path(work), options, chosen, below)
 
 
 def export_exiftool(
@@ -139,10 +135,10 @@ def export_exiftool(
     ignore: Sequence[str] = (),
 ) -> Outcome:
     """Write the arguments with which ExifTool embeds the changes, and `path`.config for it."""
-    from retag.export.changes import export_arguments
+    from retag.export.changes import export_files
 
-    options = _options(dry_run, None, None, only, lost, ignore)
-    return export_arguments(Path(work), changes, Path(path), options, branch)
+    options = Options(dry_run, None, only, ignore, lost, branch, exiftool=Path(path))
+    return export_files(Path(work), changes, options)
 
 
 def export_tables(
@@ -158,19 +154,4 @@ def export_tables(
     from retag.export import changes as export
 
     paths = {kind: Path(path) for kind, path in {"csv": csv, "jsonl": jsonl}.items() if path}
-    export.export_tables(Path(work), changes, paths, _options(only=only, lost=lost))
-
-
-def _options(
-    dry_run: bool = False,
-    token: str | None = None,
-    to: StrPath | None = None,
-    only: Folders = (),
-    lost: Lost | None = None,
-    ignore: Sequence[str] = (),
-) -> "Options":
-    from retag.export.job import Options
-
-    folders = only if isinstance(only, Sequence) and not isinstance(only, str) else [only]
-    programs = [ignore] if isinstance(ignore, str) else ignore
-    return Options(dry_run, token, Path(to) if to else None, [*map(Path, folders)], lost, programs)
+    export.export_tables(Path(work), changes, paths, Options(only=only, lost=lost))

@@ -1,7 +1,6 @@
 """The keywords that an export is to leave on each photo."""
 
 from collections.abc import Iterable
-from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
@@ -14,9 +13,8 @@ from retag.sync.library import OwnerFiles
 from retag.sync.merge import Desired, Step
 from retag.sync.privacy import Privacy
 from retag.workdir import plan
+from retag.workdir.answers import NO_ANSWERS
 from retag.workdir.pictures import picture_rows
-from retag.workdir.tidied import TidiedKeywords
-from retag.workdir.work import Work
 
 CHANGES = ("reviewed", "sure", "additions", "all")
 
@@ -37,20 +35,21 @@ def is_exported(row: TagRow, changes: str, calibrated: bool) -> bool:
     return row.action != "remove" and (changes == "additions" or (changes == "sure" and is_sure))
 
 
-def desired_keywords(work: Work, library: OwnerFiles, changes: str) -> dict[str, Desired]:
+def desired_keywords(library: OwnerFiles, changes: str) -> dict[str, Desired]:
     """Return what is wanted of each readable photo, by its name in the last run."""
-    calibrated, tidied = plan.rule(work.settings) == "likely", TidiedKeywords(work)
+    work, tidied, answers = library.work, library.tidied, library.answers
+    calibrated = plan.rule(work.settings) == "likely"
     takes_one_class = bool((dataset := work.dataset()) and dataset.one_each)
-    found = {photo: Desired(partial(library.answer, photo)) for photo in picture_rows(work)}
+    found = {photo: Desired(answers.get(photo, NO_ANSWERS).of) for photo in picture_rows(work)}
     for photo, desired in found.items() if tidied else ():
         for old, new in tidied.replacements(photo):
             desired.replace.setdefault(old.path, []).extend([new] if new else [])
     for photo, group in groupby(final_rows(work), attrgetter("photo")):
         rows, desired = list(group), found[photo]
-        chosen = [row.action != "keep" and is_exported(row, changes, calibrated) for row in rows]
         has_class = takes_one_class and any(
-            row.action != "add" and row.keyword.role == Role.OWN and not goes
-            for row, goes in zip(rows, chosen, strict=True)
+            row.action == "keep" or not is_exported(row, changes, calibrated)
+            for row in rows
+            if row.action != "add" and row.keyword.role == Role.OWN
         )
         for row in rows:
             # An addition to a photo that keeps its one class would be half of a swap.
@@ -83,22 +82,22 @@ def _take(desired: Desired, row: TagRow, is_made: bool, library: OwnerFiles) -> 
             desired.replace.setdefault(keyword.path, [])
         elif keyword.role == Role.OWN and is_made and not row.reviewed:
             desired.drop.append(keyword)
-        if row.reviewed or is_made or keyword.role == Role.MACHINE:
+        if row.reviewed or is_made or keyword.is_guess:
             return
     if keyword.path in desired.replace:
-        if not row.reviewed and (row.action == "add" or keyword.role == Role.MACHINE):
+        if not row.reviewed and (row.action == "add" or keyword.is_guess):
             return  # retag does not guess what tidying took off this very photo
         desired.staying += desired.replace.pop(keyword.path)  # the owner has accepted it again
     if row.action == "add" and row.reviewed and (is_tidying or desired.is_new_name(keyword)):
         desired.add.append(Step(keyword, Action.RENAMED))
-    elif row.action != "add" and keyword.role != Role.MACHINE:
+    elif row.action != "add" and not keyword.is_guess:
         if answer or library.is_given:
             desired.copy.append(keyword)
         elif library.last_scan[row.photo].catalogued and not keyword.text.startswith("auto|"):
             desired.copy_with_changes.append(keyword)
     elif row.reviewed or answer:
-        desired.add.append(Step(keyword._replace(role=Role.OWN), Action.ACCEPTED))
+        desired.add.append(Step(keyword.as_owners(), Action.ACCEPTED))
     elif answer is None:
         desired.suggested.append(keyword)
         if is_made:
-            desired.add.append(Step(keyword._replace(role=Role.MACHINE), Action.SUGGESTED))
+            desired.add.append(Step(keyword.as_guess(), Action.SUGGESTED))

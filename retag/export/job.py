@@ -2,48 +2,35 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from retag.errors import RetagError, UnreadablePhoto, UsageError, some_of
+from retag.export import Options
 from retag.export.reporting import count_unreviewed, described, keyword_changes
 from retag.keywords import Role, clean_text, fold
 from retag.photos.metadata import xmp
 from retag.photos.metadata.meaning import keyword
-from retag.sources.folder import FoundPhoto, find_photos
-from retag.sync import journal
+from retag.sources.folder import find_photos
+from retag.sync import exiftool, journal
 from retag.sync.drafting import Draft, Drafter
 from retag.sync.edits.differences import look_at_files
 from retag.sync.edits.refresh import Refresh, missing_note
-from retag.sync.files.targets import PhotoFile, Target
-from retag.sync.journal import Export, Journal
-from retag.sync.ledger import Action, Photo
+from retag.sync.files.fields import file_state
+from retag.sync.files.photo_file import PhotoFile
+from retag.sync.ledger import INSIDE, Photo
+from retag.sync.library import OwnerFiles
 from retag.sync.programs import Programs
-from retag.sync.syncing import open_library
 from retag.sync.writing import write_drafts
 from retag.system.progress import progress
-from retag.types import KeywordChange, Lost, Outcome, PreviewOutdated
+from retag.types import KeywordChange, Outcome, PreviewOutdated
 from retag.workdir.artifacts.artifact import digest
 from retag.workdir.folder import locked
 from retag.workdir.history.database import copy_history
+from retag.workdir.outputs import write_output
 from retag.workdir.work import Work
 
 _READ_AGAIN = "has changed since it was read; `retag run` reads it again"
-
-
-@dataclass(frozen=True)
-class Options:
-    """What all commands that change files have in common."""
-
-    dry_run: bool = False
-    token: str | None = None
-    """That of the preview which the command must match."""
-    to: Path | None = None
-    only: Sequence[Path] = ()
-    lost: Lost | None = None
-    ignore: Sequence[str] = ()
-    """The names of programs whose catalogues need no protection."""
 
 
 class _Rehearsal(Work):
@@ -75,29 +62,27 @@ class Job:
             raise UsageError(f"lost must be write or reject, not {options.lost}")
         if work.settings.boxes:
             raise UsageError("the classes of boxes are no keywords; write them with --dataset")
-        source, to = work.source, options.to
+        source, only, ignore = work.source, options.only, options.ignore
         if needs_photos and not source.is_dir():
             raise RetagError(f"the photos are no longer in {source}; give `retag run` their folder")
-        self.work, self.options, self.outcome = work, options, Outcome()
-        self.folder = str(to.resolve()) if to and to.resolve() != source.resolve() else ""
-        self._only = tuple(_prefix(source, folder) for folder in options.only) or ("",)
-        photos = find_photos(source) if source.is_dir() else []
-        refresh = Refresh(open_library(work, photos), work.root)
-        self.ledger = refresh.before_export(self.folder, options.lost)
-        self.library = open_library(work, photos) if refresh.has_answers else refresh.library
+        self.options, self.outcome = options, Outcome()
+        to = Path(options.to or source).resolve()
+        self.folder = "" if to == source.resolve() else str(to)
+        folders = only if isinstance(only, Sequence) and not isinstance(only, str) else [only]
+        self._only = tuple(_prefix(source, Path(folder)) for folder in folders) or ("",)
+        self.library = library = OwnerFiles(work, find_photos(source) if source.is_dir() else [])
+        Refresh(library, library.last_scan, self.folder).before_export(options.lost)
         if self.folder and work.settings.features:  # then the photos need not exist
-            unseen = (name for name, read in self.library.last_scan.items() if not read.stamp)
-            self.library.add_photos(FoundPhoto(n, "", None, "") for n in unseen if _is_inside(n))
-        self.programs = Programs(self.library, self.ledger, work.settings.catalog, options.ignore)
-        self._by_run_name = {p.run_name: p for p in self.ledger.photos.values() if p.name}
+            unseen = (name for name, read in library.last_scan.items() if not read.stamp)
+            library.add_absent(filter(_is_inside, unseen))
+        self.ledger = library.ledger
+        self.programs = Programs(library, [ignore] if isinstance(ignore, str) else ignore)
+        self.known = {photo.run_name: photo for photo in self.ledger.photos.values() if photo.name}
+        """The ledger's photos, by their names in the last run."""
 
     def is_chosen(self, name: str) -> bool:
         """Return whether a photo is within the folders of `--only`."""
         return name.startswith(self._only)
-
-    def known(self, run_name: str) -> Photo | None:
-        """Return the ledger's photo that had this name in the last run, if it has one."""
-        return self._by_run_name.get(run_name)
 
     def use_branch(self, branch: str | None) -> None:
         """Have the work folder remember the branch. None leaves it as it is."""
@@ -116,24 +101,40 @@ class Job:
         self.ledger.branch = branch
         self.ledger.save([])
 
-    def drafts(
-        self,
-        drafter: Drafter,
-        names: Iterable[str],
-        targets: Callable[[Photo], list[Target]] | None = None,
+    def carry_out(self, drafter: Drafter, names: Iterable[str], request: str) -> None:
+        """Change the files of the photos that have these names now, or list that for ExifTool."""
+        passed_over = []
+
+        def inside(photo: Photo) -> list[str]:
+            if exiftool.can_write(self.library.source / photo.name):
+                return [INSIDE]
+            passed_over.append(photo.name)
+            return []
+
+        drafts = self._drafts(drafter, names, inside if self.options.exiftool else drafter.slots)
+        if not (drafter.retracts or self.folder):
+            drafts = self.programs.screen(drafts, self.outcome)
+        if self.options.exiftool:
+            self._list_for_exiftool(drafts, self.options.exiftool)
+        else:
+            self.write(drafts, self.library.journal.export_for(self.folder, request))
+        if some := some_of(passed_over, 3):
+            note = f"Only a sidecar can change the keywords of {some}; see --xmp."
+            self.outcome.notes.insert(0, note)
+
+    def _drafts(
+        self, drafter: Drafter, names: Iterable[str], slots: Callable[[Photo], list[str]]
     ) -> list[Draft]:
-        """Return the changes to the files of the photos that have these names now."""
-        chosen, drafts = {name for name in names if self.is_chosen(name)}, []
-        pictures = self.library.pictures
+        library, chosen, drafts = self.library, set(filter(self.is_chosen, names)), []
         with progress("comparing", len(chosen), "photo") as bar:
-            for first in sorted({pictures[name][0].name for name in chosen}):
+            for first in sorted({library.pictures[name][0].name for name in chosen}):
                 of_picture: list[Draft] = []
-                for found in (twin for twin in pictures[first] if twin.name in chosen):
+                for found in (twin for twin in library.pictures[first] if twin.name in chosen):
                     photo = self.ledger.track(found.name)
                     if found.stamp and not photo.stamp:
-                        photo.stamp, photo.inode = found.stamp, self.library.inode(found.name)
-                        list(look_at_files(self.library, self.ledger, photo, (), ()))
-                    for target in (targets or drafter.targets)(photo):
+                        photo.stamp, photo.inode = found.stamp, library.inode(found.name)
+                        list(look_at_files(library, photo))
+                    for target in (library.target(found, slot) for slot in slots(photo)):
                         with self.outcome.attempt(target.name):
                             if draft := drafter.draft(photo, target, of_picture):
                                 self._require_as_read(draft, drafter.retracts)
@@ -170,11 +171,10 @@ class Job:
         if photo.is_unread and not retracts:
             raise UnreadablePhoto(f"it {_READ_AGAIN}")
         is_touched = scanned.stamp and scanned.stamp != photo.stamp
-        picture = library.picture_digest(photo.run_name)
-        if is_touched and library.shows_other_picture(photo.name, picture):
+        if is_touched and library.shows_other_picture(photo.name, library.picture_digest(photo)):
             raise UnreadablePhoto(f"its photo {_READ_AGAIN}")
 
-    def write(self, drafts: Sequence[Draft], export: Export) -> None:
+    def write(self, drafts: Sequence[Draft], export: journal.Export) -> None:
         """Write the drafts as part of `export`, unless this is a dry run, and report them."""
         contents = ((d.target.name, journal.digest(d.old), journal.digest(d.new)) for d in drafts)
         self.outcome.token = digest([export.folder, list(contents)])
@@ -186,24 +186,30 @@ class Job:
                     with self.outcome.attempt(draft.target.name):
                         draft.target.splices(draft.new)
         else:
-            is_undoing = export.state == "undoing"
-            export = write_drafts(self.library, self.ledger, export, drafts, self.outcome)
-            if export.id and not is_undoing:
-                Journal(self.work.root).set_state(
-                    export, "failed" if self.outcome.refused else "done"
-                )
-        written = [d for d in drafts if d.told and d.target.name not in self.outcome.refused]
-        self.report(written)
-        if not self.folder and not self.options.dry_run:
-            self.outcome.notes += self.programs.steps(written)
-        self.outcome.notes[:] = dict.fromkeys(self.outcome.notes)
+            export = write_drafts(self.library, export, drafts, self.outcome)
+            if export.id and export.state != "undoing":
+                self.library.journal.set_state(export, "failed" if self.outcome.refused else "done")
+        self._report([d for d in drafts if d.told and d.target.name not in self.outcome.refused])
 
-    def export_for(self, request: str) -> Export:
-        """Return the export that a request completes, or else a new one."""
-        unfinished = Journal(self.work.root).unfinished(self.folder, request)
-        return Export(unfinished.id if unfinished else 0, self.folder, request, "running")
+    def _list_for_exiftool(self, drafts: list[Draft], path: Path) -> None:
+        """Write the arguments for these drafts. The files will show whether they were applied."""
+        commands = {}
+        for draft in drafts:
+            with self.outcome.attempt(draft.photo.name):
+                commands[draft.photo.name] = exiftool.command(draft)
+        drafts = [draft for draft in drafts if draft.photo.name in commands]
+        if not self.options.dry_run:
+            self.ledger.round += 1
+            for draft in drafts:
+                draft.record(self.ledger.round)
+                lists = draft.target.lists(draft.old)
+                draft.photo.files.setdefault(INSIDE, file_state(lists, lists, self.ledger.branch))
+            self.ledger.save(draft.photo for draft in drafts)
+            for file, content in exiftool.files(path, commands.values()).items():
+                write_output(self.ledger.root, file, content)
+        self._report(drafts)
 
-    def report(self, drafts: Sequence[Draft]) -> None:
+    def _report(self, drafts: Sequence[Draft]) -> None:
         """Put the drafts into the outcome, with each keyword once for a photo."""
         outcome, tidied = self.outcome, self.library.tidied
         listed: dict[KeywordChange, None] = {}
@@ -219,25 +225,17 @@ class Job:
         outcome.retracted = outcome.counts["retraction"]
         if not self.options.lost and (note := missing_note(self.ledger, self.library.photos)):
             outcome.notes.append(note)
+        if not self.folder and not self.options.dry_run:
+            outcome.notes += self.programs.steps(drafts)
+        outcome.notes[:] = dict.fromkeys(outcome.notes)
 
     def refuse_absent(self, names: Iterable[str]) -> None:
         why = "the photo is not there; put it back, or have `retag run` look for it"
         self.outcome.refused |= dict.fromkeys(filter(self.is_chosen, names), why)
 
-    def note_other_work_folders(self) -> None:
-        photos = self.ledger.photos.values()
-        if names := [p.name for p in photos if any(r.action == Action.FOREIGN for r in p.records)]:
-            self.outcome.notes.append(
-                f"Another work folder has put unconfirmed keywords on {some_of(names, 3)}. Exports "
-                "from this one leave them there unless you reject them; --retract takes them out."
-            )
-
 
 def _prefix(source: Path, folder: Path) -> str:
-    """Return how the names of the photos in a folder begin.
-
-    It is given from the source, or from here.
-    """
+    """Return how the photos' names begin in a folder that is given from the source or from here."""
     for path in (source / folder, folder.absolute()):
         for top, inner in ((source, path), (source.resolve(), path.resolve())):
             if path.is_dir() and inner.is_relative_to(top) and ".." not in inner.parts:
@@ -246,9 +244,6 @@ def _prefix(source: Path, folder: Path) -> str:
 
 
 def _is_inside(name: str) -> bool:
-    """Return whether a photo's name stays within its collection.
-
-    A name from a file of features may lead anywhere.
-    """
+    """Return whether a name from a file of features, which may lead anywhere, stays within."""
     path = PurePosixPath(name.replace("\\", "/"))
     return not path.is_absolute() and ".." not in path.parts and not Path(name).drive

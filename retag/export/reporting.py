@@ -25,7 +25,8 @@ def keyword_changes(
     came = {s.keyword.path: s for s in steps if not s.removes and s.keyword.path not in paths}
     tidied = [(old.path, new.path) for old, new in new_names if new]
     pairs = [(old, new) for old, new in tidied if old in went and (new in came or new in paths)]
-    pairs += [(old, new) for old, new in tidied if old not in paths and _is_renamed(came.get(new))]
+    renamed = {path for path, step in came.items() if step.action == Action.RENAMED}
+    pairs += [(old, new) for old, new in tidied if old not in paths and new in renamed]
     pairs += [(new, old) for old, new in tidied if old in came and (new in went or new in paths)]
     pairs += [(old, new) for old in went for new in came if fold(old[-1]) == fold(new[-1])]
     for old, new in dict.fromkeys(pairs):
@@ -33,7 +34,9 @@ def keyword_changes(
         yield KeywordChange(photo.name, "|".join(new), kind, "|".join(old))
     paired = {path for pair in pairs for path in pair}
     for path, step in (came | went).items():
-        if path not in paired and _is_change(photo, step):
+        # To copy one of the owner's keywords from a table or a catalogue changes nothing for them.
+        is_change = step.action or step.removes or photo.action(step.keyword) in OWNERS_TAKEN_OFF
+        if is_change and path not in paired:
             yield KeywordChange(photo.name, "|".join(path), _kind(step))
 
 
@@ -43,28 +46,14 @@ def described(changes: Iterable[KeywordChange]) -> str:
     return ", ".join(signs.get(kind, f"{was} -> ") + name for _, name, kind, was in changes)
 
 
-def count_unreviewed(held: Sequence[Keyword], steps: Iterable[Step]) -> int:
+def count_unreviewed(held: Sequence[Keyword], steps: Sequence[Step]) -> int:
     """Count the keywords that the steps add or remove on no one's answer."""
     leaves = {fold(keyword.text) for keyword in held}
-    added = (
-        s for s in steps if s.action == Action.SUGGESTED and fold(s.keyword.text) not in leaves
-    )
-    return sum(1 for _ in added) + sum(step.action == Action.DROPPED for step in steps)
-
-
-def _is_renamed(step: Step | None) -> bool:
-    return step is not None and step.action == Action.RENAMED
-
-
-def _is_change(photo: Photo, step: Step) -> bool:
-    """Return whether the owner would count the step as a change.
-
-    To copy one of the owner's keywords from a table or a catalogue changes nothing for them.
-    """
-    return bool(step.action or step.removes or photo.action(step.keyword) in OWNERS_TAKEN_OFF)
+    added = sum(s.action == Action.SUGGESTED and fold(s.keyword.text) not in leaves for s in steps)
+    return added + sum(step.action == Action.DROPPED for step in steps)
 
 
 def _kind(step: Step) -> ChangeKind:
     if step.removes:
         return "retraction" if step.action == Action.RETRACTED else "removal"
-    return "unreviewed" if step.keyword.role == Role.MACHINE else "accepted"
+    return "unreviewed" if step.keyword.is_guess else "accepted"

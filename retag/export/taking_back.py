@@ -1,13 +1,12 @@
 """Undoing the last export, and retracting unconfirmed keywords."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from retag.errors import RetagError, UsageError
-from retag.export.changes import list_for_exiftool
-from retag.export.job import Job, Options, open_work
+from retag.export import Options
+from retag.export.job import Job, open_work
 from retag.export.outputs import check_output
 from retag.keywords import Keyword, among, levels
 from retag.pipeline.runner import require_consistent
@@ -21,17 +20,18 @@ from retag.types import LastExport, Outcome
 from retag.workdir.work import Work
 
 
-def undo_export(root: Path, options: Options, give_up: bool) -> Outcome:
+def undo_export(root: Path, options: Options, give_up: bool = False) -> Outcome:
     """Take back the last export. With `give_up`, files that are out of reach do not hold it up."""
     with open_work(root, options.dry_run) as work:
         journal = Journal(work.root)
-        job = Job(work, replace(options, to=_folder_of_last(journal)), needs_photos=False)
+        folder = last.folder if (last := journal.last()) else None
+        job = Job(work, options._replace(to=folder), needs_photos=False)
         if not (export := journal.last()):
             raise RetagError("there is no export to undo")
         top, outcome = Path(export.folder or work.source), job.outcome
         if not top.is_dir() and not give_up:
             raise RetagError(f"{top}, where the last export went, {undo.AWAY}")
-        drafts = undo.undoing_drafts(job.library, job.ledger, export, outcome)
+        drafts = undo.undoing_drafts(job.library, export, outcome)
         job.write(drafts, export._replace(state="undoing"))
         if give_up and outcome.refused:
             outcome.notes.append(f"Gave up on {len(outcome.refused):,} of the export's files.")
@@ -40,10 +40,6 @@ def undo_export(root: Path, options: Options, give_up: bool) -> Outcome:
             undo.prune_folders(top, outcome.changed)
         journal.set_state(export, "undoing" if outcome.refused else "undone")
         return outcome
-
-
-def _folder_of_last(journal: Journal) -> Path | None:
-    return Path(export.folder) if (export := journal.last()) and export.folder else None
 
 
 def last_export(root: Path) -> LastExport | None:
@@ -60,27 +56,22 @@ def last_export(root: Path) -> LastExport | None:
 
 
 def retract(
-    root: Path,
-    tags: Sequence[str],
-    below: float | None,
-    options: Options,
-    embed: bool,
-    arguments: Path | None,
+    root: Path, options: Options, tags: Sequence[str] = (), below: float | None = None
 ) -> Outcome:
     """Take back the unconfirmed keywords: all, or those that `tags` and `below` select.
 
-    They leave the sidecars and the photos that this work folder has written; with `embed`, any
-    photo. With `arguments`, a file for ExifTool is written instead.
+    They leave the sidecars and the photos that this work folder has written; with the option
+    `embed`, any photo.
     """
     if below is not None and not 0 < below <= 1:
         raise UsageError(f"--below must be above 0 and at most 1, not {below}")
-    if options.to and (arguments or embed):
+    if options.to and (options.exiftool or options.embed):
         raise UsageError("--to does not go with --exiftool or --embed")
-    if options.to and not options.to.is_dir():
-        raise RetagError(f"there is no folder {options.to}")
-    if arguments:
-        check_output(Work.reading(root), arguments)
-    named = {tag: Keyword(path[-1], path[:-1]) for tag in tags if (path := levels(tag, SEPARATOR))}
+    if options.to and not Path(options.to).is_dir():
+        raise RetagError(f"there is no folder {Path(options.to)}")
+    if options.exiftool:
+        check_output(Work.reading(root), options.exiftool)
+    named = {tag: Keyword.from_path(path) for tag in tags if (path := levels(tag, SEPARATOR))}
     unmatched = set(tags)
     with open_work(root, options.dry_run) as work:
         job, sure = Job(work, options), _sure_enough(work, below)
@@ -89,22 +80,16 @@ def retract(
             matches = [tag for tag, wanted in named.items() if among(wanted, [keyword])]
             unmatched.difference_update(matches)
             stays = among(keyword, sure.get(photo.run_name, ()))
-            is_accepted = job.library.answer(photo.run_name, keyword)
+            is_accepted = job.library.answer(photo, keyword)
             return bool(matches or not tags) and not stays and not is_accepted
 
-        embedded = Journal(work.root).embedded()
-        steps = partial(merge.retract, is_chosen)
-        drafter = Drafter(job.library, job.ledger, steps, job.folder, retracts=True)
-        drafter.embeds = lambda photo: embed or photo.id in embedded
-        marked = [photo for photo in job.ledger.photos.values() if photo.records and photo.name]
-        names = [photo.name for photo in marked if photo.name in job.library.photos]
-        job.refuse_absent(
-            p.name for p in marked if p.name not in job.library.photos and _has_guess(p)
-        )
-        if arguments:
-            list_for_exiftool(job, drafter, names, arguments)
-        else:
-            job.write(job.drafts(drafter, names), job.export_for("retract:"))
+        embedded, steps = job.library.journal.embedded(), partial(merge.retract, is_chosen)
+        drafter = Drafter(job.library, steps, job.folder, retracts=True)
+        drafter.embeds = lambda photo: options.embed or photo.id in embedded
+        marked = {p.name: p for p in job.ledger.photos.values() if p.records and p.name}
+        absent = (photo for name, photo in marked.items() if name not in job.library.photos)
+        job.refuse_absent(photo.name for photo in absent if photo.keywords(Action.SUGGESTED))
+        job.carry_out(drafter, marked.keys() & job.library.photos, "retract:")
     notes = job.outcome.notes
     if unmatched:
         notes.insert(0, f"No unconfirmed keyword is named {', '.join(sorted(unmatched))}.")
@@ -114,10 +99,6 @@ def retract(
             "`retag run --deny FILE` or a higher `--confidence` stops that."
         )
     return job.outcome
-
-
-def _has_guess(photo: Photo) -> bool:
-    return any(record.action == Action.SUGGESTED for record in photo.records)
 
 
 def _sure_enough(work: Work, below: float | None) -> dict[str, list[Keyword]]:

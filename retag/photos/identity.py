@@ -7,6 +7,7 @@ orientation. Nothing is decoded. A file that is not understood is taken whole.
 import hashlib
 import io
 import struct
+import warnings
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,8 @@ from PIL import ExifTags, Image
 from retag.photos import jpeg_xl, photoshop
 from retag.photos.boxes import image_items
 from retag.photos.suffixes import PHOTOSHOP_SUFFIXES
+
+warnings.filterwarnings("ignore", module=r"PIL\.")  # it warns of every odd EXIF field
 
 Part = bytes | range
 """Some bytes, or the places in the file that hold them."""
@@ -40,7 +43,7 @@ _TIFF_FORM = (
 
 
 def image_digest(path: Path) -> str:
-    """Raises OSError if the file cannot be read."""
+    """Return the digest of a photo's picture. Raises OSError if the file cannot be read."""
     with path.open("rb") as file:
         size = file.seek(0, io.SEEK_END)
         try:
@@ -172,9 +175,7 @@ def _several(value: tuple[int, ...] | int | None) -> tuple[int, ...]:
 
 
 def _orientation(block: bytes) -> bytes:
-    """Return the orientation as bytes, which are empty for an upright photo with or without the
-    tag.
-    """
+    """Return the orientation as bytes: none for an upright photo, with or without the tag."""
     exif = Image.Exif()
     exif.load(block)
     turn = exif.get(_TAG.Orientation, 1)

@@ -5,12 +5,10 @@ from pathlib import Path
 
 from retag.errors import UnreadablePhoto
 from retag.keywords import Keyword
-from retag.photos.metadata import xmp
+from retag.photos.metadata import vendors, xmp
 from retag.photos.metadata.embedded import Embedded
-from retag.photos.metadata.vendors import CATEGORIES
 from retag.photos.suffixes import RAW_SUFFIXES
 from retag.sync.drafting import Draft
-from retag.sync.files import vendors
 from retag.sync.files.embedding import Fields
 
 _SIDECAR_ONLY = RAW_SUFFIXES - {".dng"} | {".bmp"}
@@ -42,10 +40,8 @@ def can_write(photo: Path) -> bool:
     A camera's RAW is better left alone, and ExifTool cannot write BMP or BigTIFF.
     """
     with photo.open("rb") as file:
-        return photo.suffix.lower() not in _SIDECAR_ONLY and file.read(4) not in (
-            b"II+\0",
-            b"MM\0+",
-        )
+        is_big_tiff = file.read(4) in (b"II+\0", b"MM\0+")
+    return photo.suffix.lower() not in _SIDECAR_ONLY and not is_big_tiff
 
 
 def command(draft: Draft) -> str:
@@ -82,16 +78,15 @@ def _standard(inside: xmp.Lists, wanted: xmp.Lists) -> Iterator[str]:
 
 def _elsewhere(embedded: Embedded, gone: Sequence[Keyword]) -> Iterator[str]:
     """Take the keywords out of IPTC and the vendors' fields, as they are spelled there."""
-    if iptc := [text for text in embedded.iptc if vendors.names_one(text, "/", gone)]:
+    if iptc := [text for text in embedded.iptc if vendors.names_one(text, gone)]:
         yield from ("-charset", f"iptc={'UTF8' if embedded.iptc_is_utf8 else 'Latin'}")
         yield from (f"-IPTC:Keywords-={text}" for text in iptc)
         yield "-Photoshop:IPTCDigest=new"  # else Adobe's programs would prefer the IPTC to the XMP
-    windows = [text for text in embedded.windows if not vendors.names_one(text, "/", gone)]
+    windows = [text for text in embedded.windows if not vendors.names_one(text, gone)]
     if windows != embedded.windows:
         yield f"-EXIF:XPKeywords={';'.join(windows)}"
-    fields = (*vendors.LISTS, *vendors.TEXTS, CATEGORIES)
-    for rdf in (rdf for rdf in map(xmp.salvage, embedded.packets) if rdf is not None):
-        for field, texts in xmp.keyword_lists(rdf, fields).items():
+    for rdf in xmp.salvage(embedded.packets):
+        for field, texts in xmp.keyword_lists(rdf, vendors.FIELDS).items():
             for text in filter(None, texts):
                 if (new := vendors.without(field, text, gone)) != text:
                     is_list = field in vendors.LISTS

@@ -10,12 +10,13 @@ import os
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, Literal, NamedTuple
 
 from retag.sync.files.formats.splices import Splice
-from retag.sync.files.photo_copy import Original
+from retag.sync.files.targets import Original
 from retag.sync.ledger import Action, keyword_from_json
 from retag.sync.merge import Step
 from retag.workdir.history.database import read_rows, transaction
@@ -59,42 +60,36 @@ def digest(content: bytes | None) -> str:
 
 class Journal:
     def __init__(self, work_root: Path) -> None:
-        self.root = work_root
+        self.root, self._rows = work_root, partial(read_rows, work_root)
 
     def versions(self) -> defaultdict[int, set[str]]:
         """Return, for each photo's id, the digests of all that retag has written or replaced."""
         known = defaultdict(set)
-        for photo, *digests in read_rows(
-            self.root, "SELECT photo, old_digest, new_digest FROM saves"
-        ):
+        for photo, *digests in self._rows("SELECT photo, old_digest, new_digest FROM saves"):
             known[photo].update(digests)
         return known
 
     def with_new_sidecars(self) -> set[int]:
         """Return the ids of the photos for which retag has made a sidecar."""
         query = "SELECT photo FROM saves WHERE old_digest = '' AND state = 'written'"
-        return {id_ for (id_,) in read_rows(self.root, query)}
+        return {photo for (photo,) in self._rows(query)}
 
     def embedded(self) -> set[int]:
         """Return the ids of the photos into which retag has written."""
-        return {
-            id_ for (id_,) in read_rows(self.root, "SELECT photo FROM saves WHERE slot = 'inside'")
-        }
+        return {photo for (photo,) in self._rows("SELECT photo FROM saves WHERE slot = 'inside'")}
 
-    def unfinished(self, folder: str, request: str) -> Export | None:
-        """Return the last export, if one with this request only completes it."""
-        for export in self._exports("ORDER BY id DESC LIMIT 1"):
-            is_same_kind = export.request.split(":")[0] == request.split(":")[0]
-            was_cut_off = export.state == "running" and is_same_kind
-            has_failed = export.state == "failed" and export.request == request
-            if export.folder == folder and (was_cut_off or has_failed):
-                return export
-        return None
+    def export_for(self, folder: str, request: str) -> Export:
+        """Return the last export if this request only completes it, or else a new one."""
+        for last in self._exports("ORDER BY id DESC LIMIT 1"):
+            is_same_kind = last.request.split(":")[0] == request.split(":")[0]
+            was_cut_off = last.state == "running" and is_same_kind
+            has_failed = last.state == "failed" and last.request == request
+            if last.folder == folder and (was_cut_off or has_failed):
+                return Export(last.id, folder, request, "running")
+        return Export(0, folder, request, "running")
 
     def last(self) -> Export | None:
-        """Return the latest export that has left a change on the disk, or whose undoing was cut
-        off.
-        """
+        """Return the latest export that has left a change on the disk, or is half undone."""
         standing = "SELECT 1 FROM saves WHERE export = exports.id AND state != 'undone'"
         condition = f"state = 'undoing' OR state != 'undone' AND EXISTS ({standing})"
         return next(iter(self._exports(f"WHERE {condition} ORDER BY id DESC LIMIT 1")), None)
@@ -105,14 +100,14 @@ class Journal:
     def saves(self, export: Export, state: SaveState) -> dict[int, Save]:
         """Return an export's saves in this state, by number, the oldest first."""
         query = "SELECT * FROM saves WHERE export = ? AND state = ? ORDER BY id"
-        return {row[0]: _decoded(*row[3:]) for row in read_rows(self.root, query, export.id, state)}
+        return {row[0]: _decoded(*row[3:]) for row in self._rows(query, export.id, state)}
 
     def set_state(self, export: Export, state: ExportState) -> None:
         with transaction(self.root) as connection:
             connection.execute("UPDATE exports SET state = ? WHERE id = ?", (state, export.id))
 
     def _exports(self, clause: str) -> list[Export]:
-        rows = read_rows(self.root, f"SELECT * FROM exports {clause}")
+        rows = self._rows(f"SELECT * FROM exports {clause}")
         return [Export(number, os.fsdecode(folder), *rest) for number, folder, *rest in rows]
 
 
@@ -144,13 +139,9 @@ def _decoded(photo: int, slot: str, name: str, packed: bytes | None, *rest: Any)
         Step(keyword_from_json(keyword), action and Action(action), removes)
         for keyword, action, removes in json.loads(reverse)
     ]
+    if original:
+        *head, stored = json.loads(zlib.decompress(original))
+        splices = [Splice(start, stop, new.encode("latin-1")) for start, stop, new in stored]
+        original = Original._make([*head, splices])
     old = packed and zlib.decompress(packed)
-    return Save(photo, slot, name, old, old_digest, new_digest, marks, steps, _original(original))
-
-
-def _original(packed: bytes | None) -> Original | None:
-    if not packed:
-        return None
-    *head, stored = json.loads(zlib.decompress(packed))
-    splices = [Splice(start, stop, new.encode("latin-1")) for start, stop, new in stored]
-    return Original._make([*head, splices])
+    return Save(photo, slot, name, old, old_digest, new_digest, marks, steps, original)

@@ -1,6 +1,7 @@
 """Who put each keyword on a photo, and what each of its files held when retag last saw it."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, NamedTuple
 
-from retag.keywords import Keyword, Role, among
+from retag.keywords import Keyword, Role, among, lacking
 from retag.workdir.history.database import read_rows, transaction
 from retag.workdir.history.verdicts import Manner, Verdict, insert_step
 
@@ -22,10 +23,21 @@ MAIN_SLOTS = (FULL, SHORT, INSIDE)
 
 
 def is_duplicate(slot: str) -> bool:
-    """Return whether it is the slot of one of darktable's duplicates, which has keywords of its
-    own.
-    """
+    """Return whether it is the slot of a duplicate in darktable, whose keywords may differ."""
     return slot.startswith("_")
+
+
+def file_stamp(stamp: str) -> str:
+    """Return the part of a stamp that is about the file itself. A sidecar's has its photo's too."""
+    return stamp.partition(" ")[0]
+
+
+def size_in(stamp: str) -> int:
+    return int(stamp.partition(":")[0] or 0)
+
+
+def times_in(stamp: str) -> list[int]:
+    return list(map(int, re.findall(r":(\d+)", stamp)))
 
 
 class Action(StrEnum):
@@ -47,6 +59,7 @@ class Action(StrEnum):
 
 STANDING = (Action.SUGGESTED, Action.ACCEPTED)
 ADDED = (*STANDING, Action.RETRACTED, Action.DELETED)
+ADDED_BY_ANY = (*ADDED, Action.FOREIGN)
 OWNERS = (Action.OWNED, Action.HIDDEN, Action.OUTDATED)
 OWNERS_TAKEN_OFF = (Action.REMOVED, Action.DROPPED, Action.REPLACED)
 TAKEN_OFF = (Action.RETRACTED, *OWNERS_TAKEN_OFF)
@@ -111,22 +124,39 @@ class Photo:
     def forget(self, keyword: Keyword) -> None:
         self.records = [record for record in self.records if record.keyword.path != keyword.path]
 
+    def set_action(self, record: Record, action: Action) -> None:
+        in_catalog = record.in_catalog and action != Action.DELETED
+        self.put(record._replace(action=action, in_catalog=in_catalog))
+
+    def settle(self, keyword: Keyword) -> None:
+        """Note that the fate of a keyword is known, so that it is no longer `missing`."""
+        self.missing = lacking(self.missing, [keyword])
+
     def inherit(self, origin: str, slot: str) -> None:
         """Note that the file in `slot` began with the keywords of the one in `origin`."""
-        self.records = [
-            record._replace(slots=(*record.slots, slot))
-            if {origin, slot} & {*record.slots} == {origin}
-            else record
-            for record in self.records
-        ]
+        for place, record in enumerate(self.records):
+            if origin in record.slots and slot not in record.slots:
+                self.records[place] = record._replace(slots=(*record.slots, slot))
 
-    def hidden_inside(self) -> list[Keyword]:
-        """Return the owner's keywords that are inside the photo, and not yet in its sidecar."""
-        return [record.keyword for record in self.records if record.action == Action.HIDDEN]
+    def keywords(self, *actions: Action) -> list[Keyword]:
+        """Return the keywords with which one of these was last done."""
+        return [record.keyword for record in self.records if record.action in actions]
+
+    def snapshot(self) -> list[object]:
+        """Return a value that differs from a later snapshot if the photo has changed."""
+        return [*vars(self).values(), self.records[:], self.missing[:], self.files.copy()]
+
+    @property
+    def main_slot(self) -> str | None:
+        return next(filter(self.files.get, MAIN_SLOTS), None)
 
     @property
     def main_file(self) -> FileState | None:
-        return next((self.files[slot] for slot in MAIN_SLOTS if slot in self.files), None)
+        return self.files.get(self.main_slot or "")
+
+    @property
+    def main_keywords(self) -> tuple[Keyword, ...]:
+        return main.keywords if (main := self.main_file) else ()
 
 
 @dataclass
@@ -159,21 +189,18 @@ class Ledger:
         return self.by_name[name]
 
     @contextmanager
-    def saving(
-        self, photos: Iterable[Photo], answers: Sequence[tuple[Verdict, Manner]] = ()
-    ) -> Iterator[Connection]:
-        """Save these photos, these answers and what the block writes, in one transaction."""
+    def saving(self, photos: Iterable[Photo]) -> Iterator[Connection]:
+        """Save these photos and what the block writes, in one transaction."""
         with transaction(self.root) as connection:
             yield connection
-            if answers:
-                insert_step(connection, answers)
             connection.executemany("REPLACE INTO photos VALUES (?, ?, ?)", map(_encoded, photos))
             memory = ((name, json.dumps(getattr(self, name))) for name in _MEMORY)
             connection.executemany("REPLACE INTO memory VALUES (?, ?)", memory)
 
     def save(self, photos: Iterable[Photo], answers: Sequence[tuple[Verdict, Manner]] = ()) -> None:
-        with self.saving(photos, answers):
-            pass
+        with self.saving(photos) as connection:
+            if answers:
+                insert_step(connection, answers)
 
 
 _MEMORY = ("round", "branch", "branches", "renamed", "run")

@@ -50,12 +50,13 @@ class Desired:
 def merge(desired: Desired, photo: Photo, slot: str, held: Sequence[Keyword]) -> list[Step]:
     """Return the steps for the file in a photo's `slot`, which holds these keywords now."""
     steps = [step for keyword in held for step in _for_held(keyword, desired, photo, slot)]
-    owned = {keyword.path for keyword in held if keyword.role != Role.MACHINE}
+    owned = {keyword.path for keyword in held if not keyword.is_guess}
     # A keyword into which another is merged was there before, and stays when that is undone.
     steps = [s for s in steps if s.action != Action.RENAMED or s.keyword.path not in owned]
     additions = [*_restorations(desired, photo, slot), *desired.add]
     additions += [Step(keyword, None) for keyword in desired.copy if not is_duplicate(slot)]
-    additions += [Step(k, Action.OWNED) for k in photo.hidden_inside() if slot in (FULL, SHORT)]
+    hidden = photo.keywords(Action.HIDDEN) if slot in (FULL, SHORT) else []
+    additions += [Step(keyword, Action.OWNED) for keyword in hidden]
     for step in additions:
         if not among(step.keyword, photo.missing) and _is_lacking(step, apply(held, steps)):
             steps.append(step)
@@ -66,12 +67,10 @@ def merge(desired: Desired, photo: Photo, slot: str, held: Sequence[Keyword]) ->
 
 
 def is_ours(keyword: Keyword, photo: Photo, slot: str) -> bool:
-    """Return whether this work folder put a keyword into the file, whatever has become of the
-    marks.
-    """
+    """Return whether this work folder put a keyword into the file, whatever its marks now say."""
     if (record := photo.record(keyword)) is None:
-        return keyword.role == Role.MACHINE
-    is_there = keyword.role == Role.MACHINE or slot in record.slots
+        return keyword.is_guess
+    is_there = keyword.is_guess or slot in record.slots
     return record.action in ADDED and is_there and keyword.role != Role.ANCESTOR
 
 
@@ -79,7 +78,6 @@ def _for_held(keyword: Keyword, desired: Desired, photo: Photo, slot: str) -> It
     record, answer = photo.record(keyword), desired.answer(keyword)
     action, ours = record and record.action, is_ours(keyword, photo, slot)
     is_renamed = record and action == Action.RENAMED and record.keyword.path == keyword.path
-    is_unconfirmed = keyword.role == Role.MACHINE
     if keyword.path in desired.replace:
         taken_as = Action.RETRACTED if ours else None if is_renamed else Action.REPLACED
         yield Step(keyword, taken_as, removes=True)
@@ -91,33 +89,28 @@ def _for_held(keyword: Keyword, desired: Desired, photo: Photo, slot: str) -> It
     elif keyword.role in (Role.PROTECTED, Role.ANCESTOR) and not ours:
         return
     elif answer is False:
-        is_added = ours or (is_unconfirmed and action == Action.FOREIGN)
-        taken_as = Action.RETRACTED if is_added else Action.REMOVED
-        yield Step(keyword, taken_as, removes=True)
-    elif is_unconfirmed and (answer or not (ours or action == Action.FOREIGN)):
+        is_added = ours or (keyword.is_guess and action == Action.FOREIGN)
+        yield Step(keyword, Action.RETRACTED if is_added else Action.REMOVED, removes=True)
+    elif keyword.is_guess and (answer or not (ours or action == Action.FOREIGN)):
         confirmed = Action.OWNED if not ours and action != Action.FOREIGN else Action.ACCEPTED
-        yield Step(keyword._replace(role=Role.OWN), confirmed)
+        yield Step(keyword.as_owners(), confirmed)
     elif ours and not answer:
-        was_suggested = action == Action.SUGGESTED or (
-            is_unconfirmed and action != Action.RETRACTED
-        )
-        wanted = desired.suggested if was_suggested else [step.keyword for step in desired.add]
+        is_open = action == Action.SUGGESTED or (keyword.is_guess and action != Action.RETRACTED)
+        wanted = desired.suggested if is_open else [step.keyword for step in desired.add]
         if not among(keyword, wanted):
             yield Step(keyword, Action.RETRACTED, removes=True)
-        elif is_unconfirmed and mark(keyword) not in map(mark, wanted):  # it has a new place
+        elif keyword.is_guess and mark(keyword) not in map(mark, wanted):  # it has a new place
             yield Step(keyword, Action.RETRACTED, removes=True)
             moved = next(other for other in wanted if among(other, [keyword]))
-            yield Step(moved._replace(role=Role.MACHINE), Action.SUGGESTED)
-        elif not is_unconfirmed:
-            yield Step(keyword._replace(role=Role.MACHINE), Action.SUGGESTED)
-    elif not ours and not is_unconfirmed and among(keyword, desired.drop):
+            yield Step(moved.as_guess(), Action.SUGGESTED)
+        elif not keyword.is_guess:
+            yield Step(keyword.as_guess(), Action.SUGGESTED)
+    elif not ours and not keyword.is_guess and among(keyword, desired.drop):
         yield Step(keyword, Action.DROPPED, removes=True)
 
 
 def _restorations(desired: Desired, photo: Photo, slot: str) -> Iterator[Step]:
-    """Yield the owner's keywords that retag removed on an answer or a tidying which no longer
-    stands.
-    """
+    """Yield the owner's keywords that were removed on an answer or a tidying since withdrawn."""
     for keyword, action, slots, *_ in photo.records:
         if action not in (Action.REMOVED, Action.REPLACED) or slot not in slots:
             continue
@@ -139,13 +132,13 @@ def retract(
     unconfirmed = [
         keyword
         for keyword in held
-        if (keyword.role == Role.MACHINE and photo.action(keyword) != Action.OWNED)
+        if (keyword.is_guess and photo.action(keyword) != Action.OWNED)
         or (is_ours(keyword, photo, slot) and photo.action(keyword) != Action.ACCEPTED)
     ]
     steps = [Step(k, Action.RETRACTED, removes=True) for k in unconfirmed if is_chosen(photo, k)]
     # A file that has lost its marks gets them back for the keywords that stay.
-    unmarked = (k for k in apply(unconfirmed, steps) if k.role != Role.MACHINE)
-    return steps and steps + [Step(k._replace(role=Role.MACHINE), None) for k in unmarked]
+    unmarked = (k for k in apply(unconfirmed, steps) if not k.is_guess)
+    return steps and steps + [Step(k.as_guess(), None) for k in unmarked]
 
 
 def apply(keywords: Iterable[Keyword], steps: Iterable[Step]) -> list[Keyword]:
@@ -165,9 +158,9 @@ def reverse(photo: Photo, held: Sequence[Keyword], steps: Sequence[Step]) -> lis
     for keyword, action, _ in reversed(steps):
         was = photo.action(keyword)
         if old := before.get(keyword.path):
-            is_guess = (old.role == Role.MACHINE and was != Action.OWNED) or was == Action.SUGGESTED
+            is_guess = (old.is_guess and was != Action.OWNED) or was == Action.SUGGESTED
             restored = Action.SUGGESTED if is_guess else was if was in STANDING else None
-            back.append(Step(old._replace(role=Role.MACHINE) if is_guess else old, restored))
+            back.append(Step(old.as_guess() if is_guess else old, restored))
         elif action or was in (Action.REMOVED, Action.REPLACED):  # a mere copy stays
             back.append(Step(keyword, Action.RETRACTED if action in STANDING else None, True))
     return back
@@ -180,15 +173,13 @@ def record_steps(
     for keyword, action, removes in steps:
         if not action or (action == Action.RETRACTED and photo.action(keyword) == Action.DELETED):
             continue
-        plain = keyword._replace(role=Role.OWN) if keyword.role == Role.MACHINE else keyword
+        plain = keyword.as_owners() if keyword.is_guess else keyword
         old = next((known for known in photo.records if known.keyword.path == keyword.path), None)
         record = old or Record(plain, action, round=round_, is_first=True)
         is_same_author = action == record.action or {action, record.action} <= set(ADDED)
         slots = tuple(dict.fromkeys((*record.slots, slot))) if is_same_author else (slot,)
-        is_written_again = not removes and not among(keyword, held) and record.round != round_
-        if is_written_again:
+        if not removes and not among(keyword, held) and record.round != round_:  # written again
             record = record._replace(round=round_, is_first=False, in_catalog=False)
         photo.put(record._replace(action=action, slots=slots))
-        photo.missing = [
-            other for other in photo.missing if not (removes and among(other, [keyword]))
-        ]
+        if removes:
+            photo.missing = [other for other in photo.missing if not among(other, [keyword])]

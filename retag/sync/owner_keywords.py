@@ -6,7 +6,7 @@ the next run, which would then have more to export.
 
 from collections.abc import Sequence
 
-from retag.keywords import Keyword, Role, among
+from retag.keywords import Keyword, among
 from retag.sync.ledger import Action, Ledger
 from retag.workdir.pictures import picture_rows
 from retag.workdir.tidied import TidiedKeywords
@@ -22,13 +22,9 @@ def owners_keywords(work: Work, keywords: Sequence[list[Keyword]]) -> Sequence[l
     for photo in exported:
         if (row := rows.get(photo.name, rows.get(photo.run_name))) is None:
             continue
-        done = [
-            (record.action, now)
-            for record in photo.records
-            if (now := tidied.suggestion(record.keyword))
-        ]
-        added = [word for action, word in done if action == Action.ACCEPTED]
-        removed = [word for action, word in done if action in (Action.REMOVED, Action.DROPPED)]
-        kept = [k for k in owners[row] if k.role != Role.MACHINE and not among(k, added)]
-        owners[row] = kept + [k._replace(role=Role.OWN) for k in removed if not among(k, kept)]
+        added = list(filter(None, map(tidied.suggestion, photo.keywords(Action.ACCEPTED))))
+        taken_off = photo.keywords(Action.REMOVED, Action.DROPPED)
+        removed = filter(None, map(tidied.suggestion, taken_off))
+        kept = [k for k in owners[row] if not k.is_guess and not among(k, added)]
+        owners[row] = kept + [k.as_owners() for k in removed if not among(k, kept)]
     return owners

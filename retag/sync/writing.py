@@ -8,16 +8,16 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from retag.errors import UnreadablePhoto
-from retag.keywords import Role
 from retag.sources.folder import FoundPhoto, stamp
 from retag.sync import journal
 from retag.sync.drafting import Draft
 from retag.sync.files.fields import marks_digest
-from retag.sync.files.targets import Sidecar, Target, target_at
-from retag.sync.journal import Export, Journal, Save, digest
-from retag.sync.ledger import INSIDE, Action, Ledger, Photo
+from retag.sync.files.sidecar import Sidecar
+from retag.sync.files.targets import Target
+from retag.sync.journal import Export, Save, digest
+from retag.sync.ledger import INSIDE, Action, Photo, file_stamp, size_in
 from retag.sync.library import OwnerFiles
-from retag.sync.merge import record_steps, reverse
+from retag.sync.merge import reverse
 from retag.system.blocks import blocks
 from retag.system.progress import progress
 from retag.types import Outcome
@@ -31,33 +31,24 @@ MOST_STAGED_BYTES = 2**26
 
 
 def write_drafts(
-    library: OwnerFiles,
-    ledger: Ledger,
-    export: Export,
-    drafts: Sequence[Draft],
-    outcome: Outcome,
+    library: OwnerFiles, export: Export, drafts: Sequence[Draft], outcome: Outcome
 ) -> Export:
     """Write the drafts as part of an export or its undoing. A failure goes into `outcome.refused`.
 
     The records are saved before the files: a keyword that retag adds must never pass for the
     owner's, and one that it only meant to add does no harm.
     """
+    ledger = library.ledger
     ledger.round += 1
-    with (
-        progress("files", len(drafts), "file") as bar,
-        ThreadPoolExecutor(FLUSHERS) as flushers,
-    ):
+    with progress("files", len(drafts), "file") as bar, ThreadPoolExecutor(FLUSHERS) as flushers:
         for block in blocks(len(drafts), BATCH):
             batch = [draft for draft in drafts[block] if _prepare(library, draft, outcome)]
             photos = {draft.photo for draft in batch if draft.photo.id}
             with ledger.saving(photos) as connection:
                 export = journal.begin(connection, export)
-                saves = [
-                    draft.undoes or [journal.plan(connection, export, _save(draft))]
-                    for draft in batch
-                ]
+                saves = [d.undoes or [journal.plan(connection, export, _save(d))] for d in batch]
                 for draft in batch:
-                    note(ledger, draft)
+                    draft.record(ledger.round)
             waiting = deque(draft for draft in batch if draft.new != draft.old)
             while waiting:
                 _write_group(library, waiting, flushers, outcome)
@@ -77,27 +68,17 @@ def _prepare(library: OwnerFiles, draft: Draft, outcome: Outcome) -> bool:
     with outcome.attempt(draft.target.name):
         draft.target.scanned_stamp = getattr(library.scanned(draft.photo), "stamp", "")
         if draft.new and not draft.undoes:
-            draft.target.prepare(draft.new, library.picture_digest(draft.photo.run_name))
+            draft.target.prepare(draft.new, library.picture_digest(draft.photo))
         return True
     return False
 
 
-def note(ledger: Ledger, draft: Draft) -> None:
-    """Put what a draft does into its photo's records."""
-    if draft.origin:
-        draft.photo.inherit(draft.origin, draft.target.slot)
-    record_steps(draft.photo, draft.target.slot, draft.held, draft.steps, ledger.round)
-
-
 def _keep_earlier_additions(photo: Photo) -> None:
-    """Keep the record of additions that are still in the photo's main file.
-
-    An addition that was undone in one file still stands if the file that a run reads has it.
-    """
-    for keyword in photo.main_file.keywords if photo.main_file else ():
+    """Let an addition that was undone in one file stand, if the file that a run reads has it."""
+    for keyword in photo.main_keywords:
         record = photo.record(keyword)
-        if record and record.action == Action.RETRACTED and keyword.role == Role.MACHINE:
-            photo.put(record._replace(action=Action.SUGGESTED))
+        if record and record.action == Action.RETRACTED and keyword.is_guess:
+            photo.set_action(record, Action.SUGGESTED)
 
 
 def _save(draft: Draft) -> Save:
@@ -121,10 +102,10 @@ def _write_group(
             with outcome.attempt(target.name):
                 before = stamp(target.path)
                 if draft.new is not None:
-                    cleaning.callback(_discard, target)
+                    cleaning.callback(target.discard_successor)
                     target.stage(draft.new, draft.originals)
                 staged[target.successor] = draft, before
-                size += int(before.partition(":")[0] or 0)
+                size += size_in(before)
         flushes = [flushers.submit(_flush, draft) for draft, _ in staged.values()]
         wait(flushes)
         for (draft, before), flushed in zip(staged.values(), flushes, strict=True):
@@ -153,22 +134,17 @@ def _commit(library: OwnerFiles, draft: Draft, before: str, outcome: Outcome) ->
     if photo.stamp != target.photo.stamp:
         # A sidecar's stamp has its photo's, whose time an undoing turns back: that is no backup.
         for slot, state in photo.files.items():
-            photo.files[slot] = state._replace(stamp=state.stamp.partition(" ")[0])
+            photo.files[slot] = state._replace(stamp=file_stamp(state.stamp))
 
 
-def _discard(target: Target) -> None:
-    with suppress(OSError):
-        target.successor.unlink()
-
-
-def locate(library: OwnerFiles, ledger: Ledger, export: Export, save: Save) -> Target | None:
+def locate(library: OwnerFiles, export: Export, save: Save) -> Target | None:
     """Return the file that a save changed, wherever it is now; None while it is out of reach."""
-    photo = ledger.photos.get(save.photo or 0)
+    photo = library.ledger.photos.get(save.photo or 0)
     found = library.photos.get(photo.name) if photo else None
     slot = f"{save.slot}@{export.folder}" if export.folder else save.slot
-    as_named = Sidecar(library.source, found or FoundPhoto("", "", None, ""), slot, save.name)
+    as_named = Sidecar(library.source, found or FoundPhoto(""), slot, save.name)
     if found and not export.folder:
-        target = target_at(library.source, found, slot)
+        target = library.target(found, slot)
         # A sidecar may have been left behind when its photo moved.
         is_left = slot != INSIDE and not target.path.exists() and as_named.path.exists()
         return as_named if is_left and save.name[:-4] not in library.photos else target
@@ -181,30 +157,28 @@ def locate(library: OwnerFiles, ledger: Ledger, export: Export, save: Save) -> T
     return as_named if is_mounted and (export.folder or not photo) else None
 
 
-def settle_planned(library: OwnerFiles, ledger: Ledger) -> None:
+def settle_planned(library: OwnerFiles) -> None:
     """Find out from the files whether the saves of a command that was cut off took place."""
-    log = Journal(ledger.root)
-    if (last := log.last()) and last.state == "undoing":
-        for save in log.saves(last, "written").values():
-            if target := locate(library, ledger, last, save):
-                _clear_leftover(library, ledger, target)
-    for export in log.with_planned_saves():
+
+    def cleared(export: Export, save: Save) -> Target | None:
+        """Return a save's file, and delete its half-written successor unless this is a dry run."""
+        if (target := locate(library, export, save)) and library.journal.root == library.work_root:
+            target.discard_successor()
+        return target
+
+    if (last := library.journal.last()) and last.state == "undoing":
+        for save in library.journal.saves(last, "written").values():
+            cleared(last, save)
+    for export in library.journal.with_planned_saves():
         happened = {}
-        for number, save in log.saves(export, "planned").items():
+        for number, save in library.journal.saves(export, "planned").items():
             with suppress(UnreadablePhoto, OSError):  # then the next command looks again
-                if target := locate(library, ledger, export, save):
-                    _clear_leftover(library, ledger, target)
+                if target := cleared(export, save):
                     content = target.read()
                     happened[number] = digest(content) == save.new_digest or (
                         digest(content) != save.old_digest
                         and marks_digest(target.lists(content)) == save.marks
                     )
-        with ledger.saving([]) as connection:
+        with library.ledger.saving([]) as connection:
             journal.settle(connection, (n for n in happened if happened[n]), "written")
             journal.settle(connection, (n for n in happened if not happened[n]), None)
-
-
-def _clear_leftover(library: OwnerFiles, ledger: Ledger, target: Target) -> None:
-    """Delete the half-written successor of a file; not in a dry run, whose ledger is a copy."""
-    if ledger.root == library.work_root:
-        _discard(target)

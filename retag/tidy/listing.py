@@ -7,7 +7,7 @@ from retag.keywords import Role, branch_kind, fold
 from retag.photos.metadata import meaning
 from retag.sources.tables.keyword_lists import format_keyword_list
 from retag.sources.tables.word_lists import load_word_list
-from retag.sync.syncing import read_privacy
+from retag.sync.programs import read_privacy
 from retag.tags.listed import ListedKeyword
 from retag.tags.vocabulary import SEPARATOR, ancestors_of, leaf_of, parent_of, with_branches
 from retag.tidy.inventory import Inventory, read_inventory

@@ -8,7 +8,7 @@ from pathlib import Path
 from retag.errors import RetagError, UsageError
 from retag.sources.tables.rows import escape, read_numbered_rows
 from retag.sync.privacy import Privacy
-from retag.sync.syncing import read_privacy
+from retag.sync.programs import read_privacy
 from retag.tidy.changes import ACTIONS, Change
 from retag.tidy.proposals import Proposal
 from retag.workdir.outputs import write_output

@@ -10,6 +10,7 @@ from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdic
 from tests.drawn import contents, packet
 from tests.export import owner
 from tests.export.faults import run_here
+from tests.export.quick_store import use_quick_store
 from tests.helpers import SAMPLE, read_table
 
 EVERY_ADDITION = ("--changes", "additions")
@@ -76,3 +77,12 @@ def small(_small_run, tmp_path, monkeypatch):
     root = shutil.copytree(_small_run, tmp_path / "small")
     api.run(root / "pictures", root / "work", jobs=1)
     return Small(root / "pictures", root / "work")
+
+
+@pytest.fixture
+def root(start, monkeypatch):
+    """A fresh copy of the module's `start` for one random sequence, where that was made."""
+    run_here(monkeypatch)
+    use_quick_store(monkeypatch)
+    shutil.rmtree(start[1], ignore_errors=True)
+    return shutil.copytree(*start)

@@ -12,7 +12,6 @@ from PIL import Image
 
 from retag import api
 from tests.drawn import packet
-from tests.export.faults import run_here
 from tests.export.quick_store import use_quick_store
 from tests.export.sequence import GIVEN, TAGS, Library
 from tests.helpers import SAMPLE
@@ -37,14 +36,6 @@ def start(tmp_path_factory):
         api.run(root / "pictures", root / "work", vocabulary=root / "tags.txt", top=2, **SETTINGS)
     shutil.copytree(root / "work", root / "other")
     return root.rename(root.with_name("start")), root
-
-
-@pytest.fixture
-def root(start, monkeypatch):
-    run_here(monkeypatch)
-    use_quick_store(monkeypatch)
-    shutil.rmtree(start[1], ignore_errors=True)
-    return shutil.copytree(*start)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -4,7 +4,6 @@ One keyword is private in a catalogue beside the photos. `test_sequences.py` say
 """
 
 import random
-import shutil
 from contextlib import suppress
 
 import numpy as np
@@ -16,7 +15,7 @@ from retag.workdir.history.verdicts import Verdict, record_verdicts
 from tests import catalogs
 from tests.drawn import contents, photo
 from tests.export import owner
-from tests.export.faults import cut_off, run_here
+from tests.export.faults import cut_off
 from tests.export.quick_store import use_quick_store
 from tests.export.test_sequences import SEEDS
 
@@ -160,14 +159,6 @@ class Library:
             assert SECRET.encode() not in content and leaf(self.secret).encode() not in content, (
                 name
             )
-
-
-@pytest.fixture
-def root(start, monkeypatch):
-    run_here(monkeypatch)
-    use_quick_store(monkeypatch)
-    shutil.rmtree(start[1], ignore_errors=True)
-    return shutil.copytree(*start)
 
 
 def test_the_default_method_has_guesses_to_take_back(root):

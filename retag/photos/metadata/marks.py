@@ -8,6 +8,7 @@ from retag.photos.metadata import xmp
 
 SEPARATORS = {xmp.LIGHTROOM: "|", xmp.DIGIKAM: "/"}
 _BRANCHED = SEPARATORS | {xmp.UNCONFIRMED: "|", xmp.WRITTEN: "|"}
+_Entries = dict[xmp.Field, set[str]]
 
 
 def listed(lists: xmp.Lists, field: xmp.Field) -> list[Keyword]:
@@ -17,7 +18,7 @@ def listed(lists: xmp.Lists, field: xmp.Field) -> list[Keyword]:
 
 @lru_cache(maxsize=2**16)
 def _listed(text: str) -> Keyword | None:
-    return Keyword(path[-1], path[:-1]) if (path := levels(text, "|")) else None
+    return Keyword.from_path(path) if (path := levels(text, "|")) else None
 
 
 @lru_cache(maxsize=2**16)
@@ -67,7 +68,7 @@ def deleted(lists: xmp.Lists) -> list[Keyword]:
     return [k for k in written if k in gone] + [k for k in known if _is_nowhere(k, held, held)]
 
 
-def _lacks(field: xmp.Field, held: dict[xmp.Field, set[str]], keyword: Keyword) -> bool:
+def _lacks(field: xmp.Field, held: _Entries, keyword: Keyword) -> bool:
     """Return whether the field lacks the keyword. One that it cannot hold does not count."""
     if field == xmp.DIGIKAM and "/" in "".join(keyword.path):
         return False
@@ -76,9 +77,7 @@ def _lacks(field: xmp.Field, held: dict[xmp.Field, set[str]], keyword: Keyword) 
     return _is_nowhere(keyword, held, [field])
 
 
-def _is_nowhere(
-    keyword: Keyword, held: dict[xmp.Field, set[str]], fields: Iterable[xmp.Field]
-) -> bool:
+def _is_nowhere(keyword: Keyword, held: _Entries, fields: Iterable[xmp.Field]) -> bool:
     for field in fields:
         is_leaf_there = field == xmp.SUBJECT and spelled(keyword.text) in held[field]
         if is_leaf_there or not held[field].isdisjoint(spellings(keyword)):
@@ -106,19 +105,16 @@ def without(lists: xmp.Lists, keywords: Iterable[Keyword]) -> xmp.Lists:
     """Return the fields without these keywords. A flat name stays while it is another's leaf."""
     keywords = list(keywords)
     paths = {spelling for keyword in keywords for spelling in spellings(keyword)}
-    rest = {
-        field: [text for text in lists[field] if spelled(text) not in paths]
-        for field in SEPARATORS
-        if field in lists
-    }
+    rest = {}
+    for field in SEPARATORS.keys() & lists.keys():
+        rest[field] = [text for text in lists[field] if spelled(text) not in paths]
     if xmp.SUBJECT in lists:
         staying = (levels(text, SEPARATORS[field]) for field in rest for text in rest[field])
         needed = {name for path in staying for name in key(path[-1:])}
         names = paths | {spelled(keyword.text) for keyword in keywords}
-        flat = lists[xmp.SUBJECT]
-        rest[xmp.SUBJECT] = [
-            t for t in flat if spelled(t) not in names or fold(clean_text(t)) in needed
-        ]
+        named = (text for text in lists[xmp.SUBJECT] if spelled(text) in names)
+        going = {text for text in named if fold(clean_text(text)) not in needed}
+        rest[xmp.SUBJECT] = [text for text in lists[xmp.SUBJECT] if text not in going]
     return lists | rest
 
 
@@ -154,9 +150,8 @@ def unbranched(lists: xmp.Lists, usual: str = "") -> xmp.Lists:
             texts = (below(text, separator) for text in plain[field])
             plain[field] = list(dict.fromkeys(filter(None, texts)))
     if xmp.SUBJECT in lists:
-        plain[xmp.SUBJECT] = [
-            text for text in lists[xmp.SUBJECT] if fold(clean_text(text)) != branch
-        ]
+        flat = lists[xmp.SUBJECT]
+        plain[xmp.SUBJECT] = [text for text in flat if fold(clean_text(text)) != branch]
     return plain
 
 
@@ -165,10 +160,8 @@ def branched(lists: xmp.Lists, branch: str) -> xmp.Lists:
     ours = {text for keyword in listed(lists, xmp.UNCONFIRMED) for text in spellings(keyword)}
     if not (branch and ours):
         return lists | {xmp.BRANCH: []}
-    return lists | {
-        xmp.BRANCH: [branch],
-        **{
-            field: [branch + separator + t if spelled(t) in ours else t for t in lists[field]]
-            for field, separator in _BRANCHED.items()
-        },
+    moved = {
+        field: [branch + separator + t if spelled(t) in ours else t for t in lists[field]]
+        for field, separator in _BRANCHED.items()
     }
+    return lists | moved | {xmp.BRANCH: [branch]}

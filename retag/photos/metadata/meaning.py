@@ -30,15 +30,10 @@ def interpret(lists: xmp.Lists) -> list[Keyword]:
         if fold(text) not in leaves:
             repeat = fold(text) in ancestors
             keywords.append(Keyword(text, role=Role.ANCESTOR) if repeat else keyword((text,)))
-    for found in keywords:
-        if len(found.text) > limits.TAG_CHARACTERS:
-            raise UnreadablePhoto(f"a keyword is over {limits.TAG_CHARACTERS:,} characters long")
-    return [
-        found._replace(role=Role.MACHINE)
-        if found.role == Role.OWN and mark(found) in unconfirmed
-        else found
-        for found in distinct(keywords)
-    ]
+    if any(len(found.text) > limits.TAG_CHARACTERS for found in keywords):
+        raise UnreadablePhoto(f"a keyword is over {limits.TAG_CHARACTERS:,} characters long")
+    guesses = {found for found in keywords if found.role == Role.OWN and mark(found) in unconfirmed}
+    return distinct(k.as_guess() if k in guesses else k for k in keywords)
 
 
 def spellings(path: tuple[str, ...]) -> tuple[str, ...]:

@@ -47,11 +47,8 @@ def with_later_edits(sidecar: xmp.Lists, photo: Path) -> xmp.Lists:
     plain = marks.unbranched(sidecar)
     ours = marks.listed(inside, xmp.WRITTEN)
     noted = marks.listed(plain, xmp.WRITTEN) + marks.listed(plain, xmp.DELETED)
-    came = [
-        k
-        for code, k in now.items()
-        if code not in then and not (among(k, ours) and among(k, noted))
-    ]
+    new = (keyword for code, keyword in now.items() if code not in then)
+    came = [keyword for keyword in new if not (among(keyword, ours) and among(keyword, noted))]
     went = [k for code, k in _by_digest(sidecar).items() if code in then and code not in now]
     if xmp.WRITTEN in inside:  # what retag itself took out of the photo is no edit
         went = [keyword for keyword in went if among(keyword, marks.deleted(inside))]
@@ -90,7 +87,7 @@ def embedded_lists(photo: Path) -> xmp.Lists:
 
 def lists_in(embedded: Embedded) -> xmp.Lists:
     """Return the keyword fields that count, of all those that a photo has."""
-    documents = [rdf for rdf in map(xmp.salvage, embedded.packets) if rdf is not None]
+    documents = xmp.salvage(embedded.packets)
     lists = _joined(map(xmp.keyword_lists, documents))
     if not any(lists.values()):
         lists = {xmp.SUBJECT: embedded.iptc}
@@ -99,15 +96,10 @@ def lists_in(embedded: Embedded) -> xmp.Lists:
     paths = [path for rdf in documents for path in vendor_paths(rdf)]
     paths += ((word,) for word in embedded.windows)
     if not paths:
-        _require_whole(embedded.packets)
+        for packet in embedded.packets:  # damaged XMP that names a keyword field is reported
+            if any(f":{field.name}".encode() in packet for field in xmp.FIELDS):
+                xmp.parse(xmp.without_junk(packet), "the XMP in it")
     return _as_standard(paths) or lists
-
-
-def _require_whole(packets: list[bytes]) -> None:
-    """Raise UnreadablePhoto if XMP that names a keyword field is damaged."""
-    for packet in packets:
-        if any(f":{field.name}".encode() in packet for field in xmp.FIELDS):
-            xmp.parse(xmp.without_junk(packet), "the XMP in it")
 
 
 def _placed(lists: xmp.Lists, documents: list[Any]) -> xmp.Lists:
@@ -116,13 +108,9 @@ def _placed(lists: xmp.Lists, documents: list[Any]) -> xmp.Lists:
         return lists
     flat = {fold(clean_text(text)) for text in lists[xmp.SUBJECT]}
     with suppress(UnreadablePhoto):
-        paths = [
-            path
-            for rdf in documents
-            for path in vendor_paths(rdf)
-            if not flat.isdisjoint(map(fold, spellings(path)))
-        ]
-        return _as_standard(paths) | lists
+        paths = (path for rdf in documents for path in vendor_paths(rdf))
+        placed = [path for path in paths if not flat.isdisjoint(map(fold, spellings(path)))]
+        return _as_standard(placed) | lists
     return lists
 
 

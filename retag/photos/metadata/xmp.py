@@ -1,6 +1,7 @@
 """The keyword lists of an XMP document, as they stand in it."""
 
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from retag.errors import UnreadablePhoto, require
 from retag.system import limits
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+_TOP = f"{{{RDF}}}RDF"
 
 
 class Field(NamedTuple):
@@ -67,14 +69,14 @@ def trimmed(packet: bytes) -> bytes:
     return packet if b"\0" in packet[:4] else packet.strip(b"\0 \t\r\n")
 
 
-def parse(packet: bytes, origin: str) -> Any:
+def parse(packet: bytes, origin: str = "it") -> Any:
     """Return the document's `rdf:RDF` element. `origin` names the document in errors."""
     parser = etree().XMLParser(resolve_entities=False, huge_tree=True)
     try:
         root = etree().fromstring(trimmed(packet), parser)
     except etree().XMLSyntaxError as error:
         raise UnreadablePhoto(f"{origin} is not well-formed XML (line {error.lineno})") from None
-    rdf = next(root.iter(f"{{{RDF}}}RDF"), None)
+    rdf = next(root.iter(_TOP), None)
     if rdf is None or root.getroottree().docinfo.doctype:
         raise UnreadablePhoto(f"{origin} is not XMP")
     return rdf
@@ -85,11 +87,12 @@ def without_junk(packet: bytes) -> bytes:
     return packet[packet.find(b"<") : packet.rfind(b">") + 1]
 
 
-def salvage(packet: bytes) -> Any | None:
-    """Return what can be recovered of `rdf:RDF` from a packet that may be damaged, or None."""
+def salvage(packets: list[bytes]) -> list[Any]:
+    """Return what can be recovered of `rdf:RDF` from each of some packets that may be damaged."""
     parser = etree().XMLParser(resolve_entities=False, recover=True, huge_tree=True)
-    root = etree().fromstring(packet[packet.find(b"<") :], parser) if b"<" in packet else None
-    return None if root is None else next(root.iter(f"{{{RDF}}}RDF"), None)
+    starts = (packet[packet.find(b"<") :] for packet in packets if b"<" in packet)
+    roots = (etree().fromstring(start, parser) for start in starts)
+    return [rdf for root in roots if root is not None for rdf in islice(root.iter(_TOP), 1)]
 
 
 def descriptions(rdf: Any) -> list[Any]:

@@ -3,10 +3,9 @@
 from pathlib import PurePosixPath
 from typing import Literal
 
-from retag.export import taking_back
+from retag.export import Options, taking_back
 from retag.export.changes import export_files, pending
 from retag.export.desired import check_changes
-from retag.export.job import Options
 from retag.pipeline.relearning import catch_up
 from retag.review.reviewer import Reviewer
 from retag.review.routing import route
@@ -44,12 +43,12 @@ def export(reviewer: Reviewer, action: Action, changes: str, token: str | None) 
         if action == "undo":
             outcome = taking_back.undo_export(root, options, give_up=False)
         elif action == "retract":
-            outcome = taking_back.retract(root, (), None, options, embed=False, arguments=None)
+            outcome = taking_back.retract(root, options)
         else:
             save_choices(root, where=action, changes=changes)
             with reviewer.writer.holding() as work:
                 catch_up(work)
-            outcome = export_files(root, changes, options, None, "full", action == "embed")
+            outcome = export_files(root, changes, options._replace(embed=action == "embed"))
     return (status if token is None else reviewer.status()) | _described(outcome)
 
 

@@ -5,20 +5,18 @@ that is gone was not deleted if a program that had never read it wrote over the 
 does by default. It is a deletion only if that program is shown to have read the export.
 """
 
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
 from retag.errors import UnreadablePhoto
-from retag.keywords import Keyword, Role, among, mark
+from retag.keywords import Keyword, Role, among, lacking, mark
 from retag.photos.metadata import marks, xmp
 from retag.photos.metadata.reading import embedded_lists
-from retag.sync.edits.differences import Difference, lacking
+from retag.sync.edits.differences import Difference
 from retag.sync.files.fields import half_deleted, keywords_of
 from retag.sync.ledger import (
-    ADDED,
-    MAIN_SLOTS,
+    ADDED_BY_ANY,
     OWNERS_TAKEN_OFF,
     STANDING,
     TAKEN_OFF,
@@ -26,6 +24,7 @@ from retag.sync.ledger import (
     FileState,
     Photo,
     Record,
+    times_in,
 )
 from retag.sync.library import OwnerFiles, is_touched
 
@@ -34,20 +33,20 @@ class Edits:
     """Updates the photos' records, and collects the answers that follow."""
 
     def __init__(self, library: OwnerFiles) -> None:
-        self._library = library
+        self._library, self._answer = library, library.answer
         self.answers: dict[tuple[Photo, Keyword], bool | None] = {}
         self.given_again: list[tuple[str, str]] = []
         """Each photo and tidied keyword that the owner has brought together again."""
 
     def reject(self, photo: Photo, keyword: Keyword) -> None:
         record = photo.record(keyword)
-        if record and record.action in (*ADDED, Action.FOREIGN):
-            photo.put(record._replace(action=Action.DELETED, in_catalog=False))
+        if record and record.action in ADDED_BY_ANY:
+            photo.set_action(record, Action.DELETED)
         elif record:
             photo.forget(record.keyword)
-        photo.missing = lacking(photo.missing, [keyword])
+        photo.settle(keyword)
         if self._answer(photo, keyword) is not False:
-            self.answers[photo, keyword._replace(role=Role.OWN)] = False
+            self.answers[photo, keyword.as_owners()] = False
 
     def _end_tidying(self, photo: Photo, keyword: Keyword) -> None:
         """Let a keyword stay that has come back after tidying took it off, and its new name too."""
@@ -64,32 +63,29 @@ class Edits:
 
     def _take_as_owners(self, photo: Photo, keyword: Keyword) -> None:
         self._end_tidying(photo, keyword)
-        plain, record = keyword._replace(role=Role.OWN), photo.record(keyword)
-        if record or keyword.role == Role.MACHINE:
+        plain, record = keyword.as_owners(), photo.record(keyword)
+        if record or keyword.is_guess:
             photo.forget(record.keyword if record else plain)
             photo.put(Record(plain, Action.OWNED))
         photo.missing = [other for other in photo.missing if not among(other, [keyword])]
         if self._answer(photo, keyword) is False:
             self.answers.setdefault((photo, plain), None)
 
-    def _answer(self, photo: Photo, keyword: Keyword) -> bool | None:
-        return self._library.answer(photo.run_name, keyword)
-
     def in_file(
         self, file: Difference, renamed: Sequence[Keyword], listed: Sequence[Keyword]
     ) -> None:
         """Judge a file. `renamed` has the old and new names of keywords that were only renamed,
         and `listed` the photo's keywords in a catalogue or table, if they come from one."""
-        photo, before, now = file.photo, file.before, file.now
+        photo, now = file.photo, file.now
         is_foreign = file.lists.get(xmp.WRITER, [self._library.writer]) != [self._library.writer]
         came, went = file.came, file.went
         if file.is_old_version:
             came, went = [], []
-        elif now.marks and now.marks != (before and before.marks):
+        elif now.marks and now.marks != file.marks_before:
             came, went = self._since_written(file, is_foreign)
         elif now.marks:
             came += file.confirmed
-        if not before and not file.is_old_version:
+        if not file.before and not file.is_old_version:
             came += self._given_again(file)
         for keyword in (keyword for keyword in came if not lacking([keyword], renamed)):
             self._end_tidying(photo, keyword)
@@ -101,27 +97,21 @@ class Edits:
         for keyword in now.keywords:
             is_back = is_foreign and not file.is_old_version and keyword in file.came
             action = photo.action(keyword)
-            if keyword.role == Role.MACHINE and (
-                not action or (is_back and action not in STANDING)
-            ):
+            if keyword.is_guess and (not action or (is_back and action not in STANDING)):
                 author = Action.FOREIGN if is_foreign else Action.SUGGESTED
-                photo.put(Record(keyword._replace(role=Role.OWN), author, (file.slot,)))
-        if file.slot in MAIN_SLOTS and file.now is photo.main_file:
-            photo.missing = [] if file.is_old_version and before else photo.missing
+                photo.put(Record(keyword.as_owners(), author, (file.slot,)))
+        if file.slot == photo.main_slot:
+            photo.missing = [] if file.is_old_version and file.before else photo.missing
             photo.is_unread |= bool(came or went or any(among(k, file.came) for k in renamed))
 
     def _given_again(self, file: Difference) -> list[Keyword]:
-        """Return the rejected keywords that are in a newly changed file, and were not in the
-        catalogue.
-        """
+        """Return the rejected keywords that a newly changed file has, and the catalogue had not."""
         photo, scanned = file.photo, self._library.scanned(file.photo)
         found = self._library.photos[photo.name]
         if not (scanned and scanned.catalogued and is_touched(found, scanned)):
             return []
-        new = (
-            k for k in file.now.keywords if k.role == Role.OWN and not among(k, scanned.keywords)
-        )
-        return [keyword for keyword in new if self._answer(photo, keyword) is False]
+        rejected = (k for k in file.now.keywords if self._answer(photo, k) is False)
+        return [k for k in rejected if k.role == Role.OWN and not among(k, scanned.keywords)]
 
     def _since_written(self, file: Difference, is_foreign: bool) -> tuple[list[Keyword], ...]:
         """retag wrote the file unseen: by ExifTool, before a cut, or from another work folder.
@@ -133,22 +123,16 @@ class Edits:
         came = lacking(file.now.keywords, [*written, *kept]) if file.before else []
         went = half_deleted(file.lists)
         if is_foreign or not ((file.before and file.before.stamp) or photo.records):
-            was_seen = bool(file.before and file.before.marks)
-            went += [k for k in marks.deleted(file.lists) if among(k, known) or not was_seen]
+            deleted = marks.deleted(file.lists)
+            went += (k for k in deleted if among(k, known) or not file.marks_before)
         if is_foreign:
-            came += [keyword for keyword in file.came if keyword.role != Role.MACHINE]
+            came += [keyword for keyword in file.came if not keyword.is_guess]
             came += file.confirmed
             for keyword in lacking(file.went, [*went, *photo.missing]):
                 self._taken_by_other_folder(photo, keyword)
-        return came, [
-            keyword
-            for keyword in went
-            if photo.action(keyword) in STANDING
-            or (
-                photo.action(keyword) not in (*TAKEN_OFF, Action.DELETED)
-                and (among(keyword, known) or not self._answer(photo, keyword))
-            )
-        ]
+        went = [k for k in went if photo.action(k) not in (*TAKEN_OFF, Action.DELETED)]
+        unwritten = [k for k in went if photo.action(k) not in STANDING and not among(k, known)]
+        return came, [k for k in went if not (k in unwritten and self._answer(photo, k))]
 
     def _taken_by_other_folder(self, photo: Photo, keyword: Keyword) -> None:
         """Record that another work folder has taken a keyword away.
@@ -158,36 +142,33 @@ class Edits:
         """
         record = photo.record(keyword)
         if record and record.action == Action.FOREIGN:
-            photo.put(record._replace(action=Action.RETRACTED))
+            photo.set_action(record, Action.RETRACTED)
         elif self._answer(photo, keyword) or (record and record.action in STANDING):
-            photo.missing.append(keyword._replace(role=Role.OWN))
+            photo.missing.append(keyword.as_owners())
             if record:  # no round shows that the owner has deleted it
                 photo.put(record._replace(round=sys.maxsize, is_first=False, in_catalog=False))
 
     def _went(self, file: Difference, keyword: Keyword, listed: Sequence[Keyword]) -> None:
-        photo, record = file.photo, file.photo.record(keyword)
-        has_marks = bool(file.now.marks or (file.before and file.before.marks))
-        is_ours = record is not None and record.action in STANDING
-        if among(Keyword(keyword.text), _assigned(file)):  # the owner has moved it
+        photo, has_marks = file.photo, bool(file.now.marks or file.marks_before)
+        is_ours = photo.action(keyword) in STANDING
+        is_taken_off = photo.action(keyword) in TAKEN_OFF and not file.now.marks
+        if among(Keyword(keyword.text), file.assigned):  # the owner has moved it
             if not is_ours:
                 photo.forget(keyword)
-        elif (record and record.action in TAKEN_OFF and not file.now.marks) or (
-            not is_ours and among(keyword, listed)
-        ):
+        elif is_taken_off or (not is_ours and among(keyword, listed)):
             return
-        elif has_marks and self._may_be_overwritten(file, keyword, record):
+        elif has_marks and self._may_be_overwritten(file, keyword):
             if (is_ours or self._answer(photo, keyword)) and not among(keyword, photo.missing):
-                photo.missing.append(keyword._replace(role=Role.OWN))
+                photo.missing.append(keyword.as_owners())
         elif has_marks or is_ours or self._answer(photo, keyword):
             self.reject(photo, keyword)
 
-    def _may_be_overwritten(
-        self, file: Difference, keyword: Keyword, record: Record | None
-    ) -> bool:
+    def _may_be_overwritten(self, file: Difference, keyword: Keyword) -> bool:
         """Return whether a program, and not the owner, may have taken the keyword from the file.
 
         darktable rewrites two of the three fields, and any catalogue may be behind the file.
         """
+        record = file.photo.record(keyword)
         round_ = record.round if record and record.action in STANDING else 0
         if not file.now.marks and not (file.before and file.before.stamp):
             return True  # a new sidecar may have been made from the photo as it was before
@@ -205,7 +186,7 @@ class Edits:
         is_same = record and (not keyword.parents or mark(record.keyword) == mark(keyword))
         if record and is_same and self._is_written_back(file, keyword, record):
             photo.put(record._replace(slots=tuple({*record.slots, file.slot})))
-            photo.missing = lacking(photo.missing, [keyword])
+            photo.settle(keyword)
         else:
             self._take_as_owners(photo, keyword)
 
@@ -213,7 +194,7 @@ class Edits:
         """Return whether a keyword came from a program that still had it, not the owner."""
         if record.action in (Action.DELETED, Action.OUTDATED):
             return False
-        if keyword.role == Role.MACHINE:
+        if keyword.is_guess:
             return True
         scanned = self._library.scanned(file.photo)
         if scanned and scanned.catalogued and record.action in OWNERS_TAKEN_OFF:
@@ -222,7 +203,7 @@ class Edits:
             among(keyword, file.photo.missing)
             or self._is_catalogued(file.photo)
             or (file.by_overwriter and not file.has_entry(xmp.DIGIKAM, keyword))
-            or bool(file.before and file.before.marks and not file.now.marks)
+            or bool(file.marks_before and not file.now.marks)
         )
 
     def after_restoring(self, photo: Photo, before: FileState) -> None:
@@ -230,21 +211,21 @@ class Edits:
 
         Their catalogue may lose them when it rereads the files, and that is no deletion.
         """
-        now = photo.main_file.keywords if photo.main_file else ()
-        for keyword in lacking(before.keywords, now) if self._is_catalogued(photo) else ():
+        went = lacking(before.keywords, photo.main_keywords)
+        for keyword in went if self._is_catalogued(photo) else ():
             record = photo.record(keyword)
             if not record or record.action == Action.OWNED:
-                photo.put(Record(keyword._replace(role=Role.OWN), Action.OUTDATED))
+                photo.put(Record(keyword.as_owners(), Action.OUTDATED))
             elif record.action == Action.FOREIGN:
-                photo.put(record._replace(action=Action.RETRACTED))
+                photo.set_action(record, Action.RETRACTED)
 
     def inside_photo(self, sidecar: Difference) -> None:
         """Note what the owner has added inside a photo whose sidecar an earlier release made.
 
         Such a sidecar does not say what was inside, so that is all of which retag knows nothing.
         """
-        photo, times = sidecar.photo, re.findall(r":(\d+)", sidecar.now.stamp)
-        if xmp.EMBEDDED in sidecar.lists or len(times) < 2 or int(times[1]) <= int(times[0]):
+        photo, times = sidecar.photo, times_in(sidecar.now.stamp)
+        if xmp.EMBEDDED in sidecar.lists or len(times) < 2 or times[1] <= times[0]:
             return
         known = [*sidecar.now.keywords, *marks.deleted(sidecar.lists)]
         with suppress(UnreadablePhoto):
@@ -259,15 +240,14 @@ class Edits:
 
     def in_catalog(self, entry: Difference, renamed: Sequence[Keyword]) -> None:
         """Judge a photo's entry in the catalogue. Its files are judged first."""
-        photo, held = entry.photo, _assigned(entry)
+        photo, held = entry.photo, entry.assigned
         file = photo.main_file or FileState(())
         written = [*file.keywords, *photo.missing]
         for keyword in lacking(entry.went, renamed):
             record = photo.record(keyword)
             # Where the file lacks one of retag's keywords, as a backup may, so will the catalogue.
-            is_in_step = photo.action(keyword) in (None, Action.OWNED, Action.FOREIGN) or (
-                record and record.in_catalog and among(keyword, written)
-            )
+            was_read = record and record.in_catalog and among(keyword, written)
+            is_in_step = was_read or photo.action(keyword) in (None, Action.OWNED, Action.FOREIGN)
             matters = self._answer(photo, keyword) or file.marks
             is_moved = among(Keyword(keyword.text), held)
             if is_in_step and matters and not is_moved and photo.action(keyword) not in TAKEN_OFF:
@@ -276,23 +256,22 @@ class Edits:
             self._end_tidying(photo, keyword)
         for keyword in lacking(entry.came, renamed):
             action = photo.action(keyword)
-            is_read = action in (*STANDING, *OWNERS_TAKEN_OFF, Action.RENAMED) and among(
-                keyword, written
-            )
-            is_guess = among(keyword, (k for k in file.keywords if k.role == Role.MACHINE))
-            if not (is_read or is_guess or action == Action.RETRACTED):
+            is_by_retag = action in (*STANDING, *OWNERS_TAKEN_OFF, Action.RENAMED)
+            is_guess = among(keyword, (k for k in file.keywords if k.is_guess))
+            is_read = is_guess or (is_by_retag and among(keyword, written))
+            if not is_read and action != Action.RETRACTED:
                 self._take_as_owners(photo, keyword)
         last_read = _last_round_read(photo, held)
         for record in list(photo.records):
             keyword, is_moved = record.keyword, among(Keyword(record.keyword.text), held)
             if record.action == Action.RETRACTED and not among(keyword, [*held, *written]):
                 # No program can write it back any more.
-                photo.put(record._replace(action=Action.DELETED, in_catalog=False))
+                photo.set_action(record, Action.DELETED)
             elif record.action not in (*STANDING, Action.FOREIGN):
                 continue
             elif among(keyword, held):
                 photo.put(record._replace(in_catalog=True))
-                photo.missing = lacking(photo.missing, [keyword])
+                photo.settle(keyword)
             elif record.action == Action.FOREIGN:
                 if record.in_catalog and not is_moved:
                     self.reject(photo, keyword)
@@ -300,18 +279,8 @@ class Edits:
                 self.reject(photo, keyword)
 
 
-def _assigned(difference: Difference) -> list[Keyword]:
-    """Return the keywords that are there now, without the flat repeats of their parents."""
-    return [keyword for keyword in difference.now.keywords if keyword.role != Role.ANCESTOR]
-
-
 def _last_round_read(photo: Photo, held: Sequence[Keyword]) -> int:
-    """Return the latest round of which a program that holds these keywords must have read
-    something.
-    """
-    proofs = (
-        record
-        for record in photo.records
-        if record.action in STANDING and among(record.keyword, held)
-    )
+    """Return the latest round that a program which holds these keywords must have read."""
+    standing = (record for record in photo.records if record.action in STANDING)
+    proofs = (record for record in standing if among(record.keyword, held))
     return max((record.round if record.is_first else 0 for record in proofs), default=-1)

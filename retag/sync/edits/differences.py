@@ -1,20 +1,22 @@
 """What has changed in a photo's files since retag last saw them."""
 
-import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import lt
 
 from retag.errors import MissingExtra, UnreadablePhoto
-from retag.keywords import Keyword, Role, mark
+from retag.keywords import Keyword, Role, lacking, mark
 from retag.photos.metadata import marks, xmp
 from retag.sources.catalogs import PROGRAMS
-from retag.sources.folder import FoundPhoto
 from retag.sync.files.fields import file_state
-from retag.sync.files.targets import Target, is_same_file, sidecars_by_slot, target_at
+from retag.sync.files.targets import Target, sidecars_by_slot
 from retag.sync.journal import digest
-from retag.sync.ledger import INSIDE, MAIN_SLOTS, FileState, Ledger, Photo
+from retag.sync.ledger import INSIDE, MAIN_SLOTS, FileState, Ledger, Photo, file_stamp, times_in
 from retag.sync.library import OwnerFiles
+
+Digests = Container[str]
+_OVERWRITERS = [program.namespace.encode() for program in PROGRAMS if program.namespace]
 
 
 @dataclass
@@ -45,56 +47,47 @@ class Difference:
     def confirmed(self) -> list[Keyword]:
         """The keywords that were marked as unconfirmed, and no longer are."""
         before = self.before.keywords if self.before else ()
-        guesses = {mark(keyword) for keyword in before if keyword.role == Role.MACHINE}
+        guesses = {mark(keyword) for keyword in before if keyword.is_guess}
         return [k for k in self.now.keywords if k.role == Role.OWN and mark(k) in guesses]
+
+    @property
+    def assigned(self) -> list[Keyword]:
+        """The keywords that are there now, without the flat repeats of their parents."""
+        return [keyword for keyword in self.now.keywords if keyword.role != Role.ANCESTOR]
+
+    @property
+    def marks_before(self) -> str:
+        return self.before.marks if self.before else ""
 
     def has_entry(self, field_: xmp.Field, keyword: Keyword) -> bool:
         entries = map(marks.spelled, self.lists.get(field_, []))
         return not marks.spellings(keyword).isdisjoint(entries)
 
 
-def lacking(keywords: Iterable[Keyword], others: Iterable[Keyword]) -> list[Keyword]:
-    """Return those of `keywords` whose paths `others` lack.
-
-    Flat repeats of parents do not count.
-    """
-    paths = {mark(keyword) for keyword in others if keyword.role != Role.ANCESTOR}
-    return [k for k in keywords if k.role != Role.ANCESTOR and mark(k) not in paths]
-
-
 def look_at_files(
-    library: OwnerFiles,
-    ledger: Ledger,
-    photo: Photo,
-    versions: Container[str],
-    copies: Sequence[str],
+    library: OwnerFiles, photo: Photo, ours: Digests = (), copies: Sequence[str] = ()
 ) -> Iterator[Difference]:
     """Read the files of a photo that have changed, and put their new states into the ledger.
 
-    `versions` has the digests of those that retag has written or replaced. `copies` are the slots
+    `ours` has the digests of those that retag has written or replaced. `copies` are the slots
     under `--to` that are to be looked at too.
     """
     found, before = library.photos[photo.name], dict(photo.files)
     sidecars = library.sidecar_slots(found)
+    listed = dict(zip(sidecars_by_slot(found), found.sidecar_stamp.split(), strict=False))
     for slot in [*sidecars, INSIDE, *(slot for slot in copies if slot in before)]:
         is_hidden = slot == INSIDE and not photo.files.keys().isdisjoint(sidecars)
         if is_hidden and slot not in before:
             continue
-        target = target_at(library.source, found, slot)
-        stamp = target.stamp(_listed_stamp(found, slot))
+        target = library.target(found, slot)
+        stamp = found.stamp if slot == INSIDE else target.stamp(listed.get(slot))
         if slot in before and before[slot].stamp == stamp:
             continue
         with suppress(UnreadablePhoto, MissingExtra):  # the run or the export names the file
             base = before.get(slot) or _base_of_new_file(library, photo, slot, before)
-            if difference := _read(target, stamp, base, ledger, photo, versions):
-                yield difference
+            yield from _read(library.ledger, photo, target, stamp, base, ours)
     for slot in photo.files.keys() & set(MAIN_SLOTS) - {*sidecars, INSIDE}:
         del photo.files[slot]
-
-
-def _listed_stamp(photo: FoundPhoto, slot: str) -> str | None:
-    stamps = dict(zip(sidecars_by_slot(photo), photo.sidecar_stamp.split(), strict=False))
-    return (stamps | {INSIDE: photo.stamp}).get(slot)
 
 
 def _base_of_new_file(
@@ -116,33 +109,20 @@ def _base_of_new_file(
 
 
 def _read(
-    target: Target,
-    stamp: str,
-    base: FileState | None,
-    ledger: Ledger,
-    photo: Photo,
-    versions: Container[str],
-) -> Difference | None:
+    ledger: Ledger, photo: Photo, target: Target, stamp: str, base: FileState | None, ours: Digests
+) -> Iterator[Difference]:
     content = target.read()
     if not (lists := target.lists(content)) and target.slot != INSIDE:
         photo.files.pop(target.slot, None)  # it says nothing of keywords, and so hides none
-        return None
+        return
     if (branch := marks.branch_of(lists)) and branch not in ledger.branches:
         ledger.branches.append(branch)
     meant, old_stamp = target.meaning(lists), base.stamp if base else ""
-    is_untouched = is_same_file(old_stamp, stamp)
-    is_known = not is_untouched and digest(content) in versions
-    times = zip(
-        *(map(int, re.findall(r":(\d+)", text)) for text in (stamp, old_stamp)), strict=False
-    )
-    is_older = any(new < old for new, old in times)
+    is_untouched = file_stamp(old_stamp) == file_stamp(stamp)
+    is_known = not is_untouched and digest(content) in ours
+    is_older = any(map(lt, times_in(stamp), times_in(old_stamp)))
     was_edited = bool(base and base.was_edited) or not (is_known or is_untouched)
-    photo.files[target.slot] = now = file_state(lists, meant, ledger.branch)._replace(
-        stamp=stamp, was_edited=was_edited
-    )
-    namespaces = (program.namespace.encode() for program in PROGRAMS if program.namespace)
-    by_overwriter = target.slot != INSIDE and any(
-        namespace in (content or b"") for namespace in namespaces
-    )
-    plain = marks.unbranched(meant, ledger.branch)
-    return Difference(photo, target.slot, base, now, plain, is_known or is_older, by_overwriter)
+    now = file_state(lists, meant, ledger.branch)._replace(stamp=stamp, was_edited=was_edited)
+    photo.files[target.slot], plain = now, marks.unbranched(meant, ledger.branch)
+    by_overwriter = target.slot != INSIDE and any(name in (content or b"") for name in _OVERWRITERS)
+    yield Difference(photo, target.slot, base, now, plain, is_known or is_older, by_overwriter)

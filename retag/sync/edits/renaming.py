@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from retag.keywords import Keyword, Role, fold, mark
+from retag.keywords import Keyword, fold, mark
 from retag.sync.edits.differences import Difference
-from retag.sync.ledger import ADDED, TAKEN_OFF, Action, Ledger
+from retag.sync.ledger import ADDED_BY_ANY, TAKEN_OFF, Action, Ledger
 from retag.workdir.history.verdicts import Entry, Manner, Verdict
 
 THROUGHOUT = 0.9
@@ -25,7 +25,7 @@ def find_renamings(
     uses = None
     for name, by_photo in left.items():
         files = by_photo.values()
-        came = Counter(new._replace(role=Role.OWN) for file in files for new in file.came)
+        came = Counter(new.as_owners() for file in files for new in file.came)
         if len({file.photo.name.rpartition(".")[0] for file in files}) < 2 or not came:
             continue
         [(new, times)] = came.most_common(1)
@@ -37,13 +37,11 @@ def find_renamings(
 
 
 def _was_taken_off(difference: Difference, keyword: Keyword) -> bool:
-    """Return whether it went by retag's doing: from a file that retag has written, or from a
-    catalogue.
-    """
+    """Return whether it has left a file or a catalogue by retag's doing."""
     if difference.photo.action(keyword) not in TAKEN_OFF:
         return False
     if difference.slot:
-        return difference.now.marks != (difference.before and difference.before.marks)
+        return difference.now.marks != difference.marks_before
     return all(map(difference.photo.record, difference.came))  # else the owner has been at work
 
 
@@ -53,17 +51,17 @@ def follow_renaming(ledger: Ledger, difference: Difference) -> list[Keyword]:
     for old in () if difference.is_old_version else difference.went:
         if not (path := ledger.renamed.get(mark(old))):
             continue
-        new = Keyword(path[-1], tuple(path[:-1]))
+        new = Keyword.from_path(path)
         if mark(new) not in map(mark, difference.now.keywords):
             continue
         renamed += [old, new]
         if (record := photo.record(old)) and not _was_taken_off(difference, old):
-            is_added = record.action in (*ADDED, Action.FOREIGN)
+            is_added = record.action in ADDED_BY_ANY
             photo.forget(record.keyword)
             if is_added and mark(new) in map(mark, difference.came):
                 photo.put(record._replace(keyword=new))
             if is_added and fold(old.text) != fold(new.text):  # another file may still have it
-                photo.put(record._replace(action=Action.RETRACTED))
+                photo.set_action(record, Action.RETRACTED)
     return renamed
 
 

@@ -7,7 +7,7 @@ from retag.errors import UnreadablePhoto
 from retag.keywords import Keyword, clean_text
 from retag.photos.metadata import xmp
 from retag.photos.metadata.marks import SEPARATORS
-from retag.sync.files.vendors import remove_keywords
+from retag.photos.metadata.vendors import remove_keywords
 
 BLANK = f"""<?xml version="1.0" encoding="UTF-8"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/">
@@ -22,7 +22,7 @@ _DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
 
 def edited(packet: bytes, lists: xmp.Lists, gone: Sequence[Keyword] = ()) -> bytes:
     """Return a packet with these lists, and with the `gone` keywords in no vendor's field."""
-    rdf = xmp.parse(packet, "it")
+    rdf = xmp.parse(packet)
     old, untouched = xmp.keyword_lists(rdf), xmp.etree().tostring(rdf)
     homes = set()
     # An empty dc:subject stays, to say that the keywords in the photo itself no longer count. So
@@ -43,7 +43,7 @@ def edited(packet: bytes, lists: xmp.Lists, gone: Sequence[Keyword] = ()) -> byt
 
 def without_keywords(packet: bytes, gone: Sequence[Keyword]) -> bytes:
     """Return a packet with none of the standard fields, and with `gone` in no vendor's field."""
-    rdf = xmp.parse(packet, "it")
+    rdf = xmp.parse(packet)
     untouched = xmp.etree().tostring(rdf)
     for field in xmp.FIELDS:
         put_field(rdf, field, None)
@@ -59,7 +59,7 @@ def properties(packet: bytes) -> dict[str, str]:
     is only "yes".
     """
     found: dict[str, str] = {}
-    for description in xmp.descriptions(xmp.parse(packet, "it")):
+    for description in xmp.descriptions(xmp.parse(packet)):
         found |= description.attrib
         for element in description.iterchildren("{*}*"):
             texts = [xmp.text_of(item) for item in xmp.items_of(element)]

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from retag.errors import UnreadablePhoto
 from retag.keywords import Keyword, fold
-from retag.photos.metadata import xmp
+from retag.photos.metadata import vendors, xmp
 from retag.photos.metadata.embedded import Embedded, read_embedded
-from retag.sync.files import documents, vendors
+from retag.sync.files import documents
 from retag.sync.files.formats.jpeg import extension_guid
 
 _LONGEST_IN_IPTC = 64  # bytes
@@ -51,7 +51,7 @@ class Fields(NamedTuple):
         flat = lists.get(xmp.SUBJECT, [])
 
         def kept(texts: list[str]) -> list[str]:
-            return [t for t in texts if t in flat or not vendors.names_one(t, "/", gone)]
+            return [t for t in texts if t in flat or not vendors.names_one(t, gone)]
 
         iptc = None if self.iptc is None else kept(self.iptc)
         if iptc is not None:
@@ -60,10 +60,7 @@ class Fields(NamedTuple):
         return self._replace(packets=packets, iptc=iptc, windows=kept(self.windows))
 
     def _fits_iptc(self, text: str) -> bool:
-        """Return whether IPTC can hold the keyword.
-
-        A keyword that does not fit is in the XMP alone, which readers prefer.
-        """
+        """Return whether IPTC can hold a keyword. Else it is in XMP alone, which readers prefer."""
         encoded = text.encode(self.iptc_encoding, "ignore")
         return encoded.decode(self.iptc_encoding) == text and len(encoded) <= _LONGEST_IN_IPTC
 
@@ -79,6 +76,6 @@ def bare(packet: bytes) -> bytes:
     """Return a packet without its wrapper and padding. A damaged one stays as it is."""
     for candidate in (packet, xmp.without_junk(packet)):
         with suppress(UnreadablePhoto):
-            root = xmp.parse(candidate, "it").getroottree().getroot()
+            root = xmp.parse(candidate).getroottree().getroot()
             return xmp.etree().tostring(root, encoding="UTF-8", xml_declaration=False)
     return packet

@@ -13,10 +13,7 @@ from retag.sync.ledger import FileState
 
 
 def keywords_of(lists: xmp.Lists, usual_branch: str = "") -> list[Keyword]:
-    """Return the keywords in these fields.
-
-    `usual_branch` counts where the file has lost its marks.
-    """
+    """Return the keywords in these fields. `usual_branch` counts if they have lost their marks."""
     plain = marks.unbranched(lists, usual_branch)
     return list(_keywords_of(tuple((field, *texts) for field, texts in plain.items())))
 
@@ -76,7 +73,7 @@ def rewritten(
     new = {
         xmp.SUBJECT: _extended(rest.get(xmp.SUBJECT, []), keywords, None),
         **{f: _extended(rest.get(f, []), placed, sign) for f, sign in marks.SEPARATORS.items()},
-        xmp.UNCONFIRMED: _paths(k for k in keywords if k.role == Role.MACHINE),
+        xmp.UNCONFIRMED: _paths(k for k in keywords if k.is_guess),
         xmp.WRITTEN: _paths(placed),
         xmp.DELETED: _paths(k for k in went if was_deleted(k) and not among(k, keywords)),
         xmp.PARENTS: [k.text for k in keywords if k not in placed and fold(k.text) not in parents],

@@ -1,29 +1,37 @@
 """The files that hold a photo's keywords: sidecars and the photo itself, behind one interface."""
 
 import os
-import re
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from retag.errors import UnreadablePhoto
 from retag.keywords import Keyword
-from retag.photos.metadata import reading, xmp
-from retag.photos.metadata.facts import read_facts
+from retag.photos.metadata import xmp
 from retag.sources.folder import FoundPhoto, stamp
-from retag.sync.files import documents, embedding, new_sidecar, photo_copy
 from retag.sync.files.formats.splices import Splice
-from retag.sync.files.photo_copy import Original
-from retag.sync.ledger import FULL, INSIDE, SHORT
+from retag.sync.ledger import FULL, SHORT, file_stamp
 from retag.system.atomic import draft_of
 
-DUPLICATE = re.compile(r"(.+)(_\d{2,})(\.[^./]+)\.xmp", re.IGNORECASE)
-"""darktable's name for the sidecar of a duplicate: `a_01.jpg.xmp`, beside `a.jpg`."""
 CHANGED_MEANWHILE = "another program changed it meanwhile; try again"
+
+
+class Original(NamedTuple):
+    """What makes an undoing exact: all that a save changed, besides the file's keywords."""
+
+    picture: str
+    """The digest of the photo's picture; or where that would cost a read, the photo's stamp."""
+    modified: int | None
+    """The file's time in nanoseconds. A new sidecar had none."""
+    digest: str = ""
+    """Of the whole photo."""
+    splices: Sequence[Splice] = ()
+    """They turn the photo as it was written into the one that it replaced."""
 
 
 @dataclass
@@ -79,14 +87,12 @@ class Target(ABC):
         """Note what an undoing of this content will need. `picture` is its digest, if known."""
 
     @abstractmethod
-    def _make(self, successor: Path, new: bytes, undone: Sequence[Original]) -> int | None:
-        """Write the whole file as it is to be, and return its time if that is not the present."""
+    def _make(self, new: bytes, undone: Sequence[Original]) -> int | None:
+        """Write the successor, and return its time if that is not the present."""
 
     @abstractmethod
     def _is_overtaken(self, old: bytes | None) -> bool:
-        """Return whether another of the photo's files has changed so that this one must not be
-        written.
-        """
+        """Return whether a change to another of the photo's files forbids writing this one."""
 
     def meaning(self, lists: xmp.Lists) -> xmp.Lists:
         """Return its fields as a run takes them."""
@@ -95,6 +101,9 @@ class Target(ABC):
     def stamp(self, listed: str | None = None) -> str:
         """Changes when its keywords may have. `listed` is the stamp of the file alone, if known."""
         return stamp(self.path) if listed is None else listed
+
+    def is_same_file(self, earlier_stamp: str) -> bool:
+        return stamp(self.path) == file_stamp(earlier_stamp)
 
     def require_writable(self) -> None:
         """Raise UnreadablePhoto if the file is read-only, which the system does not tell root."""
@@ -107,7 +116,7 @@ class Target(ABC):
         successor = self.successor
         if self.folder:
             successor.parent.mkdir(parents=True, exist_ok=True)
-        modified = self._make(successor, new, undone)
+        modified = self._make(new, undone)
         if self.path.exists():
             _take_owner(successor, self.path)
             written = successor.stat()
@@ -132,111 +141,9 @@ class Target(ABC):
             self.successor.replace(self.real_path)
         return written
 
-
-class Sidecar(Target):
-    def read(self) -> bytes | None:
-        return xmp.read_sidecar(self.path) if os.path.lexists(self.path) else None
-
-    def lists(self, content: bytes | None) -> xmp.Lists:
-        return _sidecar_lists(content) if content else {}
-
-    def meaning(self, lists: xmp.Lists) -> xmp.Lists:
-        return reading.with_later_edits(lists, self.photo_path)
-
-    def stamp(self, listed: str | None = None) -> str:
-        return f"{super().stamp(listed)} {self.photo.stamp}"
-
-    def render(self, content: bytes | None, lists: xmp.Lists, gone: Sequence[Keyword]) -> bytes:
-        return documents.edited(content or self.first_content(), lists, gone)
-
-    def first_content(self) -> bytes:
-        """Return what it starts from if it is new: all that it would otherwise hide."""
-        hidden = self.photo.sidecar and xmp.read_sidecar(self.source / self.photo.sidecar)
-        return hidden or new_sidecar.from_photo(self.photo_path)
-
-    def prepare(self, new: bytes, picture: str) -> None:
-        modified = self.path.stat().st_mtime_ns if self.path.exists() else None
-        self.original = Original(picture or self.photo.stamp, modified)
-
-    def _make(self, successor: Path, new: bytes, undone: Sequence[Original]) -> int | None:
-        successor.write_bytes(new)
-        return undone[-1].modified if undone else None
-
-    def _is_overtaken(self, old: bytes | None) -> bool:
-        """Return whether the photo has changed since its new sidecar was drafted.
-
-        A new sidecar has a copy of its photo's metadata.
-        """
-        return old is None and stamp(self.photo_path) != self.photo.stamp
-
-
-class PhotoFile(Target):
-    """A photo with no capture date keeps its file's time, which is the only date that it has.
-
-    It then grows with each write, so that backups and retag itself see the change by its size.
-    """
-
-    def read(self) -> bytes | None:
-        return embedding.read_fields(self.path).encode() if self.path.exists() else None
-
-    def lists(self, content: bytes | None) -> xmp.Lists:
-        return _photo_lists(content) if content else {}
-
-    def render(self, content: bytes | None, lists: xmp.Lists, gone: Sequence[Keyword]) -> bytes:
-        if content is None:
-            raise UnreadablePhoto("it is not there")
-        return embedding.Fields.decode(content).edited(lists, gone).encode()
-
-    def splices(self, new: bytes) -> list[Splice]:
-        """Return the changes to its bytes. Raises UnreadablePhoto if more would change."""
-        sizes = (int(known.partition(":")[0] or 0) for known in (self.stamp(), self.scanned_stamp))
-        least_size = 0 if self._is_dated else max(sizes) + 1
-        return photo_copy.splices_for(self.path, embedding.Fields.decode(new), least_size)
-
-    def prepare(self, new: bytes, picture: str) -> None:
-        self.original = photo_copy.original_of(self.path, self.splices(new))
-
-    def _make(self, successor: Path, new: bytes, undone: Sequence[Original]) -> int | None:
-        if undone and (whole := photo_copy.restored(self.path, undone)):
-            successor.write_bytes(whole)
-            return undone[-1].modified
-        photo_copy.write_copy(self.path, successor, self.splices(new), embedding.Fields.decode(new))
-        if self.original and not photo_copy.restored(successor, [self.original]):
-            raise UnreadablePhoto(CHANGED_MEANWHILE)  # it differs outside the splices
-        return None if self._is_dated else self.path.stat().st_mtime_ns
-
-    @cached_property
-    def _is_dated(self) -> bool:
-        return read_facts(self.path).time is not None
-
-    def _is_overtaken(self, old: bytes | None) -> bool:
-        """Return whether the photo has gained a sidecar meanwhile.
-
-        A sidecar that has just appeared would hide the new keywords.
-        """
-        is_listed = FULL in sidecars_by_slot(self.photo)
-        return not is_listed and target_at(self.source, self.photo, FULL).path.exists()
-
-
-@lru_cache(maxsize=8)
-def _sidecar_lists(content: bytes) -> xmp.Lists:
-    return reading.document_lists(xmp.parse(content, "it"))
-
-
-@lru_cache(maxsize=8)
-def _photo_lists(content: bytes) -> xmp.Lists:
-    return reading.lists_in(embedding.Fields.decode(content).embedded())
-
-
-def target_at(source: Path, photo: FoundPhoto, slot: str) -> Target:
-    """Return the file in one of a photo's slots, under the name that it has or would get."""
-    if slot == INSIDE:
-        return PhotoFile(source, photo, slot, photo.name)
-    (stem, _, suffix), kind = photo.name.rpartition("."), slot.partition("@")[0]
-    usual = {FULL: f"{photo.name}.xmp", SHORT: f"{stem}.xmp"}.get(
-        kind, f"{stem}{kind}.{suffix}.xmp"
-    )
-    return Sidecar(source, photo, slot, sidecars_by_slot(photo).get(slot, usual))
+    def discard_successor(self) -> None:
+        with suppress(OSError):
+            self.successor.unlink()
 
 
 def sidecars_by_slot(photo: FoundPhoto) -> dict[str, str]:
@@ -245,19 +152,8 @@ def sidecars_by_slot(photo: FoundPhoto) -> dict[str, str]:
     return {SHORT if name[:-4] == stem else FULL: name for name in photo.sidecars}
 
 
-def is_same_file(stamp_: str, other: str) -> bool:
-    """Return whether two stamps agree on the file itself.
-
-    That of a sidecar also has its photo's.
-    """
-    return stamp_.partition(" ")[0] == other.partition(" ")[0]
-
-
 def _hide_like(sidecar: Path, photo: Path) -> None:
-    """Make the sidecar as private as its photo.
-
-    Those who may not read a photo may not read the copy of its captions and keywords either.
-    """
+    """Bar those who may not read a photo from the copy of its captions and keywords."""
     with suppress(OSError):  # some file systems have no permissions
         readers = photo.stat().st_mode
         barred = sum(everyone for everyone in (0o070, 0o007) if not readers & everyone)

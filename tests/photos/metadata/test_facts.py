@@ -66,6 +66,7 @@ def test_an_older_folder_gains_the_facts_and_keeps_its_features(retag, tmp_path,
     retag("extract", source, "--work", work, "--backbone", "sift", *table * from_table)
     with h5py.File(work / "collection.h5", "r+") as file:
         del file["times"], file["positions"], file["circumstances"], file["catalogued"]
+        del file["dataset"], file["circumstance_of"]
         file.attrs["record"] = file.attrs["record"].replace('"reader"', '"none"')
     with Collection(work / "collection.h5") as older:
         assert np.isnan(older.times()).tolist() == [True, True]

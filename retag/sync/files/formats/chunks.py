@@ -57,10 +57,7 @@ def _png_chunks(data: Data) -> Iterator[tuple[bytes, range]]:
     """Yield each chunk's type, or a text's keyword, and its place."""
     place, kind = 8, b""
     while kind != b"IEND" and place < len(data):
-        kind, stop = (
-            data[place + 4 : place + 8],
-            place + 12 + int.from_bytes(data[place : place + 4]),
-        )
+        kind, stop = data[place + 4 : place + 8], Distance(place, place + 12).target(data)
         keyword = data[place + 8 : place + 88].partition(b"\0")[0]
         yield keyword if kind in (b"tEXt", b"zTXt", b"iTXt") else kind, range(place, stop)
         place = stop
@@ -84,7 +81,7 @@ def _profile(data: Data, chunk: range, change: Callable[[bytes], bytes]) -> byte
 
 
 def _with_windows(exif: bytes, windows: bytes) -> bytes:
-    return spliced(exif, exif_splices(exif, windows))
+    return spliced(exif, exif_splices(exif, range(len(exif)), windows))
 
 
 def webp_splices(data: Data, wanted: Blocks) -> list[Splice]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple, cast
 
 from retag.errors import UnreadablePhoto
-from retag.photos.boxes import boxes
+from retag.photos.boxes import boxes, extents, item_types, location_widths
 from retag.sync.files.formats.splices import Blocks, Data, Distance, Splice, corrected, moved
 from retag.sync.files.formats.tiff import exif_splices
 
@@ -19,19 +19,6 @@ class _Box(NamedTuple):
     content: range
 
 
-class _Extent(NamedTuple):
-    """One piece of an item, as `iloc` lists it."""
-
-    item: int
-    base: Distance
-    offset: Distance
-    length_width: int
-
-    def length(self, data: Data) -> Distance:
-        at = self.offset.at + self.offset.width
-        return Distance(at, self.offset.target(data), width=self.length_width)
-
-
 def heif_splices(data: Data, wanted: Blocks) -> list[Splice]:
     top = _boxes(data, range(len(data)))
     if not {box.kind for box in top} <= _WITHOUT_OFFSETS:
@@ -39,32 +26,28 @@ def heif_splices(data: Data, wanted: Blocks) -> list[Splice]:
     [meta] = (box for box in top if box.kind == b"meta")
     inner = {box.kind: box for box in _boxes(data, meta.content[4:])}
     primary = int.from_bytes(_content(data, inner[b"pitm"])[4:])
-    extents, items = list(_extents(data, inner)), dict(_items(data, inner[b"iinf"]))
-    distances = [distance for extent in extents for distance in (extent.base, extent.offset)]
+    types = dict(item_types(_file(data), inner[b"iinf"].content))
     containers = [*top, *(inner[kind] for kind in (b"iloc", b"idat") if kind in inner)]
-    distances += (size for box in containers for size in _size(data, box))
+    distances = [size for box in containers for size in _size(data, box)]
     describing = set(_describing(data, inner[b"iref"], primary)) if b"iref" in inner else set()
     splices: list[Splice] = []
-    packets = [e for e in extents if e.item in describing and _XMP in items[e.item]]
-    for extent in (e for e in packets if e.item == packets[0].item):
-        length = extent.length(data)
-        splices.append(
-            Splice(length.origin, length.target(data), b"" if splices else wanted.packet)
-        )
-        distances.append(length)
-    for extent in (e for e in extents if e.item in describing and items[e.item][:4] == b"Exif"):
-        if wanted.windows:
-            length = extent.length(data)
-            start = Distance(length.origin, length.origin + 4).target(data)
-            changes = exif_splices(data[start : length.target(data)], wanted.windows)
-            splices += (Splice(start + first, start + last, new) for first, last, new in changes)
-            grown = moved(length.target(data) - start, changes)
-            splices.append(length.set_to(start - length.origin + grown))
-    if not packets:
+    xmp_item = None
+    for item, (base, offset, length) in _pieces(data, inner):
+        distances += [base, offset]
+        start, stop = length.origin, length.target(data)
+        if item in describing and _XMP in types[item] and xmp_item in (None, item):
+            splices.append(Splice(start, stop, wanted.packet if xmp_item is None else b""))
+            distances.append(length)
+            xmp_item = item
+        elif item in describing and types[item].startswith(b"Exif") and wanted.windows:
+            exif = range(Distance(start, start + 4).target(data), stop)
+            changes = exif_splices(data, exif, wanted.windows)
+            splices += [*changes, length.set_to(moved(stop, changes) - start)]
+    if xmp_item is None:
         media = next((box for box in top if box.kind == b"mdat"), None)
         if media is None:
             raise UnreadablePhoto("it has no box for media data")
-        item, end = max(items) + 1, media.content.stop
+        item, end = max(types) + 1, media.content.stop
         splices += _new_item(data, inner, item, primary)
         place = moved(end, [*splices, *_new_location(data, inner[b"iloc"], item, 0, 0)])
         splices += _new_location(data, inner[b"iloc"], item, place, len(wanted.packet))
@@ -72,10 +55,13 @@ def heif_splices(data: Data, wanted: Blocks) -> list[Splice]:
     return corrected(data, splices, distances)
 
 
+def _file(data: Data) -> BinaryIO:
+    return io.BytesIO(data) if isinstance(data, bytes) else cast(BinaryIO, data)
+
+
 def _boxes(data: Data, within: range) -> list[_Box]:
     found: list[_Box] = []
-    file = io.BytesIO(data) if isinstance(data, bytes) else cast(BinaryIO, data)
-    for kind, content in boxes(file, within):
+    for kind, content in boxes(_file(data), within):
         found.append(_Box(kind, found[-1].content.stop if found else within.start, content))
     return found
 
@@ -95,14 +81,6 @@ def _size(data: Data, box: _Box) -> list[Distance]:
     return [Distance(box.start, box.start)] * any(data[box.start : box.start + 4])
 
 
-def _items(data: Data, iinf: _Box) -> Iterator[tuple[int, bytes]]:
-    """Yield each item's number, and its type with all that follows that."""
-    for entry in _boxes(data, iinf.content[8 if data[iinf.content.start] else 6 :]):
-        content = _content(data, entry)
-        width = 4 if content[0] > 2 else 2
-        yield int.from_bytes(content[4 : 4 + width]), content[6 + width :]
-
-
 def _describing(data: Data, iref: _Box, primary: int) -> Iterator[int]:
     """Yield the items that describe the main picture. A gain map has XMP of its own."""
     width = 4 if data[iref.content.start] else 2
@@ -113,27 +91,15 @@ def _describing(data: Data, iref: _Box, primary: int) -> Iterator[int]:
             yield int.from_bytes(content[:width])
 
 
-def _widths(data: Data, iloc: _Box) -> tuple[int, ...]:
-    """Return the widths of an item's number, method, base, and extents' index, offset, length."""
-    version, _, _, _, extents, bases = _content(data, iloc)[:6]
-    number, method, index = (4 if version > 1 else 2), 2 * bool(version), bases % 16 * bool(version)
-    return number, method, bases // 16, index, *divmod(extents, 16)
-
-
-def _extents(data: Data, inner: dict[bytes, _Box]) -> Iterator[_Extent]:
-    number, method, base, index, offset, length = _widths(data, inner[b"iloc"])
-    at = inner[b"iloc"].content.start + 6 + number
-    for _ in range(int.from_bytes(data[at - number : at])):
-        item = int.from_bytes(data[at : at + number])
-        kept_in = int.from_bytes(data[at + number : at + number + method]) % 16
-        origin = inner[b"idat"].content.start if kept_in == 1 else 0
-        start = Distance(at + number + method + 2, origin, width=base)
-        at = start.at + base + 2
-        for _ in range(int.from_bytes(data[at - 2 : at])):
-            if kept_in < 2:  # else it counts from another item
-                place = Distance(at + index, start.target(data), width=offset)
-                yield _Extent(item, start, place, length)
-            at += index + offset + length
+def _pieces(data: Data, inner: dict[bytes, _Box]) -> Iterator[tuple[int, list[Distance]]]:
+    """Yield each extent's item, with its base, offset and length. Each counts from the last."""
+    for item, method, numbers in extents(_file(data), inner[b"iloc"].content):
+        origin, distances = inner[b"idat"].content.start if method == 1 else 0, []
+        for place, value in numbers:
+            distances.append(Distance(place.start, origin, width=len(place)))
+            origin += value
+        if method < 2:  # else it counts from another item
+            yield item, distances
 
 
 def _new_item(data: Data, inner: dict[bytes, _Box], item: int, primary: int) -> list[Splice]:
@@ -146,17 +112,13 @@ def _new_item(data: Data, inner: dict[bytes, _Box], item: int, primary: int) -> 
     reference = _box(b"cdsc", item.to_bytes(width) + b"\0\1" + primary.to_bytes(width))
     new_iinf = _box(b"iinf", listed[:4] + count + listed[stop:] + entry)
     new_iref = _box(b"iref", references + reference)
-    if not iref:
-        return [Splice(iinf.start, iinf.content.stop, new_iinf + new_iref)]
-    return [
-        Splice(iinf.start, iinf.content.stop, new_iinf),
-        Splice(iref.start, iref.content.stop, new_iref),
-    ]
+    start, end = (iref.start, iref.content.stop) if iref else (iinf.content.stop,) * 2
+    return [Splice(iinf.start, iinf.content.stop, new_iinf), Splice(start, end, new_iref)]
 
 
 def _new_location(data: Data, iloc: _Box, item: int, place: int, size: int) -> list[Splice]:
     """List in `iloc` where a new item lies."""
-    number, method, base, index, offset, length = _widths(data, iloc)
+    number, method, base, index, offset, length = location_widths(_file(data), iloc.content)
     count = Distance(iloc.content.start + 6, 0, width=number)
     start = item.to_bytes(number) + bytes(method + 2) + (0 if offset else place).to_bytes(base)
     extent = bytes(index) + (place if offset else 0).to_bytes(offset) + size.to_bytes(length)

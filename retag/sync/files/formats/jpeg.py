@@ -62,10 +62,10 @@ def jpeg_splices(data: Data, wanted: Blocks) -> list[Splice]:
         parts = (_segment(_RESOURCES, new[at : at + _PART]) for at in range(0, len(new), _PART))
         splices += replaced(of(_RESOURCES), b"".join(parts), place)
     if wanted.windows:
-        start, stop = of(_EXIF)[0].start + 4, of(_EXIF)[0].stop
-        inner = exif_splices(data[start:stop], wanted.windows)
-        splices[:0] = (Splice(start + first, start + last, new) for first, last, new in inner)
-        splices.append(Distance(start - 2, 0, width=2).set_to(moved(stop - start, inner) + 2))
+        exif = of(_EXIF)[0][2:]  # its length counts from here, and its block follows that
+        inner = exif_splices(data, exif[2:], wanted.windows)
+        length = moved(exif.stop, inner) - exif.start
+        splices = [*inner, *splices, Distance(exif.start, 0, width=2).set_to(length)]
     for at, order in product(range(len(data) - 16, len(data) - 3), _ENTRIES):
         if _is_trailer(data, Distance(at, 0, order).target(data), segments[-1].stop):
             raise UnreadablePhoto("it ends in data that would be lost if they moved")

@@ -1,7 +1,7 @@
 """Changes to stretches of a file's bytes, and the stored numbers that must follow them."""
 
 import mmap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 Data = bytes | mmap.mmap
@@ -58,17 +58,13 @@ def corrected(data: Data, splices: Sequence[Splice], distances: Iterable[Distanc
 
 
 def spliced(data: Data, splices: Iterable[Splice]) -> bytes:
-    return b"".join(piece for pair in _pieces(data, splices) for piece in pair)
-
-
-def _pieces(data: Data, splices: Iterable[Splice]) -> Iterator[tuple[bytes, bytes]]:
-    place = 0
+    pieces, place = [], 0
     for start, stop, new in _in_order(splices):
         if not place <= start <= stop <= len(data):
             raise ValueError("blocks overlap, or lie outside the file")
-        yield data[place:start], new
+        pieces += [data[place:start], new]
         place = stop
-    yield data[place:], b""
+    return b"".join([*pieces, data[place:]])
 
 
 def inverse(data: Data, splices: Iterable[Splice]) -> list[Splice]:

@@ -29,11 +29,10 @@ def tiff_splices(data: Data, wanted: Blocks) -> list[Splice]:
     def stored(tag: int) -> bytes:
         return data[entries[tag].value.start : entries[tag].value.stop] if tag in entries else b""
 
-    if wanted.iptc:
-        values[_IPTC] = wanted.iptc(stored(_IPTC))
+    if change := wanted.iptc:
+        values[_IPTC] = change(stored(_IPTC))
         values[_IPTC] += b"\0" * (-len(values[_IPTC]) % 4)  # it is usually stored as LONGs
         if _RESOURCES in entries:  # they may hold a second copy
-            change = wanted.iptc
             copy = iptc.with_resource(stored(_RESOURCES), iptc.IPTC, lambda b: b and change(b))
             values[_RESOURCES] = iptc.with_digest(copy, stored(_IPTC), values[_IPTC])
     if wanted.windows:
@@ -44,10 +43,10 @@ def tiff_splices(data: Data, wanted: Blocks) -> list[Splice]:
     return _with_values(data, changed | {_XMP: wanted.packet})
 
 
-def exif_splices(exif: bytes, windows: bytes) -> list[Splice]:
+def exif_splices(data: Data, exif: range, windows: bytes) -> list[Splice]:
     """Return the splices that give a block of EXIF, with or without its name, these XPKeywords."""
-    start = 6 if exif.startswith(b"Exif\0") else 0
-    splices = _with_values(exif[start:], {_WINDOWS: windows})
+    start = exif.start + 6 * (data[exif.start : exif.start + 5] == b"Exif\0")
+    splices = _with_values(data[start : exif.stop], {_WINDOWS: windows})
     return [Splice(start + first, start + last, new) for first, last, new in splices]
 
 
