@@ -16,7 +16,7 @@ import h5py
 
 from retag.errors import RetagError
 from retag.keywords import fold
-from retag.workdir.upgrade.journal import upgrade_exports
+from retag.workdir.upgrade.journal import convert_exports
 
 OLD_FILES = {"verdicts.sqlite": 2, "rulings.sqlite": 2, "review.sqlite": 1, "exports.sqlite": 3}
 """With the last format of each."""
@@ -43,15 +43,18 @@ def take_in_old_files(history: Connection, root: Path) -> None:
         )
         if format_of(verdicts) == 1:
             verdicts.executescript(_VERDICTS_OF_0_2)
-        upgrade_exports(exports, format_of(exports))
         steps = _Steps(history, root)
         times = dict(_table(review, "step_times"))
         steps.add_all(_table(verdicts, "verdicts"), times, rulings)
         if refusals := _table(rulings, "declined_proposals"):
             steps.add(refusals=json.dumps(refusals))
         _copy(review, history, "choices")
-        for table in ("exports", "saves", "photos", "memory"):
-            _copy(exports, history, table)
+        _copy(exports, history, "memory")
+        if format_of(exports) in (1, 2):
+            convert_exports(exports, format_of(exports), history)
+        else:
+            for table in ("exports", "saves", "photos"):
+                _copy(exports, history, table)
     history.execute("UPDATE exports SET state = state")  # marks the steps of those that are undone
     history.execute("UPDATE steps SET time = NULL WHERE export IS NOT NULL")
 
