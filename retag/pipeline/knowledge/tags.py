@@ -59,5 +59,6 @@ def read_library(work: Work, vocabulary: Vocabulary, given: sparse.csr_array) ->
 
 
 def _read_looks(work: Work, rows: np.ndarray) -> np.ndarray:
+    parts = np.array_split(rows, len(rows) // 512 + 1)  # older h5py is slow on a long list of rows
     with work.open(Features) as features:
-        return features.rows()[rows]
+        return np.vstack([features.rows()[part] for part in parts])
