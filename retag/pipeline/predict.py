@@ -6,7 +6,6 @@ from pathlib import Path
 
 from retag.errors import MissingExtra, RetagError, UsageError
 from retag.methods.catalog import METHODS, resolve
-from retag.methods.paper.words import count_words
 from retag.methods.problem import Problem
 from retag.methods.status import TagStatus
 from retag.pipeline import runner
@@ -45,7 +44,8 @@ def predict(trained: Work, out: Path, options: dict[str, object]) -> Work:
         raise UsageError(f"{trained.root} was learned from --features, so give --features here too")
     if settings.boxes:
         raise UsageError(f"{trained.root} was learned from --boxes, and cannot tag whole photos")
-    runner.require_current(trained, "scores")
+    # Another version of the method has stored its model in another form.
+    runner.require_current(trained, "scores", look_at=["version"])
     require_same_model(trained)
     if load_settings(out) and (out / "labels.h5").exists():
         with Labels(out / "labels.h5") as made:
@@ -78,6 +78,8 @@ def _read_new_photos(trained: Work, work: Work) -> None:
     record = _record(trained, work, "labels", "collection", "features")
     labels.write(work, record, vocabulary, keywords, keywords, hints)
     if plan.uses_words(work.settings):
+        from retag.methods.paper.words import count_words
+
         with trained.open(Words) as words, work.open(Features) as features:
             codebook = words.codebook()
             counts = count_words(features.descriptors(), features.offsets(), codebook, work.jobs)

@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
 
@@ -76,13 +77,14 @@ def run_command(work: Work, command: str) -> list[str]:
     return made
 
 
-def require_current(work: Work, *names: str) -> None:
+def require_current(work: Work, *names: str, look_at: Iterable[str] = ()) -> None:
     """Raise RetagError, naming the command to run, if an artifact is missing or stale.
 
-    Changes to the user's files are left to `run`, and to the stage that reads those files.
+    Of the inputs outside the folder, only `look_at` are checked. Changes to the user's files are
+    left to `run`, and to the stage that reads those files.
     """
     rested_on = {earlier for name in names for earlier in needed(work.settings, name)}
-    for name, command, state, why in stale(work):
+    for name, command, state, why in stale(work, *look_at):
         if name in rested_on:
             what = f"is stale ({why})" if state == "stale" else "is missing"
             raise RetagError(f"{name}.h5 {what}; run `retag {command}` first, or `retag run`")

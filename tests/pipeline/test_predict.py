@@ -47,3 +47,12 @@ def test_what_cannot_be_predicted_is_refused(retag, work, tmp_path):
     retag("run", "--work", work, "--method", "tags-only")
     result = retag("predict", *narrow.arguments, "--work", work, *out, status=2)
     assert "solve with learn or ptnmf" in result.stderr
+
+
+def test_a_model_that_an_earlier_release_stored_is_learned_again_first(retag, unpack, tmp_path):
+    pictures, work = unpack("0.3")
+    command = "predict", pictures, "--work", work, "--out", tmp_path / "out"
+    assert "learns in a better way); run `retag solve`" in retag(*command, status=1).stderr
+    retag("solve", "--work", work)
+    retag(*command)
+    assert len(read_scores(tmp_path / "out")[0]) == 24
