@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 from scipy.special import softmax
 
 from retag.keywords import branch_kind, fold
@@ -107,7 +108,8 @@ def resemblance(names: np.ndarray, examples: np.ndarray, sections: np.ndarray) -
 
     crowding = np.sqrt(targets.sum(0))[sections]  # many examples do not make a kind likelier
     penalties = PENALTY * crowding * (1 / crowding).mean()
-    weights = np.linalg.solve(kernel(known) + np.diag(penalties), targets - 1 / targets.shape[1])
+    factor = cho_factor(kernel(known) + np.diag(penalties))
+    weights = cho_solve(factor, targets - 1 / targets.shape[1])
     return SHARPNESS * kernel(unit_rows(names - centre)) @ weights
 
 
