@@ -67,22 +67,23 @@ def rank_errors(
     """
     count, width = given.shape
     given = sparse.csr_array(given != 0)
-    together = None if one_each else _cooccurrence(given)
+    together = None if one_each else sparse.csr_array(given.T @ given.astype(np.int32))
+    rows = np.ones(count, bool) if rows is None else rows
     findings: list[Finding] = []
     expected = 0.0
     for block in blocks(count if width else 0, _BLOCK_CELLS // max(width, 1) + 1):
-        has = given[block].toarray()
-        settled = np.zeros_like(has) if answered is None else answered[block].toarray() != 0
-        true = np.where(settled, has, probabilities[block]).astype(float)
+        at = block.start + np.flatnonzero(rows[block])
+        has = given[at].toarray()
+        settled = np.zeros_like(has) if answered is None else answered[at].toarray() != 0
+        true = np.where(settled, has, probabilities[block][rows[block]]).astype(float)
         is_open = ~settled & (True if tags is None else tags)
-        is_open &= True if rows is None else rows[block, None]
         if together is None:
             found, errors = _one_class(true, has, is_open, settled, min_probability)
         else:
             doubt = np.where(has, 1 - true, true) * is_open
             found, errors = _several_tags(doubt, has, together, min_probability, top)
         for row, kind, tag, probability, rivals in found:
-            findings.append(Finding(block.start + row, kind, tag, float(probability), rivals))
+            findings.append(Finding(int(at[row]), kind, tag, float(probability), rivals))
         expected += errors
     findings.sort(key=lambda finding: (-finding.probability, finding.row, finding.tag))
     return Ranking(findings, expected)
@@ -161,8 +162,3 @@ def _likeliest(offered: np.ndarray, least: float) -> tuple[Rival, ...]:
     tags = np.argsort(-offered, kind="stable")[:MAX_RIVALS].tolist()
     rivals = [Rival(tag, float(offered[tag])) for tag in tags if offered[tag] > 0]
     return (*rivals[:1], *(rival for rival in rivals[1:] if rival.probability >= least))
-
-
-def _cooccurrence(given: sparse.csr_array) -> sparse.csr_array:
-    counts = given.astype(np.int32)
-    return sparse.csr_array(counts.T @ counts)
