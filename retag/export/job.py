@@ -27,7 +27,6 @@ from retag.types import KeywordChange, Outcome, PreviewOutdated
 from retag.workdir.artifacts.artifact import digest
 from retag.workdir.folder import locked
 from retag.workdir.history.database import copy_history
-from retag.workdir.outputs import write_output
 from retag.workdir.work import Work
 
 _READ_AGAIN = "has changed since it was read; `retag run` reads it again"
@@ -205,8 +204,7 @@ class Job:
                 lists = draft.target.lists(draft.old)
                 draft.photo.files.setdefault(INSIDE, file_state(lists, lists, self.ledger.branch))
             self.ledger.save(draft.photo for draft in drafts)
-            for file, content in exiftool.files(path, commands.values()).items():
-                write_output(self.ledger.root, file, content)
+            exiftool.write_commands(self.ledger.root, path, commands.values())
         self._report(drafts)
 
     def _report(self, drafts: Sequence[Draft]) -> None:

@@ -10,6 +10,7 @@ from retag.photos.metadata.embedded import Embedded
 from retag.photos.suffixes import RAW_SUFFIXES
 from retag.sync.drafting import Draft
 from retag.sync.files.embedding import Fields
+from retag.workdir.outputs import write_output
 
 _SIDECAR_ONLY = RAW_SUFFIXES - {".dng"} | {".bmp"}
 _MARKS = "".join(f"    {field.name} => {{ List => 'Bag' }},\n" for field in xmp.MARKS)
@@ -55,9 +56,10 @@ def command(draft: Draft) -> str:
     return "\n".join(arguments) + "\n"
 
 
-def files(path: Path, commands: Iterable[str]) -> dict[Path, bytes]:
-    """Return a file for `exiftool -@`, to be run in the collection's folder, and its config."""
-    return {path: "-execute\n".join(commands).encode(), config_path(path): _CONFIG.encode()}
+def write_commands(work_root: Path, path: Path, commands: Iterable[str]) -> None:
+    """Write a file for `exiftool -@`, to be run in the collection's folder, and its config."""
+    write_output(work_root, path, "-execute\n".join(commands).encode())
+    write_output(work_root, config_path(path), _CONFIG.encode())
 
 
 def _tag(field: xmp.Field) -> str:

@@ -13,7 +13,7 @@ from retag.errors import UnreadablePhoto
 from retag.keywords import Keyword, Role, among, lacking, mark
 from retag.photos.metadata import marks, xmp
 from retag.photos.metadata.reading import embedded_lists
-from retag.sync.edits.differences import Difference
+from retag.sync.edits.differences import UNKNOWN, Difference
 from retag.sync.files.fields import half_deleted, keywords_of
 from retag.sync.ledger import (
     ADDED_BY_ANY,
@@ -21,12 +21,13 @@ from retag.sync.ledger import (
     STANDING,
     TAKEN_OFF,
     Action,
-    FileState,
     Photo,
     Record,
     times_in,
 )
 from retag.sync.library import OwnerFiles, is_touched
+
+Keywords = Sequence[Keyword]
 
 
 class Edits:
@@ -61,6 +62,13 @@ class Edits:
                 if photo.action(new) == Action.RENAMED:
                     photo.put(Record(new, Action.OWNED))
 
+    def _besides_renamings(self, photo: Photo, came: Keywords, renamed: Keywords) -> list[Keyword]:
+        """Return the keywords that came other than by a renaming. A renaming can end tidying."""
+        others = lacking(came, renamed)
+        for keyword in (keyword for keyword in came if keyword not in others):
+            self._end_tidying(photo, keyword)
+        return others
+
     def _take_as_owners(self, photo: Photo, keyword: Keyword) -> None:
         self._end_tidying(photo, keyword)
         plain, record = keyword.as_owners(), photo.record(keyword)
@@ -71,37 +79,32 @@ class Edits:
         if self._answer(photo, keyword) is False:
             self.answers.setdefault((photo, plain), None)
 
-    def in_file(
-        self, file: Difference, renamed: Sequence[Keyword], listed: Sequence[Keyword]
-    ) -> None:
+    def in_file(self, file: Difference, renamed: Keywords, listed: Keywords) -> None:
         """Judge a file. `renamed` has the old and new names of keywords that were only renamed,
         and `listed` the photo's keywords in a catalogue or table, if they come from one."""
         photo, now = file.photo, file.now
         is_foreign = file.lists.get(xmp.WRITER, [self._library.writer]) != [self._library.writer]
         came, went = file.came, file.went
-        if file.is_old_version:
-            came, went = [], []
-        elif now.marks and now.marks != file.marks_before:
-            came, went = self._since_written(file, is_foreign)
-        elif now.marks:
-            came += file.confirmed
-        if not file.before and not file.is_old_version:
+        if now.marks and not file.is_old_version:
+            if now.marks == file.before.marks:
+                came += file.confirmed
+            else:
+                came, went = self._since_written(file, is_foreign)
+        if file.before is UNKNOWN and not file.is_old_version:
             came += self._given_again(file)
-        for keyword in (keyword for keyword in came if not lacking([keyword], renamed)):
-            self._end_tidying(photo, keyword)
-        went, came = lacking(went, renamed), lacking(came, renamed)
+        came, went = self._besides_renamings(photo, came, renamed), lacking(went, renamed)
         for keyword in went:
             self._went(file, keyword, listed)
         for keyword in came:
             self._came(file, keyword)
         for keyword in now.keywords:
-            is_back = is_foreign and not file.is_old_version and keyword in file.came
-            action = photo.action(keyword)
+            action, is_back = photo.action(keyword), is_foreign and keyword in file.came
             if keyword.is_guess and (not action or (is_back and action not in STANDING)):
                 author = Action.FOREIGN if is_foreign else Action.SUGGESTED
                 photo.put(Record(keyword.as_owners(), author, (file.slot,)))
         if file.slot == photo.main_slot:
-            photo.missing = [] if file.is_old_version and file.before else photo.missing
+            if file.is_old_version and file.before is not UNKNOWN:
+                photo.missing = []
             photo.is_unread |= bool(came or went or any(among(k, file.came) for k in renamed))
 
     def _given_again(self, file: Difference) -> list[Keyword]:
@@ -114,17 +117,19 @@ class Edits:
         return [k for k in rejected if k.role == Role.OWN and not among(k, scanned.keywords)]
 
     def _since_written(self, file: Difference, is_foreign: bool) -> tuple[list[Keyword], ...]:
-        """retag wrote the file unseen: by ExifTool, before a cut, or from another work folder.
-        The marks then say what it left. Returns what has come and gone since."""
-        photo, known = file.photo, file.before.keywords if file.before else ()
+        """Return what has come and gone since retag wrote the file unseen, as the marks show.
+
+        That was by ExifTool, before a cut, or from another work folder.
+        """
+        photo, known = file.photo, file.before.keywords
         written = marks.listed(file.lists, xmp.WRITTEN)
         in_doubt = (*TAKEN_OFF, *STANDING) if is_foreign else TAKEN_OFF
         kept = [keyword for keyword in known if photo.action(keyword) not in in_doubt]
-        came = lacking(file.now.keywords, [*written, *kept]) if file.before else []
+        came = [] if file.before is UNKNOWN else lacking(file.now.keywords, [*written, *kept])
         went = half_deleted(file.lists)
-        if is_foreign or not ((file.before and file.before.stamp) or photo.records):
+        if is_foreign or not (file.before.stamp or photo.records):
             deleted = marks.deleted(file.lists)
-            went += (k for k in deleted if among(k, known) or not file.marks_before)
+            went += (k for k in deleted if among(k, known) or not file.before.marks)
         if is_foreign:
             came += [keyword for keyword in file.came if not keyword.is_guess]
             came += file.confirmed
@@ -148,8 +153,8 @@ class Edits:
             if record:  # no round shows that the owner has deleted it
                 photo.put(record._replace(round=sys.maxsize, is_first=False, in_catalog=False))
 
-    def _went(self, file: Difference, keyword: Keyword, listed: Sequence[Keyword]) -> None:
-        photo, has_marks = file.photo, bool(file.now.marks or file.marks_before)
+    def _went(self, file: Difference, keyword: Keyword, listed: Keywords) -> None:
+        photo, has_marks = file.photo, bool(file.now.marks or file.before.marks)
         is_ours = photo.action(keyword) in STANDING
         is_taken_off = photo.action(keyword) in TAKEN_OFF and not file.now.marks
         if among(Keyword(keyword.text), file.assigned):  # the owner has moved it
@@ -170,7 +175,7 @@ class Edits:
         """
         record = file.photo.record(keyword)
         round_ = record.round if record and record.action in STANDING else 0
-        if not file.now.marks and not (file.before and file.before.stamp):
+        if not file.now.marks and not file.before.stamp:
             return True  # a new sidecar may have been made from the photo as it was before
         if _last_round_read(file.photo, file.now.keywords) >= round_:
             return False
@@ -203,15 +208,15 @@ class Edits:
             among(keyword, file.photo.missing)
             or self._is_catalogued(file.photo)
             or (file.by_overwriter and not file.has_entry(xmp.DIGIKAM, keyword))
-            or bool(file.marks_before and not file.now.marks)
+            or bool(file.before.marks and not file.now.marks)
         )
 
-    def after_restoring(self, photo: Photo, before: FileState) -> None:
+    def after_restoring(self, photo: Photo, before: Keywords) -> None:
         """Note the keywords that went with a restored backup or a deleted sidecar.
 
         Their catalogue may lose them when it rereads the files, and that is no deletion.
         """
-        went = lacking(before.keywords, photo.main_keywords)
+        went = lacking(before, photo.main_keywords)
         for keyword in went if self._is_catalogued(photo) else ():
             record = photo.record(keyword)
             if not record or record.action == Action.OWNED:
@@ -238,10 +243,9 @@ class Edits:
     def _is_catalogued(self, photo: Photo) -> bool:
         return bool((scanned := self._library.scanned(photo)) and scanned.catalogued)
 
-    def in_catalog(self, entry: Difference, renamed: Sequence[Keyword]) -> None:
+    def in_catalog(self, entry: Difference, renamed: Keywords) -> None:
         """Judge a photo's entry in the catalogue. Its files are judged first."""
-        photo, held = entry.photo, entry.assigned
-        file = photo.main_file or FileState(())
+        photo, held, file = entry.photo, entry.assigned, entry.photo.main_file or UNKNOWN
         written = [*file.keywords, *photo.missing]
         for keyword in lacking(entry.went, renamed):
             record = photo.record(keyword)
@@ -252,9 +256,7 @@ class Edits:
             is_moved = among(Keyword(keyword.text), held)
             if is_in_step and matters and not is_moved and photo.action(keyword) not in TAKEN_OFF:
                 self.reject(photo, keyword)
-        for keyword in (keyword for keyword in entry.came if not lacking([keyword], renamed)):
-            self._end_tidying(photo, keyword)
-        for keyword in lacking(entry.came, renamed):
+        for keyword in self._besides_renamings(photo, entry.came, renamed):
             action = photo.action(keyword)
             is_by_retag = action in (*STANDING, *OWNERS_TAKEN_OFF, Action.RENAMED)
             is_guess = among(keyword, (k for k in file.keywords if k.is_guess))
@@ -279,7 +281,7 @@ class Edits:
                 self.reject(photo, keyword)
 
 
-def _last_round_read(photo: Photo, held: Sequence[Keyword]) -> int:
+def _last_round_read(photo: Photo, held: Keywords) -> int:
     """Return the latest round that a program which holds these keywords must have read."""
     standing = (record for record in photo.records if record.action in STANDING)
     proofs = (record for record in standing if among(record.keyword, held))

@@ -15,6 +15,8 @@ from retag.sync.journal import digest
 from retag.sync.ledger import INSIDE, MAIN_SLOTS, FileState, Ledger, Photo, file_stamp, times_in
 from retag.sync.library import OwnerFiles
 
+UNKNOWN = FileState(())
+"""The earlier state of a file or an entry that retag has nothing to compare with."""
 Digests = Container[str]
 _OVERWRITERS = [program.namespace.encode() for program in PROGRAMS if program.namespace]
 
@@ -26,7 +28,7 @@ class Difference:
     photo: Photo
     slot: str
     """Empty for the catalogue."""
-    before: FileState | None
+    before: FileState
     now: FileState
     lists: xmp.Lists = field(default_factory=dict)
     """Its fields, without retag's branch."""
@@ -37,27 +39,23 @@ class Difference:
 
     @property
     def came(self) -> list[Keyword]:
-        return lacking(self.now.keywords, self.before.keywords) if self.before else []
+        is_edited = self.before is not UNKNOWN and not self.is_old_version
+        return lacking(self.now.keywords, self.before.keywords) if is_edited else []
 
     @property
     def went(self) -> list[Keyword]:
-        return lacking(self.before.keywords, self.now.keywords) if self.before else []
+        return [] if self.is_old_version else lacking(self.before.keywords, self.now.keywords)
 
     @property
     def confirmed(self) -> list[Keyword]:
         """The keywords that were marked as unconfirmed, and no longer are."""
-        before = self.before.keywords if self.before else ()
-        guesses = {mark(keyword) for keyword in before if keyword.is_guess}
+        guesses = {mark(keyword) for keyword in self.before.keywords if keyword.is_guess}
         return [k for k in self.now.keywords if k.role == Role.OWN and mark(k) in guesses]
 
     @property
     def assigned(self) -> list[Keyword]:
         """The keywords that are there now, without the flat repeats of their parents."""
         return [keyword for keyword in self.now.keywords if keyword.role != Role.ANCESTOR]
-
-    @property
-    def marks_before(self) -> str:
-        return self.before.marks if self.before else ""
 
     def has_entry(self, field_: xmp.Field, keyword: Keyword) -> bool:
         entries = map(marks.spelled, self.lists.get(field_, []))
@@ -92,8 +90,8 @@ def look_at_files(
 
 def _base_of_new_file(
     library: OwnerFiles, photo: Photo, slot: str, before: dict[str, FileState]
-) -> FileState | None:
-    """Return the state against which a new file is compared, if one is known.
+) -> FileState:
+    """Return the state against which a new file is compared.
 
     A program starts a sidecar from the keywords that it hides, which may be the last run's.
     """
@@ -104,12 +102,12 @@ def _base_of_new_file(
     scanned, found = library.scanned(photo), library.photos[photo.name]
     is_shared = len(library.sidecar_slots(found)) < len(found.sidecars)
     if not scanned or scanned.catalogued or library.is_given or photo.files or is_shared:
-        return None
+        return UNKNOWN
     return FileState(tuple(scanned.keywords))
 
 
 def _read(
-    ledger: Ledger, photo: Photo, target: Target, stamp: str, base: FileState | None, ours: Digests
+    ledger: Ledger, photo: Photo, target: Target, stamp: str, base: FileState, ours: Digests
 ) -> Iterator[Difference]:
     content = target.read()
     if not (lists := target.lists(content)) and target.slot != INSIDE:
@@ -117,11 +115,10 @@ def _read(
         return
     if (branch := marks.branch_of(lists)) and branch not in ledger.branches:
         ledger.branches.append(branch)
-    meant, old_stamp = target.meaning(lists), base.stamp if base else ""
-    is_untouched = file_stamp(old_stamp) == file_stamp(stamp)
+    meant, is_untouched = target.meaning(lists), file_stamp(base.stamp) == file_stamp(stamp)
     is_known = not is_untouched and digest(content) in ours
-    is_older = any(map(lt, times_in(stamp), times_in(old_stamp)))
-    was_edited = bool(base and base.was_edited) or not (is_known or is_untouched)
+    is_older = any(map(lt, times_in(stamp), times_in(base.stamp)))
+    was_edited = base.was_edited or not (is_known or is_untouched)
     now = file_state(lists, meant, ledger.branch)._replace(stamp=stamp, was_edited=was_edited)
     photo.files[target.slot], plain = now, marks.unbranched(meant, ledger.branch)
     by_overwriter = target.slot != INSIDE and any(name in (content or b"") for name in _OVERWRITERS)

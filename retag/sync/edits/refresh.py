@@ -11,7 +11,7 @@ from retag.photos.metadata import xmp
 from retag.sources.folder import FoundPhoto
 from retag.sync.edits import renaming
 from retag.sync.edits.answers import Edits
-from retag.sync.edits.differences import Difference, look_at_files
+from retag.sync.edits.differences import UNKNOWN, Difference, look_at_files
 from retag.sync.edits.moves import follow_moved_photos
 from retag.sync.edits.witnesses import judge_missing
 from retag.sync.ledger import FULL, SHORT, FileState, Ledger, Photo, ledger_exists
@@ -83,11 +83,11 @@ class Refresh:
             if not found.stamp or not (name in ledger.by_name or self._is_news(found, scanned)):
                 continue
             photo = ledger.track(name)
-            slots, base = set(photo.files), photo.main_file
+            slots, base = set(photo.files), photo.main_keywords
             photo.stamp, photo.inode = found.stamp, library.inode(name)
             versions = by_photo[photo.id] | by_inode[photo.inode]
             changed = list(look_at_files(library, photo, versions, copies))
-            if base and (slots - photo.files.keys() or any(f.is_old_version for f in changed)):
+            if slots - photo.files.keys() or any(file.is_old_version for file in changed):
                 self._edits.after_restoring(photo, base)
             yield from changed
 
@@ -105,12 +105,12 @@ class Refresh:
 
     def _catalog_entries(self, scanned: Scan, is_same_source: bool) -> Iterator[Difference]:
         for name, read in scanned.items():
-            photo, before = self._ledger.by_name.get(name), None
+            photo, before = self._ledger.by_name.get(name), UNKNOWN
             then = self._library.scanned(photo) if photo else self._library.last_scan.get(name)
             if is_same_source and then and then.catalogued:
                 before = FileState(tuple(then.keywords))
-            if read.catalogued and (photo or (before and list(before.keywords) != read.keywords)):
-                now = FileState(tuple(read.keywords))
+            now = FileState(tuple(read.keywords))
+            if read.catalogued and (photo or (before is not UNKNOWN and before != now)):
                 yield Difference(self._ledger.track(name), "", before, now)
 
     def _judge_files(self, scanned: Scan) -> None:

@@ -19,7 +19,7 @@ def find_renamings(
     left: defaultdict[str, dict[int, Difference]] = defaultdict(dict)
     spelled = {}
     for difference in differences:
-        for old in () if difference.is_old_version else difference.went:
+        for old in difference.went:
             if not _was_taken_off(difference, old):
                 left[mark(old)][difference.photo.id], spelled[mark(old)] = difference, old
     uses = None
@@ -41,14 +41,14 @@ def _was_taken_off(difference: Difference, keyword: Keyword) -> bool:
     if difference.photo.action(keyword) not in TAKEN_OFF:
         return False
     if difference.slot:
-        return difference.now.marks != difference.marks_before
+        return difference.now.marks != difference.before.marks
     return all(map(difference.photo.record, difference.came))  # else the owner has been at work
 
 
 def follow_renaming(ledger: Ledger, difference: Difference) -> list[Keyword]:
     """Let the records follow the keywords renamed here. Returns the old and new names."""
     photo, renamed = difference.photo, []
-    for old in () if difference.is_old_version else difference.went:
+    for old in difference.went:
         if not (path := ledger.renamed.get(mark(old))):
             continue
         new = Keyword.from_path(path)

@@ -51,10 +51,7 @@ def half_deleted(lists: xmp.Lists, usual_branch: str = "") -> list[Keyword]:
 
 
 def rewritten(
-    lists: xmp.Lists,
-    keywords: Sequence[Keyword],
-    branch: str,
-    was_deleted: Callable[[Keyword], bool],
+    lists: xmp.Lists, keywords: list[Keyword], branch: str, was_deleted: Callable[[Keyword], bool]
 ) -> xmp.Lists:
     """Return the fields as they list exactly `keywords`, the unconfirmed ones under `branch`.
 

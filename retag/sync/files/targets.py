@@ -1,4 +1,4 @@
-"""The files that hold a photo's keywords: sidecars and the photo itself, behind one interface."""
+"""What a sidecar and a photo's file have in common: how each is replaced, whole or not at all."""
 
 import os
 import shutil
