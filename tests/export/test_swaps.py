@@ -40,7 +40,7 @@ def row(action, label, confidence=None):
 )
 def test_a_photo_that_takes_one_class_comes_out_with_one(rows, choice, label):
     correction = one_class(rows, CHOICES[choice])
-    given = [own.keyword.text for own in rows if own.action != "add"]
+    given = [row.keyword.text for row in rows if row.action != "add"]
     assert [*correction.remaining(given), *correction.added] == [label]
 
 

@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 import h5py
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
+from PIL.TiffImagePlugin import IFDRational
 
 from retag.photos.metadata.facts import Facts, read_facts
 from retag.workdir.artifacts.collection import Collection
@@ -22,6 +23,20 @@ def test_exif_gives_time_position_and_camera(tmp_path):
     facts = read_facts(photo(tmp_path / "a.jpg", exif=exif(NOON, LIMA, Make="Acme", Model="Z 1 ")))
     assert (facts.time, facts.gear) == (NOON.timestamp(), ("Acme", "Z 1"))
     assert facts.position == pytest.approx(LIMA)
+
+
+@pytest.mark.parametrize("has_exiv2", [True, False])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_jpeg_gives_the_same_facts_with_and_without_the_extra(
+    tmp_path, monkeypatch, has_exiv2, encoding
+):
+    monkeypatch.setattr("retag.photos.metadata.embedded._HAS_EXIV2", has_exiv2)
+    tags, unknown = Image.Exif(), IFDRational(0, 0)  # some cameras give the seconds so
+    tags.load(exif(NOON))
+    tags[ExifTags.Base.Make] = "Voigtländer".encode(encoding)
+    tags[ExifTags.IFD.GPSInfo] = {1: "S", 2: (12, 30, unknown), 3: "E", 4: (7, 15, 0)}
+    facts = read_facts(photo(tmp_path / "a.jpg", exif=tags.tobytes()))
+    assert facts == Facts(NOON.timestamp(), (-12.5, 7.25), gear=("Voigtländer",))
 
 
 @pytest.mark.parametrize(
