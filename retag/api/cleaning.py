@@ -1,16 +1,17 @@
 """Cleaning a data set: finding its label errors, and writing it again without them."""
 
 from collections.abc import Sequence
-from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from retag.api.exporting import CHANGES
+from retag.api.folders import reading
+from retag.api.running import run
 from retag.findings import MIN_PROBABILITY, DatasetExport, Suspects
+from retag.types import StrPath
 
 __all__ = ["check_labels", "export_dataset", "suspects"]
-
-StrPath = str | PathLike[str]
 
 
 def suspects(
@@ -22,12 +23,10 @@ def suspects(
     jobs: int | None = None,
 ) -> Suspects:
     """Return the likeliest label errors of a finished run, with the answers given so far."""
-    from retag.pipeline.configure import default_jobs
     from retag.pipeline.queries.suspects import find_suspects
     from retag.pipeline.runner import require_consistent
-    from retag.workdir.work import Work
 
-    folder = Work.reading(Path(work), jobs or default_jobs())
+    folder = reading(work, jobs)
     require_consistent(folder, "decisions")
     return find_suspects(folder, min_probability, duplicates, top)
 
@@ -62,9 +61,6 @@ def check_labels(
 
     Photos and labels come back as they were given. A photo without a name is its row's number.
     """
-    from tempfile import TemporaryDirectory
-
-    from retag.api.running import run
     from retag.sources.in_memory import stage_labels
 
     with TemporaryDirectory(prefix="retag-") as scratch:

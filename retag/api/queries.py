@@ -1,8 +1,9 @@
 """Questions to a finished run."""
 
-from pathlib import Path
 from typing import Any
 
+from retag.api.folders import reading
+from retag.errors import UsageError
 from retag.types import ArtifactState, Ranked, StrPath, Summary
 
 __all__ = ["QUICK_TO_LIST", "RANKED", "inspect", "rank", "status", "summary"]
@@ -16,9 +17,8 @@ def summary(work: StrPath) -> Summary:
     """Return what the last run suggests, tag by tag."""
     from retag.pipeline.queries.summary import summarise
     from retag.pipeline.runner import require_consistent
-    from retag.workdir.work import Work
 
-    folder = Work.reading(Path(work))
+    folder = reading(work)
     require_consistent(folder, "decisions")
     return summarise(folder)
 
@@ -26,17 +26,15 @@ def summary(work: StrPath) -> Summary:
 def rank(tag: StrPath, work: StrPath, *, top: int = RANKED) -> list[Ranked]:
     """Return the `top` photos for a tag, any words or a similar photo, the best first."""
     from retag.pipeline.queries import rank
-    from retag.workdir.work import Work
 
-    return rank.rank(Work.reading(Path(work)), str(tag), top)
+    return rank.rank(reading(work), str(tag), top)
 
 
 def status(work: StrPath, *, scan: bool = False) -> list[ArtifactState]:
     """Return each artifact's state. A large source is checked for changes only with `scan`."""
     from retag.pipeline import runner
-    from retag.workdir.work import Work
 
-    return runner.status(Work.reading(Path(work)), None if scan else QUICK_TO_LIST)
+    return runner.status(reading(work), None if scan else QUICK_TO_LIST)
 
 
 def inspect(
@@ -46,11 +44,9 @@ def inspect(
 
     With none of them, return the work folder's settings.
     """
-    from retag.errors import UsageError
     from retag.pipeline.queries import inspect
-    from retag.workdir.work import Work
 
-    folder = Work.reading(Path(work))
+    folder = reading(work)
     if artifact and (tag or photo):
         raise UsageError("inspect an artifact, or a tag and a photo, but not both")
     if photo:

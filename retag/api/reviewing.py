@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from retag.api.folders import reading
 from retag.types import AnswersRead, StrPath
 
 __all__ = ["read_answers", "report", "review", "write_answers"]
@@ -14,17 +15,15 @@ def review(work: StrPath, *, port: int | None = None, ready: Callable[[str], Non
     Port 0 is any free one. By default each work folder has its own, so an open page finds it again.
     """
     from retag.review import server
-    from retag.workdir.work import Work
 
-    server.review(Work.reading(Path(work)), port, ready)
+    server.review(reading(work, jobs=None), port, ready)
 
 
 def report(work: StrPath, *, out: StrPath | None = None) -> Path:
     """Write the run's summary as one HTML file, and return its path."""
     from retag.review import report
-    from retag.workdir.work import Work
 
-    return report.report(Work.reading(Path(work)), Path(out) if out else None)
+    return report.report(reading(work, jobs=None), Path(out) if out else None)
 
 
 def write_answers(work: StrPath, path: StrPath, *, overwrite: bool = False) -> int:
@@ -33,14 +32,12 @@ def write_answers(work: StrPath, path: StrPath, *, overwrite: bool = False) -> i
     A file that has answers which the work folder lacks is replaced only with `overwrite`.
     """
     from retag.review import answer_table
-    from retag.workdir.work import Work
 
-    return answer_table.write_answers(Work.reading(Path(work)), Path(path), overwrite)
+    return answer_table.write_answers(reading(work), Path(path), overwrite)
 
 
 def read_answers(work: StrPath, path: StrPath) -> AnswersRead:
     """Add the answers and rulings of such a table, which may come from another work folder."""
     from retag.review import answer_table
-    from retag.workdir.work import Work
 
-    return answer_table.read_answers(Work.reading(Path(work)), Path(path))
+    return answer_table.read_answers(reading(work), Path(path))

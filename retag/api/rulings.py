@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+from retag.api.folders import reading
 from retag.errors import UsageError
+from retag.keywords import fold
 from retag.types import StrPath
 
 __all__ = ["find_tags", "list_tags", "rule"]
@@ -11,9 +13,8 @@ __all__ = ["find_tags", "list_tags", "rule"]
 def list_tags(work: StrPath) -> list[str]:
     """Return the vocabulary of the last run: the tags that have scores."""
     from retag.workdir.artifacts.labels import Labels
-    from retag.workdir.work import Work
 
-    with Work.reading(Path(work)).open(Labels) as labels:
+    with reading(work).open(Labels) as labels:
         return labels.tags()
 
 
@@ -39,7 +40,6 @@ def rule(
     `kind` says what they name, `never` bars suggesting them, `same` makes them synonyms, and
     `apart` makes them synonyms of no other. `forget` first deletes their earlier rulings.
     """
-    from retag.keywords import fold
     from retag.workdir.history.rulings import Ruling, list_rulings, set_rulings
 
     if len(tags) < 1 + same:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from retag.api.folders import reading
 from retag.types import StrPath, Summary
 
 __all__ = ["predict", "prune", "run", "stage"]
@@ -54,20 +55,16 @@ def predict(
     The photos' scores.h5 and tags.csv are written into the folder `out`.
     """
     from retag.pipeline import predict
-    from retag.pipeline.configure import default_jobs
     from retag.pipeline.queries.summary import summarise
-    from retag.workdir.work import Work
 
-    trained = Work.reading(Path(work), jobs or default_jobs())
-    return summarise(predict.predict(trained, Path(out), settings | {"source": source}))
+    return summarise(predict.predict(reading(work, jobs), Path(out), settings | {"source": source}))
 
 
 def prune(work: StrPath) -> list[str]:
     """Drop the features of the photos that were missing in the last run. Returns their names."""
     from retag.workdir.artifacts.features import Features, drop_missing
     from retag.workdir.folder import locked
-    from retag.workdir.work import Work
 
-    folder = Work.reading(Path(work))
+    folder = reading(work)
     with locked(folder.root):
         return drop_missing(folder.open(Features))

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import Any, get_args
 
@@ -28,19 +29,23 @@ INPUT = (
     "allow",
     "deny",
 )
-EXTRACT = ("preset", *INPUT, "backbone", "precision", "patches", "windows", "method", "seed")
-CODEBOOK = ("words", "seed")
-SUBVOCAB = ("selector", "subvocab_size", "c1", "c2", "search", "method")
-GRAPHS = ("neighbours", "graph_search", "method")
-TAGSIM = ("tag_counts", "method")
 PARAMETERS = tuple(dict.fromkeys(name for method in METHODS.values() for name in method.parameters))
-SOLVE = ("method", "scorer", *PARAMETERS, "rounds", "partition", "memory")
-DECIDE = ("rule", "confidence", "top", "keep_owner")
-EVERY = tuple(dict.fromkeys(EXTRACT + CODEBOOK + SUBVOCAB + GRAPHS + TAGSIM + SOLVE + DECIDE))
+OF_STAGE = {
+    "extract": ("preset", *INPUT, "backbone", "precision", "patches", "windows", "method", "seed"),
+    "codebook": ("words", "seed"),
+    "subvocab": ("selector", "subvocab_size", "c1", "c2", "search", "method"),
+    "build-graphs": ("neighbours", "graph_search", "method"),
+    "tagsim": ("tag_counts", "method"),
+    "solve": ("method", "scorer", *PARAMETERS, "rounds", "partition", "memory"),
+    "decide": ("rule", "confidence", "top", "keep_owner"),
+}
+"""The settings that each stage's command takes. `run` takes them all."""
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
+COUNT = click.IntRange(min=1)
 
 WORK_VARIABLE = "RETAG_WORK"
 VERBOSE_HELP = "Also print each stage's file, and how each tag was judged."
@@ -59,27 +64,24 @@ work_option = click.option(
     required=True,
     envvar=WORK_VARIABLE,
     show_envvar=True,
-    type=click.Path(file_okay=False, path_type=Path),
+    type=NEW_FOLDER,
     help="The folder where retag keeps its results, your answers and these options.",
 )
-jobs_option = click.option(
-    "--jobs", type=click.IntRange(min=1), help="How many cores to use.  [default: all]"
-)
+jobs_option = click.option("--jobs", type=COUNT, help="How many cores to use.  [default: all]")
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run the heavy work on this Dask cluster."
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+def stacked(*decorators: Decorator) -> Decorator:
+    """Return one decorator that does what these would, one above the other."""
+    return lambda command: reduce(lambda inner, outer: outer(inner), reversed(decorators), command)
+
+
 def setting_options(*names: str) -> Decorator:
     """Return a decorator that adds an option for each named setting. Its default is None."""
-
-    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
-        for name in reversed(names):
-            command = _option(name)(command)
-        return command
-
-    return decorate
+    return stacked(*map(_option, names))
 
 
 def forget_option(*names: str) -> Decorator:
@@ -97,10 +99,8 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 def _option(name: str) -> Decorator:
     setting = SETTINGS[name]
-    shown = (
-        [] if setting.default in (None, False) and setting.type is not int else [setting.default]
-    )
-    defaults = [f"default: {value}" for value in shown]
+    has_default = setting.default not in (None, False) or setting.type is int
+    defaults = [f"default: {setting.default}"] if has_default else []
     defaults += [
         f"{preset}: {values[name]}" for preset, values in PRESETS.items() if name in values
     ]
@@ -112,5 +112,5 @@ def _option(name: str) -> Decorator:
     if choices := list(METHODS) if name == "method" else setting.metadata.get("choices"):
         kind = click.Choice(choices, case_sensitive=False)
     if "path" in setting.metadata:
-        kind = FILE_OR_FOLDER if name == "tags" else FILE
+        kind = click.Path(exists=True, dir_okay=name == "tags", path_type=Path)
     return click.option(flag(name), type=kind, help=meaning)

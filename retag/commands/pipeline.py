@@ -1,6 +1,6 @@
 """The commands that make artifacts: `run`, each stage by itself, and `predict`."""
 
-from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -8,45 +8,36 @@ import click
 
 from retag import api
 from retag.commands.options import (
-    CODEBOOK,
-    DECIDE,
-    EVERY,
-    EXTRACT,
     FOLDER,
-    GRAPHS,
-    SOLVE,
-    SUBVOCAB,
-    TAGSIM,
+    NEW_FOLDER,
+    OF_STAGE,
     Decorator,
     forget_option,
     given,
     jobs_option,
     scheduler_option,
     setting_options,
+    stacked,
     verbose_option,
     work_option,
 )
-from retag.commands.run_help import RunCommand
+from retag.commands.run_help import RunCommand, help_all_option
 from retag.commands.summary import print_summary
 from retag.errors import counted, some_of
 
 
-def stage_command(
-    settings: tuple[str, ...], on_cluster: bool = False, cls: type[click.Command] = click.Command
-) -> Decorator:
-    """Return a decorator that makes a command with an option for each of `settings`."""
-
-    def decorate(function: Callable[..., Any]) -> click.Command:
-        options = [work_option, setting_options(*settings), forget_option(*settings), jobs_option]
-        for option in reversed(options + [scheduler_option] * on_cluster + [verbose_option]):
-            function = option(function)
-        return click.command(cls=cls)(function)
-
-    return decorate
+def stage_options(*settings: str, on_cluster: bool = False) -> Decorator:
+    """Return a decorator that adds an option for each setting, and those that all stages take."""
+    cores = [jobs_option, scheduler_option] if on_cluster else [jobs_option]
+    return stacked(
+        work_option, setting_options(*settings), forget_option(*settings), *cores, verbose_option
+    )
 
 
-@stage_command(EVERY, on_cluster=True, cls=RunCommand)
+@click.command(cls=RunCommand)
 @click.argument("source", type=FOLDER, required=False)
+@stage_options(*dict.fromkeys(chain(*OF_STAGE.values())), on_cluster=True)
+@help_all_option
 def run(source: Path | None, work: Path, **options: Any) -> None:
     """Learn from your photos, and find the missing and wrong tags.
 
@@ -56,48 +47,29 @@ def run(source: Path | None, work: Path, **options: Any) -> None:
     print_summary(api.run(source, work, **given(options)), work)
 
 
-@stage_command(EXTRACT, on_cluster=True)
-@click.argument("source", type=FOLDER, required=False)
-def extract(work: Path, **options: Any) -> None:
-    """Read the photos' tags and features, and choose the vocabulary."""
-    api.stage("extract", work, **given(options))
+def _stage(name: str, purpose: str, on_cluster: bool = False) -> click.Command:
+    @click.command(name, help=purpose)
+    @stage_options(*OF_STAGE[name], on_cluster=on_cluster)
+    def run_stage(work: Path, **options: Any) -> None:
+        api.stage(name, work, **given(options))
+        if name == "decide":
+            print_summary(api.summary(work), work)
+
+    return run_stage
 
 
-@stage_command(CODEBOOK)
-def codebook(work: Path, **options: Any) -> None:
-    """Cluster local descriptors into visual words, and count them."""
-    api.stage("codebook", work, **given(options))
-
-
-@stage_command(SUBVOCAB, on_cluster=True)
-def subvocab(work: Path, **options: Any) -> None:
-    """Pick the visual words that describe each tag."""
-    api.stage("subvocab", work, **given(options))
-
-
-@stage_command(GRAPHS, on_cluster=True)
-def build_graphs(work: Path, **options: Any) -> None:
-    """Find each photo's nearest photos, for each tag."""
-    api.stage("build-graphs", work, **given(options))
-
-
-@stage_command(TAGSIM)
-def tagsim(work: Path, **options: Any) -> None:
-    """Measure how related the tags are."""
-    api.stage("tagsim", work, **given(options))
-
-
-@stage_command(SOLVE, on_cluster=True)
-def solve(work: Path, **options: Any) -> None:
-    """Score every photo for every tag."""
-    api.stage("solve", work, **given(options))
-
-
-@stage_command(DECIDE)
-def decide(work: Path, **options: Any) -> None:
-    """Turn the scores into tags to keep, add and remove."""
-    api.stage("decide", work, **given(options))
-    print_summary(api.summary(work), work)
+extract = _stage(
+    "extract", "Read the photos' tags and features, and choose the vocabulary.", on_cluster=True
+)
+extract.params.append(click.Argument(["source"], type=FOLDER, required=False))
+codebook = _stage("codebook", "Cluster local descriptors into visual words, and count them.")
+subvocab = _stage("subvocab", "Pick the visual words that describe each tag.", on_cluster=True)
+build_graphs = _stage(
+    "build-graphs", "Find each photo's nearest photos, for each tag.", on_cluster=True
+)
+tagsim = _stage("tagsim", "Measure how related the tags are.")
+solve = _stage("solve", "Score every photo for every tag.", on_cluster=True)
+decide = _stage("decide", "Turn the scores into tags to keep, add and remove.")
 
 
 @click.command()
@@ -106,10 +78,10 @@ def decide(work: Path, **options: Any) -> None:
 @click.option(
     "--out",
     required=True,
-    type=click.Path(file_okay=False, path_type=Path),
+    type=NEW_FOLDER,
     help="The folder for the new photos' scores.h5 and tags.csv.",
 )
-@setting_options("tags", "tags_from", "catalog", "features", *DECIDE)
+@setting_options("tags", "tags_from", "catalog", "features", *OF_STAGE["decide"])
 @jobs_option
 @verbose_option
 def predict(source: Path, work: Path, out: Path, **options: Any) -> None:

@@ -8,7 +8,7 @@ import click
 
 from retag import api
 from retag.commands.completion import complete_tag
-from retag.commands.options import json_option, work_option
+from retag.commands.options import COUNT, json_option, work_option
 from retag.commands.output import is_terminal, print_table
 
 
@@ -51,13 +51,7 @@ def inspect(
 @click.command()
 @click.argument("query", nargs=-1, required=True, shell_complete=complete_tag)
 @work_option
-@click.option(
-    "--top",
-    type=click.IntRange(min=1),
-    default=api.RANKED,
-    show_default=True,
-    help="List this many.",
-)
+@click.option("--top", type=COUNT, default=api.RANKED, show_default=True, help="List this many.")
 def rank(query: tuple[str, ...], work: Path, top: int) -> None:
     """Find photos by a tag, by any words, or by a similar photo.
 

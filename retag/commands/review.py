@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from retag import api
-from retag.commands.options import work_option
+from retag.commands.options import FILE, NEW_FILE, work_option
 from retag.commands.output import command_line
 from retag.errors import UsageError, some_of
 
@@ -41,12 +41,9 @@ def review(work: Path, port: int | None, browse: bool) -> None:
 
 @click.command()
 @work_option
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="The table to write.")
+@click.option("--out", type=NEW_FILE, help="The table to write.")
 @click.option(
-    "--read",
-    "table",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A table to read, with the columns photo, tag and answer.",
+    "--read", "table", type=FILE, help="A table to read, with the columns photo, tag and answer."
 )
 @click.option(
     "--overwrite", is_flag=True, help="With --out: replace a table that has other answers too."
@@ -74,9 +71,7 @@ def answers(work: Path, out: Path | None, table: Path | None, overwrite: bool) -
 @click.command()
 @work_option
 @click.option(
-    "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The file to write.  [default: report.html in the work folder]",
+    "--out", type=NEW_FILE, help="The file to write.  [default: report.html in the work folder]"
 )
 def report(work: Path, out: Path | None) -> None:
     """Write the findings, with their photos, as one HTML file."""

@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -28,21 +29,26 @@ KINDS_NEVER_SUGGESTED = {
 
 def print_summary(summary: Summary, work: Path, is_prediction: bool = False) -> None:
     """Print a run's result, and then the next step. `--verbose` adds how each tag was judged."""
-    lines = [*_findings(summary), *_owner(summary), *_certainty(summary)]
+    settings = api.inspect(work)
+    lines = [*_findings(summary, settings["boxes"]), *_owner(summary), *_certainty(summary)]
     if left_alone := [] if is_prediction else list(_left_alone(summary)):
         lines += ["Left alone:", *(f"  {line}" for line in left_alone)]
     if summary.skipped:
-        skipped = counted(len(summary.skipped), "photo")
+        skipped = _pictures(len(summary.skipped), settings["boxes"])
         lines.append(f"{skipped} could not be read: {some_of(summary.skipped, NAMES_SHOWN)}")
     lines.append(f"No file of yours was changed. The full list is in {work / 'tags.csv'}")
     click.echo("\n".join(map(printable, lines)))
     for line in _details(summary):
         log.debug(printable(line))
-    click.echo(_next_step(summary, work, is_prediction), err=True)
+    click.echo(_next_step(summary, work, settings, is_prediction), err=True)
 
 
-def _findings(summary: Summary) -> Iterator[str]:
-    photos = counted(summary.photos, "photo")
+def _pictures(count: int, are_boxes: bool) -> str:
+    return f"{count:,} {'box' if count == 1 else 'boxes'}" if are_boxes else counted(count, "photo")
+
+
+def _findings(summary: Summary, are_boxes: bool) -> Iterator[str]:
+    photos = _pictures(summary.photos, are_boxes)
     if not summary.added and not summary.removed:
         yield f"In {photos}, retag found nothing to add or remove."
         if not summary.tags and not summary.unlisted:
@@ -126,8 +132,7 @@ def _details(summary: Summary) -> Iterator[str]:
         yield f"Of tags that mean the same, the first is added: {', '.join(groups)}"
 
 
-def _next_step(summary: Summary, work: Path, is_prediction: bool) -> str:
-    settings = api.inspect(work)
+def _next_step(summary: Summary, work: Path, settings: dict[str, Any], is_prediction: bool) -> str:
     has_changes = summary.added or summary.removed
     can_start = summary.reads_text and not (summary.tags or is_prediction or settings["starter"])
     if summary.label_hints:

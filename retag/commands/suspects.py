@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from retag import api
-from retag.commands.options import jobs_option, json_option, work_option
+from retag.commands.options import COUNT, jobs_option, json_option, work_option
 from retag.commands.output import aligned, printable
 from retag.errors import counted, some_of
 from retag.findings import MIN_PROBABILITY, Duplicates, Suspect, Suspects
@@ -20,9 +20,7 @@ OTHERS_SHOWN = 5
 @click.command()
 @work_option
 @click.option(
-    "--top",
-    type=click.IntRange(min=1),
-    help=f"List this many.  [default: {ROWS_SHOWN}; with --json, all]",
+    "--top", type=COUNT, help=f"List this many.  [default: {ROWS_SHOWN}; with --json, all]"
 )
 @click.option(
     "--min-probability",
@@ -81,22 +79,15 @@ def _lines(found: Suspects, top: int) -> Iterator[str]:
     others = [g for g in found.duplicates if not (g.labels_differ or g.across_splits)]
     yield from _groups("Other near-identical photos", others, "labels", top)
     if found.unchecked:
-        yield from (
-            "",
-            f"Not checked, being too rare or not to be seen: {some_of(found.unchecked)}",
-        )
+        yield ""
+        yield f"Not checked, being too rare or not to be seen: {some_of(found.unchecked)}"
 
 
 def _row(suspect: Suspect) -> tuple[str, ...]:
     rivals = [f"{label} ({probability:.2f})" for label, probability in suspect.rivals.items()]
     should_be = suspect.suggested if suspect.kind == "missing" and len(rivals) == 1 else ""
-    return (
-        f"{suspect.probability:.2f}",
-        suspect.kind,
-        suspect.photo,
-        suspect.given or "",
-        should_be or " or ".join(rivals),
-    )
+    probability, given = f"{suspect.probability:.2f}", suspect.given or ""
+    return probability, suspect.kind, suspect.photo, given, should_be or " or ".join(rivals)
 
 
 def _groups(heading: str, groups: list[Duplicates], detail: str, top: int) -> Iterator[str]:

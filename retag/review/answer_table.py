@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple, cast, get_args
+from typing import cast, get_args
 
 from retag.errors import RetagError, UsageError
 from retag.export.outputs import check_output
@@ -35,11 +35,7 @@ from retag.workdir.work import Work
 COLUMNS = ("photo", "tag", "answer", "manner", "digest", "value")
 """A ruling has no photo. Its answer is the rule, and its value the kind or the other tag."""
 _ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
-
-
-class _Answer(NamedTuple):
-    verdict: Verdict
-    manner: Manner
+_Answer = tuple[Verdict, Manner]
 
 
 def write_answers(work: Work, path: Path, overwrite: bool = False) -> int:
@@ -92,51 +88,41 @@ def read_answers(work: Work, path: Path) -> AnswersRead:
     """
     answers, ruled = _parse(path)
     with work.open(Features) as features:
-        locator = _Locator(features.digests(), work.source)
+        digests = features.digests()
     key = cache(partial(tag_key, last_vocabulary(work)))
-    placed: dict[tuple[str, TagKey], _Answer] = {}
-    for verdict, manner in answers:
-        verdict = locator.place(verdict)
-        first = placed.setdefault((verdict.photo, key(verdict.tag)), _Answer(verdict, manner))
-        if first.verdict.present != verdict.present:
-            raise RetagError(f"{path} says both yes and no of {verdict.tag} on {verdict.photo}")
-    had = defaultdict(list)
+    had, placed = defaultdict(list), dict[tuple[str, TagKey], _Answer]()
     for verdict in read_verdicts(work.root):
         had[verdict.photo, key(verdict.tag)].append(verdict)
-    new = {
-        cell: answer
-        for cell, answer in placed.items()
-        if {verdict.present for verdict in had.get(cell, ())} != {answer.verdict.present}
-    }
-    # An answer takes the names of those that it replaces.
-    step = [
-        (verdict._replace(tag=named.tag), manner)
-        for cell, (verdict, manner) in new.items()
-        for named in had.get(cell, [verdict])
-    ]
+    for verdict, manner in _located(answers, digests, work.source):
+        first, _ = placed.setdefault((verdict.photo, key(verdict.tag)), (verdict, manner))
+        if first.present != verdict.present:
+            raise RetagError(f"{path} says both yes and no of {verdict.tag} on {verdict.photo}")
+    new, step = set(), list[_Answer]()
+    for cell, (verdict, manner) in placed.items():
+        if {earlier.present for earlier in had.get(cell, ())} != {verdict.present}:
+            new.add(cell)
+            # An answer takes the names of those that it replaces.
+            step += [(verdict._replace(tag=v.tag), manner) for v in had.get(cell, [verdict])]
     new_rulings = set(ruled) - set(rulings.list_rulings(work.root))
     if new or new_rulings:
         record_step(work.root, step, rulings=rulings.ruling_changes(work.root, ruled))
-    absent = sorted({photo for photo, _ in placed} - locator.digests.keys())
-    return AnswersRead(len(new), len(new.keys() & had.keys()), len(new_rulings), absent)
+    absent = sorted({photo for photo, _ in placed} - digests.keys())
+    return AnswersRead(len(new), len(new & had.keys()), len(new_rulings), absent)
 
 
-class _Locator:
-    def __init__(self, digests: dict[str, str], source: Path) -> None:
-        self.digests, self._names = digests, list(digests)
-        self._finder = PhotoFinder(self._names, source)
-        self._copies = defaultdict(list)
-        for name, digest in digests.items():
-            self._copies[digest].append(name)
-
-    def place(self, verdict: Verdict) -> Verdict:
-        photo, digest = verdict.photo, verdict.digest
-        if digest and (copies := self._copies.get(digest)):
-            photo = photo if photo in copies else likeliest_copy(copies, photo)
-        elif not digest and (index := self._finder.find(photo)) is not None:
+def _located(answers: list[_Answer], digests: dict[str, str], source: Path) -> Iterator[_Answer]:
+    """Yield the answers with the names and digests that their photos have in this collection."""
+    names, copies = list(digests), defaultdict(list)
+    finder = PhotoFinder(names, source)
+    for name, digest in digests.items():
+        copies[digest].append(name)
+    for (photo, digest, tag, present), manner in answers:
+        if digest and digest in copies:
+            photo = photo if photo in copies[digest] else likeliest_copy(copies[digest], photo)
+        elif not digest and (index := finder.find(photo)) is not None:
             # With other content, a loosely matching name is likely another IMG_0001.JPG.
-            photo = self._names[index]
-        return verdict._replace(photo=photo, digest=self.digests.get(photo, digest))
+            photo = names[index]
+        yield Verdict(photo, digests.get(photo, digest), tag, present), manner
 
 
 def _parse(path: Path) -> tuple[list[_Answer], list[Ruling]]:
@@ -153,7 +139,7 @@ def _parse(path: Path) -> tuple[list[_Answer], list[Ruling]]:
                 raise UsageError(f"a manner is one of {', '.join(get_args(Manner))}, not {manner}")
             elif answer:
                 verdict = Verdict(photo, digest.lower(), checked_tag(tag), _ANSWERS[answer])
-                answers.append(_Answer(verdict, cast(Manner, manner)))
+                answers.append((verdict, cast(Manner, manner)))
         except UsageError as error:
             raise RetagError(f"{path}, in the row of {photo or tag}: {error}") from None
     return answers, ruled

@@ -35,6 +35,7 @@ def report(work: Work, path: Path | None) -> Path:
     page = templates.get_template(FILE).render(
         collection=work.source.name,
         photos=photos,
+        unit="boxes" if work.settings.boxes else "photos",
         tags=tags,
         samples={tag: _sample(suggestions, tag) for tag in sampled},
         skipped=skipped,
