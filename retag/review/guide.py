@@ -66,7 +66,7 @@ class _Doubts:
         rows, tags, scores, is_given = repair.open_cells
         may_change = ~(is_given & suggestions.run.work.settings.keep_owner)
         keep = may_change & (scores > PLAUSIBLE) & (scores < 1 - PLAUSIBLE)
-        rows, tags, cuts = rows[keep], tags[keep], _cuts(repair.confidence, is_given[keep])
+        rows, tags, cuts = rows[keep], tags[keep], _cuts(suggestions, is_given[keep])
         chances = asking.error_chances(logit(scores[keep]), cuts)
         self.by_tag = np.bincount(tags, chances, len(repair.vocabulary))
         self._rows, self._tags, self._chances = rows, tags, chances
@@ -180,19 +180,19 @@ class Guide:
 
     def _choose(self, tag: TagState) -> Questions:
         among, rows = np.flatnonzero(self._askable(tag)), self._suggestions.rescorer.rows
-        cuts = _cuts(tag.repair.confidence, np.isin(among, list(tag.owned)))
+        cuts = _cuts(self._suggestions, np.isin(among, list(tag.owned)))
         log_odds = self._log_odds(tag)[among]
         return asking.choose(*self._posterior(tag), rows, among, log_odds, cuts, ROUND)
 
     def _askable(self, tag: TagState) -> np.ndarray:
         """Return the pictures with no answer on which answers can make the tag come or go."""
-        suggestions, teachable = self._suggestions, tag.repair.status.teachable
+        suggestions, repair = self._suggestions, tag.repair
         mask = suggestions.run.readable & (fold(tag.name) not in suggestions.rulings.never)
         if (column := tag.column) is None:
             mask &= suggestions.rescorer.would_join(tag.name)
         else:
-            by_rule = tag.repair.rule.may_add(slice(None), slice(column, column + 1), teachable)
-            mask &= by_rule[:, 0] & teachable[column]
+            mask &= repair.status.teachable[column] & repair.leads[column]
+            mask[repair.covered[:, [column]].nonzero()[0]] = False
         mask[list(tag.owned)] = tag.is_suggested and not suggestions.run.work.settings.keep_owner
         mask[[*tag.fixed, *tag.answers.entries, *tag.answers.passed]] = False
         return mask
@@ -220,6 +220,6 @@ def _together(singles: list[_Single]) -> Round:
     return Round("mixed", None, [(tag, row) for tag, row, _ in chosen], sum(s.gain for s in chosen))
 
 
-def _cuts(confidence: float, given: np.ndarray) -> np.ndarray:
+def _cuts(suggestions: Suggestions, given: np.ndarray) -> np.ndarray:
     """Return the log odds above which a tag is added, or stays where it is `given`."""
-    return np.where(given, -1, 1) * logit(confidence)
+    return np.where(given, -1, 1) * logit(suggestions.run.work.settings.confidence)

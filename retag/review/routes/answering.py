@@ -104,7 +104,7 @@ def save(
     the round gave it. `basis` is that of the page, which may not have heard of a change to the
     keywords yet. A step that is sent again is saved once.
     """
-    run, before, earlier_tags = suggestions.run, suggestions.repair, suggestions.tags()
+    run, before = suggestions.run, suggestions.repair
     follows = reviewer.status_as_read()["revision"]
     named = dict.fromkeys(answer.tag for answer in (*answers, *passed))
     states = {tag: suggestions.typed(tag, basis) for tag in named}
@@ -120,24 +120,17 @@ def save(
         reviewer.writer.write_soon()
         suggestions.sync()
     tags = [suggestions.state(state.name) for state in states.values()]
-    names = [tag.name for tag in tags]
     if number and least is not None:
         settled = [t.name for t in tags if least == math.inf or reviewer.guide.settles(t, least)]
         note_round(reviewer.root, number, run.features, settled)
         suggestions.read_rounds()
-    changed = dict.fromkeys([*names, *_changed_tags(before, suggestions.repair)])
-    # The page reads all tags again if it has missed another step, or if a tag has gone.
-    has_all = {tag.name for tag in earlier_tags} <= {tag.name for tag in suggestions.tags()}
     return {
         **reviewer.status_as_read(),
-        **_effects(run, before, suggestions.repair, names),
-        "follows": has_all and suggestions.answers.progress.last == number and follows,
+        **_effects(run, before, suggestions.repair, [tag.name for tag in tags]),
+        # The page reads everything again if it has missed another step.
+        "follows": suggestions.answers.progress.last == number and follows,
         "step": number,
-        "changed": [
-            suggestions.summary(suggestions.state(tag))
-            for tag in changed
-            if suggestions.spelling(tag)
-        ],
+        "tags": [suggestions.summary(tag) for tag in suggestions.tags()],
         "summary": suggestions.summary(tags[0]) if len(tags) == 1 else None,
     }
 
@@ -171,16 +164,6 @@ def _require_as_shown(
         raise OutOfDate(f"{changed:,} of these had been answered otherwise in the meantime")
     if manner != "seen" and (gone := sum(not tag.is_open(row) for tag, row, _ in cells)):
         raise OutOfDate(f"{gone:,} of these are answered already, or no longer suggested")
-
-
-def _changed_tags(before: Repair, after: Repair) -> list[str]:
-    """Return the tags whose open suggestions differ, in number or in confidence."""
-
-    def totals(repair: Repair) -> set[tuple[str, float, float]]:
-        sums = (changes.sum(0).tolist() for changes in (repair.add, repair.remove))
-        return set(zip(repair.vocabulary.names, *sums, strict=True))
-
-    return sorted(tag for tag, *_ in totals(after) - totals(before))
 
 
 def _effects(run: Run, before: Repair, after: Repair, tags: list[str]) -> Reply:

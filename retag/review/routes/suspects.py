@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from scipy import sparse
 
 from retag.keywords import Role
-from retag.methods.meanings import pooled
 from retag.methods.suspects.ranking import LIKELY, MAX_RIVALS, Finding, Rival, rank_errors
 from retag.review.reviewer import Reviewer
 from retag.review.routes.answering import Answer, save
@@ -70,10 +68,9 @@ def _find_suspects(suggestions: Suggestions, queue: Queue, count: int) -> tuple[
         tags=repair.suggested,
         rows=rows,
     ).findings
-    covered = pooled(repair.given, repair.status.leaders)
     kinds = {"wrong": ("wrong", "swap", "outlier"), "missing": ("missing",)}.get(queue)
     chosen = (found for found in findings if not kinds or found.kind in kinds)
-    findings = [kept for found in chosen if (kept := _offered(suggestions, covered, found))]
+    findings = [kept for found in chosen if (kept := _offered(suggestions, found))]
     if queue != "missing":
         findings += _contradicted(suggestions)
     if queue in ("wrong", "missing"):
@@ -146,20 +143,18 @@ def _worth_ranking(
     return chosen, int((~chosen[rows[listed]]).sum())
 
 
-def _offered(
-    suggestions: Suggestions, covered: sparse.csr_array, finding: Finding
-) -> Finding | None:
-    """Leaves out the tags that no run would add: the lesser of two synonyms, or a second one.
+def _offered(suggestions: Suggestions, finding: Finding) -> Finding | None:
+    """Leave out the tags that no run would add: the lesser of two synonyms, or a second one.
 
     The probability of a swap becomes that of the given tag's being wrong.
     """
-    row, leaders = finding.row, suggestions.repair.status.leaders
+    row, covered, leads = finding.row, suggestions.repair.covered, suggestions.repair.leads
     has = set(covered.indices[covered.indptr[row] : covered.indptr[row + 1]].tolist())
     fixed = (k for k in suggestions.run.keywords[row] if k.role in (Role.ANCESTOR, Role.PROTECTED))
     has |= set(map(suggestions.index.key_of, fixed))
-    if finding.kind == "missing" and (finding.tag in has or leaders[finding.tag] != finding.tag):
+    if finding.kind == "missing" and (finding.tag in has or not leads[finding.tag]):
         return None
-    rivals = (r for r in finding.rivals if r.tag not in has and leaders[r.tag] == r.tag)
+    rivals = (r for r in finding.rivals if r.tag not in has and leads[r.tag])
     finding = finding._replace(rivals=tuple(rivals))
     if finding.kind != "swap" or suggestions.run.one_each:
         return finding
@@ -171,10 +166,6 @@ def _offered(
 
 def _contradicted(suggestions: Suggestions) -> list[Finding]:
     """Return the removals that rest on a photo's time or position, and not on what it shows."""
-    removals = suggestions.repair.remove.tocoo()
+    removals, suggested = suggestions.repair.remove.tocoo(), suggestions.repair.suggested
     cells = zip(removals.row.tolist(), removals.col.tolist(), removals.data.tolist(), strict=True)
-    return [
-        Finding(row, "wrong", tag, sure)
-        for row, tag, sure in cells
-        if not suggestions.repair.suggested[tag]
-    ]
+    return [Finding(row, "wrong", tag, sure) for row, tag, sure in cells if not suggested[tag]]

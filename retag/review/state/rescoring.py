@@ -1,7 +1,7 @@
 """Gives the scores and changes that a run would give for any answers, without making that run.
 
 It starts from the stored scores before any answer, and calls the same `FeedbackLearner` and the
-same `LikelyRule` as a run does.
+same `decide_likely` as a run does.
 """
 
 import hashlib
@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from retag.keywords import Keyword, Role, fold
-from retag.methods.decisions.likely import LikelyRule, decide_likely
+from retag.methods.decisions.likely import decide_likely
 from retag.methods.learning.feedback import (
     UNTAUGHT,
     UNTAUGHT_STATUS,
@@ -84,20 +84,24 @@ class Repair:
     """Of each answered cell, the confidence of the change that it would be without its answer."""
     shifts: np.ndarray
     """What each tag's log odds have gained from the answers on other tags."""
-    confidence: float
 
     @cached_property
-    def rule(self) -> LikelyRule:
-        return LikelyRule(self.given, self.status)
+    def covered(self) -> sparse.csr_array:
+        """Where a picture has the tag, or one that means the same."""
+        return pooled(self.given, self.status.leaders)
+
+    @cached_property
+    def leads(self) -> np.ndarray:
+        """For each tag, whether it is the one of its synonyms that is added."""
+        return self.status.leaders == np.arange(len(self.vocabulary))
 
     @cached_property
     def open_cells(self) -> OpenCells:
-        leaders = self.status.leaders
-        is_open = (self.scores > PLAUSIBLE) & (leaders == np.arange(len(leaders)))
-        is_open[pooled(self.given, leaders).nonzero()] = False
+        is_open = (self.scores > PLAUSIBLE) & self.leads
+        is_open[self.covered.nonzero()] = False
         is_open[self.given.nonzero()] = True
         is_open[self.answered.nonzero()] = is_open[~self.readable] = False
-        rows, tags = np.divmod(np.flatnonzero(is_open & self.suggested), max(len(leaders), 1))
+        rows, tags = np.unravel_index(np.flatnonzero(is_open & self.suggested), is_open.shape)
         return OpenCells(rows, tags, self.scores[rows, tags], marked(self.given, rows, tags))
 
 
@@ -135,10 +139,8 @@ class Rescorer:
         self._changes = (sparse.csr_array(self._examples.shape, dtype=np.float32),) * 2
         self._status = status if status and self.learns else self._read_decisions()
         with open_pictures(work) as features:
-            seed = work.settings.seed
-            self._learner = FeedbackLearner(
-                self._untaught, self._status, self._examples, features, seed
-            )
+            learned = self._untaught, self._status, self._examples
+            self._learner = FeedbackLearner(*learned, features, work.settings.seed)
             self._pictures = self._learner.pictures(features)
         self.rows = self._pictures.rows
         """The features, as a `Correction` takes them."""
@@ -162,7 +164,7 @@ class Rescorer:
         vocabulary = self._vocabulary(tuple(beyond.items()))
         added = map(fold, vocabulary.names[len(self._scored) :])
         ruled = tuple((tag, rulings.kinds[tag]) for tag in added if tag in rulings.kinds)
-        tags = self._tags(tuple(vocabulary.names), tuple(vocabulary.paths), ruled)
+        tags = self._tags(vocabulary, ruled)
         answered, taught = (
             verdict_matrix(verdicts, self._run.rows, vocabulary, len(self.rows))
             for verdicts in (answers.verdicts, answers.teaching_verdicts)
@@ -190,7 +192,7 @@ class Rescorer:
         changes = still_open(add), still_open(remove * (not settings.keep_owner))
         about = vocabulary, status, status.learned & allowed, readable, tags.untaught, scores
         cells = given, answered, tags.fixed, *changes, _compact(before * allowed)
-        return Repair(*about, *cells, shifts, confidence)
+        return Repair(*about, *cells, shifts)
 
     def _revised(self, model: FeedbackModel, tags: _Tags) -> np.ndarray:
         """Return the scores after the answers. Blocks of them stay in the processor's cache."""
@@ -215,11 +217,11 @@ class Rescorer:
         return self._extend(((tag, True),)).find(tag) is not None
 
     def alike(self, picture: int) -> np.ndarray:
-        """Returns each picture's cosine similarity to this one."""
+        """Return each picture's cosine similarity to this one."""
         return self.rows @ self.rows[picture]
 
     def search(self, repair: Repair, words: str) -> np.ndarray:
-        """Returns scores for a suggested tag, or for any words if the backbone reads text."""
+        """Return scores for a suggested tag, or for any words if the backbone reads text."""
         column = repair.vocabulary.find(words)
         if column is not None and repair.suggested[column]:
             return repair.scores[:, column]
@@ -244,13 +246,8 @@ class Rescorer:
             return self._scored
         return extend_vocabulary(self._work, self._scored, self._owners, dict(answered))
 
-    def _read_tags(
-        self,
-        names: tuple[str, ...],
-        paths: tuple[tuple[str, ...], ...],
-        ruled: tuple[tuple[str, str], ...],
-    ) -> _Tags:
-        vocabulary, scored = Vocabulary(names, paths, self._scored.aliases), len(self._scored)
+    def _read_tags(self, vocabulary: Vocabulary, ruled: tuple[tuple[str, str], ...]) -> _Tags:
+        scored = self.scored
         carried = vocabulary.marks(self._run.keywords, Role.OWN)
         fixed = vocabulary.marks(self._run.keywords, Role.ANCESTOR, Role.PROTECTED) > carried
         if len(vocabulary) == scored:
@@ -302,7 +299,7 @@ def _changes_if_unanswered(
     status: TagStatus,
     confidence: float,
 ) -> sparse.csr_array:
-    """Returns the confidence of each change that the rule would make in an answered cell."""
+    """Return the confidence of each change that the rule would make in an answered cell."""
     rows = np.unique(answered.nonzero()[0])
     if not len(rows):
         return sparse.csr_array(answered.shape, dtype=np.float32)
@@ -314,14 +311,12 @@ def _changes_if_unanswered(
 
 
 def _silenced(vocabulary: Vocabulary, status: TagStatus, rulings: Rulings) -> np.ndarray:
-    """Returns the tags that are never suggested, or not until a run has learned their new kind."""
-    return np.array(
-        [
-            tag in rulings.never or rulings.kinds.get(tag, kind) not in ("subject", kind)
-            for tag, kind in zip(map(fold, vocabulary.names), status.kinds.tolist(), strict=True)
-        ],
-        bool,
-    )
+    """Return the tags that are never suggested, or not until a run has learned their new kind."""
+    silenced = [
+        tag in rulings.never or rulings.kinds.get(tag, kind) not in ("subject", kind)
+        for tag, kind in zip(map(fold, vocabulary.names), status.kinds.tolist(), strict=True)
+    ]
+    return np.array(silenced, bool)
 
 
 def _compact(changes: sparse.sparray) -> sparse.csc_array:

@@ -12,9 +12,10 @@ const listeners = [];
 export const onChange = (listener) => listeners.push(listener);
 export const announce = (change) => listeners.forEach((listener) => listener(change));
 
+const byName = (tags) => new Map(tags.map((tag) => [tag.name, tag]));
+
 export function take(overview) {
-  const tags = new Map(overview.tags.map((tag) => [tag.name, tag]));
-  Object.assign(library, overview, { tags });
+  Object.assign(library, overview, { tags: byName(overview.tags) });
   belongTo(library.library);
   $("collection").textContent = library.collection;
   $("relearning").hidden = !library.relearning;
@@ -27,10 +28,10 @@ function offerNames() {
 }
 
 // Takes in the reply to a change of this page. If something else changed too, the next poll finds it.
-export function takeReply({ changed, follows, revision }) {
-  const known = library.tags.size;
-  for (const summary of changed) library.tags.set(summary.name, summary);
-  if (library.tags.size > known) offerNames();
+export function takeReply({ tags, follows, revision }) {
+  const isAnyNew = tags.some((tag) => !library.tags.has(tag.name));
+  library.tags = byName(tags);
+  if (isAnyNew) offerNames();
   if (follows === library.revision) library.revision = revision;
 }
 

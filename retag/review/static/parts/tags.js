@@ -65,7 +65,7 @@ function link(name) {
     "a",
     {
       href: address({ view, tag: name }),
-      summary: tag,
+      summary: JSON.stringify(tag),
       tabIndex: $("search").value ? 0 : -1,
       className: tag && open(tag) ? "" : "idle",
       ariaCurrent: name === current ? "true" : null,
@@ -83,9 +83,9 @@ function showProgress() {
 }
 
 onChange(({ cause }) => {
-  if (cause === "answer" && ordered.length === library.tags.size) {
+  if (cause === "answer" && ordered.length === library.tags.size && ordered.every((name) => library.tags.has(name))) {
     for (const [name, old] of links) {
-      if (old.summary === library.tags.get(name)) continue;
+      if (old.summary === JSON.stringify(library.tags.get(name))) continue;
       links.set(name, link(name));
       old.replaceWith(links.get(name));
     }
