@@ -1,5 +1,6 @@
 """What a person sees: the summary, the help, tables and completion."""
 
+import json
 import os
 import pty
 import re
@@ -8,6 +9,7 @@ import sys
 from collections import Counter
 
 import pytest
+from PIL import Image
 
 from retag import __version__, api
 from retag.commands import COMMANDS, cli
@@ -82,6 +84,18 @@ def test_each_group_of_keywords_that_is_left_alone_has_a_sentence(run, tmp_path,
         "  2 keywords for people or equipment are never suggested: 50mm, Anna ",
         "1 photo could not be read: a.jpg",
     ]
+
+
+def test_boxes_are_counted_as_boxes(retag, tmp_path):
+    Image.effect_noise((200, 100), 60).save(tmp_path / "a.png")
+    boxes = [
+        {"id": n, "image_id": 0, "category_id": 0, "bbox": [99 * n, 0, 90, 90]} for n in (0, 1)
+    ]
+    coco = {"images": [{"id": 0, "file_name": "a.png"}], "categories": [{"id": 0, "name": "sand"}]}
+    (tmp_path / "coco.json").write_text(json.dumps(coco | {"annotations": boxes}))
+    options = "--tags", tmp_path / "coco.json", "--boxes", "--jobs", 1, "--work", tmp_path / "work"
+    assert retag("run", tmp_path, *options).stdout.startswith("In 2 boxes, ")
+    assert "<dt>boxes</dt><dd>2</dd>" in api.report(tmp_path / "work").read_text()
 
 
 def test_every_run_without_keywords_ends_with_the_option_that_reads_labels(

@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from retag.export import Options, taking_back
-from retag.export.changes import export_files, pending
+from retag.export.changes import export_files, pending_photos
 from retag.export.desired import check_changes
 from retag.pipeline.relearning import catch_up
 from retag.review.reviewer import Reviewer
@@ -19,7 +19,7 @@ FIRST_CHOICES = {"where": "sidecars", "changes": "sure"}
 
 @route("GET", "/api/export")
 def export_state(reviewer: Reviewer) -> Reply:
-    """Returns the owner's last choices, and what has become of the last export."""
+    """Return the owner's last choices, and what has become of the last export."""
     with reviewer.writer.lock:  # which waits for an export that is still going on
         last = taking_back.last_export(reviewer.root)
     about = last and {"kind": last.kind, "files": len(last.files), "finished": last.finished}
@@ -27,15 +27,15 @@ def export_state(reviewer: Reviewer) -> Reply:
 
 
 @route("GET", "/api/unexported")
-def unexported(reviewer: Reviewer) -> Reply:
-    """Returns roughly what an export would change, without a look at any photo."""
+def unexported(reviewer: Reviewer) -> bool:
+    """Return whether an export would change anything, without a look at any photo."""
     changes = (FIRST_CHOICES | read_choices(reviewer.root))["changes"]
-    return pending(reviewer.root, changes)._asdict()
+    return any(pending_photos(reviewer.root, changes))
 
 
 @route("POST", "/api/export")
 def export(reviewer: Reviewer, action: Action, changes: str, token: str | None) -> Reply:
-    """Returns a preview. With the `token` of one, does what it showed or raises PreviewOutdated."""
+    """Return a preview. With the `token` of one, does what it showed or raises PreviewOutdated."""
     check_changes(changes)
     root, options = reviewer.root, Options(dry_run=token is None, token=token)
     with reviewer.writer.lock:
@@ -65,7 +65,7 @@ def _described(outcome: Outcome) -> Reply:
 
 
 def _other_files(outcome: Outcome) -> list[tuple[str, str]]:
-    """Returns the changed files that no listed keyword accounts for, with what is done to each.
+    """Return the changed files that no listed keyword accounts for, with what is done to each.
 
     Such a file gets tags that its photo had in a table or a catalogue, or is put back as it was.
     """

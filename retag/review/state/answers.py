@@ -63,7 +63,7 @@ class Answers:
         return True
 
     def by_tag(self, key_of: Callable[[str], TagKey]) -> dict[TagKey, TagAnswers]:
-        """Returns the answers on the run's pictures, for each tag that has any."""
+        """Return the answers on the run's pictures, for each tag that has any."""
         found: defaultdict[TagKey, TagAnswers] = defaultdict(TagAnswers)
         key, rows = cache(key_of), self._run.rows
         for entry in self._standing:

@@ -97,7 +97,7 @@ class TagIndex:
         return self.names[self.key_of(keyword)]
 
     def carriers(self, key: TagKey, roles: Iterable[Role] = tuple(Role)) -> set[int]:
-        """Returns the pictures that have the tag in one of these roles."""
+        """Return the pictures that have the tag in one of these roles."""
         keywords = (keyword for keyword in self._keywords.get(key, ()) if keyword.role in roles)
         return set().union(*(self._run.carriers[keyword] for keyword in keywords))
 

@@ -65,7 +65,7 @@ class TagState:
         return [names[member] for member in members] if len(members) > 1 else []
 
     def open_changes(self, changes: sparse.csc_array) -> tuple[np.ndarray, np.ndarray]:
-        """Returns this tag's pictures and confidences in one of the repair's matrices."""
+        """Return this tag's pictures and confidences in one of the repair's matrices."""
         if self.column is None:
             return np.zeros(0, int), np.zeros(0)
         span = slice(*changes.indptr[self.column : self.column + 2])

@@ -65,7 +65,9 @@ def test_the_planted_errors_come_first_with_what_they_should_be(retag, plain):
         (NAMES[6], "swap", "sea/sky", "no"),
     }
     assert found["photos"] == 120 and not found["duplicates"]
-    assert found["expected_errors"] >= sum(own["probability"] for own in found["suspects"]) > 0
+    assert (
+        found["expected_errors"] >= sum(suspect["probability"] for suspect in found["suspects"]) > 0
+    )
     lines = retag("suspects", "--work", plain, "--top", 2).stdout.splitlines()
     assert lines[1].endswith("in the labels of 120 pictures.")
     assert {line.split()[2] for line in lines[4:6]} == {NAMES[1], NAMES[6]}
@@ -107,7 +109,7 @@ def test_boxes_that_labelformat_writes_go_in_and_it_reads_them_back(plain, folde
         written = formats.YOLOv8ObjectDetectionInput(out / "data.yaml", "train")
     else:
         written = formats.PascalVOCObjectDetectionInput(out / "Annotations", ",".join(CLASSES))
-    boxes = {own.image.filename[-7:]: own.objects for own in written.get_labels()}
+    boxes = {label.image.filename[-7:]: label.objects for label in written.get_labels()}
     for name, labels in (GIVEN | {NAMES[1]: ["café table"]}).items():
         assert [box.category.name for box in boxes[name[-7:]]] == labels * 2
         assert boxes[name[-7:]][0].box.xmin == pytest.approx(datasets.BOX[0], abs=0.5)
@@ -124,7 +126,7 @@ def test_an_answer_ends_the_doubt_and_is_exported_as_a_whole_swap(retag, folder,
     out = tmp_path / "fixed.json"
     retag("export", "--work", work, "--dataset", out, "--changes", "reviewed")
     fixed = load_coco(out)
-    wanted = {name[-7:-4]: set(own) for name, own in GIVEN.items()} | {"001": {"café table"}}
+    wanted = {name[-7:-4]: set(labels) for name, labels in GIVEN.items()} | {"001": {"café table"}}
     assert fixed == wanted
     tasks = pd.read_csv(tmp_path / "fixed.todo.csv")
     assert set(tasks.photo) == {NAMES[1], NAMES[6], NAMES[8]}
@@ -140,7 +142,7 @@ def test_an_answer_ends_the_doubt_and_is_exported_as_a_whole_swap(retag, folder,
 
 
 def test_class_folders_come_out_with_every_photo_in_one(retag, folder, tmp_path):
-    names = [f"{own[0].replace('/', '-')}/{name[-7:]}" for name, own in GIVEN.items()]
+    names = [f"{labels[0].replace('/', '-')}/{name[-7:]}" for name, labels in GIVEN.items()]
     work = run(folder, None, names=names, tags_from="folders")
     for changes in ("reviewed", "all"):
         retag("export", "--work", work, "--dataset", tmp_path / changes, "--changes", changes)
@@ -175,7 +177,7 @@ def test_pixels_decide_what_is_a_copy_and_the_report_shows_it(retag, folder, tmp
     copy.resize((90, 70), box=(4, 4, copy.width - 4, copy.height - 4)).save(
         folder / "images" / NAMES[1]
     )
-    assert [own.photos for own in api.suspects(work).duplicates] == [[NAMES[1], NAMES[9]]]
+    assert [group.photos for group in api.suspects(work).duplicates] == [[NAMES[1], NAMES[9]]]
     page = api.report(work).read_text()
     suspects, _, duplicates = page.partition("Likeliest errors")[2].partition("Near-identical")
     assert f'alt="{NAMES[6]}"' in suspects and f'alt="{NAMES[9]}"' in duplicates
@@ -186,7 +188,7 @@ def test_a_method_without_probabilities_is_refused(retag, folder):
     assert "no probabilities" in retag("suspects", "--work", work, status=2).stderr
 
 
-NUMBERS = [CLASSES.index(own) for [own] in GIVEN.values()]
+NUMBERS = [CLASSES.index(label) for [label] in GIVEN.values()]
 MATRIX = np.eye(4, dtype=int)[NUMBERS]
 
 
@@ -214,7 +216,7 @@ def test_the_python_call_answers_in_the_callers_terms_and_leaves_no_file(tmp_pat
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     found = api.check_labels(np.array(NUMBERS), embeddings=FEATURES, jobs=1)
-    assert {own[:4] for own in found[:2]} == {(1, "swap", 0, 1), (6, "swap", 3, 2)}
+    assert {suspect[:4] for suspect in found[:2]} == {(1, "swap", 0, 1), (6, "swap", 3, 2)}
     assert not list(tmp_path.iterdir())
 
 
@@ -222,7 +224,7 @@ def test_the_python_call_reads_photos_by_their_paths(tmp_path):
     paths = sorted((SAMPLE / "photos").iterdir())[:12]
     paths.append(shutil.copy(paths[0], tmp_path / paths[0].name))
     found = api.check_labels(["a", "b", "a"] * 4 + ["b"], paths, jobs=1)
-    assert found.photos == 13 and [own.photos for own in found.duplicates] == [
+    assert found.photos == 13 and [group.photos for group in found.duplicates] == [
         [paths[0], paths[12]]
     ]
 
@@ -254,7 +256,7 @@ def test_a_renamed_class_keeps_its_boxes(folder, tmp_path):
     api.apply_tidy_plan(work, write_rows(tmp_path / "plan.csv", plan))
     api.export_dataset(work, tmp_path / "out.json", changes="reviewed")
     renamed = {"no": "nose", "sea/sky": "cat"}
-    wanted = {name[-7:-4]: {renamed.get(own, own)} for name, [own] in TRUE.items()}
+    wanted = {name[-7:-4]: {renamed.get(label, label)} for name, [label] in TRUE.items()}
     assert load_coco(tmp_path / "out.json") == wanted
 
 

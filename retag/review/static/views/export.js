@@ -144,8 +144,8 @@ async function write() {
 
 export async function markUnexported() {
   const revision = library.revision;
-  const { photos } = await get("unexported");
-  if (revision === library.revision) $("unexported").hidden = !photos;
+  const isAny = await get("unexported");
+  if (revision === library.revision) $("unexported").hidden = !isAny;
 }
 
 onChange(({ cause }) => {
