@@ -12,7 +12,7 @@ import subprocess
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -126,6 +126,14 @@ def tidy_and_export(client: Client) -> None:
     client.post("/api/rulings", ruling=ruling, stands=True, shown=[])
 
 
+def visit(client: Client, *views: Callable[[Client], None]) -> None:
+    for view in views:
+        try:
+            view(client)
+        except (HTTPError, KeyError) as error:  # an older checkout may take other requests
+            print(f"{view.__name__} ended early: {error!r}", file=sys.stderr)
+
+
 @contextmanager
 def serving(checkout: Path, work: Path, times: Times, label: str) -> Iterator[Client]:
     """Start `retag review`. The time until the first view has all it shows goes under `label`."""
@@ -149,10 +157,9 @@ def time_routes(checkout: Path, work: Path) -> Times:
         copy = shutil.copytree(work, Path(scratch, "work"))
         retag("run", "--work", copy, folder=checkout)
         with serving(checkout, copy, times, "open") as client:
-            for view in (teach, go_through_suspects, browse, check_a_tag, make_new_tags):
-                view(client)
+            visit(client, teach, go_through_suspects, browse, check_a_tag, make_new_tags)
         with serving(checkout, copy, times, f"open with {NEW_TAGS} new tags") as client:
-            tidy_and_export(client)
+            visit(client, tidy_and_export)
     return times
 
 
