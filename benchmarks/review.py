@@ -32,6 +32,8 @@ from retag.review.server import create_app
 HERE = Path(__file__).parent.parent
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 ROUNDS, REPEATS, NEW_TAGS = 8, 3, 10
+LEAST_COMPARED = 0.05
+"""The system counts the processor's time in hundredths of a second."""
 Times = defaultdict[str, list[np.ndarray]]
 """For each kind of request, the seconds of each by the clock and by the processor."""
 
@@ -152,7 +154,9 @@ def serving(checkout: Path, work: Path, times: Times, label: str) -> Iterator[Cl
 
 
 def time_routes(checkout: Path, work: Path) -> Times:
-    times: Times = defaultdict(list)
+    times: LEAST_COMPARED = 0.05
+"""The system counts the processor's time in hundredths of a second."""
+Times = defaultdict(list)
     with TemporaryDirectory() as scratch:
         copy = shutil.copytree(work, Path(scratch, "work"))
         retag("run", "--work", copy, folder=checkout)
@@ -185,7 +189,7 @@ def main(work: Path | None, photos: int, seed: int, beside: Path | None) -> None
     for label, taken in sorted(times.items()):
         (clock, processor), longest = np.median(taken, 0), np.max(taken, 0)[0]
         row = f"{label:40}{clock:8.2f}{longest:8.2f}{processor:10.2f}"
-        if label in others and (other := np.median(others[label], 0)[1]):
+        if label in others and (other := np.median(others[label], 0)[1]) >= LEAST_COMPARED:
             row += f"{other:8.2f}{processor / other:7.2f}"
         print(row)
     if untimed := untimed_routes(times):
