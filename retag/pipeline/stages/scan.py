@@ -3,7 +3,6 @@
 import logging
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -39,7 +38,7 @@ PHOTOS_A_TASK = 256
 FEW_TAGGED = 0.25
 """Below this share of photos with keywords, they may well be in a catalogue."""
 LATER_STAGES = ("retag.pipeline.stages.labels", "retag.pipeline.stages.solve")
-"""These are slow to load, so they are imported while this process waits for its workers."""
+"""These are slow to load, so they are imported while the workers are busy."""
 UNREAD = ScannedPhoto([], "", "", "")
 """With no stamp, the photo is tried again."""
 
@@ -145,14 +144,15 @@ def _read_in_workers(
 ) -> Iterator[tuple[str, ScannedPhoto]]:
     batches = (photos[block] for block in blocks(len(photos), PHOTOS_A_TASK))
     read = partial(read_metadata, work.source, with_keywords)
-    with progress("Reading keywords", len(photos), "photo") as bar, ThreadPoolExecutor(1) as idle:
-        idle.map(import_module, LATER_STAGES)
+    with progress("Reading keywords", len(photos), "photo") as bar:
         for batch, results in run_guarded(replace(work, scheduler=None), read, batches):
             for photo, result in zip(batch, results or ["it crashed the reader"], strict=True):
                 if isinstance(result, str):
                     log.warning("Read no keywords from %s: %s", photo.name, result)
                 yield photo.name, UNREAD if isinstance(result, str) else _scanned(photo, *result)
             bar.update(len(batch))
+            for module in LATER_STAGES:
+                import_module(module)
 
 
 def _scanned_before(work: Work, with_keywords: bool) -> dict[str, ScannedPhoto]:
