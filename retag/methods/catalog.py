@@ -23,12 +23,9 @@ class Method:
     """Reads the graphs of (19), which need word counts."""
     similarity: bool = False
     """Reads the tag similarity."""
-    hints: bool = False
-    """Reads the owner's tags from outside the vocabulary."""
-    names: bool = False
-    """Reads what the tags mean, and the occasions."""
-    embeddings: bool = False
-    """Takes a backbone's embeddings even where there are visual words too."""
+    context: bool = False
+    """Reads what the tags mean, the occasions, and the keywords from outside the vocabulary. It
+    takes a backbone's embeddings even where there are visual words too."""
     cell_bytes: int = 24
     """The memory that it holds for each picture and tag; 0 if it works in blocks."""
     version: int = 1
@@ -49,9 +46,7 @@ METHODS = {
     "learn": Method(
         "learning:learn",
         features=True,
-        hints=True,
-        names=True,
-        embeddings=True,
+        context=True,
         cell_bytes=0,
         version=5,
         calibrated=True,

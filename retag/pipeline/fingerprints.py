@@ -62,7 +62,7 @@ def _fingerprint(work: Work, name: str) -> str | None:
         rulings = list_rulings(work.origin.root)
         return digest(rulings) if rulings else None
     if name == "knowledge":
-        return _knowledge(work) if METHODS[work.settings.method].names else None
+        return _knowledge(work) if METHODS[work.settings.method].context else None
     if name == "reader":
         return READER
     if name == "digests":

@@ -55,7 +55,7 @@ def require_same_model(work: Work) -> None:
 
 def _named_by_file(settings: Settings) -> str | None:
     """Return the model that a file of features names. An unreadable file is left to `extract`."""
-    if settings.features and METHODS[settings.method].names:
+    if settings.features and METHODS[settings.method].context:
         with suppress(RetagError, OSError):
             return read_backbone(Path(settings.features))
     return None

@@ -25,8 +25,7 @@ class Stage:
 def uses_words(settings: Settings) -> bool:
     """Return whether the method is given the counts of a codebook's visual words."""
     return not settings.features and (
-        settings.backbone == "sift"
-        or (settings.patches and not METHODS[settings.method].embeddings)
+        settings.backbone == "sift" or (settings.patches and not METHODS[settings.method].context)
     )
 
 

@@ -12,25 +12,6 @@ from retag.methods.status import TagStatus
 from retag.system.blocks import Matrix, map_blocks
 
 
-class LikelyRule:
-    """Where probabilities may become changes, in a run and in the review page."""
-
-    def __init__(self, given: sparse.csr_array, status: TagStatus) -> None:
-        self._status, self._covered = status, pooled(given, status.leaders) > 0
-        marks = np.ones(status.exceptions.shape[1], bool), tuple(status.exceptions)
-        self._exceptions = sparse.csr_array(marks, given.shape)
-
-    def may_change(self, rows: slice, tags: slice, learned: np.ndarray) -> np.ndarray:
-        """Returns the cells of the `learned` tags (m booleans), and the status's exceptions."""
-        return learned[tags] | self._exceptions[rows, tags].toarray()
-
-    def may_add(self, rows: slice, tags: slice, learned: np.ndarray) -> np.ndarray:
-        """Of tags that mean the same, only the one most used is added, to a photo that has none."""
-        leads = self._status.leaders == np.arange(len(learned))
-        lacks = ~self._covered[rows, tags].toarray()
-        return self.may_change(rows, tags, learned) & leads[tags] & lacks
-
-
 def decide_likely(
     scores: Matrix,
     given: sparse.csr_array,
@@ -43,21 +24,23 @@ def decide_likely(
 
     If the tags come from a keyword list, `listed` has their paths, and siblings compete.
     """
-    rule, every, learned, has = LikelyRule(given, status), slice(None), status.learned, given > 0
     hierarchy = Hierarchy(listed, status.reasons == "name") if listed else None
+    marks = np.ones(status.exceptions.shape[1], bool), tuple(status.exceptions)
+    exceptions, learned, has = sparse.csr_array(marks, given.shape), status.learned, given > 0
+    # Of tags that mean the same, only the one most used is added, to a photo that has none.
+    leads = status.leaders == np.arange(len(learned))
+    has_synonym = pooled(given, status.leaders) > 0
 
     def decide(rows: slice) -> list[sparse.csr_array]:
-        true, may_add = scores[rows], rule.may_add(rows, every, learned)
-        false, is_given = 1 - true, has[rows].toarray()
-        may_remove = rule.may_change(rows, every, learned) & is_given
+        may_change, is_given = learned | exceptions[rows].toarray(), has[rows].toarray()
+        true, may_add = scores[rows], may_change & leads & ~has_synonym[rows].toarray()
+        remove = _above(confidence, 1 - true, may_change & is_given)
         if hierarchy:
             true = choose_additions(true, may_add, is_given, hierarchy, confidence)
-        return [_above(confidence, true, may_add), _above(confidence, false, may_remove)]
+        return [_above(confidence, true, may_add), remove]
 
     parts = zip(*map_blocks(decide, given.shape[0], 4096, jobs), strict=True)
-    add, remove = (sparse.vstack(part, format="csr") for part in parts)
-    why = status.kinds, status.reasons, status.leaders
-    return Decision(add, remove, status.aucs, learned, *why)
+    return Decision(*(sparse.vstack(part, format="csr") for part in parts))
 
 
 def _above(least: float, chances: np.ndarray, allowed: np.ndarray) -> sparse.csr_array:

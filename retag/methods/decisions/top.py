@@ -41,6 +41,4 @@ def decide_top(scores: Matrix, given: sparse.csr_array, count: int) -> Decision:
         share = values / np.maximum(values.max(1, keepdims=True, initial=0), np.float32(1e-30))
         add.append(sparse.csr_array(np.clip(share, LEAST_SURE, 1) * (best & ~has)))
         remove.append(sparse.csr_array(np.clip(1 - share, LEAST_SURE, 1) * (has & ~best)))
-    tags = scores.shape[1]
-    added, removed = (sparse.vstack(parts, format="csr") for parts in (add, remove))
-    return Decision(added, removed, np.full(tags, np.nan), np.ones(tags, bool))
+    return Decision(sparse.vstack(add, format="csr"), sparse.vstack(remove, format="csr"))

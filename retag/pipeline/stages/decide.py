@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from retag.keywords import fold
 from retag.methods.decisions import Decision
@@ -24,35 +23,35 @@ def run(work: Work, record: ArtifactRecord) -> None:
     settings = work.settings
     with work.open(Scores) as made, work.open(Labels) as labels:
         scores, given, model = made.by_picture(), labels.given(), made.model(STATUS)
-        if plan.rule(settings) == "top" or not scores.shape[1]:
+        status = TagStatus.of_subjects(scores.shape[1])
+        if is_top := plan.rule(settings) == "top" or not scores.shape[1]:
             decision = decide_top(scores, given, settings.top)
         else:
-            status = TagStatus.stored(model) or TagStatus.of_subjects(scores.shape[1])
+            status = TagStatus.stored(model) or status
             listed = labels.vocabulary().levels() if settings.vocabulary else None
             decision = decide_likely(scores, given, status, settings.confidence, work.jobs, listed)
-    _store(work, record, decision)
+    _store(work, record, decision, status, knows_kinds=not is_top)
     write_table(work)
 
 
-def _store(work: Work, record: ArtifactRecord, decision: Decision) -> None:
+def _store(
+    work: Work, record: ArtifactRecord, decision: Decision, status: TagStatus, knows_kinds: bool
+) -> None:
     with work.open(Features) as features:
         blank = features.blank()  # nothing can be said of these, so they keep their tags
-    add, remove = (
-        sparse.csr_array(changes, dtype=np.float32, copy=True)
-        for changes in (decision.add, decision.remove)
-    )
+    add, remove = (changes.astype(np.float32) for changes in decision)
     if work.settings.keep_owner:
         remove.data[:] = 0
-    barred = _barred(work, knows_kinds=decision.kinds is not None)
+    barred = _barred(work, knows_kinds)
     for changes in (add, remove):
         if blank is not None:
             changes.data[blank.repeat(np.diff(changes.indptr))] = 0
         changes.data[barred[changes.indices]] = 0
         changes.eliminate_zeros()
-    columns: dict[str, Any] = {"skill": decision.aucs, "visible": decision.visible & ~barred}
-    if decision.kinds is not None and decision.reasons is not None:
-        reasons = np.where(barred, "barred", decision.reasons).tolist()
-        columns.update(kinds=decision.kinds.tolist(), reasons=reasons, leaders=decision.leaders)
+    columns: dict[str, Any] = {"skill": status.aucs, "visible": status.learned & ~barred}
+    if knows_kinds:
+        reasons = np.where(barred, "barred", status.reasons).tolist()
+        columns.update(kinds=status.kinds.tolist(), reasons=reasons, leaders=status.leaders)
     work.target(record).write(add=add, remove=remove, **columns)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,13 +34,7 @@ def open_problem(
     """Yield the inputs of the folder's method, for all tags or for one `group` of them."""
     method = METHODS[work.settings.method]
     with work.open(Labels) as labels:
-        given, verdicts, hints = labels.given(), labels.verdicts(), labels.hints().marks
-        examples, scored = labels.examples(), labels.before_answers()
-        vocabulary = labels.vocabulary()
-    is_named = method.names and len(scored[0]) and not earlier
-    added = None
-    if method.names and len(vocabulary) > len(scored[0]):
-        added = read_added_tags(read_library(work, *scored), vocabulary, examples, len(scored[0]))
+        given, verdicts = labels.given(), labels.verdicts()
     tags = np.arange(given.shape[1]) if group is None else np.array(group)
     if group is not None:
         given, verdicts = given[:, tags], verdicts[:, tags]
@@ -47,23 +42,34 @@ def open_problem(
         problem = Problem(
             given,
             features=files.enter_context(open_pictures(work)) if method.features else None,
-            windows=files.enter_context(work.open(Features)).windows() if method.names else None,
-            scorer=_scorer(work.settings) if method.names else None,
             similarity=read_similarity(work)[np.ix_(tags, tags)] if method.similarity else None,
-            graphs=_graphs(work, tags if method.graphs == "per tag" else [0])
-            if method.graphs
-            else None,
+            graphs=_graphs(work, tags, method.graphs == "shared") if method.graphs else None,
             verdicts=verdicts if verdicts.nnz else None,
-            hints=hints if method.hints else None,
-            examples=examples if method.names else None,
-            added=added,
-            meanings=read_meanings(work) if is_named else None,
-            times=read_occasions(work).times if is_named else None,
             earlier=earlier,
             seed=work.settings.seed,
             jobs=work.jobs,
         )
-        yield with_evidence(work, problem) if is_named else problem
+        if method.context:
+            windows = files.enter_context(work.open(Features)).windows()
+            problem = _with_context(work, replace(problem, windows=windows))
+        yield problem
+
+
+def _with_context(work: Work, problem: Problem) -> Problem:
+    """Return the problem with all else that the default method reads."""
+    with work.open(Labels) as labels:
+        vocabulary, examples, hints = labels.vocabulary(), labels.examples(), labels.hints().marks
+        scored, of_scored = labels.before_answers()
+    problem = replace(problem, examples=examples, hints=hints, scorer=_scorer(work.settings))
+    if len(vocabulary) > len(scored):
+        library = read_library(work, scored, of_scored)
+        problem = replace(
+            problem, added=read_added_tags(library, vocabulary, examples, len(scored))
+        )
+    if problem.earlier or not len(scored):
+        return problem
+    problem = replace(problem, meanings=read_meanings(work), times=read_occasions(work).times)
+    return with_evidence(work, problem)
 
 
 def _scorer(settings: Settings) -> "Scorer | None":
@@ -92,9 +98,9 @@ def read_similarity(work: Work) -> np.ndarray:
         return tagsim.similarity()[:]
 
 
-def _graphs(work: Work, which: Sequence[int] | np.ndarray) -> "Laplacians":
+def _graphs(work: Work, tags: np.ndarray, is_shared: bool) -> "Laplacians":
     from retag.methods.laplacians import Laplacians
 
     with work.open(Graphs) as graphs:
-        neighbours, weights, coverage = graphs.of_tags(which)
+        neighbours, weights, coverage = graphs.of_tags([0] if is_shared else tags)
     return Laplacians(neighbours, weights, coverage, work.jobs)

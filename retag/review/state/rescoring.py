@@ -177,8 +177,7 @@ class Rescorer:
             before = _changes_if_unanswered(scores, answered, tags.carried, status, confidence)
             self._learner.apply_verdicts(scores, taught)
             listed = vocabulary.levels() if settings.vocabulary else None
-            decision = decide_likely(scores, given, status, confidence, self._work.jobs, listed)
-            add, remove = decision.add, decision.remove
+            add, remove = decide_likely(scores, given, status, confidence, self._work.jobs, listed)
         else:
             scores, status, shifts = tags.untaught, self._status, np.zeros(len(vocabulary))
             add, remove = self._changes

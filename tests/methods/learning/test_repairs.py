@@ -39,9 +39,12 @@ def test_missing_tags_are_added_and_planted_ones_removed():
 def test_a_tag_that_no_picture_shows_is_left_alone(uses):
     features, _, given = subjects(1000)
     camera = np.random.default_rng(uses).permutation(1000) < uses
-    decision = decide(features, np.column_stack([given, camera]))
-    assert decision.visible[:6].all()
-    assert uses < 5 or not decision.visible[6]
+    marks = as_marks(np.column_stack([given, camera]))
+    solution = learn(Problem(marks, features))
+    status = TagStatus.stored(solution.model)
+    decision = decide_likely(solution.scores, marks, status, 0.5, 1)
+    assert status.learned[:6].all()
+    assert uses < 5 or not status.learned[6]
     assert not (decision.add[:, [6]].nnz or decision.remove[:, [6]].nnz)
 
 
