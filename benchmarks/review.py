@@ -154,9 +154,7 @@ def serving(checkout: Path, work: Path, times: Times, label: str) -> Iterator[Cl
 
 
 def time_routes(checkout: Path, work: Path) -> Times:
-    times: LEAST_COMPARED = 0.05
-"""The system counts the processor's time in hundredths of a second."""
-Times = defaultdict(list)
+    times: Times = defaultdict(list)
     with TemporaryDirectory() as scratch:
         copy = shutil.copytree(work, Path(scratch, "work"))
         retag("run", "--work", copy, folder=checkout)

@@ -6,6 +6,7 @@ from PIL import Image
 
 from retag import api
 from retag.review.reviewer import Reviewer
+from retag.review.routes import suspects
 from retag.review.server import create_app
 from retag.review.state.suggestions import Suggestions
 from retag.workdir.history.verdicts import Verdict, read_log, read_verdicts, record_verdicts
@@ -49,6 +50,16 @@ def test_the_page_lists_the_tables_additions_surest_first_and_says_why(page, lib
     assert sure == sorted(sure, reverse=True)
     alike = page.get("/api/why", query_string={"tag": TAG, "photo": listed[0]["photo"]}).json
     assert [rows[photo]["action"] for photo in alike["alike"]] == ["keep"] * 6
+
+
+@pytest.mark.parametrize("queue", ["wrong", "missing", "unsure", "all"])
+def test_the_head_of_a_queue_is_that_of_all_photos(page, monkeypatch, queue):
+    replies = []
+    for spare in (3, 10**6):
+        monkeypatch.setattr(suspects, "SPARE", spare)
+        replies.append(page.get("/api/suspects", query_string={"queue": queue, "count": 2}).json)
+    assert replies[0]["suspects"] == replies[1]["suspects"] and replies[0]["total"] > 5
+    assert queue != "wrong" or replies[0]["total"] == replies[1]["total"]
 
 
 def test_a_verdict_overrides_survives_renaming_and_is_learned_from(retag, page, reviewer, library):
