@@ -25,7 +25,8 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
     marks, stated, additions = _actions(work, evaluator)
     with work.open(Scores) as scores:
         run = evaluator.by_photo(scores.by_photo())
-    given = marks["keep"] | marks["remove"]
+    f_top5 = MEASURES["f_top5"](run, np.ones(len(true), int))
+    run.chosen, given = marks["keep"] | marks["add"], marks["keep"] | marks["remove"]
     owner = _figures(evaluator, Predictions(given, given, evaluator.truth.levels))
     return {
         "photos": len(evaluator.photos),
@@ -36,9 +37,9 @@ def evaluate(work: Work, truth: Path, others: Mapping[str, Path]) -> dict[str, A
         "add_precision": _share(marks["add"], true),
         "remove_precision": _share(marks["remove"], ~true),
         "calibration_gap": _calibration_gap(stated[marks["add"]], true[marks["add"]]),
-        "f_top5": MEASURES["f_top5"](run, np.ones(len(true), int)),
+        "f_top5": f_top5,
         "f_owner": owner["f"],
-        **_figures(evaluator, Predictions(run.scores, marks["keep"] | marks["add"], run.levels)),
+        **_figures(evaluator, run),
         "owner": owner,
         "others": {name: _figures(evaluator, evaluator.file(p)) for name, p in others.items()},
     }

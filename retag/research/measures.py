@@ -17,7 +17,8 @@ RESAMPLES = 200
 def best_first(scores: np.ndarray) -> np.ndarray:
     """Return the indices that sort the last axis downwards. Ties get a fixed random order."""
     shuffled = np.random.default_rng(0).permutation(scores.shape[-1])
-    return shuffled[np.argsort(-scores[..., shuffled].astype(float), kind="stable")]
+    signed = scores.take(shuffled, axis=-1).astype(np.promote_types(scores.dtype, np.int8))
+    return shuffled[np.argsort(-signed, kind="stable")]
 
 
 def precision_recall_f(
