@@ -102,7 +102,7 @@ def shown(cost: Cost) -> str:
 
 @click.command(help=__doc__)
 @click.option("--photos", "sizes", multiple=True, default=[3_000, 100_000], show_default=True)
-@click.option("--group", "groups", multiple=True, type=click.Choice(GROUPS), default=list(GROUPS))
+@click.option("--group", "groups", multiple=True, type=click.Choice(GROUPS), default=["library"])
 @click.option("--beside", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(sizes: list[int], groups: list[str], beside: Path | None) -> None:
     checkouts = [HERE, beside] if beside else [HERE]

@@ -18,6 +18,7 @@ from retag.methods.learning.writing import hold_back_written
 from retag.methods.meanings import Meanings, Names
 from retag.methods.problem import Problem
 from retag.methods.status import TagStatus
+from retag.system.blocks import side_by_side
 
 ENOUGH_TO_DOUBT, NAME_FITS = 3, 1.3
 VISIBLE = 0.65, 0.9
@@ -72,25 +73,28 @@ class LibraryModel:
         self, problem: Problem, pictures: Pictures, rows: slice | np.ndarray, totals: Totals
     ) -> "_Scored":
         keywords = self.relations.keywords(problem, rows)
-        given, subjects = keywords.given, np.flatnonzero(self.is_subject)
+        given = keywords.given
+        subjects, others = np.flatnonzero(self.is_subject), np.flatnonzero(~self.is_subject)
         references = totals("references", lambda: reference_pictures(given)).astype(int)
         view = View.of(pictures, references, self.names or given.shape[1], totals)
         chances, first_sight = np.zeros((2, *given.shape), np.float32)
-        if len(others := np.flatnonzero(~self.is_subject)):
-            chances[:, others] = first_sight[:, others] = self._of_others(
-                view, given, others, totals
-            )
-            chances = np.maximum(chances, given * np.float32(KEPT))
-        if len(subjects):
+
+        def score_subjects() -> None:
             tags = self.relations.scored[subjects]
             outside = Outside(
                 None if problem.evidence is None else problem.evidence[rows][:, tags],
                 None if problem.clarity is None else problem.clarity[rows],
             )
             run = reason(view.of_tags(subjects), keywords.of_tags(self.is_subject), outside, totals)
-            chances[:, subjects], first_sight[:, subjects] = answered(
-                run, self.scorer, problem.jobs
-            )
+            opinion = answered(run, self.scorer, problem.jobs)
+            chances[:, subjects], first_sight[:, subjects] = opinion
+
+        def score_others() -> None:
+            first_sight[:, others] = seen = self._of_others(view, given, others, totals)
+            chances[:, others] = np.maximum(seen, given[:, others] * np.float32(KEPT))
+
+        halves = (score_subjects, subjects), (score_others, others)
+        side_by_side(problem.jobs, *(score for score, tags in halves if len(tags)))
         if self.names:
             chances = hold_back_written(chances, self.names, pictures, given, totals)
         # Until the owner's use shows otherwise, a horse is also an animal.
