@@ -108,6 +108,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack a tag's letters
     # The quick exit below leaves the workers' semaphores to their tracker, which need not say so.
     os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # or its idle threads keep cores busy
     gc.set_threshold(20_000)  # a run makes many small objects that last, and few cycles
     try:
         cli(prog_name="retag")

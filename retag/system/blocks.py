@@ -1,6 +1,5 @@
 """Work on a long table block by block, with the same result for any number of threads."""
 
-import operator
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -44,11 +43,6 @@ def stack_blocks(
     """Return each of the arrays that `function` gives, with the rows of all blocks joined."""
     parts = zip(*map_blocks(function, length, size, jobs), strict=True)
     return [np.concatenate(part) for part in parts]
-
-
-def side_by_side(jobs: int, *calls: Callable[[], Any]) -> list[Any]:
-    """Return the result of each call, computed on up to `jobs` threads."""
-    return list(map_ahead(operator.call, calls, jobs))
 
 
 def map_ahead(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[R]:

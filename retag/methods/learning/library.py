@@ -18,7 +18,6 @@ from retag.methods.learning.writing import hold_back_written
 from retag.methods.meanings import Meanings, Names
 from retag.methods.problem import Problem
 from retag.methods.status import TagStatus
-from retag.system.blocks import side_by_side
 
 ENOUGH_TO_DOUBT, NAME_FITS = 3, 1.3
 VISIBLE = 0.65, 0.9
@@ -74,12 +73,10 @@ class LibraryModel:
     ) -> "_Scored":
         keywords = self.relations.keywords(problem, rows)
         given = keywords.given
-        subjects, others = np.flatnonzero(self.is_subject), np.flatnonzero(~self.is_subject)
         references = totals("references", lambda: reference_pictures(given)).astype(int)
         view = View.of(pictures, references, self.names or given.shape[1], totals)
         chances, first_sight = np.zeros((2, *given.shape), np.float32)
-
-        def score_subjects() -> None:
+        if len(subjects := np.flatnonzero(self.is_subject)):
             tags = self.relations.scored[subjects]
             outside = Outside(
                 None if problem.evidence is None else problem.evidence[rows][:, tags],
@@ -88,13 +85,9 @@ class LibraryModel:
             run = reason(view.of_tags(subjects), keywords.of_tags(self.is_subject), outside, totals)
             opinion = answered(run, self.scorer, problem.jobs)
             chances[:, subjects], first_sight[:, subjects] = opinion
-
-        def score_others() -> None:
+        if len(others := np.flatnonzero(~self.is_subject)):
             first_sight[:, others] = seen = self._of_others(view, given, others, totals)
-            chances[:, others] = np.maximum(seen, given[:, others] * np.float32(KEPT))
-
-        halves = (score_subjects, subjects), (score_others, others)
-        side_by_side(problem.jobs, *(score for score, tags in halves if len(tags)))
+            chances[:, others] = np.maximum(seen, given[:, others] * KEPT)
         if self.names:
             chances = hold_back_written(chances, self.names, pictures, given, totals)
         # Until the owner's use shows otherwise, a horse is also an animal.
@@ -114,13 +107,13 @@ class LibraryModel:
         self, view: View, given: np.ndarray, others: np.ndarray, totals: Totals
     ) -> np.ndarray:
         """Returns the probabilities of the tags that are no subjects, at first sight."""
-        view, given, totals = view.of_tags(others), given[:, others], totals.under("others")
+        view, given, totals = view.of_tags(others), given.take(others, 1), totals.under("others")
         table = Table(first_looks(view, given, totals), np.ones(given.shape, bool))
-        chances = probabilities(
-            self.scorer[0].log_odds(table, view.basis.jobs).reshape(given.shape)
-        )
-        nearest = view.nearest(totals("examples", lambda: given[view.references]))
-        return np.where(self.is_particular[others], np.interp(nearest, *SAME_VIEW), chances)
+        log_odds = self.scorer[0].log_odds(table, view.basis.jobs).reshape(given.shape)
+        seen, is_particular = probabilities(log_odds), self.is_particular[others]
+        nearest = view.nearest(totals("examples", lambda: given[view.references][:, is_particular]))
+        seen[:, is_particular] = np.interp(nearest, *SAME_VIEW)
+        return seen
 
     def _status(self, meanings: Meanings, scored: "_Scored") -> TagStatus:
         given, has_names = scored.given, self.names is not None

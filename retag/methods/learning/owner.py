@@ -104,7 +104,6 @@ class Mistakes:
         """Takes the n×m tags that the owner gave, and the probabilities that they are true."""
         wrong, missed = given * (1 - chances), (1 - given) * chances
         shared = missed / np.maximum(missed.sum(1, keepdims=True), 1)
-        swaps = np.array(
-            [np.minimum(doubts[doubts > 0, None], shared[doubts > 0]).sum(0) for doubts in wrong.T]
-        )
+        by_tag = np.ascontiguousarray(wrong.T)
+        swaps = np.array([np.minimum(one[one > 0, None], shared[one > 0]).sum(0) for one in by_tag])
         return cls(given.sum(0), wrong.sum(0), missed.sum(0), swaps.argmax(1), swaps.max(1))

@@ -1,7 +1,6 @@
 """All that the scorer sees of some pictures before it reads any keyword."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -18,7 +17,7 @@ from retag.methods.learning.text import (
 )
 from retag.methods.learning.totals import Totals
 from retag.methods.meanings import Names
-from retag.system.blocks import side_by_side, stack_blocks
+from retag.system.blocks import stack_blocks
 from retag.system.vectors import recentre
 
 AXES, NEIGHBOURS = 256, 12
@@ -46,15 +45,17 @@ class View:
         cls, pictures: Pictures, references: np.ndarray, names: Names | int, totals: Totals
     ) -> "View":
         """`names` are those of the m tags, or just m where no model reads text."""
-
-        def by_pictures() -> tuple[Basis, np.ndarray, np.ndarray, np.ndarray]:
-            basis = Basis.of(pictures.rows, totals, pictures.jobs)
-            neighbours, closeness = _nearest(basis, references, totals)
-            return basis, references, neighbours, closeness
-
-        by_names = partial(_by_names, names, pictures, totals)
-        looks, named = side_by_side(pictures.jobs, by_pictures, by_names)
-        return cls(*looks, *named)
+        basis = Basis.of(pictures.rows, totals, pictures.jobs)
+        neighbours, closeness = _nearest(basis, references, totals)
+        nearest = references, neighbours, closeness
+        if isinstance(names, Names):
+            fits = name_fits(names, pictures, totals)
+            relations = totals("name_relations", lambda: name_relations(names))
+            return cls(basis, *nearest, fits, name_traits(names), relations)
+        zeros = np.zeros((len(pictures), names), np.float32)
+        fits = dict.fromkeys(OF_TAGS, zeros) | dict.fromkeys(OF_PICTURES, zeros[:, :1])
+        unrelated = np.zeros((2, names, names), np.float32)
+        return cls(basis, *nearest, fits, np.zeros((len(TRAITS), names), np.float32), unrelated)
 
     def of_tags(self, tags: np.ndarray) -> "View":
         fits = self.fits | {name: self.fits[name].take(tags, axis=1) for name in OF_TAGS}
@@ -91,18 +92,6 @@ class View:
         rows, tags = sparse.csr_array(of_references > 0)[self.neighbours.ravel()].nonzero()
         np.maximum.at(nearest, (rows // self.neighbours.shape[1], tags), self.closeness.take(rows))
         return nearest
-
-
-def _by_names(
-    names: Names | int, pictures: Pictures, totals: Totals
-) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
-    """Returns the names' fits, traits and relations. Without names they are zeros."""
-    if isinstance(names, Names):
-        relations = totals("name_relations", lambda: name_relations(names))
-        return name_fits(names, pictures, totals), name_traits(names), relations
-    zeros = np.zeros((len(pictures), names), np.float32)
-    fits = dict.fromkeys(OF_TAGS, zeros) | dict.fromkeys(OF_PICTURES, zeros[:, :1])
-    return fits, np.zeros((len(TRAITS), names), np.float32), np.zeros((2, names, names), np.float32)
 
 
 def _nearest(basis: Basis, references: np.ndarray, totals: Totals) -> list[np.ndarray]:
