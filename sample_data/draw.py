@@ -154,7 +154,7 @@ def write_table(path: Path, tags: dict[str, list[str]], heading: str = "tags") -
     with path.open("w", newline="") as lines:
         table = csv.writer(lines, lineterminator="\n")
         table.writerow(("photo", heading))
-        table.writerows((photo, ", ".join(own)) for photo, own in tags.items())
+        table.writerows((photo, ", ".join(given)) for photo, given in tags.items())
 
 
 def main() -> None:

@@ -25,8 +25,8 @@ def first_changed_photos(table: Path) -> dict[str, Rows]:
         for row in csv.DictReader(lines):
             by_photo[row["photo"]].append(row)
     actions = {photo: {row["action"] for row in rows} for photo, rows in by_photo.items()}
-    gaining = [photo for photo, own in actions.items() if own == {"keep", "add"}]
-    losing = [photo for photo, own in actions.items() if own >= {"remove", "add"}][:EACH]
+    gaining = [photo for photo, taken in actions.items() if taken == {"keep", "add"}]
+    losing = [photo for photo, taken in actions.items() if taken >= {"remove", "add"}][:EACH]
     return {photo: by_photo[photo] for photo in gaining[: 2 * EACH - len(losing)] + losing}
 
 

@@ -12,6 +12,8 @@ import h5py
 import numpy as np
 from scipy import sparse
 
+from retag.workdir.history.verdicts import record_step
+
 REPOSITORY = Path(__file__).parents[1]
 SAMPLE = REPOSITORY / "sample_data"
 SHARED = REPOSITORY.parent / "shared"
@@ -122,3 +124,8 @@ def wait_until(condition):
 def made(result):
     """The artifacts that a command of the `retag` fixture said it was making."""
     return result.artifacts
+
+
+def record_verdicts(work, verdicts, manner="seen"):
+    """Save verdicts as one step, and return its number."""
+    return record_step(work, ((verdict, manner) for verdict in verdicts))

@@ -5,6 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+CROWD = 8
+"""The fit of a picture's eighth best common subject says how readily any word fits it."""
+SHOWS_PEOPLE = 2.3
+"""A picture shows people if a name for them fits it by so many standard deviations."""
+
 
 @dataclass(frozen=True)
 class Names:

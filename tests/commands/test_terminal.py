@@ -15,8 +15,8 @@ from retag import __version__, api
 from retag.commands import COMMANDS, cli
 from retag.commands.summary import print_summary
 from retag.types import Summary, TagDescription, TagSummary
-from retag.workdir.history.verdicts import Verdict, record_verdicts
-from tests.helpers import REPOSITORY, plant, read_table, write_rows
+from retag.workdir.history.verdicts import Verdict
+from tests.helpers import REPOSITORY, plant, read_table, record_verdicts, write_rows
 
 
 @pytest.fixture(scope="module")

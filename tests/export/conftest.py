@@ -6,12 +6,12 @@ import pytest
 from PIL import Image
 
 from retag import api
-from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.workdir.history.verdicts import Verdict, read_verdicts
 from tests.drawn import contents, packet
 from tests.export import owner
 from tests.export.faults import run_here
 from tests.export.quick_store import use_quick_store
-from tests.helpers import SAMPLE, read_table
+from tests.helpers import SAMPLE, read_table, record_verdicts
 
 EVERY_ADDITION = ("--changes", "additions")
 GIVEN = {

@@ -13,12 +13,12 @@ from pathlib import Path
 from retag import api
 from retag.errors import RetagError
 from retag.workdir.artifacts.features import Features
-from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.workdir.history.verdicts import Verdict, read_verdicts
 from tests import catalogs
 from tests.drawn import contents
 from tests.export import owner
 from tests.export.faults import before_each_write, cut_off
-from tests.helpers import read_table
+from tests.helpers import read_table, record_verdicts
 
 TAGS = ("sea", "sky", "dog")
 GIVEN = {"a/0.jpg": {"sea"}, "a/1.jpg": {"sky", "dog"}, "b/2.jpg": {"dog"}, "b/3.jpg": set()}

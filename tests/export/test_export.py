@@ -4,10 +4,10 @@ import subprocess
 import pytest
 
 from retag import api
-from retag.workdir.history.verdicts import Verdict, record_verdicts
+from retag.workdir.history.verdicts import Verdict
 from tests.drawn import contents, exiftool_fields, needs_exiftool, packet
 from tests.export.conftest import EVERY_ADDITION
-from tests.helpers import read_scores, read_table
+from tests.helpers import read_scores, read_table, record_verdicts
 
 
 def pairs(work, *actions):

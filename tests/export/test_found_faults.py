@@ -7,10 +7,11 @@ import pytest
 
 from retag import api
 from retag.workdir.artifacts.features import Features
-from retag.workdir.history.verdicts import Verdict, record_verdicts
+from retag.workdir.history.verdicts import Verdict
 from tests import catalogs
 from tests.export import owner
 from tests.export.faults import before_each_write, cut_off
+from tests.helpers import record_verdicts
 
 
 @pytest.fixture

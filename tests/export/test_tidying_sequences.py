@@ -11,13 +11,14 @@ import pytest
 
 from retag import api
 from retag.errors import RetagError
-from retag.workdir.history.verdicts import Verdict, record_verdicts
+from retag.workdir.history.verdicts import Verdict
 from tests import catalogs
 from tests.drawn import contents, photo
 from tests.export import owner
 from tests.export.faults import cut_off
 from tests.export.quick_store import use_quick_store
 from tests.export.test_sequences import SEEDS
+from tests.helpers import record_verdicts
 
 SUBJECTS = [("town", "fence"), ("sea", "boat"), ("dog",)]
 SECRET, ITS_PHOTO = "clinic", "00.jpg"

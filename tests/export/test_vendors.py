@@ -9,11 +9,11 @@ from PIL import Image
 from retag import api
 from retag.keywords import Keyword, Role
 from retag.sync.exiftool import config_path
-from retag.workdir.history.verdicts import Verdict, record_verdicts
+from retag.workdir.history.verdicts import Verdict
 from tests.drawn import contents, exiftool_fields, needs_exiftool, packet, photo
 from tests.export import owner
 from tests.export.writing import Edit, export, keywords, list_for_exiftool, undo
-from tests.helpers import read_table
+from tests.helpers import read_table, record_verdicts
 
 pytestmark = needs_exiftool
 

@@ -6,9 +6,9 @@ from retag import api
 from retag.methods.learning.library import LibraryModel
 from retag.pipeline.relearning import catch_up
 from retag.workdir.artifacts.scores import Scores
-from retag.workdir.history.verdicts import Verdict, record_verdicts
+from retag.workdir.history.verdicts import Verdict
 from retag.workdir.work import Work
-from tests.helpers import plant, read_table
+from tests.helpers import plant, read_table, record_verdicts
 
 
 def test_catching_up_gives_the_table_that_a_run_gives(retag, tmp_path):

@@ -13,11 +13,11 @@ from click.testing import CliRunner
 
 from retag.commands import cli
 from retag.workdir.artifacts.collection import Collection
-from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.workdir.history.verdicts import Verdict, read_verdicts
 from tests.drawn import exif, exiftool_fields, packet, photo
 from tests.export import owner
 from tests.export.conftest import EVERY_ADDITION
-from tests.helpers import read_table
+from tests.helpers import read_table, record_verdicts
 from tests.programs.darktable import Darktable
 from tests.programs.desktop import Desktop
 from tests.programs.digikam import Digikam

@@ -6,9 +6,9 @@ from retag import api
 from retag.errors import RetagError
 from retag.workdir.artifacts.features import Features
 from retag.workdir.history.rulings import Ruling, list_rulings, set_rulings
-from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.workdir.history.verdicts import Verdict, read_verdicts
 from retag.workdir.work import Work
-from tests.helpers import plant, read_table
+from tests.helpers import plant, read_table, record_verdicts
 
 
 def answer(work, photo, tag, present, manner="seen"):

@@ -9,10 +9,10 @@ from retag.review.reviewer import Reviewer
 from retag.review.routes import suspects
 from retag.review.server import create_app
 from retag.review.state.suggestions import Suggestions
-from retag.workdir.history.verdicts import Verdict, read_log, read_verdicts, record_verdicts
+from retag.workdir.history.verdicts import Verdict, read_log, read_verdicts
 from retag.workdir.work import Work
 from tests import drawn
-from tests.helpers import made, read_table
+from tests.helpers import made, read_table, record_verdicts
 from tests.review.owner import owner_of
 
 TAG = "=clouds()"

@@ -5,8 +5,8 @@ import pytest
 
 from retag import api
 from retag.workdir.history.rulings import Ruling, list_rulings, set_rulings
-from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
-from tests.helpers import read_scores, read_table, write_rows
+from retag.workdir.history.verdicts import Verdict, read_verdicts
+from tests.helpers import read_scores, read_table, record_verdicts, write_rows
 
 OWNER = {"a": "ocean ocan", "b": "ocan cloud", "c": "ocean Pets|dog", "d": "clouds", "e": "hh"}
 

@@ -7,7 +7,8 @@ import pytest
 from retag.errors import RetagError
 from retag.workdir.history.photos import follow_renames
 from retag.workdir.history.steps import set_undone
-from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.workdir.history.verdicts import Verdict, read_verdicts
+from tests.helpers import record_verdicts
 
 SEA = Verdict("a.jpg", "aa", "sea", True)
 SKY = Verdict("b.jpg", "bb", "sky", False)

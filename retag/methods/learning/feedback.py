@@ -17,6 +17,7 @@ from retag.methods.learning.network import SUREST, log_odds_of, probabilities
 from retag.methods.learning.pictures import Pictures, Space, centred, evenly
 from retag.methods.learning.rivals import find_rivals, weigh
 from retag.methods.learning.sampling import ROWS_AT_ONCE, read_rows
+from retag.methods.meanings import SHOWS_PEOPLE
 from retag.methods.problem import Model, Problem
 from retag.methods.records import flattened
 from retag.methods.status import TagStatus
@@ -32,9 +33,8 @@ SAMPLE = 4096
 """So many pictures stand for the library, where features are centred and rivals are found."""
 CONFIRMATIONS = 3
 """A name that may be no subject becomes one when it is given to so many pictures that lacked it."""
-PET_LIKENESS, SHOWS_PEOPLE = 0.3, 2.3
-"""A name is taken for a pet's if its pictures have this mean cosine, and most of them less than
-this text similarity to people."""
+PET_LIKENESS = 0.3
+"""A name is taken for a pet's if its pictures have this mean cosine, and few show people."""
 TRUSTED = 0.95
 """The least probability of the owner's keyword, if only answers have taught its tag."""
 

@@ -5,12 +5,10 @@ from scipy.special import softmax
 
 from retag.methods.learning.pictures import Pictures, evenly
 from retag.methods.learning.totals import Totals
-from retag.methods.meanings import Names
+from retag.methods.meanings import CROWD, Names
 from retag.system.blocks import stack_blocks
 from retag.system.vectors import unit_rows
 
-CROWD = 8
-"""The fit of a picture's eighth best common subject says how readily any word fits it."""
 PICTURES_AT_ONCE = 64
 RELATEDNESS = 10
 """How sharply the common subjects that are nearest to a name outweigh the others."""

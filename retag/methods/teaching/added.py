@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from retag.methods.meanings import CROWD
+
 UNKNOWN = -4.0
 """The log odds of a tag of which nothing is known."""
-CROWD = 8
-"""The fit of a picture's eighth best common subject says how readily any word fits it."""
 NAME_WEIGHT, CROWD_WEIGHT, NAME_OFFSET = 2.0, -1.0, -3.5
 """Fitted to what the scorer's networks say of a name with no examples; no label went into them."""
 

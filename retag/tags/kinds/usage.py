@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from retag.methods.auc import auc
+from retag.methods.meanings import SHOWS_PEOPLE
 from retag.system.vectors import recentre
 from retag.tags import lexicon
 from retag.tags.fitted import Measurements
@@ -16,8 +17,6 @@ from retag.tags.library import Library, evenly
 
 MOST_COMPARED, BACKGROUND = 24, 512
 """So many of a tag's pictures are looked at, and so many of the library's."""
-SHOWS_PEOPLE = 2.3
-"""A picture shows people if a name for them fits it by so many standard deviations."""
 LOOKS = ("alike", "alike in one outing", "unlike skipped", "unlike its days", "told from skipped")
 NAMED = ("name fits", "people", "no people")
 

@@ -83,11 +83,6 @@ def teaching_entries(entries: Sequence[Entry]) -> list[Entry]:
     return seen + [entry for entry in checks if entry.step < taught.get(fold(entry.verdict.tag), 0)]
 
 
-def record_verdicts(work_root: Path, verdicts: Iterable[Verdict], manner: Manner = "seen") -> int:
-    """Save verdicts to the disk as one step, and return the step's number."""
-    return record_step(work_root, ((verdict, manner) for verdict in verdicts))
-
-
 def record_step(
     work_root: Path,
     answers: Iterable[tuple[Verdict, Manner]],

@@ -7,9 +7,9 @@ import pytest
 from retag import api
 from retag.pipeline.stages import extract
 from retag.workdir.artifacts.features import Features
-from retag.workdir.history.verdicts import Verdict, read_verdicts, record_verdicts
+from retag.workdir.history.verdicts import Verdict, read_verdicts
 from retag.workdir.work import Work
-from tests.helpers import copy_scenes, made
+from tests.helpers import copy_scenes, made, record_verdicts
 from tests.models import tiny_siglip
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from retag import api
 from retag.tags.markers import judges_people, listed_kind
-from retag.workdir.history.verdicts import Verdict, record_verdicts
-from tests.helpers import read_scores, read_table
+from retag.workdir.history.verdicts import Verdict
+from tests.helpers import read_scores, read_table, record_verdicts
 from tests.review.owner import owner_of
 from tests.world import World
 

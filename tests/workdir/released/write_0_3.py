@@ -2,6 +2,7 @@
 
 Run it with commit ebbadab on PYTHONPATH. The archive is kept as it is; this says what is in it.
 `states.json` is what 0.3 read from the folder, and again after each undoing of a tidying.
+0.4.tar.xz comes from the same steps on commit 64183d6, where the modules have other paths.
 """
 
 import csv  # noqa: I001
