@@ -54,10 +54,10 @@ GROUPS = {
         "answers --read {out}/answers.csv",
         "answers --out {out}/saved.csv",
         "tags --never {tag}",
-        "tidy --plan {out}/plan.csv",
-        "tidy --apply {out}/plan.csv",
         "tidy rename {tag} renamed",
         "tidy --undo",
+        "tidy --plan {out}/plan.csv",
+        "tidy --apply {out}/plan.csv",
     ),
     "table": (
         "extract {source} --tags {source}/tags.csv " + FEATURES,
