@@ -32,9 +32,10 @@ HEDGE = 0.3
 last network does."""
 FEW_KEYWORDS = 5
 """With no keywords there is no owner to weigh. The last network counts half with so many."""
-PLAUSIBLE, MOST_PLAUSIBLE = -5.0, 150
-"""Only tags with such log odds at first sight are measured again, and only so many a picture
-beside its keywords."""
+PLAUSIBLE = -5.0
+"""Only cells with such log odds at first sight, or with a given tag, are measured again."""
+CELLS_AGAIN, TAGS_AGAIN = 1_000_000, 150
+"""In a large library, each picture has only its share of so many such cells, or else so many."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
     view = view.trusting(totals("trust", partial(name_trust, view, given)))
     first = Table(first_looks(view, given, totals.under("first")), np.ones(given.shape, bool))
     opening = (yield first).reshape(given.shape)
-    is_plausible = _plausible(opening, given)
+    most = int(totals("most", lambda: np.array(max(CELLS_AGAIN // len(given), TAGS_AGAIN))))
+    is_plausible = _plausible(opening, given, most)
     first_seen = [(name, values.reshape(given.shape)) for name, values in first.of_cells.items()]
     first_seen += [*first.of_tags.items(), ("opening", opening)]
     shares = totals("shares", lambda: (given.sum(0) + 0.5) / (given.max(1).sum() + 1))
@@ -93,7 +95,7 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
             visual.put(table.cells, (yield table))
 
     measurements = context(keywords, tagging, visual, beliefs, owner, view.name_relations, kept)
-    table = Table(measurements, is_plausible | _plausible(visual, given) | (given > 0))
+    table = Table(measurements, is_plausible | _plausible(visual, given, most) | (given > 0))
     final = yield table
     hedge = HEDGE if outside.evidence is None else 1 / 2  # the fit has no outside evidence
     hedge += (1 - hedge) * FEW_KEYWORDS / (FEW_KEYWORDS + totals("keywords", given.sum))
@@ -103,11 +105,11 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
     return Opinion(compete(beliefs, rivals), opening)
 
 
-def _plausible(log_odds: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """Returns the cells that are worth measuring again, of n×m at first sight."""
-    if log_odds.shape[1] <= MOST_PLAUSIBLE:
+def _plausible(log_odds: np.ndarray, given: np.ndarray, most: int) -> np.ndarray:
+    """Returns the n×m cells to measure again: at `most` so many a picture, beside its keywords."""
+    if log_odds.shape[1] <= most:
         return log_odds > PLAUSIBLE
-    last = np.partition(log_odds, -MOST_PLAUSIBLE)[:, -MOST_PLAUSIBLE, None]
+    last = np.partition(log_odds, -most)[:, -most, None]
     return (log_odds > PLAUSIBLE) & ((log_odds >= last) | (given > 0))
 
 

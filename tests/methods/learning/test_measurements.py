@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from retag.methods.learning import learn, predict, sampling
+from retag.methods.learning import learn, predict, rounds, sampling
 from retag.methods.learning.network import FARTHEST, Table, default_scorer
 from retag.methods.learning.owner import Mistakes, Owner, Tagging
 from retag.methods.learning.pictures import Pictures, centred
@@ -122,3 +122,16 @@ def test_a_library_too_large_to_learn_whole_is_scored_from_a_sample(monkeypatch)
         solution.scores[rest], predict(solution.model, problem)[rest], atol=1e-5
     )
     assert ((solution.scores > 0.5) == truth)[rest, :5].mean() > 0.98
+
+
+def test_measuring_only_the_likeliest_tags_again_repairs_about_as_much(monkeypatch):
+    features, truth, given = subjects(600, noise=2, tags=20)
+    problem = Problem(as_marks(given), features)
+    whole = learn(problem).scores
+    monkeypatch.setattr(rounds, "CELLS_AGAIN", 0)
+    monkeypatch.setattr(rounds, "TAGS_AGAIN", 4)
+    limited = learn(problem).scores
+    assert (limited != whole).any()
+    before, after, unlimited = (((v > 0.6) != truth).sum() for v in (given, limited, whole))
+    assert before - after > 0.8 * (before - unlimited) > 0
+    assert limited[given].min() > 0.4
