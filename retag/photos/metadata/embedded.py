@@ -206,8 +206,12 @@ def _pillow_fields(image: Any) -> dict[str, str]:
                 if isinstance(value, str):
                     fields[names.get(tag, "")] = decoded(value.encode("latin-1")).partition("\0")[0]
                 elif isinstance(value, tuple) and values is gps:
-                    fields[names.get(tag, "")] = " ".join(f"{float(part):.8f}/1" for part in value)
+                    fields[names.get(tag, "")] = " ".join(map(_fraction, value))
     return fields
+
+
+def _fraction(number: Any) -> str:
+    return f"{getattr(number, 'numerator', number)}/{getattr(number, 'denominator', 1)}"
 
 
 def _bytes(text: str) -> bytes:

@@ -103,7 +103,7 @@ def fame(places: Sequence[Place], frequencies: Frequencies, language: str) -> fl
 def load_gazetteer() -> Gazetteer:
     def write(path: Path) -> None:
         with path.open("wb") as file:
-            np.savez(file, allow_pickle=False, **build_index())
+            np.savez(file, **build_index())  # type: ignore[arg-type]
 
     name = f"places/4-{'-'.join(map(version, PACKAGES))}.npz"
     try:
