@@ -24,7 +24,7 @@ from retag.methods.learning.sampling import ROWS_AT_ONCE, read_rows, training_sa
 from retag.methods.problem import Model, Problem, Solution
 from retag.methods.records import flattened, restored
 from retag.methods.status import STATUS, TagStatus
-from retag.system.blocks import Matrix, blocks, map_blocks, one_blas_thread
+from retag.system.blocks import Matrix, blocks, map_ahead, one_blas_thread
 
 LIBRARY = "library."
 SCORED_AT_ONCE = 1024
@@ -98,7 +98,7 @@ def _score_every_picture(problem: Problem, scores: Matrix) -> tuple[Model, TagSt
     filled = problem.meanings.filled if problem.meanings else None
     one_job = replace(problem, jobs=1)
 
-    def fill(block: slice) -> None:
+    def score(block: slice) -> np.ndarray:
         inside = slice(*np.searchsorted(sample, [block.start, block.stop]))
         chances = learned[burst_of[inside]]
         if len(chances) < block.stop - block.start:
@@ -107,9 +107,11 @@ def _score_every_picture(problem: Problem, scores: Matrix) -> tuple[Model, TagSt
         if filled is not None:
             cells = filled[block].tocoo()
             chances[cells.coords] = cells.data
-        scores[block] = chances
+        return chances
 
-    list(map_blocks(fill, len(scores), SCORED_AT_ONCE, problem.jobs))
+    parts = blocks(len(scores), SCORED_AT_ONCE)
+    for block, chances in zip(parts, map_ahead(score, parts, problem.jobs), strict=True):
+        scores[block] = chances
     if filled is not None:
         status = replace(status, exceptions=np.array(filled.nonzero()))
     return flattened(library, LIBRARY), status

@@ -53,9 +53,8 @@ def _without_answers(work: Work, record: ArtifactRecord) -> str:
     """Return a fingerprint of all that the scores rest on, except the owner's answers."""
     with work.open(Labels) as labels:
         (vocabulary, examples), hints = labels.before_answers(), labels.hints()
-    marks = hashlib.sha256(
-        np.hstack([*examples.nonzero(), *hints.marks.nonzero()]).data
-    ).hexdigest()
+    cells = np.hstack([*examples.nonzero(), *hints.marks.nonzero()])
+    marks = hashlib.sha256(cells.data).hexdigest()
     keywords = digest([vocabulary.names, vocabulary.paths, vocabulary.aliases, hints.names, marks])
     return record._replace(inputs=record.inputs | {Labels.name: keywords}).key
 
