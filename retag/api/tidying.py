@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from retag.api.folders import reading
 from retag.types import StrPath
 
 if TYPE_CHECKING:
@@ -83,10 +84,8 @@ def write_keyword_list(work: StrPath, path: StrPath, *, hierarchy: StrPath | Non
 def _open(work: StrPath, output: StrPath | None = None) -> "Work":
     """Return the work folder, after checking that `output` may be written."""
     from retag.export.outputs import check_output
-    from retag.pipeline.configure import default_jobs
-    from retag.workdir.work import Work
 
-    folder = Work.reading(Path(work), default_jobs())
+    folder = reading(work, jobs=None)
     if output:
         check_output(folder, Path(output))
     return folder

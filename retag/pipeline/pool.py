@@ -6,10 +6,8 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
-
 from retag.errors import RetagError, require
-from retag.system.blocks import map_ahead
+from retag.system.blocks import map_ahead, one_blas_thread
 from retag.system.processes import Processes
 from retag.system.progress import progress
 from retag.workdir.artifacts.artifact import ArtifactRecord
@@ -86,7 +84,7 @@ def _in_order(
 
 
 def _with_one_thread(function: Callable[[T], R], task: T) -> R:
-    with threadpool_limits(1):
+    with one_blas_thread():
         return function(task)
 
 

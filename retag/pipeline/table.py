@@ -52,7 +52,7 @@ def final_rows(work: Work) -> Iterator[TagRow]:
     # A person or a rare keyword, too, is added in the place that the owner uses most.
     places = {fold(k.text): k for k, _ in uses.most_common()[::-1] if k.role != Role.ANCESTOR}
     answers = answers_by_photo(work)
-    usual = [Keyword(path[-1], path[:-1]) for path in vocabulary.paths]
+    usual = [Keyword.from_path(path) for path in vocabulary.paths]
 
     def rows_of(photo: str, picture: int, scores: memoryview) -> Iterator[TagRow]:
         answered, remove = answers.get(photo, NO_ANSWERS), _row(removals, picture)

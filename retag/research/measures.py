@@ -42,7 +42,7 @@ class Predictions:
     """
 
     def __init__(self, scores: np.ndarray, chosen: np.ndarray, levels: np.ndarray) -> None:
-        self.scores, self.chosen, self.levels = scores, chosen, levels
+        self.chosen, self.levels = chosen, levels
         self._true = (levels.T > 0).astype(np.float32)
         self._orders = best_first(scores.T)
         self._ideal = np.argsort(-levels.T.astype(np.int8), kind="stable")

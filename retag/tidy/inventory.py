@@ -62,7 +62,7 @@ def read_inventory(work: Work) -> Inventory:
         if spellings := by_tag.get(fold(tag)):
             return max(spellings, key=lambda form: (len(known.carriers[full_name(form)]), form))
         path = levels(tag, SEPARATOR) or (tag,)
-        return steps.suggestion(Keyword(path[-1], path[:-1]))
+        return steps.suggestion(Keyword.from_path(path))
 
     accepted = [(v.photo, fold(v.tag), usual(v.tag)) for v in verdicts if v.present]
     for photo, tag, spelled in accepted:

@@ -13,8 +13,8 @@ from retag.methods.learning.feedback import (
     FEEDBACK,
     SAMPLE,
     UNTAUGHT,
-    UNTAUGHT_STATUS,
     FeedbackModel,
+    status_before_answers,
     take_answers,
 )
 from retag.methods.learning.library import LibraryModel
@@ -23,7 +23,7 @@ from retag.methods.learning.pictures import Pictures, centred, evenly
 from retag.methods.learning.sampling import ROWS_AT_ONCE, read_rows, training_sample
 from retag.methods.problem import Model, Problem, Solution
 from retag.methods.records import flattened, restored
-from retag.methods.status import STATUS, TagStatus
+from retag.methods.status import TagStatus
 from retag.system.blocks import Matrix, blocks, map_ahead, one_blas_thread
 
 LIBRARY = "library."
@@ -75,7 +75,8 @@ def _score_as_before(earlier: Solution, scores: Matrix) -> tuple[Model, TagStatu
     untaught = model.get(UNTAUGHT, earlier.scores)
     for block in blocks(len(scores), ROWS_AT_ONCE):
         scores[block] = untaught[block]
-    status = restored(TagStatus, model, UNTAUGHT_STATUS if UNTAUGHT in model else STATUS)
+    status = status_before_answers(model)
+    assert status is not None
     return {name: array for name, array in model.items() if name.startswith(LIBRARY)}, status
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from retag.methods.learning.looks import lead
 from retag.methods.learning.network import Measurements, log_odds_of, probabilities
-from retag.methods.learning.owner import Owner, Tagging
+from retag.methods.learning.owner import GivenTags, Owner
 from retag.methods.learning.rates import rates_of_giving
 from retag.methods.learning.totals import Totals
 
@@ -40,7 +40,7 @@ class Keywords:
 
 def context(
     keywords: Keywords,
-    tagging: Tagging,
+    tags: GivenTags,
     visual: np.ndarray,
     beliefs: np.ndarray,
     owner: Owner,
@@ -48,21 +48,16 @@ def context(
     totals: Totals,
 ) -> Measurements:
     """Takes this round's n×m `visual` log odds, and the last round's `beliefs`."""
-    given, marks, rivals, shown = (
-        tagging.given,
-        tagging.marks,
-        tagging.rivals,
-        probabilities(visual),
-    )
+    given, marks, rivals, shown = tags.given, tags.marks, tags.rivals, probabilities(visual)
     yield "given", given
     yield "visual", visual
     yield "shown", shown
     yield "visual_lead", lead(visual)
     yield "posterior", log_odds_of(beliefs)
-    yield "gives", log_odds_of(owner.giving(tagging))
+    yield "gives", log_odds_of(owner.giving(tags))
     yield "confused", np.log(shown @ (owner.confusion * rivals) + 1e-4)
-    yield "alone", tagging.situations[0]
-    yield "opposed", tagging.situations[2]
+    yield "alone", tags.situations[0]
+    yield "opposed", tags.situations[2]
     yield "other_keywords", np.log1p(given.sum(1, keepdims=True) - given)
     yield "others_shown", np.log1p(shown.sum(1, keepdims=True) - shown)
     yield "rivals_shown", np.log((shown @ rivals) + 1e-3)
@@ -71,17 +66,17 @@ def context(
     yield "other_keywords_shown", (confirmed.sum(1, keepdims=True) - confirmed).clip(0, 2)
     yield "like_a_keyword", (marks @ name_relations[0]) ** 0.25
     yield "narrower_keyword", (marks @ name_relations[1]).clip(0, 1)
-    yield from totals.of_all("habits", _habits(tagging, shown, beliefs, owner)).items()
+    yield from totals.of_all("habits", _habits(tags, shown, beliefs, owner)).items()
     yield from (rates := dict(rates_of_giving(given, visual, totals))).items()
-    expected = rates["rate"] * tagging.tagged[:, None]
+    expected = rates["rate"] * tags.tagged[:, None]
     yield from _company("keywords", marks, marks, expected, totals)
     yield from _company("hints", keywords.hints, marks, expected, totals)
     yield from _company("hours", _spans(keywords.hours), marks, expected, totals)
 
 
-def _habits(tagging: Tagging, shown: np.ndarray, beliefs: np.ndarray, owner: Owner) -> Measurements:
+def _habits(tags: GivenTags, shown: np.ndarray, beliefs: np.ndarray, owner: Owner) -> Measurements:
     """Yields how the owner treats each tag, and the whole library."""
-    given, tagged, uses = tagging.given, tagging.tagged[:, None], tagging.marks.sum(0)
+    given, tagged, uses = tags.given, tags.tagged[:, None], tags.marks.sum(0)
     yield "uses", np.log1p(uses)
     yield "slips", np.log(owner.slips)
     yield "library_slips", np.log(((given * (1 - beliefs)).sum() + 0.2) / (uses.sum() + 2))
@@ -92,7 +87,7 @@ def _habits(tagging: Tagging, shown: np.ndarray, beliefs: np.ndarray, owner: Own
     yield from _disagreements("missed", tagged - given, (1 - shown) * tagged, tagged, None)
     for name, gives in zip(("alone", "beside_others", "opposed"), owner.gives, strict=True):
         yield f"library_gives_{name}", log_odds_of(gives.mean())
-    opposed = (given * tagging.situations[2]).sum()
+    opposed = (given * tags.situations[2]).sum()
     yield "library_share_opposed", np.log(opposed / (uses.sum() + 1) + 0.01)
 
 

@@ -19,7 +19,7 @@ from retag.methods.learning.rivals import find_rivals, weigh
 from retag.methods.learning.sampling import ROWS_AT_ONCE, read_rows
 from retag.methods.meanings import SHOWS_PEOPLE
 from retag.methods.problem import Model, Problem
-from retag.methods.records import flattened
+from retag.methods.records import flattened, restored
 from retag.methods.status import TagStatus
 from retag.methods.teaching import correction
 from retag.methods.teaching.added import AddedTags, NameScorer
@@ -189,6 +189,13 @@ class FeedbackLearner:
         beliefs = read_rows(self._untaught, sampled) * learned
         found = find_rivals(self._examples[sampled].toarray(), beliefs).round()
         return found * np.outer(learned, learned) * (leaders[:, None] != leaders)
+
+
+def status_before_answers(model: Model) -> TagStatus | None:
+    """Returns what the scorer itself said of the tags, from the stored arrays of any run."""
+    if UNTAUGHT_STATUS + "kinds" in model:
+        return restored(TagStatus, model, UNTAUGHT_STATUS)
+    return TagStatus.stored(model)
 
 
 def take_answers(problem: Problem, untaught: Matrix, status: TagStatus, scores: Matrix) -> Model:

@@ -83,7 +83,7 @@ class Network:
             hidden = weighed(table.of_cells, varies, block)
             hidden += of_tags.take(table.cells[block] % table.width, axis=0)
             hidden = hidden.reshape(len(hidden), len(self.first), -1).transpose(1, 2, 0)
-            for layer in (self.second, self.last):
+            for layer in (self.second, self.last):  # `clip` is four times as fast as `maximum`
                 hidden = layer[..., :-1] @ hidden.clip(0, np.inf, out=hidden)
                 hidden += layer[..., -1:]
             return hidden.mean(0)[0]

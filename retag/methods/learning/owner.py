@@ -18,7 +18,7 @@ PRIOR_PICTURES = 5
 """A tag's rates tend to the library's, which weigh as much as so many of its pictures."""
 
 
-class Tagging:
+class GivenTags:
     """The n×m tags that the owner gave, and the situation in which each was or was not given."""
 
     def __init__(self, given: np.ndarray, marks: sparse.csr_array, rivals: np.ndarray) -> None:
@@ -35,55 +35,55 @@ class Tagging:
 @dataclass(frozen=True)
 class Owner:
     gives: np.ndarray
-    """3×m: in each of the situations of `Tagging`, the chance that a true tag is given."""
+    """3×m: in each of the situations of `GivenTags`, the chance that a true tag is given."""
     slips: np.ndarray
     """m: the chance that a false tag is given to a picture that has keywords."""
     confusion: np.ndarray
     """m×m: the chance that a picture which shows the row's tag is given the column's rival."""
 
     @classmethod
-    def estimate(cls, tagging: Tagging, beliefs: np.ndarray) -> "Owner":
+    def estimate(cls, tags: GivenTags, beliefs: np.ndarray) -> "Owner":
         """Takes the n×m probabilities that the tags are true."""
-        right = tagging.given * beliefs
-        offered, taken = (np.einsum("snm,nm->sm", tagging.situations, v) for v in (beliefs, right))
+        right = tags.given * beliefs
+        offered, taken = (np.einsum("snm,nm->sm", tags.situations, v) for v in (beliefs, right))
         overall = (taken.sum(1, keepdims=True) + 0.5) / (offered.sum(1, keepdims=True) + 1)
         gives = (taken + PRIOR_PICTURES * overall) / (offered + PRIOR_PICTURES)
 
-        uses, true = tagging.marks.sum(0), tagging.tagged @ beliefs
-        errors, false = uses - right.sum(0), (tagging.tagged.sum() - true).clip(0)
+        uses, true = tags.marks.sum(0), tags.tagged @ beliefs
+        errors, false = uses - right.sum(0), (tags.tagged.sum() - true).clip(0)
         usual = (errors.sum() + 0.2) / (uses.sum() + 2) * (uses + uses.mean() + 1) / 2
         slips = ((errors + usual) / (2 * false + 2)).clip(1e-6, 0.9)
-        mistaken = (tagging.marks.T @ beliefs).T * tagging.rivals
+        mistaken = (tags.marks.T @ beliefs).T * tags.rivals
         confusion = (mistaken + 3 * PRIOR_PICTURES * slips) / (true[:, None] + 3 * PRIOR_PICTURES)
         return cls(gives, slips, confusion.clip(max=0.9))
 
-    def giving(self, tagging: Tagging) -> np.ndarray:
+    def giving(self, tags: GivenTags) -> np.ndarray:
         """Returns the n×m chances that each tag is given if it is true."""
-        return np.einsum("snm,sm->nm", tagging.situations, self.gives)
+        return np.einsum("snm,sm->nm", tags.situations, self.gives)
 
-    def posterior(self, tagging: Tagging, shown: np.ndarray, jobs: int = 1) -> np.ndarray:
+    def posterior(self, tags: GivenTags, shown: np.ndarray, jobs: int = 1) -> np.ndarray:
         """Returns the n×m probabilities `shown`, updated by Bayes' rule for what the owner gave.
 
         A true tag explains why it was given, and why a rival was that the owner confuses with it.
         """
-        gives, given, rivals = self.giving(tagging), tagging.given, tagging.rivals
+        gives, given, rivals = self.giving(tags), tags.given, tags.rivals
         if_given = rivals * np.log(self.confusion / self.slips)
         if_not = rivals * np.log((1 - self.confusion) / (1 - self.slips))
-        explained, if_none = tagging.marks @ (if_given - if_not).T, if_not.sum(1)
+        explained, if_none = tags.marks @ (if_given - if_not).T, if_not.sum(1)
 
         def update(rows: slice) -> tuple[np.ndarray]:
             ratios = np.where(given[rows] > 0, gives[rows] / self.slips, 1 - gives[rows])
-            ratios *= np.exp((explained[rows] + tagging.tagged[rows, None] * if_none).clip(-20, 20))
+            ratios *= np.exp((explained[rows] + tags.tagged[rows, None] * if_none).clip(-20, 20))
             return (weigh(shown[rows], ratios, rivals),)
 
         return stack_blocks(update, len(shown), BLOCK, jobs)[0]
 
 
-def fit_owner(tagging: Tagging, beliefs: np.ndarray, shown: np.ndarray, jobs: int) -> Measurements:
+def fit_owner(tags: GivenTags, beliefs: np.ndarray, shown: np.ndarray, jobs: int) -> Measurements:
     """Yields the fields of the `Owner` after some steps from these first `beliefs`."""
-    owner = Owner.estimate(tagging, beliefs)
+    owner = Owner.estimate(tags, beliefs)
     for _ in range(STEPS - 1):
-        owner = Owner.estimate(tagging, owner.posterior(tagging, shown, jobs))
+        owner = Owner.estimate(tags, owner.posterior(tags, shown, jobs))
     yield from vars(owner).items()
 
 

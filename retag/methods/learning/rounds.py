@@ -16,7 +16,7 @@ import numpy as np
 from retag.methods.learning.context import Keywords, context
 from retag.methods.learning.looks import first_looks, later_looks, name_trust
 from retag.methods.learning.network import Scorer, Table, log_odds_of, probabilities
-from retag.methods.learning.owner import Owner, Tagging, fit_owner
+from retag.methods.learning.owner import GivenTags, Owner, fit_owner
 from retag.methods.learning.rates import rates_of_giving
 from retag.methods.learning.rivals import compete, find_rivals, weigh
 from retag.methods.learning.totals import Totals
@@ -82,10 +82,10 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
     for number in range(ROUNDS + 1):
         kept = totals.under(f"round{number}")
         rivals = kept("rivals", partial(find_rivals, given, beliefs)) * unrelated
-        visual, tagging = outside.applied(visual, shares, rivals), Tagging(given, marks, rivals)
+        visual, tags = outside.applied(visual, shares, rivals), GivenTags(given, marks, rivals)
         shown = compete(probabilities(visual), rivals)
-        owner = Owner(**kept.of_all("owner", fit_owner(tagging, beliefs, shown, jobs)))
-        beliefs = owner.posterior(tagging, shown, jobs)
+        owner = Owner(**kept.of_all("owner", fit_owner(tags, beliefs, shown, jobs)))
+        beliefs = owner.posterior(tags, shown, jobs)
         if number < ROUNDS:
             looks = later_looks(view, given, beliefs, rivals, kept.under("looks"))
             # A picture's own rate would betray its keywords, so only those of whole tags are read.
@@ -94,7 +94,7 @@ def reason(view: View, keywords: Keywords, outside: Outside, totals: Totals) -> 
             table, visual = Table(measured, is_plausible), opening.copy()
             visual.put(table.cells, (yield table))
 
-    measurements = context(keywords, tagging, visual, beliefs, owner, view.name_relations, kept)
+    measurements = context(keywords, tags, visual, beliefs, owner, view.name_relations, kept)
     table = Table(measurements, is_plausible | _plausible(visual, given, most) | (given > 0))
     final = yield table
     hedge = HEDGE if outside.evidence is None else 1 / 2  # the fit has no outside evidence

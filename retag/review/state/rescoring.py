@@ -20,11 +20,11 @@ from retag.methods.learning.feedback import (
     UNTAUGHT_STATUS,
     FeedbackLearner,
     FeedbackModel,
+    status_before_answers,
 )
 from retag.methods.learning.network import log_odds_of
 from retag.methods.learning.sampling import ROWS_AT_ONCE
 from retag.methods.meanings import pooled
-from retag.methods.records import restored
 from retag.methods.status import STATUS, TagStatus
 from retag.methods.teaching.added import AddedTags, NameScorer
 from retag.methods.teaching.thoroughness import LACKING
@@ -286,9 +286,7 @@ class Rescorer:
 def _status_before_answers(scores: Scores) -> TagStatus | None:
     if not scores.by_picture().shape[1]:
         return TagStatus.of_subjects(0)
-    if stored := scores.model(UNTAUGHT_STATUS):
-        return restored(TagStatus, stored, UNTAUGHT_STATUS)
-    return TagStatus.stored(scores.model(STATUS))
+    return status_before_answers(scores.model(UNTAUGHT_STATUS) | scores.model(STATUS))
 
 
 def _changes_if_unanswered(

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from retag.methods.learning import learn, predict, rounds, sampling
 from retag.methods.learning.network import FARTHEST, Table, default_scorer
-from retag.methods.learning.owner import Mistakes, Owner, Tagging
+from retag.methods.learning.owner import GivenTags, Mistakes, Owner
 from retag.methods.learning.pictures import Pictures, centred
 from retag.methods.learning.rates import rates_of_giving
 from retag.methods.learning.rivals import compete, find_rivals, weigh
@@ -87,10 +87,10 @@ def test_the_owners_confusion_is_recovered_from_a_calibrated_opinion():
     given = np.float32(rng.multinomial(1, planted[true]))
     likelihoods = np.exp(2 * (2 * np.eye(3)[true] + rng.normal(size=(6000, 3))))
     shown, rivals = likelihoods / likelihoods.sum(1, keepdims=True), TWO_GROUPS[:3, :3]
-    beliefs, tagging = shown, Tagging(given, as_marks(given), rivals)
+    beliefs, tags = shown, GivenTags(given, as_marks(given), rivals)
     for _ in range(20):
-        owner = Owner.estimate(tagging, beliefs)
-        beliefs = owner.posterior(tagging, compete(shown, rivals))
+        owner = Owner.estimate(tags, beliefs)
+        beliefs = owner.posterior(tags, compete(shown, rivals))
     np.testing.assert_allclose(owner.confusion * rivals, planted * rivals, atol=0.03)
     mistakes = Mistakes.of(given, beliefs)
     assert mistakes.wrong.sum() == pytest.approx((given.argmax(1) != true).sum(), rel=0.15)
